@@ -1,0 +1,172 @@
+#include "base/files.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/machine.hpp"
+
+namespace a2av {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
+
+File open_file(const std::string& path, const char* mode, std::string_view failure) {
+  File file(std::fopen(path.c_str(), mode));
+  if (!file) fail_errno(failure);
+  return file;
+}
+
+/// Devices and pipes are written directly: a rename would replace them.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored));
+}
+
+/// A file beside the target that is renamed onto it, or else removed.
+class Draft {
+ public:
+  explicit Draft(const std::string& path)
+      : failure_("cannot write " + path),
+        target_(absolute_path(path)),
+        path_(fs::path(target_).replace_filename(fmt::format(".a2av-{}-{}.part", host_name(), getpid()))),
+        file_(open_file(path_, "wbe", failure_)) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { unlink(path_.c_str()); }
+
+  [[nodiscard]] std::FILE* file() const { return file_.get(); }
+  void publish() {
+    if (fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
+        std::rename(path_.c_str(), target_.c_str()) != 0) {
+      fail_errno(failure_);
+    }
+  }
+
+ private:
+  std::string failure_;
+  std::string target_;
+  std::string path_;
+  File file_;
+};
+
+}  // namespace
+
+std::string read_file(const std::string& path, std::size_t most) {
+  const std::string failure = "cannot read " + path;
+  const File file = open_file(path, "rbe", failure);
+  std::string bytes;
+  struct stat status {};
+  if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
+    const std::size_t size = std::min(most, static_cast<std::size_t>(status.st_size));
+    require_memory(static_cast<double>(size), path);
+    bytes.reserve(size);
+  }
+  std::array<char, 65536> block{};
+  while (bytes.size() < most && std::feof(file.get()) == 0) {
+    const std::size_t got =
+        std::fread(block.data(), 1, std::min(block.size(), most - bytes.size()), file.get());
+    if (std::ferror(file.get()) != 0) fail_errno(failure);
+    if (bytes.size() + got > bytes.capacity()) require_memory(2 * static_cast<double>(bytes.size()), path);
+    bytes.append(block.data(), got);
+  }
+  return bytes;
+}
+
+std::string read_text(const std::string& path) {
+  std::string text = read_file(path);
+  if (text.find('\0') != std::string::npos) {
+    fail("{} is not UTF-8 text. Save a workbook or a UTF-16 file as \"CSV UTF-8\" first", path);
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool is_regular_file(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::error_code error;
+  std::vector<std::string> paths;
+  for (const auto& entry : fs::directory_iterator(folder, error)) paths.push_back(entry.path());
+  if (error) fail("cannot read {}: {}", folder, error.message());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+void make_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("cannot create the folder {}: {}", path, error.message());
+}
+
+std::string file_name(const std::string& path) {
+  const fs::path normal = fs::absolute(path).lexically_normal();
+  return normal.has_filename() ? normal.filename() : normal.parent_path().filename();
+}
+
+std::string absolute_path(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? fs::absolute(path) : resolved;
+}
+
+void Output::write(std::string_view bytes) {
+  if (fwrite_unlocked(bytes.data(), 1, bytes.size(), file_) != bytes.size())
+    fail_errno("cannot write " + name_);
+}
+
+void Output::flush() {
+  if (std::fflush(file_) != 0) fail_errno("cannot write " + name_);
+}
+
+Output& standard_output() {
+  static Output output(stdout, "standard output");
+  return output;
+}
+
+void check_output(const std::string& path, bool force) {
+  if (path.empty()) fail_usage("the output's name is empty");
+  if (path == "-" || is_stream(path)) return;
+  if (is_folder(path)) fail("{} is a folder; name a file", path);
+  if (path_exists(path) && !force) fail("{} exists; choose another name, or add --force to replace it", path);
+  const Draft trial(path);
+}
+
+void write_file(const std::string& path, const std::function<void(Output&)>& fill) {
+  const auto fill_file = [&](std::FILE* file, const std::string& name) {
+    Output output(file, name);
+    fill(output);
+    output.flush();
+  };
+  if (path == "-") return fill_file(stdout, "standard output");
+  if (is_stream(path)) return fill_file(open_file(path, "wbe", "cannot write " + path).get(), path);
+  Draft draft(path);
+  fill_file(draft.file(), path);
+  draft.publish();
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  write_file(path, [&](Output& output) { output.write(bytes); });
+}
+
+}  // namespace a2av

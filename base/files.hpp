@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace a2av {
+
+/// The first `most` bytes of a file, or all of it.
+std::string read_file(const std::string& path, std::size_t most = SIZE_MAX);
+/// A UTF-8 file, without its byte-order mark.
+std::string read_text(const std::string& path);
+
+bool path_exists(const std::string& path);
+bool is_folder(const std::string& path);
+bool is_regular_file(const std::string& path);
+/// The paths of a folder's entries, sorted.
+std::vector<std::string> list_folder(const std::string& folder);
+void make_folder(const std::string& path);
+std::string file_name(const std::string& path);
+std::string absolute_path(const std::string& path);
+
+/// Buffered text or bytes on their way to a file. A failed write throws.
+class Output {
+ public:
+  Output(std::FILE* file, std::string name) : file_(file), name_(std::move(name)) {}
+  void write(std::string_view bytes);
+  void flush();
+
+ private:
+  std::FILE* file_;
+  std::string name_;
+};
+
+Output& standard_output();
+
+/// Fails now if `write_file` would fail later, or would replace a file without `force`.
+void check_output(const std::string& path, bool force);
+/// Writes the file whole or not at all. "-" is standard output.
+void write_file(const std::string& path, const std::function<void(Output&)>& fill);
+void write_file(const std::string& path, std::string_view bytes);
+
+}  // namespace a2av

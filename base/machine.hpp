@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace a2av {
+
+std::string host_name();
+std::string cpu_model();
+/// The logical CPUs that this process may run on.
+std::vector<std::uint32_t> allowed_cpus();
+
+/// Bytes that the processes of this job can still take on this host: free memory, within cgroup limits.
+double available_memory();
+/// Refuses `what` before it takes more memory than there is. Small requests are not looked at.
+void require_memory(double bytes, std::string_view what);
+
+}  // namespace a2av
