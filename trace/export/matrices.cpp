@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <numeric>
+
+#include "base/csv.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "trace/export/export.hpp"
+#include "trace/metrics.hpp"
+
+namespace a2av {
+namespace {
+
+/// Visits every cell of the square, empty ones too, row by row.
+template <class Visit>
+void for_each_dense(const std::vector<Cell>& cells, std::size_t ranks, Visit visit) {
+  if (ranks * ranks > max_cells)
+    fail("{} are too many for a dense matrix; use --table messages or --format mtx", count_of(ranks, "rank"));
+  auto cell = cells.begin();
+  for (Rank src = 0; src < ranks; ++src) {
+    for (Rank dst = 0; dst < ranks; ++dst)
+      visit(dst, cell != cells.end() && cell->src == src && cell->dst == dst ? (cell++)->bytes : 0);
+  }
+}
+
+/// ucc_perftest holds counts and displacements in 32 bits, and takes one datatype for the whole file.
+Bytes ucc_element_bytes(const Trace& trace) {
+  Bytes most = 0;
+  Bytes divisor = 0;
+  for (const Pattern& pattern : trace.patterns) {
+    std::vector<Bytes> sent(trace.group_of(pattern).size());
+    std::vector<Bytes> received(sent.size());
+    for (const Cell& cell : pattern.cells) {
+      most = std::max({most, sent[cell.src] += cell.bytes, received[cell.dst] += cell.bytes});
+      divisor = std::gcd(divisor, cell.bytes);
+    }
+  }
+  for (Bytes element = 1; element <= 16 && divisor % element == 0; element *= 2) {
+    if (most / element <= UINT32_MAX) return element;
+  }
+  fail("a rank moves {} in one call, which UCC's 32-bit counts cannot describe",
+       format_bytes(static_cast<double>(most)));
+}
+
+}  // namespace
+
+Matrix matrix_of(const Trace& trace, std::optional<Id> pattern) {
+  if (!pattern) return {whole_group(trace.ranks), weighted_sum(trace)};
+  return {trace.group_of(trace.patterns[*pattern]), trace.patterns[*pattern].cells};
+}
+
+void write_dense(const Export& job) {
+  const Matrix matrix = matrix_of(job.trace, job.pattern);
+  CsvWriter csv(job.output);
+  for_each_dense(matrix.cells, matrix.ranks.size(), [&](Rank dst, Bytes bytes) {
+    csv.field(bytes);
+    if (dst + 1 == matrix.ranks.size()) csv.end_row();
+  });
+}
+
+void write_matrix_market(const Export& job) {
+  const Matrix matrix = matrix_of(job.trace, job.pattern);
+  job.output.write(
+      fmt::format("%%MatrixMarket matrix coordinate integer general\n% bytes; row = sender, column = "
+                  "receiver\n{0} {0} {1}\n",
+                  matrix.ranks.size(), matrix.cells.size()));
+  for (const Cell& cell : matrix.cells)
+    job.output.write(fmt::format("{} {} {}\n", cell.src + 1, cell.dst + 1, cell.bytes));
+}
+
+void write_ucc(const Export& job) {
+  const Trace& trace = job.trace;
+  const Bytes element = ucc_element_bytes(trace);
+  job.output.write(
+      fmt::format("; ucc_perftest takes the datatype from its command line: give it -d int{}\n"
+                  "[format]\nversion = 1.0\ndescription = Exported by a2av\n",
+                  8 * element));
+  for (const Call& call : job.pattern ? std::vector{Call{*job.pattern}} : trace.calls) {
+    // It runs every collective on all ranks, so a sub-communicator's call is set among them.
+    const Group& ranks = trace.group_of(call);
+    std::vector<Cell> cells = trace.patterns[call.pattern].cells;
+    for (Cell& cell : cells) cell = {ranks[cell.src], ranks[cell.dst], cell.bytes / element};
+    normalise(cells);
+    job.output.write(
+        fmt::format("\n[collective]\ntype = ALLTOALLV\nteam_size = {}\ndatatype = INT{}\nflags = "
+                    "COUNT_32BIT\ncounts = {{",
+                    trace.ranks, 8 * element));
+    // Its INI parser limits the length of a line, and joins lines with commas.
+    for_each_dense(cells, trace.ranks, [&](Rank dst, Bytes count) {
+      job.output.write((dst % 16 == 0 ? "\n    " : ",") + std::to_string(count));
+    });
+    job.output.write("\n}\n");
+  }
+}
+
+}  // namespace a2av

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "trace/trace.hpp"
+
+// The contents of each section (docs/formats.md). A decoder may rely on the sections declared above it.
+
+namespace a2av {
+
+std::string encode_metadata(const Trace& trace);
+void decode_metadata(std::string_view bytes, Trace& trace);
+
+std::string encode_patterns(const Trace& trace);
+void decode_patterns(std::string_view bytes, Trace& trace);
+
+std::string encode_calls(const Trace& trace);
+void decode_calls(std::string_view bytes, Trace& trace);
+
+std::string encode_orders(const Trace& trace);
+void decode_orders(std::string_view bytes, Trace& trace);
+
+std::string encode_timings(const Trace& trace);
+void decode_timings(std::string_view bytes, Trace& trace);
+
+}  // namespace a2av

@@ -1,0 +1,108 @@
+// Each time is stored as its difference from a neighbour's. The differences are split into eight planes,
+// one per byte, so that zstd sees the noisy low bytes apart from the nearly constant high ones.
+
+#include <numeric>
+
+#include "base/bytes.hpp"
+#include "base/machine.hpp"
+#include "trace/file/sections.hpp"
+
+namespace a2av {
+namespace {
+
+constexpr std::size_t planes = 8;
+
+/// Unsigned, so that a damaged file wraps around and is then refused by `validate`.
+struct Ticks {
+  std::uint64_t enter = 0;
+  std::uint64_t exit = 0;
+};
+
+/// On one time line, ranks leave a call together. Without one, they take about as long.
+std::uint64_t expected_exit(bool timestamps, bool first, Ticks last, std::uint64_t enter) {
+  if (first) return enter;
+  return timestamps ? last.exit : enter + (last.exit - last.enter);
+}
+
+std::uint64_t expected_enter(bool timestamps, bool first, Ticks last) {
+  if (!first) return last.enter;
+  return timestamps ? last.exit : 0;
+}
+
+}  // namespace
+
+std::string encode_timings(const Trace& trace) {
+  if (!trace.timed()) return {};
+  const Timings& timings = trace.timings;
+  std::int64_t tick_ns = 0;
+  for (const Span& span : timings.spans) {
+    tick_ns = std::gcd(tick_ns, std::gcd(span.enter_ns, span.exit_ns));
+    if (tick_ns == 1) break;
+  }
+  tick_ns = std::max<std::int64_t>(tick_ns, 1);
+
+  ByteWriter writer;
+  writer.varint(timings.timestamps ? 1 : 0);
+  writer.varint(static_cast<std::uint64_t>(tick_ns));
+  for (const CallTiming& call : timings.calls)
+    writer.varint((call.durations ? 1 : 0) | (call.arrivals ? 2 : 0));
+  std::string bytes = writer.take();
+  const std::size_t count = timings.spans.size();
+  std::size_t at = bytes.size();
+  bytes.resize(at + 2 * planes * count);
+  const auto put = [&](std::size_t start, std::uint64_t difference) {
+    std::uint64_t code = zigzag(static_cast<std::int64_t>(difference));
+    for (; code != 0; code >>= 8, start += count) bytes[start] = static_cast<char>(code);
+  };
+
+  Ticks last;
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    bool first = true;
+    for (const Span& span : trace.spans_of(call)) {
+      const Ticks ticks{static_cast<std::uint64_t>(span.enter_ns / tick_ns),
+                        static_cast<std::uint64_t>(span.exit_ns / tick_ns)};
+      put(at, ticks.enter - expected_enter(timings.timestamps, first, last));
+      put(at + planes * count, ticks.exit - expected_exit(timings.timestamps, first, last, ticks.enter));
+      last = ticks;
+      first = false;
+      ++at;
+    }
+  }
+  return bytes;
+}
+
+void decode_timings(std::string_view bytes, Trace& trace) {
+  Timings& timings = trace.timings;
+  ByteReader reader(bytes);
+  timings.timestamps = reader.below(2) == 1;
+  const std::uint64_t tick_ns = reader.varint();
+  std::uint64_t count = 0;
+  for (const Call& call : trace.calls) {
+    const std::uint32_t known = reader.below(4);
+    timings.calls.push_back({known == 0 ? 0 : count, (known & 1) != 0, (known & 2) != 0});
+    if (known != 0) count += trace.group_of(call).size();
+  }
+  const std::string_view data = reader.raw(2 * planes * count);
+  const auto get = [&](std::size_t start) {
+    std::uint64_t code = 0;
+    for (std::size_t plane = 0; plane < planes; ++plane) {
+      code |= std::uint64_t{static_cast<unsigned char>(data[start + plane * count])} << (8 * plane);
+    }
+    return static_cast<std::uint64_t>(unzigzag(code));
+  };
+
+  timings.spans.reserve(count);
+  Ticks last;
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    if (!timings.calls[call].any()) continue;
+    for (std::size_t member = 0; member < trace.group_of(trace.calls[call]).size(); ++member) {
+      const std::size_t at = timings.spans.size();
+      const std::uint64_t enter = expected_enter(timings.timestamps, member == 0, last) + get(at);
+      last = {enter, expected_exit(timings.timestamps, member == 0, last, enter) + get(at + planes * count)};
+      timings.spans.push_back(
+          {static_cast<std::int64_t>(last.enter * tick_ns), static_cast<std::int64_t>(last.exit * tick_ns)});
+    }
+  }
+}
+
+}  // namespace a2av

@@ -1,0 +1,114 @@
+#include "trace/heat.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/units.hpp"
+#include "trace/export/export.hpp"
+#include "trace/metrics.hpp"
+
+namespace a2av {
+namespace {
+
+constexpr int steps = 8;
+
+/// The hosts of a matrix's ranks take their place, in the order in which they first appear.
+Matrix by_host(const Trace& trace, const Matrix& matrix) {
+  Matrix nodes{{}, matrix.cells};
+  std::map<Id, Rank> places;
+  Group place_of;
+  for (const Rank rank : matrix.ranks) {
+    const auto [entry, added] =
+        places.try_emplace(trace.processes[rank].host, static_cast<Rank>(places.size()));
+    if (added) nodes.ranks.push_back(entry->first);
+    place_of.push_back(entry->second);
+  }
+  for (Cell& cell : nodes.cells) cell = {place_of[cell.src], place_of[cell.dst], cell.bytes};
+  normalise(nodes.cells);
+  return nodes;
+}
+
+/// The next number with two significant digits, so that a legend reads easily and is still exact.
+Bytes round_edge(double bytes) {
+  const double unit = std::max(1.0, std::pow(10.0, std::floor(std::log10(bytes)) - 1));
+  return static_cast<Bytes>(std::ceil(bytes / unit - 1e-9) * unit);
+}
+
+HeatClasses labelled(std::vector<Bytes> edges, Bytes least, std::optional<Bytes> most) {
+  HeatClasses classes{std::move(edges), {"0"}};
+  const auto add = [&](Bytes high) {
+    classes.labels.push_back(least == high ? format_count(high)
+                                           : format_count(least) + " - " + format_count(high));
+    least = high + 1;
+  };
+  for (const Bytes edge : classes.edges) add(edge);
+  if (!most) classes.labels.push_back("> " + format_count(least - 1));
+  if (most > Bytes{0}) add(*most);
+  return classes;
+}
+
+}  // namespace
+
+HeatGrid heat_grid(const Trace& trace, std::optional<Id> pattern, bool by_node, std::size_t max_bins) {
+  if (by_node && !has_nodes(trace))
+    fail("this trace does not say where its ranks ran; give --ranks-per-node");
+  Matrix matrix = matrix_of(trace, pattern);
+  HeatGrid grid;
+  grid.title = pattern ? fmt::format("pattern {}, bytes per call", *pattern)
+                       : fmt::format("all {}, bytes in total", count_of(trace.calls.size(), "call"));
+  grid.subtitle = fmt::format("{}, {} in {}", count_of(matrix.ranks.size(), "rank"),
+                              format_bytes(static_cast<double>(bytes_of(matrix.cells))),
+                              count_of(matrix.cells.size(), pattern ? "message" : "pair"));
+  if (pattern) grid.subtitle += ", weight " + format_count(weights_of(trace)[*pattern]);
+  grid.unit = by_node ? "node" : "rank";
+  if (by_node) matrix = by_host(trace, matrix);
+
+  const std::size_t count = matrix.ranks.size();
+  grid.per_bin = static_cast<Rank>((count + max_bins - 1) / max_bins);
+  for (std::size_t i = 0; i < count; i += grid.per_bin)
+    grid.labels.push_back(by_node ? trace.hosts[matrix.ranks[i]] : std::to_string(matrix.ranks[i]));
+  grid.cells.resize(grid.size() * grid.size());
+  for (const Cell& cell : matrix.cells) {
+    Bytes& bin = grid.cells[cell.src / grid.per_bin * grid.size() + cell.dst / grid.per_bin];
+    bin = std::max(bin, cell.bytes);
+  }
+  for (std::size_t i = 1; !by_node && !trace.processes.empty() && i < count; ++i) {
+    if (trace.processes[matrix.ranks[i]].host != trace.processes[matrix.ranks[i - 1]].host)
+      grid.node_edges.push_back(static_cast<double>(i) / grid.per_bin);
+  }
+  return grid;
+}
+
+std::size_t HeatClasses::class_of(Bytes bytes) const {
+  return bytes == 0 ? 0
+                    : 1 + static_cast<std::size_t>(std::ranges::lower_bound(edges, bytes) - edges.begin());
+}
+
+HeatClasses heat_classes(const HeatGrid& grid, Scale scale) {
+  if (scale == Scale::decades) return heat_classes({10, 100, 1'000, 10'000, 100'000, 1'000'000});
+  const Bytes most = std::ranges::max(grid.cells);
+  Bytes least = most;
+  for (const Bytes bytes : grid.cells) least = bytes == 0 ? least : std::min(least, bytes);
+  if (scale == Scale::linear) least = std::min<Bytes>(1, most);
+
+  const auto low = static_cast<double>(least);
+  const auto high = static_cast<double>(most);
+  std::vector<Bytes> edges;
+  for (int step = 1; step < steps && most > least; ++step) {
+    const double part = static_cast<double>(step) / steps;
+    const Bytes edge = round_edge(scale == Scale::linear ? high * part : low * std::pow(high / low, part));
+    if (edge < most && (edges.empty() || edge > edges.back())) edges.push_back(edge);
+  }
+  return labelled(std::move(edges), least, most);
+}
+
+HeatClasses heat_classes(const std::vector<Bytes>& edges) {
+  if (edges.size() >= max_heat_classes || edges.front() == 0 ||
+      std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
+    fail("give up to {} edges, above 0 and rising", max_heat_classes - 1);
+  }
+  return labelled(edges, 1, std::nullopt);
+}
+
+}  // namespace a2av

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace/trace.hpp"
+
+// What the labels on a matrix's rows and columns say about its ranks.
+
+namespace a2av {
+
+using Labels = std::vector<std::string>;
+
+/// 0, 1, 2, ... or 1, 2, 3, ...
+bool counts_up(const Labels& labels);
+/// Plain rank numbers, none twice, perhaps with a total among them.
+bool are_distinct_ranks(const Labels& labels);
+
+/// The rank of each row and column, or `no_id` for one that holds totals.
+struct Axes {
+  Rank ranks = 0;
+  Group rows{};
+  Group columns{};
+};
+
+/// Labels that number the ranks, such as "3" or "rank 3", place their rows and columns. Other names only line
+/// the columns up with the rows. Either list may be empty. Returns no rows if the matrix is not square and
+/// its labels do not make up for that.
+Axes place_labels(const Labels& row_labels, const Labels& column_labels, std::size_t rows,
+                  std::size_t columns, std::vector<std::string>& notes);
+
+}  // namespace a2av

@@ -1,0 +1,175 @@
+#include "trace/join/join.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "trace/join/assemble.hpp"
+#include "trace/join/clocks.hpp"
+#include "trace/join/symbols.hpp"
+
+namespace a2av {
+namespace {
+
+std::string ranks_text(const Group& ranks) {
+  return fmt::format("rank{} {}", ranks.size() == 1 ? "" : "s", format_ranges(ranks, 32));
+}
+
+/// Gathers what the logs say beside their calls.
+class Description {
+ public:
+  explicit Description(Trace& trace) : trace_(trace) { trace.processes.resize(trace.ranks); }
+
+  void add(const RankLog& log, Id clock) {
+    const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<Id>(trace_.hosts.size()));
+    if (added) trace_.hosts.push_back(log.header.host);
+    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock};
+    for (const auto& [function, tally] : log.tallies) {
+      if (tally.time_ns >= tallies_[function].time_ns)
+        tallies_[function] = {function, tally.calls, tally.time_ns};
+    }
+    left_out_.insert(log.left_out.begin(), log.left_out.end());
+    if (!log.ended) {
+      const char* killed = "did not finish MPI_Finalize, or the log is cut off";
+      unfinished_[log.stopped.empty() ? killed : "stopped logging: " + log.stopped].push_back(
+          log.header.rank);
+    }
+  }
+
+  void finish(const std::vector<bool>& logged) {
+    for (Rank rank = 0; rank < trace_.ranks; ++rank) {
+      if (!logged[rank])
+        unfinished_["left no log; is the log folder on a file system that every host shares?"].push_back(
+            rank);
+    }
+    trace_.complete = unfinished_.empty();
+    for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);
+    trace_.notes.insert(trace_.notes.end(), left_out_.begin(), left_out_.end());
+    for (const auto& [function, tally] : tallies_) trace_.tallies.push_back(tally);
+  }
+
+ private:
+  Trace& trace_;
+  std::map<std::string, Id> hosts_;
+  std::map<std::string, Tally> tallies_;
+  std::set<std::string> left_out_;
+  std::map<std::string, Group> unfinished_;
+};
+
+void move_to_common_clock(const Clocks& clocks, Trace& trace) {
+  bool uncompared = false;
+  for (Process& process : trace.processes) {
+    process.clock_error_ns = clocks.error_ns(process.clock);
+    uncompared = uncompared || process.clock_error_ns == unknown_clock_error;
+  }
+  if (uncompared) {
+    trace.notes.emplace_back(
+        "the hosts' clocks were not compared, so wait and transfer across hosts are withheld");
+  }
+  auto span = trace.timings.spans.begin();
+  for (const Call& call : trace.calls) {
+    for (const Rank rank : trace.group_of(call)) {
+      // The duration stays as measured: over one call, the estimate of the drift is mostly noise.
+      const std::int64_t enter_ns = clocks.common_ns(trace.processes[rank].clock, span->enter_ns);
+      *span = {enter_ns, enter_ns + (span->exit_ns - span->enter_ns)};
+      ++span;
+    }
+  }
+}
+
+std::string date_of(const LogHeader& header) { return utc_date(header.wall_ns / 1'000'000'000); }
+
+}  // namespace
+
+std::vector<std::string> find_rank_logs(const std::string& folder) {
+  std::vector<std::string> paths = list_folder(folder);
+  std::erase_if(paths, [](const std::string& path) {
+    return !path.ends_with(rank_log::extension) || file_name(path).starts_with('.');
+  });
+  return paths;
+}
+
+std::vector<Job> sort_into_jobs(const std::vector<std::string>& paths) {
+  std::vector<LogHeader> headers;
+  for (const std::string& path : paths) {
+    if (auto header = read_log_header(path)) headers.push_back(std::move(*header));
+  }
+  std::ranges::stable_sort(headers, {}, &LogHeader::wall_ns);
+
+  // Where the launcher gives jobs no name, a rank that comes again starts the next one.
+  struct Open {
+    std::size_t job = 0;
+    std::set<Rank> ranks;
+  };
+  std::map<std::pair<std::string, Rank>, Open> open;
+  std::vector<Job> jobs;
+  for (LogHeader& header : headers) {
+    Open& latest = open[{header.job, header.ranks}];
+    if (latest.ranks.empty() || latest.ranks.contains(header.rank)) {
+      latest = {jobs.size(), {}};
+      jobs.emplace_back();
+    }
+    latest.ranks.insert(header.rank);
+    jobs[latest.job].push_back(std::move(header));
+  }
+  for (Job& job : jobs) std::ranges::sort(job, {}, &LogHeader::rank);
+  return jobs;
+}
+
+std::string describe_job(const Job& job) {
+  const LogHeader& first = job.front();
+  return fmt::format("{} of {}, {}", count_of(first.ranks, "rank"), excerpt(shell_line(first.command)),
+                     date_of(first));
+}
+
+Trace join_logs(const Job& job, bool trust_senders) {
+  const LogHeader& first = job.front();
+  Trace trace;
+  trace.ranks = first.ranks;
+  trace.provenance = {{"source", "capture"},
+                      {"command", shell_line(first.command)},
+                      {"mpi", first_line(first.library)},
+                      {"date", date_of(first)}};
+  std::vector<bool> logged(trace.ranks);
+  for (const LogHeader& header : job) logged[header.rank] = true;
+
+  Matching matching(logged);
+  Clocks clocks;
+  Description description(trace);
+  for (const LogHeader& header : job) {
+    const RankLog log = decode_rank_log(read_file(header.path), header.path);
+    if (log.header.rank != header.rank || log.header.ranks != trace.ranks)
+      fail("{} changed while it was read", header.path);
+    description.add(log, clocks.add(log));
+    try {
+      matching.add(log);
+    } catch (const Error& error) {
+      fail("{}: {}", header.path, error.what());
+    }
+  }
+  description.finish(logged);
+  assemble(std::move(matching), trust_senders, trace);
+  clocks.settle();
+  move_to_common_clock(clocks, trace);
+  resolve_sites(trace.sites, first.wall_ns);
+  return trace;
+}
+
+std::string explain_no_calls(const Trace& trace) {
+  std::string text =
+      "nothing was captured: MPI was started, but no MPI_Alltoallv was logged by all its ranks.";
+  for (const std::string& note : trace.notes) text += "\n  - " + note;
+  for (const Tally& tally : trace.tallies) {
+    text += fmt::format("\n  - it made {} to {}; `a2av capture --collectives` records those",
+                        count_of(tally.calls, "call"), tally.function);
+  }
+  return text +
+         "\n  - the input may not lead to MPI_Alltoallv: WRF needs nested domains, GPAW plane waves on "
+         "several ranks,"
+         "\n    and pw.x task groups (-nt 2)";
+}
+
+}  // namespace a2av

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/trace.hpp"
+
+namespace a2av {
+
+/// One order of all calls that agrees with the order in which each rank started its own, wherever one exists.
+///
+/// Calls that no rank orders go by their depth in the chain of calls, then by their first rank. Times play
+/// no part, so every run of an application gives the same numbering.
+/// `members[call]` is null for a call that appears in no rank's events.
+std::vector<Id> merge_orders(const std::vector<std::vector<Event>>& events,
+                             const std::vector<const Group*>& members);
+
+}  // namespace a2av

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "trace/rank_log_format.hpp"
+#include "trace/trace.hpp"
+
+namespace a2av {
+
+/// A log's first record.
+struct LogHeader {
+  std::string path;
+  Rank rank = 0;
+  Rank ranks = 0;
+  std::string job;
+  std::string host;
+  std::uint64_t clock = 0;
+  std::int64_t wall_ns = 0;       ///< at MPI_Init
+  std::int64_t monotonic_ns = 0;  ///< at the same moment
+  std::string cpus;
+  std::string library;
+  std::vector<std::string> command;
+};
+
+/// A communicator, or a persistent request on the communicator `parent`.
+struct LoggedChannel {
+  Id parent = no_id;
+  std::uint64_t name = 0;  ///< the communicator's lineage, or the request's number
+  Group local{};
+  Group remote{};
+};
+
+struct RankLog {
+  LogHeader header;
+  std::vector<ClockOffset> clock_offsets{};
+  std::vector<LoggedChannel> channels{};
+  std::vector<std::string> rows{};  ///< as logged; see `decode_row`
+  std::vector<Site> sites{};
+  std::vector<rank_log::CallRecord> calls{};
+  std::map<std::string, Tally> tallies{};
+  std::vector<std::string> left_out{};
+  std::string stopped{};  ///< why logging ended early, if the rank could say
+  bool ended = false;     ///< the rank got through MPI_Finalize
+};
+
+/// Nothing if the rank died before its first record was whole. Throws for a file of another kind or version.
+std::optional<LogHeader> read_log_header(const std::string& path);
+
+/// Keeps the records up to the first that is cut off or fails its checksum.
+RankLog decode_rank_log(std::string_view file, const std::string& path);
+
+/// Appends a logged row as cells from `src`. Peer 0 is at position `first_peer`.
+void decode_row(std::string_view row, Rank src, Rank first_peer, Rank peers, std::vector<Cell>& cells);
+
+}  // namespace a2av
