@@ -1,0 +1,45 @@
+# The recorder's logic, free of MPI so that it is unit-tested.
+add_library(a2av_recording STATIC call_stack.cpp log_writer.cpp recorder.cpp requests.cpp session.cpp settings.cpp)
+target_link_libraries(a2av_recording PUBLIC a2av_options PRIVATE a2av::xxhash_header)
+set_target_properties(a2av_recording PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# The preloaded file must not bring a C++ runtime into a process that may need a newer one of its own.
+add_library(a2av_capture SHARED preload/resolve.cpp preload/wrappers.cpp)
+target_link_libraries(a2av_capture PRIVATE a2av_options ${CMAKE_DL_LIBS} Threads::Threads)
+target_compile_options(a2av_capture PRIVATE -fno-exceptions -fno-rtti -fno-optimize-sibling-calls)
+target_link_options(a2av_capture PRIVATE
+  LINKER:--as-needed LINKER:--no-undefined "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
+set_target_properties(a2av_capture PROPERTIES
+  CXX_VISIBILITY_PRESET hidden BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/a2av;$ORIGIN")
+install(TARGETS a2av_capture LIBRARY DESTINATION lib)
+
+# A recorder takes MPI's headers only: its symbols come from the application's own library.
+function(a2av_add_recorder abi)
+  set(target a2av_recorder_${abi})
+  add_library(${target} MODULE
+    mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/lifetime.cpp)
+  target_include_directories(${target} SYSTEM PRIVATE ${ARGN})
+  target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(${target} PRIVATE a2av_recording Threads::Threads)
+  target_link_options(${target} PRIVATE
+    -static-libstdc++ LINKER:--gc-sections "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/a2av")
+  add_dependencies(a2av_capture ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION lib/a2av)
+endfunction()
+
+a2av_add_recorder(${A2AV_MPI_ABI} ${A2AV_MPI_INCLUDE_DIRS})
+if(A2AV_OTHER_MPI_FOUND)
+  a2av_add_recorder(${A2AV_OTHER_MPI_ABI} ${A2AV_OTHER_MPI_INCLUDE_DIRS})
+endif()
+
+# Open MPI 4 reads from these which variables to pass on to remote ranks; see cli/launch_environment.cpp.
+foreach(file forward.conf forward-library-path.conf)
+  configure_file(${file} "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/a2av/${file}" COPYONLY)
+  install(FILES ${file} DESTINATION lib/a2av)
+endforeach()
+# LD_PRELOAD cannot name a path with a space, so the library is also found by name in this folder.
+file(CREATE_LINK ../liba2av_capture.so "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/a2av/liba2av_capture.so" SYMBOLIC)
+install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/a2av/liba2av_capture.so" DESTINATION lib/a2av)

@@ -1,0 +1,193 @@
+#include "capture/mpi/communicators.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+#include <tuple>
+
+#include "capture/mpi/hooks.hpp"
+
+namespace a2av::capture {
+namespace {
+
+enum Birth : std::uint64_t { world = 1, self, duplicate, child, of_group, unseen };
+
+int keyval = MPI_KEYVAL_INVALID;
+/// Counts freed communicators. A thread's cached handle is good while this stands still.
+std::atomic<std::uint64_t> frees = 1;
+
+std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15 + value;
+  hash = (hash ^ hash >> 31) * 0xBF58476D1CE4E5B9;
+  return hash ^ hash >> 29;
+}
+
+void check(int code) {
+  if (code != MPI_SUCCESS) throw std::runtime_error("MPI refused to describe a communicator");
+}
+
+/// Sees every form of MPI_Comm_dup, the nonblocking ones too. MPI may hold its lock, so ours is not taken.
+int on_duplicate(MPI_Comm /*comm*/, int /*key*/, void* /*extra*/, void* value, void* copy, int* copied) {
+  auto& parent = *static_cast<CommunicatorState*>(value);
+  auto* state = new (std::nothrow)
+      CommunicatorState{mix(mix(parent.lineage, duplicate), parent.duplicates++), parent.members};
+  *static_cast<void**>(copy) = state;
+  *copied = state == nullptr ? 0 : 1;
+  return MPI_SUCCESS;
+}
+
+int on_free(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
+  ++frees;
+  delete static_cast<CommunicatorState*>(value);
+  return MPI_SUCCESS;
+}
+
+std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*)) {
+  MPI_Group group = MPI_GROUP_NULL;
+  MPI_Group everyone = MPI_GROUP_NULL;
+  int size = 0;
+  check(group_of(comm, &group));
+  check(PMPI_Group_size(group, &size));
+  std::vector<int> positions(static_cast<std::size_t>(size));
+  std::iota(positions.begin(), positions.end(), 0);
+  std::vector<int> ranks = positions;
+  if (comm != MPI_COMM_WORLD) {
+    check(PMPI_Comm_group(MPI_COMM_WORLD, &everyone));
+    check(PMPI_Group_translate_ranks(group, size, positions.data(), everyone, ranks.data()));
+    PMPI_Group_free(&everyone);
+  }
+  PMPI_Group_free(&group);
+  return ranks;
+}
+
+std::shared_ptr<const Members> members_of(MPI_Comm comm) {
+  int inter = 0;
+  int rank = 0;
+  check(PMPI_Comm_test_inter(comm, &inter));
+  check(PMPI_Comm_rank(comm, &rank));
+  Members members{world_ranks(comm, PMPI_Comm_group), {}, rank == 0};
+  if (inter != 0) members.remote = world_ranks(comm, PMPI_Comm_remote_group);
+  members.foreign =
+      std::ranges::count(members.local, MPI_UNDEFINED) + std::ranges::count(members.remote, MPI_UNDEFINED) >
+      0;
+  return std::make_shared<const Members>(std::move(members));
+}
+
+CommunicatorState& attach(MPI_Comm comm, std::uint64_t lineage,
+                          std::shared_ptr<const Members> members = nullptr) {
+  auto state = std::make_unique<CommunicatorState>(lineage, std::move(members));
+  check(PMPI_Comm_set_attr(comm, keyval, state.get()));
+  return *state.release();
+}
+
+/// For a communicator that only its own members made: it is the nth with those members and that `key`.
+CommunicatorState& attach_by_members(MPI_Comm comm, std::uint64_t key) {
+  static std::mutex mutex;
+  static auto& made = *new std::unordered_map<std::uint64_t, std::uint64_t>;
+  auto members = members_of(comm);
+  const auto hash = [](const std::vector<int>& ranks) {
+    return std::accumulate(ranks.begin(), ranks.end(), std::uint64_t{1}, mix);
+  };
+  key = mix(key, hash(members->local) + hash(members->remote));
+  std::unique_lock lock(mutex);
+  const std::uint64_t number = made[key]++;
+  lock.unlock();
+  return attach(comm, mix(key, number), std::move(members));
+}
+
+CommunicatorState& attribute_of(MPI_Comm comm) {
+  void* value = nullptr;
+  int found = 0;
+  check(PMPI_Comm_get_attr(comm, keyval, static_cast<void*>(&value), &found));
+  return found != 0 ? *static_cast<CommunicatorState*>(value) : attach_by_members(comm, unseen);
+}
+
+template <class Adopt>
+int after_success(int code, Adopt adopt) {
+  if (code == MPI_SUCCESS && session != nullptr) session->guarded(adopt);
+  return code;
+}
+
+template <class... Args>
+MPI_Comm made_by(Args... args) {
+  return *std::get<sizeof...(Args) - 1>(std::tuple(args...));
+}
+
+/// For constructors that are collective over their first argument and return the communicator in their last.
+template <class... Args>
+int make_child(const Interception& interception, MPI_Comm parent, Args... args) {
+  return after_success(call_next(interception, parent, args...), [&] {
+    CommunicatorState& state = attribute_of(parent);
+    const std::uint64_t lineage = mix(mix(state.lineage, child), state.children++);
+    if (made_by(args...) != MPI_COMM_NULL) attach(made_by(args...), lineage);
+  });
+}
+
+/// Threads may make several communicators of one group at once, and then their tags differ.
+template <class... Args>
+std::uint64_t tag_of(Args... /*args*/) {
+  return 0;
+}
+std::uint64_t tag_of(MPI_Comm parent, MPI_Group /*group*/, int tag, MPI_Comm* /*made*/) {
+  return mix(attribute_of(parent).lineage, static_cast<std::uint64_t>(tag));
+}
+std::uint64_t tag_of(MPI_Group /*group*/, const char* tag, MPI_Info /*info*/, MPI_Errhandler /*handler*/,
+                     MPI_Comm* /*made*/) {
+  return std::hash<std::string_view>{}(tag);
+}
+
+template <class... Args>
+int make_of_group(const Interception& interception, Args... args) {
+  return after_success(call_next(interception, args...), [&] {
+    if (made_by(args...) != MPI_COMM_NULL)
+      attach_by_members(made_by(args...), mix(of_group, tag_of(args...)));
+  });
+}
+
+}  // namespace
+
+void start_tracking_communicators() {
+  check(PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, nullptr));
+  attach(MPI_COMM_WORLD, world, members_of(MPI_COMM_WORLD));
+  attach(MPI_COMM_SELF, self);
+}
+
+CommunicatorState& state_of(MPI_Comm comm) {
+  struct Cached {
+    MPI_Comm comm;
+    std::uint64_t frees;
+    CommunicatorState* state;
+  };
+  thread_local Cached cached{};
+  const std::uint64_t frees_now = frees.load(std::memory_order_acquire);
+  if (cached.comm != comm || cached.frees != frees_now) {
+    CommunicatorState& state = attribute_of(comm);
+    if (!state.members) state.members = members_of(comm);
+    cached = {comm, frees_now, &state};
+  }
+  return *cached.state;
+}
+
+std::span<const Hook> communicator_hooks() {
+  using Ints = const int*;
+  using Made = MPI_Comm*;
+  static const auto hooks = std::to_array<Hook>({
+      {"MPI_Comm_split", make_child<int, int, Made>},
+      {"MPI_Comm_split_type", make_child<int, int, MPI_Info, Made>},
+      {"MPI_Comm_create", make_child<MPI_Group, Made>},
+      {"MPI_Cart_create", make_child<int, Ints, Ints, int, Made>},
+      {"MPI_Cart_sub", make_child<Ints, Made>},
+      {"MPI_Graph_create", make_child<int, Ints, Ints, int, Made>},
+      {"MPI_Dist_graph_create", make_child<int, Ints, Ints, Ints, Ints, MPI_Info, int, Made>},
+      {"MPI_Dist_graph_create_adjacent", make_child<int, Ints, Ints, int, Ints, Ints, MPI_Info, int, Made>},
+      {"MPI_Intercomm_merge", make_child<int, Made>},
+      {"MPI_Comm_create_group", make_of_group<MPI_Comm, MPI_Group, int, Made>},
+      {"MPI_Intercomm_create", make_of_group<MPI_Comm, int, MPI_Comm, int, int, Made>},
+      {"MPI_Comm_create_from_group", make_of_group<MPI_Group, const char*, MPI_Info, MPI_Errhandler, Made>},
+      {"MPI_Intercomm_create_from_groups",
+       make_of_group<MPI_Group, int, MPI_Group, int, const char*, MPI_Info, MPI_Errhandler, Made>},
+  });
+  return hooks;
+}
+
+}  // namespace a2av::capture

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace a2av::capture {
+
+struct Members {
+  std::vector<int> local;   ///< world ranks
+  std::vector<int> remote;  ///< empty for an intracommunicator
+  bool leads = false;       ///< this is rank 0 of its side
+  bool foreign = false;     ///< some process is not in MPI_COMM_WORLD
+
+  [[nodiscard]] std::size_t peers() const { return remote.empty() ? local.size() : remote.size(); }
+};
+
+/// Cached on a communicator as an attribute, because handles are reused once freed.
+///
+/// Nothing is communicated to name it. Its lineage is a hash of its parent's and of how many communicators
+/// that parent had made before, on which all members agree because making one is collective.
+struct CommunicatorState {
+  std::uint64_t lineage = 0;
+  std::shared_ptr<const Members> members{};
+  std::atomic<std::uint64_t> duplicates = 0;
+  std::atomic<std::uint64_t> children = 0;
+  std::optional<std::uint32_t> channel{};
+  std::uint64_t calls = 0;
+  std::uint64_t requests = 0;
+};
+
+/// Call it once, after MPI_Init.
+void start_tracking_communicators();
+
+/// The state of a valid communicator, with its members known.
+CommunicatorState& state_of(MPI_Comm comm);
+
+}  // namespace a2av::capture

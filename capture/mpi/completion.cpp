@@ -1,0 +1,171 @@
+// The hooks that start persistent calls, and those that see a nonblocking or persistent call complete.
+
+#include <mpi.h>
+
+#include <algorithm>
+
+#include "capture/mpi/hooks.hpp"
+
+namespace a2av::capture {
+namespace {
+
+struct Watched {
+  int index;
+  Requests::Claim claim;
+};
+
+std::span<const MPI_Request> handles(const MPI_Request* requests, int count) {
+  return {requests, requests == nullptr ? 0 : static_cast<std::size_t>(std::max(count, 0))};
+}
+
+/// `completed(index)` reads the real function's outputs, which are defined only if it succeeded.
+template <class Real, class Completed>
+int watch(std::span<const MPI_Request> variables, Real real, Completed completed) {
+  if (session == nullptr || !session->any_started()) return real();
+  std::vector<Watched> watched;
+  session->guarded([&] {
+    session->locked([&](Recorder& /*recorder*/, Requests& requests) {
+      for (std::size_t i = 0; i < variables.size(); ++i) {
+        if (const auto claim = requests.claim(bits_of(variables[i]), &variables[i])) {
+          watched.push_back({static_cast<int>(i), *claim});
+        }
+      }
+    });
+  });
+  const int code = real();
+  if (watched.empty()) return code;
+  const std::int64_t exit_ns = monotonic_ns();
+  session->guarded([&] {
+    session->locked([&](Recorder& recorder, Requests& requests) {
+      for (const auto& [index, claim] : watched) {
+        const bool freed = variables[static_cast<std::size_t>(index)] == MPI_REQUEST_NULL;
+        if (!freed && !(code == MPI_SUCCESS && completed(index))) {
+          Requests::release(claim);
+          continue;
+        }
+        OpenCall call = requests.complete(claim);
+        call.record.exit_ns = exit_ns;
+        log_call(recorder, call);
+      }
+    });
+  });
+  return code;
+}
+
+/// MPICH's Fortran bindings renumber indices only after the C function has returned, so these are from 0.
+bool among(int index, int count, const int* indices) {
+  return count != MPI_UNDEFINED && std::find(indices, indices + count, index) != indices + count;
+}
+
+int wait_one(const Interception& in, MPI_Request* request, MPI_Status* status) {
+  return watch(
+      handles(request, 1), [&] { return call_next(in, request, status); }, [](int) { return true; });
+}
+
+int wait_all(const Interception& in, int count, MPI_Request* requests, MPI_Status* statuses) {
+  return watch(
+      handles(requests, count), [&] { return call_next(in, count, requests, statuses); },
+      [](int) { return true; });
+}
+
+int wait_any(const Interception& in, int count, MPI_Request* requests, int* index, MPI_Status* status) {
+  return watch(
+      handles(requests, count), [&] { return call_next(in, count, requests, index, status); },
+      [&](int i) { return i == *index; });
+}
+
+int test_one(const Interception& in, MPI_Request* request, int* flag, MPI_Status* status) {
+  return watch(
+      handles(request, 1), [&] { return call_next(in, request, flag, status); },
+      [&](int) { return *flag != 0; });
+}
+
+int test_all(const Interception& in, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
+  return watch(
+      handles(requests, count), [&] { return call_next(in, count, requests, flag, statuses); },
+      [&](int) { return *flag != 0; });
+}
+
+int test_any(const Interception& in, int count, MPI_Request* requests, int* index, int* flag,
+             MPI_Status* status) {
+  return watch(
+      handles(requests, count), [&] { return call_next(in, count, requests, index, flag, status); },
+      [&](int i) { return *flag != 0 && i == *index; });
+}
+
+int wait_or_test_some(const Interception& in, int count, MPI_Request* requests, int* done, int* indices,
+                      MPI_Status* statuses) {
+  return watch(
+      handles(requests, count), [&] { return call_next(in, count, requests, done, indices, statuses); },
+      [&](int i) { return among(i, *done, indices); });
+}
+
+int get_status(const Interception& in, MPI_Request request, int* flag, MPI_Status* status) {
+  return watch(
+      handles(&request, 1), [&] { return call_next(in, request, flag, status); },
+      [&](int) { return *flag != 0; });
+}
+
+int request_free(const Interception& in, MPI_Request* request) {
+  if (session != nullptr && session->any_persistent() && request != nullptr) {
+    session->guarded([&] {
+      session->locked(
+          [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
+    });
+  }
+  return watch(
+      handles(request, 1), [&] { return call_next(in, request); }, [](int) { return true; });
+}
+
+template <class Real>
+int start_persistent(const Interception& in, std::span<const MPI_Request> variables, Real real) {
+  if (session == nullptr || !session->any_persistent()) return real();
+  const std::int64_t enter_ns = monotonic_ns();
+  const int code = real();
+  if (code != MPI_SUCCESS) return code;
+  session->guarded([&] {
+    session->locked([&](Recorder& recorder, Requests& requests) {
+      for (const MPI_Request& variable : variables) {
+        OpenCall* next = requests.persistent(bits_of(variable));
+        if (next == nullptr) continue;
+        OpenCall call = *next;
+        ++next->record.sequence;
+        if (!session->admit(call.in_full)) continue;
+        call.record.enter_ns = enter_ns;
+        if (call.in_full) call.record.site = recorder.site(in.frame);
+        requests.start(bits_of(variable), &variable, call);
+      }
+    });
+  });
+  return code;
+}
+
+int start_one(const Interception& in, MPI_Request* request) {
+  return start_persistent(in, handles(request, 1), [&] { return call_next(in, request); });
+}
+
+int start_all(const Interception& in, int count, MPI_Request* requests) {
+  return start_persistent(in, handles(requests, count), [&] { return call_next(in, count, requests); });
+}
+
+}  // namespace
+
+std::span<const Hook> request_hooks() {
+  static const auto hooks = std::to_array<Hook>({
+      {"MPI_Start", start_one},
+      {"MPI_Startall", start_all},
+      {"MPI_Wait", wait_one},
+      {"MPI_Waitall", wait_all},
+      {"MPI_Waitany", wait_any},
+      {"MPI_Waitsome", wait_or_test_some},
+      {"MPI_Test", test_one},
+      {"MPI_Testall", test_all},
+      {"MPI_Testany", test_any},
+      {"MPI_Testsome", wait_or_test_some},
+      {"MPI_Request_get_status", get_status},
+      {"MPI_Request_free", request_free},
+  });
+  return hooks;
+}
+
+}  // namespace a2av::capture

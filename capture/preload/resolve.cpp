@@ -1,0 +1,121 @@
+// This library is loaded into every process of a job, shells and launchers included. So it uses the C
+// library alone, and does nothing until an MPI function is called.
+
+#include "capture/preload/resolve.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+#include <array>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <initializer_list>
+
+#include "capture/entries.hpp"
+
+namespace a2av::capture {
+namespace {
+
+using Path = std::array<char, PATH_MAX>;
+
+/// Every MPI library has it, it may be called before MPI_Init, and no wrapper here hides it.
+constexpr const char* version_function = "PMPI_Get_library_version";
+
+/// Copies the name of the loaded object at `index`. The loader is locked during the walk, so dlopen waits.
+bool loaded_object(int index, Path& name) {
+  struct Walk {
+    int skip;
+    Path& name;
+  } walk{index, name};
+  const auto visit = [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+    auto& state = *static_cast<Walk*>(data);
+    if (state.skip-- > 0) return 0;
+    std::snprintf(state.name.data(), state.name.size(), "%s", info->dlpi_name);
+    return 1;
+  };
+  return dl_iterate_phdr(visit, &walk) != 0;
+}
+
+/// A symbol of a library that was loaded with RTLD_LOCAL, as Python loads MPI.
+void* find_in_local_libraries(const char* symbol) {
+  Path name{};
+  for (int index = 1; loaded_object(index, name); ++index) {
+    void* library = dlopen(name.data(), RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) continue;
+    void* found = dlsym(library, symbol);
+    dlclose(library);
+    if (found != nullptr) return found;
+  }
+  return nullptr;
+}
+
+/// The recorder links no MPI, since one ABI goes by many library names. It takes MPI from the global scope,
+/// so a library that was loaded locally is moved there.
+void* global_version_function() {
+  void* function = dlsym(RTLD_DEFAULT, version_function);
+  if (function != nullptr) return function;
+  function = find_in_local_libraries(version_function);
+  Dl_info info{};
+  if (function == nullptr || dladdr(function, &info) == 0) return nullptr;
+  return dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) == nullptr ? nullptr : function;
+}
+
+const char* abi_of(const char* version) {
+  if (std::strstr(version, "Open MPI") != nullptr) return "openmpi";
+  for (const char* name : {"MPICH", "Intel(R) MPI", "MVAPICH"}) {
+    if (std::strstr(version, name) != nullptr) return "mpich";
+  }
+  return nullptr;
+}
+
+/// MPI cannot be asked for the rank, but the launcher's variables keep the warning to one per job.
+void warn_from_first_rank(const char* problem, const char* detail) {
+  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    const char* rank = std::getenv(variable);
+    if (rank == nullptr) continue;
+    if (std::strcmp(rank, "0") != 0) return;
+    break;
+  }
+  std::fprintf(stderr, "a2av: warning: %s (%.*s); the application runs on, and nothing is captured\n",
+               problem, static_cast<int>(std::strcspn(detail, "\n")), detail);
+}
+
+FindHook recorder = nullptr;
+pthread_once_t recorder_loaded = PTHREAD_ONCE_INIT;
+
+void load_recorder() {
+  static std::array<char, 8192> version{};  // the largest MPI_MAX_LIBRARY_VERSION_STRING, MPICH's
+  int length = 0;
+  if (void* function = global_version_function()) {
+    reinterpret_cast<int (*)(char*, int*)>(function)(version.data(), &length);
+  }
+  const char* abi = abi_of(version.data());
+  if (abi == nullptr)
+    return warn_from_first_rank("this MPI library has neither Open MPI's nor MPICH's ABI", version.data());
+
+  // The loader looks in this library's run path, which is relative to wherever it was installed.
+  Path name{};
+  std::snprintf(name.data(), name.size(), "liba2av_recorder_%s.so", abi);
+  void* library = dlopen(name.data(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return warn_from_first_rank("a2av was not built for this MPI library", dlerror());
+  recorder = reinterpret_cast<FindHook>(dlsym(library, find_hook_symbol));
+}
+
+}  // namespace
+
+void* find_hook(const char* function) noexcept {
+  pthread_once(&recorder_loaded, load_recorder);
+  return recorder == nullptr ? nullptr : recorder(function);
+}
+
+void* find_next(const char* symbol) noexcept {
+  pthread_once(&recorder_loaded, load_recorder);  // which also brings MPI into reach of RTLD_NEXT
+  void* next = dlsym(RTLD_NEXT, symbol);
+  dlerror();  // a failed search must not show up in the application's next dlerror
+  return next;
+}
+
+}  // namespace a2av::capture

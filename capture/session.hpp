@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "capture/recorder.hpp"
+#include "capture/requests.hpp"
+#include "capture/settings.hpp"
+
+namespace a2av::capture {
+
+/// One rank's capture, from MPI_Init to MPI_Finalize: its log, its lock, and the rule that a failure costs
+/// one warning and the rest of the log, never the application.
+class Session {
+ public:
+  /// Opens the log. If that fails, `problem` says why and nothing is recorded.
+  Session(Settings settings, const ProcessInfo& process);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] bool logging() const { return logging_.load(std::memory_order_relaxed); }
+  /// Lets the many Wait and Test calls that have nothing to do with us skip the lock.
+  [[nodiscard]] bool any_started() const { return any_started_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool any_persistent() const { return any_persistent_.load(std::memory_order_relaxed); }
+
+  /// Runs `work`, and ends the log if it throws.
+  template <class Work>
+  void guarded(Work work) noexcept {
+    if (!logging()) return;
+    try {
+      work();
+    } catch (const std::exception& error) {
+      stop(error.what());
+    }
+  }
+
+  /// Runs `work(recorder, requests)` under the lock. It must not call MPI, whose own lock another thread may
+  /// hold while it waits for this one. Call it from inside `guarded`.
+  template <class Work>
+  void locked(Work work) {
+    const std::lock_guard lock(mutex_);
+    if (!logging()) return;
+    work(*recorder_, requests_);
+    any_started_.store(requests_.any_started(), std::memory_order_relaxed);
+    any_persistent_.store(requests_.any_persistent(), std::memory_order_relaxed);
+  }
+
+  void set_paused(bool paused) { paused_.store(paused, std::memory_order_relaxed); }
+  /// Whether MPI_Pcontrol and the call window let the next call through. Call it from inside `locked`.
+  bool admit(bool in_full) {
+    const std::uint64_t number = calls_;
+    if (in_full) ++calls_;
+    if (number >= settings_.first_call && number <= settings_.last_call &&
+        !paused_.load(std::memory_order_relaxed)) {
+      return true;
+    }
+    if (in_full) leave_out(limited_, "MPI_Pcontrol or the call window left calls out");
+    return false;
+  }
+  /// Notes a call whose communicator reaches outside MPI_COMM_WORLD. Call it from inside `locked`.
+  void leave_out_foreign() { leave_out(foreign_, "calls with spawned or connected processes are left out"); }
+
+  void finish() noexcept;
+
+ private:
+  void leave_out(bool& noted, const char* reason);
+  void stop(const char* reason) noexcept;
+
+  Settings settings_;
+  int rank_;
+  std::string problem_;
+  std::string token_;
+  std::mutex mutex_;
+  std::optional<Recorder> recorder_;
+  Requests requests_;
+  std::uint64_t calls_ = 0;
+  bool limited_ = false;
+  bool foreign_ = false;
+  std::atomic<bool> logging_ = false;
+  std::atomic<bool> paused_;
+  std::atomic<bool> any_started_ = false;
+  std::atomic<bool> any_persistent_ = false;
+};
+
+/// Logs a call that has completed, in full or as a tally.
+inline void log_call(Recorder& recorder, const OpenCall& call) {
+  if (call.in_full) {
+    recorder.call(call.record);
+  } else {
+    recorder.tally(call.record.form, call.record.exit_ns - call.record.enter_ns);
+  }
+}
+
+}  // namespace a2av::capture
