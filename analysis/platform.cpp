@@ -1,0 +1,109 @@
+#include "analysis/platform.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/result_folder.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "trace/file/trace_file.hpp"
+
+namespace a2av {
+namespace {
+
+bool same_cases(const Result& a, const Result& b) {
+  return a.trace_identity == b.trace_identity && a.variants == b.variants && a.mode == b.mode &&
+         std::ranges::equal(a.cases, b.cases, [](const Case& x, const Case& y) {
+           return x.pattern == y.pattern && x.variant == y.variant && x.form == y.form;
+         });
+}
+
+/// "40", or "39 to 40"; empty if there are no values.
+std::string range_text(const std::vector<std::size_t>& values) {
+  if (values.empty()) return {};
+  const auto [low, high] = std::ranges::minmax(values);
+  return low == high ? std::to_string(low) : fmt::format("{} to {}", low, high);
+}
+
+std::string ranks_per_node(const Result& result) {
+  std::vector<std::size_t> ranks(result.hosts.size());
+  for (const Process& process : result.processes) {
+    if (process.host != no_id) ++ranks[process.host];
+  }
+  return range_text(ranks);
+}
+
+std::string binding(const Result& result) {
+  std::vector<std::size_t> cpus;
+  for (const Process& process : result.processes) {
+    if (!process.cpus.empty()) cpus.push_back(parse_ranges(process.cpus, 1 << 16).size());
+  }
+  return cpus.empty() ? "" : "CPUs per rank: " + range_text(cpus);
+}
+
+std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) {
+  const auto replay_only = [&](const std::string& text) { return result.application ? "" : text; };
+  return {{"MPI library", result.mpi.substr(0, result.mpi.find(','))},
+          {"empty messages", result.mpi.empty() ? "" : empty_message_handling(result.mpi)},
+          {"CPU", result.cpu},
+          {"ranks", std::to_string(result.ranks)},
+          {"ranks per node", ranks_per_node(result)},
+          {"binding", binding(result)},
+          {"more ranks than cores", replay_only(result.oversubscribed ? "yes" : "no")},
+          {"--mode", result.mode},
+          {"--sync", result.sync}};
+}
+
+}  // namespace
+
+Platform load_platform(const std::string& path) {
+  if (!is_folder(path)) {
+    const Trace trace = read_trace(path);
+    if (!trace.timed()) fail("{} has no timings to compare; replay it, and compare the results", path);
+    return {path, {application_result(trace, file_name(path))}};
+  }
+  if (is_result_folder(path)) return {path, {read_result(path)}};
+  Platform platform{path, {}};
+  std::string first_folder;
+  for (const std::string& folder : list_folder(path)) {
+    if (!is_result_folder(folder)) continue;
+    platform.launches.push_back(read_result(folder));
+    if (first_folder.empty()) first_folder = folder;
+    if (!same_cases(platform.first(), platform.launches.back())) {
+      fail(
+          "{} and {} are not launches of the same trace with the same options; keep each platform's launches "
+          "in a folder of their own",
+          first_folder, folder);
+    }
+  }
+  if (platform.launches.empty()) fail("{} is not a result, and holds none: there is no run.json", path);
+  return platform;
+}
+
+std::vector<Difference> differences_between(const Result& baseline, const Result& other) {
+  std::vector<Difference> differences;
+  const auto ours = facts_of(baseline);
+  const auto theirs = facts_of(other);
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    const auto& [what, value] = ours[i];
+    if (!value.empty() && !theirs[i].second.empty() && value != theirs[i].second)
+      differences.push_back({what, value, theirs[i].second});
+  }
+  if (baseline.application || other.application) return differences;
+  std::set<std::string> variables;
+  for (const Result* result : {&baseline, &other}) {
+    for (const auto& [name, value] : result->tuning) variables.insert(name);
+  }
+  for (const std::string& name : variables) {
+    const auto value_in = [&](const Result& result) {
+      return result.tuning.contains(name) ? result.tuning.at(name) : "unset";
+    };
+    if (value_in(baseline) != value_in(other))
+      differences.push_back({name, value_in(baseline), value_in(other)});
+  }
+  return differences;
+}
+
+}  // namespace a2av

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/result.hpp"
+
+namespace a2av {
+
+/// One rank's part in the whole trace, under one variant.
+struct RankFigures {
+  Bytes sent = 0;
+  Bytes received = 0;
+  Bytes sent_off_node = 0;
+  Bytes received_off_node = 0;
+  double time = 0;  ///< the sum of weight × the median of its own exit - entry
+  double wait = 0;
+};
+
+/// What a result holds beside its summary.
+struct ResultDetail {
+  std::vector<Rounds> samples;     ///< per case
+  std::vector<RankFigures> ranks;  ///< per rank, then per variant
+};
+
+/// Fails if the folder cannot be written, or holds files and `force` is not given. Changes nothing.
+void check_result_folder(const std::string& folder, bool force);
+/// Creates the folder, and removes an earlier result's files from it.
+void clear_result_folder(const std::string& folder);
+/// May be repeated as a replay goes on. Each file is replaced whole.
+void write_result(const std::string& folder, const Result& result, const ResultDetail& detail);
+
+bool is_result_folder(const std::string& path);
+Result read_result(const std::string& folder);
+/// The samples of each of the result's cases.
+std::vector<Rounds> read_samples(const std::string& folder, const Result& result);
+
+}  // namespace a2av

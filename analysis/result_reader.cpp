@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "analysis/result_folder.hpp"
+#include "analysis/run_json.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/table.hpp"
+#include "base/units.hpp"
+
+namespace a2av {
+namespace {
+
+double seconds_in(const TableRow& row, std::size_t column) {
+  if (row.text(column).empty()) return unknown;
+  const double seconds = row.number(column);
+  if (seconds < 0) fail("a time is negative");
+  return seconds;
+}
+
+Id index_in(const TableRow& row, std::size_t column, std::size_t size) {
+  const std::uint64_t index = row.count(column);
+  if (index >= size) fail("{} is not in run.json", index);
+  return static_cast<Id>(index);
+}
+
+std::vector<Column> required(std::initializer_list<std::string_view> names) {
+  std::vector<Column> columns;
+  for (const std::string_view name : names) columns.push_back({{name}});
+  return columns;
+}
+
+void read_summary(const std::string& path, Result& result) {
+  enum : std::size_t {
+    id,
+    pattern,
+    form,
+    weight,
+    samples,
+    dropped,
+    exchange,
+    placement,
+    arrival,
+    buffers,
+    time,
+    time_low,
+    time_high,
+    transfer,
+    transfer_low,
+    transfer_high,
+    wait,
+    mean,
+    first
+  };
+  const auto columns =
+      required({"case", "pattern", "form", "weight", "samples", "dropped", "exchange", "placement", "arrival",
+                "buffers", "median_s", "ci_low_s", "ci_high_s", "transfer_s", "transfer_ci_low_s",
+                "transfer_ci_high_s", "wait_s", "rank_mean_s", "first_call_s"});
+  std::vector<Variant> variants(result.cases.size());
+  read_table(read_text(path), path, columns, [&](const TableRow& row) {
+    const Id index = index_in(row, id, result.cases.size());
+    if (!result.cases[index].form.empty()) fail("case {} is there twice", index);
+    const auto text = [&](std::size_t column) { return std::string(row.text(column)); };
+    const auto seconds = [&](std::size_t column) { return seconds_in(row, column); };
+    variants[index] = {text(exchange), text(placement), text(arrival), text(buffers)};
+    result.cases[index] = {index_in(row, pattern, result.patterns.size()),
+                           text(form),
+                           row.count(weight),
+                           0,
+                           row.count(samples),
+                           row.count(dropped),
+                           {seconds(time), seconds(time_low), seconds(time_high)},
+                           {seconds(transfer), seconds(transfer_low), seconds(transfer_high)},
+                           seconds(wait),
+                           seconds(mean),
+                           seconds(first)};
+  });
+  for (Id index = 0; index < result.cases.size(); ++index) {
+    if (result.cases[index].form.empty()) fail("{} lacks case {}; copy it again", path, index);
+    const auto known = std::ranges::find(result.variants, variants[index]);
+    result.cases[index].variant = static_cast<Id>(known - result.variants.begin());
+    if (known == result.variants.end()) result.variants.push_back(variants[index]);
+  }
+  if (result.cases.empty()) fail("{} has no cases", path);
+}
+
+}  // namespace
+
+bool is_result_folder(const std::string& path) { return is_regular_file(path + "/run.json"); }
+
+Result read_result(const std::string& folder) {
+  const std::string path = folder + "/run.json";
+  const std::string text = read_text(path);
+  Result result;
+  try {
+    result = decode_run_json(text);
+  } catch (const Error& error) {
+    fail("cannot load {}: {}", path, error.what());
+  }
+  read_summary(folder + "/summary.csv", result);
+  return result;
+}
+
+std::vector<Rounds> read_samples(const std::string& folder, const Result& result) {
+  const std::string path = folder + "/samples.csv";
+  std::vector<std::map<std::uint64_t, std::vector<CallTimes>>> by_round(result.cases.size());
+  read_table(read_text(path), path,
+             required({"case", "round", "time_s", "rank_mean_s", "wait_s", "transfer_s"}),
+             [&](const TableRow& row) {
+               by_round[index_in(row, 0, by_round.size())][row.count(1)].push_back(
+                   {row.number(2), row.number(3), seconds_in(row, 4), seconds_in(row, 5)});
+             });
+  std::vector<Rounds> samples(by_round.size());
+  for (Id id = 0; id < samples.size(); ++id) {
+    for (auto& [round, values] : by_round[id]) samples[id].push_back(std::move(values));
+  }
+  return samples;
+}
+
+}  // namespace a2av

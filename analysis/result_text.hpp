@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/result.hpp"
+
+namespace a2av {
+
+/// The heaviest cases, and each total.
+std::string result_text(const Result& result);
+
+/// With several exchanges: the fastest for each pattern and overall. `advice` says how an application gets
+/// one.
+std::string winners_text(const Result& result, const std::function<std::string(const std::string&)>& advice);
+
+/// "1.20 ms to 1.31 ms", or "-".
+std::string interval_text(const Estimate& seconds);
+
+}  // namespace a2av

@@ -1,0 +1,140 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/result_folder.hpp"
+#include "analysis/run_json.hpp"
+#include "base/csv.hpp"
+#include "base/error.hpp"
+
+namespace a2av {
+namespace {
+
+void write_variant(CsvWriter& csv, const Variant& variant) {
+  csv.fields(variant.exchange, variant.placement, variant.arrival, variant.buffers);
+}
+
+void write_summary(CsvWriter& csv, const Result& result, const ResultDetail& /*detail*/) {
+  csv.fields("case", "pattern", "weight", "exchange", "placement", "arrival", "buffers", "samples",
+             "median_s", "ci_low_s", "ci_high_s", "wait_s", "transfer_s", "bandwidth_bytes_per_s",
+             "transfer_ci_low_s", "transfer_ci_high_s", "rank_mean_s", "first_call_s", "dropped", "form",
+             "call_bytes");
+  for (const std::string& name : result.sweep.names) csv.field(name);
+  csv.end_row();
+  for (Id id = 0; id < result.cases.size(); ++id) {
+    const Case& entry = result.cases[id];
+    const PatternSummary& pattern = result.patterns[entry.pattern];
+    csv.fields(id, entry.pattern, entry.weight);
+    write_variant(csv, result.variants[entry.variant]);
+    const double bandwidth =
+        entry.time.value > 0 ? static_cast<double>(pattern.bytes) / entry.time.value : unknown;
+    csv.fields(entry.samples, entry.time.value, entry.time.low, entry.time.high, entry.wait,
+               entry.transfer.value, bandwidth, entry.transfer.low, entry.transfer.high, entry.mean,
+               entry.first, entry.dropped, entry.form, pattern.bytes);
+    for (const double value : result.sweep.points[pattern.point]) csv.field(value);
+    csv.end_row();
+  }
+}
+
+void write_samples(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
+  csv.row("case", "round", "time_s", "rank_mean_s", "wait_s", "transfer_s");
+  for (Id id = 0; id < detail.samples.size(); ++id) {
+    // What the summary withholds stays withheld here.
+    const bool wait = !std::isnan(result.cases[id].wait);
+    const bool transfer = !std::isnan(result.cases[id].transfer.value);
+    for (std::size_t round = 0; round < detail.samples[id].size(); ++round) {
+      for (const CallTimes& sample : detail.samples[id][round]) {
+        csv.row(id, round, sample.time, sample.mean, wait ? sample.wait : unknown,
+                transfer ? sample.transfer : unknown);
+      }
+    }
+  }
+}
+
+void write_figures_header(CsvWriter& csv) {
+  csv.row("exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
+          "off_node_bytes_sent", "off_node_bytes_received", "time_s", "wait_s");
+}
+
+void write_figures(CsvWriter& csv, const Variant& variant, const RankFigures& figures) {
+  write_variant(csv, variant);
+  csv.row(figures.sent, figures.received, figures.sent_off_node, figures.received_off_node, figures.time,
+          figures.wait);
+}
+
+void write_ranks(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
+  csv.fields("rank", "host", "cpus");
+  write_figures_header(csv);
+  for (std::size_t row = 0; row < detail.ranks.size(); ++row) {
+    const std::size_t rank = row / result.variants.size();
+    csv.fields(rank, result.hosts[result.processes[rank].host], result.processes[rank].cpus);
+    write_figures(csv, result.variants[row % result.variants.size()], detail.ranks[row]);
+  }
+}
+
+/// A node's bytes are its ranks' together, and its times those of its slowest rank.
+void write_nodes(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
+  const std::size_t variants = result.variants.size();
+  std::vector<RankFigures> nodes(result.hosts.size() * variants);
+  std::vector<Rank> ranks(result.hosts.size());
+  for (const Process& process : result.processes) ++ranks[process.host];
+  for (std::size_t row = 0; row < detail.ranks.size(); ++row) {
+    const RankFigures& rank = detail.ranks[row];
+    RankFigures& node = nodes[result.processes[row / variants].host * variants + row % variants];
+    node.sent += rank.sent;
+    node.received += rank.received;
+    node.sent_off_node += rank.sent_off_node;
+    node.received_off_node += rank.received_off_node;
+    if (!std::isnan(node.time) && !(rank.time < node.time)) {
+      node.time = rank.time;
+      node.wait = rank.wait;
+    }
+  }
+  csv.fields("host", "ranks");
+  write_figures_header(csv);
+  for (std::size_t row = 0; row < nodes.size(); ++row) {
+    csv.fields(result.hosts[row / variants], ranks[row / variants]);
+    write_figures(csv, result.variants[row % variants], nodes[row]);
+  }
+}
+
+struct ResultTable {
+  const char* name;
+  void (*write)(CsvWriter&, const Result&, const ResultDetail&);
+};
+
+constexpr auto tables = std::to_array<ResultTable>({{"/samples.csv", write_samples},
+                                                    {"/ranks.csv", write_ranks},
+                                                    {"/nodes.csv", write_nodes},
+                                                    {"/summary.csv", write_summary}});
+
+}  // namespace
+
+void check_result_folder(const std::string& folder, bool force) {
+  if (folder.empty()) fail_usage("the output's name is empty");
+  if (path_exists(folder) && !is_folder(folder)) fail("{} is a file; a result is a folder", folder);
+  if (is_folder(folder) && !force && !list_folder(folder).empty()) {
+    fail("{} exists; choose another folder, or add --force to replace the result in it", folder);
+  }
+}
+
+void clear_result_folder(const std::string& folder) {
+  make_folder(folder);
+  check_output(folder + "/run.json", true);
+  unlink((folder + "/run.json").c_str());
+  for (const ResultTable& table : tables) unlink((folder + table.name).c_str());
+}
+
+void write_result(const std::string& folder, const Result& result, const ResultDetail& detail) {
+  for (const ResultTable& table : tables) {
+    write_file(folder + table.name, [&](Output& output) {
+      CsvWriter csv(output);
+      table.write(csv, result, detail);
+    });
+  }
+  // Last, so that a result never says it is complete before its tables are.
+  write_file(folder + "/run.json", encode_run_json(result));
+}
+
+}  // namespace a2av
