@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "replay/exchanges/table.hpp"
+#include "replay/options.hpp"
+#include "replay/plan.hpp"
+
+namespace a2av::replay {
+
+/// Anonymous pages, which the kernel provides when they are first touched.
+class Mapping {
+ public:
+  Mapping() = default;
+  explicit Mapping(Bytes size);
+  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
+  Mapping& operator=(Mapping&& other) noexcept;
+  ~Mapping();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] Bytes size() const { return size_; }
+
+ private:
+  std::byte* data_ = nullptr;
+  Bytes size_ = 0;
+};
+
+/// A rank's buffers, and the state that they and the caches are in when a call starts.
+class Buffers {
+ public:
+  /// Allocates nothing yet. The ranks of a machine share its largest cache.
+  Buffers(const Plan& plan, std::span<const Setting> settings, Rank ranks_on_machine);
+
+  [[nodiscard]] double bytes_needed() const;
+  void allocate();
+
+  /// The buffers that stay for the whole replay.
+  [[nodiscard]] Regions lasting(Id slot) const {
+    return {slots_[slot].send.data(), slots_[slot].receive.data()};
+  }
+  /// The buffers for one call. They stay until the slot's next.
+  Regions regions_for(const PlannedCall& call, const PlannedKind& kind, BufferState state);
+  /// Does to the caches what the work before that call would have.
+  void disturb_caches(const PlannedCall& call, BufferState state) const;
+
+ private:
+  struct Slot {
+    Bytes send_bytes = 0;
+    Bytes receive_bytes = 0;
+    Mapping send;
+    Mapping receive;
+    Mapping fresh;
+  };
+
+  std::vector<Slot> slots_;
+  bool needs_fresh_ = false;
+  Bytes sweep_bytes_ = 0;
+  Mapping sweep_;
+};
+
+}  // namespace a2av::replay

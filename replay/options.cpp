@@ -1,0 +1,133 @@
+#include "replay/options.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/units.hpp"
+#include "replay/exchanges/table.hpp"
+
+namespace a2av::replay {
+namespace {
+
+template <class Parse>
+auto list_of(Parse parse) {
+  return [parse](std::string_view text) {
+    const std::string lower = lowercase(text);
+    const auto items = words(lower, ", ");
+    if (items.empty()) fail("the list is empty");
+    std::vector<decltype(parse(text))> values;
+    for (const std::string_view item : items) {
+      if (std::ranges::count(items, item) > 1) fail("{} is there twice", excerpt(item));
+      values.push_back(parse(item));
+    }
+    return values;
+  };
+}
+
+Id parse_exchange(std::string_view name) {
+  return static_cast<Id>(&row_named(exchange_table(), name) - exchange_table().data());
+}
+
+template <class T>
+T positive(T value) {
+  if (!(value > 0)) fail("it must be above 0");
+  return value;
+}
+
+}  // namespace
+
+Arrival parse_arrival(std::string_view text) {
+  const auto parts = split(text, ':');
+  const auto nanoseconds = [](std::string_view time) { return std::llround(parse_time(time) * 1e9); };
+  if (text == "together") return {};
+  if (text == "recorded") return {"recorded", Arrival::Kind::recorded};
+  if (parts.size() == 2 && parts[0] == "random")
+    return {std::string(text), Arrival::Kind::random, 0, nanoseconds(parts[1])};
+  if (parts.size() == 3 && parts[0] == "late") {
+    const auto rank = static_cast<Rank>(std::min<std::uint64_t>(parse_count(parts[1]), max_ranks));
+    return {std::string(text), Arrival::Kind::late, rank, nanoseconds(parts[2])};
+  }
+  fail("{} is not one of: together, recorded, late:RANK:TIME, random:TIME", excerpt(text));
+}
+
+Usage replay_usage() {
+  std::string description =
+      "Re-executes a trace, checks every byte received, and writes a result folder.\n"
+      "Lists are comma-separated. Every combination is measured, interleaved, in the one "
+      "launch.\n\nExchanges:";
+  for (const ExchangeRow& row : exchange_table())
+    description += fmt::format("\n  {:<15}{}", row.name, row.description);
+  return {"mpirun -np N a2av-replay TRACE [options]",
+          description,
+          "mpirun -np 160 a2av-replay wrf-160.a2av -o results/new-cluster\nmpirun -np 4 a2av-replay "
+          "wrf-160.a2av --rescale",
+          {{"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
+           {"force", "", "replace a result in that folder"},
+           {"label", "NAME", "the platform's name (default: the folder's)"},
+           {"mode", "MODE", "patterns: each on its own (default); trace: every call in order"},
+           {"rescale", "", "fit the trace to the number of ranks launched"},
+           {"scale-bytes", "F", "multiply every message by F"},
+           {"max-time", "TIME", "stop measuring after this long (default: 60s)"},
+           {"samples", "N",
+            "take N samples per case, or in trace mode N passes, instead of stopping when the intervals are "
+            "tight"},
+           {"exchange", "LIST", "how the bytes move (default: alltoallv)"},
+           {"arrival", "LIST",
+            "together, recorded, late:RANK:TIME or random:TIME (default: recorded in trace mode if the trace "
+            "has timestamps, otherwise together)"},
+           {"buffers", "LIST", names_of(buffer_names) + " (default: recorded likewise, otherwise rewritten)"},
+           {"sync", "HOW",
+            "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
+            "cores)"},
+           {"seed", "N", "for the order of cases and random arrivals (default: 1)"}}};
+}
+
+Options read_options(const Arguments& arguments, std::span<const std::string> words) {
+  const auto among = [](const auto& names) {
+    return [&names](std::string_view text) { return row_named(names, text).value; };
+  };
+  Options options;
+  options.command = shell_line(words);
+  options.trace = arguments.only_operand("a trace");
+  options.output = arguments.text("output").value_or("");
+  options.label = arguments.text("label").value_or("");
+  options.force = arguments.has("force");
+  options.mode = arguments.get("mode", among(mode_names)).value_or(options.mode);
+  options.rescale = arguments.has("rescale");
+  options.scale_bytes =
+      arguments.get("scale-bytes", [](std::string_view text) { return positive(parse_number(text)); });
+  options.max_time_s =
+      arguments.get("max-time", [](std::string_view text) { return positive(parse_time(text)); })
+          .value_or(options.max_time_s);
+  options.samples =
+      arguments.get("samples", [](std::string_view text) { return positive(parse_count(text)); });
+  options.sync = arguments.get("sync", among(sync_names));
+  options.exchanges = arguments.get("exchange", list_of(parse_exchange)).value_or(options.exchanges);
+  options.arrivals = arguments.get("arrival", list_of(parse_arrival)).value_or(options.arrivals);
+  options.buffers = arguments.get("buffers", list_of(among(buffer_names))).value_or(options.buffers);
+  options.seed = arguments.get("seed", parse_count).value_or(options.seed);
+  return options;
+}
+
+bool uses_open_mpi_algorithms(const Options& options) {
+  return std::ranges::any_of(options.exchanges,
+                             [](Id exchange) { return exchange_table()[exchange].open_mpi_algorithm != 0; });
+}
+
+std::vector<Setting> settings_of(const Options& options, bool recorded) {
+  const auto arrivals = options.arrivals.empty()
+                            ? std::vector{parse_arrival(recorded ? "recorded" : "together")}
+                            : options.arrivals;
+  const auto buffers = options.buffers.empty()
+                           ? std::vector{recorded ? BufferState::recorded : BufferState::rewritten}
+                           : options.buffers;
+  std::vector<Setting> settings;
+  for (const BufferState state : buffers) {
+    for (const Arrival& arrival : arrivals) {
+      for (const Id exchange : options.exchanges) settings.push_back({exchange, arrival, state});
+    }
+  }
+  return settings;
+}
+
+}  // namespace a2av::replay

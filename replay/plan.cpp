@@ -1,0 +1,78 @@
+#include "replay/plan.hpp"
+
+#include <climits>
+#include <cstring>
+#include <numeric>
+
+#include "base/bytes.hpp"
+
+namespace a2av::replay {
+namespace {
+
+// A plan only travels between the ranks of one program, so its plain structs go as they lie in memory.
+
+template <class T>
+void put_list(ByteWriter& writer, const std::vector<T>& list) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  writer.text({reinterpret_cast<const char*>(list.data()), list.size() * sizeof(T)});
+}
+
+template <class T>
+std::vector<T> get_list(ByteReader& reader) {
+  const std::string_view bytes = reader.text();
+  std::vector<T> list(bytes.size() / sizeof(T));
+  if (!list.empty()) std::memcpy(list.data(), bytes.data(), bytes.size());
+  return list;
+}
+
+}  // namespace
+
+Bytes element_bytes(std::span<const Message> messages) {
+  if (buffer_bytes(messages) <= INT_MAX) return 1;
+  Bytes element = 0;
+  for (const Message& message : messages) element = std::gcd(element, message.bytes);
+  return element > 0 && buffer_bytes(messages) / element <= INT_MAX ? element : 0;
+}
+
+std::string encode_plan(const Plan& plan) {
+  ByteWriter writer;
+  writer.varint(plan.communicators.size());
+  for (const PlannedCommunicator& communicator : plan.communicators) {
+    put_list(writer, communicator.ranks);
+    writer.varint(communicator.first_side);
+    writer.varint(communicator.position);
+  }
+  writer.varint(plan.kinds.size());
+  for (const PlannedKind& kind : plan.kinds) {
+    writer.varint(kind.id);
+    writer.varint(kind.pattern);
+    writer.varint(form_code(kind.form));
+    writer.varint(kind.needs_alltoallw ? 1 : 0);
+    put_list(writer, kind.sends);
+    put_list(writer, kind.receives);
+  }
+  put_list(writer, plan.calls);
+  put_list(writer, plan.requests);
+  put_list(writer, plan.order);
+  return writer.take();
+}
+
+Plan decode_plan(std::string_view bytes) {
+  ByteReader reader(bytes);
+  Plan plan;
+  plan.communicators.resize(reader.length());
+  for (PlannedCommunicator& communicator : plan.communicators) {
+    communicator = {get_list<Rank>(reader), reader.below(no_id), reader.below(no_id)};
+  }
+  plan.kinds.resize(reader.length());
+  for (PlannedKind& kind : plan.kinds) {
+    kind = {reader.below(no_id),  reader.below(no_id),       form_of_code(reader.varint()),
+            reader.varint() != 0, get_list<Message>(reader), get_list<Message>(reader)};
+  }
+  plan.calls = get_list<PlannedCall>(reader);
+  plan.requests = get_list<Id>(reader);
+  plan.order = get_list<Event>(reader);
+  return plan;
+}
+
+}  // namespace a2av::replay

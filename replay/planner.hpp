@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "replay/plan.hpp"
+#include "trace/kinds.hpp"
+#include "trace/timing_metrics.hpp"
+
+namespace a2av::replay {
+
+/// A call's arrivals are squeezed into this, in proportion, so that a long run still replays in moments.
+inline constexpr std::int64_t max_arrival_spread_ns = 250'000'000;
+
+/// Cuts a trace into the plans of its ranks. Each plan takes time in proportion to its own size.
+class Planner {
+ public:
+  /// The trace's orders must be safe (`orders_are_safe`), and it must outlive the planner.
+  explicit Planner(const Trace& trace);
+
+  [[nodiscard]] Plan plan_for(Rank rank) const;
+
+  [[nodiscard]] const std::vector<CallKind>& kinds() const { return kinds_; }
+  [[nodiscard]] const std::vector<Id>& kind_of_call() const { return kind_of_call_; }
+  [[nodiscard]] const std::vector<Id>& epochs() const { return epochs_; }
+  /// Where the replay departs from the application.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  struct Seat {
+    Id group = 0;
+    Rank position = 0;
+  };
+  /// How a call's recorded entries become delays.
+  struct Arrivals {
+    std::int64_t first_ns = 0;
+    double scale = 0;
+  };
+
+  void share_communicators_and_requests();
+  void scale_arrivals();
+  [[nodiscard]] PlannedKind kind_for(Id kind, Rank position) const;
+  void add_surroundings(Plan& plan) const;
+
+  const Trace& trace_;
+  std::vector<CallKind> kinds_;
+  std::vector<Id> kind_of_call_;
+  std::vector<Id> epochs_;
+  std::vector<bool> solo_;
+  std::vector<Id> communicator_of_call_;
+  std::vector<Id> request_of_call_;
+  std::vector<std::vector<Cell>> columns_;  ///< per pattern, its transpose
+  std::vector<bool> needs_alltoallw_;       ///< per pattern
+  std::vector<std::vector<Seat>> seats_;    ///< per rank
+  std::vector<std::vector<Id>> calls_of_group_;
+  std::vector<Arrivals> arrivals_;
+};
+
+}  // namespace a2av::replay

@@ -1,0 +1,47 @@
+#include "replay/starter.hpp"
+
+#include <array>
+
+namespace a2av::replay {
+namespace {
+
+constexpr std::int64_t min_lead_ns = 2'000;
+constexpr std::int64_t max_lead_ns = 20'000'000;
+/// A spinning rank is off by one reading of the clock. More than this means that it was late or interrupted.
+constexpr std::int64_t spin_tolerance_ns = 1'000;
+constexpr std::int64_t sleep_tolerance_ns = 500'000;
+
+}  // namespace
+
+std::int64_t Starter::wait_until(std::int64_t local_ns) const {
+  if (sleeps_) {
+    const timespec until{local_ns / 1'000'000'000, local_ns % 1'000'000'000};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr);
+  }
+  std::int64_t now_ns = monotonic_ns();
+  while (now_ns < local_ns) now_ns = monotonic_ns();
+  return now_ns;
+}
+
+Starter::Start Starter::line_up(MPI_Comm comm, std::int64_t delay_ns) {
+  if (sync_ == Sync::barrier) {
+    MPI_Barrier(comm);
+    const std::int64_t now_ns = monotonic_ns();
+    return {delay_ns == 0 ? now_ns : wait_until(now_ns + delay_ns)};
+  }
+  const std::array own{clock_.common_ns(monotonic_ns()), lead_ns_};
+  std::array<std::int64_t, 2> most{};
+  MPI_Allreduce(own.data(), most.data(), 2, MPI_INT64_T, MPI_MAX, comm);
+  const auto [last_ready_ns, lead_ns] = most;
+  const std::int64_t now_ns = monotonic_ns();
+  const std::int64_t needed_ns = clock_.common_ns(now_ns) - last_ready_ns;
+  // It rises quickly and sinks slowly, and one interruption does not throw it far.
+  lead_ns_ =
+      std::clamp(std::clamp(2 * needed_ns, lead_ns_ - lead_ns_ / 32, 2 * lead_ns_), min_lead_ns, max_lead_ns);
+
+  const std::int64_t deadline_ns = now_ns - needed_ns + lead_ns + delay_ns;
+  const std::int64_t start_ns = wait_until(deadline_ns);
+  return {start_ns, start_ns - deadline_ns > (sleeps_ ? sleep_tolerance_ns : spin_tolerance_ns)};
+}
+
+}  // namespace a2av::replay

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mpi.h>
+
+#include "replay/common_clock.hpp"
+#include "replay/options.hpp"
+
+namespace a2av::replay {
+
+/// Lines up the ranks of a communicator before a call.
+class Starter {
+ public:
+  Starter(Sync sync, bool oversubscribed, const CommonClock& clock)
+      : sync_(sync), sleeps_(oversubscribed), clock_(clock) {}
+
+  struct Start {
+    std::int64_t local_ns = 0;
+    bool missed = false;
+  };
+
+  /// Collective. Returns `delay_ns` after the common start.
+  Start line_up(MPI_Comm comm, std::int64_t delay_ns);
+
+ private:
+  [[nodiscard]] std::int64_t wait_until(std::int64_t local_ns) const;
+
+  Sync sync_;
+  bool sleeps_;  ///< spinning would starve the ranks that share this core
+  const CommonClock& clock_;
+  std::int64_t lead_ns_ = 50'000;  ///< how long this rank needs to learn of a deadline
+};
+
+}  // namespace a2av::replay
