@@ -1,0 +1,46 @@
+#include "cli/commands.hpp"
+
+#include "base/files.hpp"
+#include "base/units.hpp"
+#include "report/info_text.hpp"
+#include "trace/file/trace_file.hpp"
+#include "trace/import/formats.hpp"
+
+namespace a2av::cli {
+
+Flag force_flag() { return {"force", "", "replace the output if it exists"}; }
+Flag trace_output_flag() { return {"output,o", "TRACE", "the trace to write"}; }
+Flag ranks_per_node_flag() {
+  return {"ranks-per-node", "N", "assume nodes filled in turn with N ranks, instead of the trace's hosts"};
+}
+
+std::string checked_output(const Arguments& arguments, std::optional<std::string> otherwise) {
+  std::string path = otherwise && !arguments.has("output") ? *otherwise : arguments.required("output");
+  check_output(path, arguments.has("force"));
+  return path;
+}
+
+void save_trace(const Trace& trace, const std::string& path) {
+  write_trace(trace, path);
+  tell("wrote " + printable(path), trace_headline(trace) + (trace.complete ? "" : " (incomplete)"));
+}
+
+Trace load_trace(const Arguments& arguments) {
+  const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
+  Trace trace = read_trace(arguments.only_operand("a trace"));
+  if (ranks_per_node) assume_packed_nodes(trace, *ranks_per_node);
+  return trace;
+}
+
+std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace) {
+  return arguments.get("pattern", [&](std::string_view text) {
+    const std::uint64_t id = parse_count(text);
+    if (id >= trace.patterns.size())
+      fail("there is no pattern {}; they go from 0 to {}", id, trace.patterns.size() - 1);
+    return static_cast<Id>(id);
+  });
+}
+
+Rank parse_rank_count(std::string_view text) { return checked_rank_count(parse_count(text)); }
+
+}  // namespace a2av::cli

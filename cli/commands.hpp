@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/named.hpp"
+#include "base/options.hpp"
+#include "trace/trace.hpp"
+
+namespace a2av::cli {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  Usage (*usage)();
+  int (*run)(const Arguments&);  ///< returns the exit status
+};
+
+extern const Command capture_command, import_command, export_command, info_command, heatmap_command;
+extern const Command generate_command, derive_command, sweep_command, compare_command;
+
+// What several commands share.
+
+Flag force_flag();
+Flag trace_output_flag();
+Flag ranks_per_node_flag();
+
+/// The path after -o, or `otherwise`, once it is known that it can be written.
+std::string checked_output(const Arguments& arguments, std::optional<std::string> otherwise = std::nullopt);
+/// Writes the trace, and says what is in it on standard error.
+void save_trace(const Trace& trace, const std::string& path);
+/// The trace that is the only operand, with --ranks-per-node applied.
+Trace load_trace(const Arguments& arguments);
+/// --pattern, checked against the trace.
+std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace);
+
+/// From 1 to `max_ranks`.
+Rank parse_rank_count(std::string_view text);
+
+template <class Table>
+auto one_of(const Table& table) {
+  return [&table](std::string_view text) { return row_named(table, text).value; };
+}
+
+template <class Parse>
+auto above_zero(Parse parse) {
+  return [parse](std::string_view text) {
+    const auto value = parse(text);
+    if (!(value > 0)) fail("it must be above 0");
+    return value;
+  };
+}
+
+}  // namespace a2av::cli

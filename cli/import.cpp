@@ -1,0 +1,52 @@
+#include "trace/import/import.hpp"
+
+#include "base/units.hpp"
+#include "cli/commands.hpp"
+#include "generators/grid.hpp"
+#include "trace/metrics.hpp"
+
+namespace a2av::cli {
+namespace {
+
+Usage usage() {
+  return {
+      "a2av import SOURCE -o TRACE [options]",
+      "Makes a trace from rank logs, a collective_profiler folder, a src,dst,bytes table, a dense matrix,\n"
+      "Matrix Market or UCC's .ptini. The format is told from the content.",
+      "a2av import counts.csv --element-size 8 -o counts.a2av",
+      {trace_output_flag(),
+       force_flag(),
+       {"ranks", "N", "the number of ranks, if the last ones are idle (default: the largest rank + 1)"},
+       {"members", "TABLE", "each call's ranks, as `export --table members` writes them"},
+       {"element-size", "SIZE", "the bytes in one element, if the numbers count elements"},
+       {"grid", "XxY", "store the application's process grid, x fastest, for rescaling"},
+       ranks_per_node_flag(),
+       {"about", "TEXT", "store a line on where the data comes from"},
+       {"job", "N", "which launch to take, if a folder holds the logs of several"},
+       {"trust-senders", "", "where a sender's and a receiver's logs disagree, keep the sender's bytes"}}};
+}
+
+int run(const Arguments& arguments) {
+  const ImportOptions options{arguments.get("ranks", parse_rank_count),
+                              arguments.get("element-size", above_zero(parse_size)),
+                              arguments.text("members").value_or(""),
+                              arguments.get("job", above_zero(parse_count)), arguments.has("trust-senders")};
+  const auto grid = arguments.get("grid", parse_grid);
+  const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
+  const std::string& source = arguments.only_operand("a file or a folder");
+  const std::string output = checked_output(arguments);
+
+  Trace trace = import_trace(source, options);
+  if (grid) require_grid_of(trace.grid = *grid, trace.ranks);
+  if (ranks_per_node) assume_packed_nodes(trace, *ranks_per_node);
+  if (const auto about = arguments.text("about")) trace.provenance["about"] = *about;
+  for (const std::string& text : trace.notes) tell(trace.complete ? "note" : "warning", text);
+  save_trace(trace, output);
+  return 0;
+}
+
+}  // namespace
+
+const Command import_command{"import", "make a trace from logs, tables or another tool's files", usage, run};
+
+}  // namespace a2av::cli

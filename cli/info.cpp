@@ -1,0 +1,43 @@
+#include "base/files.hpp"
+#include "base/units.hpp"
+#include "cli/commands.hpp"
+#include "report/info_text.hpp"
+
+namespace a2av::cli {
+namespace {
+
+Usage usage() {
+  return {"a2av info TRACE [options]",
+          "Shows which patterns matter, who takes part, and who is late.",
+          "a2av info wrf.a2av --sort time",
+          {{"sort", "BY",
+            "heaviest (weight x bytes; the default), weight, bytes (per call) or time (weight x median)"},
+           {"top", "N", "how many rows (default: 8, and all in --json)"},
+           {"pattern", "N", "one pattern in detail"},
+           {"late", "", "the ranks and hosts that come last"},
+           {"sites", "", "where the calls are made"},
+           ranks_per_node_flag(),
+           {"json", "", "all of it, as JSON"}}};
+}
+
+int run(const Arguments& arguments) {
+  InfoOptions options;
+  const auto top = arguments.get("top", above_zero(parse_count));
+  options.sort = arguments.get("sort", one_of(sort_names)).value_or(options.sort);
+  options.top = top.value_or(options.top);
+  options.late = arguments.has("late");
+  options.sites = arguments.has("sites");
+  const Trace trace = load_trace(arguments);
+  options.pattern = chosen_pattern(arguments, trace);
+  if (options.sort == SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
+  const Profile profile = profile_of(trace);
+  write_file("-", arguments.has("json") ? info_json(trace, profile, options.sort, top.value_or(SIZE_MAX))
+                                        : info_text(arguments.operands()[0], trace, profile, options));
+  return 0;
+}
+
+}  // namespace
+
+const Command info_command{"info", "show what is in a trace", usage, run};
+
+}  // namespace a2av::cli

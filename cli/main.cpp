@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+#include "cli/commands.hpp"
+
+namespace {
+
+using namespace a2av;
+using namespace a2av::cli;
+
+constexpr std::array commands{&capture_command, &import_command,  &export_command,
+                              &info_command,    &heatmap_command, &generate_command,
+                              &derive_command,  &sweep_command,   &compare_command};
+
+std::string overview() {
+  std::string text =
+      "a2av captures, generates and compares the traffic of MPI_Alltoallv.\n\nUsage: a2av COMMAND "
+      "[options]\n\n";
+  for (const Command* command : commands)
+    text += fmt::format("  {:<10}{}\n", command->name, command->summary);
+  return text +
+         "\n`a2av COMMAND --help` has the options. Replaying is the job of a2av-replay, under mpirun or "
+         "srun.\n\n"
+         "Example:\n  a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe\n  mpirun -np 160 a2av-replay "
+         "wrf.a2av --mode trace -o replayed\n"
+         "  a2av compare wrf.a2av replayed\n";
+}
+
+int run(std::vector<std::string> words) {
+  if (words.empty()) {
+    std::fputs(overview().c_str(), stderr);
+    return 2;
+  }
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help" || words[0] == "--version") {
+    write_file("-", words[0] == "--version" ? "a2av " A2AV_VERSION "\n" : overview());
+    return 0;
+  }
+  const auto* command = std::ranges::find(commands, words[0], &Command::name);
+  if (command == commands.end()) {
+    fail_usage("{} is not a command; {}", excerpt(words[0]),
+               words[0] == "replay" ? "run `mpirun -np N a2av-replay TRACE`" : "see a2av --help");
+  }
+  const Usage usage = (*command)->usage();
+  const Arguments arguments(usage, std::span(words).subspan(1));
+  if (!arguments.has("help")) return (*command)->run(arguments);
+  write_file("-", help_text(usage));
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run({argv + 1, argv + argc});
+  } catch (const std::exception&) {
+    const Failure failure = current_failure();
+    tell("error", failure.message);
+    return failure.status;
+  }
+}
