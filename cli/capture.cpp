@@ -94,7 +94,7 @@ LogFolder open_log_folder(const Arguments& arguments, const std::string& output)
   const auto open = [](const std::string& path, bool keep) {
     make_folder(path);
     check_output(path + "/trial", true);
-    return LogFolder{absolute_path(path), keep, find_rank_logs(path)};
+    return LogFolder{absolute_path(path), keep, find_rank_logs(absolute_path(path))};
   };
   try {
     if (const auto chosen = arguments.text("log-dir")) return open(*chosen, true);

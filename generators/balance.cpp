@@ -9,16 +9,36 @@
 namespace a2av {
 namespace {
 
-/// Every rank sends to the ranks at these distances above it, wrapping round.
-std::vector<Cell> on_diagonals(Rank ranks, const std::vector<Rank>& distances, Bytes total) {
+/// Every rank sends to the ranks at these distances above it, wrapping round. The first diagonal comes first.
+Shape on_diagonals(Rank ranks, const std::vector<Rank>& distances, Bytes total) {
   const Bytes messages = std::min<Bytes>(total, Bytes{ranks} * distances.size());
   Shape shape = empty_shape(ranks, static_cast<double>(messages));
   for (Bytes i = 0; i < messages; ++i) {
     const auto src = static_cast<Rank>(i % ranks);
     shape.shares.push_back({src, (src + distances[i / ranks]) % ranks});
   }
-  sort_shares(shape);
-  return to_cells(shape, total);
+  return shape;
+}
+
+/// Adds messages two at a time, and keeps the balance: two nearby ranks each send half of their first
+/// message to the other's receiver.
+void split_messages(Shape& shape, const std::vector<Rank>& distances, std::size_t messages) {
+  const Rank ranks = shape.ranks;
+  const std::set<Rank> used(distances.begin(), distances.end());
+  Rank apart = 1;
+  while (apart < ranks && (used.contains((distances[0] + apart) % ranks) || used.contains((distances[0] + ranks - apart) % ranks))) ++apart;
+  Group lower;
+  for (Rank rank = 0; rank + apart < ranks; ++rank) {
+    if (rank / apart % 2 == 0) lower.push_back(rank);
+  }
+  const std::size_t pairs = std::min(lower.size(), (messages - std::min(messages, shape.shares.size())) / 2);
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    const Rank a = lower[pair * lower.size() / pairs];
+    const Rank b = a + apart;
+    shape.shares[a].weight = shape.shares[b].weight = 0.5;
+    shape.shares.push_back({a, shape.shares[b].dst, 0.5});
+    shape.shares.push_back({b, shape.shares[a].dst, 0.5});
+  }
 }
 
 /// Distances spread like those that the pattern's own bytes travel, so that about as many stay near home.
@@ -48,16 +68,17 @@ std::vector<Rank> typical_distances(const std::vector<Cell>& cells, Rank ranks, 
   return distances;
 }
 
-std::vector<Cell> balanced(const std::vector<Cell>& cells, Rank ranks, Balance balance) {
-  const Bytes total = bytes_of(cells);
-  if (balance == Balance::dense) return on_diagonals(ranks, whole_group(ranks), total);
-  if (balance == Balance::ranks) {
-    const std::size_t per_rank = std::max<std::size_t>(1, (cells.size() + ranks / 2) / ranks);
-    return on_diagonals(ranks, typical_distances(cells, ranks, per_rank), total);
+Shape balanced_shape(const std::vector<Cell>& cells, Rank ranks, Balance balance) {
+  if (balance == Balance::pairs || cells.empty()) {
+    Shape shape = shape_of(cells, ranks);
+    for (Share& share : shape.shares) share.weight = 1;
+    return shape;
   }
-  Shape shape = shape_of(cells, ranks);
-  for (Share& share : shape.shares) share.weight = 1;
-  return to_cells(shape, total);
+  if (balance == Balance::dense) return on_diagonals(ranks, whole_group(ranks), bytes_of(cells));
+  const auto distances = typical_distances(cells, ranks, std::max<std::size_t>(1, cells.size() / ranks));
+  Shape shape = on_diagonals(ranks, distances, bytes_of(cells));
+  split_messages(shape, distances, cells.size());
+  return shape;
 }
 
 }  // namespace
@@ -65,7 +86,9 @@ std::vector<Cell> balanced(const std::vector<Cell>& cells, Rank ranks, Balance b
 Trace with_balance(const Trace& trace, Balance balance) {
   Trace variant = begin_variant(trace, fmt::format("balanced {}", name_in(balance_names, balance)));
   for (Pattern& pattern : variant.patterns) {
-    pattern.cells = balanced(pattern.cells, static_cast<Rank>(trace.group_of(pattern).size()), balance);
+    Shape shape = balanced_shape(pattern.cells, static_cast<Rank>(trace.group_of(pattern).size()), balance);
+    sort_shares(shape);
+    pattern.cells = to_cells(shape, bytes_of(pattern.cells));
   }
   fit_forms(variant);
   return variant;

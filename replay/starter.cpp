@@ -5,7 +5,7 @@
 namespace a2av::replay {
 namespace {
 
-constexpr std::int64_t min_lead_ns = 2'000;
+constexpr std::int64_t min_lead_ns = 10'000;
 constexpr std::int64_t max_lead_ns = 20'000'000;
 /// A spinning rank is off by one reading of the clock. More than this means that it was late or interrupted.
 constexpr std::int64_t spin_tolerance_ns = 1'000;
@@ -37,7 +37,7 @@ Starter::Start Starter::line_up(MPI_Comm comm, std::int64_t delay_ns) {
   const std::int64_t needed_ns = clock_.common_ns(now_ns) - last_ready_ns;
   // It rises quickly and sinks slowly, and one interruption does not throw it far.
   lead_ns_ =
-      std::clamp(std::clamp(2 * needed_ns, lead_ns_ - lead_ns_ / 32, 2 * lead_ns_), min_lead_ns, max_lead_ns);
+      std::clamp(std::clamp(3 * needed_ns, lead_ns_ - lead_ns_ / 64, 2 * lead_ns_), min_lead_ns, max_lead_ns);
 
   const std::int64_t deadline_ns = now_ns - needed_ns + lead_ns + delay_ns;
   const std::int64_t start_ns = wait_until(deadline_ns);

@@ -16,6 +16,9 @@ int keyval = MPI_KEYVAL_INVALID;
 /// Counts freed communicators. A thread's cached handle is good while this stands still.
 std::atomic<std::uint64_t> frees = 1;
 
+/// Open MPI 4 copies attributes in MPI_Comm_create_group too, which only some of the parent's ranks call.
+thread_local bool making_of_group = false;
+
 std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15 + value;
   hash = (hash ^ hash >> 31) * 0xBF58476D1CE4E5B9;
@@ -28,6 +31,8 @@ void check(int code) {
 
 /// Sees every form of MPI_Comm_dup, the nonblocking ones too. MPI may hold its lock, so ours is not taken.
 int on_duplicate(MPI_Comm /*comm*/, int /*key*/, void* /*extra*/, void* value, void* copy, int* copied) {
+  *copied = 0;
+  if (making_of_group) return MPI_SUCCESS;
   auto& parent = *static_cast<CommunicatorState*>(value);
   auto* state = new (std::nothrow)
       CommunicatorState{mix(mix(parent.lineage, duplicate), parent.duplicates++), parent.members};
@@ -138,7 +143,10 @@ std::uint64_t tag_of(MPI_Group /*group*/, const char* tag, MPI_Info /*info*/, MP
 
 template <class... Args>
 int make_of_group(const Interception& interception, Args... args) {
-  return after_success(call_next(interception, args...), [&] {
+  making_of_group = true;
+  const int code = call_next(interception, args...);
+  making_of_group = false;
+  return after_success(code, [&] {
     if (made_by(args...) != MPI_COMM_NULL)
       attach_by_members(made_by(args...), mix(of_group, tag_of(args...)));
   });

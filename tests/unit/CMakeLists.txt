@@ -1,0 +1,19 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+add_executable(unit_tests
+  analysis_test.cpp base_test.cpp generators_test.cpp import_test.cpp join_test.cpp replay_test.cpp support.cpp
+  trace_test.cpp)
+target_link_libraries(unit_tests PRIVATE a2av_launching a2av_planning a2av_recording rapidcheck Threads::Threads)
+target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The tests' own code builds much faster unoptimised, and the code under test keeps its flags.
+target_compile_options(unit_tests PRIVATE -O0)
+if(Catch2_VERSION VERSION_LESS 3)
+  target_sources(unit_tests PRIVATE catch_main.cpp)
+  target_link_libraries(unit_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+add_test(NAME unit COMMAND unit_tests)
+set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 600)

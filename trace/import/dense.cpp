@@ -2,7 +2,6 @@
 // A first pass finds the layout from each row's outline, and a second reads the cells.
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/table.hpp"
@@ -84,6 +83,8 @@ class DenseReader {
     const std::size_t width = rows_.empty() ? 0 : rows_.back().end;
     const auto first = std::ranges::find_if(rows_, [&](const Outline& row) {
       if (row.numbers == 0) return false;
+      // A pivot table's header also ends in text, over its totals.
+      if (row.labelled() && row.texts == 2) return separator_ != ' ' && row.end == width && row.numbers > 1;
       if (row.labelled()) return row.texts == 1 && (row.end >= width || row.numbers > 1);
       return row.numbers >= row.texts &&
              (row.end - row.begin > 1 || row.end >= width || row.lead.find('-', 1) == std::string::npos);
@@ -124,10 +125,12 @@ class DenseReader {
     const Outline& first = rows_[0];
     const Labels below = leads(1);
     const Labels after_corner(top.begin() + 1, top.end());
-    if (first.begin > begin_) return are_distinct_ranks(top);  // an empty corner
-    if (first.labelled())
-      return !rows_[1].labelled() || (counts_up(after_corner) && rows_.size() == top.size());  // a named one
-    if (counts_up(top) && top.size() == below.size()) return true;                             // no corner
+    const bool rows_named = rows_[1].labelled();
+    const bool rows_have_labels = rows_named || is_numbering(below);
+    if (first.begin > begin_) return is_numbering(top) && rows_have_labels;  // an empty corner
+    if (first.labelled() && rows_named) return is_numbering(after_corner) && rows_.size() == top.size();
+    if (first.labelled()) return (is_numbering(after_corner) && rows_have_labels) || is_pivot_header(top, below);
+    if (counts_up(top) && top.size() == below.size()) return rows_[1].end == first.end || rows_have_labels;
     if (top.size() != rows_.size() || top.size() < 4 || !counts_up(after_corner) || after_corner != below)
       return false;
     if (!source_.options.ranks) {
@@ -146,6 +149,7 @@ class DenseReader {
       const Outline header = rows_.front();
       rows_.erase(rows_.begin());
       column_labels_ = top;
+      notes_.push_back(fmt::format("line {} is taken as the columns' labels", header.line));
       end_ = std::max(header.end,
                       header.begin == begin_ && rows_.front().end == header.end + 1 ? header.end + 1 : 0);
       has_row_labels = header.labelled() || end_ - begin_ > top.size() || top.size() == rows_.size() + 1;
@@ -158,6 +162,7 @@ class DenseReader {
                                (counted && (column_labels_.size() >= rows_.size() || rows_.size() > 3));
     if (surely_labels) {
       row_labels_ = first_column;
+      if (!rows_.front().labelled()) notes_.emplace_back("the first column is taken as the rows' labels");
       ++begin_;
     }
     if (column_labels_.size() == end_ - begin_ + 1 && surely_labels)

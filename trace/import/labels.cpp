@@ -77,7 +77,23 @@ bool counts_up(const Labels& labels) {
          std::ranges::adjacent_find(numbers, [](Rank a, Rank b) { return b != a + 1; }) == numbers.end();
 }
 
-bool are_distinct_ranks(const Labels& labels) { return !numbers_in(labels, true).empty(); }
+bool is_numbering(const Labels& labels) {
+  const Group numbers = without_totals(numbers_in(labels, true));
+  if (numbers.empty()) return false;
+  const auto [low, high] = std::ranges::minmax(numbers);
+  return low <= 1 && high - low + 1 == numbers.size();
+}
+
+bool is_pivot_header(const Labels& top, const Labels& first_column) {
+  constexpr std::array names{"src", "source", "send", "from", "rank", "row"};
+  const std::string corner = lowercase(top.front());
+  const auto rises = [](const Labels& labels) {
+    const Group numbers = numbers_in(labels, true);
+    return !numbers.empty() && std::ranges::is_sorted(numbers);
+  };
+  return std::ranges::any_of(names, [&](const char* name) { return corner.find(name) != std::string::npos; }) &&
+         rises({top.begin() + 1, top.end()}) && rises(first_column);
+}
 
 Axes place_labels(const Labels& row_labels, const Labels& column_labels, std::size_t rows,
                   std::size_t columns, std::vector<std::string>& notes) {

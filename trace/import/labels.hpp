@@ -13,8 +13,11 @@ using Labels = std::vector<std::string>;
 
 /// 0, 1, 2, ... or 1, 2, 3, ...
 bool counts_up(const Labels& labels);
-/// Plain rank numbers, none twice, perhaps with a total among them.
-bool are_distinct_ranks(const Labels& labels);
+/// The same in any order, perhaps with a total among them.
+bool is_numbering(const Labels& labels);
+/// Whether a row that starts with text heads a pivot table, whose ranks rise but may have gaps. It is not
+/// a row of bytes with a slip in its first cell.
+bool is_pivot_header(const Labels& top, const Labels& first_column);
 
 /// The rank of each row and column, or `no_id` for one that holds totals.
 struct Axes {

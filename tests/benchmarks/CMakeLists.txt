@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
+
+add_executable(call_loop call_loop.cpp)
+target_link_libraries(call_loop PRIVATE a2av_options MPI::MPI_CXX)
+
+add_executable(capture_benchmark capture_benchmark.cpp)
+target_link_libraries(capture_benchmark PRIVATE a2av_recording a2av_trace benchmark::benchmark)
+target_compile_definitions(capture_benchmark PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}" MPIEXEC="${MPIEXEC_EXECUTABLE}")
+add_dependencies(capture_benchmark a2av call_loop)
+
+add_executable(generate_benchmark generate_benchmark.cpp)
+target_link_libraries(generate_benchmark PRIVATE a2av_generators benchmark::benchmark_main)

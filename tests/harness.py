@@ -1,0 +1,112 @@
+"""Runs the built programs as a user would. CTest names the build and its launcher in the environment."""
+import csv
+import functools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("A2AV_BUILD", ROOT / "build/dev"))
+MPIEXEC = os.environ.get("A2AV_MPIEXEC", "mpiexec.openmpi")
+A2AV = BUILD / "bin/a2av"
+REPLAY = BUILD / "bin/a2av-replay"
+CAPTURE_LIBRARY = BUILD / "lib/liba2av_capture.so"
+APPS = BUILD / "apps"
+PATTERNS = ROOT / "patterns"
+NETLAB = ROOT / "tests/mpi/netlab"
+
+ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMP_NUM_THREADS": "1"}
+
+
+def environment(extra=None):
+    return {**os.environ, **ENVIRONMENT, **{name: str(value) for name, value in (extra or {}).items()}}
+
+
+def run(*command, status=0, env=None, timeout=120):
+    """`status` is the exit status that is required, or None for any."""
+    with subprocess.Popen(list(map(str, command)), env=environment(env), text=True, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            process.terminate()
+            pytest.fail(f"{command} hangs")
+    assert status in (None, process.returncode), f"{command} gave {process.returncode}\n{stdout}\n{stderr}"
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+def a2av(*arguments, **options):
+    return run(A2AV, *arguments, **options)
+
+
+@functools.cache
+def launcher_version():
+    return run(MPIEXEC, "--version").stdout
+
+
+def is_open_mpi():
+    return "HYDRA" not in launcher_version()
+
+
+def is_debian_open_mpi():
+    """Debian's mpi4py, GPAW and Quantum ESPRESSO are linked to it."""
+    return MPIEXEC.endswith(".openmpi")
+
+
+def mpirun(ranks):
+    sharing = ["--oversubscribe", "--mca", "mpi_yield_when_idle", "1"] if is_open_mpi() and ranks > 2 else []
+    return [MPIEXEC, *sharing, "-np", ranks]
+
+
+def capture(ranks, *command, flags=(), output="t.a2av", **options):
+    return a2av("capture", "-o", output, *flags, "--", *mpirun(ranks), *command, **options)
+
+
+def replay(ranks, trace, *flags, **options):
+    return run(*mpirun(ranks), REPLAY, trace, *flags, **options)
+
+
+def info(trace="t.a2av", *flags):
+    return json.loads(a2av("info", trace, "--json", *flags).stdout)
+
+
+def table(name, trace="t.a2av", *flags):
+    return list(csv.DictReader(a2av("export", trace, "--table", name, *flags).stdout.splitlines()))
+
+
+def csv_file(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+def json_file(path):
+    return json.loads(Path(path).read_text())
+
+
+def calls_of(trace="t.a2av"):
+    """Each call as (form, members, {(src, dst): bytes})."""
+    calls = [(row["form"], [], {}) for row in table("calls", trace)]
+    for row in table("members", trace):
+        calls[int(row["call"])][1].append(int(row["rank"]))
+    for row in table("messages", trace):
+        calls[int(row["call"])][2][int(row["src"]), int(row["dst"])] = int(row["bytes"])
+    return calls
+
+
+def trace_from(text, *flags, output="t.a2av"):
+    Path("input.csv").write_text(text)
+    a2av("import", "input.csv", "-o", output, "--force", *flags)
+    return output
+
+
+def said(result, level):
+    """What a2av said at that level: error, warning or note."""
+    prefix = f"a2av: {level}: "
+    return [line.split(prefix, 1)[1] for line in result.stderr.splitlines() if prefix in line]
+
+
+def need_namespaces():
+    if os.geteuid() != 0 or run("unshare", "--net", "--mount", "--time", "--fork", "true", status=None).returncode != 0:
+        pytest.skip("needs root and namespaces")

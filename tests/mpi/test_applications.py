@@ -1,0 +1,24 @@
+"""Real applications give the same answer under capture, and the calls that the shipped traces have."""
+import re
+import sys
+
+import pytest
+from harness import PATTERNS, ROOT, calls_of, capture, info, is_debian_open_mpi, mpirun, run
+
+APPLICATIONS = {
+    "gpaw": ([sys.executable, ROOT / "tests/apps/gpaw-silicon.py"], r"energy (\S+)", 280, 3430560),
+    "qe": (["pw.x", "-nt", 2, "-in", ROOT / "tests/apps/qe-silicon.in"], r"! +total energy += +(\S+)", 548, 25547248),
+}
+
+
+@pytest.mark.parametrize("name", APPLICATIONS)
+def test_application(name):
+    if not is_debian_open_mpi():
+        pytest.skip("the applications are linked to Debian's Open MPI")
+    command, energy, calls_per_rank, total_bytes = APPLICATIONS[name]
+    plain = re.search(energy, run(*mpirun(4), *command).stdout)[1]
+    assert re.search(energy, capture(4, *command).stdout)[1] == plain
+    calls = calls_of()
+    assert [sum(rank in members for _, members, _ in calls) for rank in range(4)] == [calls_per_rank] * 4
+    assert info()["total_bytes"] == total_bytes
+    assert calls == calls_of(PATTERNS / f"{name}-4.a2av")

@@ -1,0 +1,127 @@
+#include <thread>
+
+#include "base/clock.hpp"
+#include "base/csv.hpp"
+#include "base/files.hpp"
+#include "base/table.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "cli/launch_environment.hpp"
+#include "tests/unit/support.hpp"
+
+using namespace a2av;
+using namespace a2av::testing;
+
+TEST_CASE("sizes, times and lists take units") {
+  CHECK(parse_size("4k") == 4096);
+  CHECK(parse_size("4 KiB") == 4096);
+  CHECK(parse_size("1MB") == 1'000'000);
+  CHECK(parse_size("1.5M") == 1'572'864);
+  CHECK(parse_sizes("64,1KiB..5KiB") == std::vector<Bytes>{64, 1024, 2048, 4096});
+  CHECK(near(parse_time("50ms"), 0.05));
+  CHECK(near(parse_percent("5%"), 0.05));
+  for (const char* text : {"", "k", "-1", "1.5", "4 kg", "1e30", "nan"})
+    CHECK(error_of([&] { parse_size(text); }) != "no error");
+  CHECK(error_of([] { parse_sizes("0..8"); }) != "no error");
+}
+
+TEST_CASE("counts are exact past what a double holds") {
+  CHECK(parse_count("9007199254740993.0") == 9'007'199'254'740'993);
+  CHECK(parse_count("1.024000000000000000e+03") == 1024);
+  CHECK(parse_count("0.0") == 0);
+  CHECK(contains(error_of([] { parse_count("9007199254740993.5"); }), "not a whole number"));
+  CHECK(contains(error_of([] { parse_count("18446744073709551616"); }), "too large"));
+}
+
+TEST_CASE("a spreadsheet's numbers are read unless the locale decides them") {
+  CHECK(field_count("1,048,576", ';') == 1'048'576);
+  CHECK(field_count("1.048.576,0", ';') == 1'048'576);
+  CHECK(field_count("1024,0", ';') == 1024);
+  CHECK(field_count("1,024", ',') == 1024);
+  CHECK(field_count("1 024", ';') == 1024);
+  CHECK(contains(error_of([] { field_count("1.000", ';'); }), "ambiguous"));
+  CHECK(contains(error_of([] { field_count("1,000", '\t'); }), "ambiguous"));
+}
+
+TEST_CASE("figures are shown to three digits") {
+  CHECK(format_time(0.0757) == "75.7 ms");
+  CHECK(format_time(999.9e-6) == "1.00 ms");
+  CHECK(format_bytes(1536 * 1024) == "1.50 MiB");
+  CHECK(count_of(1024, "rank") == "1,024 ranks");
+}
+
+TEST_CASE("users' text stays text") {
+  const ScratchFolder folder;
+  write_file(folder / "t.csv",
+             [](Output& output) { CsvWriter(output).row("=1+1", " @x", "a,\"b\"", "plain", 7U, -0.5); });
+  CHECK(read_file(folder / "t.csv") == "'=1+1,' @x,\"a,\"\"b\"\"\",plain,7,-0.5\n");
+  CHECK(shell_line(std::vector<std::string>{"a", "it's $HOME", ""}) == R"(a 'it'\''s $HOME' '')");
+  CHECK(printable("a\x1b[31m") == "a?[31m");
+}
+
+TEST_CASE("a file is written whole or not at all") {
+  const ScratchFolder folder;
+  write_file(folder / "t", "old");
+  CHECK(error_of([&] {
+          write_file(folder / "t", [](Output& output) {
+            output.write("new");
+            parse_count("x");
+          });
+        }) != "no error");
+  CHECK(read_file(folder / "t") == "old");
+  CHECK(list_folder(folder / "").size() == 1);
+  CHECK(contains(error_of([] { write_file("/dev/full", "x"); }), "No space left"));
+}
+
+TEST_CASE("clock offsets spread down the tree within their stated error") {
+  // A thread per host, each with its own offset, and a one-slot mailbox per pair.
+  constexpr int hosts = 5;
+  struct Box {
+    std::atomic<bool> full;
+    ClockMessage message;
+  };
+  std::array<std::array<Box, hosts>, hosts> boxes{};
+  struct Link {
+    int own;
+    decltype(boxes)& all;
+    [[nodiscard]] std::int64_t now() const { return monotonic_ns() + own * 1'000'000'000'000; }
+    void send(int to, ClockMessage message) {
+      all[own][to].message = message;
+      all[own][to].full = true;
+    }
+    ClockMessage receive(int from) {
+      while (!all[from][own].full.exchange(false)) std::this_thread::yield();
+      return all[from][own].message;
+    }
+  };
+  CHECK(clock_leaders(std::vector<std::uint64_t>{7, 7, 3, 7, 9, 3}) == std::vector{0, 2, 4});
+  std::array<ClockOffset, hosts> offsets{};
+  {
+    std::vector<std::jthread> threads;
+    for (int host = 0; host < hosts; ++host) {
+      threads.emplace_back([&, host] {
+        Link link{host, boxes};
+        offsets[host] = estimate_offset(std::vector{0, 1, 2, 3, 4}, host, link);
+      });
+    }
+  }
+  for (int host = 0; host < hosts; ++host) {
+    CHECK(std::abs(offsets[host].offset_ns + host * 1'000'000'000'000) <= offsets[host].error_ns);
+    CHECK(offsets[host].error_ns < 1'000'000'000);
+  }
+}
+
+TEST_CASE("the preload is added to whatever srun and mpiexec are told to export") {
+  const auto launch = [](std::vector<std::string> command, cli::Environment environment = {}) {
+    return cli::with_capture({std::move(command), std::move(environment)}, "/lib", {{"A2AV_OUTPUT", "logs"}});
+  };
+  CHECK(launch({"srun", "--export=NONE", "app"}).command[1] == "--export=LD_PRELOAD,A2AV_OUTPUT");
+  CHECK(launch({"srun", "--export", "PATH", "app"}).command[2] == "PATH,LD_PRELOAD,A2AV_OUTPUT");
+  CHECK(launch({"srun", "--export=ALL,X=1", "app"}).command[1] == "--export=ALL,X=1");
+  CHECK(launch({"mpirun", "app", "--export=NONE"}).command[2] == "--export=NONE");
+  CHECK(launch({"srun", "app"}, {{"SLURM_EXPORT_ENV", "NONE"}}).environment["SLURM_EXPORT_ENV"] ==
+        "LD_PRELOAD,A2AV_OUTPUT");
+  CHECK(launch({"mpiexec", "-genvlist", "PATH", "app"}).command[2] == "PATH,LD_PRELOAD,A2AV_OUTPUT");
+  CHECK(launch({"mpiexec", "-genv", "LD_PRELOAD", "x.so", "app"}).command[3] ==
+        "/lib/liba2av_capture.so:x.so");
+}

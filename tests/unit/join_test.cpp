@@ -1,0 +1,126 @@
+#include "trace/join/join.hpp"
+
+#include "base/files.hpp"
+#include "capture/recorder.hpp"
+#include "capture/requests.hpp"
+#include "tests/unit/support.hpp"
+#include "trace/join/ordering.hpp"
+
+using namespace a2av;
+using namespace a2av::testing;
+
+namespace {
+
+/// One of two ranks, whose call n sends n + 1 bytes to the other.
+void write_log(const std::string& path, int rank, int calls, const std::vector<ClockOffset>& offsets = {},
+               std::int64_t first_ns = 0, std::int64_t apart_ns = 1000) {
+  capture::Recorder recorder(
+      path, UINT64_MAX,
+      {.rank = rank, .ranks = 2, .clock = offsets.empty() ? 0U : static_cast<unsigned>(rank)});
+  for (const ClockOffset& offset : offsets) recorder.clock(offset);
+  const std::uint32_t channel = recorder.communicator(1, std::vector{0, 1}, {});
+  for (int n = 0; n < calls; ++n) {
+    const std::vector<int> counts{rank == 0 ? 0 : n + 1, rank == 0 ? n + 1 : 0};
+    const std::uint32_t row = recorder.row(std::span(counts), 1);
+    recorder.call({channel,
+                   static_cast<std::uint64_t>(n),
+                   {},
+                   row,
+                   row,
+                   0,
+                   first_ns + n * apart_ns,
+                   first_ns + n * apart_ns + 10});
+  }
+  recorder.finish();
+}
+
+Trace join_folder(const ScratchFolder& folder) {
+  return join_logs(sort_into_jobs(find_rank_logs(folder / "")).at(0), false);
+}
+
+std::vector<Event> starts(std::initializer_list<Id> calls) {
+  std::vector<Event> events;
+  for (const Id call : calls) events.push_back({call, false});
+  return events;
+}
+
+}  // namespace
+
+TEST_CASE("a log that is cut or damaged anywhere keeps its valid prefix") {
+  const ScratchFolder folder;
+  write_log(folder / "log", 0, 20);
+  const std::string file = read_file(folder / "log");
+  REQUIRE(decode_rank_log(file, "log").ended);
+  std::size_t kept = 0;
+  for (std::size_t at = 80; at < file.size(); ++at) {
+    std::string damaged = file;
+    damaged[at] ^= 0x40;
+    const RankLog cut = decode_rank_log(file.substr(0, at), "log");
+    REQUIRE((!cut.ended && cut.calls.size() >= kept &&
+             decode_rank_log(damaged, "log").calls.size() == cut.calls.size()));
+    kept = cut.calls.size();
+  }
+  CHECK(kept == 20);
+}
+
+TEST_CASE("rows stay right past the recorder's cache and across windows of the file") {
+  const ScratchFolder folder;
+  constexpr int calls = 100'000;
+  write_log(folder / "0.a2avlog", 0, calls);
+  write_log(folder / "1.a2avlog", 1, calls - 1);
+  const Trace trace = join_folder(folder);
+  CHECK(trace.patterns.size() == calls - 1);
+  CHECK(total_bytes(trace) == Bytes{calls - 1} * calls);
+  CHECK(contains(trace.notes.at(0), "only some of their ranks"));
+}
+
+TEST_CASE("equal counts of different element sizes or widths are different rows") {
+  const ScratchFolder folder;
+  capture::Recorder recorder(folder / "log", UINT64_MAX, {.rank = 0, .ranks = 1});
+  const std::vector<int> narrow{3, 0};
+  const std::vector<long> wide{3};
+  CHECK(std::vector{recorder.row(std::span(narrow), 4), recorder.row(std::span(narrow), 8),
+                    recorder.row(std::span(wide), 4),
+                    recorder.row(std::span(narrow), 4)} == std::vector<std::uint32_t>{0, 1, 2, 0});
+}
+
+TEST_CASE("offset and drift put two hosts on one clock") {
+  // Rank 1's clock starts 1,000 s ahead, and gains 100 us in each of rank 0's seconds.
+  constexpr std::int64_t second = 1'000'000'000;
+  constexpr std::int64_t ahead = 1000 * second;
+  const ScratchFolder folder;
+  write_log(folder / "0.a2avlog", 0, 11, {{0, 0, 0}, {10 * second, 0, 0}}, 0, second);
+  SECTION("measured at both ends") {
+    write_log(folder / "1.a2avlog", 1, 11,
+              {{ahead, -ahead, 500}, {ahead + 10'001'000'000, -ahead - 1'000'000, 700}}, ahead,
+              second + 100'000);
+    const Trace trace = join_folder(folder);
+    for (Id call = 0; call < 11; ++call)
+      CHECK(std::abs(trace.spans_of(call)[0].enter_ns - trace.spans_of(call)[1].enter_ns) <= 1);
+    CHECK(trace.processes[1].clock_error_ns == 700);
+  }
+  SECTION("killed before the second") {
+    write_log(folder / "1.a2avlog", 1, 11, {{ahead, -ahead, 500}}, ahead, second);
+    CHECK(join_folder(folder).processes[1].clock_error_ns == 500 + 500'000);
+  }
+}
+
+TEST_CASE("calls are numbered in an order that agrees with every rank's, where one exists") {
+  const Group all{0, 1, 2};
+  const Group low{0, 1};
+  const Group high{2};
+  CHECK(merge_orders({starts({3, 4, 0}), starts({3, 4, 0}), starts({2, 1, 0})},
+                     {&all, &high, &high, &low, &low}) == std::vector<Id>{3, 2, 4, 1, 0});
+  CHECK(merge_orders({starts({1, 0, 2}), starts({0, 1, 2})}, {&low, &low, &low}) == std::vector<Id>{1, 0, 2});
+}
+
+TEST_CASE("calls that share a handle are told apart by their variables") {
+  capture::Requests requests;
+  const std::array<int, 3> variables{};
+  for (std::uint64_t i = 0; i < 2; ++i) requests.start(7, &variables[i], {{.sequence = i}});
+  const auto second = requests.claim(7, &variables[1]);
+  const auto first = requests.claim(7, &variables[2]);
+  REQUIRE((first && second && !requests.claim(7, variables.data())));
+  CHECK(requests.complete(*second).record.sequence == 1);
+  CHECK(requests.complete(*first).record.sequence == 0);
+}
