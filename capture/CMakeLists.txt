@@ -1,8 +1,15 @@
 # The recorder's logic, free of MPI so that it is unit-tested.
-add_library(a2av_recording STATIC call_stack.cpp log_writer.cpp recorder.cpp requests.cpp session.cpp settings.cpp)
+add_library(a2av_recording STATIC
+  call_stack.cpp log_writer.cpp quick_clock.cpp recorder.cpp requests.cpp session.cpp settings.cpp)
 target_link_libraries(a2av_recording PUBLIC a2av_options PRIVATE a2av::xxhash_header)
+target_compile_options(a2av_recording PUBLIC -O3)
 set_target_properties(a2av_recording PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# A call passes through a dozen small functions in several files, and every nanosecond of that is overhead.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT whole_program LANGUAGES CXX)
+set_target_properties(a2av_recording PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${whole_program})
 
 # The preloaded file must not bring a C++ runtime into a process that may need a newer one of its own.
 add_library(a2av_capture SHARED preload/resolve.cpp preload/wrappers.cpp)
@@ -25,6 +32,7 @@ function(a2av_add_recorder abi)
   target_link_options(${target} PRIVATE
     -static-libstdc++ LINKER:--gc-sections "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    INTERPROCEDURAL_OPTIMIZATION ${whole_program}
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/a2av")
   add_dependencies(a2av_capture ${target})
   install(TARGETS ${target} LIBRARY DESTINATION lib/a2av)

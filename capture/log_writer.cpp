@@ -22,8 +22,7 @@ namespace {
 
 constexpr std::size_t framing_bytes = max_varint_bytes + rank_log::checksum_bytes;
 constexpr std::size_t kept_bytes = LogWriter::max_last_bytes + framing_bytes;
-constexpr std::uint64_t first_window_bytes = 16 << 10;
-constexpr std::uint64_t max_window_bytes = 1 << 20;
+constexpr std::uint64_t window_bytes = 512 << 10;
 
 [[noreturn]] void fail_with(int code) { throw std::runtime_error(std::generic_category().message(code)); }
 
@@ -48,11 +47,11 @@ std::uint64_t file_size_limit() {
 }
 
 /// The last of the disk is left to the application, and to file systems that copy on write.
-bool would_fill_disk(int fd, std::uint64_t bytes) {
+std::uint64_t room_on_disk(int fd) {
   struct statvfs disk {};
-  if (fstatvfs(fd, &disk) != 0 || disk.f_blocks == 0) return false;
-  const std::uint64_t spare = std::min<std::uint64_t>(64 << 20, disk.f_blocks * disk.f_frsize / 20);
-  return disk.f_bavail * disk.f_frsize < bytes + spare;
+  if (fstatvfs(fd, &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
+  const std::uint64_t free = disk.f_bavail * disk.f_frsize;
+  return free - std::min({free, std::uint64_t{64} << 20, disk.f_blocks * disk.f_frsize / 20});
 }
 
 }  // namespace
@@ -94,17 +93,18 @@ void LogWriter::put(std::string_view payload) noexcept {
                             rank_log::checksum_bytes);
 }
 
-void LogWriter::grow(std::size_t needed) {
+[[gnu::noinline]] void LogWriter::grow(std::size_t needed) {
   const std::uint64_t used = window_offset_ + static_cast<std::uint64_t>(next_ - window_);
   const std::uint64_t start = used - used % static_cast<std::uint64_t>(getpagesize());
   const std::uint64_t limit = std::min(max_bytes_, file_size_limit());
   if (used + needed > limit) throw std::runtime_error("the log reached its size limit");
-  const std::uint64_t end =
-      std::min(limit, used + needed + std::clamp(used, first_window_bytes, max_window_bytes));
+  const Descriptor file(path_, 0);
+  const std::uint64_t room = room_on_disk(file.get());
+  if (room < needed) fail_with(ENOSPC);
+  // Other ranks need the same room, so only a little of it is taken ahead.
+  const std::uint64_t end = std::min(limit, used + needed + std::min(window_bytes, room / 64));
 
   // The blocks are reserved first: a store into a hole on a full disk raises SIGBUS.
-  const Descriptor file(path_, 0);
-  if (would_fill_disk(file.get(), end - used)) fail_with(ENOSPC);
   int code = EINTR;
   while (code == EINTR)
     code = posix_fallocate(file.get(), static_cast<off_t>(used), static_cast<off_t>(end - used));
@@ -112,6 +112,11 @@ void LogWriter::grow(std::size_t needed) {
   void* mapped =
       mmap(nullptr, end - start, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), static_cast<off_t>(start));
   if (mapped == MAP_FAILED) fail_with(errno);
+
+#ifdef MADV_POPULATE_WRITE
+  madvise(mapped, end - start,
+          MADV_POPULATE_WRITE);  // cheaper than a fault per page, where the kernel has it
+#endif
 
   unmap();
   window_offset_ = start;

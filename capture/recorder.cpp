@@ -48,8 +48,8 @@ void Recorder::clock(const ClockOffset& offset) {
   log_.append(record_);
 }
 
-std::uint32_t Recorder::communicator(std::uint64_t lineage, std::span<const int> local,
-                                     std::span<const int> remote) {
+[[gnu::noinline]] std::uint32_t Recorder::communicator(std::uint64_t lineage, std::span<const int> local,
+                                                       std::span<const int> remote) {
   begin(Record::communicator);
   number(lineage);
   ranks(local);
@@ -81,7 +81,7 @@ std::uint32_t Recorder::intern(const void* data, std::size_t size, std::uint64_t
 }
 
 template <class BytesOf>
-void Recorder::log_row(std::size_t peers, BytesOf bytes_of) {
+[[gnu::noinline]] void Recorder::log_row(std::size_t peers, BytesOf bytes_of) {
   begin(Record::row);
   record_.resize(1 + 2 * max_varint_bytes * peers);
   char* at = record_.data() + 1;
@@ -119,7 +119,11 @@ std::uint32_t Recorder::uniform_row(std::size_t peers, std::uint64_t bytes) {
 }
 
 std::uint32_t Recorder::site(const void* frame) {
-  if (const std::uint32_t known = stacks_.find(frame)) return known;
+  const std::uint32_t known = stacks_.find(frame);
+  return known != 0 ? known : new_site(frame);
+}
+
+[[gnu::noinline]] std::uint32_t Recorder::new_site(const void* frame) {
   const CallStack stack = unwind_above(frame);
   const std::uint32_t site =
       1 + intern(stack.returns.data(), sizeof stack.returns, site_seed, sites_, [&] {
@@ -135,20 +139,36 @@ std::uint32_t Recorder::site(const void* frame) {
   return site;
 }
 
+[[gnu::noinline]] void Recorder::faults(std::uint32_t count) {
+  begin(Record::faults);
+  number(count);
+  log_.append(record_);
+}
+
 void Recorder::call(const rank_log::CallRecord& record) {
+  if (record.page_faults > 0) [[unlikely]]
+    faults(record.page_faults);
   std::array<char, 2 + 7 * max_varint_bytes> buffer;  // NOLINT(*-member-init): written before it is read
   char* at = buffer.data();
-  *at++ = static_cast<char>(Record::call);
-  *at++ = static_cast<char>(form_code(record.form));
-  at = put_varint(at, record.channel);
-  at = put_varint(at, record.sequence);
-  at = put_varint(at, record.send_row);
-  at = put_varint(at, record.receive_row);
-  at = put_varint(at, record.site);
+  const std::array<std::uint64_t, 4> key{std::uint64_t{record.channel} << 32 | record.site,
+                                         std::uint64_t{record.send_row} << 32 | record.receive_row,
+                                         form_code(record.form), record.sequence};
+  if (key[0] == next_key_[0] && key[1] == next_key_[1] && key[2] == next_key_[2] && key[3] == next_key_[3]) {
+    *at++ = static_cast<char>(Record::repeat);
+  } else {
+    *at++ = static_cast<char>(Record::call);
+    *at++ = static_cast<char>(form_code(record.form));
+    at = put_varint(at, record.channel);
+    at = put_varint(at, record.sequence);
+    at = put_varint(at, record.send_row);
+    at = put_varint(at, record.receive_row);
+    at = put_varint(at, record.site);
+  }
   at = put_varint(at, zigzag(record.enter_ns - last_exit_ns_));
   at = put_varint(at, static_cast<std::uint64_t>(record.exit_ns - record.enter_ns));
   log_.append({buffer.data(), at});
   last_exit_ns_ = record.exit_ns;
+  next_key_ = {key[0], key[1], key[2], record.sequence + 1};
 }
 
 void Recorder::tally(Form form, std::int64_t duration_ns) {

@@ -69,6 +69,8 @@ class Recorder {
   std::uint32_t counted_row(std::span<const Count> counts, std::uint64_t element_bytes);
   template <class BytesOf>
   void log_row(std::size_t peers, BytesOf bytes_of);
+  std::uint32_t new_site(const void* frame);
+  void faults(std::uint32_t count);
   void begin(rank_log::Record type);
   void number(std::uint64_t value);
   void text(std::string_view value);
@@ -82,6 +84,7 @@ class Recorder {
   std::uint32_t rows_ = 0;
   std::uint32_t sites_ = 0;
   std::int64_t last_exit_ns_ = 0;
+  std::array<std::uint64_t, 4> next_key_{0, 0, UINT64_MAX, 0};  ///< of a call that would repeat the last
 };
 
 }  // namespace a2av::capture

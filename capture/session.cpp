@@ -8,9 +8,11 @@
 
 namespace a2av::capture {
 
-Session::Session(Settings settings, const ProcessInfo& process)
+Session::Session(Settings settings, const ProcessInfo& process, bool threads)
     : settings_(std::move(settings)),
       rank_(process.rank),
+      threads_(threads),
+      clock_(threads),
       token_(settings_.folder + "/.unwarned-" + std::to_string(std::hash<std::string>{}(process.job))),
       paused_(settings_.start_paused) {
   const std::string name = "rank-" + std::to_string(rank_) + "-" +

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "capture/quick_clock.hpp"
 #include "capture/recorder.hpp"
 #include "capture/requests.hpp"
 #include "capture/settings.hpp"
@@ -17,7 +18,8 @@ namespace a2av::capture {
 class Session {
  public:
   /// Opens the log. If that fails, `problem` says why and nothing is recorded.
-  Session(Settings settings, const ProcessInfo& process);
+  /// `threads` is whether MPI allows calls from several threads at once.
+  Session(Settings settings, const ProcessInfo& process, bool threads);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::string& problem() const { return problem_; }
@@ -26,10 +28,19 @@ class Session {
   [[nodiscard]] bool any_started() const { return any_started_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool any_persistent() const { return any_persistent_.load(std::memory_order_relaxed); }
 
+  std::int64_t now_ns() { return clock_.now_ns(); }
+
+  /// Whether the application has computed for long enough since its last call to hide two system calls.
+  [[nodiscard]] bool rested(std::int64_t now_ns) const {
+    return now_ns - last_exit_ns_.load(std::memory_order_relaxed) > 20'000;
+  }
+  void note_exit(std::int64_t exit_ns) { last_exit_ns_.store(exit_ns, std::memory_order_relaxed); }
+
   /// Runs `work`, and ends the log if it throws.
   template <class Work>
   void guarded(Work work) noexcept {
-    if (!logging()) return;
+    if (!logging()) [[unlikely]]
+      return;
     try {
       work();
     } catch (const std::exception& error) {
@@ -41,8 +52,10 @@ class Session {
   /// hold while it waits for this one. Call it from inside `guarded`.
   template <class Work>
   void locked(Work work) {
-    const std::lock_guard lock(mutex_);
-    if (!logging()) return;
+    // Even a free lock is dear here: it waits for the stores that MPI has just made to another core.
+    const auto lock = threads_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+    if (!logging()) [[unlikely]]
+      return;
     work(*recorder_, requests_);
     any_started_.store(requests_.any_started(), std::memory_order_relaxed);
     any_persistent_.store(requests_.any_persistent(), std::memory_order_relaxed);
@@ -71,6 +84,8 @@ class Session {
 
   Settings settings_;
   int rank_;
+  bool threads_;
+  QuickClock clock_;
   std::string problem_;
   std::string token_;
   std::mutex mutex_;
@@ -79,6 +94,7 @@ class Session {
   std::uint64_t calls_ = 0;
   bool limited_ = false;
   bool foreign_ = false;
+  std::atomic<std::int64_t> last_exit_ns_ = 0;
   std::atomic<bool> logging_ = false;
   std::atomic<bool> paused_;
   std::atomic<bool> any_started_ = false;

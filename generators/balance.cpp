@@ -26,7 +26,9 @@ void split_messages(Shape& shape, const std::vector<Rank>& distances, std::size_
   const Rank ranks = shape.ranks;
   const std::set<Rank> used(distances.begin(), distances.end());
   Rank apart = 1;
-  while (apart < ranks && (used.contains((distances[0] + apart) % ranks) || used.contains((distances[0] + ranks - apart) % ranks))) ++apart;
+  while (apart < ranks && (used.contains((distances[0] + apart) % ranks) ||
+                           used.contains((distances[0] + ranks - apart) % ranks)))
+    ++apart;
   Group lower;
   for (Rank rank = 0; rank + apart < ranks; ++rank) {
     if (rank / apart % 2 == 0) lower.push_back(rank);

@@ -104,6 +104,9 @@ Trace heaviest_part(const Trace& trace, std::size_t count) {
     part.calls.emplace_back(trace.calls[id]).pattern = pattern_ids[trace.calls[id].pattern];
     if (!trace.timed()) continue;
     part.timings.calls.emplace_back(trace.timings.calls[id]).first = part.timings.spans.size();
+    for (std::size_t i = 0; !trace.timings.page_faults.empty() && i < trace.spans_of(id).size(); ++i) {
+      part.timings.page_faults.push_back(trace.timings.page_faults[trace.timings.calls[id].first + i]);
+    }
     part.timings.spans.insert(part.timings.spans.end(), trace.spans_of(id).begin(), trace.spans_of(id).end());
   }
   for (auto& [rank, events] : part.orders) {

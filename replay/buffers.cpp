@@ -9,26 +9,12 @@
 #include "base/units.hpp"
 
 namespace a2av::replay {
-namespace {
 
-constexpr Bytes line_bytes = 64;
-
-/// Twice a rank's share of the caches.
-Bytes eviction_bytes(Rank ranks_on_machine) {
-  const auto cache = [](int name, long fallback) {
-    return static_cast<Bytes>(std::max(sysconf(name), fallback));
-  };
-  return 2 *
-         (cache(_SC_LEVEL2_CACHE_SIZE, 1 << 20) + cache(_SC_LEVEL3_CACHE_SIZE, 16 << 20) / ranks_on_machine);
-}
-
-Mapping touched(Bytes size) {
+Mapping touched_mapping(Bytes size) {
   Mapping mapping(size);
   std::memset(mapping.data(), 1, mapping.size());
   return mapping;
 }
-
-}  // namespace
 
 Mapping::Mapping(Bytes size) : size_(std::max<Bytes>(size, 1)) {
   void* pages = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -49,22 +35,18 @@ Mapping::~Mapping() {
   if (data_ != nullptr) munmap(data_, size_);
 }
 
-Buffers::Buffers(const Plan& plan, std::span<const Setting> settings, Rank ranks_on_machine) {
+Buffers::Buffers(const Plan& plan, std::span<const Setting> settings) {
   for (const PlannedCall& call : plan.calls) {
     if (call.slot >= slots_.size()) slots_.resize(call.slot + 1);
     Slot& slot = slots_[call.slot];
     slot.send_bytes = std::max(slot.send_bytes, buffer_bytes(plan.kinds[call.kind].sends));
     slot.receive_bytes = std::max(slot.receive_bytes, buffer_bytes(plan.kinds[call.kind].receives));
   }
-  const auto uses = [&](BufferState state) {
-    return std::ranges::count(settings, state, &Setting::buffers) > 0;
-  };
-  needs_fresh_ = uses(BufferState::fresh) || uses(BufferState::recorded);
-  if (uses(BufferState::cold) || uses(BufferState::recorded)) sweep_bytes_ = eviction_bytes(ranks_on_machine);
+  needs_fresh_ = std::ranges::count(settings, BufferState::fresh, &Setting::buffers) > 0;
 }
 
 double Buffers::bytes_needed() const {
-  auto bytes = static_cast<double>(sweep_bytes_);
+  double bytes = 0;
   for (const Slot& slot : slots_)
     bytes += static_cast<double>(slot.send_bytes) +
              static_cast<double>(slot.receive_bytes) * (needs_fresh_ ? 2 : 1);
@@ -73,11 +55,10 @@ double Buffers::bytes_needed() const {
 
 void Buffers::allocate() {
   for (Slot& slot : slots_) {
-    slot.send = touched(slot.send_bytes);
-    slot.receive = touched(slot.receive_bytes);
+    slot.send = touched_mapping(slot.send_bytes);
+    slot.receive = touched_mapping(slot.receive_bytes);
     if (needs_fresh_) slot.fresh = Mapping(slot.receive_bytes);
   }
-  sweep_ = touched(sweep_bytes_);
 }
 
 Regions Buffers::regions_for(const PlannedCall& call, const PlannedKind& kind, BufferState state) {
@@ -88,16 +69,12 @@ Regions Buffers::regions_for(const PlannedCall& call, const PlannedKind& kind, B
     slot.fresh = Mapping(buffer_bytes(kind.receives));
     regions.receive = slot.fresh.data();
   }
+  if (state == BufferState::recorded && call.surroundings.page_faults > 0) {
+    // Gives back as many pages as the application's call had to be given.
+    const Bytes bytes = Bytes{call.surroundings.page_faults} * static_cast<Bytes>(getpagesize());
+    madvise(regions.receive, std::min(bytes, buffer_bytes(kind.receives)), MADV_DONTNEED);
+  }
   return regions;
-}
-
-void Buffers::disturb_caches(const PlannedCall& call, BufferState state) const {
-  Bytes bytes = 0;
-  if (state == BufferState::cold) bytes = sweep_bytes_;
-  if (state == BufferState::recorded)
-    bytes = std::min(sweep_bytes_, static_cast<Bytes>(call.surroundings.gap_ns) * 4);
-  volatile std::byte* lines = sweep_.data();
-  for (Bytes at = 0; at < bytes; at += line_bytes) lines[at] = lines[at] ^ std::byte{1};
 }
 
 }  // namespace a2av::replay

@@ -26,11 +26,14 @@ class Mapping {
   Bytes size_ = 0;
 };
 
-/// A rank's buffers, and the state that they and the caches are in when a call starts.
+/// With all its pages provided.
+Mapping touched_mapping(Bytes size);
+
+/// A rank's buffers, and the state that their pages are in when a call starts.
 class Buffers {
  public:
-  /// Allocates nothing yet. The ranks of a machine share its largest cache.
-  Buffers(const Plan& plan, std::span<const Setting> settings, Rank ranks_on_machine);
+  /// Allocates nothing yet.
+  Buffers(const Plan& plan, std::span<const Setting> settings);
 
   [[nodiscard]] double bytes_needed() const;
   void allocate();
@@ -41,8 +44,6 @@ class Buffers {
   }
   /// The buffers for one call. They stay until the slot's next.
   Regions regions_for(const PlannedCall& call, const PlannedKind& kind, BufferState state);
-  /// Does to the caches what the work before that call would have.
-  void disturb_caches(const PlannedCall& call, BufferState state) const;
 
  private:
   struct Slot {
@@ -55,8 +56,6 @@ class Buffers {
 
   std::vector<Slot> slots_;
   bool needs_fresh_ = false;
-  Bytes sweep_bytes_ = 0;
-  Mapping sweep_;
 };
 
 }  // namespace a2av::replay

@@ -204,16 +204,23 @@ void launch(const Options& options, bool has_threads) {
     result.warnings.emplace_back(
         "ranks outnumber cores (oversubscribed), so the times are mostly the scheduler's, not the network's");
 
-  Buffers buffers(prepared.plan, prepared.settings, cluster.ranks_on_machine);
-  check_memory(cluster, buffers.bytes_needed());
-  together([&] { buffers.allocate(); });
+  Buffers buffers(prepared.plan, prepared.settings);
+  CacheSweeper caches(cluster.ranks_on_machine);
+  const bool sweeps = std::ranges::any_of(prepared.settings, [](const Setting& setting) {
+    return setting.buffers == BufferState::cold || setting.buffers == BufferState::recorded;
+  });
+  check_memory(cluster, buffers.bytes_needed() + static_cast<double>(sweeps ? caches.bytes_needed() : 0));
+  together([&] {
+    buffers.allocate();
+    if (sweeps) caches.allocate();
+  });
   on_root([&] {
     clear_result_folder(prepared.overview.folder);
     for (const std::string& warning : result.warnings) warn(warning);
   });
 
   CommonClock clock;
-  Starter starter(sync, cluster.oversubscribed, clock);
+  Starter starter(sync, cluster.oversubscribed, clock, caches);
   Runner runner(prepared.plan, prepared.settings, cluster.host_of_rank, buffers, starter, options.seed);
   Crew crew{cluster, clock, runner, Ledger(prepared.plan, prepared.settings.size(), clock)};
   if (is_root()) {

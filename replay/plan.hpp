@@ -46,6 +46,7 @@ struct PlannedKind {
 struct Surroundings {
   std::int64_t arrival_ns = 0;  ///< after the first rank's entry
   std::int64_t gap_ns = 0;      ///< since this rank's last call
+  std::uint32_t page_faults = 0;
 };
 
 /// Indices are into the plan's own lists.

@@ -137,13 +137,17 @@ PlannedKind Planner::kind_for(Id kind, Rank position) const {
           row_of(columns_[pattern], position)};
 }
 
-/// Only entries and the gaps between calls are used. A call's own duration never steers the replay.
+/// Only entries, page faults and the gaps between calls are used. A call's own duration never steers the
+/// replay.
 void Planner::add_surroundings(Plan& plan) const {
   std::int64_t last_ns = 0;
   for (const Event event : plan.order) {
     PlannedCall& call = plan.calls[event.call];
     if (trace_.spans_of(call.id).empty()) continue;
-    const Span span = trace_.spans_of(call.id)[plan.communicators[call.communicator].position];
+    const std::uint64_t own =
+        trace_.timings.calls[call.id].first + plan.communicators[call.communicator].position;
+    const Span span = trace_.timings.spans[own];
+    if (!trace_.timings.page_faults.empty()) call.surroundings.page_faults = trace_.timings.page_faults[own];
     if (!event.completes) {
       const Arrivals& arrivals = arrivals_[call.id];
       call.surroundings.arrival_ns =

@@ -13,6 +13,11 @@ constexpr std::size_t max_exchanges_per_communicator = 128;
 
 std::uint64_t salt_of(const Task& task, Id index) { return task.serial << 32 | index; }
 
+std::int64_t gap_before(const PlannedCall& call, BufferState state) {
+  if (state == BufferState::cold) return CacheSweeper::endless_ns;
+  return state == BufferState::recorded ? std::min(call.surroundings.gap_ns, CacheSweeper::endless_ns) : 0;
+}
+
 }  // namespace
 
 Runner::Runner(const Plan& plan, std::span<const Setting> settings, std::span<const Id> host_of_rank,
@@ -117,7 +122,6 @@ Runner::Flight& Runner::prepare(const Step& step) {
     for (const auto& [peer, bytes, offset] : kind.sends)
       write_payload({from + offset, bytes}, payload_seed(rank_, ranks[peer], step.salt));
   }
-  buffers_.disturb_caches(step.call, step.setting.buffers);
   return flight;
 }
 
@@ -136,8 +140,8 @@ std::int64_t Runner::delay_ns(const Step& step) const {
 OwnTiming Runner::run_alone(const Step& step) {
   Flight& flight = prepare(step);
   Exchange& exchange = *flight.exchange;
-  const Starter::Start start =
-      starter_.line_up(communicators_[step.call.communicator].flat.get(), delay_ns(step));
+  const Starter::Start start = starter_.line_up(communicators_[step.call.communicator].flat.get(),
+                                                delay_ns(step), gap_before(step.call, step.setting.buffers));
   exchange.start(flight.regions);
   exchange.finish();
   flight.timing.span = {start.local_ns, monotonic_ns()};

@@ -23,23 +23,26 @@ std::int64_t Starter::wait_until(std::int64_t local_ns) const {
   return now_ns;
 }
 
-Starter::Start Starter::line_up(MPI_Comm comm, std::int64_t delay_ns) {
+Starter::Start Starter::line_up(MPI_Comm comm, std::int64_t delay_ns, std::int64_t gap_ns) {
+  caches_.sweep_shared(gap_ns);
   if (sync_ == Sync::barrier) {
+    caches_.sweep_core(gap_ns);  // after the barrier, it would pull the ranks apart again
     MPI_Barrier(comm);
     const std::int64_t now_ns = monotonic_ns();
     return {delay_ns == 0 ? now_ns : wait_until(now_ns + delay_ns)};
   }
-  const std::array own{clock_.common_ns(monotonic_ns()), lead_ns_};
-  std::array<std::int64_t, 2> most{};
-  MPI_Allreduce(own.data(), most.data(), 2, MPI_INT64_T, MPI_MAX, comm);
-  const auto [last_ready_ns, lead_ns] = most;
+  const std::array own{clock_.common_ns(monotonic_ns()), lead_ns_, caches_.core_time_ns(gap_ns)};
+  std::array<std::int64_t, 3> most{};
+  MPI_Allreduce(own.data(), most.data(), 3, MPI_INT64_T, MPI_MAX, comm);
+  const auto [last_ready_ns, lead_ns, sweep_ns] = most;
   const std::int64_t now_ns = monotonic_ns();
   const std::int64_t needed_ns = clock_.common_ns(now_ns) - last_ready_ns;
   // It rises quickly and sinks slowly, and one interruption does not throw it far.
   lead_ns_ =
       std::clamp(std::clamp(3 * needed_ns, lead_ns_ - lead_ns_ / 64, 2 * lead_ns_), min_lead_ns, max_lead_ns);
 
-  const std::int64_t deadline_ns = now_ns - needed_ns + lead_ns + delay_ns;
+  const std::int64_t deadline_ns = now_ns - needed_ns + lead_ns + sweep_ns + delay_ns;
+  if (gap_ns > 0) caches_.sweep_core(gap_ns);
   const std::int64_t start_ns = wait_until(deadline_ns);
   return {start_ns, start_ns - deadline_ns > (sleeps_ ? sleep_tolerance_ns : spin_tolerance_ns)};
 }

@@ -11,7 +11,7 @@ constexpr std::string_view reset = "\x1b[0m";
 constexpr std::size_t max_label = 16;
 /// The lines above and below the map.
 constexpr std::size_t frame_rows = 7;
-constexpr std::size_t legend_columns = 36;
+constexpr std::size_t legend_columns = 26;
 
 std::string escape(const Colour& colour, Colours colours, int layer) {
   if (colours == Colours::palette) return fmt::format("\x1b[{};5;{}m", layer, colour.terminal);

@@ -35,16 +35,23 @@ Bytes round_edge(double bytes) {
   return static_cast<Bytes>(std::ceil(bytes / unit - 1e-9) * unit);
 }
 
-HeatClasses labelled(std::vector<Bytes> edges, Bytes least, std::optional<Bytes> most) {
-  HeatClasses classes{std::move(edges), {"0"}};
-  const auto add = [&](Bytes high) {
-    classes.labels.push_back(least == high ? format_count(high)
-                                           : format_count(least) + " - " + format_count(high));
-    least = high + 1;
-  };
-  for (const Bytes edge : classes.edges) add(edge);
-  if (!most) classes.labels.push_back("> " + format_count(least - 1));
-  if (most > Bytes{0}) add(*most);
+/// In decimal units, in which an edge of two digits is exact.
+std::string short_bytes(Bytes bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+  auto value = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; value >= 999.5; ++unit) value /= 1000;
+  return fmt::format("{:.3g} {}", value, units[unit]);
+}
+
+/// For edges that were fitted to the cells, which go from `least` to `most`.
+HeatClasses fitted_classes(const std::vector<Bytes>& edges, Bytes least, Bytes most) {
+  HeatClasses classes{edges, {"0"}};
+  for (std::size_t i = 0; most > 0 && i <= edges.size(); ++i) {
+    const std::string low = short_bytes(i == 0 ? least : edges[i - 1]);
+    const std::string high = short_bytes(i == edges.size() ? most : edges[i]);
+    classes.labels.push_back(low == high ? low : fmt::format("{} - {}", low, high));
+  }
   return classes;
 }
 
@@ -100,7 +107,7 @@ HeatClasses heat_classes(const HeatGrid& grid, Scale scale) {
     const Bytes edge = round_edge(scale == Scale::linear ? high * part : low * std::pow(high / low, part));
     if (edge < most && (edges.empty() || edge > edges.back())) edges.push_back(edge);
   }
-  return labelled(std::move(edges), least, most);
+  return fitted_classes(edges, least, most);
 }
 
 HeatClasses heat_classes(const std::vector<Bytes>& edges) {
@@ -108,7 +115,14 @@ HeatClasses heat_classes(const std::vector<Bytes>& edges) {
       std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
     fail("give up to {} edges, above 0 and rising", max_heat_classes - 1);
   }
-  return labelled(edges, 1, std::nullopt);
+  HeatClasses classes{edges, {"0"}};
+  Bytes least = 1;
+  for (const Bytes edge : edges) {
+    classes.labels.push_back(least == edge ? format_count(edge) : format_count(least) + " - " + format_count(edge));
+    least = edge + 1;
+  }
+  classes.labels.push_back("> " + format_count(edges.back()));
+  return classes;
 }
 
 }  // namespace a2av

@@ -28,6 +28,8 @@ enum class Record : std::uint8_t {
   left_out,
   stopped,
   end,
+  repeat,  ///< the next call on the last call's channel, which differs from it only in its times
+  faults,  ///< of the call whose record follows
 };
 
 /// One rank's part in a finished call. Channels, rows and sites are numbered in the order of their records.
@@ -38,7 +40,8 @@ struct CallRecord {
   Form form{};
   std::uint32_t send_row = 0;
   std::uint32_t receive_row = 0;
-  std::uint32_t site = 0;  ///< from 1; 0 is none
+  std::uint32_t site = 0;         ///< from 1; 0 is none
+  std::uint32_t page_faults = 0;  ///< during the call; 0 where they were not counted
   std::int64_t enter_ns = 0;
   std::int64_t exit_ns = 0;
 };

@@ -100,6 +100,7 @@ struct Timings {
   bool timestamps = false;
   std::vector<CallTiming> calls;  ///< empty, or one per call
   std::vector<Span> spans;
+  std::vector<std::uint32_t> page_faults{};  ///< empty, or one count per span
 
   bool operator==(const Timings&) const = default;
 };

@@ -107,6 +107,8 @@ void validate_timings(const Trace& trace) {
     next += trace.group_of(trace.calls[id]).size();
   }
   require(next == timings.spans.size(), "the timings do not fit the calls");
+  require(timings.page_faults.empty() || timings.page_faults.size() == next,
+          "the page faults do not fit the timings");
   for (const Span& span : timings.spans) {
     require(-max_time_ns < span.enter_ns && span.enter_ns <= span.exit_ns && span.exit_ns < max_time_ns,
             "a call ends before it starts, or its time is out of range");

@@ -1,5 +1,7 @@
 // The hooks of the all-to-all family: three collectives, three modes and two widths of count.
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cstring>
 #include <tuple>
@@ -9,6 +11,12 @@
 
 namespace a2av::capture {
 namespace {
+
+[[gnu::noinline]] long page_faults() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_minflt;
+}
 
 std::uint64_t size_of(MPI_Datatype type) {
   MPI_Count size = 0;
@@ -85,11 +93,13 @@ void record_in_full(const Interception& interception, OpenCall& call, Side send,
   if (!record.form.in_place) send.measure(peers);
 
   session->locked([&](Recorder& recorder, Requests& requests) {
-    if (members.foreign) return session->leave_out_foreign();
+    if (members.foreign) [[unlikely]]
+      return session->leave_out_foreign();
     const bool persistent = record.form.mode == Mode::persistent;
     if (!persistent) {
       record.sequence = state.calls++;  // counted while paused too, so that the members stay in step
-      if (!session->admit(true)) return;
+      if (!session->admit(true)) [[unlikely]]
+        return;
       // A trace keeps one site per call, its first rank's.
       if (members.leads) record.site = recorder.site(interception.frame);
     }
@@ -116,14 +126,25 @@ const MPI_Request* request_in(Tail... tail) {
 template <class Side, class Real>
 int observe(const Interception& interception, Form form, Side send, Side receive, MPI_Comm comm,
             const MPI_Request* request, Real real) {
-  if (session == nullptr || !session->logging()) return real();
-  const std::int64_t enter_ns = monotonic_ns();
+  if (session == nullptr || !session->logging()) [[unlikely]]
+    return real();
+  const bool in_full = form.collective == Collective::alltoallv || session->settings().collectives;
+  std::int64_t enter_ns = session->now_ns();
+  // Page faults show how much of the receive buffer was freshly mapped, which can triple a call's time.
+  long faults_before = -1;
+  if (in_full && form.mode == Mode::blocking && session->rested(enter_ns)) [[unlikely]] {
+    faults_before = page_faults();
+    enter_ns = session->now_ns();
+  }
   const int code = real();
-  const std::int64_t exit_ns = monotonic_ns();
-  if (code != MPI_SUCCESS) return code;
+  const std::int64_t exit_ns = session->now_ns();
+  if (code != MPI_SUCCESS) [[unlikely]]
+    return code;
+  if (in_full) session->note_exit(exit_ns);
 
-  OpenCall call{{.form = form, .enter_ns = enter_ns, .exit_ns = exit_ns},
-                form.collective == Collective::alltoallv || session->settings().collectives};
+  OpenCall call{{.form = form, .enter_ns = enter_ns, .exit_ns = exit_ns}, in_full};
+  if (faults_before >= 0) [[unlikely]]
+    call.record.page_faults = static_cast<std::uint32_t>(page_faults() - faults_before);
   session->guarded([&] {
     if (call.in_full)
       return record_in_full(interception, call, std::move(send), std::move(receive), comm, request);
@@ -171,12 +192,19 @@ int alltoallw(const Interception& interception, const void* send, const Count* s
                  });
 }
 
+/// The commonest call is compiled as one function.
+template <class... Args>
+[[gnu::flatten, gnu::hot]] int plain_alltoallv(const Interception& interception, Args... args) {
+  return alltoallv<int>(interception, args...);
+}
+
 }  // namespace
 
 std::span<const Hook> collective_hooks() {
   using Request = MPI_Request*;
   static const auto hooks = std::to_array<Hook>({
-      {"MPI_Alltoallv", alltoallv<int>},
+      {"MPI_Alltoallv", plain_alltoallv<const void*, const int*, const void*, MPI_Datatype, void*, const int*,
+                                        const void*, MPI_Datatype, MPI_Comm>},
       {"MPI_Alltoallv_c", alltoallv<MPI_Count>},
       {"MPI_Ialltoallv", alltoallv<int, Request>},
       {"MPI_Ialltoallv_c", alltoallv<MPI_Count, Request>},

@@ -65,7 +65,7 @@ std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*
   return ranks;
 }
 
-std::shared_ptr<const Members> members_of(MPI_Comm comm) {
+[[gnu::noinline]] std::shared_ptr<const Members> members_of(MPI_Comm comm) {
   int inter = 0;
   int rank = 0;
   check(PMPI_Comm_test_inter(comm, &inter));
@@ -100,7 +100,7 @@ CommunicatorState& attach_by_members(MPI_Comm comm, std::uint64_t key) {
   return attach(comm, mix(key, number), std::move(members));
 }
 
-CommunicatorState& attribute_of(MPI_Comm comm) {
+[[gnu::noinline]] CommunicatorState& attribute_of(MPI_Comm comm) {
   void* value = nullptr;
   int found = 0;
   check(PMPI_Comm_get_attr(comm, keyval, static_cast<void*>(&value), &found));

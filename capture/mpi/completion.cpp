@@ -34,7 +34,7 @@ int watch(std::span<const MPI_Request> variables, Real real, Completed completed
   });
   const int code = real();
   if (watched.empty()) return code;
-  const std::int64_t exit_ns = monotonic_ns();
+  const std::int64_t exit_ns = session->now_ns();
   session->guarded([&] {
     session->locked([&](Recorder& recorder, Requests& requests) {
       for (const auto& [index, claim] : watched) {
@@ -120,7 +120,7 @@ int request_free(const Interception& in, MPI_Request* request) {
 template <class Real>
 int start_persistent(const Interception& in, std::span<const MPI_Request> variables, Real real) {
   if (session == nullptr || !session->any_persistent()) return real();
-  const std::int64_t enter_ns = monotonic_ns();
+  const std::int64_t enter_ns = session->now_ns();
   const int code = real();
   if (code != MPI_SUCCESS) return code;
   session->guarded([&] {

@@ -46,7 +46,9 @@ void open_session() {
     process.job = exchange->job();
   }
 
-  session = new Session(std::move(settings), process);
+  int thread_level = 0;
+  PMPI_Query_thread(&thread_level);
+  session = new Session(std::move(settings), process, thread_level == MPI_THREAD_MULTIPLE);
   session->guarded(start_tracking_communicators);
   const bool failed = !session->problem().empty();
   const int speaker = exchange == nullptr ? 0 : exchange->first_rank_with(failed);

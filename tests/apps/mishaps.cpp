@@ -28,7 +28,7 @@ void five_calls_then(void (*end)()) {
 void stall(int /*unused*/) {
   calls(5);
   MPI_Barrier(MPI_COMM_WORLD);
-  if (world_rank() == 0) std::printf("stalled %d\n", getppid());
+  if (world_rank() == 0) std::printf("stalled %d\n", getpid());
   std::fflush(stdout);
   sleep(60);
 }

@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
 
 add_executable(call_loop call_loop.cpp)
-target_link_libraries(call_loop PRIVATE a2av_options MPI::MPI_CXX)
+target_link_libraries(call_loop PRIVATE a2av_options MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
 add_executable(capture_benchmark capture_benchmark.cpp)
 target_link_libraries(capture_benchmark PRIVATE a2av_recording a2av_trace benchmark::benchmark)

@@ -1,6 +1,8 @@
-// call_loop CALLS same|distinct: times back-to-back calls on two ranks, and prints nanoseconds per call and
-// the peak memory in KiB. `same` is 64 bytes each way.
+// call_loop CALLS same|distinct: back-to-back calls on two ranks; `same` is 64 bytes each way. Prints the
+// nanoseconds per call past any preloaded tool and through it, and the peak memory in KiB. The two take turns
+// within the launch, because launches differ by more than a tool costs.
 
+#include <dlfcn.h>
 #include <mpi.h>
 #include <sys/resource.h>
 
@@ -9,9 +11,23 @@
 #include <string>
 #include <vector>
 
+namespace {
+
+using Alltoallv = decltype(&MPI_Alltoallv);
+
+Alltoallv the_librarys_own() {
+  Dl_info library{};
+  dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_version"), &library);
+  return reinterpret_cast<Alltoallv>(
+      dlsym(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), "PMPI_Alltoallv"));
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  const int calls = std::stoi(argv[1]);
+  constexpr int block = 2000;
+  const int calls = std::stoi(argv[1]) / block * block;
   const bool distinct = std::string(argv[2]) == "distinct";
   MPI_Init(&argc, &argv);
   int rank = 0;
@@ -19,24 +35,31 @@ int main(int argc, char** argv) {
   const std::array offsets{0, 1024};
   const std::vector<char> out(2048);
   std::vector<char> in(2048);
-  const auto run = [&](int count) {
-    for (int n = 0; n < count; ++n) {
+  const auto seconds_for = [&](Alltoallv alltoallv, int first, int count) {
+    const double start = MPI_Wtime();
+    for (int n = first; n < first + count; ++n) {
       // Three digits of the call's number, so that small messages make a million matrices.
       const int across = 1 + n % 100;
       const int to_self = rank == 0 ? n / 100 % 100 : n / 10'000 % 1000;
       std::array counts{64, 64};
       if (distinct) counts = rank == 0 ? std::array{to_self, across} : std::array{across, to_self};
-      MPI_Alltoallv(out.data(), counts.data(), offsets.data(), MPI_BYTE, in.data(), counts.data(),
-                    offsets.data(), MPI_BYTE, MPI_COMM_WORLD);
+      alltoallv(out.data(), counts.data(), offsets.data(), MPI_BYTE, in.data(), counts.data(), offsets.data(),
+                MPI_BYTE, MPI_COMM_WORLD);
     }
+    return MPI_Wtime() - start;
   };
-  if (!distinct) run(1000);
-  MPI_Barrier(MPI_COMM_WORLD);
-  const double start = MPI_Wtime();
-  run(calls);
-  const double seconds = MPI_Wtime() - start;
+  const Alltoallv bare_call = the_librarys_own();
+  seconds_for(bare_call, 0, block);
+  seconds_for(MPI_Alltoallv, 0, 1);
+  double bare = 0;
+  double watched = 0;
+  for (int first = 0; first < calls; first += block) {
+    bare += seconds_for(bare_call, first, block);
+    watched += seconds_for(MPI_Alltoallv, first, block);
+  }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  if (rank == 0) std::printf("call_loop %f %ld\n", seconds * 1e9 / calls, usage.ru_maxrss);
+  if (rank == 0)
+    std::printf("call_loop %f %f %ld\n", bare * 1e9 / calls, watched * 1e9 / calls, usage.ru_maxrss);
   MPI_Finalize();
 }

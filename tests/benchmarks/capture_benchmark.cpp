@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/quantile.hpp"
 #include "base/text.hpp"
+#include "capture/quick_clock.hpp"
 #include "capture/recorder.hpp"
 #include "trace/file/trace_file.hpp"
 
@@ -40,7 +41,8 @@ struct Tool {
 };
 
 struct Loop {
-  double ns_per_call = 0;
+  double bare_ns = 0;
+  double watched_ns = 0;
   double peak_kib = 0;
 };
 
@@ -57,22 +59,30 @@ Loop launch(const Scratch& scratch, const Tool& tool, std::int64_t calls, const 
   const std::size_t at = output.find("call_loop ");
   if (status != 0 || at == std::string::npos) fail("{} failed:\n{}", line, output);
   Loop loop;
-  std::istringstream(output.substr(at + 10)) >> loop.ns_per_call >> loop.peak_kib;
+  std::istringstream(output.substr(at + 10)) >> loop.bare_ns >> loop.watched_ns >> loop.peak_kib;
   return loop;
 }
 
 /// Each iteration launches every tool in turn, so that all see the same noise.
 void added_time(benchmark::State& state, const std::vector<Tool>& tools) {
   const Scratch scratch;
-  std::vector<std::vector<double>> times(tools.size());
+  std::vector<double> bare;
+  std::vector<double> share;
+  std::vector<std::vector<double>> added(tools.size());
   while (state.KeepRunning()) {
-    for (std::size_t i = 0; i < tools.size(); ++i)
-      times[i].push_back(launch(scratch, tools[i], 20'000, "same").ns_per_call);
-    state.SetIterationTime(times[1].back() / 1e9);
+    for (std::size_t i = 0; i < tools.size(); ++i) {
+      const Loop loop = launch(scratch, tools[i], 20'000, "same");
+      added[i].push_back(loop.watched_ns - loop.bare_ns);
+      if (tools[i].name != "a2av") continue;
+      bare.push_back(loop.bare_ns);
+      share.push_back(added[i].back() / loop.bare_ns);
+      state.SetIterationTime(loop.watched_ns / 1e9);
+    }
   }
-  state.counters["bare_ns"] = median(times[0]);
-  for (std::size_t i = 1; i < tools.size(); ++i)
-    state.counters[tools[i].name + "_adds_ns"] = median(times[i]) - median(times[0]);
+  state.counters["bare_ns"] = median(bare);
+  state.counters["a2av_adds_share"] = median(share);
+  for (std::size_t i = 0; i < tools.size(); ++i)
+    state.counters[tools[i].name + "_adds_ns"] = median(added[i]);
 }
 
 void distinct_matrices(benchmark::State& state) {
@@ -82,8 +92,8 @@ void distinct_matrices(benchmark::State& state) {
   while (state.KeepRunning()) {
     const Loop bare = launch(scratch, {"none", ""}, state.range(0), "distinct");
     const Loop captured = launch(scratch, {"a2av", ""}, state.range(0), "distinct");
-    state.SetIterationTime(captured.ns_per_call / 1e9);
-    added.push_back(captured.ns_per_call - bare.ns_per_call);
+    state.SetIterationTime(captured.watched_ns / 1e9);
+    added.push_back(captured.watched_ns - captured.bare_ns);
     memory.push_back((captured.peak_kib - bare.peak_kib) / 1024);
   }
   state.counters["adds_ns"] = median(added);
@@ -106,10 +116,11 @@ void repeated_row(benchmark::State& state) {
   const std::vector<int> sent(peers, 64);
   const std::vector<int> received(peers, 32);
   capture::Recorder recorder(scratch / "log", UINT64_MAX, {0, 1});
+  capture::QuickClock clock(false);
   rank_log::CallRecord call;
   while (state.KeepRunning()) {
-    call.enter_ns = monotonic_ns();
-    call.exit_ns = monotonic_ns();
+    call.enter_ns = clock.now_ns();
+    call.exit_ns = clock.now_ns();
     call.site = recorder.site(__builtin_frame_address(0));
     call.send_row = recorder.row(std::span(sent), 8);
     call.receive_row = recorder.row(std::span(received), 8);
@@ -131,8 +142,8 @@ int main(int argc, char** argv) try {
     if (equals == std::string_view::npos) fail("{} is not NAME=LIBRARY", peer);
     tools.push_back(
         {std::string(peer.substr(0, equals)), absolute_path(std::string(peer.substr(equals + 1)))});
+    if (!is_regular_file(tools.back().library)) fail("there is no {}", tools.back().library);
   }
-  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
   benchmark::RegisterBenchmark("added_time", added_time, tools)->UseManualTime()->Iterations(15);
   benchmark::RegisterBenchmark("repeated_row", repeated_row)->Arg(2)->Arg(4096);
   benchmark::RegisterBenchmark("distinct_matrices", distinct_matrices)
@@ -141,7 +152,6 @@ int main(int argc, char** argv) try {
       ->Arg(100'000)
       ->Arg(1'000'000);
   benchmark::RegisterBenchmark("trace_size", trace_size)->Iterations(1)->Unit(benchmark::kMillisecond);
-  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   tell("error", error.what());

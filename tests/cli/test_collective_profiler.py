@@ -9,9 +9,13 @@ HEAD = "FORMAT_VERSION: 9\n\n"
 
 
 def block(ranks, size, calls, rows):
-    count = sum(1 if "-" not in part else int(part.split("-")[1]) - int(part.split("-")[0]) + 1 for part in calls.split(", "))
-    return (f"# Raw counters\n\nNumber of ranks: {ranks}\nDatatype size: {size}\nAlltoallv calls 0-99\n"
-            f"Count: {count} calls - {calls}\n\n\nBEGINNING DATA\n{rows}END DATA\n")
+    count = sum(
+        1 if "-" not in part else int(part.split("-")[1]) - int(part.split("-")[0]) + 1 for part in calls.split(", ")
+    )
+    return (
+        f"# Raw counters\n\nNumber of ranks: {ranks}\nDatatype size: {size}\nAlltoallv calls 0-99\n"
+        f"Count: {count} calls - {calls}\n\n\nBEGINNING DATA\n{rows}END DATA\n"
+    )
 
 
 def location(calls, ranks, *hosts):
@@ -20,8 +24,8 @@ def location(calls, ranks, *hosts):
 
 
 FILES = {
-    "send-counters.job1.rank0.txt": block(2, 4, "0, 2", "Rank(s) 0-1: 0 1 \n") + block(
-        4, 8, "1", "Rank(s) 0, 2-3: 1 0 0 0 \nRank(s) 1: 0 0 0 5 \n"),
+    "send-counters.job1.rank0.txt": block(2, 4, "0, 2", "Rank(s) 0-1: 0 1 \n")
+    + block(4, 8, "1", "Rank(s) 0, 2-3: 1 0 0 0 \nRank(s) 1: 0 0 0 5 \n"),
     "send-counters.job1.rank3.txt": block(2, 1, "0, 2", "Rank(s) 0: 0 9 \nRank(s) 1: 0 0 \n"),
     "recv-counters.job1.rank3.txt": "",
     "alltoallv_locations_comm0_rank0.md": location("0, 2", "0, 2", "=a", "b"),
@@ -45,9 +49,18 @@ def imported(files, status=0):
 def test_a_whole_folder():
     notes = imported(FILES)
     low, high = ([0, 2], {(0, 2): 4, (2, 2): 4}), ([3, 1], {(3, 1): 9})
-    assert [call[1:] for call in calls_of()] == [low, high, ([0, 1, 2, 3], {(0, 0): 8, (2, 0): 8, (3, 0): 8, (1, 3): 40}), low, high]
+    assert [call[1:] for call in calls_of()] == [
+        low,
+        high,
+        ([0, 1, 2, 3], {(0, 0): 8, (2, 0): 8, (3, 0): 8, (1, 3): 40}),
+        low,
+        high,
+    ]
     assert "4 of the 5 calls have no execution times" in notes
-    assert [(row["rank"], float(row["enter_s"]), float(row["exit_s"])) for row in table("timings")] == [("0", 0.003, 0.005), ("2", 0, 0.005)]
+    assert [(row["rank"], float(row["enter_s"]), float(row["exit_s"])) for row in table("timings")] == [
+        ("0", 0.003, 0.005),
+        ("2", 0, 0.005),
+    ]
     about = info()
     assert about["hosts"] == ["=a", "b"] and about["late_ranks"][0]["rank"] == 0 and about["transfer_s"] is None
     assert [row["site"] for row in table("calls")] == ["", "", *["solve (app) < app+0x41a"] * 2, ""]
@@ -61,8 +74,11 @@ def test_members_are_assumed_without_locations():
 
 
 def test_one_file_per_call():
-    text = "Send datatype size: 4\nRecv datatype size: 2\nComm size: 2\n\nSend counts\n0 {} \n0 0 \n\n\nRecv counts\n0 0 \n{} 0 \n"
-    notes = imported({f"counts.rank0_call{call}.md": text.format(count, 2 * count) for call, count in ((10, 3), (2, 1))})
+    text = "Send datatype size: 4\nRecv datatype size: 2\nComm size: 2\n\n"
+    text += "Send counts\n0 {} \n0 0 \n\n\nRecv counts\n0 0 \n{} 0 \n"
+    notes = imported(
+        {f"counts.rank0_call{call}.md": text.format(count, 2 * count) for call, count in ((10, 3), (2, 1))}
+    )
     assert [cells for _, _, cells in calls_of()] == [{(0, 1): 4}, {(0, 1): 12}] and "do not match" not in notes
 
 
@@ -80,15 +96,26 @@ def public(name):
 
 
 def figures(pattern):
-    return (pattern["weight"], pattern["bytes"], pattern["messages"], pattern["senders"], pattern["receivers"],
-            round(pattern["send_imbalance"], 2), round(pattern["recv_imbalance"], 2), float(f"{pattern['median_s'] * 1e3:.3g}"))
+    return (
+        pattern["weight"],
+        pattern["bytes"],
+        pattern["messages"],
+        pattern["senders"],
+        pattern["receivers"],
+        round(pattern["send_imbalance"], 2),
+        round(pattern["recv_imbalance"], 2),
+        float(f"{pattern['median_s'] * 1e3:.3g}"),
+    )
 
 
 def test_real_wrf():
     about = public("wrf-160")
     assert list(map(figures, about["patterns"])) == [
-        (361, 1971477200, 459, 96, 160, 2.53, 1.18, 75.7), (361, 1430729168, 459, 160, 96, 1.18, 2.53, 59.7),
-        (121, 578085200, 273, 24, 160, 8.92, 1.39, 51.5), (121, 419524688, 273, 160, 24, 1.39, 8.92, 41.8)]
+        (361, 1971477200, 459, 96, 160, 2.53, 1.18, 75.7),
+        (361, 1430729168, 459, 160, 96, 1.18, 2.53, 59.7),
+        (121, 578085200, 273, 24, 160, 8.92, 1.39, 51.5),
+        (121, 419524688, 273, 160, 24, 1.39, 8.92, 41.8),
+    ]
     assert (about["total_bytes"], about["calls"]) == (1348907295296, 964)
     assert round(about["off_node_bytes"] / about["total_bytes"], 3) == 0.325
     assert Path("t.a2av").stat().st_size <= 800000 and len(table("timings")) == 964 * 160
@@ -99,15 +126,20 @@ def test_real_wrf():
 def test_real_gpaw_is_two_diagonal_blocks():
     about = public("gpaw-2x80")
     assert [figures(pattern) for pattern in about["patterns"] if about["groups"][pattern["group"]] == "0-79"] == [
-        (200, 30366720, 6400, 80, 80, 1, 1, 1.70), (150, 30366720, 6400, 80, 80, 1, 1, 4.07),
-        (40, 22015872, 4640, 80, 58, 1, 1.38, 1.62), (30, 22015872, 4640, 58, 80, 1.38, 1, 24.9)]
+        (200, 30366720, 6400, 80, 80, 1, 1, 1.70),
+        (150, 30366720, 6400, 80, 80, 1, 1, 4.07),
+        (40, 22015872, 4640, 80, 58, 1, 1.38, 1.62),
+        (30, 22015872, 4640, 58, 80, 1.38, 1, 24.9),
+    ]
     rows = [line.split(",") for line in a2av("export", "t.a2av", "--table", "sum").stdout.splitlines()]
     assert about["total_bytes"] == 24338926080
     assert all((rows[i][j] != "0") == (i // 80 == j // 80) for i in range(160) for j in range(160))
 
 
-@pytest.mark.parametrize("name, ranks, calls", [("wrf-160-rankfile", 160, 964), ("per-call", 160, 2), ("two-communicators", 4, 5),
-                                                ("ucc-4.ptini", 4, 2)])
+@pytest.mark.parametrize(
+    "name, ranks, calls",
+    [("wrf-160-rankfile", 160, 964), ("per-call", 160, 2), ("two-communicators", 4, 5), ("ucc-4.ptini", 4, 2)],
+)
 def test_other_real_files(name, ranks, calls):
     about = public(name)
     assert (about["ranks"], about["calls"]) == (ranks, calls)

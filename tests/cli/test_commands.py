@@ -28,7 +28,12 @@ def test_the_replays_help_needs_no_launcher():
 
 def test_an_output_is_replaced_only_with_force():
     Path("out").write_text("precious")
-    for command in (["export", WRF], ["heatmap", WRF], ["derive", WRF, "--transpose"], ["generate", "zipf", "--ranks", 2]):
+    for command in (
+        ["export", WRF],
+        ["heatmap", WRF],
+        ["derive", WRF, "--transpose"],
+        ["generate", "zipf", "--ranks", 2],
+    ):
         assert "--force" in a2av(*command, "-o", "out", status=1).stderr
     assert "--force" in a2av("capture", "-o", "out", "--", "touch", "ran", status=1).stderr
     assert Path("out").read_text() == "precious" and os.listdir() == ["out"]
@@ -48,10 +53,13 @@ def test_import_says_what_it_assumes_and_gives_the_same_bytes_twice():
     a2av("import", "in.csv", "-o", "b.a2av")
     assert Path("a.a2av").read_bytes() == Path("b.a2av").read_bytes()
     assert calls_of(trace_from("src,dst,count\n0,2,5\n", "--ranks", 4, "--element-size", 8)) == [
-        ("MPI_Alltoallv", [0, 1, 2, 3], {(0, 2): 40})]
+        ("MPI_Alltoallv", [0, 1, 2, 3], {(0, 2): 40})
+    ]
 
 
-@pytest.mark.parametrize("name, ranks, total", [("wrf-16", 16, 95510016), ("wrf-64", 64, 95510016), ("wrf-160", 160, 176870400)])
+@pytest.mark.parametrize(
+    "name, ranks, total", [("wrf-16", 16, 95510016), ("wrf-64", 64, 95510016), ("wrf-160", 160, 176870400)]
+)
 def test_the_shipped_wrf_traces(name, ranks, total):
     about = info(PATTERNS / f"{name}.a2av")
     assert (about["ranks"], about["calls"], about["total_bytes"], about["complete"]) == (ranks, 28, total, True)
@@ -59,11 +67,17 @@ def test_the_shipped_wrf_traces(name, ranks, total):
 
 
 def test_info_fits_a_screen_and_sorts():
-    trace_from("call,src,dst,bytes\n0,0,1,10\n1,0,1,10\n2,0,1,10\n3,0,0,50\n3,0,1,10\n3,0,2,10\n3,0,3,10\n4,1,0,45\n5,1,0,45\n")
-    assert [[pattern["id"] for pattern in info("t.a2av", "--sort", by)["patterns"]] for by in ("heaviest", "weight", "bytes")] == [
-        [2, 1, 0], [0, 2, 1], [1, 2, 0]]
+    trace_from(
+        "call,src,dst,bytes\n0,0,1,10\n1,0,1,10\n2,0,1,10\n3,0,0,50\n3,0,1,10\n3,0,2,10\n3,0,3,10\n4,1,0,45\n5,1,0,45\n"
+    )
+    assert [
+        [pattern["id"] for pattern in info("t.a2av", "--sort", by)["patterns"]]
+        for by in ("heaviest", "weight", "bytes")
+    ] == [[2, 1, 0], [0, 2, 1], [1, 2, 0]]
     text = a2av("info", "t.a2av").stdout
-    assert "the busiest rank sends 4.0 times the mean" in text and "one-to-many" in text and len(text.splitlines()) <= 24
+    assert (
+        "the busiest rank sends 4.0 times the mean" in text and "one-to-many" in text and len(text.splitlines()) <= 24
+    )
     assert "1 rank sends to 4" in a2av("info", "t.a2av", "--pattern", 1).stdout
     about = info("t.a2av", "--ranks-per-node", 2)
     assert (about["self_bytes"], about["on_node_bytes"], about["off_node_bytes"]) == (50, 130, 20)
@@ -73,7 +87,10 @@ def test_the_dense_tables():
     trace_from("call,src,dst,bytes\n0,0,1,10\n1,1,1,3\n2,0,1,10\n")
     assert a2av("export", "t.a2av", "--table", "sum").stdout == "0,20\n0,3\n"
     assert a2av("export", "t.a2av", "--table", "matrix", "--pattern", 0).stdout == "0,10\n0,0\n"
-    assert [(row["host"], row["bytes_received"]) for row in table("nodes", "t.a2av", "--ranks-per-node", 1)] == [("node0", "0"), ("node1", "23")]
+    assert [(row["host"], row["bytes_received"]) for row in table("nodes", "t.a2av", "--ranks-per-node", 1)] == [
+        ("node0", "0"),
+        ("node1", "23"),
+    ]
     a2av("export", "t.a2av", "--table", "matrix", status=2)
     a2av("export", "t.a2av", "--table", "timings", status=1)
 
@@ -101,11 +118,11 @@ def test_the_terminal_heat_map_has_colour_only_where_it_is_wanted():
 
 def test_the_svg_heat_map_is_binned_and_its_title_stays_text():
     trace_from("src,dst,bytes\n0,0,1\n99999,50000,7000000\n")
-    title = "<script>&\"\udcff"
+    title = '<script>&"\udcff'
     a2av("heatmap", "t.a2av", "--title", title, "-o", "map.svg")
     svg = ElementTree.parse("map.svg").getroot()
     texts = [each.text for each in svg.findall(".//{*}text")]
-    assert "<script>&\"\ufffd" in texts and "Sender rank" in texts and any("391 x 391" in text for text in texts)
+    assert '<script>&"\ufffd' in texts and "Sender rank" in texts and any("391 x 391" in text for text in texts)
     assert [each.get("d") for each in svg.findall(".//{*}g/{*}g/{*}path")] == ["M0 0h1v1h-1z", "M127 255h1v1h-1z"]
 
 
@@ -116,7 +133,7 @@ def test_generate_gives_what_is_asked_or_the_range():
     assert (pattern["recv_imbalance"], pattern["send_imbalance"]) == pytest.approx((4, 1), rel=0.001)
     assert "from 1 to 8" in a2av("generate", "hotspot", "--ranks", 8, "--imbalance", 100, "-o", "x", status=2).stderr
     assert "does not apply" in a2av("generate", "uniform", "--ranks", 8, "--hot", 2, "-o", "x", status=2).stderr
-    assert "past the limit" in a2av("generate", "uniform", "--ranks", 10 ** 6, "-o", "x", status=1).stderr
+    assert "past the limit" in a2av("generate", "uniform", "--ranks", 10**6, "-o", "x", status=1).stderr
     assert "node-unbalanced" in a2av("generate", "--list").stdout
 
 

@@ -4,8 +4,24 @@ from pathlib import Path
 
 import pytest
 from expected import FORMS, IN_PLACE, call, in_any_order
-from harness import (APPS, CAPTURE_LIBRARY, REPLAY, ROOT, a2av, calls_of, capture, info, is_debian_open_mpi, is_open_mpi,
-                     mpirun, replay, run, said, table, trace_from)
+from harness import (
+    APPS,
+    CAPTURE_LIBRARY,
+    REPLAY,
+    ROOT,
+    a2av,
+    calls_of,
+    capture,
+    info,
+    is_debian_open_mpi,
+    is_open_mpi,
+    mpirun,
+    replay,
+    run,
+    said,
+    table,
+    trace_from,
+)
 
 
 @pytest.mark.parametrize("scenario", FORMS)
@@ -19,8 +35,21 @@ def test_capture_then_replay(scenario):
     assert info()["complete"] and not Path("t.a2av.logs").exists()
 
     # One checking pass and one timed pass.
-    result = capture(4, REPLAY, "t.a2av", "--mode", "trace", "--samples", 1, "--sync", "barrier", "-o", "result",
-                     flags=["--collectives"], output="again.a2av")
+    result = capture(
+        4,
+        REPLAY,
+        "t.a2av",
+        "--mode",
+        "trace",
+        "--samples",
+        1,
+        "--sync",
+        "barrier",
+        "-o",
+        "result",
+        flags=["--collectives"],
+        output="again.a2av",
+    )
     assert "every received byte of every pattern was right" in result.stdout
     assert not any("one by one" in warning for warning in said(result, "warning"))
     assert arrange(calls_of("again.a2av")) == arrange(FORMS[scenario] * 2)
@@ -59,7 +88,11 @@ def test_the_rest_of_the_family_is_counted_and_timed_by_default():
     assert calls_of() == [call(2)]
     others = info()["other_collectives"]
     assert {each["function"]: each["calls"] for each in others} == {
-        "MPI_Alltoall": 2, "MPI_Ialltoall": 1, "MPI_Alltoallw": 1, "MPI_Ialltoallw": 1}
+        "MPI_Alltoall": 2,
+        "MPI_Ialltoall": 1,
+        "MPI_Alltoallw": 1,
+        "MPI_Ialltoallw": 1,
+    }
     assert all(each["time_s"] > 0 for each in others)
 
 

@@ -8,8 +8,25 @@ from pathlib import Path
 
 import pytest
 from expected import call
-from harness import (A2AV, APPS, BUILD, CAPTURE_LIBRARY, MPIEXEC, a2av, calls_of, capture, environment, info, mpirun,
-                     need_namespaces, run, said, table)
+from harness import (
+    A2AV,
+    APPS,
+    BUILD,
+    CAPTURE_LIBRARY,
+    MPIEXEC,
+    REPLAY,
+    a2av,
+    calls_of,
+    capture,
+    environment,
+    info,
+    mpirun,
+    need_namespaces,
+    run,
+    said,
+    table,
+    trace_from,
+)
 
 MISHAPS = APPS / "mishaps"
 PAIR = [0, 1]
@@ -30,10 +47,11 @@ def test_a_rank_dies(ending):
 
 
 def start_stalled_capture():
-    """Returns a2av, once the application has made five calls, and the id of the ranks' parent."""
+    """Returns a2av, once the application has made five calls, and the process id of rank 0."""
     command = [A2AV, "capture", "-o", "t.a2av", "--", *mpirun(2), MISHAPS, "stall"]
-    process = subprocess.Popen(list(map(str, command)), env=environment(), stdin=subprocess.DEVNULL,
-                               stdout=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        list(map(str, command)), env=environment(), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+    )
     return process, int(process.stdout.readline().split()[1])
 
 
@@ -46,9 +64,9 @@ def test_a_signal_is_forwarded_and_the_logs_still_joined(number):
 
 
 def test_import_recovers_the_logs_of_a_killed_capture():
-    process, launcher = start_stalled_capture()
+    process, rank = start_stalled_capture()
     process.kill()
-    os.kill(launcher, signal.SIGTERM)
+    os.kill(rank, signal.SIGKILL)
     process.communicate(timeout=30)
     assert not Path("t.a2av").exists()
     a2av("import", "t.a2av.logs", "-o", "t.a2av")
@@ -97,8 +115,17 @@ def test_ulimit_on_file_size():
 def test_a_full_disk():
     need_namespaces()
     Path("disk").mkdir()
-    on_small_disk = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=200k none disk && "$@" && cp -r disk logs', "-"]
-    check_stopped_early(by_hand(MISHAPS, "distinct", 20000, launcher=on_small_disk, A2AV_OUTPUT="disk"), "No space left")
+    on_small_disk = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        'mount -t tmpfs -o size=200k none disk && "$@" && cp -r disk logs',
+        "-",
+    ]
+    check_stopped_early(
+        by_hand(MISHAPS, "distinct", 20000, launcher=on_small_disk, A2AV_OUTPUT="disk"), "No space left"
+    )
 
 
 def test_an_mpi_of_unknown_abi_is_only_forwarded():
@@ -133,6 +160,7 @@ def test_the_preload_needs_only_the_c_library_and_exports_only_mpi():
 def test_memory_is_bounded_when_every_matrix_differs():
     def peak_kib(calls):
         return int(by_hand(MISHAPS, "distinct", calls, A2AV_OUTPUT=f"logs-{calls}").stdout.split()[1])
+
     assert peak_kib(400000) - peak_kib(40000) < 4096
 
 
@@ -194,13 +222,29 @@ def test_call_sites_and_what_else_is_recorded():
     capture(2, MISHAPS, "sites")
     rows = table("calls")
     assert [("to_nest" in row["site"], "to_parent" in row["site"]) for row in rows] == [
-        (step % 2 == 0, step % 2 == 1) for step in range(5)]
+        (step % 2 == 0, step % 2 == 1) for step in range(5)
+    ]
     about = info()
     assert sorted(site["calls"] for site in about["sites"]) == [2, 3]
     frame = next(frame for frame in about["sites"][0]["frames"] if "to_" in frame["function"])
     assert "shared_line(" in Path(frame["file"]).read_text().splitlines()[frame["line"] - 1]
     assert about["provenance"]["command"].endswith("mishaps sites") and "MPI" in about["provenance"]["mpi"]
     assert all(row["host"] == os.uname().nodename and row["cpus"] for row in table("ranks"))
+
+
+def test_freshly_mapped_receive_buffers_are_seen_and_replayed():
+    def receiving_faults(trace):
+        """Those of a replay's last call, which has no start-up in it."""
+        return [int(row["page_faults"]) for row in table("faults", trace)][-1]
+
+    trace_from("0,1048576\n0,0\n", output="plain.a2av")
+    flags = ["--mode", "trace", "--samples", 2, "--sync", "barrier", "--arrival", "late:1:1ms"]
+    for buffers in ("fresh", "rewritten"):
+        capture(2, REPLAY, "plain.a2av", *flags, "--buffers", buffers, output=f"{buffers}.a2av")
+    capture(2, REPLAY, "fresh.a2av", *flags, output="again.a2av")
+    pages = 1048576 // os.sysconf("SC_PAGE_SIZE")
+    assert receiving_faults("rewritten.a2av") < pages / 4
+    assert [receiving_faults(trace) for trace in ("fresh.a2av", "again.a2av")] == pytest.approx([pages] * 2, rel=0.1)
 
 
 def test_an_installation_in_a_path_with_a_space():

@@ -5,8 +5,27 @@ from pathlib import Path
 
 import pytest
 from expected import call
-from harness import (A2AV, APPS, BUILD, CAPTURE_LIBRARY, MPIEXEC, NETLAB, PATTERNS, REPLAY, a2av, calls_of, csv_file, info,
-                     is_open_mpi, json_file, need_namespaces, run, said, table, trace_from)
+from harness import (
+    A2AV,
+    APPS,
+    BUILD,
+    CAPTURE_LIBRARY,
+    MPIEXEC,
+    NETLAB,
+    PATTERNS,
+    REPLAY,
+    a2av,
+    calls_of,
+    csv_file,
+    info,
+    is_open_mpi,
+    json_file,
+    need_namespaces,
+    run,
+    said,
+    table,
+    trace_from,
+)
 
 MISHAPS = APPS / "mishaps"
 
@@ -26,7 +45,9 @@ def need_shaped_links():
 
 
 def capture_on(hosts, *command, launcher=(), program=A2AV, **options):
-    return on_hosts(hosts, 1, program, "capture", "-o", "t.a2av", "--", MPIEXEC, *launcher, "-np", hosts, *command, **options)
+    return on_hosts(
+        hosts, 1, program, "capture", "-o", "t.a2av", "--", MPIEXEC, *launcher, "-np", hosts, *command, **options
+    )
 
 
 @pytest.mark.parametrize("hosts", [2, 3])
@@ -42,7 +63,19 @@ def test_a_delayed_rank_shows_as_that_late(hosts):
 
 
 def test_a_preload_by_hand_withholds_wait_and_transfer_across_hosts():
-    on_hosts(2, 1, MPIEXEC, "-np", 2, "env", f"LD_PRELOAD={CAPTURE_LIBRARY}", f"A2AV_OUTPUT={Path.cwd()}/logs", MISHAPS, "late", 20)
+    on_hosts(
+        2,
+        1,
+        MPIEXEC,
+        "-np",
+        2,
+        "env",
+        f"LD_PRELOAD={CAPTURE_LIBRARY}",
+        f"A2AV_OUTPUT={Path.cwd()}/logs",
+        MISHAPS,
+        "late",
+        20,
+    )
     assert "not compared" in a2av("import", "logs", "-o", "t.a2av").stderr
     pattern = info()["patterns"][0]
     assert pattern["wait_s"] is None and pattern["transfer_s"] is None and pattern["median_s"] > 0.015
@@ -60,9 +93,15 @@ def test_the_users_own_forwarding_still_works(way):
     if not is_open_mpi():
         pytest.skip("these are Open MPI's ways")
     Path("mine.conf").write_text("-x MINE=1\n")
-    launcher = {"-x": ["-x", "MINE"], "flag": ["--mca", "mca_base_env_list", "MINE"], "tune file": ["--tune", Path.cwd() / "mine.conf"]}
+    launcher = {
+        "-x": ["-x", "MINE"],
+        "flag": ["--mca", "mca_base_env_list", "MINE"],
+        "tune file": ["--tune", Path.cwd() / "mine.conf"],
+    }
     env = {"MINE": 1, **({"OMPI_MCA_mca_base_env_list": "MINE"} if way == "variable" else {})}
-    capture_on(2, "sh", "-c", '[ "$MINE" = 1 ] && exec "$@"', "-", MISHAPS, "calls", 1, launcher=launcher.get(way, []), env=env)
+    capture_on(
+        2, "sh", "-c", '[ "$MINE" = 1 ] && exec "$@"', "-", MISHAPS, "calls", 1, launcher=launcher.get(way, []), env=env
+    )
     assert calls_of() == [call(0, [0, 1])]
 
 
@@ -73,12 +112,32 @@ def test_a_library_path_with_a_space_reaches_remote_ranks():
 
 
 def test_a_replay_across_four_hosts():
-    result = on_hosts(4, 2, MPIEXEC, "-np", 8, REPLAY, PATTERNS / "wrf-16.a2av", "--rescale", "--scale-bytes", 0.05, "--samples", 1,
-                      "--exchange", "alltoallv,node", "-o", "r")
+    result = on_hosts(
+        4,
+        2,
+        MPIEXEC,
+        "-np",
+        8,
+        REPLAY,
+        PATTERNS / "wrf-16.a2av",
+        "--rescale",
+        "--scale-bytes",
+        0.05,
+        "--samples",
+        1,
+        "--exchange",
+        "alltoallv,node",
+        "-o",
+        "r",
+    )
     assert "every received byte of every pattern was right" in result.stdout
     assert json_file("r/run.json")["hosts"] == ["node0", "node1", "node2", "node3"]
     nodes = [row for row in csv_file("r/nodes.csv") if row["exchange"] == "node"]
-    assert sum(int(row["off_node_bytes_sent"]) for row in nodes) == sum(int(row["off_node_bytes_received"]) for row in nodes) > 0
+    assert (
+        sum(int(row["off_node_bytes_sent"]) for row in nodes)
+        == sum(int(row["off_node_bytes_received"]) for row in nodes)
+        > 0
+    )
 
 
 def test_half_the_link_rate_compares_as_slower():
@@ -86,7 +145,9 @@ def test_half_the_link_rate_compares_as_slower():
     trace = trace_from("src,dst,bytes\n1,0,1048576\n2,0,1048576\n")
     for mbit in (200, 100):
         on_hosts(3, 1, MPIEXEC, "-np", 3, REPLAY, trace, "--samples", 10, "-o", mbit, mbit=mbit)
-    comparison = json.loads(a2av("compare", 200, 100, "--json", "--fail-if-slower", "5%", status=3).stdout)["comparisons"][0]
+    comparison = json.loads(a2av("compare", 200, 100, "--json", "--fail-if-slower", "5%", status=3).stdout)[
+        "comparisons"
+    ][0]
     assert comparison["verdict"] == "slower"
 
 
@@ -94,6 +155,23 @@ def test_the_node_unbalanced_pattern_is_slower():
     need_shaped_links()
     for name in ("balanced", "unbalanced"):
         a2av("generate", f"node-{name}", "--ranks", 8, "--ranks-per-node", 2, "--bytes", "512KiB", "-o", f"{name}.a2av")
-        on_hosts(4, 2, MPIEXEC, "-np", 8, REPLAY, f"{name}.a2av", "--samples", 10, "--exchange", "sparse", "-o", name, mbit=200)
-    comparison = json.loads(a2av("compare", "balanced", "unbalanced", "--match", "position", "--json").stdout)["comparisons"][0]
+        on_hosts(
+            4,
+            2,
+            MPIEXEC,
+            "-np",
+            8,
+            REPLAY,
+            f"{name}.a2av",
+            "--samples",
+            10,
+            "--exchange",
+            "sparse",
+            "-o",
+            name,
+            mbit=200,
+        )
+    comparison = json.loads(a2av("compare", "balanced", "unbalanced", "--match", "position", "--json").stdout)[
+        "comparisons"
+    ][0]
     assert comparison["verdict"] == "slower"

@@ -8,8 +8,26 @@ from pathlib import Path
 
 import pytest
 from expected import in_any_order
-from harness import (APPS, PATTERNS, REPLAY, a2av, calls_of, capture, csv_file, environment, info, is_debian_open_mpi,
-                     is_open_mpi, json_file, mpirun, replay, run, said, table, trace_from)
+from harness import (
+    APPS,
+    PATTERNS,
+    REPLAY,
+    a2av,
+    calls_of,
+    capture,
+    csv_file,
+    environment,
+    info,
+    is_debian_open_mpi,
+    is_open_mpi,
+    json_file,
+    mpirun,
+    replay,
+    run,
+    said,
+    table,
+    trace_from,
+)
 
 CHECKED = "every received byte of every pattern was right"
 TWO_PATTERNS = "call,src,dst,bytes\n0,0,1,1000\n1,1,0,77\n1,0,0,5\n1,0,1,9\n2,0,1,1000\n"
@@ -33,7 +51,9 @@ def test_capturing_a_replay_gives_back_the_trace(name, ranks):
 @pytest.mark.parametrize("mode, nth", [("patterns", 1), ("patterns", 2), ("patterns", 9), ("trace", 3), ("trace", 7)])
 def test_one_wrong_byte_fails_the_run(mode, nth):
     faulty = ["env", f"LD_PRELOAD={APPS / 'libother_tool.so'}", f"FLIP_CALL={nth}"]
-    result = run(*mpirun(2), *faulty, REPLAY, trace_from(TWO_PATTERNS), "--mode", mode, "--samples", 5, "-o", "r", status=1)
+    result = run(
+        *mpirun(2), *faulty, REPLAY, trace_from(TWO_PATTERNS), "--mode", mode, "--samples", 5, "-o", "r", status=1
+    )
     assert ["sender rank 0 to receiver rank 1" in error for error in said(result, "error")] == [True]
     assert not Path("r/run.json").exists() or not json_file("r/run.json")["complete"]
 
@@ -41,27 +61,53 @@ def test_one_wrong_byte_fails_the_run(mode, nth):
 def test_the_result_folder():
     result = replay(2, trace_from(TWO_PATTERNS), "--samples", 25, "-o", "a/result", "--label", "=mine")
     assert CHECKED in result.stdout and "Weighted total" in result.stdout
-    about, summary, samples = json_file("a/result/run.json"), *(csv_file(f"a/result/{n}.csv") for n in ("summary", "samples"))
+    about, summary, samples = json_file("a/result/run.json"), *(
+        csv_file(f"a/result/{n}.csv") for n in ("summary", "samples")
+    )
     assert ",".join(summary[0]).startswith(
-        "case,pattern,weight,exchange,placement,arrival,buffers,samples,median_s,ci_low_s,ci_high_s,wait_s,transfer_s,")
+        "case,pattern,weight,exchange,placement,arrival,buffers,samples,median_s,ci_low_s,ci_high_s,wait_s,transfer_s,"
+    )
     assert [(row["weight"], row["samples"], row["arrival"], row["buffers"]) for row in summary] == [
-        ("2", "25", "together", "rewritten"), ("1", "25", "together", "rewritten")]
+        ("2", "25", "together", "rewritten"),
+        ("1", "25", "together", "rewritten"),
+    ]
     for row in summary:
         own = [float(sample["time_s"]) for sample in samples if sample["case"] == row["case"]]
         assert len(own) == 25 and float(row["median_s"]) == statistics.median(own) > 0
         assert float(row["ci_low_s"]) <= float(row["median_s"]) <= float(row["ci_high_s"])
     assert about["totals"][0]["total_s"] == pytest.approx(sum(int(r["weight"]) * float(r["median_s"]) for r in summary))
     assert (about["complete"], about["label"], about["ranks"], about["format_version"]) == (True, "=mine", 2, 1)
-    assert [(row["bytes_sent"], row["bytes_received"]) for row in csv_file("a/result/ranks.csv")] == [("2014", "82"), ("77", "2009")]
-    assert [(row["host"], row["bytes_sent"]) for row in csv_file("a/result/nodes.csv")] == [(os.uname().nodename, "2091")]
+    assert [(row["bytes_sent"], row["bytes_received"]) for row in csv_file("a/result/ranks.csv")] == [
+        ("2014", "82"),
+        ("77", "2009"),
+    ]
+    assert [(row["host"], row["bytes_sent"]) for row in csv_file("a/result/nodes.csv")] == [
+        (os.uname().nodename, "2091")
+    ]
 
 
 def test_communicators_side_by_side_are_not_counted_twice():
     Path("members.csv").write_text("call,rank\n0,0\n1,1\n")
     trace = trace_from("call,src,dst,bytes\n0,0,0,4000\n1,1,1,9000\n", "--members", "members.csv")
-    capture(2, REPLAY, trace, "--mode", "trace", "--samples", 1, "--sync", "barrier", "--arrival", "late:0:300ms", "-o", "r",
-            output="seen.a2av")
-    assert json_file("r/run.json")["totals"][0]["total_s"] == pytest.approx(max(float(r["median_s"]) for r in csv_file("r/summary.csv")))
+    capture(
+        2,
+        REPLAY,
+        trace,
+        "--mode",
+        "trace",
+        "--samples",
+        1,
+        "--sync",
+        "barrier",
+        "--arrival",
+        "late:0:300ms",
+        "-o",
+        "r",
+        output="seen.a2av",
+    )
+    assert json_file("r/run.json")["totals"][0]["total_s"] == pytest.approx(
+        max(float(r["median_s"]) for r in csv_file("r/summary.csv"))
+    )
     entries = [float(row["enter_s"]) for row in table("timings", "seen.a2av")]
     assert entries[1] < entries[0], "call 1 must not wait for call 0, with which it shares no rank"
 
@@ -84,14 +130,33 @@ def test_open_mpis_algorithm_really_switches():
         return
     if not is_debian_open_mpi():
         pytest.skip("only a library that loads its algorithms as plug-ins lets them be watched")
-    watched = [*mpirun(2), "env", f"LD_PRELOAD={APPS / 'libother_tool.so'}", REPLAY, trace, "--samples", 1, "--exchange"]
+    watched = [
+        *mpirun(2),
+        "env",
+        f"LD_PRELOAD={APPS / 'libother_tool.so'}",
+        REPLAY,
+        trace,
+        "--samples",
+        1,
+        "--exchange",
+    ]
     assert "linear algorithm" in run(*watched, "ompi-linear").stdout
     assert "linear algorithm" not in run(*watched, "ompi-pairwise").stdout
 
 
 def test_arrivals_and_buffers_are_crossed_and_a_late_rank_shows_as_wait():
-    replay(2, trace_from("0,64\n64,0\n"), "--arrival", "together,late:1:20ms,random:1ms", "--buffers", "reused,cold,fresh",
-           "--samples", 5, "-o", "r")
+    replay(
+        2,
+        trace_from("0,64\n64,0\n"),
+        "--arrival",
+        "together,late:1:20ms,random:1ms",
+        "--buffers",
+        "reused,cold,fresh",
+        "--samples",
+        5,
+        "-o",
+        "r",
+    )
     rows = csv_file("r/summary.csv")
     assert len({(row["arrival"], row["buffers"]) for row in rows}) == 9
     for row in rows:
@@ -106,7 +171,9 @@ def test_a_capture_replays_with_its_recorded_arrivals_and_compares_with_itself()
     assert [(row["arrival"], row["buffers"]) for row in csv_file("r/summary.csv")] == [("recorded", "recorded")]
     comparison = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]
     assert comparison["statistic"] == "transfer" and comparison["wait_ratio"] == pytest.approx(1, rel=0.2)
-    assert comparison["ratio"] == pytest.approx(float(csv_file("r/summary.csv")[0]["transfer_s"]) / info()["patterns"][0]["transfer_s"])
+    assert comparison["ratio"] == pytest.approx(
+        float(csv_file("r/summary.csv")[0]["transfer_s"]) / info()["patterns"][0]["transfer_s"]
+    )
 
 
 def test_a_wrong_rank_count_is_refused_with_both_remedies():
@@ -129,17 +196,20 @@ def test_160_ranks():
         assert "ranks outnumber cores" in result.stderr and json_file("r/run.json")["sync"] == "barrier"
 
 
-@pytest.mark.parametrize("trace, flags, status, message", [
-    ("absent.a2av", [], 1, "cannot read absent.a2av"),
-    ("input.csv", [], 1, "not an a2av trace"),
-    ("cut.a2av", [], 1, "cut off"),
-    ("t.a2av", ["-o", "input.csv/r"], 1, "cannot create the folder"),
-    ("t.a2av", ["-o", "."], 1, "--force"),
-    ("t.a2av", ["--scale-bytes", "1e12"], 1, "of memory on"),
-    ("t.a2av", ["--mode", "fast"], 2, "patterns, trace"),
-    ("t.a2av", ["--arrival", "recorded"], 2, "needs arrival times"),
-    ("t.a2av", ["--arrival", "late:2:1ms"], 2, "from 0 to 1"),
-])
+@pytest.mark.parametrize(
+    "trace, flags, status, message",
+    [
+        ("absent.a2av", [], 1, "cannot read absent.a2av"),
+        ("input.csv", [], 1, "not an a2av trace"),
+        ("cut.a2av", [], 1, "cut off"),
+        ("t.a2av", ["-o", "input.csv/r"], 1, "cannot create the folder"),
+        ("t.a2av", ["-o", "."], 1, "--force"),
+        ("t.a2av", ["--scale-bytes", "1e12"], 1, "of memory on"),
+        ("t.a2av", ["--mode", "fast"], 2, "patterns, trace"),
+        ("t.a2av", ["--arrival", "recorded"], 2, "needs arrival times"),
+        ("t.a2av", ["--arrival", "late:2:1ms"], 2, "from 0 to 1"),
+    ],
+)
 def test_a_bad_start_gives_one_message_before_any_timing(trace, flags, status, message):
     Path("cut.a2av").write_bytes(Path(trace_from(TWO_PATTERNS)).read_bytes()[:-5])
     result = replay(2, trace, *flags, status=status)
@@ -149,18 +219,20 @@ def test_a_bad_start_gives_one_message_before_any_timing(trace, flags, status, m
 
 def test_one_rank_short_of_memory_stops_them_all():
     command = [REPLAY, trace_from("0,1500000000\n0,0\n")]
-    result = run(*mpirun(1), *command, ":", "-np", 1, "sh", "-c", 'ulimit -v 1200000; exec "$@"', "-", *command, status=1)
+    result = run(
+        *mpirun(1), *command, ":", "-np", 1, "sh", "-c", 'ulimit -v 1200000; exec "$@"', "-", *command, status=1
+    )
     assert ["memory" in error for error in said(result, "error")] == [True]
 
 
 def test_max_time_ends_the_launch_and_marks_it_incomplete():
-    result = replay(2, trace_from(TWO_PATTERNS), "--samples", 10 ** 9, "--max-time", "300ms", "-o", "r")
+    result = replay(2, trace_from(TWO_PATTERNS), "--samples", 10**9, "--max-time", "300ms", "-o", "r")
     assert "raise --max-time" in result.stderr and not json_file("r/run.json")["complete"]
     a2av("compare", "r", "r", "--fail-if-slower", "1000%", status=4)
 
 
 def test_a_killed_replay_keeps_what_it_had_measured():
-    command = [*mpirun(2), REPLAY, trace_from(TWO_PATTERNS), "--samples", 10 ** 9, "--arrival", "late:0:1ms", "-o", "r"]
+    command = [*mpirun(2), REPLAY, trace_from(TWO_PATTERNS), "--samples", 10**9, "--arrival", "late:0:1ms", "-o", "r"]
     with subprocess.Popen(list(map(str, command)), env=environment(), stdin=subprocess.DEVNULL) as process:
         while not Path("r/run.json").exists() and process.poll() is None:
             time.sleep(0.05)
@@ -172,5 +244,6 @@ def test_a_sweep_is_one_launch_with_its_parameters_as_columns():
     a2av("sweep", "hotspot", "--ranks", 2, "--imbalance", "1,1.5", "--bytes", "1k..4k", "-o", "t.a2av")
     result = replay(2, "t.a2av", "--samples", 2, "-o", "r")
     assert [(row["bytes"], row["imbalance"]) for row in csv_file("r/summary.csv")] == [
-        (size, imbalance) for size in ("1024", "2048", "4096") for imbalance in ("1", "1.5")]
+        (size, imbalance) for size in ("1024", "2048", "4096") for imbalance in ("1", "1.5")
+    ]
     assert sum(line.split()[:3] == ["4.00", "KiB", "1.5"] for line in result.stdout.splitlines()) == 1

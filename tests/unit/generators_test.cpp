@@ -77,28 +77,27 @@ TEST_CASE("every family meets any request in the range that it states") {
   for (const Family& family : families()) {
     INFO(family.name);
     CHECK(holds([&]() -> std::string {
-            Recipe recipe = draw_recipe(family);
-            const Trace natural = generate(family, recipe);
-            const Bytes total = recipe.bytes * natural.patterns[0].cells.size();
-            if (bytes_of(natural.patterns[0].cells) != total) return "its own total is off";
-            const auto range = stated_range(family, recipe);
-            if (!range) return recipe.side == Side::both ? "" : "it states no range";
-            recipe.imbalance =
-                range->low + (range->high - range->low) *
-                                 std::clamp((static_cast<double>(draw(0, 120)) - 10) / 100, 0.0, 1.0);
-            const std::string request = fmt::format(
-                "{} ranks, density {}, side {}, imbalance {} in {} to {}: ", recipe.ranks, recipe.density,
-                name_in(side_names, recipe.side), *recipe.imbalance, range->low, range->high);
-            Trace trace;
-            if (const std::string error = error_of([&] { validate(trace = generate(family, recipe)); });
-                error != "no error")
-              return request + error;
-            const std::vector<Cell>& cells = trace.patterns[0].cells;
-            if (bytes_of(cells) != total || cells.size() != natural.patterns[0].cells.size())
-              return request + "the total or the pairs changed";
-            return has_imbalance(cells, recipe.ranks, *recipe.imbalance, recipe.side) ? ""
-                                                                                      : request + "missed";
-          }));
+      Recipe recipe = draw_recipe(family);
+      const Trace natural = generate(family, recipe);
+      const Bytes total = recipe.bytes * natural.patterns[0].cells.size();
+      if (bytes_of(natural.patterns[0].cells) != total) return "its own total is off";
+      const auto range = stated_range(family, recipe);
+      if (!range) return recipe.side == Side::both ? "" : "it states no range";
+      recipe.imbalance =
+          range->low +
+          (range->high - range->low) * std::clamp((static_cast<double>(draw(0, 120)) - 10) / 100, 0.0, 1.0);
+      const std::string request = fmt::format(
+          "{} ranks, density {}, side {}, imbalance {} in {} to {}: ", recipe.ranks, recipe.density,
+          name_in(side_names, recipe.side), *recipe.imbalance, range->low, range->high);
+      Trace trace;
+      if (const std::string error = error_of([&] { validate(trace = generate(family, recipe)); });
+          error != "no error")
+        return request + error;
+      const std::vector<Cell>& cells = trace.patterns[0].cells;
+      if (bytes_of(cells) != total || cells.size() != natural.patterns[0].cells.size())
+        return request + "the total or the pairs changed";
+      return has_imbalance(cells, recipe.ranks, *recipe.imbalance, recipe.side) ? "" : request + "missed";
+    }));
   }
 }
 
@@ -166,28 +165,28 @@ TEST_CASE("a seed gives one matrix everywhere") {
 
 TEST_CASE("variants keep totals, calls and origins") {
   CHECK(holds([]() -> std::string {
-          const Trace trace = draw_trace();
-          const auto ranks = static_cast<Rank>(draw(1, 23));
-          const Balance balance = balance_names[draw(0, 2)].value;
-          const Trace balanced = with_balance(trace, balance);
-          for (const Trace& variant :
-               {rescaled(trace, {ranks}), balanced, with_transposed(rescaled(balanced, {ranks}))}) {
-            validate(variant);
-            if (variant.calls != trace.calls) return "the calls changed";
-            for (Id id = 0; id < trace.patterns.size(); ++id) {
-              if (bytes_of(variant.patterns[id].cells) != bytes_of(trace.patterns[id].cells))
-                return "a total changed";
-              if (variant.patterns[id].origin != Origin{id, pattern_identities(trace)[id]})
-                return "an origin is lost";
-            }
-          }
-          for (const Pattern& pattern : balanced.patterns) {
-            const bool level = balance != Balance::pairs && bytes_of(pattern.cells) > 10'000;
-            if (level && !has_imbalance(pattern.cells, trace.group_of(pattern).size(), 1, Side::both))
-              return "it is not balanced";
-          }
-          return "";
-        }));
+    const Trace trace = draw_trace();
+    const auto ranks = static_cast<Rank>(draw(1, 23));
+    const Balance balance = balance_names[draw(0, 2)].value;
+    const Trace balanced = with_balance(trace, balance);
+    for (const Trace& variant :
+         {rescaled(trace, {ranks}), balanced, with_transposed(rescaled(balanced, {ranks}))}) {
+      validate(variant);
+      if (variant.calls != trace.calls) return "the calls changed";
+      for (Id id = 0; id < trace.patterns.size(); ++id) {
+        if (bytes_of(variant.patterns[id].cells) != bytes_of(trace.patterns[id].cells))
+          return "a total changed";
+        if (variant.patterns[id].origin != Origin{id, pattern_identities(trace)[id]})
+          return "an origin is lost";
+      }
+    }
+    for (const Pattern& pattern : balanced.patterns) {
+      const bool level = balance != Balance::pairs && bytes_of(pattern.cells) > 10'000;
+      if (level && !has_imbalance(pattern.cells, trace.group_of(pattern).size(), 1, Side::both))
+        return "it is not balanced";
+    }
+    return "";
+  }));
 }
 
 TEST_CASE("rescaling keeps symmetry, communicators, and the bytes per rank if asked") {

@@ -1,6 +1,7 @@
 #include "trace/join/join.hpp"
 
 #include "base/files.hpp"
+#include "capture/quick_clock.hpp"
 #include "capture/recorder.hpp"
 #include "capture/requests.hpp"
 #include "tests/unit/support.hpp"
@@ -27,6 +28,7 @@ void write_log(const std::string& path, int rank, int calls, const std::vector<C
                    {},
                    row,
                    row,
+                   0,
                    0,
                    first_ns + n * apart_ns,
                    first_ns + n * apart_ns + 10});
@@ -123,4 +125,15 @@ TEST_CASE("calls that share a handle are told apart by their variables") {
   REQUIRE((first && second && !requests.claim(7, variables.data())));
   CHECK(requests.complete(*second).record.sequence == 1);
   CHECK(requests.complete(*first).record.sequence == 0);
+}
+
+TEST_CASE("the quick clock is the monotonic clock") {
+  capture::QuickClock clock(false);
+  std::int64_t worst_ns = 0;
+  for (int reading = 0; reading < 1'000'000; ++reading) {
+    const std::int64_t before = monotonic_ns();
+    const std::int64_t quick = clock.now_ns();
+    worst_ns = std::max({worst_ns, before - quick, quick - monotonic_ns()});
+  }
+  CHECK(worst_ns <= 100);
 }

@@ -78,34 +78,34 @@ TEST_CASE("the datatype widens only where int would overflow") {
 
 TEST_CASE("the plans together are the trace, and each holds only its own rank's part") {
   CHECK(holds([]() -> std::string {
-          const Trace trace = draw_trace();
-          const Planner planner(trace);
-          std::vector<std::vector<Cell>> sent(trace.calls.size());
-          auto received = sent;
-          std::size_t seats = 0;
-          for (Rank rank = 0; rank < trace.ranks; ++rank) {
-            const Plan plan = decode_plan(encode_plan(planner.plan_for(rank)));
-            seats += plan.calls.size();
-            for (const PlannedCall& call : plan.calls) {
-              const PlannedCommunicator& communicator = plan.communicators[call.communicator];
-              if (communicator.ranks != trace.group_of(trace.calls[call.id]) ||
-                  communicator.ranks[communicator.position] != rank)
-                return "a seat";
-              for (const Message& message : plan.kinds[call.kind].sends)
-                sent[call.id].push_back({communicator.position, message.peer, message.bytes});
-              for (const Message& message : plan.kinds[call.kind].receives)
-                received[call.id].push_back({message.peer, communicator.position, message.bytes});
-            }
-          }
-          for (Id call = 0; call < trace.calls.size(); ++call) {
-            seats -= trace.group_of(trace.calls[call]).size();
-            normalise(sent[call]);
-            normalise(received[call]);
-            if (sent[call] != trace.patterns[trace.calls[call].pattern].cells || received[call] != sent[call])
-              return "a matrix";
-          }
-          return seats == 0 ? "" : "the calls";
-        }));
+    const Trace trace = draw_trace();
+    const Planner planner(trace);
+    std::vector<std::vector<Cell>> sent(trace.calls.size());
+    auto received = sent;
+    std::size_t seats = 0;
+    for (Rank rank = 0; rank < trace.ranks; ++rank) {
+      const Plan plan = decode_plan(encode_plan(planner.plan_for(rank)));
+      seats += plan.calls.size();
+      for (const PlannedCall& call : plan.calls) {
+        const PlannedCommunicator& communicator = plan.communicators[call.communicator];
+        if (communicator.ranks != trace.group_of(trace.calls[call.id]) ||
+            communicator.ranks[communicator.position] != rank)
+          return "a seat";
+        for (const Message& message : plan.kinds[call.kind].sends)
+          sent[call.id].push_back({communicator.position, message.peer, message.bytes});
+        for (const Message& message : plan.kinds[call.kind].receives)
+          received[call.id].push_back({message.peer, communicator.position, message.bytes});
+      }
+    }
+    for (Id call = 0; call < trace.calls.size(); ++call) {
+      seats -= trace.group_of(trace.calls[call]).size();
+      normalise(sent[call]);
+      normalise(received[call]);
+      if (sent[call] != trace.patterns[trace.calls[call].pattern].cells || received[call] != sent[call])
+        return "a matrix";
+    }
+    return seats == 0 ? "" : "the calls";
+  }));
 }
 
 TEST_CASE("overlapping calls get their own buffers, and orders that could deadlock are found") {

@@ -34,7 +34,8 @@ Trace detailed_trace() {
   trace.calls[0].request = trace.calls[0].site = 0;
   trace.patterns[1].origin = {4, UINT64_MAX};
   trace.orders[1] = {{1, false}, {0, false}, {0, true}, {1, true}};
-  trace.timings = {true, {{0, true, true}, {2, true, true}}, {{1, 5}, {2, 6}, {7, 9}, {0, 11}}};
+  trace.timings = {
+      true, {{0, true, true}, {2, true, true}}, {{1, 5}, {2, 6}, {7, 9}, {0, 11}}, {0, 300, 0, 1}};
   trace.sites = {{{"app", 16, "main", "app.c", 3}}};
   trace.hosts = {"a"};
   trace.processes = {{0, "0-3", 0, 0}, {no_id, "", 1, unknown_clock_error}};
@@ -58,12 +59,11 @@ std::string exported(const ScratchFolder& folder, const Trace& trace, Write* wri
 TEST_CASE("a trace survives its file, and gives the same bytes again") {
   CHECK(decode_trace(encode_trace(detailed_trace()), "t") == detailed_trace());
   CHECK(holds([] {
-          const Trace trace = with_drawn_timings(draw_trace());
-          const std::string file = encode_trace(trace);
-          return decode_trace(file, "t") == trace && encode_trace(decode_trace(file, "t")) == file
-                     ? ""
-                     : "it changed";
-        }));
+    const Trace trace = with_drawn_timings(draw_trace());
+    const std::string file = encode_trace(trace);
+    return decode_trace(file, "t") == trace && encode_trace(decode_trace(file, "t")) == file ? ""
+                                                                                             : "it changed";
+  }));
 }
 
 TEST_CASE("every changed byte and every cut is noticed, with or without the timings") {
@@ -93,42 +93,40 @@ TEST_CASE("unknown sections are skipped unless required, and newer versions refu
 TEST_CASE("sections that pass their checksums and make no sense are refused or valid") {
   const Container original = unpack(encode_trace(detailed_trace()), "t");
   CHECK(holds([&] {
-          Container container = original;
-          StoredSection& section = container.sections[draw(0, container.sections.size() - 1)];
-          std::string raw = decompress_section(section);
-          raw[draw(0, raw.size() - 1)] = static_cast<char>(draw(0, 1) == 0 ? draw(0, 4) : draw(0, 255));
-          section = compress_section(section.tag, section.required, raw);
-          Trace trace;
-          if (error_of([&] { trace = decode_trace(pack(container), "t"); }) != "no error") return "";
-          return profile_of(trace).patterns.size() == trace.patterns.size() ? "" : "it cannot be profiled";
-        }));
+    Container container = original;
+    StoredSection& section = container.sections[draw(0, container.sections.size() - 1)];
+    std::string raw = decompress_section(section);
+    raw[draw(0, raw.size() - 1)] = static_cast<char>(draw(0, 1) == 0 ? draw(0, 4) : draw(0, 255));
+    section = compress_section(section.tag, section.required, raw);
+    Trace trace;
+    if (error_of([&] { trace = decode_trace(pack(container), "t"); }) != "no error") return "";
+    return profile_of(trace).patterns.size() == trace.patterns.size() ? "" : "it cannot be profiled";
+  }));
 }
 
 TEST_CASE("what is exported imports as the same patterns") {
   const ScratchFolder folder;
   CHECK(holds([&]() -> std::string {
-          const Trace trace = draw_trace();
-          const Trace back = import_trace(exported(folder, trace, write_messages, "m"),
-                                          {.members = exported(folder, trace, write_members, "g")});
-          if (back.patterns != trace.patterns || back.groups != trace.groups || back.calls != trace.calls)
-            return "messages and members";
-          for (Write* write : {write_dense, write_matrix_market}) {
-            if (import_trace(exported(folder, trace, write, "x"), {}).patterns[0].cells !=
-                weighted_sum(trace))
-              return "the sum";
-            const auto last = static_cast<Id>(trace.patterns.size() - 1);
-            if (import_trace(exported(folder, trace, write, "x", last), {}).patterns[0].cells !=
-                trace.patterns[last].cells)
-              return "a pattern";
-          }
-          Trace small = trace;
-          for (Pattern& pattern : small.patterns) {
-            for (Cell& cell : pattern.cells) cell.bytes = 16 * (cell.bytes % (1 << 28) + 1);
-          }
-          const Trace ucc = import_trace(exported(folder, small, write_ucc, "u"), {});
-          return ucc.calls.size() == small.calls.size() && weighted_sum(ucc) == weighted_sum(small) ? ""
-                                                                                                    : "UCC";
-        }));
+    const Trace trace = draw_trace();
+    const Trace back = import_trace(exported(folder, trace, write_messages, "m"),
+                                    {.members = exported(folder, trace, write_members, "g")});
+    if (back.patterns != trace.patterns || back.groups != trace.groups || back.calls != trace.calls)
+      return "messages and members";
+    for (Write* write : {write_dense, write_matrix_market}) {
+      if (import_trace(exported(folder, trace, write, "x"), {}).patterns[0].cells != weighted_sum(trace))
+        return "the sum";
+      const auto last = static_cast<Id>(trace.patterns.size() - 1);
+      if (import_trace(exported(folder, trace, write, "x", last), {}).patterns[0].cells !=
+          trace.patterns[last].cells)
+        return "a pattern";
+    }
+    Trace small = trace;
+    for (Pattern& pattern : small.patterns) {
+      for (Cell& cell : pattern.cells) cell.bytes = 16 * (cell.bytes % (1 << 28) + 1);
+    }
+    const Trace ucc = import_trace(exported(folder, small, write_ucc, "u"), {});
+    return ucc.calls.size() == small.calls.size() && weighted_sum(ucc) == weighted_sum(small) ? "" : "UCC";
+  }));
 }
 
 TEST_CASE("metrics count idle ranks and the diagonal") {

@@ -23,7 +23,8 @@ struct Export {
 };
 
 using Write = void(const Export&);
-Write write_messages, write_members, write_calls, write_timings, write_patterns, write_ranks, write_nodes;
+Write write_messages, write_members, write_calls, write_timings, write_page_faults, write_patterns,
+    write_ranks, write_nodes;
 Write write_dense, write_matrix_market, write_ucc;
 
 struct ExportTable {

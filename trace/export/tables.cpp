@@ -107,6 +107,17 @@ void write_timings(const Export& job) {
   });
 }
 
+void write_page_faults(const Export& job) {
+  const Timings& timings = job.trace.timings;
+  if (timings.page_faults.empty()) fail("this trace has no page faults; only a capture has");
+  CsvWriter csv(job.output);
+  csv.row("call", "rank", "page_faults");
+  for_each_call(job, [&](Id id, const Call& call) {
+    for (std::size_t i = 0; i < job.trace.spans_of(id).size(); ++i)
+      csv.row(id, job.trace.group_of(call)[i], timings.page_faults[timings.calls[id].first + i]);
+  });
+}
+
 void write_patterns(const Export& job) {
   CsvWriter csv(job.output);
   csv.fields("pattern", "weight", "ranks", "bytes", "messages", "senders", "receivers", "send_imbalance",
@@ -165,6 +176,7 @@ std::span<const ExportTable> export_tables() {
       {"members", "call,position,rank: each call's world ranks, in order", write_members},
       {"calls", "each call's pattern, communicator, form, times and site", write_calls},
       {"timings", "call,rank,enter_s,exit_s, on one clock", write_timings},
+      {"faults", "call,rank,page_faults: a sign of freshly mapped buffers", write_page_faults},
       {"patterns", "each pattern's weight and metrics, heaviest first", write_patterns},
       {"ranks", "each rank's host, bytes and times", write_ranks},
       {"nodes", "the same for each host", write_nodes},

@@ -24,4 +24,7 @@ void decode_orders(std::string_view bytes, Trace& trace);
 std::string encode_timings(const Trace& trace);
 void decode_timings(std::string_view bytes, Trace& trace);
 
+std::string encode_page_faults(const Trace& trace);
+void decode_page_faults(std::string_view bytes, Trace& trace);
+
 }  // namespace a2av

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/bytes.hpp"
-#include "base/machine.hpp"
 #include "trace/file/sections.hpp"
 
 namespace a2av {
@@ -103,6 +102,18 @@ void decode_timings(std::string_view bytes, Trace& trace) {
           {static_cast<std::int64_t>(last.enter * tick_ns), static_cast<std::int64_t>(last.exit * tick_ns)});
     }
   }
+}
+
+std::string encode_page_faults(const Trace& trace) {
+  ByteWriter writer;
+  for (const std::uint32_t count : trace.timings.page_faults) writer.varint(count);
+  return writer.take();
+}
+
+void decode_page_faults(std::string_view bytes, Trace& trace) {
+  ByteReader reader(bytes);
+  trace.timings.page_faults.resize(trace.timings.spans.size());
+  for (std::uint32_t& count : trace.timings.page_faults) count = reader.below(UINT32_MAX);
 }
 
 }  // namespace a2av

@@ -29,6 +29,7 @@ constexpr auto section_kinds = std::to_array<SectionKind>({
     {"CALL", true, false, encode_calls, decode_calls},
     {"ORDR", true, false, encode_orders, decode_orders},
     {"TIME", false, true, encode_timings, decode_timings},
+    {"FALT", false, true, encode_page_faults, decode_page_faults},
 });
 
 }  // namespace

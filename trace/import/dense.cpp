@@ -129,7 +129,8 @@ class DenseReader {
     const bool rows_have_labels = rows_named || is_numbering(below);
     if (first.begin > begin_) return is_numbering(top) && rows_have_labels;  // an empty corner
     if (first.labelled() && rows_named) return is_numbering(after_corner) && rows_.size() == top.size();
-    if (first.labelled()) return (is_numbering(after_corner) && rows_have_labels) || is_pivot_header(top, below);
+    if (first.labelled())
+      return (is_numbering(after_corner) && rows_have_labels) || is_pivot_header(top, below);
     if (counts_up(top) && top.size() == below.size()) return rows_[1].end == first.end || rows_have_labels;
     if (top.size() != rows_.size() || top.size() < 4 || !counts_up(after_corner) || after_corner != below)
       return false;

@@ -91,7 +91,8 @@ bool is_pivot_header(const Labels& top, const Labels& first_column) {
     const Group numbers = numbers_in(labels, true);
     return !numbers.empty() && std::ranges::is_sorted(numbers);
   };
-  return std::ranges::any_of(names, [&](const char* name) { return corner.find(name) != std::string::npos; }) &&
+  return std::ranges::any_of(names,
+                             [&](const char* name) { return corner.find(name) != std::string::npos; }) &&
          rises({top.begin() + 1, top.end()}) && rises(first_column);
 }
 

@@ -72,6 +72,7 @@ class Assembly {
     trace_.timings.calls.push_back({trace_.timings.spans.size(), true, true});
     for (std::size_t i = 0; i < side.ranks.size(); ++i) {
       trace_.timings.spans.push_back(matching_.parts[joint.first_part + i].span);
+      trace_.timings.page_faults.push_back(matching_.parts[joint.first_part + i].page_faults);
     }
   }
 

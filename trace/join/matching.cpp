@@ -123,8 +123,10 @@ void Matching::add(const RankLog& log) {
     call.form.large_count = call.form.large_count || record.form.large_count;
     if (position == 0) call.site = site_ids[record.site];
     ++call.arrived;
-    parts[call.first_part + position] = {
-        {record.enter_ns, record.exit_ns}, row_ids[record.send_row], row_ids[record.receive_row]};
+    parts[call.first_part + position] = {{record.enter_ns, record.exit_ns},
+                                         row_ids[record.send_row],
+                                         row_ids[record.receive_row],
+                                         record.page_faults};
     timed.push_back({record.enter_ns, {id, false}});
     timed.push_back({record.exit_ns, {id, true}});
   }

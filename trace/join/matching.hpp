@@ -29,6 +29,7 @@ class Matching {
     Span span;
     Id send_row = 0;
     Id receive_row = 0;
+    std::uint32_t page_faults = 0;
   };
   struct JointCall {
     Id channel = 0;

@@ -111,15 +111,29 @@ rank_log::CallRecord read_call(ByteReader& reader, const RankLog& log) {
   call.send_row = reader.below(log.rows.size());
   call.receive_row = reader.below(log.rows.size());
   call.site = reader.below(log.sites.size() + 1);
+  return call;
+}
+
+rank_log::CallRecord repeat_of_last_call(const RankLog& log) {
+  if (log.calls.empty()) fail("it repeats a call before it has one");
+  rank_log::CallRecord call = log.calls.back();
+  ++call.sequence;
+  return call;
+}
+
+void add_with_times(rank_log::CallRecord call, ByteReader& reader, RankLog& log) {
   call.enter_ns = checked_time((log.calls.empty() ? 0 : log.calls.back().exit_ns) + read_time(reader));
   call.exit_ns = checked_time(call.enter_ns + read_duration(reader));
-  return call;
+  call.page_faults = std::exchange(log.next_faults, 0);
+  log.calls.push_back(call);
 }
 
 void read_record(ByteReader& reader, RankLog& log) {
   const Rank ranks = log.header.ranks;
   switch (static_cast<Record>(reader.fixed(1))) {
-    case Record::call: log.calls.push_back(read_call(reader, log)); break;
+    case Record::call: add_with_times(read_call(reader, log), reader, log); break;
+    case Record::repeat: add_with_times(repeat_of_last_call(log), reader, log); break;
+    case Record::faults: log.next_faults = reader.below(UINT32_MAX); break;
     case Record::row: log.rows.emplace_back(reader.rest()); break;
     case Record::clock:
       log.clock_offsets.push_back({read_time(reader), read_time(reader), std::abs(read_time(reader))});

@@ -41,6 +41,7 @@ struct RankLog {
   std::vector<std::string> rows{};  ///< as logged; see `decode_row`
   std::vector<Site> sites{};
   std::vector<rank_log::CallRecord> calls{};
+  std::uint32_t next_faults = 0;  ///< read ahead of their call
   std::map<std::string, Tally> tallies{};
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say

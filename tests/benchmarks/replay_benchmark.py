@@ -1,0 +1,116 @@
+#!/usr/bin/python3
+"""How true a replay's times are. Run it on a quiet machine; `link`, `verdicts` and `exchanges` need root."""
+import argparse
+import json
+import os
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from harness import (APPS, MPIEXEC, NETLAB, PATTERNS, REPLAY, ROOT, a2av, capture, csv_file, json_file,  # noqa: E402
+                     mpirun, replay, run, trace_from)
+
+TWO_INTO_ONE = "src,dst,bytes\n1,0,1048576\n2,0,1048576\n"
+
+
+def compared(baseline, other):
+    return json.loads(a2av("compare", baseline, other, "--json").stdout)["comparisons"][0]
+
+
+def spread(values):
+    return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def on_netlab(hosts, mbit, ranks, *arguments):
+    return run(NETLAB, hosts, mbit, ranks // hosts, MPIEXEC, "-np", ranks, REPLAY, *arguments, "--force")
+
+
+def fidelity(options):
+    """Replay / application transfer time on 2 ranks. Each capture is followed by its own replay."""
+    applications = {
+        "GPAW": [sys.executable, ROOT / "tests/apps/gpaw-silicon.py"],
+        "Quantum ESPRESSO": ["pw.x", "-nt", 2, "-in", ROOT / "tests/apps/qe-silicon.in"],
+        "nest": [APPS / "nest"],
+        "nest, buffers always mapped anew": ["env", "MALLOC_MMAP_THRESHOLD_=65536", APPS / "nest"],
+    }
+    for name, command in applications.items():
+        ratios = {"default": [], "plain loop": []}
+        for _ in range(options.runs):
+            capture(2, *command, flags=["--force"])
+            for way, flags in (("default", []), ("plain loop", ["--arrival", "together", "--buffers", "reused"])):
+                replay(2, "t.a2av", "--mode", "trace", "--samples", 3, *flags, "-o", "r", "--force")
+                ratios[way].append(compared("t.a2av", "r")["ratio"])
+        print(f"{name}: " + ", ".join(f"{way} {spread(values)}" for way, values in ratios.items()), flush=True)
+
+
+def osu(options):
+    """The mean over ranks and calls, against osu_alltoallv's, in alternating launches."""
+    if not options.osu:
+        sys.exit("give --osu, the path of osu_alltoallv")
+    a2av("sweep", "uniform", "--ranks", 2, "--bytes", "64..1MiB", "-o", "t.a2av")
+    theirs, ours = {}, {}
+    for _ in range(options.runs):
+        for fields in map(str.split, run(*mpirun(2), options.osu, "-m", "64:1048576").stdout.splitlines()):
+            if fields and fields[0].isdigit():
+                theirs.setdefault(int(fields[0]), []).append(float(fields[1]) * 1000)
+        replay(2, "t.a2av", "--buffers", "reused", "--sync", "barrier", "--samples", 500, "-o", "r", "--force")
+        for row in csv_file("r/summary.csv"):
+            ours.setdefault(int(row["bytes"]), []).append(float(row["rank_mean_s"]) * 1e9)
+    for size, times in ours.items():
+        a, b = statistics.median(theirs[size]), statistics.median(times)
+        verdict = "met" if abs(b - a) <= max(50, 0.05 * a) else "missed"
+        print(f"{size:>8} B: OSU {a:8.0f} ns, a2av {b:8.0f} ns, ratio {b / a:.2f}, {verdict}")
+
+
+def link(_):
+    """Two 1 MiB messages into one emulated link."""
+    for mbit in (400, 200):
+        on_netlab(3, mbit, 3, trace_from(TWO_INTO_ONE), "--samples", 20, "-o", mbit)
+        wire = 2 * 1048576 * 8 / (mbit * 1e6)
+        print(f"{mbit} Mbit/s: {float(csv_file(f'{mbit}/summary.csv')[0]['median_s']) / wire:.3f} of wire time")
+    comparison = compared(400, 200)
+    print(f"half the rate: {comparison['ratio']:.3f}, {comparison['verdict']}")
+
+
+def verdicts(options):
+    """Comparisons of 5 launches a side: an emulated link against itself, and against one 15% slower."""
+    trace = trace_from("0,0\n1048576,0\n")
+    found = {"same": [], "slower": []}
+    for trial in range(options.comparisons):
+        for launch in range(5):
+            for side, mbit in (("baseline", 1150), ("same", 1150), ("slower", 1000)):
+                on_netlab(2, mbit, 2, trace, "--samples", 10, "-o", f"{trial}/{side}/{launch}")
+        for side, all_verdicts in found.items():
+            all_verdicts.append(compared(f"{trial}/baseline", f"{trial}/{side}")["verdict"])
+    for side, all_verdicts in found.items():
+        print(f"{side} link:", {verdict: all_verdicts.count(verdict) for verdict in sorted(set(all_verdicts))})
+
+
+def exchanges(_):
+    """The best exchange over alltoallv, on four emulated hosts."""
+    names = "alltoallv,ialltoallv,sparse,pairwise,neighbor,bruck,node,ompi-linear,ompi-pairwise"
+    for name, ranks in (("wrf-16", 16), ("gpaw-4", 4)):
+        on_netlab(4, 1000, ranks, PATTERNS / f"{name}.a2av", "--exchange", names, "--samples", 10, "-o", name)
+        totals = json_file(f"{name}/run.json")["totals"]
+        print(name, ", ".join(f"{total['exchange']} {total['total_s'] / totals[0]['total_s']:.2f}"
+                              for total in sorted(totals, key=lambda total: total["total_s"])))
+
+
+def main():
+    benchmarks = {each.__name__: each for each in (fidelity, osu, link, verdicts, exchanges)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", nargs="+", choices=benchmarks)
+    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--comparisons", type=int, default=20)
+    parser.add_argument("--osu", type=os.path.abspath, help="the path of osu_alltoallv")
+    options = parser.parse_args()
+    for name in options.benchmark:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            benchmarks[name](options)
+
+
+if __name__ == "__main__":
+    main()
