@@ -46,7 +46,8 @@ inline std::vector<int> clock_leaders(std::span<const std::uint64_t> identities)
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) ranks[rank] = static_cast<int>(rank);
   const auto identity = [&](int rank) { return identities[static_cast<std::size_t>(rank)]; };
   std::ranges::stable_sort(ranks, {}, identity);
-  ranks.erase(std::ranges::unique(ranks, {}, identity).begin(), ranks.end());
+  const auto same_clock = [&](int a, int b) { return identity(a) == identity(b); };
+  ranks.erase(std::unique(ranks.begin(), ranks.end(), same_clock), ranks.end());
   std::ranges::sort(ranks);
   return ranks;
 }

@@ -14,7 +14,7 @@ constexpr std::size_t max_stacks = 8192;
 constexpr std::size_t max_stacks_per_frame = 64;
 
 struct Unwinding {
-  const std::uintptr_t* floor;  ///< the bottom of the frame being left
+  const std::uintptr_t* floor = nullptr;  ///< the bottom of the frame being left
   CallStack stack;
 };
 

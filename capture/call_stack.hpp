@@ -39,7 +39,7 @@ class StackCache {
  private:
   struct Entry {
     CallStack stack;
-    std::uint32_t site;
+    std::uint32_t site = 0;
   };
   std::unordered_map<const void*, std::vector<Entry>> by_frame_;
   std::size_t stored_ = 0;

@@ -1,5 +1,7 @@
 #include "generators/sweep.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/machine.hpp"
 #include "base/units.hpp"
@@ -28,6 +30,13 @@ void check_size(const Trace& part, std::size_t points) {
   require_memory(1.5 * bytes * static_cast<double>(points), "the sweep");
 }
 
+Id requests_in(const Trace& trace) {
+  Id count = 0;
+  for (const Call& call : trace.calls)
+    count = call.request == no_id ? count : std::max(count, call.request + 1);
+  return count;
+}
+
 void append(Trace& whole, Trace part, Id point) {
   const auto patterns = static_cast<Id>(whole.patterns.size());
   const auto calls = static_cast<Id>(whole.calls.size());
@@ -38,10 +47,11 @@ void append(Trace& whole, Trace part, Id point) {
     whole.communicators.insert(whole.communicators.end(), part.communicators.begin(),
                                part.communicators.end());
   for (Pattern& pattern : part.patterns) whole.patterns.emplace_back(std::move(pattern)).point = point;
+  const Id requests = point * requests_in(part);
   for (Call call : part.calls) {
     call.pattern += patterns;
     call.communicator += communicators;
-    if (call.request != no_id) call.request += calls;
+    if (call.request != no_id) call.request += requests;
     whole.calls.push_back(call);
   }
   for (const auto& [rank, events] : part.orders) {

@@ -12,8 +12,8 @@ namespace a2av::replay {
 namespace {
 
 // The model's two constants. They are the same for every application and machine; see docs/method.md.
-constexpr double data_bytes_per_ns = 4;
-constexpr double ns_per_code_block = 4'000;
+constexpr double data_bytes_per_ns = 3;
+constexpr double ns_per_code_block = 5'000;
 
 constexpr Bytes line_bytes = 64;
 

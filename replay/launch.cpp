@@ -119,7 +119,7 @@ struct Crew {
   Task share(Task task) {
     struct {
       Task task;
-      bool compare_clocks;
+      bool compare_clocks = false;
     } message{task, clock.due()};
     broadcast(message);
     if (message.compare_clocks) clock.compare();

@@ -16,8 +16,9 @@ constexpr std::size_t max_communicators = 900;
 
 std::vector<Message> row_of(const std::vector<Cell>& cells, Rank position) {
   std::vector<Message> messages;
-  for (const Cell& cell : std::ranges::equal_range(cells, position, {}, &Cell::src)) {
-    messages.push_back({cell.dst, cell.bytes, buffer_bytes(messages)});
+  auto cell = std::ranges::lower_bound(cells, position, {}, &Cell::src);
+  for (; cell != cells.end() && cell->src == position; ++cell) {
+    messages.push_back({cell->dst, cell->bytes, buffer_bytes(messages)});
   }
   return messages;
 }
@@ -39,7 +40,7 @@ std::vector<Id> distinct(const std::vector<PlannedCall>& calls, const std::vecto
     if (of_call[call.id] != no_id) values.push_back(of_call[call.id]);
   }
   std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
 

@@ -142,8 +142,7 @@ OwnTiming Runner::run_alone(const Step& step) {
   Exchange& exchange = *flight.exchange;
   const Starter::Start start = starter_.line_up(communicators_[step.call.communicator].flat.get(),
                                                 delay_ns(step), gap_before(step.call, step.setting.buffers));
-  exchange.start(flight.regions);
-  exchange.finish();
+  exchange.run(flight.regions);
   flight.timing.span = {start.local_ns, monotonic_ns()};
   flight.timing.missed = start.missed;
   check(step, flight);

@@ -118,7 +118,8 @@ HeatClasses heat_classes(const std::vector<Bytes>& edges) {
   HeatClasses classes{edges, {"0"}};
   Bytes least = 1;
   for (const Bytes edge : edges) {
-    classes.labels.push_back(least == edge ? format_count(edge) : format_count(least) + " - " + format_count(edge));
+    classes.labels.push_back(least == edge ? format_count(edge)
+                                           : format_count(least) + " - " + format_count(edge));
     least = edge + 1;
   }
   classes.labels.push_back("> " + format_count(edges.back()));

@@ -29,8 +29,8 @@ std::uint64_t size_of(MPI_Datatype type) {
 
 template <class Count>
 struct VectorSide {
-  const Count* counts;
-  MPI_Datatype type;
+  const Count* counts = nullptr;
+  MPI_Datatype type{};
   std::uint64_t element_bytes = 0;
 
   void measure(std::size_t peers) {
@@ -44,8 +44,8 @@ struct VectorSide {
 
 template <class Count>
 struct UniformSide {
-  Count count;
-  MPI_Datatype type;
+  Count count = 0;
+  MPI_Datatype type{};
   std::uint64_t bytes = 0;
 
   void measure(std::size_t /*peers*/) {
@@ -58,8 +58,8 @@ struct UniformSide {
 
 template <class Count>
 struct TypedSide {
-  const Count* counts;
-  const MPI_Datatype* types;
+  const Count* counts = nullptr;
+  const MPI_Datatype* types = nullptr;
   std::vector<long> bytes{};
 
   void measure(std::size_t peers) {

@@ -80,7 +80,7 @@ std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*
 
 CommunicatorState& attach(MPI_Comm comm, std::uint64_t lineage,
                           std::shared_ptr<const Members> members = nullptr) {
-  auto state = std::make_unique<CommunicatorState>(lineage, std::move(members));
+  std::unique_ptr<CommunicatorState> state(new CommunicatorState{lineage, std::move(members)});
   check(PMPI_Comm_set_attr(comm, keyval, state.get()));
   return *state.release();
 }

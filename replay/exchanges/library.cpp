@@ -83,6 +83,11 @@ class LibraryCall final : public Exchange {
     if (form_.mode != Mode::blocking) MPI_Wait(&request_, MPI_STATUS_IGNORE);
   }
 
+  [[gnu::flatten]] void run(Regions regions) override {
+    start(regions);
+    finish();
+  }
+
  private:
   void call(Regions regions) {
     const void* from = form_.in_place ? MPI_IN_PLACE : regions.send;  // NOLINT(*-int-to-ptr)

@@ -27,6 +27,11 @@ class Exchange {
   [[nodiscard]] virtual bool in_place() const { return false; }
   virtual void start(Regions regions) = 0;
   virtual void finish() {}
+  /// Both at once, with as little else as can be inside the timed region.
+  virtual void run(Regions regions) {
+    start(regions);
+    finish();
+  }
 };
 
 using MakeExchange = std::unique_ptr<Exchange>(Communicator&, const PlannedKind&);

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-// tests/mpi/expected.py has the same two formulas, and nothing else in common with this or with a2av.
+// tests/expected.py has the same two formulas, and nothing else in common with this or with a2av.
 
 inline int elements(int src, int dst, int tag) { return (3 * src + 5 * dst + tag) % 7; }
 inline int symmetric_elements(int src, int dst, int tag) { return (src + dst + tag) % 5; }

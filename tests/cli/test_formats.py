@@ -1,0 +1,67 @@
+"""What a released a2av stored must open whole. The samples in tests/formats are never written again."""
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from expected import FORMS
+from harness import ROOT, a2av, calls_of, csv_file, info, json_file
+
+VERSIONS = sorted((ROOT / "tests/formats").glob("v*"))
+REFERENCE = ROOT / "results"
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_trace_and_its_rank_logs(version):
+    a2av("import", version / "logs", "-o", "joined.a2av")
+    for trace in (version / "trace.a2av", "joined.a2av"):
+        assert calls_of(trace) == FORMS["family"]
+        assert a2av("export", trace, "--table", "timings").stdout == (version / "timings.csv").read_text()
+        about = info(trace)
+        assert about["complete"] and about["hosts"] == ["node0", "node1"] and about["sites"]
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_result(version):
+    result = version / "result"
+    summary = csv_file(result / "summary.csv")
+    comparison = json.loads(a2av("compare", result, result, "--json").stdout)["comparisons"][0]
+    assert comparison["ratio"] == 1 and len(comparison["cases"]) == len(summary)
+    assert comparison["baseline_s"] == pytest.approx(json_file(result / "run.json")["totals"][0]["total_s"])
+
+    benchmarks = json.loads(a2av("export", result, "--format", "gbench").stdout)["benchmarks"]
+    assert sum(each["iterations"] for each in benchmarks if each["run_type"] == "iteration") == len(
+        csv_file(result / "samples.csv")
+    )
+    assert [each["real_time"] for each in benchmarks if each["name"].endswith("_median")] == pytest.approx(
+        [float(row["median_s"]) * 1e9 for row in summary]
+    )
+    rows = [line.split() for line in a2av("export", result, "--format", "osu").stdout.splitlines() if line[0] != "#"]
+    assert [float(row[1]) for row in rows] == pytest.approx(
+        [float(row["rank_mean_s"]) * 1e6 for row in summary], abs=1e-3
+    )
+
+
+def test_newer_versions_are_refused():
+    shutil.copytree(VERSIONS[0], "copy")
+    run = Path("copy/result/run.json")
+    run.write_text(run.read_text().replace('"format_version": 1', '"format_version": 99'))
+    log = next(Path("copy/logs").iterdir())
+    log.write_bytes(log.read_bytes()[:8] + b"\x63" + log.read_bytes()[9:])
+    for command in (["compare", "copy/result", "copy/result"], ["import", "copy/logs", "-o", "t.a2av"]):
+        assert "format version 99" in a2av(*command, status=1).stderr
+
+
+def test_the_reference_results_compare():
+    text = a2av(
+        "compare", REFERENCE / "emulated-1000mbit", REFERENCE / "emulated-500mbit", "--fail-if-slower", "5%", status=3
+    ).stdout
+    assert "3 launches" in text and "Verdict: slower" in text
+
+
+def test_a_summary_that_a_spreadsheet_has_saved_again():
+    result = VERSIONS[0] / "result"
+    shutil.copytree(result, "copy")
+    lines = (result / "summary.csv").read_text().replace(",", ";").replace(".", ",").splitlines()
+    Path("copy/summary.csv").write_text("\ufeff" + "\r\n".join([lines[0].upper(), *reversed(lines[1:])]))
+    assert json.loads(a2av("compare", result, "copy", "--json").stdout)["comparisons"][0]["ratio"] == 1
