@@ -81,6 +81,7 @@ std::optional<Header> as_header(const CsvRow& row, char separator, std::span<con
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (columns[column].required && !header.positions[column]) return std::nullopt;
   }
+  if (separator == ' ' && !repeated.empty()) return std::nullopt;  // a sentence: "bytes from src to dst"
   twice = repeated;
   return header;
 }

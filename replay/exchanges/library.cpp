@@ -37,7 +37,8 @@ struct Family {
       alltoallw;
 };
 
-#if MPI_VERSION >= 4
+// Open MPI 5 has the persistent forms, though it says that it is MPI 3.1.
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 #define PERSISTENT(name) MPI_##name##_init
 #elif defined(OMPI_HAVE_MPI_EXT_PCOLLREQ)
 #define PERSISTENT(name) MPIX_##name##_init

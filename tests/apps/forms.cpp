@@ -16,7 +16,7 @@
 
 namespace {
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 constexpr auto alltoallv_init = MPI_Alltoallv_init;
 #else
 constexpr auto alltoallv_init = MPIX_Alltoallv_init;

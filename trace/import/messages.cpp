@@ -122,6 +122,20 @@ void add_calls_with_members(Table& table, const Source& source, Trace& trace) {
   }
 }
 
+/// A title such as "bytes by sender and receiver" has the columns' names too. It is one unless the rows
+/// below it are as wide, and do not form a square.
+bool is_title(const Header& header, const Source& source) {
+  if (header.separator != ' ' || header.other_names.empty()) return false;
+  std::size_t rows = 0;
+  bool as_wide = true;
+  read_csv(source.text, ' ', source.name, [&](const CsvRow& row) {
+    if (row.line <= header.line || is_comment(row)) return true;
+    if (rows == 0) as_wide = row.fields.size() == header.width;
+    return ++rows <= header.width;
+  });
+  return !as_wide || rows == header.width;
+}
+
 }  // namespace
 
 bool is_messages_table(const Source& source) {
@@ -133,8 +147,10 @@ bool is_messages_table(const Source& source) {
     const auto header = find_header(source.text, source.name, relaxed);
     if (header && header->separator != ' ') return true;
   }
-  return find_header(source.text, source.name, columns) ||
-         find_header(source.text, source.name, message_columns(false));
+  return std::ranges::any_of(std::array{true, false}, [&](bool says_bytes) {
+    const auto header = find_header(source.text, source.name, message_columns(says_bytes));
+    return header && !is_title(*header, source);
+  });
 }
 
 Trace read_messages_table(const Source& source) {
