@@ -39,10 +39,15 @@ bool loaded_object(int index, Path& name) {
   return dl_iterate_phdr(visit, &walk) != 0;
 }
 
-/// A symbol of a library that was loaded with RTLD_LOCAL, as Python loads MPI.
+/// A symbol of a library that was loaded with RTLD_LOCAL, as Python loads MPI. Only those that came after
+/// this one are searched, so that a wrapper never finds itself.
 void* find_in_local_libraries(const char* symbol) {
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&loaded_object), &own);
   Path name{};
-  for (int index = 1; loaded_object(index, name); ++index) {
+  int index = 1;
+  while (loaded_object(index++, name) && std::strcmp(name.data(), own.dli_fname) != 0) continue;
+  for (; loaded_object(index, name); ++index) {
     void* library = dlopen(name.data(), RTLD_LAZY | RTLD_NOLOAD);
     if (library == nullptr) continue;
     void* found = dlsym(library, symbol);
@@ -94,7 +99,8 @@ void load_recorder() {
   }
   const char* abi = abi_of(version.data());
   if (abi == nullptr)
-    return warn_from_first_rank("this MPI library has neither Open MPI's nor MPICH's ABI", version.data());
+    return warn_from_first_rank("this MPI library has neither Open MPI's nor MPICH's ABI",
+                                version[0] == '\0' ? "it gives no version" : version.data());
 
   // The loader looks in this library's run path, which is relative to wherever it was installed.
   Path name{};
@@ -114,6 +120,7 @@ void* find_hook(const char* function) noexcept {
 void* find_next(const char* symbol) noexcept {
   pthread_once(&recorder_loaded, load_recorder);  // which also brings MPI into reach of RTLD_NEXT
   void* next = dlsym(RTLD_NEXT, symbol);
+  if (next == nullptr) next = find_in_local_libraries(symbol);  // a serial library's stand-ins for MPI
   dlerror();  // a failed search must not show up in the application's next dlerror
   return next;
 }

@@ -20,6 +20,12 @@ add_executable(unknown_mpi_app unknown_mpi.cpp)
 target_compile_definitions(unknown_mpi_app PRIVATE APPLICATION)
 target_link_libraries(unknown_mpi_app PRIVATE unknown_mpi)
 
+add_library(serial_mpi SHARED unknown_mpi.cpp)
+target_compile_definitions(serial_mpi PRIVATE SERIAL)
+add_library(serial_module MODULE unknown_mpi.cpp)
+target_compile_definitions(serial_module PRIVATE APPLICATION)
+target_link_libraries(serial_module PRIVATE serial_mpi)
+
 foreach(binding mpif_h use_mpi use_mpi_f08)
   string(TOUPPER ${binding} definition)
   add_executable(${binding} bindings.F90)

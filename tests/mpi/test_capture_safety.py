@@ -134,6 +134,11 @@ def test_an_mpi_of_unknown_abi_is_only_forwarded():
     assert ["Some Other MPI" in warning for warning in said(result, "warning")] == [True]
 
 
+def test_a_locally_loaded_stand_in_for_mpi_is_still_reached():
+    result = run(APPS / "load_locally", APPS / "libserial_module.so", env={"LD_PRELOAD": CAPTURE_LIBRARY})
+    assert result.stdout == "7 45\n"
+
+
 def test_a_missing_recorder():
     shutil.copy(CAPTURE_LIBRARY, ".")
     result = by_hand(MISHAPS, "calls", 3, LD_PRELOAD=Path.cwd() / CAPTURE_LIBRARY.name)
