@@ -66,6 +66,15 @@ std::vector<Rounds> fill_cases(const Conductor& conductor, const std::vector<boo
   return samples;
 }
 
+void withhold_waits(const Result& result, std::vector<RankFigures>& ranks) {
+  std::vector<bool> withheld(result.variants.size());
+  for (const Case& entry : result.cases)
+    withheld[entry.variant] = withheld[entry.variant] || std::isnan(entry.wait);
+  for (std::size_t row = 0; row < ranks.size(); ++row) {
+    if (withheld[row % withheld.size()]) ranks[row].wait = unknown;
+  }
+}
+
 std::vector<std::string> measurement_warnings(const Conductor& conductor, const Result& result) {
   std::uint64_t kept = 0;
   std::uint64_t dropped = 0;

@@ -12,6 +12,9 @@ namespace a2av::replay {
 /// Copies the conductor's samples into the result's cases, and returns them. `blocking` is per kind.
 std::vector<Rounds> fill_cases(const Conductor& conductor, const std::vector<bool>& blocking, Result& result);
 
+/// Withholds the ranks' waits under each variant whose cases' waits are withheld.
+void withhold_waits(const Result& result, std::vector<RankFigures>& ranks);
+
 /// Why a finished replay's figures deserve less trust than usual.
 std::vector<std::string> measurement_warnings(const Conductor& conductor, const Result& result);
 

@@ -156,7 +156,8 @@ void lead(Crew& crew, const Options& options, Overview& overview, std::int64_t b
     crew.share({Task::Type::save});
     crew.save([&](std::vector<RankFigures> ranks) {
       result.clock_error = crew.clock.error();
-      const ResultDetail detail{fill_cases(*conductor, overview.blocking, result), std::move(ranks)};
+      ResultDetail detail{fill_cases(*conductor, overview.blocking, result), std::move(ranks)};
+      withhold_waits(result, detail.ranks);
       result.complete = last && conductor->complete();
       for (const std::string& warning :
            last ? measurement_warnings(*conductor, result) : std::vector<std::string>()) {

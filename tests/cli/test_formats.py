@@ -36,6 +36,7 @@ def test_a_stored_result(version):
     assert [each["real_time"] for each in benchmarks if each["name"].endswith("_median")] == pytest.approx(
         [float(row["median_s"]) * 1e9 for row in summary]
     )
+    summary.sort(key=lambda row: row["exchange"])  # each has a block of its own
     rows = [line.split() for line in a2av("export", result, "--format", "osu").stdout.splitlines() if line[0] != "#"]
     assert [float(row[1]) for row in rows] == pytest.approx(
         [float(row["rank_mean_s"]) * 1e6 for row in summary], abs=1e-3

@@ -140,6 +140,14 @@ def test_a_replay_across_four_hosts():
     )
 
 
+def test_deadlines_hold_across_clocks_and_a_wait_within_their_error_is_withheld():
+    flags = ["--sync", "clock", "--arrival", "together,late:1:20ms", "--samples", 9, "-o", "r"]
+    on_hosts(2, 1, MPIEXEC, "-np", 2, REPLAY, trace_from("0,64\n64,0\n"), *flags)
+    together, late = csv_file("r/summary.csv")
+    assert together["wait_s"] == "" and float(late["wait_s"]) == pytest.approx(0.01, rel=0.1)
+    assert [row["wait_s"] == "" for row in csv_file("r/ranks.csv")] == [True, False] * 2
+
+
 def test_half_the_link_rate_compares_as_slower():
     need_shaped_links()
     trace = trace_from("src,dst,bytes\n1,0,1048576\n2,0,1048576\n")
