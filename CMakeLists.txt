@@ -26,7 +26,7 @@ target_compile_options(a2av_options INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 warns falsely of std::string's operator+
   $<$<BOOL:${A2AV_WERROR}>:-Werror>)
 
-foreach(folder base trace capture generators analysis replay report cli)
+foreach(folder base trace capture generators placement analysis replay report cli)
   add_subdirectory(${folder})
 endforeach()
 install(DIRECTORY patterns DESTINATION share/a2av)

@@ -18,6 +18,7 @@ struct Command {
 
 extern const Command capture_command, import_command, export_command, info_command, heatmap_command;
 extern const Command generate_command, derive_command, sweep_command, compare_command;
+extern const Command place_command, simulate_command, report_command;
 
 // What several commands share.
 

@@ -9,7 +9,7 @@ endfunction()
 
 # Makes a2av::<name> for a plain C library, if it is there.
 function(a2av_find_library name header)
-  find_path(A2AV_${name}_INCLUDE_DIR ${header})
+  find_path(A2AV_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name})
   find_library(A2AV_${name}_LIBRARY ${name})
   if(A2AV_${name}_INCLUDE_DIR AND A2AV_${name}_LIBRARY)
     add_library(a2av::${name} UNKNOWN IMPORTED)
@@ -37,6 +37,11 @@ set_target_properties(a2av::xxhash_header PROPERTIES INTERFACE_INCLUDE_DIRECTORI
 a2av_find_library(dw elfutils/libdwfl.h)
 if(NOT A2AV_dw_FOUND)
   message(STATUS "Without libdw (libdw-dev), call sites keep their addresses and get no function, file or line")
+endif()
+
+a2av_find_library(scotch scotch.h)
+if(NOT A2AV_scotch_FOUND)
+  message(STATUS "Without Scotch (libscotch-dev), the optimised placement only refines the simple ones")
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "MPI's C++ bindings are not used")

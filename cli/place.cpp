@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/units.hpp"
+#include "cli/commands.hpp"
+#include "placement/flags.hpp"
+#include "placement/host_list.hpp"
+#include "placement/launcher_files.hpp"
+#include "report/proposal_text.hpp"
+#include "trace/file/trace_file.hpp"
+#include "trace/metrics.hpp"
+
+namespace a2av::cli {
+namespace {
+
+Usage usage() {
+  return {
+      "a2av place TRACE [options]",
+      "Writes a file that makes a launcher place the ranks by a policy. The policies' predicted loads and\n"
+      "the launch line go to standard error. The nodes are --hosts, or else the fabric's, or else the "
+      "trace's.\n\nPolicies:" +
+          policies_text(),
+      "a2av place wrf.a2av --hosts 'node[01-04]:40' --policy optimised -o wrf.rankfile",
+      {{"policy", "NAME", "a policy or a file (default: optimised)"},
+       {"hosts", "FILE-or-LIST", "a hostfile, or a list such as n[01-04]:40,big:64"},
+       {"nodes", "N", "use N nodes (default: all of --hosts, or as many as are needed)"},
+       {"ranks-per-node", "N", "the slots of a node that does not give its own"},
+       fabric_flag(),
+       name_map_flag(),
+       {"format", "NAME", "openmpi (default), slurm or cray"},
+       {"seed", "N", "for random and optimised (default: 1)"},
+       {"output,o", "FILE", "where to write (default: standard output)"},
+       force_flag(),
+       {"json", "", "print the loads and the placement as JSON; the file is written only with -o"}}};
+}
+
+std::vector<Node> recorded_nodes(const Trace& trace) {
+  if (!has_nodes(trace)) fail_usage("the trace names no hosts; give --hosts, --nodes or --ranks-per-node");
+  std::vector<Node> nodes;
+  for (const std::string& host : trace.hosts) nodes.push_back({checked_host_name(host)});
+  for (const Process& process : trace.processes) ++nodes[process.host].slots;
+  std::erase_if(nodes, [](const Node& node) { return node.slots == 0; });
+  return nodes;
+}
+
+/// `named` is set to whether the names are a real cluster's.
+std::vector<Node> nodes_for(const Arguments& arguments, const Trace& trace,
+                            const std::optional<Fabric>& fabric, bool& named) {
+  const auto count = arguments.get("nodes", parse_rank_count);
+  auto slots = arguments.get("ranks-per-node", parse_rank_count);
+  const auto share = [&](Rank parts) { return (trace.ranks + parts - 1) / parts; };
+  if (count > max_hosts) fail_usage("--nodes: the limit is {}", format_count(max_hosts));
+  if (count && !slots) slots = share(*count);
+  named = true;
+  std::vector<Node> nodes;
+  if (arguments.has("hosts")) {
+    nodes = read_nodes(arguments.required("hosts"), arguments.has("ranks-per-node") ? slots : std::nullopt,
+                       slots);
+  } else if (!slots) {
+    return recorded_nodes(trace);
+  } else if (fabric && !fabric->anonymous) {
+    for (const std::string& host : host_names(*fabric)) nodes.push_back({host, *slots});
+    nodes.resize(std::min<std::size_t>(nodes.size(), count.value_or(share(*slots))));
+    for (const Node& node : nodes) checked_host_name(node.name);
+  } else {
+    named = false;
+    for (Rank node = 0; node < count.value_or(share(*slots)); ++node)
+      nodes.push_back({fmt::format("node{}", node), *slots});
+  }
+  if (count > nodes.size())
+    fail("--nodes is {}, but only {} known", *count,
+         count_of(nodes.size(), "host") + (nodes.size() == 1 ? " is" : " are"));
+  nodes.resize(count.value_or(nodes.size()));
+  return nodes;
+}
+
+int run(const Arguments& arguments) {
+  const std::string policy = arguments.get("policy", placement_name).value_or("optimised");
+  const Launcher launcher = arguments.get("format", one_of(launcher_names)).value_or(Launcher::openmpi);
+  const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
+  const std::string& path = arguments.only_operand("a trace");
+  const std::string output = checked_output(arguments, "-");
+  const auto source = fabric_source(arguments);
+  const auto fabric = source ? std::optional(source->read()) : std::nullopt;
+  const Trace trace = read_trace(path);
+
+  bool named = false;
+  std::vector<Node> nodes = nodes_for(arguments, trace, fabric, named);
+  if (slot_count(nodes) < trace.ranks)
+    fail("the trace has {}, and the nodes have only {}", count_of(trace.ranks, "rank"),
+         count_of(slot_count(nodes), "slot"));
+  nodes = usable_nodes(launcher, std::move(nodes), trace.ranks);
+  auto network = fabric ? std::optional(Network(*fabric, node_names(nodes))) : std::nullopt;
+  PlacementJob job{trace, nodes, packed_hosts(nodes, trace.ranks), network ? &*network : nullptr, seed};
+  const Proposal proposal = propose(job, policy);
+
+  if (output != "-" || !arguments.has("json"))
+    write_file(output, launcher_file(launcher, proposal.predictions[proposal.chosen].placement, nodes));
+  if (arguments.has("json")) {
+    write_file("-", proposal_json(proposal));
+    return 0;
+  }
+  const std::string file = output == "-" ? "FILE" : output;
+  const std::string advice = fmt::format(
+      "{}\nLaunch with:\n{}\nThese are predictions: fewer off-node bytes can save nothing. Only a replay "
+      "confirms them:\n  {}\n",
+      proposal_text(proposal), launch_lines(launcher, file, trace.ranks, nodes),
+      shell_line(std::vector<std::string>{"mpirun", "-np", std::to_string(trace.ranks), "a2av-replay", path,
+                                          "--placement", "launched," + file}));
+  std::fputs(advice.c_str(), stderr);
+  for (const std::string& warning : proposal.warnings) warn(warning);
+  if (!named && launcher != Launcher::cray)
+    note("node0, node1, ... are made-up names; give the real ones with --hosts");
+  return 0;
+}
+
+}  // namespace
+
+const Command place_command{"place", "choose a placement, and write it for mpirun or srun", usage, run};
+
+}  // namespace a2av::cli

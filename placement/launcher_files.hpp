@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "base/named.hpp"
+#include "placement/placement.hpp"
+
+namespace a2av {
+
+enum class Launcher { openmpi, slurm, cray };
+inline constexpr auto launcher_names = std::to_array<Named<Launcher>>(
+    {{"openmpi", Launcher::openmpi}, {"slurm", Launcher::slurm}, {"cray", Launcher::cray}});
+
+/// Cray's file only reorders ranks over nodes that are filled in turn, so those are all the slots it can use.
+std::vector<Node> usable_nodes(Launcher launcher, std::vector<Node> nodes, Rank ranks);
+
+std::string launcher_file(Launcher launcher, const Placement& placement, std::span<const Node> nodes);
+
+/// The commands that launch a program with the file at `path`, a line each.
+std::string launch_lines(Launcher launcher, const std::string& path, Rank ranks, std::span<const Node> nodes);
+
+/// Any of the three files, or a table of rank and host. It must place each of `ranks` once.
+NamedPlacement parse_launcher_file(std::string_view text, std::string_view name, Rank ranks,
+                                   std::span<const Node> nodes);
+
+}  // namespace a2av

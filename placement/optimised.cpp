@@ -1,0 +1,128 @@
+// Scotch cuts the ranks among the fabric's distant parts first, and so on down to the nodes. Few bytes in all
+// is not the same as few on the busiest node, so `refined` goes on from there.
+
+#include <algorithm>
+#include <utility>
+
+#include "placement/loads.hpp"
+#include "placement/partition.hpp"
+#include "placement/policies.hpp"
+#include "placement/refine.hpp"
+#include "trace/metrics.hpp"
+
+namespace a2av {
+namespace {
+
+std::vector<Cell> undirected_sum(const Trace& trace) {
+  std::vector<Cell> edges = weighted_sum(trace);
+  std::erase_if(edges, [](const Cell& cell) { return cell.src == cell.dst; });
+  for (std::size_t i = 0, count = edges.size(); i < count; ++i)
+    edges.push_back({edges[i].dst, edges[i].src, edges[i].bytes});
+  normalise(edges);
+  return edges;
+}
+
+/// The nodes in at least two clusters, of those that are well under the largest distance apart.
+std::vector<std::vector<Id>> clusters_of(const std::vector<Id>& nodes, Network* network) {
+  Id reach = 0;
+  for (std::size_t i = 1; network != nullptr && i < nodes.size(); ++i)
+    reach = std::max(reach, network->hops(nodes[i], nodes[0]) * 2 / 3);
+  std::vector<std::vector<Id>> clusters;
+  for (const Id node : nodes) {
+    const auto near = [&](const std::vector<Id>& cluster) {
+      return network->hops(node, cluster[0]) <= reach;
+    };
+    const auto home = reach < 2 ? clusters.end() : std::ranges::find_if(clusters, near);
+    (home == clusters.end() ? clusters.emplace_back() : *home).push_back(node);
+  }
+  return clusters;
+}
+
+/// Scotch keeps to the sizes only roughly. The ranks with the least to lose leave the parts that are too
+/// full.
+void fit_sizes(std::vector<Id>& parts, std::span<const Cell> edges, std::span<const Rank> sizes) {
+  std::vector<std::int64_t> room(sizes.begin(), sizes.end());
+  std::vector<double> ties(parts.size());
+  for (const Id part : parts) --room[part];
+  for (const Cell& edge : edges)
+    ties[edge.src] += parts[edge.src] == parts[edge.dst] ? static_cast<double>(edge.bytes) : 0;
+  Group loosest = whole_group(static_cast<Rank>(parts.size()));
+  std::ranges::stable_sort(loosest, {}, [&](Rank vertex) { return ties[vertex]; });
+  Id open = 0;
+  for (const Rank vertex : loosest) {
+    if (room[parts[vertex]] >= 0) continue;
+    while (room[open] <= 0) ++open;
+    ++room[parts[vertex]];
+    --room[parts[vertex] = open];
+  }
+}
+
+/// Puts `ranks`, which `edges` know by position, on `nodes`. Returns false without Scotch.
+bool cut(const PlacementJob& job, const Group& ranks, std::vector<Cell> edges, const std::vector<Id>& nodes,
+         std::vector<Id>& hosts) {
+  if (nodes.size() == 1 || ranks.empty()) {
+    for (const Rank rank : ranks) hosts[rank] = nodes[0];
+    return true;
+  }
+  const auto clusters = clusters_of(nodes, job.network);
+  std::vector<Rank> sizes;
+  // Only as many slots as there are ranks, so that what fits on few nodes is not torn apart.
+  auto wanted = static_cast<Rank>(ranks.size());
+  for (std::size_t i = 0; wanted > 0; wanted -= sizes[i++]) {
+    sizes.push_back(0);
+    for (const Id node : clusters[i]) sizes[i] = std::min(wanted, sizes[i] + job.nodes[node].slots);
+  }
+  auto parts = sizes.size() == 1 ? std::vector<Id>(ranks.size())
+                                 : partition(static_cast<Rank>(ranks.size()), edges, sizes);
+  if (!parts) return false;
+  fit_sizes(*parts, edges, sizes);
+
+  std::vector<Group> part_ranks(sizes.size());
+  std::vector<std::vector<Cell>> part_edges(sizes.size());
+  Group positions;
+  for (Rank vertex = 0; vertex < ranks.size(); ++vertex) {
+    positions.push_back(static_cast<Rank>(part_ranks[(*parts)[vertex]].size()));
+    part_ranks[(*parts)[vertex]].push_back(ranks[vertex]);
+  }
+  for (const auto& [src, dst, bytes] : std::exchange(edges, {})) {
+    if ((*parts)[src] == (*parts)[dst])
+      part_edges[(*parts)[src]].push_back({positions[src], positions[dst], bytes});
+  }
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (!cut(job, part_ranks[i], std::move(part_edges[i]), clusters[i], hosts)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Placement place_optimised(PlacementJob& job) {
+  std::vector<Id> best = job.launched;
+  const auto cost_of = [&](const std::vector<Id>& hosts) {
+    const Loads loads = loads_of(job.trace, hosts, job.network);
+    return loads.busiest_node + (job.network == nullptr ? 0 : loads.busiest_link);
+  };
+  double least = cost_of(best);
+  const auto consider = [&](const std::vector<Id>& hosts) {
+    // Ranks are not moved for a gain that nobody could measure.
+    if (const double cost = cost_of(hosts); cost < 0.999 * least) {
+      least = cost;
+      best = hosts;
+    }
+  };
+  if (least == 0) return seated(best);
+  std::vector<Id> hosts(job.trace.ranks);
+  if (cut(job, whole_group(job.trace.ranks), undirected_sum(job.trace),
+          whole_group(static_cast<Rank>(job.nodes.size())), hosts)) {
+    consider(hosts);
+  } else {
+    job.warnings.emplace_back(
+        "this a2av was built without Scotch, so `optimised` only refines the simple policies");
+  }
+  consider(packed_hosts(job.nodes, job.trace.ranks));
+  consider(place_balanced(job).hosts);
+  consider(refined(job, best));
+  return seated(best);
+}
+
+}  // namespace a2av

@@ -1,0 +1,93 @@
+#include "placement/placement.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "placement/host_list.hpp"
+
+namespace a2av {
+namespace {
+
+/// The node of each name, or nothing if some name has none. "+n3" is Open MPI's name for the fourth.
+std::vector<Id> match_names(std::span<const std::string> names, std::span<const Node> nodes) {
+  std::unordered_map<std::string, Id> known;
+  for (Id id = 0; id < nodes.size(); ++id) known.try_emplace(lowercase(nodes[id].name), id);
+  for (Id id = 0; id < nodes.size(); ++id) {
+    known.try_emplace(host_key(nodes[id].name), id);
+    known.try_emplace(fmt::format("+n{}", id), id);
+  }
+  std::vector<Id> matches;
+  for (const std::string& name : names) {
+    auto found = known.find(lowercase(name));
+    if (found == known.end()) found = known.find(host_key(name));
+    if (found == known.end()) return {};
+    matches.push_back(found->second);
+  }
+  return matches;
+}
+
+/// In turn if that fits, and otherwise the fullest host on the largest node.
+std::vector<Id> match_sizes(std::span<const Rank> counts, std::span<const Node> nodes) {
+  if (counts.size() > nodes.size())
+    fail("it uses {}, and there {} only {}", count_of(counts.size(), "host"),
+         nodes.size() == 1 ? "is" : "are", nodes.size());
+  std::vector<Id> hosts = whole_group(static_cast<Rank>(counts.size()));
+  if (std::ranges::all_of(hosts, [&](Id host) { return counts[host] <= nodes[host].slots; })) return hosts;
+  std::vector<Id> largest = whole_group(static_cast<Rank>(nodes.size()));
+  std::ranges::stable_sort(hosts, std::greater(), [&](Id host) { return counts[host]; });
+  std::ranges::stable_sort(largest, std::greater(), [&](Id node) { return nodes[node].slots; });
+  std::vector<Id> matches(counts.size());
+  for (std::size_t i = 0; i < hosts.size(); ++i) matches[hosts[i]] = largest[i];
+  return matches;
+}
+
+}  // namespace
+
+Placement seated(std::vector<Id> hosts, std::span<const std::uint64_t> order) {
+  Group ranks = whole_group(static_cast<Rank>(hosts.size()));
+  if (!order.empty()) std::ranges::stable_sort(ranks, {}, [&](Rank rank) { return order[rank]; });
+  std::vector<Rank> taken(std::ranges::max(hosts) + 1);
+  std::vector<Rank> slots(hosts.size());
+  for (const Rank rank : ranks) slots[rank] = taken[hosts[rank]]++;
+  return {std::move(hosts), std::move(slots)};
+}
+
+std::vector<Id> packed_hosts(std::span<const Node> nodes, Rank ranks) {
+  std::vector<Id> hosts;
+  for (Id id = 0; id < nodes.size(); ++id)
+    hosts.resize(std::min<std::size_t>(hosts.size() + nodes[id].slots, ranks), id);
+  return hosts;
+}
+
+Placement on_nodes(const NamedPlacement& named, std::span<const Node> nodes, bool& by_name) {
+  std::vector<Id> matches = match_names(named.names, nodes);
+  by_name = !matches.empty();
+  if (!by_name) {
+    std::vector<Rank> counts(named.names.size());
+    for (const Id host : named.hosts) ++counts[host];
+    matches = match_sizes(counts, nodes);
+  }
+  std::vector<Id> hosts;
+  std::vector<Rank> counts(nodes.size());
+  for (const Id host : named.hosts) ++counts[hosts.emplace_back(matches[host])];
+  for (Id node = 0; node < nodes.size(); ++node) {
+    if (counts[node] <= nodes[node].slots) continue;
+    fail("it puts {} on {}, which has {}", count_of(counts[node], "rank"), printable(nodes[node].name),
+         count_of(nodes[node].slots, "slot"));
+  }
+  return seated(std::move(hosts), named.order);
+}
+
+std::vector<Rank> processes_for(const Placement& placement, std::span<const Id> launched) {
+  std::vector<Group> on_host(std::ranges::max(launched) + 1);
+  for (Rank process = 0; process < launched.size(); ++process) on_host[launched[process]].push_back(process);
+  std::vector<Rank> processes;
+  for (Rank rank = 0; rank < placement.hosts.size(); ++rank)
+    processes.push_back(on_host[placement.hosts[rank]][placement.slots[rank]]);
+  return processes;
+}
+
+}  // namespace a2av

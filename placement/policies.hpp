@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "placement/network.hpp"
+#include "placement/placement.hpp"
+
+namespace a2av {
+
+/// What a policy has to work with. There are at least as many slots as ranks.
+struct PlacementJob {
+  const Trace& trace;
+  std::vector<Node> nodes;
+  std::vector<Id> launched;    ///< per rank, the node that it has without any policy
+  Network* network = nullptr;  ///< of the nodes, if a fabric is known
+  std::uint64_t seed = 1;
+  std::vector<std::string> warnings{};
+};
+
+using Policy = Placement(PlacementJob&);
+Policy place_balanced, place_optimised;
+
+struct PolicyRow {
+  std::string_view name;
+  std::string_view description;
+  Policy* place;
+};
+
+/// The first is `launched`.
+std::span<const PolicyRow> policy_table();
+/// For --help, a line each.
+std::string policies_text();
+
+/// A policy's own spelling, or the path of a file as it is. Throws a UsageError if it is neither.
+std::string placement_name(std::string_view text);
+
+/// `name` comes from `placement_name`. A file is one for a launcher, or a trace with hosts.
+Placement place(const std::string& name, PlacementJob& job);
+
+/// The policies that can place this job.
+std::vector<std::string> usable_policies(const PlacementJob& job);
+
+}  // namespace a2av
