@@ -156,19 +156,26 @@ class Comparer {
     }
     std::vector<std::string> single;
     for (const Platform* platform : {&baseline_, &other_}) {
-      if (platform->launches.size() == 1) single.push_back(platform->name);
+      if (platform->launches.size() == 1 && platform->first().simulation.empty())
+        single.push_back(platform->name);
     }
     if (single.size() == 2) {
       warn(
           "each side is one launch, so the interval leaves out the spread between launches, which is usually "
           "larger; "
           "compare folders of several");
+    } else if (single.size() == 1 && !(a_.simulation + b_.simulation).empty()) {
+      warn("{} is one launch, so the interval leaves out the spread between launches", single[0]);
     } else if (single.size() == 1) {
       warn("{} is one launch, and is taken to vary between launches as the other side does", single[0]);
     }
   }
 
   void note_launches(const Platform& platform) {
+    if (!platform.first().simulation.empty()) {
+      warn("{} is simulated, not measured ({}); the interval leaves out the model's error", platform.name,
+           platform.first().simulation);
+    }
     if (!std::ranges::all_of(platform.launches, &Result::complete)) {
       result_.complete = false;
       warn("{} is incomplete", platform.name);

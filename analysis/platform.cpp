@@ -15,6 +15,7 @@ namespace {
 
 bool same_cases(const Result& a, const Result& b) {
   return a.trace_identity == b.trace_identity && a.variants == b.variants && a.mode == b.mode &&
+         a.simulation == b.simulation &&
          std::ranges::equal(a.cases, b.cases, [](const Case& x, const Case& y) {
            return x.pattern == y.pattern && x.variant == y.variant && x.form == y.form;
          });

@@ -122,7 +122,8 @@ std::string point_name(const Sweep& sweep, Id point) {
 
 std::string variant_name(const Result& result, Id variant) {
   std::vector<std::string> parts;
-  for (const auto field : {&Variant::exchange, &Variant::placement, &Variant::arrival, &Variant::buffers}) {
+  for (const auto field :
+       {&Variant::exchange, &Variant::placement, &Variant::arrival, &Variant::buffers, &Variant::traffic}) {
     const std::string& own = result.variants[variant].*field;
     if (std::ranges::any_of(result.variants, [&](const Variant& other) { return other.*field != own; }))
       parts.push_back(own);

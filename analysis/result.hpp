@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/explanation.hpp"
 #include "analysis/statistics.hpp"
 #include "trace/timing_metrics.hpp"
 #include "trace/trace.hpp"
@@ -17,6 +18,7 @@ struct Variant {
   std::string placement;
   std::string arrival;
   std::string buffers;
+  std::string traffic = "whole";  ///< anything else only under --explain
 
   bool operator==(const Variant&) const = default;
 };
@@ -54,6 +56,7 @@ struct Result {
   std::string date;
   bool complete = false;
   bool application = false;
+  std::string simulation;  ///< the simulator and its platform; empty if the times were measured
   Rank ranks = 0;
   std::string trace_name;
   std::uint64_t trace_identity = 0;
@@ -74,6 +77,7 @@ struct Result {
   Sweep sweep;
   std::vector<Variant> variants;
   std::vector<Case> cases;
+  std::optional<Explanation> explanation;
 };
 
 /// The parts of a result that describe its trace.

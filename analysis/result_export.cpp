@@ -16,6 +16,7 @@ std::string case_name(const Result& result, const Case& entry) {
   std::string name = fmt::format("pattern:{} {} {} {} {} {} {}", entry.pattern,
                                  point_name(result.sweep, result.patterns[entry.pattern].point), entry.form,
                                  variant.exchange, variant.placement, variant.arrival, variant.buffers);
+  if (variant.traffic != Variant().traffic) name += " " + variant.traffic;
   const auto parts = words(name);
   return join(std::vector<std::string>(parts.begin(), parts.end()), "/");
 }
@@ -56,6 +57,7 @@ std::string gbench_json(const Result& result, const std::vector<Rounds>& samples
                       {"num_cpus", result.ranks},
                       {"label", result.label},
                       {"mpi", result.mpi},
+                      {"simulation", result.simulation},
                       {"command", result.command}}},
                     {"benchmarks", std::move(benchmarks)}});
 }
@@ -67,6 +69,9 @@ std::string osu_text(const Result& result) {
     text += "# " + printable(fmt::format("a2av replay of {} on {} ranks: {}, arrival {}, buffers {}, sync {}",
                                          result.trace_name, result.ranks, variant.exchange, variant.arrival,
                                          variant.buffers, result.sync));
+    if (variant.placement != "launched") text += ", placement " + printable(variant.placement);
+    if (variant.traffic != Variant().traffic) text += ", traffic " + printable(variant.traffic);
+    if (!result.simulation.empty()) text += ", simulated";
     text += fmt::format("\n{:<10}{:>20}{:>20}{:>12}{:>10}\n", "# Size", "Avg Latency(us)",
                         "Median Slowest(us)", "Iterations", "Pattern");
     for (const Case& entry : result.cases) {

@@ -10,6 +10,8 @@ namespace a2av {
 
 /// One rank's part in the whole trace, under one variant.
 struct RankFigures {
+  Rank rank = 0;
+  Rank process = 0;  ///< of the launch, that played it
   Bytes sent = 0;
   Bytes received = 0;
   Bytes sent_off_node = 0;

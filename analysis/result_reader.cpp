@@ -49,19 +49,22 @@ void read_summary(const std::string& path, Result& result) {
     transfer_high,
     wait,
     mean,
-    first
+    first,
+    traffic
   };
-  const auto columns =
+  auto columns =
       required({"case", "pattern", "form", "weight", "samples", "dropped", "exchange", "placement", "arrival",
                 "buffers", "median_s", "ci_low_s", "ci_high_s", "transfer_s", "transfer_ci_low_s",
                 "transfer_ci_high_s", "wait_s", "rank_mean_s", "first_call_s"});
+  columns.push_back({{"traffic"}, result.explanation.has_value()});
   std::vector<Variant> variants(result.cases.size());
   read_table(read_text(path), path, columns, [&](const TableRow& row) {
     const Id index = index_in(row, id, result.cases.size());
     if (!result.cases[index].form.empty()) fail("case {} is there twice", index);
     const auto text = [&](std::size_t column) { return std::string(row.text(column)); };
     const auto seconds = [&](std::size_t column) { return seconds_in(row, column); };
-    variants[index] = {text(exchange), text(placement), text(arrival), text(buffers)};
+    variants[index] = {text(exchange), text(placement), text(arrival), text(buffers),
+                       row.has(traffic) ? text(traffic) : "whole"};
     result.cases[index] = {index_in(row, pattern, result.patterns.size()),
                            text(form),
                            row.count(weight),
@@ -81,6 +84,10 @@ void read_summary(const std::string& path, Result& result) {
     if (known == result.variants.end()) result.variants.push_back(variants[index]);
   }
   if (result.cases.empty()) fail("{} has no cases", path);
+  if (!result.explanation) return;
+  for (const Experiment& experiment : result.explanation->experiments) {
+    if (experiment.variant >= result.variants.size()) fail("{} lacks a variant that run.json explains", path);
+  }
 }
 
 }  // namespace

@@ -48,6 +48,8 @@ std::string totals_text(const Result& result) {
   const std::vector<Total> totals = totals_of(result);
   if (totals.size() == 1 && result.sweep.names.empty()) {
     if (std::isnan(totals[0].time.value)) return "No total: some cases have no samples.\n";
+    if (!result.simulation.empty())
+      return fmt::format("Weighted total: {}\n", format_time(totals[0].time.value));
     return fmt::format("Weighted total: {} (95% interval: {})\n", format_time(totals[0].time.value),
                        interval_text(totals[0].time));
   }
@@ -95,7 +97,7 @@ std::string judge(const Contest& contest, TextTable& table) {
 }  // namespace
 
 std::string interval_text(const Estimate& seconds) {
-  return std::isnan(seconds.low) ? "-" : format_time(seconds.low) + " to " + format_time(seconds.high);
+  return !(seconds.low < seconds.high) ? "-" : format_time(seconds.low) + " to " + format_time(seconds.high);
 }
 
 std::string result_text(const Result& result) {

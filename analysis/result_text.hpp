@@ -13,6 +13,9 @@ std::string result_text(const Result& result);
 /// one.
 std::string winners_text(const Result& result, const std::function<std::string(const std::string&)>& advice);
 
+/// The ranked table of --explain.
+std::string explanation_text(const Result& result);
+
 /// "1.20 ms to 1.31 ms", or "-".
 std::string interval_text(const Estimate& seconds);
 

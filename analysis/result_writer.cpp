@@ -15,13 +15,19 @@ void write_variant(CsvWriter& csv, const Variant& variant) {
   csv.fields(variant.exchange, variant.placement, variant.arrival, variant.buffers);
 }
 
+/// Only --explain has this column, and it comes last.
+void end_row(CsvWriter& csv, const Result& result, std::string_view traffic) {
+  if (result.explanation) csv.field(traffic);
+  csv.end_row();
+}
+
 void write_summary(CsvWriter& csv, const Result& result, const ResultDetail& /*detail*/) {
   csv.fields("case", "pattern", "weight", "exchange", "placement", "arrival", "buffers", "samples",
              "median_s", "ci_low_s", "ci_high_s", "wait_s", "transfer_s", "bandwidth_bytes_per_s",
              "transfer_ci_low_s", "transfer_ci_high_s", "rank_mean_s", "first_call_s", "dropped", "form",
              "call_bytes");
   for (const std::string& name : result.sweep.names) csv.field(name);
-  csv.end_row();
+  end_row(csv, result, "traffic");
   for (Id id = 0; id < result.cases.size(); ++id) {
     const Case& entry = result.cases[id];
     const PatternSummary& pattern = result.patterns[entry.pattern];
@@ -33,7 +39,7 @@ void write_summary(CsvWriter& csv, const Result& result, const ResultDetail& /*d
                entry.transfer.value, bandwidth, entry.transfer.low, entry.transfer.high, entry.mean,
                entry.first, entry.dropped, entry.form, pattern.bytes);
     for (const double value : result.sweep.points[pattern.point]) csv.field(value);
-    csv.end_row();
+    end_row(csv, result, result.variants[entry.variant].traffic);
   }
 }
 
@@ -52,24 +58,27 @@ void write_samples(CsvWriter& csv, const Result& result, const ResultDetail& det
   }
 }
 
-void write_figures_header(CsvWriter& csv) {
-  csv.row("exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
-          "off_node_bytes_sent", "off_node_bytes_received", "time_s", "wait_s");
+void write_figures_header(CsvWriter& csv, const Result& result) {
+  csv.fields("exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
+             "off_node_bytes_sent", "off_node_bytes_received", "time_s", "wait_s");
+  end_row(csv, result, "traffic");
 }
 
-void write_figures(CsvWriter& csv, const Variant& variant, const RankFigures& figures) {
+void write_figures(CsvWriter& csv, const Result& result, std::size_t row, const RankFigures& figures) {
+  const Variant& variant = result.variants[row % result.variants.size()];
   write_variant(csv, variant);
-  csv.row(figures.sent, figures.received, figures.sent_off_node, figures.received_off_node, figures.time,
-          figures.wait);
+  csv.fields(figures.sent, figures.received, figures.sent_off_node, figures.received_off_node, figures.time,
+             figures.wait);
+  end_row(csv, result, variant.traffic);
 }
 
 void write_ranks(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
   csv.fields("rank", "host", "cpus");
-  write_figures_header(csv);
+  write_figures_header(csv, result);
   for (std::size_t row = 0; row < detail.ranks.size(); ++row) {
-    const std::size_t rank = row / result.variants.size();
-    csv.fields(rank, result.hosts[result.processes[rank].host], result.processes[rank].cpus);
-    write_figures(csv, result.variants[row % result.variants.size()], detail.ranks[row]);
+    const Process& process = result.processes[detail.ranks[row].process];
+    csv.fields(detail.ranks[row].rank, result.hosts[process.host], process.cpus);
+    write_figures(csv, result, row, detail.ranks[row]);
   }
 }
 
@@ -81,7 +90,7 @@ void write_nodes(CsvWriter& csv, const Result& result, const ResultDetail& detai
   for (const Process& process : result.processes) ++ranks[process.host];
   for (std::size_t row = 0; row < detail.ranks.size(); ++row) {
     const RankFigures& rank = detail.ranks[row];
-    RankFigures& node = nodes[result.processes[row / variants].host * variants + row % variants];
+    RankFigures& node = nodes[result.processes[rank.process].host * variants + row % variants];
     node.sent += rank.sent;
     node.received += rank.received;
     node.sent_off_node += rank.sent_off_node;
@@ -92,10 +101,19 @@ void write_nodes(CsvWriter& csv, const Result& result, const ResultDetail& detai
     }
   }
   csv.fields("host", "ranks");
-  write_figures_header(csv);
+  write_figures_header(csv, result);
   for (std::size_t row = 0; row < nodes.size(); ++row) {
     csv.fields(result.hosts[row / variants], ranks[row / variants]);
-    write_figures(csv, result.variants[row % variants], nodes[row]);
+    write_figures(csv, result, row, nodes[row]);
+  }
+}
+
+void write_explanation(CsvWriter& csv, const Result& result) {
+  csv.row("rank", "cause", "change", "total_s", "saved_s", "saving", "ci_low", "ci_high", "verdict", "how");
+  std::size_t rank = 0;
+  for (const auto& [experiment, total, saved, saving, verdict] : outcomes_of(result).changes) {
+    csv.row(++rank, experiment.cause, experiment.change, total.value, saved, saving.value, saving.low,
+            saving.high, verdict, experiment.how);
   }
 }
 
@@ -122,7 +140,7 @@ void check_result_folder(const std::string& folder, bool force) {
 void clear_result_folder(const std::string& folder) {
   make_folder(folder);
   check_output(folder + "/run.json", true);
-  unlink((folder + "/run.json").c_str());
+  for (const char* name : {"/run.json", "/explain.csv", "/links.csv"}) unlink((folder + name).c_str());
   for (const ResultTable& table : tables) unlink((folder + table.name).c_str());
 }
 
@@ -131,6 +149,12 @@ void write_result(const std::string& folder, const Result& result, const ResultD
     write_file(folder + table.name, [&](Output& output) {
       CsvWriter csv(output);
       table.write(csv, result, detail);
+    });
+  }
+  if (result.explanation) {
+    write_file(folder + "/explain.csv", [&](Output& output) {
+      CsvWriter csv(output);
+      write_explanation(csv, result);
     });
   }
   // Last, so that a result never says it is complete before its tables are.

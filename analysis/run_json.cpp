@@ -34,8 +34,34 @@ Json encode_totals(const Result& result) {
                       {"ci_high_s", total.time.high},
                       {"wait_s", total.wait},
                       {"transfer_s", total.transfer.value}});
+    if (result.explanation) totals.back()["traffic"] = variant.traffic;
   }
   return totals;
+}
+
+Json encode_explanation(const Result& result) {
+  if (!result.explanation) return {};
+  Json json{{"limit_s", result.explanation->limit}};
+  for (const HostRates& rates : result.explanation->rates)
+    json["bytes_per_s"].push_back(
+        {{"on_node", rates.on_node}, {"sent", rates.sent}, {"received", rates.received}});
+  for (const auto& [variant, cause, change, how, plausible] : result.explanation->experiments)
+    json["experiments"].push_back(
+        {{"variant", variant}, {"cause", cause}, {"change", change}, {"how", how}, {"plausible", plausible}});
+  return json;
+}
+
+Explanation decode_explanation(const Json& json, std::size_t hosts) {
+  const auto number = [](const Json& value) { return value.is_null() ? unknown : value.get<double>(); };
+  Explanation explanation{{}, {}, number(json.at("limit_s"))};
+  for (const Json& rates : json.at("bytes_per_s"))
+    explanation.rates.push_back(
+        {number(rates.at("on_node")), number(rates.at("sent")), number(rates.at("received"))});
+  if (explanation.rates.size() != hosts) fail("the rates do not fit the hosts");
+  for (const Json& entry : json.at("experiments"))
+    explanation.experiments.push_back(
+        {entry.at("variant"), entry.at("cause"), entry.at("change"), entry.at("how"), entry.at("plausible")});
+  return explanation;
 }
 
 void decode_trace_parts(const Json& json, Result& result) {
@@ -82,6 +108,8 @@ std::string encode_run_json(const Result& result) {
                     {"command", result.command},
                     {"date", result.date},
                     {"complete", result.complete},
+                    {"simulated", !result.simulation.empty()},
+                    {"simulation", result.simulation},
                     {"ranks", result.ranks},
                     {"trace", {{"name", result.trace_name}, {"identity", hex(result.trace_identity)}}},
                     {"mode", result.mode},
@@ -96,6 +124,7 @@ std::string encode_run_json(const Result& result) {
                     {"warnings", result.warnings},
                     {"cases", result.cases.size()},
                     {"totals", encode_totals(result)},
+                    {"explain", encode_explanation(result)},
                     {"hosts", result.hosts},
                     {"binding", std::move(binding)},
                     {"groups", std::move(groups)},
@@ -131,6 +160,9 @@ Result decode_run_json(std::string_view text) try {
     if (result.processes.back().host >= result.hosts.size()) fail("a rank has an unknown host");
   }
   if (result.processes.size() != result.ranks) fail("the binding does not fit the ranks");
+  result.simulation = json.value("simulation", "");
+  if (json.contains("explain") && !json.at("explain").is_null())
+    result.explanation = decode_explanation(json.at("explain"), result.hosts.size());
   decode_trace_parts(json, result);
   const std::uint64_t cases = json.at("cases");
   if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");

@@ -39,8 +39,7 @@ Usage usage() {
 }
 
 std::string library_folder() {
-  const std::string program = absolute_path("/proc/self/exe");
-  std::string folder = absolute_path(program.substr(0, program.rfind('/')) + "/../lib");
+  std::string folder = installed_path("lib");
   if (!path_exists(folder + "/liba2av_capture.so"))
     fail("liba2av_capture.so is not in {}; keep bin/ and lib/ together", folder);
   if (folder.find_first_of(":,") != std::string::npos)

@@ -35,6 +35,9 @@ Trace load_trace(const Arguments& arguments);
 /// --pattern, checked against the trace.
 std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace);
 
+/// A path within the installation that this program is part of.
+std::string installed_path(const std::string& relative);
+
 /// From 1 to `max_ranks`.
 Rank parse_rank_count(std::string_view text);
 

@@ -44,6 +44,11 @@ if(NOT A2AV_scotch_FOUND)
   message(STATUS "Without Scotch (libscotch-dev), the optimised placement only refines the simple ones")
 endif()
 
+a2av_find_library(simgrid smpi/smpi.h)
+if(NOT A2AV_simgrid_FOUND)
+  message(STATUS "Without SimGrid (libsimgrid-dev), there is no `a2av simulate`")
+endif()
+
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "MPI's C++ bindings are not used")
 find_package(MPI 3.1 QUIET COMPONENTS C CXX)
 a2av_require("${MPI_CXX_FOUND}" MPI "libopenmpi-dev or libmpich-dev")

@@ -5,17 +5,13 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "placement/host_list.hpp"
 
 namespace a2av {
 namespace {
-
-bool is_heading(std::string_view word) {
-  constexpr std::array headings{"host", "hosts", "hostname", "node", "nodes", "nodelist", "name"};
-  return std::ranges::count(headings, lowercase(word)) > 0;
-}
 
 Rank parse_slots(std::string_view text) {
   const std::uint64_t slots = parse_count(text);
@@ -31,9 +27,7 @@ struct Entry {
 
 std::vector<Entry> entries_of(const std::string& line) {
   std::vector<Entry> entries;
-  const auto items = host_list_items(line);
-  if (items.size() > 1 && is_heading(items[0])) return entries;
-  for (const std::string_view item : items) {
+  for (const std::string_view item : host_list_items(line)) {
     const std::size_t equals = item.find('=');
     const std::size_t colon = item.find(':');
     if (equals == std::string_view::npos && !as_number(item)) {
@@ -50,6 +44,29 @@ std::vector<Entry> entries_of(const std::string& line) {
   return entries;
 }
 
+/// Of a table with a header, such as sinfo's, or else of a hostfile.
+void for_each_entry(std::string_view text, std::string_view name,
+                    const std::function<void(const Entry&)>& visit) {
+  const std::array columns{Column{{"host", "hosts", "hostname", "hostnames", "node", "nodelist", "name"}},
+                           Column{{"slots", "cpus", "cores", "ranks"}, false}};
+  const auto header = find_header(text, name, columns);
+  if (header && (header->positions[1] || header->separator != ' ') &&
+      text.find("slots=") == std::string_view::npos) {
+    read_table(text, name, columns, [&](const TableRow& row) {
+      visit({std::string(row.text(0)), row.has(1) ? parse_slots(row.text(1)) : 0});
+    });
+    return;
+  }
+  const bool one_line = trim(text).find_first_of("\r\n") == std::string_view::npos;
+  for_each_line(text, name, [&](std::string_view line) {
+    const std::vector<Entry> entries = entries_of(setting_line(line));
+    if (!one_line && entries.size() > 1 && entries[0].slots == 0 &&
+        line.find_first_of(",;") == std::string_view::npos)
+      fail("this is not one host; if it is a title, start it with '#'");
+    for (const Entry& entry : entries) visit(entry);
+  });
+}
+
 }  // namespace
 
 const std::string& checked_host_name(const std::string& name) {
@@ -62,6 +79,10 @@ const std::string& checked_host_name(const std::string& name) {
 std::string setting_line(std::string_view line) {
   std::string plain;
   for (const char c : line.substr(0, line.find('#'))) {
+    if (c == '\xA0' && plain.ends_with('\xC2')) {  // a no-break space, from a web page
+      plain.back() = ' ';
+      continue;
+    }
     const bool binds = c == '=' || c == ':';
     const bool blank = c == ' ' || c == '\t';
     while (binds && plain.ends_with(' ')) plain.pop_back();
@@ -76,23 +97,16 @@ std::vector<Node> parse_nodes(std::string_view text, std::string_view name, std:
   std::vector<Rank> bare_mentions;
   std::unordered_map<std::string, std::size_t> known;
   std::size_t mentions = 0;
-  for_each_line(text, name, [&](std::string_view line) {
-    const std::vector<Entry> entries = entries_of(setting_line(line));
-    if (entries.size() > 1 && line.find_first_of(",;") == std::string_view::npos &&
-        std::ranges::any_of(entries, [](const Entry& entry) { return is_heading(entry.hosts); }))
-      fail("this looks like a title; start it with '#'");
-    for (const Entry& entry : entries) {
-      if (nodes.empty() && entry.slots == 0 && is_heading(entry.hosts)) continue;
-      for (const std::string& host : expand_host_list(entry.hosts)) {
-        checked_host_name(host);
-        const auto [place, added] = known.try_emplace(lowercase(host), nodes.size());
-        if (added) nodes.push_back({host});
-        bare_mentions.resize(nodes.size());
-        Rank& count = entry.slots == 0 ? bare_mentions[place->second] : nodes[place->second].slots;
-        count = std::min(count + std::max<Rank>(entry.slots, 1), max_ranks);
-        if (++mentions > max_ranks || nodes.size() > max_hosts)
-          fail("there are more than {} hosts, which is the limit", format_count(max_hosts));
-      }
+  for_each_entry(text, name, [&](const Entry& entry) {
+    for (const std::string& host : expand_host_list(entry.hosts)) {
+      checked_host_name(host);
+      const auto [place, added] = known.try_emplace(lowercase(host), nodes.size());
+      if (added) nodes.push_back({host});
+      bare_mentions.resize(nodes.size());
+      Rank& count = entry.slots == 0 ? bare_mentions[place->second] : nodes[place->second].slots;
+      count = std::min(count + std::max<Rank>(entry.slots, 1), max_ranks);
+      if (++mentions > max_ranks || nodes.size() > max_hosts)
+        fail("there are more than {} hosts, which is the limit", format_count(max_hosts));
     }
   });
   if (nodes.empty()) fail("{} names no host", name);

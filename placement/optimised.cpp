@@ -2,6 +2,7 @@
 // is not the same as few on the busiest node, so `refined` goes on from there.
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "placement/loads.hpp"
@@ -94,6 +95,46 @@ bool cut(const PlacementJob& job, const Group& ranks, std::vector<Cell> edges, c
   return true;
 }
 
+/// The sets of ranks that edges of at least `least` bytes join, largest first.
+std::vector<Group> islands_of(Rank ranks, std::span<const Cell> edges, double least) {
+  std::vector<bool> seen(ranks);
+  std::vector<Group> islands;
+  for (Rank first = 0; first < ranks; ++first) {
+    if (seen[first]) continue;
+    seen[first] = true;
+    Group& island = islands.emplace_back(1, first);
+    for (std::size_t i = 0; i < island.size(); ++i) {
+      for (auto edge = std::ranges::lower_bound(edges, island[i], {}, &Cell::src);
+           edge != edges.end() && edge->src == island[i]; ++edge) {
+        if (seen[edge->dst] || static_cast<double>(edge->bytes) < least) continue;
+        seen[edge->dst] = true;
+        island.push_back(edge->dst);
+      }
+    }
+  }
+  std::ranges::stable_sort(islands, std::greater(), &Group::size);
+  return islands;
+}
+
+/// Each island on the fullest node that holds it whole, or else over the emptiest ones. Halving, as Scotch
+/// does, cannot find this where islands and nodes differ in size.
+std::vector<Id> pack_islands(const PlacementJob& job, const std::vector<Group>& islands) {
+  std::set<std::pair<std::size_t, Id>> room;
+  for (Id node = 0; node < job.nodes.size(); ++node) room.emplace(job.nodes[node].slots, node);
+  std::vector<Id> hosts(job.trace.ranks);
+  for (std::span<const Rank> rest : islands) {
+    while (!rest.empty()) {
+      const auto fit = room.lower_bound({rest.size(), 0});
+      const auto [free, node] = room.extract(fit == room.end() ? std::prev(fit) : fit).value();
+      const std::size_t count = std::min(free, rest.size());
+      for (const Rank rank : rest.first(count)) hosts[rank] = node;
+      rest = rest.subspan(count);
+      if (free > count) room.emplace(free - count, node);
+    }
+  }
+  return hosts;
+}
+
 }  // namespace
 
 Placement place_optimised(PlacementJob& job) {
@@ -111,8 +152,13 @@ Placement place_optimised(PlacementJob& job) {
     }
   };
   if (least == 0) return seated(best);
+  std::vector<Cell> edges = undirected_sum(job.trace);
+  const double mean_edge =
+      2 * static_cast<double>(total_bytes(job.trace)) / static_cast<double>(edges.size());
+  for (const double least_edge : {0.0, mean_edge / 2})
+    consider(pack_islands(job, islands_of(job.trace.ranks, edges, least_edge)));
   std::vector<Id> hosts(job.trace.ranks);
-  if (cut(job, whole_group(job.trace.ranks), undirected_sum(job.trace),
+  if (cut(job, whole_group(job.trace.ranks), std::move(edges),
           whole_group(static_cast<Rank>(job.nodes.size())), hosts)) {
     consider(hosts);
   } else {

@@ -60,7 +60,7 @@ std::optional<std::vector<Id>> partition(Rank vertices, std::span<const Cell> ed
   check(SCOTCH_graphBuild(&graph.value, 0, static_cast<SCOTCH_Num>(vertices), starts.data(), nullptr, nullptr,
                           nullptr, starts.back(), ends.data(), weights.data()));
   check(SCOTCH_archCmpltw(&parts.value, count, proportions.data()));
-  check(SCOTCH_stratGraphMapBuild(&strategy.value, SCOTCH_STRATBALANCE | SCOTCH_STRATRECURSIVE, count, 0));
+  check(SCOTCH_stratGraphMapBuild(&strategy.value, SCOTCH_STRATBALANCE | SCOTCH_STRATRECURSIVE, count, 0.01));
   std::vector<SCOTCH_Num> part_of(vertices);
   SCOTCH_randomReset();
 #if SCOTCH_VERSION >= 7

@@ -35,12 +35,14 @@ Mapping::~Mapping() {
   if (data_ != nullptr) munmap(data_, size_);
 }
 
-Buffers::Buffers(const Plan& plan, std::span<const Setting> settings) {
-  for (const PlannedCall& call : plan.calls) {
-    if (call.slot >= slots_.size()) slots_.resize(call.slot + 1);
-    Slot& slot = slots_[call.slot];
-    slot.send_bytes = std::max(slot.send_bytes, buffer_bytes(plan.kinds[call.kind].sends));
-    slot.receive_bytes = std::max(slot.receive_bytes, buffer_bytes(plan.kinds[call.kind].receives));
+Buffers::Buffers(std::span<const Plan> plans, std::span<const Setting> settings) {
+  for (const Plan& plan : plans) {
+    for (const PlannedCall& call : plan.calls) {
+      if (call.slot >= slots_.size()) slots_.resize(call.slot + 1);
+      Slot& slot = slots_[call.slot];
+      slot.send_bytes = std::max(slot.send_bytes, buffer_bytes(plan.kinds[call.kind].sends));
+      slot.receive_bytes = std::max(slot.receive_bytes, buffer_bytes(plan.kinds[call.kind].receives));
+    }
   }
   needs_fresh_ = std::ranges::count(settings, BufferState::fresh, &Setting::buffers) > 0;
 }

@@ -33,7 +33,7 @@ Mapping touched_mapping(Bytes size);
 class Buffers {
  public:
   /// Allocates nothing yet.
-  Buffers(const Plan& plan, std::span<const Setting> settings);
+  Buffers(std::span<const Plan> plans, std::span<const Setting> settings);
 
   [[nodiscard]] double bytes_needed() const;
   void allocate();

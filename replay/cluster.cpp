@@ -77,6 +77,9 @@ Cluster survey_cluster() {
   for (const std::uint64_t host : all_gather(std::hash<std::string>{}(host_name()))) {
     cluster.host_of_rank.push_back(hosts.try_emplace(host, static_cast<Id>(hosts.size())).first->second);
   }
+  for (const std::string& name : gather_bytes(host_name())) {
+    if (hosts.at(std::hash<std::string>{}(name)) == cluster.hosts.size()) cluster.hosts.push_back(name);
+  }
   cluster.machine_of_rank = all_gather(machine_identity());
   cluster.ranks_on_machine =
       static_cast<Rank>(std::ranges::count(cluster.machine_of_rank, cluster.machine_of_rank[world_rank()]));
@@ -85,13 +88,11 @@ Cluster survey_cluster() {
 }
 
 void describe_platform(const Cluster& cluster, Result& result) {
-  const auto hosts = gather_bytes(host_name());
   const auto cpus = gather_bytes(format_ranges(allowed_cpus()));
   if (!is_root()) return;
-  for (Rank rank = 0; rank < hosts.size(); ++rank) {
-    if (cluster.host_of_rank[rank] == result.hosts.size()) result.hosts.push_back(hosts[rank]);
+  result.hosts = cluster.hosts;
+  for (Rank rank = 0; rank < cpus.size(); ++rank)
     result.processes.push_back({cluster.host_of_rank[rank], cpus[rank]});
-  }
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> version{};
   int length = 0;
   MPI_Get_library_version(version.data(), &length);

@@ -9,7 +9,8 @@ namespace a2av::replay {
 
 /// Where the ranks of this launch are.
 struct Cluster {
-  std::vector<Id> host_of_rank;  ///< hosts are numbered by their lowest rank
+  std::vector<Id> host_of_rank;    ///< hosts are numbered by their lowest rank
+  std::vector<std::string> hosts;  ///< at the root only
   /// Equal for the ranks that share processors and memory. Containers on one machine are several hosts.
   std::vector<std::uint64_t> machine_of_rank;
   Rank ranks_on_machine = 1;

@@ -4,7 +4,6 @@
 
 #include "analysis/result_text.hpp"
 #include "base/units.hpp"
-#include "replay/exchanges/open_mpi.hpp"
 #include "replay/exchanges/table.hpp"
 
 namespace a2av::replay {
@@ -45,8 +44,8 @@ std::string against_application(const Result& result, const Result& application)
 
 }  // namespace
 
-std::vector<Rounds> fill_cases(const Conductor& conductor, const std::vector<bool>& blocking,
-                               Result& result) {
+std::vector<Rounds> fill_cases(const Conductor& conductor, const Programme& programme,
+                               const std::vector<bool>& blocking, Result& result) {
   std::vector<Rounds> samples;
   for (Id id = 0; id < result.cases.size(); ++id) {
     const CaseSamples& measured = conductor.cases()[id];
@@ -57,8 +56,10 @@ std::vector<Rounds> fill_cases(const Conductor& conductor, const std::vector<boo
         sample.transfer = blocking[id / result.variants.size()] ? sample.transfer : unknown;
     }
     const Group& ranks = result.groups[result.patterns[entry.pattern].group];
-    const bool one_host = std::ranges::all_of(
-        ranks, [&](Rank rank) { return result.processes[rank].host == result.processes[ranks[0]].host; });
+    const std::vector<Id>& hosts =
+        programme.placements[programme.stagings[programme.settings[entry.variant].staging].placement].hosts;
+    const bool one_host =
+        std::ranges::all_of(ranks, [&](Rank rank) { return hosts[rank] == hosts[ranks[0]]; });
     summarise(entry, rounds, one_host ? 0 : result.clock_error);
     entry.dropped = measured.dropped();
     entry.first = measured.first();
@@ -98,8 +99,11 @@ std::vector<std::string> measurement_warnings(const Conductor& conductor, const 
                     format_count(dropped), count_of(kept + dropped, "start")));
   }
   double widest = 0;
-  for (const Total& total : totals_of(result))
-    widest = std::fmax(widest, reach_of(total.time) / total.time.value);
+  for (const Total& total : totals_of(result)) {
+    // An experiment's own noise is in its verdict.
+    if (!result.explanation || total.variant == 0)
+      widest = std::fmax(widest, reach_of(total.time) / total.time.value);
+  }
   if (std::isfinite(widest) && widest > 5 * tight_reach) {
     warnings.push_back(
         fmt::format("the times are noisy: a total is uncertain by {}", format_percent(widest)));
@@ -112,9 +116,12 @@ std::string closing_text(const Result& result, const std::optional<Result>& appl
   std::string text = fmt::format("Replay of {} on {}, {}: mode {}, sync {}", printable(result.trace_name),
                                  count_of(result.ranks, "rank"), count_of(result.hosts.size(), "host"),
                                  result.mode, result.sync);
-  if (result.variants.size() == 1)
+  if (result.variants.size() == 1 || result.explanation)
     text += fmt::format(", {}, arrival {}, buffers {}", first.exchange, first.arrival, first.buffers);
-  text += "\n\n" + result_text(result) + winners_text(result, advice_for);
+  if (first.placement != "launched" && (result.variants.size() == 1 || result.explanation))
+    text += ", placement " + printable(first.placement);
+  text += "\n\n" + (result.explanation ? explanation_text(result)
+                                       : result_text(result) + winners_text(result, advice_for));
   if (application) text += against_application(result, *application);
   return text + (all_checked ? "Payload checked: every received byte of every pattern was right.\n"
                              : "Payload checked only for the patterns that ran, and right in those.\n");

@@ -6,11 +6,13 @@
 
 #include "analysis/result_folder.hpp"
 #include "replay/conductor.hpp"
+#include "replay/programme.hpp"
 
 namespace a2av::replay {
 
 /// Copies the conductor's samples into the result's cases, and returns them. `blocking` is per kind.
-std::vector<Rounds> fill_cases(const Conductor& conductor, const std::vector<bool>& blocking, Result& result);
+std::vector<Rounds> fill_cases(const Conductor& conductor, const Programme& programme,
+                               const std::vector<bool>& blocking, Result& result);
 
 /// Withholds the ranks' waits under each variant whose cases' waits are withheld.
 void withhold_waits(const Result& result, std::vector<RankFigures>& ranks);

@@ -35,11 +35,11 @@ void check_settings(const Trace& trace, const Options& options) {
   const bool has_arrivals = std::ranges::any_of(trace.timings.calls, &CallTiming::arrivals);
   const char* lacks =
       trace.patterns[0].origin ? "a rescaled or derived trace has none" : "this trace has none";
-  for (const Arrival& arrival : options.arrivals) {
+  for (const auto& [name, arrival] : options.arrivals) {
     if (arrival.kind == Arrival::Kind::recorded && !has_arrivals)
       fail_usage("--arrival recorded needs arrival times, and {}", lacks);
     if (arrival.rank >= trace.ranks)
-      fail_usage("--arrival {}: the ranks go from 0 to {}", arrival.name, trace.ranks - 1);
+      fail_usage("--arrival {}: the ranks go from 0 to {}", name, trace.ranks - 1);
   }
   if (std::ranges::count(options.buffers, BufferState::recorded) > 0 && !trace.timings.timestamps) {
     fail_usage("--buffers recorded needs the timestamps of a capture, and {}", lacks);
@@ -48,14 +48,16 @@ void check_settings(const Trace& trace, const Options& options) {
 
 }  // namespace
 
-Job load_job(const Options& options, Rank ranks) {
+Job load_job(const Options& options, std::optional<Rank> ranks) {
   Job job;
   job.trace = read_trace(options.trace);
-  fit_to_launch(job, options, ranks);
+  fit_to_launch(job, options, ranks.value_or(job.trace.ranks));
   Trace& trace = job.trace;
   check_settings(trace, options);
   fit_forms(trace);
-  job.as_recorded = options.mode == ReplayMode::trace && trace.timings.timestamps;
+  job.recorded_buffers = (options.mode == ReplayMode::trace || options.explain) && trace.timings.timestamps;
+  job.recorded_arrival = options.explain ? std::ranges::any_of(trace.timings.calls, &CallTiming::arrivals)
+                                         : job.recorded_buffers;
   if (trace.timings.timestamps) job.application = application_result(trace, "the application");
   if (!trace.complete)
     job.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");

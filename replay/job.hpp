@@ -13,14 +13,15 @@ namespace a2av::replay {
 /// A trace made ready for this launch. Only rank 0 has one, and only until the plans are out.
 struct Job {
   Trace trace;
-  bool as_recorded = false;           ///< arrival and buffers default to the application's
+  bool recorded_arrival = false;  ///< whether that is the default
+  bool recorded_buffers = false;
   std::optional<Result> application;  ///< its own times, if they can be set beside the replay's
   std::vector<std::string> warnings;
 };
 
 /// Reads, scales and checks the trace. Throws an Error if it cannot be replayed on `ranks` with these
-/// options.
-Job load_job(const Options& options, Rank ranks);
+/// options. Without `ranks`, the trace keeps its own.
+Job load_job(const Options& options, std::optional<Rank> ranks);
 
 /// `options.output`, or a folder under results/ that does not exist yet.
 std::string result_folder_for(const Options& options);

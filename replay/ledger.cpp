@@ -1,6 +1,6 @@
 #include "replay/ledger.hpp"
 
-#include <cstring>
+#include "replay/rank_figures.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -24,8 +24,13 @@ struct Sums {
 
 }  // namespace
 
+Ledger::Ledger(std::span<const Plan> plans, std::span<const Setting> settings, const CommonClock& clock)
+    : plans_(plans), settings_(settings), clock_(clock) {
+  for (const Setting& setting : settings) own_.emplace_back(plans[setting.staging].kinds.size());
+}
+
 void Ledger::keep(const Task& task, const OwnTiming& timing, double wait) {
-  OwnSamples& own = own_[timing.kind * settings_ + task.setting];
+  OwnSamples& own = own_[task.setting][timing.kind];
   if (own.only_trials && !task.trial) own = {{}, {}, false};
   own.time.push_back(static_cast<float>(seconds(timing.span.exit_ns - timing.span.enter_ns)));
   own.wait.push_back(static_cast<float>(wait));
@@ -65,35 +70,22 @@ std::vector<Measured> Ledger::combine(const Task& task, std::span<const OwnTimin
 }
 
 std::vector<RankFigures> Ledger::gather_ranks(std::span<const Id> host_of_rank) const {
-  std::vector<std::uint64_t> weights(plan_.kinds.size());
-  std::vector<Id> communicators(plan_.kinds.size());
-  for (const PlannedCall& call : plan_.calls) {
-    ++weights[call.kind];
-    communicators[call.kind] = call.communicator;
+  const std::size_t settings = settings_.size();
+  std::vector<RankFigures> figures;
+  for (Id setting = 0; setting < settings; ++setting) {
+    std::vector<CallTimes> medians;
+    for (const OwnSamples& own : own_[setting])
+      medians.push_back(
+          {median({own.time.begin(), own.time.end()}), unknown, median({own.wait.begin(), own.wait.end()})});
+    figures.push_back(figures_of(plans_[settings_[setting].staging], world_rank(), host_of_rank, medians));
   }
-  const Id own_host = host_of_rank[world_rank()];
-  std::vector<RankFigures> figures(settings_);
-  for (Id kind = 0; kind < plan_.kinds.size(); ++kind) {
-    const Group& ranks = plan_.communicators[communicators[kind]].ranks;
-    const auto add = [&](const std::vector<Message>& messages, Bytes& all, Bytes& off_node) {
-      for (const Message& message : messages) {
-        all += weights[kind] * message.bytes;
-        if (host_of_rank[ranks[message.peer]] != own_host) off_node += weights[kind] * message.bytes;
-      }
-    };
-    for (std::size_t setting = 0; setting < settings_; ++setting) {
-      RankFigures& rank = figures[setting];
-      const OwnSamples& own = own_[kind * settings_ + setting];
-      add(plan_.kinds[kind].sends, rank.sent, rank.sent_off_node);
-      add(plan_.kinds[kind].receives, rank.received, rank.received_off_node);
-      rank.time += static_cast<double>(weights[kind]) * median({own.time.begin(), own.time.end()});
-      rank.wait += static_cast<double>(weights[kind]) * median({own.wait.begin(), own.wait.end()});
-    }
-  }
-  std::vector<RankFigures> all(is_root() ? settings_ * world_size() : 0);
-  const auto bytes = static_cast<int>(settings_ * sizeof(RankFigures));
-  MPI_Gather(figures.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, 0, MPI_COMM_WORLD);
-  return all;
+  std::vector<RankFigures> gathered(is_root() ? settings * world_size() : 0);
+  const auto bytes = static_cast<int>(settings * sizeof(RankFigures));
+  MPI_Gather(figures.data(), bytes, MPI_BYTE, gathered.data(), bytes, MPI_BYTE, 0, MPI_COMM_WORLD);
+  std::vector<RankFigures> by_rank(gathered.size());
+  for (std::size_t row = 0; row < gathered.size(); ++row)
+    by_rank[gathered[row].rank * settings + row % settings] = gathered[row];
+  return by_rank;
 }
 
 }  // namespace a2av::replay

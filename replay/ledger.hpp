@@ -12,13 +12,12 @@ namespace a2av::replay {
 /// Turns the ranks' own timings into samples, and keeps each rank's share for ranks.csv.
 class Ledger {
  public:
-  Ledger(const Plan& plan, std::size_t settings, const CommonClock& clock)
-      : plan_(plan), settings_(settings), clock_(clock), own_(settings * plan.kinds.size()) {}
+  Ledger(std::span<const Plan> plans, std::span<const Setting> settings, const CommonClock& clock);
 
   /// Collective. One entry per sample or call of the task, at the root.
   std::vector<Measured> combine(const Task& task, std::span<const OwnTiming> timings);
 
-  /// Collective. Per rank, then per setting, at the root.
+  /// Collective. Per rank of the trace, then per setting, at the root.
   [[nodiscard]] std::vector<RankFigures> gather_ranks(std::span<const Id> host_of_rank) const;
 
  private:
@@ -30,10 +29,10 @@ class Ledger {
 
   void keep(const Task& task, const OwnTiming& timing, double wait);
 
-  const Plan& plan_;
-  std::size_t settings_;
+  std::span<const Plan> plans_;
+  std::span<const Setting> settings_;
   const CommonClock& clock_;
-  std::vector<OwnSamples> own_;  ///< per kind, then per setting
+  std::vector<std::vector<OwnSamples>> own_;  ///< per setting, then per kind of its plan
 };
 
 }  // namespace a2av::replay

@@ -29,7 +29,7 @@ bool needs_threads(const Options& options) try {
 }
 
 int run_with_mpi(const Options& options, const Failure& usage_failure) {
-  if (uses_open_mpi_algorithms(options)) allow_open_mpi_algorithms();
+  if (options.explain || uses_open_mpi_algorithms(options)) allow_open_mpi_algorithms();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, needs_threads(options) ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                   &provided);

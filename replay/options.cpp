@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/units.hpp"
+#include "placement/policies.hpp"
 #include "replay/exchanges/table.hpp"
 
 namespace a2av::replay {
@@ -28,6 +29,17 @@ Id parse_exchange(std::string_view name) {
   return static_cast<Id>(&row_named(exchange_table(), name) - exchange_table().data());
 }
 
+/// Files keep their letter case and their blanks.
+std::vector<std::string> parse_placements(std::string_view text) {
+  std::vector<std::string> names;
+  for (const std::string_view item : words(text, ",")) {
+    names.push_back(placement_name(item));
+    if (std::ranges::count(names, names.back()) > 1) fail("{} is there twice", excerpt(item));
+  }
+  if (names.empty()) fail("the list is empty");
+  return names;
+}
+
 template <class T>
 T positive(T value) {
   if (!(value > 0)) fail("it must be above 0");
@@ -36,16 +48,16 @@ T positive(T value) {
 
 }  // namespace
 
-Arrival parse_arrival(std::string_view text) {
+NamedArrival parse_arrival(std::string_view text) {
   const auto parts = split(text, ':');
   const auto nanoseconds = [](std::string_view time) { return std::llround(parse_time(time) * 1e9); };
-  if (text == "together") return {};
-  if (text == "recorded") return {"recorded", Arrival::Kind::recorded};
+  if (text == "together") return {"together"};
+  if (text == "recorded") return {"recorded", {Arrival::Kind::recorded}};
   if (parts.size() == 2 && parts[0] == "random")
-    return {std::string(text), Arrival::Kind::random, 0, nanoseconds(parts[1])};
+    return {std::string(text), {Arrival::Kind::random, 0, nanoseconds(parts[1])}};
   if (parts.size() == 3 && parts[0] == "late") {
     const auto rank = static_cast<Rank>(std::min<std::uint64_t>(parse_count(parts[1]), max_ranks));
-    return {std::string(text), Arrival::Kind::late, rank, nanoseconds(parts[2])};
+    return {std::string(text), {Arrival::Kind::late, rank, nanoseconds(parts[2])}};
   }
   fail("{} is not one of: together, recorded, late:RANK:TIME, random:TIME", excerpt(text));
 }
@@ -58,9 +70,9 @@ Usage replay_usage() {
   for (const ExchangeRow& row : exchange_table())
     description += fmt::format("\n  {:<15}{}", row.name, row.description);
   return {"mpirun -np N a2av-replay TRACE [options]",
-          description,
+          description + "\n\nPlacements, applied by permuting the ranks within the launch:" + policies_text(),
           "mpirun -np 160 a2av-replay wrf-160.a2av -o results/new-cluster\nmpirun -np 4 a2av-replay "
-          "wrf-160.a2av --rescale",
+          "wrf-160.a2av --rescale\nmpirun -np 160 a2av-replay wrf-160.a2av --explain",
           {{"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
            {"force", "", "replace a result in that folder"},
            {"label", "NAME", "the platform's name (default: the folder's)"},
@@ -72,6 +84,10 @@ Usage replay_usage() {
             "take N samples per case, or in trace mode N passes, instead of stopping when the intervals are "
             "tight"},
            {"exchange", "LIST", "how the bytes move (default: alltoallv)"},
+           {"placement", "LIST", "policies or files (default: launched)"},
+           fabric_flag(),
+           name_map_flag(),
+           {"explain", "", "change one thing at a time, and rank what each would save"},
            {"arrival", "LIST",
             "together, recorded, late:RANK:TIME or random:TIME (default: recorded in trace mode if the trace "
             "has timestamps, otherwise together)"},
@@ -79,7 +95,7 @@ Usage replay_usage() {
            {"sync", "HOW",
             "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
             "cores)"},
-           {"seed", "N", "for the order of cases and random arrivals (default: 1)"}}};
+           {"seed", "N", "for the order of cases, random arrivals and placements (default: 1)"}}};
 }
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
@@ -106,28 +122,15 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
   options.arrivals = arguments.get("arrival", list_of(parse_arrival)).value_or(options.arrivals);
   options.buffers = arguments.get("buffers", list_of(among(buffer_names))).value_or(options.buffers);
   options.seed = arguments.get("seed", parse_count).value_or(options.seed);
+  options.placements = arguments.get("placement", parse_placements).value_or(options.placements);
+  options.explain = arguments.has("explain");
+  options.fabric = fabric_source(arguments);
   return options;
 }
 
 bool uses_open_mpi_algorithms(const Options& options) {
   return std::ranges::any_of(options.exchanges,
                              [](Id exchange) { return exchange_table()[exchange].open_mpi_algorithm != 0; });
-}
-
-std::vector<Setting> settings_of(const Options& options, bool recorded) {
-  const auto arrivals = options.arrivals.empty()
-                            ? std::vector{parse_arrival(recorded ? "recorded" : "together")}
-                            : options.arrivals;
-  const auto buffers = options.buffers.empty()
-                           ? std::vector{recorded ? BufferState::recorded : BufferState::rewritten}
-                           : options.buffers;
-  std::vector<Setting> settings;
-  for (const BufferState state : buffers) {
-    for (const Arrival& arrival : arrivals) {
-      for (const Id exchange : options.exchanges) settings.push_back({exchange, arrival, state});
-    }
-  }
-  return settings;
 }
 
 }  // namespace a2av::replay

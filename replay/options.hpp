@@ -7,6 +7,7 @@
 
 #include "base/named.hpp"
 #include "base/options.hpp"
+#include "placement/flags.hpp"
 #include "trace/trace.hpp"
 
 namespace a2av::replay {
@@ -27,14 +28,20 @@ inline constexpr auto buffer_names = std::to_array<Named<BufferState>>({{"reused
 
 struct Arrival {
   enum class Kind { together, recorded, late, random };
-  std::string name = "together";
   Kind kind = Kind::together;
   Rank rank = 0;
   std::int64_t delay_ns = 0;
 };
 
+struct NamedArrival {
+  std::string name;
+  Arrival arrival{};
+
+  bool operator==(const NamedArrival& other) const { return name == other.name; }
+};
+
 /// "together", "recorded", "late:RANK:TIME" or "random:TIME".
-Arrival parse_arrival(std::string_view text);
+NamedArrival parse_arrival(std::string_view text);
 
 struct Options {
   std::string command;
@@ -49,9 +56,12 @@ struct Options {
   std::optional<std::uint64_t> samples;
   std::optional<Sync> sync;
   std::vector<Id> exchanges{0};
-  std::vector<Arrival> arrivals;  ///< empty until the trace gives the default
+  std::vector<std::string> placements{"launched"};
+  std::vector<NamedArrival> arrivals;  ///< empty until the trace gives the default
   std::vector<BufferState> buffers;
   std::uint64_t seed = 1;
+  bool explain = false;
+  std::optional<FabricSource> fabric;
 };
 
 Usage replay_usage();
@@ -65,9 +75,7 @@ struct Setting {
   Id exchange = 0;
   Arrival arrival;
   BufferState buffers = BufferState::rewritten;
+  Id staging = 0;
 };
-
-/// `recorded` is whether a list that was not given defaults to what the application had.
-std::vector<Setting> settings_of(const Options& options, bool recorded);
 
 }  // namespace a2av::replay

@@ -36,6 +36,7 @@ Bytes element_bytes(std::span<const Message> messages) {
 
 std::string encode_plan(const Plan& plan) {
   ByteWriter writer;
+  writer.varint(plan.rank);
   writer.varint(plan.communicators.size());
   for (const PlannedCommunicator& communicator : plan.communicators) {
     put_list(writer, communicator.ranks);
@@ -60,6 +61,7 @@ std::string encode_plan(const Plan& plan) {
 Plan decode_plan(std::string_view bytes) {
   ByteReader reader(bytes);
   Plan plan;
+  plan.rank = reader.below(no_id);
   plan.communicators.resize(reader.length());
   for (PlannedCommunicator& communicator : plan.communicators) {
     communicator = {get_list<Rank>(reader), reader.below(no_id), reader.below(no_id)};

@@ -62,6 +62,7 @@ struct PlannedCall {
 };
 
 struct Plan {
+  Rank rank = 0;                                   ///< in the trace
   std::vector<PlannedCommunicator> communicators;  ///< in an order that all ranks share
   std::vector<PlannedKind> kinds;                  ///< by id
   std::vector<PlannedCall> calls;                  ///< by id

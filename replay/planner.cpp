@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <climits>
 
-#include "base/error.hpp"
 #include "base/machine.hpp"
-#include "base/units.hpp"
 #include "replay/overlap.hpp"
 
 namespace a2av::replay {
 namespace {
-
-/// MPICH has about 2,000 communicators per process, and an exchange may need more of its own.
-constexpr std::size_t max_communicators = 900;
 
 std::vector<Message> row_of(const std::vector<Cell>& cells, Rank position) {
   std::vector<Message> messages;
@@ -69,15 +64,16 @@ void assign_slots(Plan& plan) {
 
 }  // namespace
 
-Planner::Planner(const Trace& trace)
+Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
     : trace_(trace),
-      kinds_(kinds_of(trace)),
+      kinds_(std::move(kinds)),
       kind_of_call_(trace.calls.size()),
       epochs_(epochs_of(trace)),
       solo_(solo_calls(trace)),
       seats_(trace.ranks),
       calls_of_group_(trace.groups.size()) {
   for (Id kind = 0; kind < kinds_.size(); ++kind) {
+    kinds_[kind].form = trace.calls[kinds_[kind].calls[0]].form;
     for (const Id call : kinds_[kind].calls) kind_of_call_[call] = kind;
   }
   for (const Pattern& pattern : trace.patterns) {
@@ -162,6 +158,7 @@ void Planner::add_surroundings(Plan& plan) const {
 
 Plan Planner::plan_for(Rank rank) const {
   Plan plan;
+  plan.rank = rank;
   for (const Seat seat : seats_[rank]) {
     for (const Id call : calls_of_group_[seat.group]) plan.calls.push_back({.id = call, .solo = solo_[call]});
   }
@@ -169,10 +166,6 @@ Plan Planner::plan_for(Rank rank) const {
   const std::vector<Id> kinds = distinct(plan.calls, kind_of_call_);
   const std::vector<Id> communicators = distinct(plan.calls, communicator_of_call_);
   const std::vector<Id> requests = distinct(plan.calls, request_of_call_);
-  if (communicators.size() > max_communicators) {
-    fail("rank {} needs {} at once, and the limit is {}; keep the heaviest patterns with `a2av derive --top`",
-         rank, count_of(communicators.size(), "communicator"), max_communicators);
-  }
 
   // All three are numbered by first use, so each is met here in its turn.
   for (Id index = 0; index < plan.calls.size(); ++index) {

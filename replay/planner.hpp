@@ -12,11 +12,16 @@ namespace a2av::replay {
 /// A call's arrivals are squeezed into this, in proportion, so that a long run still replays in moments.
 inline constexpr std::int64_t max_arrival_spread_ns = 250'000'000;
 
+/// MPICH has about 2,000 communicators per process, and an exchange may need more of its own.
+inline constexpr std::size_t max_communicators = 900;
+
 /// Cuts a trace into the plans of its ranks. Each plan takes time in proportion to its own size.
 class Planner {
  public:
   /// The trace's orders must be safe (`orders_are_safe`), and it must outlive the planner.
-  explicit Planner(const Trace& trace);
+  explicit Planner(const Trace& trace) : Planner(trace, kinds_of(trace)) {}
+  /// For a trace with the calls of another: `kinds` are that one's, and keep their numbers.
+  Planner(const Trace& trace, std::vector<CallKind> kinds);
 
   [[nodiscard]] Plan plan_for(Rank rank) const;
 

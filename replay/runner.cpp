@@ -129,9 +129,9 @@ std::int64_t Runner::delay_ns(const Step& step) const {
   const Arrival& arrival = step.setting.arrival;
   switch (arrival.kind) {
     case Arrival::Kind::recorded: return step.call.surroundings.arrival_ns;
-    case Arrival::Kind::late: return arrival.rank == rank_ ? arrival.delay_ns : 0;
+    case Arrival::Kind::late: return arrival.rank == plan_.rank ? arrival.delay_ns : 0;
     case Arrival::Kind::random:
-      return static_cast<std::int64_t>(payload_seed(rank_, 0, payload_seed(0, 0, seed_) ^ step.salt) %
+      return static_cast<std::int64_t>(payload_seed(plan_.rank, 0, payload_seed(0, 0, seed_) ^ step.salt) %
                                        static_cast<std::uint64_t>(arrival.delay_ns + 1));
     default: return 0;
   }

@@ -66,7 +66,7 @@ class Runner {
   Buffers& buffers_;
   Starter& starter_;
   std::uint64_t seed_;
-  Rank rank_;
+  Rank rank_;  ///< in the launch, as are the members of the plan's communicators
   std::deque<Communicator> communicators_;
   std::vector<std::unique_ptr<Exchange>> requests_;
   /// Per communicator, by exchange and kind. All members fill and empty theirs in step.

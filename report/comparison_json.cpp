@@ -18,7 +18,8 @@ Json platform_json(const Platform& platform) {
   return {{"path", platform.name},
           {"label", platform.first().label},
           {"launches", platform.launches.size()},
-          {"application", platform.first().application}};
+          {"application", platform.first().application},
+          {"simulated", !platform.first().simulation.empty()}};
 }
 
 Json one_comparison(const Result& baseline, const Platform& other, const Comparison& comparison) {

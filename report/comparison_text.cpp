@@ -27,6 +27,7 @@ std::vector<std::string> row_of(std::string name, std::string weight, const Rati
 std::string name_of(const Platform& platform) {
   const Result& first = platform.first();
   if (first.application) return printable(platform.name) + " (the application)";
+  if (!first.simulation.empty()) return printable(platform.name) + " (simulated)";
   const std::string label =
       platform.name.find(first.label) == std::string::npos && platform.launches.size() == 1
           ? first.label + ", "

@@ -2,9 +2,7 @@
 
 #include "replay/exchanges/library.hpp"
 
-#if MPI_VERSION < 4 && __has_include(<mpi-ext.h>) && defined(OPEN_MPI)
-#include <mpi-ext.h>
-#endif
+#include <dlfcn.h>
 
 #include "replay/communicator.hpp"
 #include "replay/exchanges/layout.hpp"
@@ -37,15 +35,35 @@ struct Family {
       alltoallw;
 };
 
-// Open MPI 5 has the persistent forms, though it says that it is MPI 3.1.
-#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+#if MPI_VERSION >= 4
 #define PERSISTENT(name) MPI_##name##_init
-#elif defined(OMPI_HAVE_MPI_EXT_PCOLLREQ)
-#define PERSISTENT(name) MPIX_##name##_init
+#elif defined(OPEN_MPI)
+/// Open MPI 4 has the persistent forms as an extension, and 5, with the same ABI, only under their standard
+/// names. The capture library defines both names, so the library's own is looked for beside PMPI_Barrier.
+struct Persistent {
+  std::string name;
+
+  template <class Function>
+  operator Function*() const {
+    for (const std::string prefix : {"MPI_", "MPIX_"}) {
+      if (is_in_mpi("P" + prefix + name))
+        return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, (prefix + name).c_str()));
+    }
+    return nullptr;
+  }
+
+  static bool is_in_mpi(const std::string& symbol) {
+    Dl_info mpi{};
+    if (dladdr(dlsym(RTLD_DEFAULT, "PMPI_Barrier"), &mpi) == 0) return false;
+    void* library = dlopen(mpi.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    return library != nullptr && dlsym(library, symbol.c_str()) != nullptr;
+  }
+};
+#define PERSISTENT(name) \
+  Persistent { #name "_init" }
 #else
 #define PERSISTENT(name) nullptr
 #endif
-
 const Family<int, int> int_family{{MPI_Alltoallv, MPI_Ialltoallv, PERSISTENT(Alltoallv)},
                                   {MPI_Alltoall, MPI_Ialltoall, PERSISTENT(Alltoall)},
                                   {MPI_Alltoallw, MPI_Ialltoallw, PERSISTENT(Alltoallw)}};

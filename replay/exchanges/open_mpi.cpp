@@ -71,9 +71,11 @@ void require_open_mpi_algorithms() {
   variable.write(variable.read());
 }
 
-std::string open_mpi_flags(int algorithm) {
-  return fmt::format("mpirun --mca coll_tuned_use_dynamic_rules 1 --mca {} {}", algorithm_variable,
-                     algorithm);
+bool has_open_mpi_algorithms() try {
+  require_open_mpi_algorithms();
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 std::unique_ptr<Exchange> make_open_mpi_linear(Communicator& communicator, const PlannedKind& kind) {

@@ -1,16 +1,11 @@
 #pragma once
 
-#include <string>
-
 namespace a2av::replay {
 
-/// Call it before MPI_Init: Open MPI lets its algorithm be switched only with dynamic rules on.
+/// Before MPI_Init: lets the algorithm be switched within the launch.
 void allow_open_mpi_algorithms();
-
-/// Throws an Error unless this MPI library lets its MPI_Alltoallv algorithm be switched.
+/// After it: throws an Error that says why, if this library's cannot be.
 void require_open_mpi_algorithms();
-
-/// The mpirun flags that give an application that algorithm.
-std::string open_mpi_flags(int algorithm);
+bool has_open_mpi_algorithms();
 
 }  // namespace a2av::replay

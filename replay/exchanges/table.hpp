@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace a2av::replay {
@@ -48,5 +49,8 @@ struct ExchangeRow {
 
 /// The first is the call as it was recorded.
 std::span<const ExchangeRow> exchange_table();
+
+/// How an application gets a row's `open_mpi_algorithm`.
+std::string open_mpi_flags(int algorithm);
 
 }  // namespace a2av::replay

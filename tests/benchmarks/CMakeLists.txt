@@ -11,3 +11,6 @@ add_dependencies(capture_benchmark a2av call_loop)
 
 add_executable(generate_benchmark generate_benchmark.cpp)
 target_link_libraries(generate_benchmark PRIVATE a2av_generators benchmark::benchmark_main)
+
+add_executable(place_benchmark place_benchmark.cpp)
+target_link_libraries(place_benchmark PRIVATE a2av_placement benchmark::benchmark_main)

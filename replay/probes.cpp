@@ -1,0 +1,131 @@
+// A pair of hosts is as fast as its slower link. So each host meets two others, one direction at a time, and
+// keeps its best rate.
+
+#include "replay/probes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/clock.hpp"
+#include "replay/buffers.hpp"
+#include "replay/world.hpp"
+
+namespace a2av::replay {
+namespace {
+
+constexpr int first_bytes = 128 << 10;
+constexpr int max_link_bytes = 16 << 20;
+constexpr int max_node_bytes = 4 << 20;
+/// One core seldom fills a fast link.
+constexpr std::size_t max_streams = 8;
+/// Long enough that latency and a link's burst allowance do not show.
+constexpr double enough_seconds = 0.02;
+constexpr int repeats = 3;
+
+/// A sending host and a receiving one. They are the same for the ring within a node.
+using Pairs = std::vector<std::pair<Id, Id>>;
+
+std::vector<Pairs> link_rounds(Id hosts) {
+  std::vector<Pairs> rounds(2);
+  for (Id host = 0; host + 1 < hosts; ++host) rounds[host % 2].emplace_back(host, host + 1);
+  if (hosts > 2) rounds.push_back({{0, 2}});
+  if (hosts > 3) rounds.push_back({{hosts - 3, hosts - 1}});
+  std::erase(rounds, Pairs());
+  for (Pairs pairs : std::vector(rounds)) {
+    for (auto& [from, to] : pairs) std::swap(from, to);
+    rounds.push_back(pairs);
+  }
+  return rounds;
+}
+
+class Prober {
+ public:
+  explicit Prober(std::span<const Id> host_of_rank)
+      : members_(std::ranges::max(host_of_rank) + 1), rates_(members_.size()) {
+    for (Rank rank = 0; rank < host_of_rank.size(); ++rank) members_[host_of_rank[rank]].push_back(rank);
+    host_ = host_of_rank[world_rank()];
+    seat_ =
+        static_cast<std::size_t>(std::ranges::find(members_[host_], world_rank()) - members_[host_].begin());
+    together([&] {
+      const Bytes bytes = seat_ < max_streams && members_.size() > 1 ? max_link_bytes : max_node_bytes;
+      out_ = touched_mapping(bytes);
+      in_ = touched_mapping(bytes);
+    });
+  }
+
+  std::vector<HostRates> run() {
+    Pairs rings;
+    for (Id host = 0; host < members_.size(); ++host) {
+      if (members_[host].size() > 1) rings.emplace_back(host, host);
+    }
+    for (int bytes = first_bytes; !rings.empty() && bytes <= max_node_bytes; bytes *= 2)
+      measure(rings, bytes);
+    const std::vector<Pairs> rounds = link_rounds(static_cast<Id>(members_.size()));
+    int bytes = first_bytes;
+    if (!rounds.empty()) time(rounds[0], bytes);  // the first message pays for the connection
+    for (; !rounds.empty() && bytes < max_link_bytes; bytes *= 2) {
+      const auto [shortest, longest] = std::ranges::minmax(time(rounds[0], bytes));
+      if (shortest > enough_seconds || longest > 25 * enough_seconds) break;
+    }
+    for (const Pairs& pairs : rounds) measure(pairs, bytes);
+    return rates_;
+  }
+
+ private:
+  [[nodiscard]] std::size_t streams(Id from, Id to) const {
+    return from == to ? members_[from].size()
+                      : std::min({members_[from].size(), members_[to].size(), max_streams});
+  }
+
+  /// Per pair, until the last sender hears that its bytes have come. That needs no common clock.
+  std::vector<double> time(const Pairs& pairs, int bytes) {
+    int target = MPI_PROC_NULL;
+    int source = MPI_PROC_NULL;
+    std::size_t own_pair = 0;
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      const auto [from, to] = pairs[pair];
+      const std::size_t count = streams(from, to);
+      if (seat_ >= count) continue;
+      if (to == host_) source = static_cast<int>(members_[from][(seat_ + count - 1) % count]);
+      if (from == host_) target = static_cast<int>(members_[to][(seat_ + 1) % count]);
+      if (from == host_) own_pair = pair;
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    const std::int64_t began_ns = monotonic_ns();
+    MPI_Sendrecv(out_.data(), bytes, MPI_BYTE, target, 3, in_.data(), bytes, MPI_BYTE, source, 3,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out_.data(), 0, MPI_BYTE, source, 4, in_.data(), 0, MPI_BYTE, target, 4, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    std::vector<double> seconds(pairs.size());
+    if (target != MPI_PROC_NULL) seconds[own_pair] = static_cast<double>(monotonic_ns() - began_ns) / 1e9;
+    MPI_Allreduce(MPI_IN_PLACE, seconds.data(), static_cast<int>(seconds.size()), MPI_DOUBLE, MPI_MAX,
+                  MPI_COMM_WORLD);
+    return seconds;
+  }
+
+  void measure(const Pairs& pairs, int bytes) {
+    const auto raise = [](double& best, double rate) { best = std::fmax(best, rate); };
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      const std::vector<double> seconds = time(pairs, bytes);
+      for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+        const auto [from, to] = pairs[pair];
+        const double rate = static_cast<double>(streams(from, to)) * bytes / seconds[pair];
+        raise(from == to ? rates_[from].on_node : rates_[from].sent, rate);
+        if (from != to) raise(rates_[to].received, rate);
+      }
+    }
+  }
+
+  std::vector<Group> members_;
+  std::vector<HostRates> rates_;
+  Id host_ = 0;
+  std::size_t seat_ = 0;
+  Mapping out_;
+  Mapping in_;
+};
+
+}  // namespace
+
+std::vector<HostRates> probe_hosts(std::span<const Id> host_of_rank) { return Prober(host_of_rank).run(); }
+
+}  // namespace a2av::replay

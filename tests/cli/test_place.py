@@ -1,0 +1,69 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from harness import PATTERNS, ROOT, a2av, said, trace_from
+
+FABRICS = ROOT / "tests/fabrics"
+
+
+@pytest.fixture
+def pairs():
+    return trace_from("src,dst,bytes\n0,2,1000\n2,0,1000\n1,3,1000\n3,1,1000\n")
+
+
+def loads(*arguments):
+    return {row["policy"]: row for row in json.loads(a2av("place", *arguments, "--json").stdout)["policies"]}
+
+
+def test_the_file_goes_to_standard_output_and_the_advice_to_standard_error(pairs):
+    result = a2av("place", pairs, "--hosts", "a:2,b:2", "--format", "slurm")
+    hosts = result.stdout.splitlines()
+    assert hosts[0] == hosts[2] != hosts[1] == hosts[3]
+    assert "--distribution=arbitrary" in result.stderr and "Only a replay confirms" in result.stderr
+
+
+def test_policies_are_compared(pairs):
+    rows = loads(pairs, "--nodes", 2, "--ranks-per-node", 2)
+    assert (rows["packed"]["off_node_bytes"], rows["packed"]["busiest_node_bytes"]) == (4000, 2000)
+    assert rows["spread"]["off_node_bytes"] == rows["optimised"]["off_node_bytes"] == 0
+
+
+def test_a_fabric_gives_hosts_hops_and_the_hottest_links(pairs):
+    flags = ["--fabric", FABRICS / "topology.conf", "--ranks-per-node", 1, "--policy", "packed"]
+    result = a2av("place", pairs, *flags)
+    assert "rank 3=n04 slot=0" in result.stdout
+    assert result.stderr.split("Hottest links")[1].splitlines()[2].split()[:2] == ["left", "top"]
+    rows = loads(pairs, *flags)
+    assert (rows["packed"]["mean_hops"], rows["optimised"]["mean_hops"]) == (4, 2)
+    assert "stray" in said(a2av("place", pairs, *flags, "--hosts", "n0[1-3],stray"), "warning")[0]
+
+
+@pytest.mark.parametrize(
+    "flags, status, message",
+    [
+        (["--hosts", "a:1,b:2"], 1, "only 3 slots"),
+        ([], 2, "--hosts"),
+        (["--nodes", 2, "--policy", "best"], 2, "optimised"),
+        (["--hosts", "a:1,b:3", "--format", "cray"], 1, "same number of slots"),
+        (["--nodes", 2, "--fabric", "no-such.conf"], 1, "neither a file nor a shape"),
+        (["--hosts", "./absent"], 1, "cannot read"),
+    ],
+)
+def test_a_job_that_cannot_be_placed_says_why(pairs, flags, status, message):
+    assert message in said(a2av("place", pairs, *flags, "-o", "f", status=status), "error")[0]
+    assert not Path("f").exists()
+
+
+def test_a_seed_gives_the_same_placement():
+    flags = ["place", PATTERNS / "wrf-64.a2av", "--nodes", 4]
+    assert a2av(*flags).stdout == a2av(*flags).stdout != a2av(*flags, "--policy", "packed").stdout
+
+
+def test_optimised_matches_the_published_wrf_rankfile():
+    if "A2AV_PUBLIC_DATA" not in os.environ:
+        pytest.skip("A2AV_PUBLIC_DATA is not set")
+    a2av("import", Path(os.environ["A2AV_PUBLIC_DATA"]) / "wrf-160", "-o", "t.a2av")
+    rows = loads("t.a2av", "--nodes", 4, "--ranks-per-node", 40)
+    assert rows["optimised"]["busiest_node_bytes"] <= 0.04 * rows["packed"]["busiest_node_bytes"]

@@ -1,0 +1,72 @@
+#include "analysis/result_folder.hpp"
+#include "replay/casting.hpp"
+#include "tests/unit/support.hpp"
+#include "trace/builder.hpp"
+
+using namespace a2av;
+using namespace a2av::replay;
+using namespace a2av::testing;
+
+namespace {
+
+Result explained(const std::vector<Estimate>& times) {
+  Result result = result_for(trace_of_matrices(2, {{{0, 1, 8}}}), "t");
+  result.hosts = {"a"};
+  result.processes = {{0}, {0}};
+  result.explanation = {{}, {{1e9}}, 0.5};
+  for (Id id = 0; id < times.size(); ++id) {
+    result.variants.push_back({"alltoallv", "launched", "together", "rewritten", std::to_string(id)});
+    result.cases.push_back({0, "MPI_Alltoallv", 1, id, 9, 0, times[id]});
+    if (id > 0) result.explanation->experiments.push_back({id, "placement", std::to_string(id)});
+  }
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("clear savings come first, and a placement that lowers no load claims none") {
+  Result result = explained({{1, 0.99, 1.01},
+                             {0.8, 0.79, 0.81},
+                             {0.5, 0.1, 2},
+                             {0.3, 0.29, 0.31},
+                             {0.6, 0.59, 0.61},
+                             {1, 0.99, 1.01},
+                             {2, 1.9, 2.1}});
+  result.explanation->experiments[2].plausible = false;
+  const ScratchFolder scratch;
+  clear_result_folder(scratch / "r");
+  write_result(scratch / "r", result, {});
+  std::string ranking;
+  for (const Outcome& outcome : outcomes_of(read_result(scratch / "r")).changes)
+    ranking += outcome.experiment.change + " " + outcome.verdict + ", ";
+  CHECK(ranking == "4 saves, 1 saves, 3 unclear, 2 unclear, 5 no change, 6 costs, ");
+  CHECK(near(outcomes_of(result).changes[0].saving.value, 0.4));
+  CHECK(contains(rate_findings(result).back(), "50.0% of the limit"));
+}
+
+TEST_CASE("a host is slow only against at least two others") {
+  const std::vector<HostRates> rates{{9, 100, 100}, {9, 25, 90}, {9, 100, 100}};
+  const auto shares = shortfalls(rates, std::vector<Rank>(3, 2));
+  CHECK((shares[0].sent == 1 && shares[1].sent == 0.25 && shares[1].received == 1));
+  CHECK(shortfalls(std::span(rates).first(2), std::vector<Rank>(2, 2))[1].sent == 1);
+}
+
+TEST_CASE("the parts of the traffic divide its cells") {
+  const Trace trace = trace_of_matrices(3, {{{0, 0, 1}, {0, 1, 10}, {0, 2, 100}, {2, 1, 1000}}});
+  const Group hosts{0, 0, 1};
+  const std::vector<HostRates> shares{{1, 1, 1}, {1, 0.5, 1}};
+  const auto bytes = [&](Part part) { return total_bytes(with_part(trace, part, hosts, shares)); };
+  CHECK((bytes(Part::on_node) == 11 && bytes(Part::off_node) == 1100 && bytes(Part::empty) == 0));
+  CHECK((bytes(Part::even_links) == 611 && bytes(Part::balanced) == 1111));
+}
+
+TEST_CASE("a process gets the plan of the rank that it plays") {
+  const Trace trace = trace_of_matrices(3, {{{0, 1, 10}}});
+  Programme programme;
+  programme.placements.push_back({"turned", {0, 0, 0}, {2, 0, 1}, {}});
+  programme.stagings.push_back({});
+  const Plan plan = Casting(trace, programme).plan_for(0, 2);
+  CHECK((plan.rank == 0 && plan.communicators[0].position == 0 &&
+         plan.communicators[0].ranks == Group{2, 0, 1}));
+  CHECK(plan.kinds[0].sends == std::vector<Message>{{1, 10, 0}});
+}
