@@ -30,14 +30,11 @@ std::string rate_text(double rate) { return format_bytes(rate) + "/s"; }
 }  // namespace
 
 Outcomes outcomes_of(const Result& result) {
-  std::vector<std::vector<WeightedTime>> parts(result.variants.size());
-  for (const Case& entry : result.cases)
-    parts[entry.variant].push_back({result.patterns[entry.pattern].group, entry.weight, entry.time});
-  Outcomes outcomes{total_of(result.groups, parts[0]), {}, {}};
+  const std::vector<Estimate> totals = variant_totals(result);
+  Outcomes outcomes{totals[0], {}, {}};
   for (const Experiment& experiment : result.explanation->experiments) {
     (experiment.cause.empty() ? outcomes.parts : outcomes.changes)
-        .push_back(
-            outcome_of(experiment, outcomes.baseline, total_of(result.groups, parts[experiment.variant])));
+        .push_back(outcome_of(experiment, outcomes.baseline, totals[experiment.variant]));
   }
   std::ranges::stable_sort(outcomes.changes, std::greater(), [](const Outcome& outcome) {
     return std::pair(outcome.verdict == "saves", std::isnan(outcome.saved) ? -INFINITY : outcome.saved);

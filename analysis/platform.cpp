@@ -65,18 +65,17 @@ Platform load_platform(const std::string& path) {
     if (!trace.timed()) fail("{} has no timings to compare; replay it, and compare the results", path);
     return {path, {application_result(trace, file_name(path))}};
   }
-  if (is_result_folder(path)) return {path, {read_result(path)}};
+  if (is_result_folder(path)) return {path, {read_result(path)}, path};
   Platform platform{path, {}};
-  std::string first_folder;
   for (const std::string& folder : list_folder(path)) {
     if (!is_result_folder(folder)) continue;
     platform.launches.push_back(read_result(folder));
-    if (first_folder.empty()) first_folder = folder;
+    if (platform.folder.empty()) platform.folder = folder;
     if (!same_cases(platform.first(), platform.launches.back())) {
       fail(
           "{} and {} are not launches of the same trace with the same options; keep each platform's launches "
           "in a folder of their own",
-          first_folder, folder);
+          platform.folder, folder);
     }
   }
   if (platform.launches.empty()) fail("{} is not a result, and holds none: there is no run.json", path);

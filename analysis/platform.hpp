@@ -11,6 +11,7 @@ namespace a2av {
 struct Platform {
   std::string name;
   std::vector<Result> launches;
+  std::string folder{};  ///< of the first launch
 
   [[nodiscard]] const Result& first() const { return launches.front(); }
 };

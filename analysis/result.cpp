@@ -112,6 +112,36 @@ std::vector<Total> totals_of(const Result& result) {
   return totals;
 }
 
+std::vector<Estimate> variant_totals(const Result& result) {
+  std::vector<std::vector<WeightedTime>> parts(result.variants.size());
+  for (const Case& entry : result.cases)
+    parts[entry.variant].push_back({result.patterns[entry.pattern].group, entry.weight, entry.time});
+  std::vector<Estimate> totals;
+  for (const auto& part : parts) totals.push_back(total_of(result.groups, part));
+  return totals;
+}
+
+std::vector<Id> heaviest_cases(const Result& result) {
+  std::vector<Id> order = whole_group(static_cast<Id>(result.cases.size()));
+  std::ranges::stable_sort(order, std::greater(), [&](Id id) {
+    return static_cast<double>(result.cases[id].weight) *
+           static_cast<double>(result.patterns[result.cases[id].pattern].bytes);
+  });
+  return order;
+}
+
+std::string case_title(const Result& result, Id id) {
+  const Case& entry = result.cases[id];
+  std::vector<std::string> parts{
+      result.sweep.names.empty() || result.patterns.size() > result.sweep.points.size()
+          ? fmt::format("pattern {}", entry.pattern)
+          : "",
+      point_name(result.sweep, result.patterns[entry.pattern].point), variant_name(result, entry.variant),
+      entry.form == "MPI_Alltoallv" ? "" : entry.form};
+  std::erase(parts, "");
+  return join(parts, " ");
+}
+
 std::string point_name(const Sweep& sweep, Id point) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < sweep.names.size(); ++i) {
@@ -125,8 +155,11 @@ std::string variant_name(const Result& result, Id variant) {
   for (const auto field :
        {&Variant::exchange, &Variant::placement, &Variant::arrival, &Variant::buffers, &Variant::traffic}) {
     const std::string& own = result.variants[variant].*field;
-    if (std::ranges::any_of(result.variants, [&](const Variant& other) { return other.*field != own; }))
-      parts.push_back(own);
+    // An experiment is named by the one thing that it changes.
+    if (result.explanation
+            ? own != result.variants[0].*field
+            : std::ranges::any_of(result.variants, [&](const Variant& other) { return other.*field != own; }))
+      parts.push_back(field == &Variant::traffic ? "traffic " + own : own);
   }
   return join(parts, " ");
 }

@@ -109,6 +109,14 @@ struct Total {
 /// One per sweep point and variant, in that order.
 std::vector<Total> totals_of(const Result& result);
 
+/// One per variant, over all sweep points together.
+std::vector<Estimate> variant_totals(const Result& result);
+
+/// Case ids by weight × bytes.
+std::vector<Id> heaviest_cases(const Result& result);
+/// Its pattern or sweep point, and as much of its variant and form as sets it apart.
+std::string case_title(const Result& result, Id id);
+
 /// "imbalance=4 bytes=1024", or empty outside a sweep.
 std::string point_name(const Sweep& sweep, Id point);
 /// What sets a variant apart from the result's others, or empty if there are none.

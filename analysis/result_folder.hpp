@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/result.hpp"
+#include "trace/portions.hpp"
 
 namespace a2av {
 
@@ -37,5 +38,7 @@ bool is_result_folder(const std::string& path);
 Result read_result(const std::string& folder);
 /// The samples of each of the result's cases.
 std::vector<Rounds> read_samples(const std::string& folder, const Result& result);
+/// Each rank's, under the first variant.
+std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result);
 
 }  // namespace a2av

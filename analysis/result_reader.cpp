@@ -123,4 +123,23 @@ std::vector<Rounds> read_samples(const std::string& folder, const Result& result
   return samples;
 }
 
+std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result) {
+  const std::string path = folder + "/ranks.csv";
+  auto columns =
+      required({"rank", "host", "exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
+                "off_node_bytes_sent", "off_node_bytes_received", "time_s", "wait_s"});
+  columns.push_back({{"traffic"}, false});
+  std::vector<Portion> ranks(result.ranks);
+  read_table(read_text(path), path, columns, [&](const TableRow& row) {
+    const auto text = [&](std::size_t column) { return std::string(row.text(column)); };
+    if (Variant{text(2), text(3), text(4), text(5), row.has(12) ? text(12) : "whole"} != result.variants[0])
+      return;
+    ranks[index_in(row, 0, ranks.size())] = {text(1),
+                                             {row.count(6), row.count(7), row.count(8), row.count(9)},
+                                             seconds_in(row, 10),
+                                             seconds_in(row, 11)};
+  });
+  return ranks;
+}
+
 }  // namespace a2av

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 #include "base/text_table.hpp"
@@ -22,12 +21,7 @@ std::string parameter_text(const Sweep& sweep, Id point, std::size_t parameter) 
 }
 
 std::string cases_text(const Result& result) {
-  std::vector<Id> order(result.cases.size());
-  std::iota(order.begin(), order.end(), Id{0});
-  std::ranges::stable_sort(order, std::greater(), [&](Id id) {
-    return static_cast<double>(result.cases[id].weight) *
-           static_cast<double>(result.patterns[result.cases[id].pattern].bytes);
-  });
+  const std::vector<Id> order = heaviest_cases(result);
   TextTable table({"pattern", "<form", "<variant", "weight", "ranks", "bytes", "samples", "median",
                    "95% interval", "wait", "transfer"});
   for (const Id id : std::span(order).first(std::min(order.size(), max_rows))) {

@@ -94,6 +94,17 @@ Estimate estimate_median(const std::vector<std::vector<double>>& rounds) {
   return {middle, std::min(between.low, middle), std::max(between.high, middle)};
 }
 
+std::array<double, 5> quartiles(std::vector<double> values) {
+  std::array<double, 5> marks{unknown, unknown, unknown, unknown, unknown};
+  std::ranges::sort(values);
+  for (std::size_t i = 0; i < marks.size() && !values.empty(); ++i) {
+    const std::size_t quarters = i * (values.size() - 1);
+    marks[i] =
+        std::lerp(values[quarters / 4], values[(quarters + 3) / 4], static_cast<double>(quarters % 4) / 4);
+  }
+  return marks;
+}
+
 double geometric_mean(std::span<const Estimate> launches) {
   return launches.size() == 1 ? launches[0].value : std::exp(log_moments(values_of(launches)).mean);
 }

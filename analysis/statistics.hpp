@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,10 @@ Estimate estimate_median(const std::vector<std::vector<double>>& rounds);
 /// Other ÷ baseline, from one figure per launch. The interval is Welch's, on logarithms, from the spread
 /// between launches. A side with one launch has only its own interval, or the other side's spread if larger.
 Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Estimate> other);
+
+/// The least, the three quartiles and the most; between two values, in proportion. `unknown` if there are
+/// none.
+std::array<double, 5> quartiles(std::vector<double> values);
 
 double geometric_mean(std::span<const Estimate> launches);
 

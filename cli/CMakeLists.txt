@@ -3,8 +3,8 @@ target_link_libraries(a2av_launching PUBLIC a2av_base)
 
 add_executable(a2av
   capture.cpp commands.cpp compare.cpp derive.cpp export.cpp generate.cpp heatmap.cpp import.cpp info.cpp main.cpp
-  place.cpp recipe.cpp simulate.cpp sweep.cpp)
+  place.cpp recipe.cpp report.cpp simulate.cpp sweep.cpp)
 target_link_libraries(a2av PRIVATE a2av_generators a2av_launching a2av_report)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
 add_dependencies(a2av a2av_capture)
 install(TARGETS a2av RUNTIME DESTINATION bin)

@@ -9,9 +9,9 @@ namespace {
 using namespace a2av;
 using namespace a2av::cli;
 
-constexpr std::array commands{&capture_command, &import_command,   &export_command,  &info_command,
-                              &heatmap_command, &generate_command, &derive_command,  &sweep_command,
-                              &compare_command, &place_command,    &simulate_command};
+constexpr std::array commands{&capture_command, &import_command,   &export_command,   &info_command,
+                              &heatmap_command, &generate_command, &derive_command,   &sweep_command,
+                              &compare_command, &place_command,    &simulate_command, &report_command};
 
 std::string overview() {
   std::string text =

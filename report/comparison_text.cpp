@@ -38,25 +38,29 @@ std::string name_of(const Platform& platform) {
 
 std::string table_of(const Result& baseline, const Comparison& comparison) {
   TextTable table({"<", "weight", "baseline", "other", "ratio", "95% interval", "<verdict"});
-  std::vector<CaseRatio> cases = baseline.sweep.names.empty() ? comparison.cases : std::vector<CaseRatio>();
-  std::ranges::stable_sort(cases, std::greater(), [&](const CaseRatio& each) {
-    return static_cast<double>(baseline.cases[each.baseline_case].weight) * each.ratio.baseline;
-  });
-  for (const CaseRatio& each : std::span(cases).first(std::min(cases.size(), max_case_rows))) {
-    const Case& entry = baseline.cases[each.baseline_case];
-    const std::string name =
-        fmt::format("pattern {} {}", entry.pattern, variant_name(baseline, entry.variant));
-    table.add(row_of(std::string(trim(name)) + (entry.form == "MPI_Alltoallv" ? "" : " " + entry.form),
-                     format_count(entry.weight), each.ratio));
-  }
-  if (cases.size() > max_case_rows) table.add({fmt::format("and {} more", cases.size() - max_case_rows)});
-  for (const TotalRatio& total : comparison.totals) table.add(row_of("total " + total.name, "", total.ratio));
-  if (comparison.totals.empty() || !baseline.sweep.names.empty())
-    table.add(row_of("total", "", comparison.total));
+  for (const auto& [name, weight, ratio] : named_ratios(baseline, comparison))
+    table.add(name.starts_with("and ") ? std::vector{name} : row_of(name, weight, ratio));
   return table.text();
 }
 
 }  // namespace
+
+std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& comparison) {
+  std::vector<NamedRatio> rows;
+  std::vector<CaseRatio> cases = baseline.sweep.names.empty() ? comparison.cases : std::vector<CaseRatio>();
+  std::ranges::stable_sort(cases, std::greater(), [&](const CaseRatio& each) {
+    return static_cast<double>(baseline.cases[each.baseline_case].weight) * each.ratio.baseline;
+  });
+  for (const CaseRatio& each : std::span(cases).first(std::min(cases.size(), max_case_rows)))
+    rows.push_back({case_title(baseline, each.baseline_case),
+                    format_count(baseline.cases[each.baseline_case].weight), each.ratio});
+  if (cases.size() > max_case_rows)
+    rows.push_back({fmt::format("and {} more", cases.size() - max_case_rows), "", {}});
+  for (const TotalRatio& total : comparison.totals) rows.push_back({"total " + total.name, "", total.ratio});
+  if (comparison.totals.empty() || !baseline.sweep.names.empty())
+    rows.push_back({"total", "", comparison.total});
+  return rows;
+}
 
 std::string comparison_text(const Comparisons& all) {
   std::string text;

@@ -15,6 +15,15 @@ struct Comparisons {
   double threshold = 0;
 };
 
+struct NamedRatio {
+  std::string name;
+  std::string weight;
+  Ratio ratio;
+};
+
+/// The costliest cases, a row without figures for any others, and the totals.
+std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& comparison);
+
 std::string comparison_text(const Comparisons& all);
 std::string comparison_json(const Comparisons& all);
 

@@ -1,5 +1,6 @@
 add_library(a2av_trace STATIC
-  builder.cpp findings.cpp form.cpp heat.cpp kinds.cpp metrics.cpp profile.cpp timing_metrics.cpp trace.cpp validate.cpp
+  builder.cpp distributions.cpp findings.cpp form.cpp heat.cpp kinds.cpp metrics.cpp portions.cpp profile.cpp
+  timeline.cpp timing_metrics.cpp trace.cpp validate.cpp
   export/matrices.cpp export/tables.cpp
   file/container.cpp file/metadata.cpp file/structure.cpp file/timings.cpp file/trace_file.cpp
   import/dense.cpp import/import.cpp import/labels.cpp import/matrix_market.cpp import/messages.cpp

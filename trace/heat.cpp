@@ -55,15 +55,75 @@ HeatClasses fitted_classes(const std::vector<Bytes>& edges, Bytes least, Bytes m
   return classes;
 }
 
+std::string title_of(const Trace& trace, std::optional<Id> pattern) {
+  return pattern ? fmt::format("pattern {}, bytes per call", *pattern)
+                 : fmt::format("all {}, bytes in total", count_of(trace.calls.size(), "call"));
+}
+
+void keep_largest_per_bin(HeatCells& heat) {
+  const std::size_t bins = (heat.size + heat.per_bin - 1) / heat.per_bin;
+  std::vector<Cell> largest(bins * bins);
+  for (const Cell& cell : heat.cells) {
+    Cell& bin = largest[cell.src / heat.per_bin * bins + cell.dst / heat.per_bin];
+    if (cell.bytes > bin.bytes) bin = cell;
+  }
+  normalise(largest);
+  heat.cells = std::move(largest);
+  for (std::vector<Bytes>* totals : {&heat.sent, &heat.received}) {
+    std::vector<Bytes> most(bins);
+    for (Rank i = 0; i < heat.size; ++i)
+      most[i / heat.per_bin] = std::max(most[i / heat.per_bin], (*totals)[i]);
+    *totals = std::move(most);
+  }
+}
+
 }  // namespace
+
+HeatCells heat_cells(const Trace& trace, std::optional<Id> pattern, bool by_node, std::size_t room) {
+  Matrix matrix = matrix_of(trace, pattern);
+  if (by_node) matrix = by_host(trace, matrix);
+  HeatCells heat;
+  heat.title = title_of(trace, pattern);
+  heat.title[0] = static_cast<char>(std::toupper(heat.title[0]));
+  heat.size = static_cast<Rank>(matrix.ranks.size());
+  heat.cells = std::move(matrix.cells);
+  heat.sent = heat.received = std::vector<Bytes>(heat.size);
+  for (const Cell& cell : heat.cells) {
+    heat.sent[cell.src] += cell.bytes;
+    heat.received[cell.dst] += cell.bytes;
+  }
+  if (heat.cells.size() + heat.size > std::max<std::size_t>(room, 1100)) {
+    heat.per_bin =
+        static_cast<Rank>(std::ceil(heat.size / std::max(32.0, std::sqrt(static_cast<double>(room)) - 2)));
+    keep_largest_per_bin(heat);
+  }
+  for (const Cell& cell : heat.cells) {
+    heat.least = heat.least == 0 ? cell.bytes : std::min(heat.least, cell.bytes);
+    heat.most = std::max(heat.most, cell.bytes);
+  }
+
+  const bool named = has_nodes(trace);
+  const auto host_at = [&](Rank i) {
+    return by_node ? matrix.ranks[i] : trace.processes[matrix.ranks[i]].host;
+  };
+  for (Rank i = 0; i < heat.size; ++i) {
+    if (!by_node && (i == 0 || matrix.ranks[i] != matrix.ranks[i - 1] + 1))
+      heat.runs.emplace_back(i, matrix.ranks[i]);
+    if (named && (i == 0 || host_at(i) != host_at(i - 1))) heat.host_starts.push_back(i);
+  }
+  const std::size_t room_for_names = std::max<std::size_t>(room / 6, 1100);
+  if (heat.runs.size() > room_for_names) heat.runs = {};
+  if (heat.host_starts.size() > room_for_names) heat.host_starts = {};
+  for (const Rank start : heat.host_starts) heat.hosts.push_back(trace.hosts[host_at(start)]);
+  return heat;
+}
 
 HeatGrid heat_grid(const Trace& trace, std::optional<Id> pattern, bool by_node, std::size_t max_bins) {
   if (by_node && !has_nodes(trace))
     fail("this trace does not say where its ranks ran; give --ranks-per-node");
   Matrix matrix = matrix_of(trace, pattern);
   HeatGrid grid;
-  grid.title = pattern ? fmt::format("pattern {}, bytes per call", *pattern)
-                       : fmt::format("all {}, bytes in total", count_of(trace.calls.size(), "call"));
+  grid.title = title_of(trace, pattern);
   grid.subtitle = fmt::format("{}, {} in {}", count_of(matrix.ranks.size(), "rank"),
                               format_bytes(static_cast<double>(bytes_of(matrix.cells))),
                               count_of(matrix.cells.size(), pattern ? "message" : "pair"));
@@ -93,10 +153,14 @@ std::size_t HeatClasses::class_of(Bytes bytes) const {
 }
 
 HeatClasses heat_classes(const HeatGrid& grid, Scale scale) {
-  if (scale == Scale::decades) return heat_classes({10, 100, 1'000, 10'000, 100'000, 1'000'000});
   const Bytes most = std::ranges::max(grid.cells);
   Bytes least = most;
   for (const Bytes bytes : grid.cells) least = bytes == 0 ? least : std::min(least, bytes);
+  return heat_classes(least, most, scale);
+}
+
+HeatClasses heat_classes(Bytes least, Bytes most, Scale scale) {
+  if (scale == Scale::decades) return heat_classes({10, 100, 1'000, 10'000, 100'000, 1'000'000});
   if (scale == Scale::linear) least = std::min<Bytes>(1, most);
 
   const auto low = static_cast<double>(least);

@@ -28,6 +28,25 @@ struct HeatGrid {
 /// One pattern, or else the weighted sum, in at most `max_bins` rows and columns.
 HeatGrid heat_grid(const Trace& trace, std::optional<Id> pattern, bool by_node, std::size_t max_bins);
 
+/// The same for a picture that can be zoomed: the cells themselves, as long as there is room for them.
+struct HeatCells {
+  std::string title;
+  Rank size = 0;
+  Rank per_bin = 1;  ///< each cell is the largest of a square this wide, and each total of a run this long
+  std::vector<Cell> cells;
+  Bytes least = 0;
+  Bytes most = 0;
+  std::vector<Bytes> sent;
+  std::vector<Bytes> received;
+  // These three are empty if there is no room for them.
+  std::vector<std::pair<Rank, Rank>> runs;  ///< from a position on, the world ranks count up from a rank
+  std::vector<Rank> host_starts;            ///< the positions at which the host changes
+  std::vector<std::string> hosts;
+};
+
+/// `room` is about how many cells and totals it may hold.
+HeatCells heat_cells(const Trace& trace, std::optional<Id> pattern, bool by_node, std::size_t room);
+
 enum class Scale { decades, log, linear };
 inline constexpr auto scale_names = std::to_array<Named<Scale>>(
     {{"decades", Scale::decades}, {"log", Scale::log}, {"linear", Scale::linear}});
@@ -42,6 +61,7 @@ struct HeatClasses {
 };
 
 HeatClasses heat_classes(const HeatGrid& grid, Scale scale);
+HeatClasses heat_classes(Bytes least, Bytes most, Scale scale);
 /// The user's own edges, which must rise.
 HeatClasses heat_classes(const std::vector<Bytes>& edges);
 

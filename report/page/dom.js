@@ -1,0 +1,84 @@
+// Text only ever becomes a text node or an attribute's value here, so nothing from a trace is read as markup.
+
+/** @typedef {Record<string, string | number>} Attributes */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ */
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  for (const child of children) element.append(child);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {(Node | string)[]} [children]
+ */
+export function html(tag, attributes = {}, children = []) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} [attributes]
+ * @param {(Node | string)[]} [children]
+ */
+export function shape(tag, attributes = {}, children = []) {
+  return filled(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+/** @param {number} width @param {number} height @param {Node[]} children */
+export function drawing(width, height, children) {
+  return shape('svg', {viewBox: `0 0 ${width} ${height}`, 'aria-hidden': 'true'}, children);
+}
+
+/** @param {string} label @param {() => void} action @param {string} [spoken] */
+export function button(label, action, spoken = label) {
+  const element = html('button', {type: 'button', 'aria-label': spoken}, [label]);
+  element.addEventListener('click', action);
+  return element;
+}
+
+/** @param {string} label @param {string[]} options @param {(option: string) => void} action */
+export function chooser(label, options, action) {
+  const select = html(
+    'select',
+    {name: label.toLowerCase()},
+    options.map((option) => html('option', {}, [option])),
+  );
+  select.addEventListener('change', () => action(select.value));
+  return html('label', {}, [`${label} `, select]);
+}
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (html('canvas').getContext('2d'));
+ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+
+/** @param {string} text */
+export function widthOf(text) {
+  return ruler.measureText(text).width;
+}
+
+/** Cut in the middle, since names often differ only at their ends. @param {string} text @param {number} room */
+export function shortened(text, room) {
+  let short = text;
+  for (let keep = Math.min(text.length - 1, 200); keep > 1 && widthOf(short) > room; keep--) {
+    short = `${text.slice(0, Math.ceil(keep / 2))}…${text.slice(-Math.floor(keep / 2))}`;
+  }
+  return short;
+}
+
+/** @param {number} x @param {number} y @param {string} text @param {string} [anchor] @param {Attributes} [more] */
+export function textAt(x, y, text, anchor = 'start', more = {}) {
+  return shape('text', {x, y: y + 4, 'text-anchor': anchor, ...more}, [text]);
+}
+
+/** A rectangle, as part of a path. @param {number} x @param {number} y @param {number} width @param {number} height */
+export function boxPath(x, y, width, height) {
+  return `M${+x.toFixed(2)} ${+y.toFixed(2)}h${+width.toFixed(2)}v${+height.toFixed(2)}h${-width.toFixed(2)}z`;
+}

@@ -1,0 +1,82 @@
+/** @import {Column, Heat} from './types.js' */
+
+/** A square part of a matrix. @typedef {{row: number, column: number, span: number}} View */
+
+/** The last index whose key is at most `position`. @param {number} count @param {(i: number) => number} key
+ * @param {number} position */
+export function lastUpTo(count, key, position) {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (key(middle) <= position) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+export class Matrix {
+  /** @param {Heat} heat @param {boolean} ofNodes */
+  constructor(heat, ofNodes) {
+    this.heat = heat;
+    this.ofNodes = ofNodes;
+    this.count = heat.cells.length / 3;
+    this.rows = new Int32Array(this.count);
+    this.columns = new Int32Array(this.count);
+    this.bytes = new Float64Array(this.count);
+    for (let i = 0, row = 0; i < this.count; i++) {
+      this.rows[i] = row += Number(heat.cells[3 * i]);
+      this.columns[i] = row + Number(heat.cells[3 * i + 1]);
+      this.bytes[i] = Number(heat.cells[3 * i + 2]);
+    }
+  }
+
+  /** @param {number} position */
+  hostAt(position) {
+    const {hostStarts, hosts} = this.heat;
+    return hosts[lastUpTo(hostStarts.length, (i) => hostStarts[i], position)] ?? '';
+  }
+
+  /** Its world rank, or its host's name. @param {number} position */
+  nameAt(position) {
+    const {runs} = this.heat;
+    if (this.ofNodes || runs.length === 0)
+      return this.ofNodes ? this.hostAt(position) || `#${position}` : `#${position}`;
+    const [start, rank] = runs[lastUpTo(runs.length, (i) => runs[i][0], position)];
+    return String(rank + position - start);
+  }
+
+  /**
+   * Squares of `per` × `per` cells, each shown by its largest, so that a lone heavy one is never lost.
+   * @param {View} view @param {number} most Squares on a side.
+   */
+  squares(view, most) {
+    const {perBin, sent, received} = this.heat;
+    const per = Math.ceil(view.span / most / perBin) * perBin;
+    const [row, column] = [view.row - (view.row % perBin), view.column - (view.column % perBin)];
+    const side = Math.ceil(view.span / per);
+    const cells = new Int32Array(side * side).fill(-1);
+    for (let i = 0; i < this.count; i++) {
+      const [y, x] = [Math.floor((this.rows[i] - row) / per), Math.floor((this.columns[i] - column) / per)];
+      if (x < 0 || y < 0 || x >= side || y >= side) continue;
+      const known = cells[y * side + x];
+      if (known < 0 || this.bytes[i] > this.bytes[known]) cells[y * side + x] = i;
+    }
+    /** @param {number[]} totals @param {number} first */
+    const edge = (totals, first) =>
+      Array.from({length: side}, (_, i) =>
+        totals.slice((first + i * per) / perBin, (first + (i + 1) * per) / perBin).reduce((a, b) => Math.max(a, b), 0),
+      );
+    return {row, column, per, side, cells, sent: edge(sent, row), received: edge(received, column)};
+  }
+
+  /** @returns {Column[]} */
+  table() {
+    /** @param {Int32Array} positions */
+    const names = (positions) => Array.from(positions, (position) => this.nameAt(position));
+    return [
+      {name: 'src', unit: 'text', role: '', values: names(this.rows)},
+      {name: 'dst', unit: 'text', role: '', values: names(this.columns)},
+      {name: 'bytes', unit: 'bytes', role: '', values: this.heat.cells.filter((_, i) => i % 3 === 2)},
+    ];
+  }
+}

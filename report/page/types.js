@@ -1,0 +1,65 @@
+// The data of a report, as report/page.cpp writes it, and what the modules pass to each other.
+
+/** @typedef {string | number | null} Value */
+/** @typedef {{name: string, unit: string, role: string, values: Value[]}} Column */
+
+/**
+ * @typedef {object} Figure
+ * @property {string} kind
+ * @property {string} title
+ * @property {string} note
+ * @property {Column[]} columns
+ * @property {boolean} [wide]
+ * @property {number} [threshold]
+ * @property {HeatMap[]} [maps]
+ * @property {Timeline} [timeline]
+ */
+
+/**
+ * @typedef {object} Heat
+ * @property {string} title
+ * @property {number} size
+ * @property {number} perBin Each cell is the largest of a square this wide, and each total of a run this long.
+ * @property {(number | string)[]} cells Threes: row minus the last row, column minus row, bytes.
+ * @property {[number, number][]} runs From a position on, the ranks count up from a rank.
+ * @property {number[]} sent
+ * @property {number[]} received
+ * @property {number[]} hostStarts The positions at which the host changes.
+ * @property {string[]} hosts The host from each of those on.
+ * @property {Record<string, HeatScale>} scales
+ */
+/** @typedef {{edges: number[], classes: {label: string, light: string, dark: string}[]}} HeatScale */
+/** @typedef {{name: string, detail: string, ranks: Heat, nodes: Heat | null}} HeatMap */
+
+/**
+ * @typedef {object} Timeline
+ * @property {number} tickNs
+ * @property {{ranks: number, arrivals: number[], times: number[]}[]} calls
+ * @property {{perBin: number, ranks: number[], sent: number[], received: number[]}[]} ranks
+ */
+
+/**
+ * @typedef {object} Block
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {{label: string, value: string, detail: string}[]} headlines
+ * @property {string[]} findings
+ * @property {string[]} warnings
+ * @property {Figure[]} figures
+ */
+/** @typedef {{title: string, origin: string, sections: {name: string, blocks: Block[]}[]}} Report */
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+/**
+ * A drawing whose marks are numbered, so that a pointer or the keyboard can go to each.
+ * @typedef {object} Plot
+ * @property {SVGElement} svg
+ * @property {number} count
+ * @property {(x: number, y: number) => number} markAt Negative for none.
+ * @property {(mark: number) => Box} boxOf
+ * @property {(mark: number) => [string, string][]} describe
+ * @property {number} [rowStep] How far the up and down keys go.
+ */
+
+export {};

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/comparison.hpp"
+#include "analysis/result_folder.hpp"
+#include "placement/link_table.hpp"
+#include "report/page.hpp"
+
+// Each function adds to a page what one trace, result or comparison has for one section.
+
+namespace a2av::page {
+
+struct TraceInput {
+  std::string name;
+  const Trace& trace;
+  Profile profile;
+  std::size_t traces = 1;  ///< how many share the page's room
+};
+
+/// A platform, with the details of its first launch.
+struct ResultInput {
+  Platform platform;
+  std::vector<Rounds> samples{};
+  std::vector<Portion> ranks{};
+  std::vector<Portion> nodes{};
+};
+
+void summarise_trace(Page& page, const TraceInput& input);
+void summarise_result(Page& page, const Platform& platform);
+
+void add_patterns(Page& page, const TraceInput& input);
+
+void add_time(Page& page, const TraceInput& input);
+void add_time(Page& page, const ResultInput& input);
+
+void add_replay(Page& page, const ResultInput& input);
+
+/// Against an application it goes into Replay, and otherwise into Platforms; its verdict into Summary.
+void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
+                    double threshold);
+
+/// `links` may be empty.
+void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,
+                const std::vector<PlacedLinks>& links, std::vector<std::string> warnings = {});
+
+/// What a page calls it.
+std::string platform_title(const Platform& platform);
+
+}  // namespace a2av::page

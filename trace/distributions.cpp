@@ -1,0 +1,51 @@
+#include "trace/distributions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "trace/metrics.hpp"
+
+namespace a2av {
+
+std::vector<SizeClass> message_sizes(const Trace& trace) {
+  std::array<SizeClass, 64> all{};
+  const auto weights = weights_of(trace);
+  for (Id id = 0; id < trace.patterns.size(); ++id) {
+    for (const Cell& cell : trace.patterns[id].cells) {
+      SizeClass& sizes = all[std::bit_width(cell.bytes) - 1];
+      sizes.messages += weights[id];
+      sizes.bytes += weights[id] * cell.bytes;
+    }
+  }
+  std::vector<SizeClass> classes;
+  for (std::size_t power = 0; power < all.size(); ++power) {
+    if (!classes.empty() || all[power].messages > 0)
+      classes.push_back({Bytes{1} << power, all[power].messages, all[power].bytes});
+  }
+  while (!classes.empty() && classes.back().messages == 0) classes.pop_back();
+  return classes;
+}
+
+std::vector<Peers> peers_by_rank(const Trace& trace) {
+  std::vector<Peers> peers(trace.ranks);
+  for (const Cell& cell : weighted_sum(trace)) {
+    if (cell.src == cell.dst) continue;
+    ++peers[cell.src].send;
+    ++peers[cell.dst].receive;
+  }
+  return peers;
+}
+
+Picks largest_per_bin(std::span<const double> values, std::size_t max_bins) {
+  Picks picks{std::max<std::size_t>(1, (values.size() + max_bins - 1) / max_bins), {}};
+  for (std::size_t first = 0; first < values.size(); first += picks.per_bin) {
+    const auto bin = values.subspan(first, std::min(picks.per_bin, values.size() - first));
+    const auto largest = std::ranges::max_element(bin, {}, [](double value) { return std::fmax(value, -1); });
+    picks.indices.push_back(static_cast<Id>(first + static_cast<std::size_t>(largest - bin.begin())));
+  }
+  return picks;
+}
+
+}  // namespace a2av
