@@ -87,7 +87,7 @@ class Reporter {
     const auto others = static_cast<std::ptrdiff_t>(page.summary.size());
     for (std::size_t i = 1; i < platforms_.size(); ++i) {
       if (!compare_with_first(std::span(platforms_).first(i), platforms_[i]))
-        note(platforms_[i].name + " portions no pattern with an earlier result, and is not compared");
+        note(platforms_[i].name + " shares no pattern with an earlier result, and is not compared");
     }
     std::rotate(page.summary.begin(), page.summary.begin() + others, page.summary.end());
   }

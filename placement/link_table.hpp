@@ -20,6 +20,8 @@ struct LinkLoad {
   double backward = 0;
   /// The busier direction of one cable, by `Network::cost_of`.
   double load = 0;
+
+  bool operator==(const LinkLoad&) const = default;
 };
 
 /// The links that carry bytes, hottest first.

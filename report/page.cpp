@@ -103,6 +103,7 @@ Json figure_json(const Figure& figure) {
         {{"name", column.name}, {"unit", column.unit}, {"role", column.role}, {"values", std::move(values)}});
   }
   if (!std::isnan(figure.threshold)) json["threshold"] = figure.threshold;
+  if (!std::isnan(figure.most)) json["most"] = figure.most;
   for (const HeatMap& map : figure.maps) {
     json["maps"].push_back({{"name", map.name},
                             {"detail", map.detail},

@@ -50,6 +50,7 @@ struct Figure {
   std::vector<Series> columns{};
   bool wide = false;
   double threshold = unknown;  ///< dots: half the width of the band around 1
+  double most = unknown;       ///< fabric: the top of the colour scale
   std::vector<HeatMap> maps{};
   std::optional<Timeline> timeline{};
 

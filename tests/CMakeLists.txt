@@ -7,7 +7,7 @@ add_subdirectory(apps)
 add_subdirectory(benchmarks)
 add_subdirectory(unit)
 
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/test_*.py mpi/test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" browser/test_*.py cli/test_*.py mpi/test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${script})
   get_filename_component(label ${script} DIRECTORY)

@@ -30,7 +30,7 @@ export function toneStyle({light, dark}, property = 'fill') {
 
 /** The room that the ticks of an upright axis take. @param {Scale} scale */
 export function ticksWidth(scale) {
-  return Math.ceil(Math.max(...scale.ticks.map(({text}) => widthOf(text)))) + 8;
+  return Math.ceil(Math.max(...scale.ticks.map(({text}) => widthOf(text)), 0)) + 8;
 }
 
 /** @param {Scale} scale @param {Box} area */

@@ -20,7 +20,7 @@ export function drawBars(figure, width) {
     names.map((name, i) => ({label: name, style: `fill:${colourOf(name, i)}`})),
     width,
   );
-  const scale = linearScale([0, ...ends.map((row) => row[columns.length])], columns[0]?.unit ?? 'count', 4);
+  const scale = linearScale([0, ...ends.map((row) => row[columns.length])], columns[0]?.unit ?? 'count', 5);
   const area = {x: ticksWidth(scale), y: key.height + 8, width: width - ticksWidth(scale) - 2, height: 160};
   const step = area.width / count;
   const thickness = Math.min(step > 4 ? step * 0.8 : step, 72);
@@ -30,13 +30,12 @@ export function drawBars(figure, width) {
     columns.forEach((_, part) => {
       const [low, high] = [scale.at(row[part]), scale.at(row[part + 1])];
       const height = high > low ? Math.max((high - low) * area.height, 0.7) : 0;
-      const x = area.x + (i + 0.5) * step - thickness / 2;
-      paths[grouped ? names.indexOf(groups[i]) : part] += boxPath(
-        x,
-        area.y + (1 - low) * area.height - height,
-        thickness,
-        height,
-      );
+      const [x, y] = [area.x + (i + 0.5) * step, area.y + (1 - low) * area.height - height];
+      // Thin bars of several colours would run into one another.
+      const dotted = grouped && step < 3;
+      paths[grouped ? names.indexOf(groups[i]) : part] += dotted
+        ? boxPath(x - 1.5, y - 1.5, 3, 3)
+        : boxPath(x - thickness / 2, y, thickness, height);
     });
   });
   const every = Math.max(1, roundStep(64 / step));

@@ -95,7 +95,7 @@ function drawDevices(level, width) {
 /** @param {Figure} figure @param {number} width @returns {Plot} */
 export function drawFabric(figure, width) {
   const loads = numbersOf(figure, 'value');
-  const most = Math.max(...loads, 1);
+  const most = Math.max(...loads, figure.most ?? 1);
   const key = legend(
     loadTones.map((tone, i) => ({
       label: `up to ${formatted((most * (i + 1)) / loadTones.length, 'bytes')}`,

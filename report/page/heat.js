@@ -47,7 +47,7 @@ function drawNodeEdges({heat, ofNodes}, {row, column, per, side}, area) {
     ...across.map((at) => `M${area.x} ${area.y + at * area.height}h${area.width}`),
     ...down.map((at) => `M${area.x + at * area.width} ${area.y}v${area.height}`),
   ];
-  return ofNodes || d.length > area.width / 6
+  return ofNodes || d.length === 0 || d.length > area.width / 6
     ? []
     : [shape('path', {d: d.join(''), class: 'node-edges', style: 'stroke:var(--soft);opacity:.45'})];
 }
@@ -127,6 +127,8 @@ export function drawHeat(matrix, view, scale, width) {
     label: colours.label.replace(' - ', ' – '),
     style: toneStyle(colours),
   }));
+  const nodeEdges = drawNodeEdges(matrix, squares, area);
+  if (nodeEdges.length > 0) entries.push({label: 'lines divide nodes', style: 'fill:none'});
   entries.unshift({label: 'nothing', style: 'fill:var(--faint);stroke:var(--line)'});
   const key = beside ? legend(entries, 150, area.y, true) : legend(entries, width, bottom + 44);
   const unit = matrix.ofNodes ? 'node' : 'rank';
@@ -134,7 +136,7 @@ export function drawHeat(matrix, view, scale, width) {
   return {
     svg: drawing(width, bottom + 40 + (beside ? 0 : key.height), [
       ...drawSquares(matrix, squares, scale, area),
-      ...drawNodeEdges(matrix, squares, area),
+      ...nodeEdges,
       ...drawTotals(squares, area, depth),
       ...heatTicks(matrix, squares, squares.row, length / 50).map(({part, text}) =>
         textAt(left - 6, area.y + part * length, text, 'end'),

@@ -30,13 +30,18 @@ function figureElement(figure) {
   }
 }
 
+/** The terminal writes "us". @param {string} text */
+function typeset(text) {
+  return text.replace(/(\d) us\b/g, '$1 µs');
+}
+
 /** @param {Block} block */
 function blockElement({title, subtitle, headlines, findings, warnings, figures}) {
   const tiles = headlines.map(({label, value, detail}) =>
     html('div', {}, [
       html('dt', {}, [label]),
-      html('dd', {class: label === 'Verdict' ? `value ${value}` : 'value'}, [value]),
-      html('dd', {class: 'soft'}, [detail]),
+      html('dd', {class: label === 'Verdict' ? `value ${value}` : 'value'}, [typeset(value)]),
+      html('dd', {class: 'soft'}, [typeset(detail)]),
     ]),
   );
   const drawn = fillRows(figures.filter(({kind, columns}) => kind === 'heat' || columns[0]?.values.length > 0));
@@ -46,7 +51,7 @@ function blockElement({title, subtitle, headlines, findings, warnings, figures})
     html(
       'ul',
       {},
-      findings.map((finding) => html('li', {}, [finding])),
+      findings.map((finding) => html('li', {}, [typeset(finding)])),
     ),
     html(
       'ul',

@@ -9,7 +9,7 @@ export function roundStep(rough) {
 }
 
 /**
- * From 0 to 1 over round ends that hold all the values.
+ * From 0 to 1 over all the values.
  * @param {number[]} values @param {string} unit @param {number} count Of ticks, at most. @returns {Scale}
  */
 export function linearScale(values, unit, count) {
@@ -20,12 +20,14 @@ export function linearScale(values, unit, count) {
   const largest = Math.max(Math.abs(least), Math.abs(most), span);
   const {factor} = multipleOf(largest, unit);
   const whole = unit === 'count' || (unit === 'bytes' && factor === 1);
-  const step = Math.max(roundStep(span / factor / Math.max(count, 2)) * factor, whole ? 1 : 0);
-  const first = Math.floor(least / step + 1e-9);
-  const last = Math.max(Math.ceil(most / step - 1e-9), first + 1);
-  const ticks = Array.from({length: last - first + 1}, (_, i) => (first + i) * step);
+  const step = Math.max(roundStep(span / factor / Math.max(count, 3)) * factor, whole ? 1 : 0);
+  // The ends are round only where that wastes little room.
+  const from = Math.max(Math.floor(least / step + 1e-9) * step, least - span / 20);
+  const to = Math.min(Math.ceil((least + span) / step - 1e-9) * step, least + span * 1.05);
+  const first = Math.ceil(from / step - 1e-9);
+  const ticks = Array.from({length: Math.floor(to / step + 1e-9) - first + 1}, (_, i) => (first + i) * step);
   return {
-    at: (value) => (value / step - first) / (last - first),
+    at: (value) => (value - from) / (to - from),
     ticks: ticks.map((value) => ({value, text: tickText(value, unit, largest)})),
     log: false,
   };

@@ -38,7 +38,9 @@ export function describer(figure) {
       .map(({name, unit, values}) => [name, exact(values[row], unit)]);
 }
 
-/** Waiting has the same colour everywhere. @param {string} name @param {number} index */
+/** Waiting and receiving have the same colours everywhere. @param {string} name @param {number} index */
 export function colourOf(name, index) {
-  return name === 'others' ? 'var(--plain)' : `var(--c${name === 'wait' || name === 'arrival' ? 1 : index % 8})`;
+  /** @type {Record<string, string>} */
+  const own = {others: 'plain', wait: 'c1', arrival: 'c1', received: 'c2'};
+  return `var(--${Object.keys(own).includes(name) ? own[name] : `c${index % 8}`})`;
 }

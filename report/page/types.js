@@ -11,6 +11,7 @@
  * @property {Column[]} columns
  * @property {boolean} [wide]
  * @property {number} [threshold]
+ * @property {number} [most]
  * @property {HeatMap[]} [maps]
  * @property {Timeline} [timeline]
  */

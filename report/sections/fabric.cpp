@@ -8,7 +8,7 @@ namespace a2av::page {
 namespace {
 
 constexpr std::size_t max_drawn_links = 1200;
-constexpr std::size_t max_drawn_placements = 4;
+constexpr std::size_t max_drawn_placements = 3;
 constexpr std::size_t max_nodes = 16;
 
 Figure links_figure(const PlacedLinks& placed) {
@@ -36,6 +36,24 @@ Figure links_figure(const PlacedLinks& placed) {
   return figure;
 }
 
+/// The first placement, then the coolest others that differ, all on one scale.
+void add_links(Block& block, std::vector<PlacedLinks> all) {
+  const auto hottest = [](const PlacedLinks& placed) {
+    return placed.links.empty() ? 0 : placed.links[0].load;
+  };
+  if (all.empty()) return;
+  std::ranges::stable_sort(all.begin() + 1, all.end(), {}, hottest);
+  std::vector<PlacedLinks> drawn;
+  for (PlacedLinks& placed : all) {
+    const auto same =
+        std::ranges::find_if(drawn, [&](const PlacedLinks& other) { return other.links == placed.links; });
+    if (same != drawn.end()) same->placement += " = " + placed.placement;
+    if (same == drawn.end() && drawn.size() < max_drawn_placements) drawn.push_back(std::move(placed));
+  }
+  for (const PlacedLinks& placed : drawn)
+    block.figures.emplace_back(links_figure(placed)).most = hottest(std::ranges::max(drawn, {}, hottest));
+}
+
 }  // namespace
 
 void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,
@@ -43,9 +61,7 @@ void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,
   if (nodes.size() < 2) return;
   Block& block = page.fabric.emplace_back(Block{name});
   block.warnings = std::move(warnings);
-  for (const PlacedLinks& placed : std::span(links).first(std::min(links.size(), max_drawn_placements))) {
-    if (!placed.links.empty()) block.figures.push_back(links_figure(placed));
-  }
+  add_links(block, links);
   std::string note = "Over all calls.";
   if (nodes.size() > max_nodes) {
     note += fmt::format(" The busiest {} of {}.", max_nodes, format_count(nodes.size()));

@@ -84,7 +84,8 @@ Figure launches_figure(const Platform& platform) {
       "launch");
   for (const Result& launch : platform.launches) {
     const Estimate total = variant_totals(launch)[0];
-    figure.add({launch.label, total.value, total.low, total.high});
+    figure.add({fmt::format("{}: {}", figure.columns[0].texts.size() + 1, launch.date), total.value,
+                total.low, total.high});
   }
   return figure;
 }

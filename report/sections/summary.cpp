@@ -21,7 +21,7 @@ void explain_findings(const Result& result, Block& block) {
   for (const Outcome& outcome : outcomes_of(result).changes) {
     if (outcome.verdict != "saves" || std::ranges::count(causes, outcome.experiment.cause) > 0) continue;
     block.findings.push_back(fmt::format(
-        "{} is {}: {} saves {}.", causes.empty() ? "The main cause" : "Another cause",
+        "{} ({}): {} saves {}.", causes.empty() ? "The main cause" : "Another cause",
         outcome.experiment.cause, outcome.experiment.change, format_percent(outcome.saving.value)));
     if (causes.empty())
       block.headlines.push_back(
@@ -32,14 +32,33 @@ void explain_findings(const Result& result, Block& block) {
   for (const std::string& finding : rate_findings(result)) block.findings.push_back(finding);
 }
 
+/// For each parameter: the last point against the first that differs from it in nothing else.
+void sweep_findings(const Result& result, Block& block) {
+  const Sweep& sweep = result.sweep;
+  std::vector<Total> totals = totals_of(result);
+  std::erase_if(totals,
+                [](const Total& total) { return total.variant != 0 || std::isnan(total.time.value); });
+  for (std::size_t i = 0; i < sweep.names.size() && !totals.empty(); ++i) {
+    const Total& last = totals.back();
+    const Total& first = *std::ranges::find_if(totals, [&](const Total& total) {
+      std::vector<double> point = sweep.points[total.point];
+      point[i] = sweep.points[last.point][i];
+      return point == sweep.points[last.point];
+    });
+    if (&first == &last) continue;
+    const Estimate ratio = estimate_ratio({&first.time, 1}, {&last.time, 1});
+    block.findings.push_back(fmt::format(
+        "At {} it takes {:.2f} times as long as at {}={:.12g}{}.", point_name(sweep, last.point), ratio.value,
+        sweep.names[i], sweep.points[first.point][i],
+        ratio.low < ratio.high ? fmt::format(" (95%: {:.2f} to {:.2f})", ratio.low, ratio.high) : ""));
+  }
+}
+
 void totals_findings(const Result& result, Block& block) {
   std::vector<Total> totals = totals_of(result);
   std::erase_if(totals, [](const Total& total) { return std::isnan(total.time.value); });
   if (totals.size() < 2) return;
-  const auto name = [&](const Total& total) {
-    return std::string(
-        trim(point_name(result.sweep, total.point) + " " + variant_name(result, total.variant)));
-  };
+  const auto name = [&](const Total& total) { return variant_name(result, total.variant); };
   const auto [fastest, slowest] =
       std::ranges::minmax(totals, {}, [](const Total& total) { return total.time.value; });
   block.findings.push_back(
@@ -117,6 +136,8 @@ void summarise_result(Page& page, const Platform& platform) {
     block.warnings.insert(block.warnings.begin(), "these times are simulated, not measured");
   if (result.explanation) {
     explain_findings(result, block);
+  } else if (!result.sweep.names.empty()) {
+    sweep_findings(result, block);
   } else {
     totals_findings(result, block);
   }

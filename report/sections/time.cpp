@@ -81,7 +81,7 @@ Figure timeline_figure(const TraceInput& input) {
                 "Calls",
                 std::string(has_time ? "Each call's time on its slowest rank." : "Each call's mean wait.") +
                     " Pick one to see its ranks." +
-                    (timeline.per_bin > 1 ? fmt::format(" Binned: a bar is the slowest of {} calls.",
+                    (timeline.per_bin > 1 ? fmt::format(" Binned: each is the slowest of {} calls.",
                                                         format_count(timeline.per_bin))
                                           : ""),
                 {{"call", "id", "label"},
