@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(a2av VERSION 0.1.0 DESCRIPTION "Capture and replay MPI_Alltoallv" LANGUAGES C CXX)
 
+option(A2AV_WITH_MPI "Build capture and replay" ON)
+option(A2AV_WITH_SCOTCH "Use Scotch, if it is found" ON)
+option(A2AV_WITH_SIMGRID "Use SimGrid, if it is found" ON)
+option(A2AV_WITH_DW "Use libdw, if it is found" ON)
+option(A2AV_PORTABLE "Link in all but the C library and MPI, for an archive" OFF)
 option(A2AV_TESTS "Build the tests and benchmarks" OFF)
+option(A2AV_SANITIZE "Use the address and undefined-behaviour sanitizers, and build the fuzzer (Clang)" OFF)
 option(A2AV_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -10,13 +16,23 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Most of a small file's time goes into the standard headers. So the names in a target's files must differ.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's files in a few batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 # The build tree has the shape of an installation, because a2av finds its libraries from its own path.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-# An MPI from a module or a home folder is still found after installation.
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/a2av")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/patterns" "${PROJECT_BINARY_DIR}/share/a2av/patterns" SYMBOLIC)
+if(NOT A2AV_PORTABLE)
+  # An MPI from a module or a home folder is still found after installation.
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
 include(cmake/Dependencies.cmake)
+if(A2AV_WITH_MPI)
+  include(cmake/Mpi.cmake)
+endif()
 
 add_library(a2av_options INTERFACE)
 target_include_directories(a2av_options INTERFACE "${PROJECT_SOURCE_DIR}")
@@ -24,12 +40,19 @@ target_include_directories(a2av_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(a2av_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -ffp-contract=off
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 warns falsely of std::string's operator+
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # and takes a batch's files for headers
   $<$<BOOL:${A2AV_WERROR}>:-Werror>)
+if(A2AV_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  target_compile_options(a2av_options INTERFACE ${sanitizers} -fno-sanitize-coverage=stack-depth)
+  target_compile_definitions(a2av_options INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(a2av_options INTERFACE ${sanitizers})
+endif()
 
 foreach(folder base trace capture generators placement analysis replay report cli)
   add_subdirectory(${folder})
 endforeach()
-install(DIRECTORY patterns DESTINATION share/a2av)
+include(cmake/Package.cmake)
 
 if(A2AV_TESTS)
   enable_testing()

@@ -63,6 +63,11 @@ class Draft {
 }  // namespace
 
 std::string read_file(const std::string& path, std::size_t most) {
+  return read_file(path, most, [](std::string_view) {});
+}
+
+std::string read_file(const std::string& path, std::size_t most,
+                      const std::function<void(std::string_view)>& inspect) {
   const std::string failure = "cannot read " + path;
   const File file = open_file(path, "rbe", failure);
   std::string bytes;
@@ -77,6 +82,7 @@ std::string read_file(const std::string& path, std::size_t most) {
     const std::size_t got =
         std::fread(block.data(), 1, std::min(block.size(), most - bytes.size()), file.get());
     if (std::ferror(file.get()) != 0) fail_errno(failure);
+    inspect({block.data(), got});
     if (bytes.size() + got > bytes.capacity()) require_memory(2 * static_cast<double>(bytes.size()), path);
     bytes.append(block.data(), got);
   }
@@ -84,10 +90,15 @@ std::string read_file(const std::string& path, std::size_t most) {
 }
 
 std::string read_text(const std::string& path) {
-  std::string text = read_file(path);
-  if (text.find('\0') != std::string::npos) {
-    fail("{} is not UTF-8 text. Save a workbook or a UTF-16 file as \"CSV UTF-8\" first", path);
-  }
+  std::size_t line_bytes = 0;
+  std::string text = read_file(path, SIZE_MAX, [&](std::string_view block) {
+    if (block.find('\0') != std::string_view::npos)
+      fail("{} is not UTF-8 text. Save a workbook or a UTF-16 file as \"CSV UTF-8\" first", path);
+    if (line_bytes + std::min(block.find_first_of("\r\n"), block.size()) > max_line_bytes)
+      fail("{} has a line of more than {} MiB, which is the limit", path, max_line_bytes >> 20);
+    const std::size_t end = block.find_last_of("\r\n");
+    line_bytes = end == std::string_view::npos ? line_bytes + block.size() : block.size() - end - 1;
+  });
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
 }

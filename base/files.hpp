@@ -10,6 +10,12 @@ namespace a2av {
 
 /// The first `most` bytes of a file, or all of it.
 std::string read_file(const std::string& path, std::size_t most = SIZE_MAX);
+/// The same, but `inspect` sees each block as it comes, and may refuse a file of the wrong kind early.
+std::string read_file(const std::string& path, std::size_t most,
+                      const std::function<void(std::string_view)>& inspect);
+
+inline constexpr std::size_t max_line_bytes = 64 << 20;
+
 /// A UTF-8 file, without its byte-order mark.
 std::string read_text(const std::string& path);
 

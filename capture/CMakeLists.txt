@@ -6,6 +6,10 @@ target_compile_options(a2av_recording PUBLIC -O3)
 set_target_properties(a2av_recording PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+if(NOT A2AV_WITH_MPI)
+  return()
+endif()
+
 # A call passes through a dozen small functions in several files, and every nanosecond of that is overhead.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT whole_program LANGUAGES CXX)

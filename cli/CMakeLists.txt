@@ -6,5 +6,7 @@ add_executable(a2av
   place.cpp recipe.cpp report.cpp simulate.cpp sweep.cpp)
 target_link_libraries(a2av PRIVATE a2av_generators a2av_launching a2av_report)
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
-add_dependencies(a2av a2av_capture)
+if(TARGET a2av_capture)
+  add_dependencies(a2av a2av_capture)
+endif()
 install(TARGETS a2av RUNTIME DESTINATION bin)

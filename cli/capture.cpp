@@ -18,7 +18,7 @@ constexpr std::string_view no_logs =
     "  - a script or a container between the launcher and the program drops LD_PRELOAD\n"
     "  - the ranks cannot write to the log folder, or their hosts do not share it (--log-dir)";
 
-Usage usage() {
+Usage capture_usage() {
   return {
       "a2av capture -o TRACE [options] -- COMMAND...",
       "Runs an MPI application, unmodified, and records its MPI_Alltoallv calls.\nThe exit status is the "
@@ -129,7 +129,7 @@ bool join_into(const std::string& output, const LogFolder& folder, const std::ve
   return best.complete && with_calls == 1;
 }
 
-int run(const Arguments& arguments) {
+int run_capture(const Arguments& arguments) {
   if (arguments.operands().empty()) fail_usage("give the command to run after --; see --help");
   Environment settings = settings_of(arguments);
   const std::string output = checked_output(arguments);
@@ -157,6 +157,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command capture_command{"capture", "run an application and record its calls", usage, run};
+const Command capture_command{"capture", "run an application and record its calls", capture_usage,
+                              run_capture};
 
 }  // namespace a2av::cli

@@ -6,7 +6,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage compare_usage() {
   return {"a2av compare BASELINE OTHER... [options]",
           "Gives other / baseline per case and in total, with 95% intervals and a verdict.\n"
           "Each side is a result, a folder of results (several launches of one platform), or a trace with "
@@ -21,7 +21,7 @@ Usage usage() {
            {"json", "", "print JSON"}}};
 }
 
-int run(const Arguments& arguments) {
+int run_compare(const Arguments& arguments) {
   const auto match = arguments.get("match", one_of(match_names));
   const double threshold = arguments.get("threshold", parse_percent).value_or(0.05);
   const auto limit = arguments.get("fail-if-slower", parse_percent);
@@ -49,7 +49,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command compare_command{"compare", "compare results with each other, or with the application", usage,
-                              run};
+const Command compare_command{"compare", "compare results with each other, or with the application",
+                              compare_usage, run_compare};
 
 }  // namespace a2av::cli

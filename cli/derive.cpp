@@ -7,7 +7,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage derive_usage() {
   return {
       "a2av derive TRACE -o TRACE [options]",
       "Makes a variant of a trace, with the same calls, weights and order.\nSeveral changes are made in the "
@@ -68,7 +68,7 @@ Trace keep_heaviest(const Trace& trace, std::size_t count) {
   return heaviest_part(trace, count);
 }
 
-int run(const Arguments& arguments) {
+int run_derive(const Arguments& arguments) {
   const auto top = arguments.get("top", above_zero(parse_count));
   const auto balance = arguments.get("balanced", one_of(balance_names));
   const auto imbalance = arguments.get("imbalance", parse_number);
@@ -95,6 +95,6 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 const Command derive_command{"derive", "make a balanced, skewed, scaled or rescaled variant of a trace",
-                             usage, run};
+                             derive_usage, run_derive};
 
 }  // namespace a2av::cli

@@ -15,7 +15,7 @@ constexpr auto format_names = std::to_array<Named<Format>>({{"csv", Format::csv}
                                                             {"gbench", Format::gbench},
                                                             {"osu", Format::osu}});
 
-Usage usage() {
+Usage export_usage() {
   std::string description =
       "Writes a trace as a table or for another tool, or a result for another tool.\n\nTables:";
   for (const ExportTable& table : export_tables())
@@ -52,7 +52,7 @@ Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
   return format == Format::mtx ? write_matrix_market : write_ucc;
 }
 
-int run(const Arguments& arguments) {
+int run_export(const Arguments& arguments) {
   const std::string& source = arguments.only_operand("a trace or a result");
   const Format format = arguments.get("format", one_of(format_names)).value_or(Format::csv);
   const ExportTable* table =
@@ -83,7 +83,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command export_command{"export", "write a trace or a result as a table, or for another tool", usage,
-                             run};
+const Command export_command{"export", "write a trace or a result as a table, or for another tool",
+                             export_usage, run_export};
 
 }  // namespace a2av::cli

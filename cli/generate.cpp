@@ -8,7 +8,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage generate_usage() {
   Usage usage{
       "a2av generate FAMILY --ranks N -o TRACE [options]",
       "Makes a synthetic pattern with the numbers that you ask for, or says which it can have.\nFamilies: " +
@@ -40,7 +40,7 @@ std::string family_list() {
          "range.\n";
 }
 
-int run(const Arguments& arguments) {
+int run_generate(const Arguments& arguments) {
   if (arguments.has("list")) {
     write_file("-", family_list());
     return 0;
@@ -67,6 +67,6 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command generate_command{"generate", "make a synthetic pattern", usage, run};
+const Command generate_command{"generate", "make a synthetic pattern", generate_usage, run_generate};
 
 }  // namespace a2av::cli

@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto by_names = std::to_array<Named<bool>>({{"rank", false}, {"node", true}});
 
-Usage usage() {
+Usage heatmap_usage() {
   return {"a2av heatmap TRACE [options]",
           "Draws a pattern or the weighted sum, in the terminal or as SVG. Rows are senders.\n"
           "There is no colour in a pipe, or if NO_COLOR is set.",
@@ -48,7 +48,7 @@ std::size_t bins_on_screen(Colours colours) {
   return terminal_bins(known ? size.ws_col : 124, known ? size.ws_row : 47, colours);
 }
 
-int run(const Arguments& arguments) {
+int run_heatmap(const Arguments& arguments) {
   if (arguments.has("pattern") && arguments.has("sum")) fail_usage("give --pattern or --sum, not both");
   if (arguments.has("scale") && arguments.has("bins")) fail_usage("give --scale or --bins, not both");
   const Scale scale = arguments.get("scale", one_of(scale_names)).value_or(Scale::log);
@@ -74,6 +74,6 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command heatmap_command{"heatmap", "draw a pattern or the weighted sum", usage, run};
+const Command heatmap_command{"heatmap", "draw a pattern or the weighted sum", heatmap_usage, run_heatmap};
 
 }  // namespace a2av::cli

@@ -8,7 +8,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage import_usage() {
   return {
       "a2av import SOURCE -o TRACE [options]",
       "Makes a trace from rank logs, a collective_profiler folder, a src,dst,bytes table, a dense matrix,\n"
@@ -26,7 +26,7 @@ Usage usage() {
        {"trust-senders", "", "where a sender's and a receiver's logs disagree, keep the sender's bytes"}}};
 }
 
-int run(const Arguments& arguments) {
+int run_import(const Arguments& arguments) {
   const ImportOptions options{arguments.get("ranks", parse_rank_count),
                               arguments.get("element-size", above_zero(parse_size)),
                               arguments.text("members").value_or(""),
@@ -47,6 +47,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command import_command{"import", "make a trace from logs, tables or another tool's files", usage, run};
+const Command import_command{"import", "make a trace from logs, tables or another tool's files", import_usage,
+                             run_import};
 
 }  // namespace a2av::cli

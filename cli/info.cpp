@@ -6,7 +6,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage info_usage() {
   return {"a2av info TRACE [options]",
           "Shows which patterns matter, who takes part, and who is late.",
           "a2av info wrf.a2av --sort time",
@@ -20,7 +20,7 @@ Usage usage() {
            {"json", "", "all of it, as JSON"}}};
 }
 
-int run(const Arguments& arguments) {
+int run_info(const Arguments& arguments) {
   InfoOptions options;
   const auto top = arguments.get("top", above_zero(parse_count));
   options.sort = arguments.get("sort", one_of(sort_names)).value_or(options.sort);
@@ -38,6 +38,6 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command info_command{"info", "show what is in a trace", usage, run};
+const Command info_command{"info", "show what is in a trace", info_usage, run_info};
 
 }  // namespace a2av::cli

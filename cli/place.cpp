@@ -13,7 +13,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage place_usage() {
   return {
       "a2av place TRACE [options]",
       "Writes a file that makes a launcher place the ranks by a policy. The policies' predicted loads and\n"
@@ -74,7 +74,7 @@ std::vector<Node> nodes_for(const Arguments& arguments, const Trace& trace,
   return nodes;
 }
 
-int run(const Arguments& arguments) {
+int run_place(const Arguments& arguments) {
   const std::string policy = arguments.get("policy", placement_name).value_or("optimised");
   const Launcher launcher = arguments.get("format", one_of(launcher_names)).value_or(Launcher::openmpi);
   const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
@@ -116,6 +116,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command place_command{"place", "choose a placement, and write it for mpirun or srun", usage, run};
+const Command place_command{"place", "choose a placement, and write it for mpirun or srun", place_usage,
+                            run_place};
 
 }  // namespace a2av::cli

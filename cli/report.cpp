@@ -10,7 +10,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage report_usage() {
   return {
       "a2av report TRACE-or-RESULT... -o FILE [options]",
       "Writes one HTML file that opens without a server or a network. An input is a trace, a result, or a\n"
@@ -115,7 +115,7 @@ class Reporter {
   std::vector<Platform> platforms_;
 };
 
-int run(const Arguments& arguments) {
+int run_report(const Arguments& arguments) {
   const std::vector<std::string>& paths = arguments.operands();
   if (paths.empty()) fail_usage("name at least one trace or result; see --help");
   const std::string output = checked_output(arguments, "report.html");
@@ -141,6 +141,6 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command report_command{"report", "write traces and results as one HTML page", usage, run};
+const Command report_command{"report", "write traces and results as one HTML page", report_usage, run_report};
 
 }  // namespace a2av::cli

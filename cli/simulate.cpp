@@ -7,7 +7,7 @@
 namespace a2av::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_simulate(const Arguments& arguments) {
   const std::string program = installed_path("bin/a2av-replay-smpi");
   if (!path_exists(program))
     fail("this a2av was built without SimGrid; install it (libsimgrid-dev), and build a2av from source");
@@ -26,6 +26,6 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 const Command simulate_command{"simulate", "predict a result for a cluster that you do not have",
-                               replay::simulation_usage, run};
+                               replay::simulation_usage, run_simulate};
 
 }  // namespace a2av::cli

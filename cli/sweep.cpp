@@ -13,7 +13,7 @@
 namespace a2av::cli {
 namespace {
 
-Usage usage() {
+Usage sweep_usage() {
   Usage usage{"a2av sweep FAMILY-or-TRACE -o TRACE [options]",
               "Crosses lists of parameters into one labelled trace, which one launch replays.\nA list is "
               "comma-separated, and A..B doubles from A up to B.",
@@ -95,7 +95,7 @@ Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes) {
   return whole;
 }
 
-int run(const Arguments& arguments) {
+int run_sweep(const Arguments& arguments) {
   const std::string& source = arguments.only_operand("a family or a trace");
   const std::vector<Axis> axes = axes_of(arguments);
   const std::string output = checked_output(arguments);
@@ -109,6 +109,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-const Command sweep_command{"sweep", "cross parameters over a family or a trace, for one launch", usage, run};
+const Command sweep_command{"sweep", "cross parameters over a family or a trace, for one launch", sweep_usage,
+                            run_sweep};
 
 }  // namespace a2av::cli

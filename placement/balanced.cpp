@@ -12,18 +12,18 @@ namespace {
 /// Only the least loaded nodes are looked at, so that the time does not grow with ranks × nodes.
 constexpr int candidates = 32;
 
-struct Load {
+struct TwoWay {
   double sent = 0;
   double received = 0;
 
   [[nodiscard]] double dominant() const { return std::max(sent, received); }
-  Load operator+(const Load& other) const { return {sent + other.sent, received + other.received}; }
+  TwoWay operator+(const TwoWay& other) const { return {sent + other.sent, received + other.received}; }
 };
 
 }  // namespace
 
 Placement place_balanced(PlacementJob& job) {
-  std::vector<Load> of_rank(job.trace.ranks);
+  std::vector<TwoWay> of_rank(job.trace.ranks);
   for (const auto& [src, dst, bytes] : weighted_sum(job.trace)) {
     if (src == dst) continue;
     of_rank[src].sent += static_cast<double>(bytes);
@@ -32,7 +32,7 @@ Placement place_balanced(PlacementJob& job) {
   Group ranks = whole_group(job.trace.ranks);
   std::ranges::stable_sort(ranks, std::greater(), [&](Rank rank) { return of_rank[rank].dominant(); });
 
-  std::vector<Load> of_node(job.nodes.size());
+  std::vector<TwoWay> of_node(job.nodes.size());
   std::vector<Rank> taken(job.nodes.size());
   std::set<std::pair<double, Id>> open;
   for (Id node = 0; node < job.nodes.size(); ++node) open.emplace(0, node);

@@ -20,9 +20,9 @@ std::string cray_file(const Placement& placement) {
   return text + "\n";
 }
 
-class Reader {
+class PlacementReader {
  public:
-  Reader(Rank ranks, std::span<const Node> nodes)
+  PlacementReader(Rank ranks, std::span<const Node> nodes)
       : placement_{{}, std::vector<Id>(ranks, no_id), std::vector<std::uint64_t>(ranks)},
         packed_(packed_hosts(nodes, ranks)) {}
 
@@ -136,7 +136,7 @@ std::string launch_lines(Launcher launcher, const std::string& path, Rank ranks,
 
 NamedPlacement parse_launcher_file(std::string_view text, std::string_view name, Rank ranks,
                                    std::span<const Node> nodes) {
-  Reader reader(ranks, nodes);
+  PlacementReader reader(ranks, nodes);
   bool is_rankfile = false;
   bool all_numbers = true;
   for (Lines lines(text); lines.next() && !is_rankfile;) {
@@ -148,9 +148,9 @@ NamedPlacement parse_launcher_file(std::string_view text, std::string_view name,
   if (!is_rankfile && find_header(text, name, columns)) {
     read_table(text, name, columns, [&](const TableRow& row) { reader.put(row.count(0), row.text(1), 0); });
   } else {
-    const auto read = is_rankfile   ? &Reader::read_rankfile_line
-                      : all_numbers ? &Reader::read_cray_line
-                                    : &Reader::read_slurm_line;
+    const auto read = is_rankfile   ? &PlacementReader::read_rankfile_line
+                      : all_numbers ? &PlacementReader::read_cray_line
+                                    : &PlacementReader::read_slurm_line;
     for_each_line(text, name, [&](std::string_view line) { (reader.*read)(setting_line(line)); });
   }
   return reader.finish(name);

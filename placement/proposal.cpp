@@ -8,7 +8,7 @@ Proposal propose(PlacementJob& job, const std::string& policy) {
   std::vector<std::string> names = usable_policies(job);
   if (policy != names[0]) names.erase(names.begin());  // without a launch, it is the same as `packed`
   if (std::ranges::count(names, policy) == 0) names.push_back(policy);
-  std::ranges::stable_partition(names, [](const std::string& name) { return name == "packed"; });
+  if (policy == "launched") std::swap(names[0], names[1]);
 
   Proposal proposal{job.nodes, total_bytes(job.trace), {}};
   for (const std::string& name : names) {

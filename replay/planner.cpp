@@ -98,7 +98,7 @@ void Planner::share_communicators_and_requests() {
   std::vector<Id> things;
   std::vector<std::uint64_t> classes;
   for (const Call& call : trace_.calls) {
-    const Communicator& communicator = trace_.communicators[call.communicator];
+    const auto& communicator = trace_.communicators[call.communicator];
     things.push_back(call.communicator);
     classes.push_back(std::uint64_t{communicator.group} << 32 | communicator.first_side);
   }

@@ -11,7 +11,7 @@
 namespace a2av {
 namespace {
 
-constexpr int steps = 8;
+constexpr int fitted_steps = 8;
 
 /// The hosts of a matrix's ranks take their place, in the order in which they first appear.
 Matrix by_host(const Trace& trace, const Matrix& matrix) {
@@ -166,8 +166,8 @@ HeatClasses heat_classes(Bytes least, Bytes most, Scale scale) {
   const auto low = static_cast<double>(least);
   const auto high = static_cast<double>(most);
   std::vector<Bytes> edges;
-  for (int step = 1; step < steps && most > least; ++step) {
-    const double part = static_cast<double>(step) / steps;
+  for (int step = 1; step < fitted_steps && most > least; ++step) {
+    const double part = static_cast<double>(step) / fitted_steps;
     const Bytes edge = round_edge(scale == Scale::linear ? high * part : low * std::pow(high / low, part));
     if (edge < most && (edges.empty() || edge > edges.back())) edges.push_back(edge);
   }

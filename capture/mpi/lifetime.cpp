@@ -59,9 +59,9 @@ void open_session() {
   if (exchange == nullptr) return;
   exchange_clocks();
   if (exchange->one_clock()) return;
-  int keyval = MPI_KEYVAL_INVALID;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &keyval, nullptr);
-  PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
+  int finalize_key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, nullptr);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, nullptr);
 }
 
 template <class... Args>

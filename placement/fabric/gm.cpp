@@ -20,7 +20,7 @@ bool names_device(Words parts) {
   return parts.size() >= 3 && parts[1] == "-" && (lowercase(parts[0]) == "h" || lowercase(parts[0]) == "s");
 }
 
-class Reader {
+class GmReader {
  public:
   void read(Words parts) {
     if (parts.empty()) return;
@@ -69,7 +69,7 @@ class Reader {
 bool is_gm_line(std::string_view line) { return names_device(words_of(line.substr(0, 80))); }
 
 Fabric read_gm(std::string_view text, std::string_view name) {
-  Reader reader;
+  GmReader reader;
   for_each_line(
       text, name, [&](std::string_view line) { reader.read(words_of(line)); }, [&] { reader.end_record(); });
   return std::move(reader.cabling.fabric);

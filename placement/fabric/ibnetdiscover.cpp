@@ -48,7 +48,7 @@ double rate_in(std::string_view comment) {
   return unknown;
 }
 
-class Reader {
+class InfinibandReader {
  public:
   void read(std::string_view line) {
     if (is_ibnetdiscover_line(line)) {
@@ -122,7 +122,7 @@ bool is_ibnetdiscover_line(std::string_view line) {
 }
 
 Fabric read_ibnetdiscover(std::string_view text, std::string_view name) {
-  Reader reader;
+  InfinibandReader reader;
   for_each_line(text, name, [&](std::string_view line) { reader.read(line); });
   return reader.finish();
 }

@@ -15,7 +15,7 @@
 namespace a2av {
 namespace {
 
-class Reader {
+class SlurmReader {
  public:
   void read(const std::string& line) {
     if (lowercase(line).starts_with("include ")) fail("Include is not followed; put that file's lines here");
@@ -77,7 +77,7 @@ bool is_slurm_line(std::string_view line) {
 }
 
 Fabric read_slurm(std::string_view text, std::string_view name) {
-  Reader reader;
+  SlurmReader reader;
   Fabric fabric;
   std::string pending;
   const auto visit = [&](std::string_view line) {

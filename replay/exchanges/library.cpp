@@ -36,6 +36,19 @@ struct Family {
 };
 
 #if MPI_VERSION >= 4
+// Null under an older library with the same ABI, such as MPICH 3 or Intel MPI.
+#pragma weak MPI_Alltoallv_init
+#pragma weak MPI_Alltoall_init
+#pragma weak MPI_Alltoallw_init
+#pragma weak MPI_Alltoallv_c
+#pragma weak MPI_Alltoall_c
+#pragma weak MPI_Alltoallw_c
+#pragma weak MPI_Ialltoallv_c
+#pragma weak MPI_Ialltoall_c
+#pragma weak MPI_Ialltoallw_c
+#pragma weak MPI_Alltoallv_init_c
+#pragma weak MPI_Alltoall_init_c
+#pragma weak MPI_Alltoallw_init_c
 #define PERSISTENT(name) MPI_##name##_init
 #elif defined(OPEN_MPI)
 /// Open MPI 4 has the persistent forms as an extension, and 5, with the same ABI, only under their standard
@@ -137,7 +150,9 @@ class LibraryCall final : public Exchange {
 }  // namespace
 
 Form available_form(Form form) {
-  if (large_family.alltoallv.blocking == nullptr) form.large_count = false;
+  if (large_family.alltoallv.blocking == nullptr ||
+      (form.mode == Mode::persistent && large_family.alltoallv.persistent == nullptr))
+    form.large_count = false;
   if (form.mode == Mode::persistent && int_family.alltoallv.persistent == nullptr)
     form.mode = Mode::nonblocking;
   return form;

@@ -144,7 +144,7 @@ export function patternExplorer(figure) {
     ]),
     'Double-click to zoom, and drag to move.',
   ]);
-  const body = html('div', {class: 'explorer'}, [
+  const body = html('div', {class: maps.length > 1 ? 'explorer' : 'explorer single'}, [
     html('div', {class: 'thumbnails'}, explorer.thumbnails),
     html('div', {}, [controls, explorer.status, explorer.stage.element]),
   ]);

@@ -85,7 +85,7 @@ export function drawRows(figure, width) {
   // On a phone, a row's name and value go above it.
   const narrow = width < 440;
   const left = narrow ? 2 : Math.min(width * 0.38, Math.max(...labels.map(widthOf)) + 14);
-  const right = narrow ? 6 : Math.max(...notes.map(widthOf)) + 16;
+  const right = narrow ? 12 : Math.max(...notes.map(widthOf)) + 16;
   const step = narrow ? 40 : labels.length < 7 ? 36 : 26;
   const area = {x: left, y: key.height, width: width - left - right, height: step * labels.length};
   const scale = rowScale(figure, values, unit, Math.floor(area.width / 80));

@@ -20,7 +20,7 @@ export function linearScale(values, unit, count) {
   const largest = Math.max(Math.abs(least), Math.abs(most), span);
   const {factor} = multipleOf(largest, unit);
   const whole = unit === 'count' || (unit === 'bytes' && factor === 1);
-  const step = Math.max(roundStep(span / factor / Math.max(count, 3)) * factor, whole ? 1 : 0);
+  const step = Math.max(roundStep(span / factor / Math.max(count, 5)) * factor, whole ? 1 : 0);
   // The ends are round only where that wastes little room.
   const from = Math.max(Math.floor(least / step + 1e-9) * step, least - span / 20);
   const to = Math.min(Math.ceil((least + span) / step - 1e-9) * step, least + span * 1.05);

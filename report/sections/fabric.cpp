@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/units.hpp"
@@ -11,14 +12,25 @@ constexpr std::size_t max_drawn_links = 1200;
 constexpr std::size_t max_drawn_placements = 3;
 constexpr std::size_t max_nodes = 16;
 
+/// Of a large fabric, the hottest host of each switch stands for the others.
+std::vector<LinkLoad> drawable(std::vector<LinkLoad> links) {
+  std::set<std::string> seen;
+  if (links.size() > max_drawn_links / 2)
+    std::erase_if(links,
+                  [&](const LinkLoad& link) { return link.from_host && !seen.insert(link.to).second; });
+  links.resize(std::min(links.size(), max_drawn_links));
+  return links;
+}
+
 Figure links_figure(const PlacedLinks& placed) {
+  const std::vector<LinkLoad> links = drawable(placed.links);
   Figure figure{
       "fabric",
       "Load on the links, placement " + placed.placement,
       "Predicted over shortest paths: one cable's bytes in its busier direction. Idle links are left out." +
-          (placed.links.size() > max_drawn_links
-               ? fmt::format(" The hottest {} of {}.", format_count(max_drawn_links),
-                             format_count(placed.links.size()))
+          (links.size() < placed.links.size()
+               ? fmt::format(" Binned: the hottest {} of {}, with one host for each switch.",
+                             format_count(links.size()), format_count(placed.links.size()))
                : ""),
       {{"from", "text", "from"},
        {"to", "text", "to"},
@@ -29,7 +41,7 @@ Figure links_figure(const PlacedLinks& placed) {
        {"from is a", "text", "from-kind"},
        {"to is a", "text", "to-kind"}},
       true};
-  for (const LinkLoad& link : std::span(placed.links).first(std::min(placed.links.size(), max_drawn_links))) {
+  for (const LinkLoad& link : links) {
     figure.add({link.from, link.to, link.load, link.forward, link.backward, link.cables,
                 link.from_host ? "host" : "switch", link.to_host ? "host" : "switch"});
   }

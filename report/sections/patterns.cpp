@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t max_drawn_patterns = 11;
 constexpr std::size_t max_listed = 12;
-constexpr std::size_t max_bars = 512;
 /// Cells and ranks in all heat maps of a page, which keeps them to about 10 MB.
 constexpr std::size_t heat_room = 660'000;
 

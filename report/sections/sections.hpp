@@ -12,6 +12,9 @@
 
 namespace a2av::page {
 
+/// Beyond this, a bar stands for several ranks.
+inline constexpr std::size_t max_bars = 512;
+
 struct TraceInput {
   std::string name;
   const Trace& trace;

@@ -8,8 +8,7 @@
 namespace a2av::page {
 namespace {
 
-constexpr std::size_t max_bars = 512;
-constexpr std::size_t max_hosts = 16;
+constexpr std::size_t max_host_rows = 16;
 constexpr std::size_t max_coloured_patterns = 5;
 /// Pairs of call and rank in all timelines of a page.
 constexpr std::size_t span_room = 200'000;
@@ -35,10 +34,10 @@ Figure portion_figure(const View& view, const std::vector<Portion>& portions, bo
       of_ranks ? fmt::format("Over all calls. {}", view.note) : "That of each host's slowest rank.";
   if (picks.per_bin > 1)
     note += fmt::format(" Binned: a bar is the highest of {} ranks.", format_count(picks.per_bin));
-  if (!of_ranks && portions.size() > max_hosts) {
+  if (!of_ranks && portions.size() > max_host_rows) {
     std::ranges::stable_sort(picks.indices, std::greater(), [&](Id id) { return std::fmax(lengths[id], 0); });
-    picks.indices.resize(max_hosts);
-    note += fmt::format(" The highest {} of {}.", max_hosts, format_count(portions.size()));
+    picks.indices.resize(max_host_rows);
+    note += fmt::format(" The highest {} of {}.", max_host_rows, format_count(portions.size()));
   }
   Figure figure{of_ranks ? "bars" : "rows",
                 fmt::format("{} per {}", view.title, of_ranks ? "rank" : "host"),

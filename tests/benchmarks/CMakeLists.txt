@@ -14,3 +14,6 @@ target_link_libraries(generate_benchmark PRIVATE a2av_generators benchmark::benc
 
 add_executable(place_benchmark place_benchmark.cpp)
 target_link_libraries(place_benchmark PRIVATE a2av_placement benchmark::benchmark_main)
+
+add_executable(scale_inputs scale_inputs.cpp)
+target_link_libraries(scale_inputs PRIVATE a2av_planning a2av_recording)

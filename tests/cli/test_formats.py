@@ -43,13 +43,21 @@ def test_a_stored_result(version):
     )
 
 
+@pytest.mark.parametrize("name, marks", [("explained", ["node2 is slow", "leaf0"]), ("simulated", ["simulated, not"])])
+def test_stored_results_keep_their_extras(name, marks):
+    a2av("report", VERSIONS[0] / name, "-o", "r.html")
+    assert all(mark in Path("r.html").read_text() for mark in marks)
+
+
 def test_newer_versions_are_refused():
     shutil.copytree(VERSIONS[0], "copy")
     run = Path("copy/result/run.json")
     run.write_text(run.read_text().replace('"format_version": 1', '"format_version": 99'))
     log = next(Path("copy/logs").iterdir())
     log.write_bytes(log.read_bytes()[:8] + b"\x63" + log.read_bytes()[9:])
-    for command in (["compare", "copy/result", "copy/result"], ["import", "copy/logs", "-o", "t.a2av"]):
+    trace = Path("copy/trace.a2av")
+    trace.write_bytes(trace.read_bytes()[:8] + b"\x63" + trace.read_bytes()[9:])
+    for command in (["compare", "copy/result", "copy/result"], ["import", "copy/logs", "-o", "t"], ["info", trace]):
         assert "format version 99" in a2av(*command, status=1).stderr
 
 

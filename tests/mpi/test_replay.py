@@ -247,3 +247,9 @@ def test_a_sweep_is_one_launch_with_its_parameters_as_columns():
         (size, imbalance) for size in ("1024", "2048", "4096") for imbalance in ("1", "1.5")
     ]
     assert sum(line.split()[:3] == ["4.00", "KiB", "1.5"] for line in result.stdout.splitlines()) == 1
+
+
+def test_the_trace_is_read_only_once():
+    os.mkfifo("pipe")
+    with subprocess.Popen(["cp", trace_from("0,1\n1,0\n"), "pipe"]):
+        assert "every received byte" in replay(2, "pipe", "--samples", 1, "-o", "r").stdout

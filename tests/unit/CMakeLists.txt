@@ -11,6 +11,7 @@ target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 target_compile_options(unit_tests PRIVATE -O0)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(unit_tests PRIVATE catch_main.cpp)
+  set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(unit_tests PRIVATE Catch2::Catch2)
 else()
   target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)

@@ -90,6 +90,14 @@ TEST_CASE("unknown sections are skipped unless required, and newer versions refu
   CHECK(contains(error_of([&] { decode_trace(file, "t"); }), "format version 2"));
 }
 
+TEST_CASE("a section that would decompress past the limit is refused before it is") {
+  Container container = unpack(encode_trace(trace_of_matrices(2, {{{0, 1, 1}}})), "t");
+  container.sections[0].raw_size = std::uint64_t{33} << 30;
+  CHECK(contains(error_of([&] { decode_trace(pack(container), "t"); }), "limit of 32"));
+  container.sections[0].raw_size = std::uint64_t{1} << 30;
+  CHECK(contains(error_of([&] { decode_trace(pack(container), "t"); }), "impossible"));
+}
+
 TEST_CASE("sections that pass their checksums and make no sense are refused or valid") {
   const Container original = unpack(encode_trace(detailed_trace()), "t");
   CHECK(holds([&] {

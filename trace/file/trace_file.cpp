@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -70,9 +72,12 @@ void write_trace(const Trace& trace, const std::string& path) { write_file(path,
 
 Trace read_trace(const std::string& path, Load load) {
   if (is_folder(path)) fail("{} is a folder, not a trace; `a2av import` joins a folder of logs", path);
-  // A large file of another kind is refused before it is read.
-  if (is_regular_file(path)) unpack_preamble(read_file(path, trace_preamble_bytes), path);
-  return decode_trace(read_file(path), path, load);
+  // A large file of another kind is refused before more of it is read.
+  bool first = true;
+  const auto inspect = [&](std::string_view block) {
+    if (std::exchange(first, false)) unpack_preamble(block, path);
+  };
+  return decode_trace(read_file(path, SIZE_MAX, inspect), path, load);
 }
 
 bool trace_needs_threads(const std::string& path) {

@@ -40,9 +40,9 @@ class Renumbering {
   std::vector<Id> ids_;
 };
 
-class Assembly {
+class LogAssembly {
  public:
-  Assembly(const Matching& matching, bool trust_senders, Trace& trace)
+  LogAssembly(const Matching& matching, bool trust_senders, Trace& trace)
       : matching_(matching),
         trust_senders_(trust_senders),
         trace_(trace),
@@ -158,7 +158,7 @@ void assemble(Matching matching, bool trust_senders, Trace& trace) {
 
   trace.timings.timestamps = true;
   trace.timings.spans.reserve(matching.parts.size());
-  Assembly assembly(matching, trust_senders, trace);
+  LogAssembly assembly(matching, trust_senders, trace);
   for (const Id call : order) assembly.add(matching.calls[call]);
 }
 

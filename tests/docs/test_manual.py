@@ -1,0 +1,65 @@
+"""The manual's commands, as they are typed there. A block marked `shell` needs a cluster, and is not run."""
+import os
+import re
+from pathlib import Path
+
+import pytest
+from harness import BUILD, MPIEXEC, PATTERNS, ROOT, json_file, run
+
+PATH = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), ROOT / "patterns/README.md", ROOT / "results/README.md"]
+
+
+@pytest.mark.parametrize("guide", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda path: path.stem)
+def test_a_guide_runs_and_ends_with_a_report(guide):
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", guide.read_text(), re.S))
+    run("bash", "-euo", "pipefail", "-c", script, env=PATH, timeout=300)
+    assert list(Path().glob("*.html"))
+
+
+@pytest.mark.parametrize(
+    "name, arguments",
+    [
+        ("replay-wrf", []),
+        ("imbalance-sweep", ["1,1.5", "1KiB..4KiB"]),
+        ("compare-platforms", [PATTERNS / "wrf-16.a2av", "results/new", "results/new"]),
+    ],
+)
+def test_a_batch_script_runs_under_mpirun(name, arguments):
+    job = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 2, "LAUNCH": f"{MPIEXEC} -np 2", "LIMIT": "0.5s"}
+    run(ROOT / f"scripts/slurm/{name}.sbatch", *arguments, env={**PATH, **job})
+    assert list(Path("results").glob("*/report.html"))
+    assert {json_file(path)["ranks"] for path in Path("results").glob("**/run.json")} == {2}
+
+
+def test_the_reference_is_the_help():
+    current = run(ROOT / "scripts/reference", env=PATH).stdout
+    assert (
+        current.split() == (ROOT / "docs/commands.md").read_text().split()
+    ), "run scripts/reference > docs/commands.md"
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, heading in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page}: {target}"
+            if heading:
+                titles = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+                assert heading in [
+                    re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles
+                ], f"{page}: {heading}"
+
+
+@pytest.mark.parametrize(
+    "words, choices",
+    [
+        ("a2av c", "capture compare"),
+        ("a2av place --f", "--fabric --format --force"),
+        ("a2av-replay --ex", "--exchange --explain"),
+        ("a2av info --o", ""),
+    ],
+)
+def test_completion(words, choices):
+    script = f'. "$0"; COMP_WORDS=({words}); COMP_CWORD={words.count(" ")}; _a2av; echo "${{COMPREPLY[@]}}"'
+    assert run("bash", "-c", script, ROOT / "scripts/completion.bash", env=PATH).stdout.strip() == choices

@@ -1,0 +1,163 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <xxhash.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "analysis/result_export.hpp"
+#include "analysis/result_text.hpp"
+#include "base/bytes.hpp"
+#include "base/units.hpp"
+#include "placement/launcher_files.hpp"
+#include "replay/overlap.hpp"
+#include "replay/planner.hpp"
+#include "report/info_text.hpp"
+#include "report/sections/sections.hpp"
+#include "trace/builder.hpp"
+#include "trace/file/trace_file.hpp"
+#include "trace/import/import.hpp"
+#include "trace/rank_log_format.hpp"
+
+namespace a2av::fuzz {
+namespace {
+
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+/// Several files in one input, each after a line "@@@ NAME".
+Files files_in(std::string_view input) {
+  constexpr std::string_view mark = "\n@@@ ";
+  Files files;
+  for (std::size_t at = input.find(mark); at != std::string_view::npos;) {
+    const std::size_t next = input.find(mark, at + 1);
+    const std::string_view part = input.substr(0, next).substr(at + mark.size());
+    const std::string name(part.substr(0, part.find('\n')));
+    const bool plain = name.size() < 99 && !name.starts_with('.') &&
+                       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
+    if (plain && !name.empty()) files.emplace_back(name, part.substr(std::min(part.size(), name.size() + 1)));
+    at = next;
+  }
+  return files;
+}
+
+std::string folder_with(const Files& files) {
+  std::string folder = "fuzzed-files";
+  std::filesystem::remove_all(folder);
+  make_folder(folder);
+  for (const auto& [name, bytes] : files) std::ofstream(folder + "/" + name) << bytes;
+  return folder;
+}
+
+/// Whatever a reader accepts must be safe for every command, and must come back from its own file.
+void use_trace(const Trace& trace) {
+  if (trace.ranks > 2000 || trace.calls.size() > 2000) return;
+  try {
+    if (decode_trace(encode_trace(trace), "copy").patterns != trace.patterns) fail("it comes back changed");
+  } catch (const Error& error) {
+    throw std::logic_error(error.what());
+  }
+  const page::TraceInput input{"t", trace, profile_of(trace)};
+  info_text("t", trace, input.profile, {});
+  page::Page page;
+  page::summarise_trace(page, input);
+  page::add_patterns(page, input);
+  page::add_time(page, input);
+  if (replay::orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
+}
+
+/// Or nearly every mutation would end the log at that chunk.
+void mend_checksums(std::string& log) try {
+  ByteReader reader(std::string_view(log).substr(std::min(log.size(), rank_log::magic.size() + 4)));
+  while (!reader.done()) {
+    const std::size_t begin = log.size() - reader.rest().size();
+    const std::string_view payload = reader.text();
+    const auto end = static_cast<std::size_t>(reader.raw(4).data() - log.data());
+    const XXH64_hash_t sum = XXH3_64bits_withSeed(payload.data(), payload.size(), begin);
+    std::memcpy(log.data() + end, &sum, 4);
+  }
+} catch (const Error&) {
+  return;
+}
+
+void fuzz_rank_logs(std::string_view input) {
+  Files files = files_in(input);
+  for (auto& [name, log] : files) mend_checksums(log);
+  use_trace(import_trace(folder_with(files), {}));
+}
+
+void fuzz_members(std::string_view input) {
+  const std::string folder = folder_with(files_in(input));
+  use_trace(import_trace(folder + "/messages.csv", {.members = folder + "/members.csv"}));
+}
+
+void fuzz_result(std::string_view input) {
+  const std::string folder = folder_with(files_in(input));
+  page::ResultInput result{load_platform(folder)};
+  const Result& first = result.platform.first();
+  result.samples = read_samples(folder, first);
+  result.ranks = read_rank_portions(folder, first);
+  result.nodes = node_portions(result.ranks);
+  first.explanation ? explanation_text(first) : result_text(first);
+  osu_text(first);
+  page::Page page;
+  page::summarise_result(page, result.platform);
+  page::add_time(page, result);
+  page::add_replay(page, result);
+  page::add_comparison(page, result.platform, result.platform,
+                       compare(result.platform, result.platform, {}, 0.05), 0.05);
+  page::add_fabric(page, "r", result.nodes, parse_link_table(read_text(folder + "/links.csv"), "links"));
+  page::page_html(page);
+}
+
+void fuzz_fabric(std::string_view input) {
+  const std::size_t split = input.find("\n@@@");
+  Fabric fabric = parse_fabric(input.substr(0, split), "fabric");
+  if (split != std::string_view::npos) apply_name_map(fabric, input.substr(split), "names");
+  merge_adapters(fabric);
+  std::vector<std::string> hosts = host_names(fabric);
+  hosts.resize(3);
+  Network network(std::move(fabric), hosts);
+  network.path(0, 2);
+  link_loads(network, loads_of(trace_of_matrices(3, {{{0, 1, 5}, {2, 0, 7}}}), whole_group(3), &network));
+}
+
+void fuzz_placement(std::string_view input) {
+  const std::vector<Node> nodes{{"a", 2}, {"b", 2}};
+  bool by_name = false;
+  processes_for(on_nodes(parse_launcher_file(input, "file", 4, nodes), nodes, by_name),
+                packed_hosts(nodes, 4));
+}
+
+/// The first byte chooses the parser.
+void fuzz_values(std::string_view input) {
+  const std::array<Target, 8> parsers{[](std::string_view text) { parse_sizes(text); },
+                                      [](std::string_view text) { parse_numbers(text); },
+                                      [](std::string_view text) { parse_count(text); },
+                                      [](std::string_view text) { format_time(parse_time(text)); },
+                                      [](std::string_view text) { parse_percent(text); },
+                                      [](std::string_view text) { parse_rate(text); },
+                                      [](std::string_view text) { parse_ranges(text, 100'000); },
+                                      [](std::string_view text) { format_bytes(parse_number(text)); }};
+  if (!input.empty()) parsers[static_cast<unsigned char>(input[0]) % parsers.size()](input.substr(1));
+}
+
+}  // namespace
+
+std::span<const Named<Target>> targets() {
+  static const auto table = std::to_array<Named<Target>>({
+      {"trace", [](std::string_view input) { use_trace(decode_trace(input, "input")); }},
+      {"rank-logs", fuzz_rank_logs},
+      {"text", [](std::string_view input) { use_trace(import_text(input, "input", {})); }},
+      {"members", fuzz_members},
+      {"profiler", [](std::string_view input) { use_trace(import_trace(folder_with(files_in(input)), {})); }},
+      {"result", fuzz_result},
+      {"fabric", fuzz_fabric},
+      {"hosts", [](std::string_view input) { parse_nodes(input, "input", {}, 2); }},
+      {"placement", fuzz_placement},
+      {"values", fuzz_values},
+  });
+  return table;
+}
+
+}  // namespace a2av::fuzz
