@@ -25,6 +25,16 @@ Outcome outcome_of(const Experiment& experiment, const Estimate& baseline, const
           verdict == Verdict::faster && experiment.plausible ? "saves" : word};
 }
 
+HostRates usual_rates(std::span<const HostRates> rates) {
+  HostRates usual;
+  for (const auto field : {&HostRates::on_node, &HostRates::sent, &HostRates::received}) {
+    std::vector<double> values;
+    for (const HostRates& host : rates) values.push_back(host.*field);
+    usual.*field = median(values);
+  }
+  return usual;
+}
+
 std::string rate_text(double rate) { return format_bytes(rate) + "/s"; }
 
 }  // namespace
@@ -42,30 +52,21 @@ Outcomes outcomes_of(const Result& result) {
   return outcomes;
 }
 
-HostRates usual_rates(std::span<const HostRates> rates) {
-  HostRates usual;
-  for (const auto field : {&HostRates::on_node, &HostRates::sent, &HostRates::received}) {
-    std::vector<double> values;
-    for (const HostRates& host : rates) values.push_back(host.*field);
-    usual.*field = median(values);
-  }
-  return usual;
-}
-
 std::vector<HostRates> shortfalls(std::span<const HostRates> rates, std::span<const Rank> ranks) {
-  std::map<Rank, std::vector<HostRates>> by_size;
-  for (Id host = 0; host < rates.size(); ++host) by_size[ranks[host]].push_back(rates[host]);
-  std::map<Rank, HostRates> usual;
-  // Of two hosts, nobody can tell which is the odd one.
-  for (const auto& [size, alike] : by_size) usual[size] = alike.size() > 2 ? usual_rates(alike) : HostRates();
-  const HostRates of_all = rates.size() > 2 ? usual_rates(rates) : HostRates();
-  const auto share = [](double rate, double others) {
-    return rate < slow_share * others ? rate / others : 1;
-  };
-  std::vector<HostRates> shares;
-  for (Id host = 0; host < rates.size(); ++host) {
-    shares.push_back({share(rates[host].on_node, usual[ranks[host]].on_node),
-                      share(rates[host].sent, of_all.sent), share(rates[host].received, of_all.received)});
+  std::vector<HostRates> shares(rates.size());
+  for (const auto field : {&HostRates::on_node, &HostRates::sent, &HostRates::received}) {
+    std::map<Rank, std::vector<Id>> alike;
+    for (Id host = 0; host < rates.size(); ++host)
+      alike[field == &HostRates::on_node ? ranks[host] : std::min(ranks[host], max_link_streams)].push_back(
+          host);
+    for (const auto& [streams, hosts] : alike) {
+      std::vector<double> values;
+      for (const Id host : hosts) values.push_back(rates[host].*field);
+      // Of two hosts, nobody can tell which is the odd one.
+      const double usual = hosts.size() > 2 ? median(values) : unknown;
+      for (const Id host : hosts)
+        shares[host].*field = rates[host].*field < slow_share * usual ? rates[host].*field / usual : 1;
+    }
   }
   return shares;
 }
@@ -84,9 +85,7 @@ std::vector<std::string> rate_findings(const Result& result) {
         fmt::format("At those rates the busiest nodes need {}, so the trace runs at {} of the limit.",
                     format_time(explanation.limit), format_percent(explanation.limit / total)));
   }
-  std::vector<Rank> ranks(result.hosts.size());
-  for (const Process& process : result.processes) ++ranks[process.host];
-  const std::vector<HostRates> shares = shortfalls(explanation.rates, ranks);
+  const std::vector<HostRates> shares = shortfalls(explanation.rates, ranks_by_host(result));
   for (Id host = 0; host < shares.size(); ++host) {
     const HostRates& rates = explanation.rates[host];
     if (const double share = std::min(shares[host].sent, shares[host].received); share < 1) {

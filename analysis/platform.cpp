@@ -22,24 +22,16 @@ bool same_cases(const Result& a, const Result& b) {
 }
 
 /// "40", or "39 to 40"; empty if there are no values.
-std::string range_text(const std::vector<std::size_t>& values) {
+std::string range_text(const std::vector<Rank>& values) {
   if (values.empty()) return {};
   const auto [low, high] = std::ranges::minmax(values);
   return low == high ? std::to_string(low) : fmt::format("{} to {}", low, high);
 }
 
-std::string ranks_per_node(const Result& result) {
-  std::vector<std::size_t> ranks(result.hosts.size());
-  for (const Process& process : result.processes) {
-    if (process.host != no_id) ++ranks[process.host];
-  }
-  return range_text(ranks);
-}
-
 std::string binding(const Result& result) {
-  std::vector<std::size_t> cpus;
+  std::vector<Rank> cpus;
   for (const Process& process : result.processes) {
-    if (!process.cpus.empty()) cpus.push_back(parse_ranges(process.cpus, 1 << 16).size());
+    if (!process.cpus.empty()) cpus.push_back(static_cast<Rank>(parse_ranges(process.cpus, 1 << 16).size()));
   }
   return cpus.empty() ? "" : "CPUs per rank: " + range_text(cpus);
 }
@@ -50,7 +42,7 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) 
           {"empty messages", result.mpi.empty() ? "" : empty_message_handling(result.mpi)},
           {"CPU", result.cpu},
           {"ranks", std::to_string(result.ranks)},
-          {"ranks per node", ranks_per_node(result)},
+          {"ranks per node", range_text(ranks_by_host(result))},
           {"binding", binding(result)},
           {"more ranks than cores", replay_only(result.oversubscribed ? "yes" : "no")},
           {"--mode", result.mode},

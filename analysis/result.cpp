@@ -112,6 +112,14 @@ std::vector<Total> totals_of(const Result& result) {
   return totals;
 }
 
+std::vector<Rank> ranks_by_host(const Result& result) {
+  std::vector<Rank> ranks(result.hosts.size());
+  for (const Process& process : result.processes) {
+    if (process.host != no_id) ++ranks[process.host];
+  }
+  return ranks;
+}
+
 std::vector<Estimate> variant_totals(const Result& result) {
   std::vector<std::vector<WeightedTime>> parts(result.variants.size());
   for (const Case& entry : result.cases)

@@ -109,6 +109,8 @@ struct Total {
 /// One per sweep point and variant, in that order.
 std::vector<Total> totals_of(const Result& result);
 
+std::vector<Rank> ranks_by_host(const Result& result);
+
 /// One per variant, over all sweep points together.
 std::vector<Estimate> variant_totals(const Result& result);
 

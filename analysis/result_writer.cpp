@@ -86,8 +86,7 @@ void write_ranks(CsvWriter& csv, const Result& result, const ResultDetail& detai
 void write_nodes(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
   const std::size_t variants = result.variants.size();
   std::vector<RankFigures> nodes(result.hosts.size() * variants);
-  std::vector<Rank> ranks(result.hosts.size());
-  for (const Process& process : result.processes) ++ranks[process.host];
+  const std::vector<Rank> ranks = ranks_by_host(result);
   for (std::size_t row = 0; row < detail.ranks.size(); ++row) {
     const RankFigures& rank = detail.ranks[row];
     RankFigures& node = nodes[result.processes[rank.process].host * variants + row % variants];

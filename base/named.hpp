@@ -34,6 +34,22 @@ const auto& row_named(const Table& table, std::string_view name) {
   fail_usage("{} is not one of: {}", excerpt(name), names_of(table));
 }
 
+// Parsers for a flag's value.
+
+template <class Table>
+auto one_of(const Table& table) {
+  return [&table](std::string_view text) { return row_named(table, text).value; };
+}
+
+template <class Parse>
+auto above_zero(Parse parse) {
+  return [parse](std::string_view text) {
+    const auto value = parse(text);
+    if (!(value > 0)) fail("it must be above 0");
+    return value;
+  };
+}
+
 template <class Table, class T>
 std::string_view name_in(const Table& table, T value) {
   for (const auto& row : table) {

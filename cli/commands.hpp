@@ -41,18 +41,4 @@ std::string installed_path(const std::string& relative);
 /// From 1 to `max_ranks`.
 Rank parse_rank_count(std::string_view text);
 
-template <class Table>
-auto one_of(const Table& table) {
-  return [&table](std::string_view text) { return row_named(table, text).value; };
-}
-
-template <class Parse>
-auto above_zero(Parse parse) {
-  return [parse](std::string_view text) {
-    const auto value = parse(text);
-    if (!(value > 0)) fail("it must be above 0");
-    return value;
-  };
-}
-
 }  // namespace a2av::cli

@@ -101,12 +101,18 @@ int run_place(const Arguments& arguments) {
     return 0;
   }
   const std::string file = output == "-" ? "FILE" : output;
+  // Permuting cannot change how many ranks a node has.
+  std::vector<Id> hosts = proposal.predictions[proposal.chosen].placement.hosts;
+  std::ranges::sort(hosts);
+  const std::string check =
+      hosts == job.launched
+          ? shell_line(std::vector<std::string>{"mpirun", "-np", std::to_string(trace.ranks), "a2av-replay",
+                                                path, "--placement", "launched," + file})
+          : "launch a2av-replay with the file and without it, and compare the results";
   const std::string advice = fmt::format(
       "{}\nLaunch with:\n{}\nThese are predictions: fewer off-node bytes can save nothing. Only a replay "
       "confirms them:\n  {}\n",
-      proposal_text(proposal), launch_lines(launcher, file, trace.ranks, nodes),
-      shell_line(std::vector<std::string>{"mpirun", "-np", std::to_string(trace.ranks), "a2av-replay", path,
-                                          "--placement", "launched," + file}));
+      proposal_text(proposal), launch_lines(launcher, file, trace.ranks, nodes), check);
   std::fputs(advice.c_str(), stderr);
   for (const std::string& warning : proposal.warnings) warn(warning);
   if (!named && launcher != Launcher::cray)

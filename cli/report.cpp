@@ -33,11 +33,16 @@ class Reporter {
       : ranks_per_node_(arguments.get("ranks-per-node", parse_rank_count)),
         threshold_(arguments.get("threshold", parse_percent).value_or(0.05)) {
     if (const auto source = fabric_source(arguments)) fabric_ = source->read();
+    if (fabric_) hosts_ = host_names(*fabric_);
   }
 
   void add_trace(const std::string& path, std::size_t traces) {
     Trace trace = read_trace(path);
     if (ranks_per_node_) assume_packed_nodes(trace, *ranks_per_node_);
+    if (ranks_per_node_ && fabric_)
+      std::ranges::copy(
+          std::span<const std::string>(hosts_).first(std::min(hosts_.size(), trace.hosts.size())),
+          trace.hosts.begin());
     const page::TraceInput input{file_name(path), trace, profile_of(trace), traces};
     page::summarise_trace(page, input);
     page::add_patterns(page, input);
@@ -68,6 +73,7 @@ class Reporter {
     input.samples = read_samples(folder, input.platform.first());
     input.ranks = read_rank_portions(folder, input.platform.first());
     input.nodes = node_portions(input.ranks);
+    if (input.platform.launches.size() > 1) input.platform.launches[0].label = file_name(path);
     // Folders of the same name, such as old/wrf and new/wrf, are told apart by their paths.
     if (std::ranges::count(platforms_, page::platform_title(input.platform), page::platform_title) > 0)
       input.platform.launches[0].label = path;
@@ -86,8 +92,9 @@ class Reporter {
   void compare_platforms() {
     const auto others = static_cast<std::ptrdiff_t>(page.summary.size());
     for (std::size_t i = 1; i < platforms_.size(); ++i) {
-      if (!compare_with_first(std::span(platforms_).first(i), platforms_[i]))
-        note(platforms_[i].name + " shares no pattern with an earlier result, and is not compared");
+      if (!compare_with_first(std::span(platforms_).first(i), platforms_[i]) &&
+          !platforms_[i].first().explanation)
+        note(platforms_[i].name + " matches no earlier result, and is not compared; `a2av compare` says why");
     }
     std::rotate(page.summary.begin(), page.summary.begin() + others, page.summary.end());
   }
@@ -97,6 +104,10 @@ class Reporter {
  private:
   bool compare_with_first(std::span<const Platform> baselines, const Platform& other) {
     for (const Platform& baseline : baselines) {
+      // An explanation measures other things than a plain replay beside it.
+      if (!baseline.first().application &&
+          baseline.first().explanation.has_value() != other.first().explanation.has_value())
+        continue;
       try {
         page::add_comparison(page, baseline, other, compare(baseline, other, std::nullopt, threshold_),
                              threshold_);
@@ -111,6 +122,7 @@ class Reporter {
   std::optional<Rank> ranks_per_node_;
   double threshold_;
   std::optional<Fabric> fabric_;
+  std::vector<std::string> hosts_;  ///< the fabric's, which the nodes of --ranks-per-node stand for
   std::vector<Platform> applications_;
   std::vector<Platform> platforms_;
 };

@@ -29,7 +29,7 @@ std::vector<Id> find_hosts(Fabric& fabric, std::span<const std::string> hosts) {
     const auto found = by_name.find(host_key(host));
     devices.push_back(found == by_name.end() ? no_id : found->second);
   }
-  if (!fabric.anonymous || std::ranges::count(devices, no_id) == 0) return devices;
+  if (!fabric.anonymous) return devices;
   in_order.resize(hosts.size(), no_id);
   for (std::size_t host = 0; host < hosts.size() && in_order[host] != no_id; ++host)
     fabric.devices[in_order[host]].name = hosts[host];
@@ -147,6 +147,7 @@ const std::vector<Network::Share>& Network::between(Id from, Id to) {
     }
   }
   cached_shares_ += shares.size() + 4;
+  effort_ += 30 * static_cast<double>(shares.size());
   return shares;
 }
 

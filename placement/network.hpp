@@ -27,13 +27,14 @@ class Network {
   Network(Fabric fabric, std::span<const std::string> hosts);
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
-  /// `no_id` for a host that the map lacks.
-  [[nodiscard]] Id device_of(Id host) const { return devices_[host]; }
   /// Hosts that the map lacks or does not connect. Their bytes load no link.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// What a byte on this way counts as: more on a link that is slower than the fastest host's.
   [[nodiscard]] double cost_of(Way way) const { return host_rate_ / fabric_.links[way / 2].rate; }
+
+  /// Grows with the work of finding routes that were not known.
+  [[nodiscard]] double effort() const { return effort_; }
 
   /// The number of links between two different hosts, or `unreachable`.
   Id hops(Id from, Id to);
@@ -60,6 +61,7 @@ class Network {
   std::vector<Id> devices_;
   std::vector<Anchor> anchors_;
   double host_rate_ = 0;
+  double effort_ = 0;
   std::vector<std::string> warnings_;
   std::unordered_map<Id, std::vector<std::uint16_t>> distances_;
   std::unordered_map<std::uint64_t, std::vector<Share>> routes_;

@@ -23,6 +23,7 @@ Rank parse_slots(std::string_view text) {
 struct Entry {
   std::string hosts;
   Rank slots = 0;
+  bool adds = true;  ///< sinfo lists a node again for each of its partitions
 };
 
 std::vector<Entry> entries_of(const std::string& line) {
@@ -53,7 +54,7 @@ void for_each_entry(std::string_view text, std::string_view name,
   if (header && (header->positions[1] || header->separator != ' ') &&
       text.find("slots=") == std::string_view::npos) {
     read_table(text, name, columns, [&](const TableRow& row) {
-      visit({std::string(row.text(0)), row.has(1) ? parse_slots(row.text(1)) : 0});
+      visit({std::string(row.text(0)), row.has(1) ? parse_slots(row.text(1)) : 0, false});
     });
     return;
   }
@@ -102,6 +103,7 @@ std::vector<Node> parse_nodes(std::string_view text, std::string_view name, std:
       checked_host_name(host);
       const auto [place, added] = known.try_emplace(lowercase(host), nodes.size());
       if (added) nodes.push_back({host});
+      if (!added && !entry.adds) continue;
       bare_mentions.resize(nodes.size());
       Rank& count = entry.slots == 0 ? bare_mentions[place->second] : nodes[place->second].slots;
       count = std::min(count + std::max<Rank>(entry.slots, 1), max_ranks);

@@ -138,6 +138,12 @@ std::vector<Id> pack_islands(const PlacementJob& job, const std::vector<Group>& 
 }  // namespace
 
 Placement place_optimised(PlacementJob& job) {
+  if (job.network != nullptr && !job.network->warnings().empty()) {
+    // Hosts without links would look free.
+    job.warnings.emplace_back("`optimised` leaves the fabric aside, since it does not connect all hosts");
+    PlacementJob plain{job.trace, job.nodes, job.launched, nullptr, job.seed};
+    return place_optimised(plain);
+  }
   std::vector<Id> best = job.launched;
   const auto cost_of = [&](const std::vector<Id>& hosts) {
     const Loads loads = loads_of(job.trace, hosts, job.network);

@@ -154,9 +154,9 @@ class Annealer {
     // About what one rank adds to the busiest load, and a thousandth of that at the end.
     double temperature = 0.5 * least / static_cast<double>(std::max<std::size_t>(active_.size(), 1));
     for (int stage = 0; stage < stages && least > 1e-12; ++stage, temperature *= 0.75) {
-      touches_ = 0;
+      touches_ = -effort();
       double tried = 0;
-      for (; tried < swaps && touches_ < max_touches / stages; ++tried) try_swap(temperature);
+      for (; tried < swaps && touches_ + effort() < max_touches / stages; ++tried) try_swap(temperature);
       // With too little time to cool down again, heat would only spoil the start.
       if (stage == 0 && tried < swaps / 20) temperature /= 100;
       if (const double cost = restart(stage + 1); cost < least) {
@@ -168,6 +168,7 @@ class Annealer {
   }
 
  private:
+  [[nodiscard]] double effort() const { return job_.network == nullptr ? 0 : job_.network->effort(); }
   double restart(int stage) {
     const int squarings = 1 + 4 * stage / (stages + 1);
     return nodes_.restart(squarings) + links_.restart(squarings);

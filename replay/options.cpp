@@ -40,12 +40,6 @@ std::vector<std::string> parse_placements(std::string_view text) {
   return names;
 }
 
-template <class T>
-T positive(T value) {
-  if (!(value > 0)) fail("it must be above 0");
-  return value;
-}
-
 }  // namespace
 
 NamedArrival parse_arrival(std::string_view text) {
@@ -99,28 +93,21 @@ Usage replay_usage() {
 }
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
-  const auto among = [](const auto& names) {
-    return [&names](std::string_view text) { return row_named(names, text).value; };
-  };
   Options options;
   options.command = shell_line(words);
   options.trace = arguments.only_operand("a trace");
   options.output = arguments.text("output").value_or("");
   options.label = arguments.text("label").value_or("");
   options.force = arguments.has("force");
-  options.mode = arguments.get("mode", among(mode_names)).value_or(options.mode);
+  options.mode = arguments.get("mode", one_of(mode_names)).value_or(options.mode);
   options.rescale = arguments.has("rescale");
-  options.scale_bytes =
-      arguments.get("scale-bytes", [](std::string_view text) { return positive(parse_number(text)); });
-  options.max_time_s =
-      arguments.get("max-time", [](std::string_view text) { return positive(parse_time(text)); })
-          .value_or(options.max_time_s);
-  options.samples =
-      arguments.get("samples", [](std::string_view text) { return positive(parse_count(text)); });
-  options.sync = arguments.get("sync", among(sync_names));
+  options.scale_bytes = arguments.get("scale-bytes", above_zero(parse_number));
+  options.max_time_s = arguments.get("max-time", above_zero(parse_time)).value_or(options.max_time_s);
+  options.samples = arguments.get("samples", above_zero(parse_count));
+  options.sync = arguments.get("sync", one_of(sync_names));
   options.exchanges = arguments.get("exchange", list_of(parse_exchange)).value_or(options.exchanges);
   options.arrivals = arguments.get("arrival", list_of(parse_arrival)).value_or(options.arrivals);
-  options.buffers = arguments.get("buffers", list_of(among(buffer_names))).value_or(options.buffers);
+  options.buffers = arguments.get("buffers", list_of(one_of(buffer_names))).value_or(options.buffers);
   options.seed = arguments.get("seed", parse_count).value_or(options.seed);
   options.placements = arguments.get("placement", parse_placements).value_or(options.placements);
   options.explain = arguments.has("explain");

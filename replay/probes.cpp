@@ -16,8 +16,6 @@ namespace {
 constexpr int first_bytes = 128 << 10;
 constexpr int max_link_bytes = 16 << 20;
 constexpr int max_node_bytes = 4 << 20;
-/// One core seldom fills a fast link.
-constexpr std::size_t max_streams = 8;
 /// Long enough that latency and a link's burst allowance do not show.
 constexpr double enough_seconds = 0.02;
 constexpr int repeats = 3;
@@ -47,7 +45,8 @@ class Prober {
     seat_ =
         static_cast<std::size_t>(std::ranges::find(members_[host_], world_rank()) - members_[host_].begin());
     together([&] {
-      const Bytes bytes = seat_ < max_streams && members_.size() > 1 ? max_link_bytes : max_node_bytes;
+      const Bytes bytes =
+          seat_ < std::size_t{max_link_streams} && members_.size() > 1 ? max_link_bytes : max_node_bytes;
       out_ = touched_mapping(bytes);
       in_ = touched_mapping(bytes);
     });
@@ -74,7 +73,7 @@ class Prober {
  private:
   [[nodiscard]] std::size_t streams(Id from, Id to) const {
     return from == to ? members_[from].size()
-                      : std::min({members_[from].size(), members_[to].size(), max_streams});
+                      : std::min({members_[from].size(), members_[to].size(), std::size_t{max_link_streams}});
   }
 
   /// Per pair, until the last sender hears that its bytes have come. That needs no common clock.

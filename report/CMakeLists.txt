@@ -1,4 +1,5 @@
-set(modules dom format scale table_data axes bars rows curves fabric table save figure heat_data heat patterns timeline main)
+set(modules dom format search scale table_data axes bars rows curves fabric table save figure heat_data heat patterns
+  timeline main)
 list(TRANSFORM modules REPLACE ".+" "page/\\0.js" OUTPUT_VARIABLE module_files)
 list(JOIN modules "," module_list)
 add_custom_command(OUTPUT page_sources.cpp

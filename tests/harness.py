@@ -18,7 +18,15 @@ APPS = BUILD / "apps"
 PATTERNS = ROOT / "patterns"
 NETLAB = ROOT / "tests/mpi/netlab"
 
-ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMP_NUM_THREADS": "1",
+    # Open MPI otherwise looks for fast networks at each launch, and waits 2 s after a failed one.
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader,tcp",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
 
 
 def environment(extra=None):

@@ -28,6 +28,17 @@ class Cabling {
     if (cables_.insert(std::minmax(from, to)).second) fabric.connect(from.device, to.device, rate);
   }
 
+  /// A link of unknown rate is taken to be like the rest. Returns whether any was known.
+  bool fill_in_rates() {
+    std::vector<double> rates;
+    for (const Link& link : fabric.links) rates.push_back(link.rate);
+    const double usual = median(rates);
+    for (Link& link : fabric.links) {
+      if (std::isnan(link.rate)) link.rate = std::isnan(usual) ? 1 : usual;
+    }
+    return !std::isnan(usual);
+  }
+
   Fabric fabric;
 
  private:

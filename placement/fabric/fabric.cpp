@@ -69,7 +69,7 @@ Fabric read_fabric(const std::string& source, const std::optional<std::string>& 
 std::vector<std::string> host_names(const Fabric& fabric) {
   std::vector<std::string> names;
   for (const Device& device : fabric.devices) {
-    if (device.is_host) names.push_back(device.name);
+    if (device.is_host && !device.nameless) names.push_back(device.name);
   }
   return names;
 }

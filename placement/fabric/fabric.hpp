@@ -16,6 +16,7 @@ struct Device {
   std::string name;
   bool is_host = false;
   std::vector<std::string> addresses{};  ///< by which a name map may know it
+  bool nameless = false;                 ///< its name is only its address
 };
 
 /// One cable, which carries both directions.
@@ -48,7 +49,7 @@ void merge_adapters(Fabric& fabric);
 /// All three steps. `source` is a file or a shape; `name_map` is a file.
 Fabric read_fabric(const std::string& source, const std::optional<std::string>& name_map);
 
-/// In the order of the map.
+/// Those that have a name, in the order of the map.
 std::vector<std::string> host_names(const Fabric& fabric);
 
 /// Bytes per second, from "100Gbit/s", "100Gbps" or "12.5GB/s".

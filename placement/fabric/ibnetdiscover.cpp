@@ -61,6 +61,7 @@ class InfinibandReader {
 
   Fabric finish() {
     Fabric& fabric = cabling_.fabric;
+    for (Device& device : fabric.devices) device.nameless = true;
     std::map<std::string, int> uses;
     for (const auto& [id, description] : descriptions_) ++uses[description];
     for (const auto& [id, description] : descriptions_) {
@@ -69,16 +70,10 @@ class InfinibandReader {
       const bool of_make =
           description.ends_with("Mellanox Technologies") || description.starts_with("Mellanox ");
       if (uses[description] > 1 || (device.is_host && of_make)) continue;
+      device.nameless = false;
       device.name = device.is_host ? words(description)[0] : description;
     }
-    // The odd link of unknown speed is taken to be like the rest.
-    std::vector<double> rates;
-    for (const Link& link : fabric.links) rates.push_back(link.rate);
-    const double usual = median(rates);
-    fabric.rates_known = !std::isnan(usual);
-    for (Link& link : fabric.links) {
-      if (std::isnan(link.rate)) link.rate = fabric.rates_known ? usual : 1;
-    }
+    fabric.rates_known = cabling_.fill_in_rates();
     return std::move(fabric);
   }
 

@@ -44,6 +44,7 @@ void apply_name_map(Fabric& fabric, std::string_view map, std::string_view name)
       device.name = name_first || device.is_host
                         ? std::string(parts[name_first ? 0 : 1])
                         : join(std::vector<std::string>(parts.begin() + 1, parts.end()), " ");
+      device.nameless = false;
       used = true;
       return;
     }

@@ -35,6 +35,7 @@ void build_star(Builder& shape) { shape.switches("switch", 1, shape.size[0]); }
 
 /// Every leaf reaches every spine of its pod. The k-th spines of all pods share their own `cores`.
 void build_fat_tree(Builder& shape) {
+  if (shape.cores && shape.size.size() == 2) fail("only a fat tree with pods has cores");
   if (shape.size.size() == 2) shape.size.insert(shape.size.begin(), 1);
   const Id pods = shape.size[0];
   const Id leaves = shape.size[1];

@@ -41,6 +41,7 @@ class SlurmReader {
       if (!device.is_host && !defined_.contains(id))
         fail("the switch {} has no SwitchName line", excerpt(device.name));
     }
+    cabling_.fill_in_rates();
     return std::move(cabling_.fabric);
   }
 
@@ -55,8 +56,8 @@ class SlurmReader {
     const bool is_leaf = settings["switches"].empty();
     const std::string& children = settings[is_leaf ? "nodes" : "switches"];
     if (children.empty() && !is_block) fail("{} has neither Nodes nor Switches", excerpt(name));
-    const double speed = settings.contains("linkspeed") ? parse_number(settings["linkspeed"]) : 1;
-    if (!(speed > 0)) fail("LinkSpeed must be above 0");
+    const double speed = settings.contains("linkspeed") ? parse_number(settings["linkspeed"]) : unknown;
+    if (speed <= 0) fail("LinkSpeed must be above 0");
     for (const std::string& child : expand_host_list(children == "(null)" ? "" : children))
       cabling_.fabric.connect(cabling_.device(child, is_leaf), parent, speed);
     if (!is_block) return;

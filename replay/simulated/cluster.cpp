@@ -49,7 +49,13 @@ std::vector<Node> choose_nodes(const Arguments& arguments, std::vector<Node> all
     fail("the trace has {}, and the fabric has only {} on {}", count_of(ranks, "rank"),
          count_of(slot_count(all), "slot"), count_of(all.size(), "host"));
   }
-  all.resize(packed_hosts(all, ranks).back() + 1);
+  const Id used = packed_hosts(all, ranks).back() + 1;
+  if (arguments.has("hosts") && used < all.size())
+    warn(
+        fmt::format("the ranks fill the first {} of the {} hosts, and every placement keeps to those; give "
+                    "fewer slots to use more",
+                    used, all.size()));
+  all.resize(used);
   return all;
 }
 

@@ -31,6 +31,17 @@ void make_blocking_alltoallv(Job& job) {
   if (changed) job.warnings.emplace_back("calls of other forms are simulated as a plain MPI_Alltoallv");
 }
 
+/// SimGrid counts a message's bytes in an `int`. The other exchanges cut theirs.
+void check_message_sizes(const Trace& trace, const Options& options) {
+  if (std::ranges::none_of(options.exchanges,
+                           [](Id id) { return exchange_table()[id].name.ends_with("alltoallv"); }))
+    return;
+  for (const Pattern& pattern : trace.patterns) {
+    if (std::ranges::any_of(pattern.cells, [](const Cell& cell) { return cell.bytes > INT32_MAX; }))
+      fail("a message is past SimGrid's limit of 2 GiB; use --exchange sparse, or --scale-bytes");
+  }
+}
+
 class Simulation {
  public:
   Simulation(const Trace& trace, const Programme& programme, const Venue& venue)
@@ -137,6 +148,7 @@ void simulate(std::vector<std::string> words) {
   check_result_folder(folder, options.force);
   Job job = load_job(options, std::nullopt);
   make_blocking_alltoallv(job);
+  check_message_sizes(job.trace, options);
   SimulatedCluster cluster(arguments, job.trace.ranks);
   const Programme programme = programme_for(options, job, cluster.venue());
 

@@ -1,14 +1,10 @@
 import {legend, levelAxis, ticksWidth, uprightAxis} from './axes.js';
 import {drawing, shape, textAt} from './dom.js';
 import {fittingScale} from './scale.js';
+import {nearest} from './search.js';
 import {colourOf, describer, numbersOf, textsOf} from './table_data.js';
 
 /** @import {Figure, Plot} from './types.js' */
-
-/** The index of the least, if that is below `most`. @param {number[]} distances @param {number} most */
-export function nearest(distances, most) {
-  return distances.reduce((best, distance, i) => (distance < (distances[best] ?? most) ? i : best), -1);
-}
 
 /** A line and a band for each group. @param {Figure} figure @param {number} width @returns {Plot} */
 export function drawCurves(figure, width) {

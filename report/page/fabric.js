@@ -1,5 +1,5 @@
 import {legend, toneStyle} from './axes.js';
-import {nearest} from './curves.js';
+import {nearest} from './search.js';
 import {drawing, shape, shortened, textAt, widthOf} from './dom.js';
 import {formatted} from './format.js';
 import {describer, numbersOf, textsOf} from './table_data.js';

@@ -108,3 +108,13 @@ export function plotted(figure, draw) {
   const stage = new Stage(figure.title, (width) => draw(figure, width));
   return framed(figure, [stage.element], stage);
 }
+
+/** A figure alone in its row takes all of it. @param {Figure[]} figures */
+export function fillRows(figures) {
+  let open = false;
+  figures.forEach((figure, i) => {
+    if (!open && (figures[i + 1]?.wide ?? i + 1 === figures.length)) figure.wide = true;
+    open = !open && !figure.wide;
+  });
+  return figures;
+}

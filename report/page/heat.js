@@ -1,7 +1,7 @@
 import {labelsBelow, legend, toneStyle} from './axes.js';
 import {boxPath, drawing, shape, shortened, textAt, widthOf} from './dom.js';
 import {exact, formatted} from './format.js';
-import {lastUpTo} from './heat_data.js';
+import {lastUpTo} from './search.js';
 import {roundStep} from './scale.js';
 
 /** @import {Matrix, View} from './heat_data.js' */

@@ -1,18 +1,8 @@
+import {lastUpTo} from './search.js';
+
 /** @import {Column, Heat} from './types.js' */
 
 /** A square part of a matrix. @typedef {{row: number, column: number, span: number}} View */
-
-/** The last index whose key is at most `position`. @param {number} count @param {(i: number) => number} key
- * @param {number} position */
-export function lastUpTo(count, key, position) {
-  let [low, high] = [0, count];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (key(middle) <= position) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
-}
 
 export class Matrix {
   /** @param {Heat} heat @param {boolean} ofNodes */

@@ -2,11 +2,11 @@ import {drawBars} from './bars.js';
 import {drawCurves} from './curves.js';
 import {button, html} from './dom.js';
 import {drawFabric} from './fabric.js';
-import {framed, plotted} from './figure.js';
+import {fillRows, framed, plotted} from './figure.js';
 import {patternExplorer} from './patterns.js';
 import {drawRows} from './rows.js';
 import {drawTable} from './table.js';
-import {callTimeline, fillRows} from './timeline.js';
+import {callTimeline} from './timeline.js';
 
 /** @import {Block, Figure, Report} from './types.js' */
 

@@ -2,8 +2,8 @@
 
 import {drawBars} from './bars.js';
 import {button, html, shape} from './dom.js';
-import {Stage, framed, plotted} from './figure.js';
-import {lastUpTo} from './heat_data.js';
+import {Stage, fillRows, framed, plotted} from './figure.js';
+import {lastUpTo} from './search.js';
 import {numbersOf} from './table_data.js';
 
 /** @import {Column, Figure, Timeline} from './types.js' */
@@ -39,16 +39,6 @@ function callFigures(timeline, index, number) {
       note: note + binned,
       columns: columns.map((column) => (drawn.includes(column.name) ? {...column, role: 'stack'} : column)),
     }));
-}
-
-/** A figure alone in its row takes all of it. @param {Figure[]} figures */
-export function fillRows(figures) {
-  let open = false;
-  figures.forEach((figure, i) => {
-    if (!open && (figures[i + 1]?.wide ?? i + 1 === figures.length)) figure.wide = true;
-    open = !open && !figure.wide;
-  });
-  return figures;
 }
 
 /** @param {Figure} figure */

@@ -71,8 +71,7 @@ void totals_findings(const Result& result, Block& block) {
 
 std::string platform_title(const Platform& platform) {
   const Result& first = platform.first();
-  return (platform.launches.size() > 1 ? file_name(platform.name) : first.label) +
-         (first.simulation.empty() ? "" : " (simulated)");
+  return first.label + (first.simulation.empty() ? "" : " (simulated)");
 }
 
 void summarise_trace(Page& page, const TraceInput& input) {
@@ -126,7 +125,8 @@ void summarise_result(Page& page, const Platform& platform) {
   const std::string spread = totals.size() > 1 ? "geometric mean of " + count_of(totals.size(), "launch")
                              : totals[0].low < totals[0].high ? "95%: " + interval_text(totals[0])
                                                               : "";
-  block.headlines = {{result.sweep.names.empty() ? "Total time" : "All points together",
+  block.headlines = {{std::string(result.sweep.names.empty() ? "Total time" : "All points") +
+                          (variant_name(result, 0).empty() ? "" : ", " + variant_name(result, 0)),
                       format_time(geometric_mean(totals)), spread},
                      {"Ranks", format_count(result.ranks), "on " + count_of(result.hosts.size(), "host")},
                      {"Cases", format_count(result.cases.size()), count_of(samples, "sample")}};

@@ -15,14 +15,19 @@ def refusal(*arguments):
     "text",
     [
         "src,dst,bytes\n0,10000000,1\n",
-        "call,src,dst,bytes\n0,0,1,1\n500000000,0,1,1\n",
         "%%MatrixMarket matrix coordinate integer general\n20000000 20000000 1\n1 1 1\n",
         "%%MatrixMarket matrix coordinate integer general\n100000 100000 2000000000\n1 1 1\n",
         "src,dst,bytes\n0,1,9e18\n1,0,9e18\n",
     ],
 )
-def test_ranks_calls_cells_and_bytes(text):
+def test_ranks_cells_and_bytes(text):
     Path("in").write_text(text)
+    assert "limit" in refusal("import", "in")
+
+
+def test_calls():
+    Path("in").mkdir()
+    Path("in/send-counters.job0.rank0.txt").write_text("Number of ranks: 1\nCount: 900000000 calls - 0-899999999\n")
     assert "limit" in refusal("import", "in")
 
 

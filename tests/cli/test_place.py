@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,14 @@ def test_a_fabric_gives_hosts_hops_and_the_hottest_links(pairs):
 def test_a_job_that_cannot_be_placed_says_why(pairs, flags, status, message):
     assert message in said(a2av("place", pairs, *flags, "-o", "f", status=status), "error")[0]
     assert not Path("f").exists()
+
+
+def test_a_report_puts_assumed_nodes_on_a_maps_hosts_and_tells_like_named_platforms_apart(pairs):
+    for name, rate in (("old", 1000), ("new", 500)):
+        shutil.copytree(ROOT / f"results/emulated-{rate}mbit", f"{name}/wrf")
+    result = a2av("report", pairs, "old/wrf", "new/wrf", "--ranks-per-node", 1, "--fabric", FABRICS / "topology.conf")
+    page = Path("report.html").read_text()
+    assert not said(result, "warning") and '"n04"' in page and "new/wrf against wrf" in page
 
 
 def test_a_seed_gives_the_same_placement():

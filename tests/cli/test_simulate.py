@@ -49,6 +49,12 @@ def test_every_exchange_and_algorithm_runs_on_a_trace_of_many_forms():
         assert totals(*flags, "--algorithm", algorithm)[0] > 0
 
 
+def test_a_message_past_2_gib_needs_another_exchange():
+    flags = [trace_from("0,3000000000\n0,0\n"), "--fabric", "star:2,rate=1GB/s", "--ranks-per-node", 1]
+    assert "--exchange sparse" in said(a2av("simulate", *flags, status=1), "error")[0]
+    assert 3 < totals(*flags, "--exchange", "sparse")[0] < 3.6
+
+
 def test_a_broken_platform_is_an_error():
     Path("p.xml").write_text("<platform version='4.1'><nonsense")
     assert said(a2av("simulate", trace_from("0,1\n1,0\n"), "--fabric", "p.xml", "-o", "r", status=1), "error")

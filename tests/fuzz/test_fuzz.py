@@ -72,9 +72,9 @@ def test_no_input_does_harm(target):
     for number, seed in enumerate(SEEDS[target] + found):
         Path("corpus", str(number)).write_bytes(encoded(seed))
     seconds = int(os.environ.get("A2AV_FUZZ_SECONDS", 0))
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=400"]
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=1000"]
     flags = [*length, "-timeout=60", "-rss_limit_mb=6000", "-close_fd_mask=2"]
     result = run(BUILD / "tests/fuzzer", *flags, "corpus", env={"A2AV_FUZZ": target}, timeout=seconds + 300)
     # The seeds get past the first checks, and so does something new.
     assert int(re.search(r"INITED cov: (\d+)", result.stderr)[1]) > 100 and "NEW" in result.stderr
-    print(result.stderr.splitlines()[-2])
+    print(re.search(r"#\d+\s+DONE.*", result.stderr)[0])

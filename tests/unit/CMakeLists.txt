@@ -9,6 +9,10 @@ target_link_libraries(unit_tests PRIVATE a2av_launching a2av_planning a2av_recor
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code builds much faster unoptimised, and the code under test keeps its flags.
 target_compile_options(unit_tests PRIVATE -O0)
+if(A2AV_SANITIZE)
+  # The code under test is instrumented. Catch2 need not be.
+  set_source_files_properties(catch_main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(unit_tests PRIVATE catch_main.cpp)
   set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

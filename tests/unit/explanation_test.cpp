@@ -48,6 +48,7 @@ TEST_CASE("a host is slow only against at least two others") {
   const std::vector<HostRates> rates{{9, 100, 100}, {9, 25, 90}, {9, 100, 100}};
   const auto shares = shortfalls(rates, std::vector<Rank>(3, 2));
   CHECK((shares[0].sent == 1 && shares[1].sent == 0.25 && shares[1].received == 1));
+  CHECK(shortfalls(rates, std::vector<Rank>{40, 1, 40})[1].sent == 1);  // one rank cannot fill a link
   CHECK(shortfalls(std::span(rates).first(2), std::vector<Rank>(2, 2))[1].sent == 1);
 }
 

@@ -63,7 +63,8 @@ TEST_CASE("hostfiles of every launcher give the same nodes") {
   for (const char* text :
        {"a slots=2 max_slots=8\nb SLOTS = 1 # small\n", "a:2\r\n\r\nb:1", "a\nb\na\n", "a:2,b:1",
         "Host;Slots\n\"a\";2\nb;1\n", "a 2\nb\t1\n", "Our cluster\nslots,host,note\n2,a,fine\n1,b,fine",
-        "HOSTNAMES CPUS\na 2\nb 1", "a max_slots=2\nb cpu=1", "a:1\nb:1\nA:1"}) {
+        "NODELIST CPUS PARTITION\na 2 batch\na 2 debug\nb 1 batch", "a max_slots=2\nb cpu=1",
+        "a:1\nb:1\nA:1"}) {
     INFO(text);
     CHECK(parse_nodes(text, "hosts", {}) == Nodes{{"a", 2}, {"b", 1}});
   }
@@ -108,6 +109,20 @@ TEST_CASE("ibnetdiscover gives hosts, rails and rates") {
   CHECK((links[1].from == "left" && links[1].cables == 2 && near(links[1].forward, 1000) &&
          near(links[1].load, 800)));
   CHECK((links[2].from == "n03" && links[2].backward == 1000 && links[2].load == 500));
+}
+
+TEST_CASE("what a map leaves out is not made up") {
+  CHECK(host_names(sample("ibnetdiscover.txt", false)) == Names{"n01", "n02", "n03"});
+  const Fabric some_speeds =
+      parse_fabric("SwitchName=a Nodes=n1 LinkSpeed=100\nSwitchName=t Switches=a", "t");
+  CHECK(some_speeds.links[1].rate == 100);
+  CHECK(Network(parse_fabric("fat-tree:2x2", "f"), Names{"node1", "node2"}).hops(0, 1) == 2);
+
+  Network partly(parse_fabric("SwitchName=a Nodes=n[0-1]", "t"), Names{"n0", "n1", "n2", "n3"});
+  const Trace trace = shuffled_cliques({8}, 1);
+  PlacementJob job = job_for(trace, {4, 4, 4, 4}, &partly);
+  PlacementJob plain = job_for(trace, {4, 4, 4, 4});
+  CHECK(place("optimised", job) == place("optimised", plain));
 }
 
 TEST_CASE("a GM map lists each cable twice") {

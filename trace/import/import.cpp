@@ -82,8 +82,9 @@ Rank checked_rank(std::uint64_t number) {
 }
 
 Rank checked_rank_count(std::uint64_t count) {
-  if (count == 0 || count > max_ranks)
-    fail("there can be from 1 to {}, not {}", count_of(max_ranks, "rank"), format_count(count));
+  if (count == 0) fail("there must be at least 1 rank");
+  if (count > max_ranks)
+    fail("{} are past the limit of {}", count_of(count, "rank"), format_count(max_ranks));
   return static_cast<Rank>(count);
 }
 

@@ -72,6 +72,7 @@ class MatrixMarketReader {
     const std::uint64_t all =
         symmetric_ ? ranks_ * (ranks_ + std::uint64_t{1}) / 2 : std::uint64_t{ranks_} * ranks_;
     expected_ = array_ ? all : parse_count(fields[2]);
+    if (expected_ > max_cells) fail("there are more entries than the limit of {}", format_count(max_cells));
   }
 
   [[nodiscard]] Rank index_in(std::string_view field) const {
