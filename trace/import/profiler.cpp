@@ -110,7 +110,7 @@ class Assembly {
       const auto call = number_after(file.path, "call");
       if (!call || calls_.contains({*call, file.lead})) continue;
       auto [sent, received] = read_call_counts(file.path);
-      sent.calls = received.calls = {*call};
+      sent.calls = received.calls = CallNumbers(1, *call);
       add_matrix(std::move(sent), file);
       if (received.ranks != 0) add_received(std::move(received), file);
     }
