@@ -10,7 +10,20 @@ import pytest
 from harness import A2AV, PATTERNS, REPLAY, a2av, calls_of, environment, info, run, said, table, trace_from
 
 WRF = PATTERNS / "wrf-160.a2av"
-COMMANDS = ["capture", "import", "export", "info", "heatmap", "generate", "derive", "sweep", "compare", "place", "simulate", "report"]
+COMMANDS = [
+    "capture",
+    "import",
+    "export",
+    "info",
+    "heatmap",
+    "generate",
+    "derive",
+    "sweep",
+    "compare",
+    "place",
+    "simulate",
+    "report",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
