@@ -29,9 +29,10 @@ std::vector<Pairs> link_rounds(Id hosts) {
   if (hosts > 2) rounds.push_back({{0, 2}});
   if (hosts > 3) rounds.push_back({{hosts - 3, hosts - 1}});
   std::erase(rounds, Pairs());
-  for (Pairs pairs : std::vector(rounds)) {
-    for (auto& [from, to] : pairs) std::swap(from, to);
-    rounds.push_back(pairs);
+  for (std::size_t round = 0, count = rounds.size(); round < count; ++round) {
+    Pairs back;
+    for (const auto& [from, to] : rounds[round]) back.emplace_back(to, from);
+    rounds.push_back(std::move(back));
   }
   return rounds;
 }

@@ -182,7 +182,7 @@ TEST_CASE("every policy fits the slots, and survives every launcher's file") {
     const auto launcher = launcher_names[draw(0, 2)].value;
     job.nodes = usable_nodes(launcher, job.nodes, trace.ranks);
     const auto policies = usable_policies(job);
-    const std::string policy = policies[draw(0, policies.size() - 1)];
+    const std::string& policy = policies[draw(0, policies.size() - 1)];
     const Placement placement = place(policy, job);
     for (Rank rank = 0; rank < trace.ranks; ++rank) {
       if (placement.slots[rank] >= job.nodes[placement.hosts[rank]].slots)
