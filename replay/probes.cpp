@@ -62,11 +62,7 @@ class Prober {
       measure(rings, bytes);
     const std::vector<Pairs> rounds = link_rounds(static_cast<Id>(members_.size()));
     int bytes = first_bytes;
-    if (!rounds.empty()) time(rounds[0], bytes);  // the first message pays for the connection
-    for (; !rounds.empty() && bytes < max_link_bytes; bytes *= 2) {
-      const auto [shortest, longest] = std::ranges::minmax(time(rounds[0], bytes));
-      if (shortest > enough_seconds || longest > 25 * enough_seconds) break;
-    }
+    while (!rounds.empty() && bytes < max_link_bytes && !lasts_long_enough(rounds[0], bytes)) bytes *= 2;
     for (const Pairs& pairs : rounds) measure(pairs, bytes);
     return rates_;
   }
@@ -77,7 +73,8 @@ class Prober {
                       : std::min({members_[from].size(), members_[to].size(), std::size_t{max_link_streams}});
   }
 
-  /// Per pair, until the last sender hears that its bytes have come. That needs no common clock.
+  /// Per pair, until the last sender hears that its bytes have come. That needs only the sending host's
+  /// clock.
   std::vector<double> time(const Pairs& pairs, int bytes) {
     int target = MPI_PROC_NULL;
     int source = MPI_PROC_NULL;
@@ -96,11 +93,27 @@ class Prober {
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Sendrecv(out_.data(), 0, MPI_BYTE, source, 4, in_.data(), 0, MPI_BYTE, target, 4, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
-    std::vector<double> seconds(pairs.size());
-    if (target != MPI_PROC_NULL) seconds[own_pair] = static_cast<double>(monotonic_ns() - began_ns) / 1e9;
-    MPI_Allreduce(MPI_IN_PLACE, seconds.data(), static_cast<int>(seconds.size()), MPI_DOUBLE, MPI_MAX,
+    // Per pair, the first start negated and the last end. Senders that start apart would each look too fast.
+    std::vector<std::int64_t> ends_ns(2 * pairs.size(), INT64_MIN);
+    if (target != MPI_PROC_NULL) {
+      ends_ns[2 * own_pair] = -began_ns;
+      ends_ns[2 * own_pair + 1] = monotonic_ns();
+    }
+    MPI_Allreduce(MPI_IN_PLACE, ends_ns.data(), static_cast<int>(ends_ns.size()), MPI_INT64_T, MPI_MAX,
                   MPI_COMM_WORLD);
+    std::vector<double> seconds;
+    for (std::size_t i = 0; i < ends_ns.size(); i += 2)
+      seconds.push_back(static_cast<double>(ends_ns[i] + ends_ns[i + 1]) / 1e9);
     return seconds;
+  }
+
+  /// Every time, since a new connection or an interruption makes one look long.
+  bool lasts_long_enough(const Pairs& pairs, int bytes) {
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      const auto [shortest, longest] = std::ranges::minmax(time(pairs, bytes));
+      if (shortest < enough_seconds && longest < 10 * enough_seconds) return false;
+    }
+    return true;
   }
 
   void measure(const Pairs& pairs, int bytes) {
