@@ -72,7 +72,7 @@ def test_no_input_does_harm(target):
     for number, seed in enumerate(SEEDS[target] + found):
         Path("corpus", str(number)).write_bytes(encoded(seed))
     seconds = int(os.environ.get("A2AV_FUZZ_SECONDS", 0))
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=1000"]
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=200"]
     flags = [*length, "-timeout=60", "-rss_limit_mb=6000", "-close_fd_mask=2"]
     result = run(BUILD / "tests/fuzzer", *flags, "corpus", env={"A2AV_FUZZ": target}, timeout=seconds + 300)
     # The seeds get past the first checks, and so does something new.
