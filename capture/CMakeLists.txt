@@ -14,6 +14,10 @@ endif()
 include(CheckIPOSupported)
 check_ipo_supported(RESULT whole_program LANGUAGES CXX)
 set_target_properties(a2av_recording PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${whole_program})
+if(whole_program AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # Its objects are then bitcode, which the tests' linker reads only if it is told to.
+  target_link_options(a2av_recording INTERFACE -flto=thin)
+endif()
 
 # The preloaded file must not bring a C++ runtime into a process that may need a newer one of its own.
 add_library(a2av_capture SHARED preload/resolve.cpp preload/wrappers.cpp)
