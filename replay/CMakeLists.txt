@@ -18,6 +18,8 @@ if(TARGET MPI::MPI_CXX)
     buffers.cpp caches.cpp cluster.cpp common_clock.cpp findings.cpp launch.cpp ledger.cpp main.cpp preparation.cpp
     probes.cpp runner.cpp starter.cpp exchanges/neighbor.cpp exchanges/open_mpi.cpp)
   target_link_libraries(a2av-replay PRIVATE a2av_programme MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
+  # Open MPI 4's wrapper adds its C++ bindings, which Open MPI 5 lacks.
+  target_link_options(a2av-replay PRIVATE LINKER:--as-needed)
   set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
   install(TARGETS a2av-replay RUNTIME DESTINATION bin)
 endif()
