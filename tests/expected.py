@@ -37,7 +37,7 @@ FORMS = {
     "nonblocking": [call(tag, form="MPI_Ialltoallv") for tag in range(18)],
     "empty_nonblocking": [("MPI_Ialltoallv", WORLD, {})] * 2,
     "crossed": [call(tag, form="MPI_Ialltoallv") for tag in range(4)],
-    "threads": [call(tag) for tag in range(4)] * 3,
+    "threads": [call(tag, count=lambda *pair: 1 + elements(*pair)) for tag in range(4)] * 3,
     "persistent": [call(tag, form="MPI_Alltoallv_init") for tag in (0, 1, 1, 2, 3, 3)],
     "large_count": [call(1, form=form) for form in ("MPI_Alltoallv_c", "MPI_Ialltoallv_c", "MPI_Alltoallv_init_c")],
     "family": [call(0, form="MPI_Alltoall", **THREE_INTS)] * 2 + [

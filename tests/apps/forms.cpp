@@ -157,10 +157,10 @@ void empty_nonblocking() {
 }
 
 /// Communicators with the same members, which odd and even ranks use in opposite orders.
-std::vector<Traffic> look_alikes() {
+std::vector<Traffic> look_alikes(int (*count)(int, int, int) = elements) {
   std::vector<Traffic> calls;
   for (int tag = 0; tag < 4; ++tag)
-    calls.emplace_back(tag < 2 ? duplicate_of(MPI_COMM_WORLD) : split_of(MPI_COMM_WORLD, 0, 0), tag);
+    calls.emplace_back(tag < 2 ? duplicate_of(MPI_COMM_WORLD) : split_of(MPI_COMM_WORLD, 0, 0), tag, count);
   if (world_rank() % 2 == 1) std::ranges::reverse(calls);
   return calls;
 }
@@ -174,7 +174,9 @@ void crossed() {
 }
 
 void threads() {
-  std::vector<Traffic> calls = look_alikes();
+  // With an empty message, a rank may finish before another starts. No replay can keep such an order.
+  std::vector<Traffic> calls =
+      look_alikes([](int src, int dst, int tag) { return 1 + elements(src, dst, tag); });
   std::vector<std::jthread> workers;
   for (Traffic& traffic : calls) {
     workers.emplace_back([&traffic] {
