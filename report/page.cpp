@@ -21,11 +21,6 @@ Json number_json(double number) {
 /// JavaScript's numbers are exact to 53 bits, so larger ones go as text.
 Json bytes_json(Bytes bytes) { return bytes >> 53 == 0 ? Json(bytes) : Json(std::to_string(bytes)); }
 
-std::string colour_text(std::size_t heat_class, std::size_t classes) {
-  const Colour colour = colour_of(heat_class, classes);
-  return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
-}
-
 Json scales_json(const HeatCells& heat) {
   Json scales;
   for (const auto& [name, scale] : scale_names) {

@@ -1,5 +1,7 @@
 #include "report/palette.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "trace/heat.hpp"
@@ -21,6 +23,11 @@ Colour colour_of(std::size_t heat_class, std::size_t classes) {
   if (heat_class == 0) return {250, 250, 250, 255, '.'};
   if (classes <= 2) return ramp[6];
   return ramp[((heat_class - 1) * (ramp.size() - 1) + (classes - 2) / 2) / (classes - 2)];
+}
+
+std::string colour_text(std::size_t heat_class, std::size_t classes) {
+  const Colour colour = colour_of(heat_class, classes);
+  return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
 }
 
 }  // namespace a2av

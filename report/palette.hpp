@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 namespace a2av {
 
@@ -15,5 +16,7 @@ struct Colour {
 /// Class 0, no bytes, is nearly white. The others darken steadily from yellow-green to purple, so that they
 /// keep their order in grey and for colour-blind readers.
 Colour colour_of(std::size_t heat_class, std::size_t classes);
+/// The same as "#rrggbb".
+std::string colour_text(std::size_t heat_class, std::size_t classes);
 
 }  // namespace a2av

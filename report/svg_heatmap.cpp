@@ -24,8 +24,7 @@ std::string xml(std::string_view text) {
 }
 
 std::string fill_of(std::size_t heat_class, const HeatClasses& classes) {
-  const Colour colour = colour_of(heat_class, classes.labels.size());
-  return fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
+  return colour_text(heat_class, classes.labels.size());
 }
 
 std::string text_at(double x, double y, std::string_view attributes, std::string_view text) {
