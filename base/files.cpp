@@ -130,6 +130,13 @@ void make_folder(const std::string& path) {
   if (error) fail("cannot create the folder {}: {}", path, error.message());
 }
 
+bool make_new_folder(const std::string& path) {
+  make_folder(fs::absolute(path).parent_path());
+  if (mkdir(path.c_str(), 0777) == 0) return true;
+  if (errno != EEXIST) fail_errno("cannot create the folder " + path);
+  return false;
+}
+
 std::string file_name(const std::string& path) {
   const fs::path normal = fs::absolute(path).lexically_normal();
   return normal.has_filename() ? normal.filename() : normal.parent_path().filename();

@@ -25,6 +25,8 @@ bool is_regular_file(const std::string& path);
 /// The paths of a folder's entries, sorted.
 std::vector<std::string> list_folder(const std::string& folder);
 void make_folder(const std::string& path);
+/// False if it exists. Of several processes that try at once, only one succeeds.
+bool make_new_folder(const std::string& path);
 std::string file_name(const std::string& path);
 std::string absolute_path(const std::string& path);
 

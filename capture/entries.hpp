@@ -4,14 +4,26 @@
 
 namespace a2av::capture {
 
+/// Names one call of a wrapper, as an unwinder sees it.
+struct Caller {
+  const void* stack = nullptr;   ///< the caller's stack pointer at the call
+  const void* resume = nullptr;  ///< the address that the wrapper returns to
+};
+
 /// Passed to a hook in front of the MPI function's own arguments.
 struct Interception {
   void* next;         ///< the real function, which the hook calls exactly once
   const void* frame;  ///< the wrapper's stack frame; the application's lie above it
+  Caller caller;
 };
 
 /// The recorder's one export: the hook for "MPI_Wait" and so on, or null.
 using FindHook = void* (*)(const char* function);
 inline constexpr const char* find_hook_symbol = "a2av_find_hook";
+
+/// Whether this thread is still inside that call, which an error handler may have left by longjmp or an
+/// exception. It is asked for like a hook, since the preload has no unwinder.
+using IsInside = bool (*)(const Caller&);
+inline constexpr const char* is_inside_hook = "is_inside";
 
 }  // namespace a2av::capture

@@ -4,7 +4,8 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
-#include "cli/child.hpp"
+#include "capture/launcher/forwarding.hpp"
+#include "capture/launcher/installation.hpp"
 #include "cli/commands.hpp"
 #include "trace/join/join.hpp"
 
@@ -16,35 +17,27 @@ constexpr std::string_view no_logs =
     "  - the command started no MPI program, or it failed before MPI_Init\n"
     "  - the program is linked statically, or to an MPI library that this a2av was not built for\n"
     "  - a script or a container between the launcher and the program drops LD_PRELOAD\n"
-    "  - the ranks cannot write to the log folder, or their hosts do not share it (--log-dir)";
+    "  - the ranks cannot write to the log folder, or their hosts do not share it (--log-dir)\n"
+    "`a2av doctor -- LAUNCHER...` tries a launcher, and says what is wrong with it";
 
 Usage capture_usage() {
-  return {
-      "a2av capture -o TRACE [options] -- COMMAND...",
-      "Runs an MPI application, unmodified, and records its MPI_Alltoallv calls.\nThe exit status is the "
-      "application's.",
-      "a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe",
-      {trace_output_flag(),
-       force_flag(),
-       {"log-dir", "FOLDER",
-        "where the ranks log, on a shared file system; it is kept (default: TRACE.logs, removed after a "
-        "complete capture)"},
-       {"keep-logs", "", "keep the default log folder too"},
-       {"collectives", "", "record MPI_Alltoall and MPI_Alltoallw in full as well"},
-       {"calls", "FIRST..LAST",
-        "record only these of each rank's calls, counted from 0; either end may be left out"},
-       {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
-       {"max-log-size", "SIZE", "the most that one rank logs"},
-       {"no-clock-sync", "", "do not compare the hosts' clocks; needed if only some ranks get the preload"}}};
-}
-
-std::string library_folder() {
-  std::string folder = installed_path("lib");
-  if (!path_exists(folder + "/liba2av_capture.so"))
-    fail("liba2av_capture.so is not in {}; keep bin/ and lib/ together", folder);
-  if (folder.find_first_of(":,") != std::string::npos)
-    fail("the loader and mpirun cannot take a path with ':' or ',': move {}", folder);
-  return folder;
+  return {"a2av capture -o TRACE [options] -- COMMAND...",
+          "Runs an MPI application, unmodified, and records its MPI_Alltoallv calls.\nThe exit status is the "
+          "application's.",
+          "a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe",
+          {trace_output_flag(),
+           {"force", "", "replace the trace if it exists; if nothing is captured, it is kept as TRACE.old"},
+           {"log-dir", "FOLDER",
+            "where the ranks log, on a shared file system; it is kept (default: TRACE.logs, removed after a "
+            "complete capture)"},
+           {"keep-logs", "", "keep the default log folder too"},
+           {"collectives", "", "record MPI_Alltoall and MPI_Alltoallw in full as well"},
+           {"calls", "FIRST..LAST",
+            "record only these of each rank's calls, counted from 0; either end may be left out"},
+           {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
+           {"max-log-size", "SIZE", "the most that one rank logs"},
+           {"no-clock-sync", "", "do not compare the hosts' clocks; capture then sends no message at all"},
+           {"strict", "", "exit with 1 if the command succeeded but no trace was written"}}};
 }
 
 std::pair<std::string, std::string> parse_window(std::string_view text) {
@@ -57,22 +50,12 @@ std::pair<std::string, std::string> parse_window(std::string_view text) {
   return {std::to_string(first), std::to_string(last)};
 }
 
-/// Every variable is set, because Open MPI warns of one that it is to forward and cannot find.
-Environment settings_of(const Arguments& arguments) {
-  bool sync_clocks = !arguments.has("no-clock-sync");
-  if (sync_clocks && may_preload_unevenly(arguments.operands())) {
-    note("the command may preload only some ranks, so the hosts' clocks are not compared");
-    sync_clocks = false;
+capture::Environment settings_of(const Arguments& arguments) {
+  capture::Environment settings = capture::default_capture_settings("");
+  for (const auto& [name, value] : capture::own_environment()) {
+    if (name.starts_with("A2AV_") && settings.contains(name) && !value.empty()) settings[name] = value;
   }
-  Environment settings{{"A2AV_SYNC_CLOCKS", sync_clocks ? "1" : "0"},
-                       {"A2AV_COLLECTIVES", "0"},
-                       {"A2AV_START_PAUSED", "0"},
-                       {"A2AV_FIRST_CALL", "0"},
-                       {"A2AV_LAST_CALL", std::to_string(UINT64_MAX)},
-                       {"A2AV_MAX_LOG_BYTES", std::to_string(UINT64_MAX)}};
-  for (const auto& [name, value] : own_environment()) {
-    if (settings.contains(name) && name != "A2AV_SYNC_CLOCKS" && !value.empty()) settings[name] = value;
-  }
+  settings["A2AV_SYNC_CLOCKS"] = arguments.has("no-clock-sync") ? "0" : "1";
   if (arguments.has("collectives")) settings["A2AV_COLLECTIVES"] = "1";
   if (arguments.has("start-paused")) settings["A2AV_START_PAUSED"] = "1";
   if (const auto window = arguments.get("calls", parse_window))
@@ -103,9 +86,13 @@ LogFolder open_log_folder(const Arguments& arguments, const std::string& output)
   return open(output + ".logs", arguments.has("keep-logs"));
 }
 
-/// Of several launches, the one with the most calls is written. Returns whether the logs have served their
-/// purpose.
-bool join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs) {
+struct Joined {
+  bool written = false;
+  bool logs_served = false;  ///< they hold nothing that the trace lacks
+};
+
+/// Of several launches, the one with the most calls is written.
+Joined join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs) {
   const std::vector<Job> jobs = sort_into_jobs(logs);
   if (jobs.empty()) fail("{}", no_logs);
   Trace best;
@@ -117,7 +104,7 @@ bool join_into(const std::string& output, const LogFolder& folder, const std::ve
   }
   if (best.calls.empty()) {
     tell("error", explain_no_calls(best));
-    return best.complete;
+    return {false, best.complete};
   }
   for (const std::string& note : best.notes) warn(note);
   if (with_calls > 1) {
@@ -126,33 +113,51 @@ bool join_into(const std::string& output, const LogFolder& folder, const std::ve
         count_of(with_calls, "launch"), folder.path));
   }
   save_trace(best, output);
-  return best.complete && with_calls == 1;
+  return {true, best.complete && with_calls == 1};
+}
+
+/// An earlier trace must not pass for this run's. It is moved only now, since the command may have read it.
+void move_aside(const std::string& output) {
+  if (!is_regular_file(output)) return;
+  const std::string old = output + ".old";
+  std::string older = old;
+  for (int number = 2; path_exists(older); ++number) older = fmt::format("{}.{}", old, number);
+  if ((older != old && std::rename(old.c_str(), older.c_str()) != 0) ||
+      std::rename(output.c_str(), old.c_str()) != 0)
+    fail_errno(fmt::format("{} is from an earlier run, and cannot be moved to {}", output, old));
+  note(fmt::format("the earlier trace is now {}{}", old,
+                   older == old ? "" : ", and the one before it " + older));
 }
 
 int run_capture(const Arguments& arguments) {
   if (arguments.operands().empty()) fail_usage("give the command to run after --; see --help");
-  Environment settings = settings_of(arguments);
+  capture::Environment settings = settings_of(arguments);
   const std::string output = checked_output(arguments);
-  const std::string libraries = library_folder();
+  const std::string libraries = capture::library_folder();
+  capture::require_recorders(arguments.operands());
   const LogFolder folder = open_log_folder(arguments, output);
   settings["A2AV_OUTPUT"] = folder.path;
 
   int status = 127;
   std::vector<std::string> logs;
-  bool served = false;
+  Joined joined;
   try {
-    status = run_child(with_capture({arguments.operands(), own_environment()}, libraries, settings));
+    status = capture::run_child(
+        capture::with_capture({arguments.operands(), capture::own_environment()}, libraries, settings));
     std::ranges::set_difference(find_rank_logs(folder.path), folder.earlier_logs, std::back_inserter(logs));
-    served = join_into(output, folder, logs);
+    joined = join_into(output, folder, logs);
   } catch (const std::exception&) {
     tell("error", current_failure().message);
   }
-  if (!served && !logs.empty())
+  if (!joined.logs_served && !logs.empty())
     note(fmt::format("the rank logs stay in {}; `a2av import` joins them", folder.path));
-  if (folder.keep) return status;
-  for (const std::string& log : served ? logs : std::vector<std::string>()) unlink(log.c_str());
-  rmdir(folder.path.c_str());  // only if it is empty
-  return status;
+  if (!folder.keep) {
+    for (const std::string& log : joined.logs_served ? logs : std::vector<std::string>()) unlink(log.c_str());
+    rmdir(folder.path.c_str());  // only if it is empty
+  }
+  if (joined.written) return status;
+  move_aside(output);
+  return status == 0 && arguments.has("strict") ? 1 : status;
 }
 
 }  // namespace

@@ -41,11 +41,6 @@ std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace)
   });
 }
 
-std::string installed_path(const std::string& relative) {
-  const std::string program = absolute_path("/proc/self/exe");
-  return absolute_path(program.substr(0, program.rfind('/')) + "/../" + relative);
-}
-
 Rank parse_rank_count(std::string_view text) { return checked_rank_count(parse_count(text)); }
 
 }  // namespace a2av::cli

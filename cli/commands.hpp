@@ -18,7 +18,7 @@ struct Command {
 
 extern const Command capture_command, import_command, export_command, info_command, heatmap_command;
 extern const Command generate_command, derive_command, sweep_command, compare_command;
-extern const Command place_command, simulate_command, report_command;
+extern const Command place_command, simulate_command, report_command, doctor_command;
 
 // What several commands share.
 
@@ -34,9 +34,6 @@ void save_trace(const Trace& trace, const std::string& path);
 Trace load_trace(const Arguments& arguments);
 /// --pattern, checked against the trace.
 std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace);
-
-/// A path within the installation that this program is part of.
-std::string installed_path(const std::string& relative);
 
 /// From 1 to `max_ranks`.
 Rank parse_rank_count(std::string_view text);

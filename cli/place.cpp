@@ -75,7 +75,7 @@ std::vector<Node> nodes_for(const Arguments& arguments, const Trace& trace,
 }
 
 int run_place(const Arguments& arguments) {
-  const std::string policy = arguments.get("policy", placement_name).value_or("optimised");
+  const std::string policy = arguments.get("policy", existing_placement).value_or("optimised");
   const Launcher launcher = arguments.get("format", one_of(launcher_names)).value_or(Launcher::openmpi);
   const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
   const std::string& path = arguments.only_operand("a trace");

@@ -102,9 +102,12 @@ std::string policies_text() {
 std::string placement_name(std::string_view text) {
   std::string name = lowercase(trim(text));
   if (name == "optimized") name = "optimised";
-  if (policy_named(name) != nullptr) return name;
-  name = trim(text);
-  if (!path_exists(name))
+  return policy_named(name) != nullptr ? name : std::string(trim(text));
+}
+
+std::string existing_placement(std::string_view text) {
+  std::string name = placement_name(text);
+  if (policy_named(name) == nullptr && !path_exists(name))
     fail_usage("{} is neither a file nor one of: {}", excerpt(name), names_of(policy_table()));
   return name;
 }

@@ -33,8 +33,10 @@ std::span<const PolicyRow> policy_table();
 /// For --help, a line each.
 std::string policies_text();
 
-/// A policy's own spelling, or the path of a file as it is. Throws a UsageError if it is neither.
+/// A policy's own spelling, or the path of a file as it is.
 std::string placement_name(std::string_view text);
+/// The same, and a UsageError if it is neither a policy nor a file.
+std::string existing_placement(std::string_view text);
 
 /// `name` comes from `placement_name`. A file is one for a launcher, or a trace with hosts.
 Placement place(const std::string& name, PlacementJob& job);

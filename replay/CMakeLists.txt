@@ -17,7 +17,7 @@ if(TARGET MPI::MPI_CXX)
   add_executable(a2av-replay ${exchange_sources}
     buffers.cpp caches.cpp cluster.cpp common_clock.cpp findings.cpp launch.cpp ledger.cpp main.cpp preparation.cpp
     probes.cpp runner.cpp starter.cpp exchanges/neighbor.cpp exchanges/open_mpi.cpp)
-  target_link_libraries(a2av-replay PRIVATE a2av_programme MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(a2av-replay PRIVATE a2av_mpi_options a2av_programme MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
   # Open MPI 4's wrapper adds its C++ bindings, which Open MPI 5 lacks.
   target_link_options(a2av-replay PRIVATE LINKER:--as-needed)
   set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")

@@ -76,7 +76,7 @@ Job load_job(const Options& options, std::optional<Rank> ranks) {
   return job;
 }
 
-std::string result_folder_for(const Options& options) {
+std::string claim_result_folder(const Options& options) {
   if (!options.output.empty()) return options.output;
   const std::string name = file_name(options.trace);
   std::string date = utc_date(std::time(nullptr)).substr(0, 19);
@@ -84,7 +84,7 @@ std::string result_folder_for(const Options& options) {
   std::ranges::replace(date, ' ', '-');
   const std::string base = fmt::format("results/{}-{}", name.substr(0, name.rfind('.')), date);
   std::string folder = base;
-  for (int attempt = 2; path_exists(folder); ++attempt) folder = fmt::format("{}-{}", base, attempt);
+  for (int attempt = 2; !make_new_folder(folder); ++attempt) folder = fmt::format("{}-{}", base, attempt);
   return folder;
 }
 

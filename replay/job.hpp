@@ -23,7 +23,7 @@ struct Job {
 /// options. Without `ranks`, the trace keeps its own.
 Job load_job(const Options& options, std::optional<Rank> ranks);
 
-/// `options.output`, or a folder under results/ that does not exist yet.
-std::string result_folder_for(const Options& options);
+/// `options.output`, or a new folder under results/, which no other replay can take.
+std::string claim_result_folder(const Options& options);
 
 }  // namespace a2av::replay

@@ -124,6 +124,8 @@ void launch(const Options& options, bool has_threads) {
     if (sweeps) caches.allocate();
   });
   on_root([&] {
+    prepared.overview.folder = claim_result_folder(options);
+    result.label = options.label.empty() ? file_name(prepared.overview.folder) : options.label;
     clear_result_folder(prepared.overview.folder);
     write_links(prepared.overview.folder, prepared.overview.programme);
     for (const std::string& warning : result.warnings) warn(warning);

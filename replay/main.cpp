@@ -1,7 +1,7 @@
-#include <algorithm>
-#include <cstdlib>
+#include <array>
 
 #include "base/files.hpp"
+#include "base/launched_as.hpp"
 #include "replay/exchanges/open_mpi.hpp"
 #include "replay/launch.hpp"
 #include "replay/world.hpp"
@@ -12,15 +12,6 @@ namespace {
 using namespace a2av;
 using namespace a2av::replay;
 
-/// Whether a launcher has made this process a rank other than the first. MPI is not started just for --help.
-bool is_later_rank() {
-  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"},
-                             [](const char* name) {
-                               const char* rank = std::getenv(name);
-                               return rank != nullptr && std::string_view(rank) != "0";
-                             });
-}
-
 /// A trace that this rank cannot read is rank 0's to report.
 bool needs_threads(const Options& options) try {
   return options.mode == ReplayMode::trace && trace_needs_threads(options.trace);
@@ -28,11 +19,31 @@ bool needs_threads(const Options& options) try {
   return false;
 }
 
+/// Under another MPI's launcher, each process is a job of its own. The first speaks, and fails, for them all:
+/// a launcher ends the others as soon as one has failed.
+int refuse_foreign_launcher(long launched, bool later) {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  MPI_Finalize();
+  if (later) return 0;
+  tell("error",
+       fmt::format("the launcher started {0} processes, but MPI made {0} jobs of one rank of them. "
+                   "a2av-replay uses {1}: start it with that library's launcher, or give srun the right "
+                   "--mpi. `a2av doctor -- LAUNCHER...` tries a launcher",
+                   launched, excerpt(first_line(version.data()))));
+  return 1;
+}
+
 int run_with_mpi(const Options& options, const Failure& usage_failure) {
   if (options.explain || uses_open_mpi_algorithms(options)) allow_open_mpi_algorithms();
+  // MPI_Init may set these variables for a process that it takes to be alone.
+  const long launched = launched_processes();
+  const bool later = is_later_process();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, needs_threads(options) ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                   &provided);
+  if (launched > 1 && world_size() == 1) return refuse_foreign_launcher(launched, later);
   int status = 0;
   try {
     agree(usage_failure);
@@ -60,7 +71,7 @@ int main(int argc, char** argv) {
     usage.flags.push_back({"version", "", "show the version"});
     const Arguments arguments(usage, std::span(words).subspan(1));
     if (arguments.has("help") || arguments.has("version")) {
-      if (!is_later_rank())
+      if (!is_later_process())
         write_file("-", arguments.has("help") ? help_text(usage) : "a2av-replay " A2AV_VERSION "\n");
       return 0;
     }

@@ -15,8 +15,7 @@ namespace a2av::replay {
 namespace {
 
 void fill_overview(Overview& overview, const Options& options, Job& job, const Planner& planner) {
-  overview.folder = result_folder_for(options);
-  overview.result = planned_result(options, job, overview.programme, overview.folder);
+  overview.result = planned_result(options, job, overview.programme);
   overview.application = std::move(job.application);
   overview.score = {overview.programme.settings,
                     {},
@@ -65,7 +64,7 @@ Prepared prepare(const Options& options, const Cluster& cluster, bool has_thread
   Job job;
   Venue venue{cluster.hosts, cluster.host_of_rank};
   on_root([&] {
-    check_result_folder(result_folder_for(options), options.force);
+    if (!options.output.empty()) check_result_folder(options.output, options.force);
     if (options.fabric) venue.fabric = options.fabric->read();
     job = load_job(options, world_size());
     if (!has_threads && has_overlapping_blocking_calls(job.trace)) {

@@ -28,7 +28,7 @@ void add_placements(Programme& programme, const Options& options, const Trace& t
   for (const std::string& host : venue.hosts) placing.nodes.push_back({host});
   for (const Id host : venue.host_of_process) ++placing.nodes[host].slots;
   for (const std::string& name : placement_names(options, placing)) {
-    const Placement placement = place(name, placing);
+    const Placement placement = place(existing_placement(name), placing);
     Seating& seating = programme.placements.emplace_back(
         Seating{name, placement.hosts, processes_for(placement, venue.host_of_process), {}});
     if (network || options.explain) seating.loads = loads_of(trace, placement.hosts, placing.network);
@@ -71,10 +71,8 @@ Programme programme_for(const Options& options, const Job& job, const Venue& ven
   return programme;
 }
 
-Result planned_result(const Options& options, const Job& job, const Programme& programme,
-                      const std::string& folder) {
+Result planned_result(const Options& options, const Job& job, const Programme& programme) {
   Result result = result_for(job.trace, file_name(options.trace));
-  result.label = options.label.empty() ? file_name(folder) : options.label;
   result.command = options.command;
   result.date = utc_date(std::time(nullptr));
   result.mode = name_in(mode_names, options.mode);

@@ -57,8 +57,7 @@ struct Programme {
 Programme programme_for(const Options& options, const Job& job, const Venue& venue);
 
 /// A result with the job's trace and the programme's cases, and nothing measured yet.
-Result planned_result(const Options& options, const Job& job, const Programme& programme,
-                      const std::string& folder);
+Result planned_result(const Options& options, const Job& job, const Programme& programme);
 
 /// Both do nothing without a fabric.
 void write_links(const std::string& folder, const Programme& programme);

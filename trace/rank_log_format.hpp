@@ -28,8 +28,10 @@ enum class Record : std::uint8_t {
   left_out,
   stopped,
   end,
-  repeat,  ///< the next call on the last call's channel, which differs from it only in its times
-  faults,  ///< of the call whose record follows
+  repeat,   ///< the next call on the last call's channel, which differs from it only in its times
+  faults,   ///< of the call whose record follows
+  lost,     ///< calls that should be in the log are not
+  resumed,  ///< a new MPI session began after `end`
 };
 
 /// One rank's part in a finished call. Channels, rows and sites are numbered in the order of their records.

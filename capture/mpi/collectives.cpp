@@ -92,13 +92,13 @@ void record_in_full(const Interception& interception, OpenCall& call, Side send,
   receive.measure(peers);
   if (!record.form.in_place) send.measure(peers);
 
-  session->locked([&](Recorder& recorder, Requests& requests) {
+  rank_capture->locked([&](Recorder& recorder, Requests& requests) {
     if (members.foreign) [[unlikely]]
-      return session->leave_out_foreign();
+      return rank_capture->leave_out_foreign();
     const bool persistent = record.form.mode == Mode::persistent;
     if (!persistent) {
       record.sequence = state.calls++;  // counted while paused too, so that the members stay in step
-      if (!session->admit(true)) [[unlikely]]
+      if (!rank_capture->admit(true)) [[unlikely]]
         return;
       // A trace keeps one site per call, its first rank's.
       if (members.leads) record.site = recorder.site(interception.frame);
@@ -126,30 +126,30 @@ const MPI_Request* request_in(Tail... tail) {
 template <class Side, class Real>
 int observe(const Interception& interception, Form form, Side send, Side receive, MPI_Comm comm,
             const MPI_Request* request, Real real) {
-  if (session == nullptr || !session->logging()) [[unlikely]]
+  if (rank_capture == nullptr || !rank_capture->logging()) [[unlikely]]
     return real();
-  const bool in_full = form.collective == Collective::alltoallv || session->settings().collectives;
-  std::int64_t enter_ns = session->now_ns();
+  const bool in_full = form.collective == Collective::alltoallv || rank_capture->settings().collectives;
+  std::int64_t enter_ns = rank_capture->now_ns();
   // Page faults show how much of the receive buffer was freshly mapped, which can triple a call's time.
   long faults_before = -1;
-  if (in_full && form.mode == Mode::blocking && session->rested(enter_ns)) [[unlikely]] {
+  if (in_full && form.mode == Mode::blocking && rank_capture->rested(enter_ns)) [[unlikely]] {
     faults_before = page_faults();
-    enter_ns = session->now_ns();
+    enter_ns = rank_capture->now_ns();
   }
   const int code = real();
-  const std::int64_t exit_ns = session->now_ns();
+  const std::int64_t exit_ns = rank_capture->now_ns();
   if (code != MPI_SUCCESS) [[unlikely]]
     return code;
-  if (in_full) session->note_exit(exit_ns);
+  if (in_full) rank_capture->note_exit(exit_ns);
 
   OpenCall call{{.form = form, .enter_ns = enter_ns, .exit_ns = exit_ns}, in_full};
   if (faults_before >= 0) [[unlikely]]
     call.record.page_faults = static_cast<std::uint32_t>(page_faults() - faults_before);
-  session->guarded([&] {
+  rank_capture->guarded([&] {
     if (call.in_full)
       return record_in_full(interception, call, std::move(send), std::move(receive), comm, request);
-    session->locked([&](Recorder& recorder, Requests& requests) {
-      if (form.mode == Mode::persistent || session->admit(false))
+    rank_capture->locked([&](Recorder& recorder, Requests& requests) {
+      if (form.mode == Mode::persistent || rank_capture->admit(false))
         file_call(recorder, requests, call, request);
     });
   });

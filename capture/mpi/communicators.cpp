@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
-#include <stdexcept>
 #include <tuple>
 
 #include "capture/mpi/hooks.hpp"
+#include "capture/mpi/world_group.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -17,7 +17,7 @@ int keyval = MPI_KEYVAL_INVALID;
 std::atomic<std::uint64_t> frees = 1;
 
 /// Open MPI 4 copies attributes in MPI_Comm_create_group too, which only some of the parent's ranks call.
-thread_local bool making_of_group = false;
+thread_local Caller making_of_group;
 
 std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15 + value;
@@ -25,14 +25,10 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ hash >> 29;
 }
 
-void check(int code) {
-  if (code != MPI_SUCCESS) throw std::runtime_error("MPI refused to describe a communicator");
-}
-
 /// Sees every form of MPI_Comm_dup, the nonblocking ones too. MPI may hold its lock, so ours is not taken.
 int on_duplicate(MPI_Comm /*comm*/, int /*key*/, void* /*extra*/, void* value, void* copy, int* copied) {
   *copied = 0;
-  if (making_of_group) return MPI_SUCCESS;
+  if (making_of_group.stack != nullptr && is_inside(making_of_group)) return MPI_SUCCESS;
   auto& parent = *static_cast<CommunicatorState*>(value);
   auto* state = new (std::nothrow)
       CommunicatorState{mix(mix(parent.lineage, duplicate), parent.duplicates++), parent.members};
@@ -48,19 +44,14 @@ int on_free(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
 }
 
 std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*)) {
-  MPI_Group group = MPI_GROUP_NULL;
-  MPI_Group everyone = MPI_GROUP_NULL;
-  int size = 0;
-  check(group_of(comm, &group));
-  check(PMPI_Group_size(group, &size));
-  std::vector<int> positions(static_cast<std::size_t>(size));
-  std::iota(positions.begin(), positions.end(), 0);
-  std::vector<int> ranks = positions;
-  if (comm != MPI_COMM_WORLD) {
-    check(PMPI_Comm_group(MPI_COMM_WORLD, &everyone));
-    check(PMPI_Group_translate_ranks(group, size, positions.data(), everyone, ranks.data()));
-    PMPI_Group_free(&everyone);
+  if (comm == MPI_COMM_WORLD) {  // translating a group takes some libraries size² steps
+    std::vector<int> ranks(static_cast<std::size_t>(own_world_rank().ranks));
+    std::iota(ranks.begin(), ranks.end(), 0);
+    return ranks;
   }
+  MPI_Group group = MPI_GROUP_NULL;
+  check_mpi(group_of(comm, &group));
+  std::vector<int> ranks = world_ranks_of(group);
   PMPI_Group_free(&group);
   return ranks;
 }
@@ -68,8 +59,8 @@ std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*
 [[gnu::noinline]] std::shared_ptr<const Members> members_of(MPI_Comm comm) {
   int inter = 0;
   int rank = 0;
-  check(PMPI_Comm_test_inter(comm, &inter));
-  check(PMPI_Comm_rank(comm, &rank));
+  check_mpi(PMPI_Comm_test_inter(comm, &inter));
+  check_mpi(PMPI_Comm_rank(comm, &rank));
   Members members{world_ranks(comm, PMPI_Comm_group), {}, rank == 0};
   if (inter != 0) members.remote = world_ranks(comm, PMPI_Comm_remote_group);
   members.foreign =
@@ -81,7 +72,7 @@ std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*
 CommunicatorState& attach(MPI_Comm comm, std::uint64_t lineage,
                           std::shared_ptr<const Members> members = nullptr) {
   std::unique_ptr<CommunicatorState> state(new CommunicatorState{lineage, std::move(members)});
-  check(PMPI_Comm_set_attr(comm, keyval, state.get()));
+  check_mpi(PMPI_Comm_set_attr(comm, keyval, state.get()));
   return *state.release();
 }
 
@@ -103,13 +94,13 @@ CommunicatorState& attach_by_members(MPI_Comm comm, std::uint64_t key) {
 [[gnu::noinline]] CommunicatorState& attribute_of(MPI_Comm comm) {
   void* value = nullptr;
   int found = 0;
-  check(PMPI_Comm_get_attr(comm, keyval, static_cast<void*>(&value), &found));
+  check_mpi(PMPI_Comm_get_attr(comm, keyval, static_cast<void*>(&value), &found));
   return found != 0 ? *static_cast<CommunicatorState*>(value) : attach_by_members(comm, unseen);
 }
 
 template <class Adopt>
 int after_success(int code, Adopt adopt) {
-  if (code == MPI_SUCCESS && session != nullptr) session->guarded(adopt);
+  if (code == MPI_SUCCESS && rank_capture != nullptr) rank_capture->guarded(adopt);
   return code;
 }
 
@@ -143,9 +134,9 @@ std::uint64_t tag_of(MPI_Group /*group*/, const char* tag, MPI_Info /*info*/, MP
 
 template <class... Args>
 int make_of_group(const Interception& interception, Args... args) {
-  making_of_group = true;
+  making_of_group = interception.caller;
   const int code = call_next(interception, args...);
-  making_of_group = false;
+  making_of_group = {};
   return after_success(code, [&] {
     if (made_by(args...) != MPI_COMM_NULL)
       attach_by_members(made_by(args...), mix(of_group, tag_of(args...)));
@@ -155,7 +146,11 @@ int make_of_group(const Interception& interception, Args... args) {
 }  // namespace
 
 void start_tracking_communicators() {
-  check(PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, nullptr));
+  check_mpi(PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, nullptr));
+  ++frees;
+}
+
+void track_predefined_communicators() {
   attach(MPI_COMM_WORLD, world, members_of(MPI_COMM_WORLD));
   attach(MPI_COMM_SELF, self);
 }

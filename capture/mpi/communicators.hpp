@@ -33,8 +33,10 @@ struct CommunicatorState {
   std::uint64_t requests = 0;
 };
 
-/// Call it once, after MPI_Init.
+/// Call it whenever MPI comes into use: a keyval ends with the last session.
 void start_tracking_communicators();
+/// Call it after MPI_Init.
+void track_predefined_communicators();
 
 /// The state of a valid communicator, with its members known.
 CommunicatorState& state_of(MPI_Comm comm);

@@ -18,37 +18,59 @@ std::span<const MPI_Request> handles(const MPI_Request* requests, int count) {
   return {requests, requests == nullptr ? 0 : static_cast<std::size_t>(std::max(count, 0))};
 }
 
-/// `completed(index)` reads the real function's outputs, which are defined only if it succeeded.
+/// The calls that one Wait or Test may complete. They are settled when it ends, by an exception too.
+class Watch {
+ public:
+  explicit Watch(std::span<const MPI_Request> variables) : variables_(variables) {
+    rank_capture->guarded([&] {
+      rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
+        for (std::size_t i = 0; i < variables.size(); ++i) {
+          if (const auto claim = requests.claim(bits_of(variables[i]), &variables[i]))
+            watched_.push_back({static_cast<int>(i), *claim});
+        }
+      });
+    });
+  }
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch() {
+    settle([](int) { return false; });
+  }
+
+  /// A call is complete if MPI has freed its request, or if `completed(index)`.
+  template <class Completed>
+  void settle(Completed completed) {
+    if (watched_.empty()) return;
+    const std::int64_t exit_ns = rank_capture->now_ns();
+    rank_capture->guarded([&] {
+      rank_capture->locked([&](Recorder& recorder, Requests& requests) {
+        for (const auto& [index, claim] : watched_) {
+          if (variables_[static_cast<std::size_t>(index)] != MPI_REQUEST_NULL && !completed(index)) {
+            Requests::release(claim);
+            continue;
+          }
+          OpenCall call = requests.complete(claim);
+          call.record.exit_ns = exit_ns;
+          log_call(recorder, call);
+        }
+      });
+    });
+    watched_.clear();
+  }
+
+ private:
+  std::span<const MPI_Request> variables_;
+  std::vector<Watched> watched_;
+};
+
+/// `completed(index)` reads the real function's outputs, which are defined only if it succeeded. After a
+/// longjmp the calls stay claimed, and the end of the log says that they are lost.
 template <class Real, class Completed>
 int watch(std::span<const MPI_Request> variables, Real real, Completed completed) {
-  if (session == nullptr || !session->any_started()) return real();
-  std::vector<Watched> watched;
-  session->guarded([&] {
-    session->locked([&](Recorder& /*recorder*/, Requests& requests) {
-      for (std::size_t i = 0; i < variables.size(); ++i) {
-        if (const auto claim = requests.claim(bits_of(variables[i]), &variables[i])) {
-          watched.push_back({static_cast<int>(i), *claim});
-        }
-      }
-    });
-  });
+  if (rank_capture == nullptr || !rank_capture->any_started()) return real();
+  Watch calls(variables);
   const int code = real();
-  if (watched.empty()) return code;
-  const std::int64_t exit_ns = session->now_ns();
-  session->guarded([&] {
-    session->locked([&](Recorder& recorder, Requests& requests) {
-      for (const auto& [index, claim] : watched) {
-        const bool freed = variables[static_cast<std::size_t>(index)] == MPI_REQUEST_NULL;
-        if (!freed && !(code == MPI_SUCCESS && completed(index))) {
-          Requests::release(claim);
-          continue;
-        }
-        OpenCall call = requests.complete(claim);
-        call.record.exit_ns = exit_ns;
-        log_call(recorder, call);
-      }
-    });
-  });
+  if (code == MPI_SUCCESS) calls.settle(completed);
   return code;
 }
 
@@ -107,9 +129,9 @@ int get_status(const Interception& in, MPI_Request request, int* flag, MPI_Statu
 }
 
 int request_free(const Interception& in, MPI_Request* request) {
-  if (session != nullptr && session->any_persistent() && request != nullptr) {
-    session->guarded([&] {
-      session->locked(
+  if (rank_capture != nullptr && rank_capture->any_persistent() && request != nullptr) {
+    rank_capture->guarded([&] {
+      rank_capture->locked(
           [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
     });
   }
@@ -119,18 +141,18 @@ int request_free(const Interception& in, MPI_Request* request) {
 
 template <class Real>
 int start_persistent(const Interception& in, std::span<const MPI_Request> variables, Real real) {
-  if (session == nullptr || !session->any_persistent()) return real();
-  const std::int64_t enter_ns = session->now_ns();
+  if (rank_capture == nullptr || !rank_capture->any_persistent()) return real();
+  const std::int64_t enter_ns = rank_capture->now_ns();
   const int code = real();
   if (code != MPI_SUCCESS) return code;
-  session->guarded([&] {
-    session->locked([&](Recorder& recorder, Requests& requests) {
+  rank_capture->guarded([&] {
+    rank_capture->locked([&](Recorder& recorder, Requests& requests) {
       for (const MPI_Request& variable : variables) {
         OpenCall* next = requests.persistent(bits_of(variable));
         if (next == nullptr) continue;
         OpenCall call = *next;
         ++next->record.sequence;
-        if (!session->admit(call.in_full)) continue;
+        if (!rank_capture->admit(call.in_full)) continue;
         call.record.enter_ns = enter_ns;
         if (call.in_full) call.record.site = recorder.site(in.frame);
         requests.start(bits_of(variable), &variable, call);
@@ -163,6 +185,9 @@ std::span<const Hook> request_hooks() {
       {"MPI_Testany", test_any},
       {"MPI_Testsome", wait_or_test_some},
       {"MPI_Request_get_status", get_status},
+      {"MPI_Request_get_status_all", test_all},
+      {"MPI_Request_get_status_any", test_any},
+      {"MPI_Request_get_status_some", wait_or_test_some},
       {"MPI_Request_free", request_free},
   });
   return hooks;

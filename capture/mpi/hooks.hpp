@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "capture/entries.hpp"
-#include "capture/session.hpp"
+#include "capture/log/rank_capture.hpp"
 
 // A hook calls the real function exactly once and returns its code. It looks at the arguments only after
 // that call has succeeded, so MPI reports the application's mistakes just as it would without us. No object
@@ -12,8 +12,9 @@
 
 namespace a2av::capture {
 
-/// Null before MPI_Init. It is never destroyed: applications call MPI from their exit handlers.
-inline Session* session = nullptr;
+/// Null before MPI_Init or the first session. It is never destroyed: applications call MPI from their exit
+/// handlers.
+inline RankCapture* rank_capture = nullptr;
 
 struct Hook {
   std::string_view function;

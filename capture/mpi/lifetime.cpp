@@ -2,20 +2,26 @@
 
 #include <cstdio>
 
+#include "capture/log/launch_name.hpp"
+#include "capture/log/roll_call.hpp"
 #include "capture/mpi/clock_exchange.hpp"
 #include "capture/mpi/communicators.hpp"
 #include "capture/mpi/hooks.hpp"
+#include "capture/mpi/world_group.hpp"
 
 namespace a2av::capture {
 namespace {
 
 ClockExchange* exchange = nullptr;
+/// Any thread may begin or end a session.
+std::mutex lifetime_mutex;
 
 /// A rank that cannot log takes part all the same, or the others would wait for it forever.
 void exchange_clocks() {
   const ClockOffset offset = exchange->measure();
-  session->guarded(
-      [&] { session->locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.clock(offset); }); });
+  rank_capture->guarded([&] {
+    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.clock(offset); });
+  });
 }
 
 /// MPI_Finalize begins by deleting MPI_COMM_SELF's attributes, newest first. This one is the oldest, so it
@@ -30,33 +36,71 @@ int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*extra*/
   return MPI_SUCCESS;
 }
 
-void open_session() {
-  Settings settings = settings_from_environment();
+ProcessInfo describe_rank() {
   ProcessInfo process = describe_process();
-  PMPI_Comm_rank(MPI_COMM_WORLD, &process.rank);
-  PMPI_Comm_size(MPI_COMM_WORLD, &process.ranks);
+  const WorldRank own = own_world_rank();
+  process.rank = own.rank;
+  process.ranks = own.ranks;
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> version{};
   int length = 0;
   PMPI_Get_library_version(version.data(), &length);
   process.library = version.data();
-  if (process.rank == 0 && !settings.problem.empty())
-    std::fprintf(stderr, "a2av: warning: %s\n", settings.problem.c_str());
-  if (settings.sync_clocks) {
-    exchange = new ClockExchange(process.clock);
-    process.job = exchange->job();
-  }
+  return process;
+}
 
-  int thread_level = 0;
-  PMPI_Query_thread(&thread_level);
-  session = new Session(std::move(settings), process, thread_level == MPI_THREAD_MULTIPLE);
-  session->guarded(start_tracking_communicators);
-  const bool failed = !session->problem().empty();
-  const int speaker = exchange == nullptr ? 0 : exchange->first_rank_with(failed);
-  if (failed && process.rank == speaker) {
-    std::fprintf(stderr, "a2av: warning: rank %d %s; the application runs on\n", process.rank,
-                 session->problem().c_str());
+void warn_from(int speaker, const ProcessInfo& process, const std::string& problem) {
+  if (process.rank == speaker && !problem.empty())
+    std::fprintf(stderr, "a2av: warning: %s; the application runs on\n", problem.c_str());
+}
+
+/// Opens the log, or goes on with it. Returns why it cannot be written, the first time.
+std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was_in_use) {
+  std::string problem;
+  if (rank_capture == nullptr) {
+    rank_capture = new RankCapture(settings_from_environment(), process, threads);
+    warn_from(0, process, rank_capture->settings().problem);
+    if (!rank_capture->problem().empty())
+      problem = "rank " + std::to_string(process.rank) + " " + rank_capture->problem();
+  } else {
+    rank_capture->resume(threads);
   }
-  if (exchange == nullptr) return;
+  if (!mpi_was_in_use) rank_capture->guarded(start_tracking_communicators);
+  return problem;
+}
+
+/// Starts the clock exchange if every rank will take part. If not, rank 0 returns who will not.
+std::string open_exchange(ProcessInfo& process) {
+  const Settings settings = settings_from_environment();
+  const std::string launch = settings.sync_clocks && process.ranks > 1 ? launch_name() : "";
+  if (launch.empty()) return {};
+  const RollCall roll(settings.folder, launch, process.rank, process.ranks);
+  if (roll.all_present()) {
+    exchange = new ClockExchange(process.clock);
+    // A log that a session has opened keeps its name for the job, and all must have the same.
+    if (exchange->first_rank_with(rank_capture != nullptr) == process.ranks) process.job = exchange->job();
+  }
+  if (roll.absent().empty()) return {};
+  const std::size_t more = roll.absent().size() - 1;
+  return "rank " + std::to_string(roll.absent().front()) +
+         (more == 0 ? "" : ", like " + std::to_string(more) + " more,") + " cannot write a log in " +
+         settings.folder + " or lacks the preload, so clocks are not compared";
+}
+
+void begin_world_model() {
+  const bool mpi_was_in_use = mpi_in_use();
+  note_world_model(true);
+  ProcessInfo process = describe_rank();
+  const std::string absentees = open_exchange(process);
+  int level = 0;
+  PMPI_Query_thread(&level);
+  // Drafts of the standard ABI number the levels otherwise.
+  const bool threads =
+      level != MPI_THREAD_SINGLE && level != MPI_THREAD_FUNNELED && level != MPI_THREAD_SERIALIZED;
+  const std::string problem = begin_capture(process, threads, mpi_was_in_use);
+  rank_capture->guarded(track_predefined_communicators);
+  if (exchange == nullptr) return warn_from(0, process, problem.empty() ? absentees : problem);
+
+  warn_from(exchange->first_rank_with(!problem.empty()), process, problem);
   exchange_clocks();
   if (exchange->one_clock()) return;
   int finalize_key = MPI_KEYVAL_INVALID;
@@ -64,27 +108,55 @@ void open_session() {
   PMPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, nullptr);
 }
 
-template <class... Args>
-int init(const Interception& interception, Args... args) {
-  const int code = call_next(interception, args...);
-  if (code != MPI_SUCCESS || session != nullptr) return code;
+/// MPI_Session_init is not collective, so clocks cannot be compared in it.
+void begin_session(SessionHandle session) {
+  const bool mpi_was_in_use = mpi_in_use();
+  note_session_begun(session);
+  const ProcessInfo process = describe_rank();
+  warn_from(0, process, begin_capture(process, true, mpi_was_in_use));
+}
+
+template <class Begin>
+int begin_after(int code, Begin begin) {
   try {
-    open_session();
+    const std::lock_guard lock(lifetime_mutex);
+    if (code == MPI_SUCCESS) begin();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "a2av: warning: capture cannot start: %s; the application runs on\n", error.what());
   }
   return code;
 }
 
-int finalize(const Interception& interception) {
-  const int code = call_next(interception);
-  if (session != nullptr) session->finish();
+int end_after(int code) {
+  const std::lock_guard lock(lifetime_mutex);
+  if (rank_capture != nullptr && !mpi_in_use()) rank_capture->finish();
   return code;
 }
 
+template <class... Args>
+int init(const Interception& interception, Args... args) {
+  return begin_after(call_next(interception, args...), begin_world_model);
+}
+
+int finalize(const Interception& interception) {
+  const int code = call_next(interception);
+  note_world_model(false);
+  return end_after(code);
+}
+
+int session_init(const Interception& interception, MPI_Info info, MPI_Errhandler handler,
+                 SessionHandle* session) {
+  return begin_after(call_next(interception, info, handler, session), [&] { begin_session(*session); });
+}
+
+int session_finalize(const Interception& interception, SessionHandle* session) {
+  if (session != nullptr) note_session_ending(*session);
+  return end_after(call_next(interception, session));
+}
+
 int pcontrol(const Interception& interception, int level, void* a, void* b, void* c, void* d, void* e) {
-  // The standard gives 0 and 1 as off and on, and 2 as a flush, which a mapped log does not need.
-  if (session != nullptr && (level == 0 || level == 1)) session->set_paused(level == 0);
+  // The standard gives 0 and 1 as off and on, and 2 as a flush, which this log does not need.
+  if (rank_capture != nullptr && (level == 0 || level == 1)) rank_capture->set_paused(level == 0);
   return reinterpret_cast<int (*)(int, ...)>(interception.next)(level, a, b, c, d, e);
 }
 
@@ -93,6 +165,8 @@ std::span<const Hook> lifetime_hooks() {
       {"MPI_Init", init<int*, char***>},
       {"MPI_Init_thread", init<int*, char***, int, int*>},
       {"MPI_Finalize", finalize},
+      {"MPI_Session_init", session_init},
+      {"MPI_Session_finalize", session_finalize},
       {"MPI_Pcontrol", pcontrol},
   });
   return hooks;
@@ -101,6 +175,7 @@ std::span<const Hook> lifetime_hooks() {
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* function) {
+  if (std::string_view(function) == is_inside_hook) return reinterpret_cast<void*>(IsInside{is_inside});
   for (const auto hooks : {lifetime_hooks(), collective_hooks(), request_hooks(), communicator_hooks()}) {
     const auto hook = std::ranges::find(hooks, function, &Hook::function);
     if (hook != hooks.end()) return hook->address;

@@ -1,5 +1,5 @@
 // This library is loaded into every process of a job, shells and launchers included. So it uses the C
-// library alone, and does nothing until an MPI function is called.
+// library alone, and loads a recorder only when an MPI function is called.
 
 #include "capture/preload/resolve.hpp"
 
@@ -12,17 +12,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <initializer_list>
 
+#include "base/launched_as.hpp"
+#include "capture/abi.hpp"
 #include "capture/entries.hpp"
 
 namespace a2av::capture {
 namespace {
 
 using Path = std::array<char, PATH_MAX>;
-
-/// Every MPI library has it, it may be called before MPI_Init, and no wrapper here hides it.
-constexpr const char* version_function = "PMPI_Get_library_version";
 
 /// Copies the name of the loaded object at `index`. The loader is locked during the walk, so dlopen waits.
 bool loaded_object(int index, Path& name) {
@@ -59,31 +57,17 @@ void* find_in_local_libraries(const char* symbol) {
 
 /// The recorder links no MPI, since one ABI goes by many library names. It takes MPI from the global scope,
 /// so a library that was loaded locally is moved there.
-void* global_version_function() {
-  void* function = dlsym(RTLD_DEFAULT, version_function);
-  if (function != nullptr) return function;
-  function = find_in_local_libraries(version_function);
+void make_mpi_global() {
+  if (dlsym(RTLD_DEFAULT, version_function) != nullptr) return;
+  void* function = find_in_local_libraries(version_function);
   Dl_info info{};
-  if (function == nullptr || dladdr(function, &info) == 0) return nullptr;
-  return dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) == nullptr ? nullptr : function;
-}
-
-const char* abi_of(const char* version) {
-  if (std::strstr(version, "Open MPI") != nullptr) return "openmpi";
-  for (const char* name : {"MPICH", "Intel(R) MPI", "MVAPICH"}) {
-    if (std::strstr(version, name) != nullptr) return "mpich";
-  }
-  return nullptr;
+  if (function != nullptr && dladdr(function, &info) != 0)
+    dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 /// MPI cannot be asked for the rank, but the launcher's variables keep the warning to one per job.
 void warn_from_first_rank(const char* problem, const char* detail) {
-  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    const char* rank = std::getenv(variable);
-    if (rank == nullptr) continue;
-    if (std::strcmp(rank, "0") != 0) return;
-    break;
-  }
+  if (is_later_process()) return;
   std::fprintf(stderr, "a2av: warning: %s (%.*s); the application runs on, and nothing is captured\n",
                problem, static_cast<int>(std::strcspn(detail, "\n")), detail);
 }
@@ -92,19 +76,16 @@ FindHook recorder = nullptr;
 pthread_once_t recorder_loaded = PTHREAD_ONCE_INIT;
 
 void load_recorder() {
-  static std::array<char, 8192> version{};  // the largest MPI_MAX_LIBRARY_VERSION_STRING, MPICH's
-  int length = 0;
-  if (void* function = global_version_function()) {
-    reinterpret_cast<int (*)(char*, int*)>(function)(version.data(), &length);
-  }
-  const char* abi = abi_of(version.data());
-  if (abi == nullptr)
-    return warn_from_first_rank("this MPI library has neither Open MPI's nor MPICH's ABI",
-                                version[0] == '\0' ? "it gives no version" : version.data());
+  static constinit MpiIdentity mpi;
+  make_mpi_global();
+  identify_mpi([](const char* symbol) { return dlsym(RTLD_DEFAULT, symbol); }, mpi);
+  if (mpi.abi == nullptr)
+    return warn_from_first_rank("a2av does not know this MPI library's ABI",
+                                mpi.version[0] == '\0' ? "it gives no version" : mpi.version.data());
 
   // The loader looks in this library's run path, which is relative to wherever it was installed.
   Path name{};
-  std::snprintf(name.data(), name.size(), "liba2av_recorder_%s.so", abi);
+  std::snprintf(name.data(), name.size(), "liba2av_recorder_%s.so", mpi.abi);
   void* library = dlopen(name.data(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return warn_from_first_rank("a2av was not built for this MPI library", dlerror());
   recorder = reinterpret_cast<FindHook>(dlsym(library, find_hook_symbol));

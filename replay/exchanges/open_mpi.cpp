@@ -16,8 +16,9 @@ class ControlVariable {
   explicit ControlVariable(const char* name) {
     // Started once and left on: each start makes Open MPI load and register all its components again.
     static const bool started = [] {
-      int provided = 0;
-      return MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) == MPI_SUCCESS;
+      int level = 0;
+      MPI_Query_thread(&level);  // Open MPI takes the level asked for here as its own too
+      return MPI_T_init_thread(level, &level) == MPI_SUCCESS;
     }();
     int index = 0;
     int count = 0;

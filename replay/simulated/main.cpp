@@ -144,15 +144,14 @@ void simulate(std::vector<std::string> words) {
   words[0] = "simulate";
   words.insert(words.begin(), "a2av");
   const Options options = read_options(arguments, words);
-  const std::string folder = result_folder_for(options);
-  check_result_folder(folder, options.force);
+  if (!options.output.empty()) check_result_folder(options.output, options.force);
   Job job = load_job(options, std::nullopt);
   make_blocking_alltoallv(job);
   check_message_sizes(job.trace, options);
   SimulatedCluster cluster(arguments, job.trace.ranks);
   const Programme programme = programme_for(options, job, cluster.venue());
 
-  Result result = planned_result(options, job, programme, folder);
+  Result result = planned_result(options, job, programme);
   result.simulation = cluster.description();
   result.mpi = "SimGrid SMPI";
   result.sync = "clock";
@@ -172,6 +171,8 @@ void simulate(std::vector<std::string> words) {
     }
   });
   simulation.fill(result);
+  const std::string folder = claim_result_folder(options);
+  result.label = options.label.empty() ? file_name(folder) : options.label;
   clear_result_folder(folder);
   write_links(folder, programme);
   write_result(folder, result, simulation.detail);

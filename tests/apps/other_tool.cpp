@@ -42,5 +42,8 @@ extern "C" int MPI_Finalize() {
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (rank == 0) std::printf("the other tool saw %d calls\n", calls);
+  int level = 0;
+  PMPI_Query_thread(&level);
+  if (rank == 0 && level == MPI_THREAD_MULTIPLE) std::puts("every thread may call MPI");
   return PMPI_Finalize();
 }

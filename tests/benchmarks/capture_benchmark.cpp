@@ -10,8 +10,8 @@
 #include "base/files.hpp"
 #include "base/quantile.hpp"
 #include "base/text.hpp"
-#include "capture/quick_clock.hpp"
-#include "capture/recorder.hpp"
+#include "capture/log/quick_clock.hpp"
+#include "capture/log/recorder.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/files.hpp"
 #include "base/random.hpp"
-#include "capture/recorder.hpp"
+#include "capture/log/recorder.hpp"
 #include "replay/planner.hpp"
 #include "trace/file/trace_file.hpp"
 

@@ -105,6 +105,21 @@ def test_the_users_own_forwarding_still_works(way):
     assert calls_of() == [call(0, [0, 1])]
 
 
+def test_the_applications_arguments_are_its_own():
+    arguments = ["--tune", "fast", "--export=NONE", "-envlist", "A", "mca_base_env_list", "B", "LD_PRELOAD=x"]
+    result = capture_on(2, "sh", "-c", f'echo "$@"; exec {MISHAPS} calls 1', "-", *arguments)
+    assert result.stdout.count(" ".join(arguments) + "\n") == 2
+    assert calls_of() == [call(0, [0, 1])]
+
+
+def test_narrowed_or_replaced_exports_still_carry_the_preload():
+    tool = APPS / "libother_tool.so"
+    launcher = ["-x", f"LD_PRELOAD={tool}"] if is_open_mpi() else ["-genvnone", "-genv", "LD_PRELOAD", tool]
+    assert "the other tool saw 1 calls" in capture_on(2, MISHAPS, "calls", 1, launcher=launcher).stdout
+    assert calls_of() == [call(0, [0, 1])]
+    assert 0 < info()["clock_error_s"] < 0.02
+
+
 def test_a_library_path_with_a_space_reaches_remote_ranks():
     run("cmake", "--install", BUILD, "--prefix", Path.cwd() / "my tools")
     capture_on(2, MISHAPS, "calls", 1, program="my tools/bin/a2av")

@@ -6,7 +6,6 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "cli/launch_environment.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -109,19 +108,4 @@ TEST_CASE("clock offsets spread down the tree within their stated error") {
     CHECK(std::abs(offsets[host].offset_ns + host * 1'000'000'000'000) <= offsets[host].error_ns);
     CHECK(offsets[host].error_ns < 1'000'000'000);
   }
-}
-
-TEST_CASE("the preload is added to whatever srun and mpiexec are told to export") {
-  const auto launch = [](std::vector<std::string> command, cli::Environment environment = {}) {
-    return cli::with_capture({std::move(command), std::move(environment)}, "/lib", {{"A2AV_OUTPUT", "logs"}});
-  };
-  CHECK(launch({"srun", "--export=NONE", "app"}).command[1] == "--export=LD_PRELOAD,A2AV_OUTPUT");
-  CHECK(launch({"srun", "--export", "PATH", "app"}).command[2] == "PATH,LD_PRELOAD,A2AV_OUTPUT");
-  CHECK(launch({"srun", "--export=ALL,X=1", "app"}).command[1] == "--export=ALL,X=1");
-  CHECK(launch({"mpirun", "app", "--export=NONE"}).command[2] == "--export=NONE");
-  CHECK(launch({"srun", "app"}, {{"SLURM_EXPORT_ENV", "NONE"}}).environment["SLURM_EXPORT_ENV"] ==
-        "LD_PRELOAD,A2AV_OUTPUT");
-  CHECK(launch({"mpiexec", "-genvlist", "PATH", "app"}).command[2] == "PATH,LD_PRELOAD,A2AV_OUTPUT");
-  CHECK(launch({"mpiexec", "-genv", "LD_PRELOAD", "x.so", "app"}).command[3] ==
-        "/lib/liba2av_capture.so:x.so");
 }

@@ -1,9 +1,9 @@
 #include "trace/join/join.hpp"
 
 #include "base/files.hpp"
-#include "capture/quick_clock.hpp"
-#include "capture/recorder.hpp"
-#include "capture/requests.hpp"
+#include "capture/log/quick_clock.hpp"
+#include "capture/log/recorder.hpp"
+#include "capture/log/requests.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/join/ordering.hpp"
 

@@ -32,6 +32,7 @@ class Description {
         tallies_[function] = {function, tally.calls, tally.time_ns};
     }
     left_out_.insert(log.left_out.begin(), log.left_out.end());
+    if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);
     if (!log.ended) {
       const char* killed = "did not finish MPI_Finalize, or the log is cut off";
       unfinished_[log.stopped.empty() ? killed : "stopped logging: " + log.stopped].push_back(
@@ -42,8 +43,10 @@ class Description {
   void finish(const std::vector<bool>& logged) {
     for (Rank rank = 0; rank < trace_.ranks; ++rank) {
       if (!logged[rank])
-        unfinished_["left no log; is the log folder on a file system that every host shares?"].push_back(
-            rank);
+        unfinished_
+            ["left no log: the preload did not arrive, or the log folder is not shared; `a2av doctor` tells "
+             "which"]
+                .push_back(rank);
     }
     trace_.complete = unfinished_.empty();
     for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);

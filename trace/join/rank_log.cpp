@@ -156,6 +156,8 @@ void read_record(ByteReader& reader, RankLog& log) {
     case Record::left_out: log.left_out.emplace_back(reader.rest()); break;
     case Record::stopped: log.stopped = reader.rest(); break;
     case Record::end: log.ended = true; break;
+    case Record::lost: log.lost = reader.rest(); break;
+    case Record::resumed: log.ended = false; break;
     default: break;  // a record that is not needed to understand the others
   }
 }

@@ -45,6 +45,7 @@ struct RankLog {
   std::map<std::string, Tally> tallies{};
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say
+  std::string lost{};     ///< which of its calls are missing
   bool ended = false;     ///< the rank got through MPI_Finalize
 };
 

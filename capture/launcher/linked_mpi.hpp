@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace a2av::capture {
+
+struct LinkedMpi {
+  std::string library;  ///< its path; or its name, if the loader does not find it
+  bool found = false;
+  std::string version{};  ///< the first line of what it calls itself
+  std::string abi{};      ///< as in a recorder's name; empty if a2av does not know it
+};
+
+/// The MPI library that a program is linked to. Nothing if that cannot be told, as for a script, or for
+/// Python, which loads MPI later.
+std::optional<LinkedMpi> linked_mpi(const std::string& program);
+
+}  // namespace a2av::capture

@@ -1,0 +1,113 @@
+#include "capture/log/call_stack.hpp"
+
+#include <link.h>
+#include <unwind.h>
+
+#include <cstdlib>
+#include <memory>
+#include <span>
+
+namespace a2av::capture {
+namespace {
+
+constexpr std::size_t max_stacks = 8192;
+constexpr std::size_t max_stacks_per_frame = 64;
+
+struct Unwinding {
+  const std::uintptr_t* floor = nullptr;  ///< the bottom of the frame being left
+  CallStack stack;
+};
+
+/// A return address is saved in the frame of the function that will return to it: on x86-64 in the top word.
+[[gnu::no_sanitize_address]] _Unwind_Reason_Code visit_frame(_Unwind_Context* context, void* data) {
+  auto& [floor, stack] = *static_cast<Unwinding*>(data);
+  const auto* top = reinterpret_cast<const std::uintptr_t*>(_Unwind_GetCFA(context));  // NOLINT(*-int-to-ptr)
+  const std::uintptr_t address = _Unwind_GetIP(context);
+  if (top <= floor) return _URC_NO_REASON;
+  if (address == 0) return _URC_END_OF_STACK;
+  const std::uintptr_t* slot = top - 1;
+  while (slot > floor && *slot != address) --slot;
+  if (*slot != address) return _URC_END_OF_STACK;
+  stack.returns[stack.depth] = address;
+  stack.slots[stack.depth] = slot;
+  floor = top;
+  return ++stack.depth == CallStack::max_depth ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+}  // namespace
+
+[[gnu::no_sanitize_address]] bool CallStack::is_current() const {
+  // Innermost first: a frame that matches vouches for the stack reaching as far as the next slot.
+  for (std::size_t i = 0; i < depth; ++i) {
+    if (*slots[i] != returns[i]) return false;
+  }
+  return true;
+}
+
+CallStack unwind_above(const void* frame) {
+  Unwinding unwinding{static_cast<const std::uintptr_t*>(frame), {}};
+  _Unwind_Backtrace(visit_frame, &unwinding);
+  return unwinding.stack;
+}
+
+bool is_inside(const Caller& caller) {
+  struct Search {
+    std::uintptr_t stack;
+    std::uintptr_t resume;
+    bool found;
+  } search{reinterpret_cast<std::uintptr_t>(caller.stack), reinterpret_cast<std::uintptr_t>(caller.resume),
+           false};
+  const auto visit = [](_Unwind_Context* context, void* data) {
+    auto& [stack, resume, found] = *static_cast<Search*>(data);
+    if (_Unwind_GetCFA(context) < stack) return _URC_NO_REASON;
+    found = _Unwind_GetCFA(context) == stack && _Unwind_GetIP(context) == resume;
+    return _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(visit, &search);
+  return search.found;
+}
+
+ModuleAddress locate(std::uintptr_t address) {
+  struct Search {
+    std::uintptr_t address;
+    const char* name;
+  } search{address, nullptr};
+  // dladdr would wait for a lock that a thread inside a library's constructor holds.
+  const auto visit = [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+    auto& wanted = *static_cast<Search*>(data);
+    for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+      if (segment.p_type == PT_LOAD && wanted.address - info->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
+        wanted = {wanted.address - info->dlpi_addr, info->dlpi_name};
+        return 1;
+      }
+    }
+    return 0;
+  };
+  if (dl_iterate_phdr(visit, &search) == 0) return {"", address};
+  const std::unique_ptr<char, decltype(&std::free)> path(
+      realpath(*search.name == '\0' ? "/proc/self/exe" : search.name, nullptr), std::free);
+  return {path ? path.get() : search.name, search.address};
+}
+
+std::uint32_t StackCache::find(const void* frame) {
+  if (frame == last_frame_ && last_->stack.is_current()) return last_->site;
+  const auto known = by_frame_.find(frame);
+  if (known == by_frame_.end()) return 0;
+  for (const Entry& entry : known->second) {
+    if (!entry.stack.is_current()) continue;
+    last_frame_ = frame;
+    last_ = &entry;
+    return entry.site;
+  }
+  return 0;
+}
+
+void StackCache::store(const void* frame, const CallStack& stack, std::uint32_t site) {
+  last_frame_ = nullptr;
+  if (++stored_ % max_stacks == 0) by_frame_.clear();
+  std::vector<Entry>& entries = by_frame_[frame];
+  if (entries.size() == max_stacks_per_frame) entries.erase(entries.begin());
+  entries.push_back({stack, site});
+}
+
+}  // namespace a2av::capture

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace a2av::capture {
+
+/// Appends checksummed chunks to a file. The kernel has each chunk before `append` returns, so it survives
+/// SIGKILL.
+///
+/// On a local file system a window of the file is mapped, and a chunk costs no system call. Elsewhere each
+/// chunk is written: a server's fault would reach a mapping as SIGBUS, and some refuse to be mapped at all.
+/// The file stays open, because NFS sends what it has cached when the file is closed, by a kill too.
+class LogWriter {
+ public:
+  /// Creates the file. Throws std::runtime_error, as `append` does when the file cannot grow.
+  LogWriter(std::string path, std::uint64_t max_bytes);
+  LogWriter(const LogWriter&) = delete;
+  LogWriter& operator=(const LogWriter&) = delete;
+  ~LogWriter();
+
+  void append(std::string_view payload);
+  /// Appends into the room that is always kept for it, trims the file and closes it. A later `append` opens
+  /// it again.
+  void append_last(std::string_view payload) noexcept;
+
+  static constexpr std::size_t max_last_bytes = 240;
+
+ private:
+  void open_file(int flags);
+  void close_file() noexcept;
+  void grow(std::size_t needed);
+  void map_window(std::uint64_t end);
+  void unmap_window() noexcept;
+  void put(std::string_view payload);
+  void write(std::string_view bytes);
+
+  std::string path_;
+  std::uint64_t max_bytes_;
+  int file_ = -1;
+  bool mappable_ = false;
+  std::uint64_t size_ = 0;      ///< of what has been appended
+  std::uint64_t room_end_ = 0;  ///< up to here, the limits and the disk have been checked
+  std::uint64_t window_offset_ = 0;
+  char* window_ = nullptr;  ///< the file from `window_offset_` to `room_end_`, if it is mapped
+  std::string chunk_;
+};
+
+}  // namespace a2av::capture

@@ -1,0 +1,76 @@
+#include "capture/log/rank_capture.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <utility>
+
+namespace a2av::capture {
+
+RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool threads)
+    : settings_(std::move(settings)),
+      rank_(process.rank),
+      threads_(threads),
+      clock_(threads),
+      token_(settings_.folder + "/.unwarned-" + std::to_string(std::hash<std::string>{}(process.job))),
+      paused_(settings_.start_paused) {
+  const std::string name = "rank-" + std::to_string(rank_) + "-" +
+                           std::to_string(clock_ns(CLOCK_REALTIME) / 1000) + "-" + std::to_string(getpid()) +
+                           std::string(rank_log::extension);
+  try {
+    create_folders(settings_.folder);
+    recorder_.emplace(settings_.folder + "/" + name, settings_.max_log_bytes, process);
+  } catch (const std::exception& error) {
+    problem_ = "cannot write a log in " + settings_.folder + ": " + error.what();
+    return;
+  }
+  logging_ = true;
+  // A full disk stops every rank at its own moment. The one that removes this file warns for them all.
+  const int token = open(token_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0666);
+  if (token < 0) token_.clear();
+  if (token >= 0) close(token);
+}
+
+void RankCapture::leave_out(bool& noted, const char* reason) {
+  if (!noted) recorder_->left_out(reason);
+  noted = true;
+}
+
+void RankCapture::stop(const char* reason) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (!logging_.exchange(false)) return;
+  recorder_->stop(reason);
+  const bool told = !token_.empty() && unlink(token_.c_str()) != 0 && errno == ENOENT;
+  if (told && access(settings_.folder.c_str(), F_OK) == 0) return;
+  std::fprintf(stderr, "a2av: warning: rank %d stops logging in %s: %s; the application runs on\n", rank_,
+               settings_.folder.c_str(), reason);
+}
+
+void RankCapture::resume(bool threads) noexcept {
+  if (threads) {
+    threads_ = true;
+    clock_.allow_threads();
+  }
+  if (!std::exchange(finished_, false)) return;
+  token_.clear();
+  logging_ = true;
+  guarded([&] { locked([](Recorder& recorder, Requests& /*requests*/) { recorder.resume(); }); });
+}
+
+void RankCapture::finish() noexcept {
+  guarded([&] {
+    locked([](Recorder& recorder, Requests& requests) {
+      if (requests.abandon_started())
+        recorder.lost("started calls that no Wait or Test was seen to complete");
+    });
+  });
+  const std::lock_guard lock(mutex_);
+  if (!logging_.exchange(false)) return;
+  recorder_->finish();
+  finished_ = true;
+  unlink(token_.c_str());
+}
+
+}  // namespace a2av::capture

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "capture/log/quick_clock.hpp"
+#include "capture/log/recorder.hpp"
+#include "capture/log/requests.hpp"
+#include "capture/log/settings.hpp"
+
+namespace a2av::capture {
+
+/// One rank's capture, for as long as it uses MPI: its log, its lock, and the rule that a failure costs
+/// one warning and the rest of the log, never the application.
+class RankCapture {
+ public:
+  /// Opens the log. If that fails, `problem` says why and nothing is recorded.
+  /// `threads` is whether MPI allows calls from several threads at once.
+  RankCapture(Settings settings, const ProcessInfo& process, bool threads);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] bool logging() const { return logging_.load(std::memory_order_relaxed); }
+  /// Lets the many Wait and Test calls that have nothing to do with us skip the lock.
+  [[nodiscard]] bool any_started() const { return any_started_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool any_persistent() const { return any_persistent_.load(std::memory_order_relaxed); }
+
+  std::int64_t now_ns() { return clock_.now_ns(); }
+
+  /// Whether the application has computed for long enough since its last call to hide two system calls.
+  [[nodiscard]] bool rested(std::int64_t now_ns) const {
+    return now_ns - last_exit_ns_.load(std::memory_order_relaxed) > 20'000;
+  }
+  void note_exit(std::int64_t exit_ns) { last_exit_ns_.store(exit_ns, std::memory_order_relaxed); }
+
+  /// Runs `work`, and ends the log if it throws.
+  template <class Work>
+  void guarded(Work work) noexcept {
+    if (!logging()) [[unlikely]]
+      return;
+    try {
+      work();
+    } catch (const std::exception& error) {
+      stop(error.what());
+    }
+  }
+
+  /// Runs `work(recorder, requests)` under the lock. It must not call MPI, whose own lock another thread may
+  /// hold while it waits for this one. Call it from inside `guarded`.
+  template <class Work>
+  void locked(Work work) {
+    // Even a free lock is dear here: it waits for the stores that MPI has just made to another core.
+    const auto lock =
+        threads_.load(std::memory_order_relaxed) ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+    if (!logging()) [[unlikely]]
+      return;
+    work(*recorder_, requests_);
+    any_started_.store(requests_.any_started(), std::memory_order_relaxed);
+    any_persistent_.store(requests_.any_persistent(), std::memory_order_relaxed);
+  }
+
+  void set_paused(bool paused) { paused_.store(paused, std::memory_order_relaxed); }
+  /// Whether MPI_Pcontrol and the call window let the next call through. Call it from inside `locked`.
+  bool admit(bool in_full) {
+    const std::uint64_t number = calls_;
+    if (in_full) ++calls_;
+    if (number >= settings_.first_call && number <= settings_.last_call &&
+        !paused_.load(std::memory_order_relaxed)) {
+      return true;
+    }
+    if (in_full) leave_out(limited_, "MPI_Pcontrol or the call window left calls out");
+    return false;
+  }
+  /// Notes a call whose communicator reaches outside MPI_COMM_WORLD. Call it from inside `locked`.
+  void leave_out_foreign() { leave_out(foreign_, "calls with spawned or connected processes are left out"); }
+
+  /// Ends the log, when the rank has finalised MPI and all its sessions.
+  void finish() noexcept;
+  /// For MPI_Init or a session that comes later than the first: opens a finished log again.
+  void resume(bool threads) noexcept;
+
+ private:
+  void leave_out(bool& noted, const char* reason);
+  void stop(const char* reason) noexcept;
+
+  Settings settings_;
+  int rank_;
+  std::atomic<bool> threads_;
+  QuickClock clock_;
+  std::string problem_;
+  std::string token_;
+  std::mutex mutex_;
+  std::optional<Recorder> recorder_;
+  Requests requests_;
+  std::uint64_t calls_ = 0;
+  bool finished_ = false;
+  bool limited_ = false;
+  bool foreign_ = false;
+  std::atomic<std::int64_t> last_exit_ns_ = 0;
+  std::atomic<bool> logging_ = false;
+  std::atomic<bool> paused_;
+  std::atomic<bool> any_started_ = false;
+  std::atomic<bool> any_persistent_ = false;
+};
+
+/// Logs a call that has completed, in full or as a tally.
+inline void log_call(Recorder& recorder, const OpenCall& call) {
+  if (call.in_full) {
+    recorder.call(call.record);
+  } else {
+    recorder.tally(call.record.form, call.record.exit_ns - call.record.enter_ns);
+  }
+}
+
+}  // namespace a2av::capture

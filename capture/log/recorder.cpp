@@ -1,0 +1,233 @@
+#include "capture/log/recorder.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <stdexcept>
+
+#include "base/varint.hpp"
+
+namespace a2av::capture {
+namespace {
+
+using rank_log::Record;
+
+constexpr std::size_t cache_slots = 1 << 15;
+
+/// Keeps apart equal bytes that mean different things. Element sizes fill the bits below.
+constexpr std::uint64_t seed_of_kind(std::uint64_t kind) { return kind << 60; }
+constexpr std::uint64_t uniform_seed = seed_of_kind(1);
+constexpr std::uint64_t site_seed = seed_of_kind(2);
+
+std::uint32_t next_number(std::uint32_t& count) {
+  if (count == UINT32_MAX) throw std::runtime_error("the log has too many distinct rows or communicators");
+  return count++;
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& path, std::uint64_t max_bytes, const ProcessInfo& process)
+    : log_(path, max_bytes), known_(cache_slots) {
+  begin(Record::process);
+  number(static_cast<std::uint64_t>(process.rank));
+  number(static_cast<std::uint64_t>(process.ranks));
+  text(process.job);
+  text(process.host);
+  number(process.clock);
+  number(zigzag(clock_ns(CLOCK_REALTIME)));
+  number(zigzag(monotonic_ns()));
+  ranks(process.cpus);
+  text(process.library);
+  text(process.command);
+  log_.append(record_);
+}
+
+void Recorder::clock(const ClockOffset& offset) {
+  begin(Record::clock);
+  for (const std::int64_t value : {offset.local_ns, offset.offset_ns, offset.error_ns}) number(zigzag(value));
+  log_.append(record_);
+}
+
+[[gnu::noinline]] std::uint32_t Recorder::communicator(std::uint64_t lineage, std::span<const int> local,
+                                                       std::span<const int> remote) {
+  begin(Record::communicator);
+  number(lineage);
+  ranks(local);
+  ranks(remote);
+  log_.append(record_);
+  return next_number(channels_);
+}
+
+std::uint32_t Recorder::request(std::uint32_t communicator, std::uint64_t number_on_communicator) {
+  begin(Record::request);
+  number(communicator);
+  number(number_on_communicator);
+  log_.append(record_);
+  return next_number(channels_);
+}
+
+template <class Log>
+std::uint32_t Recorder::intern(const void* data, std::size_t size, std::uint64_t seed, std::uint32_t& count,
+                               Log log) {
+  // Seeding XXH3 itself would make it derive a new secret for every long row.
+  XXH128_hash_t hash = XXH3_128bits(data, size);
+  hash.low64 ^= (seed ^ seed >> 48) * 0x9E3779B97F4A7C15;
+  Known& known = known_[(hash.low64 >> 32) % cache_slots];
+  if (known.number == 0 || known.low != hash.low64 || known.high != hash.high64) [[unlikely]] {
+    log();
+    known = {hash.low64, hash.high64, next_number(count) + 1};
+  }
+  return known.number - 1;
+}
+
+template <class BytesOf>
+[[gnu::noinline]] void Recorder::log_row(std::size_t peers, BytesOf bytes_of) {
+  begin(Record::row);
+  record_.resize(1 + 2 * max_varint_bytes * peers);
+  char* at = record_.data() + 1;
+  for (std::size_t peer = 0, next = 0; peer < peers; ++peer) {
+    const std::uint64_t bytes = bytes_of(peer);
+    if (bytes == 0) continue;
+    at = put_varint(put_varint(at, peer - next), bytes);
+    next = peer + 1;
+  }
+  log_.append({record_.data(), at});
+}
+
+template <class Count>
+std::uint32_t Recorder::counted_row(std::span<const Count> counts, std::uint64_t element_bytes) {
+  return intern(counts.data(), counts.size_bytes(), seed_of_kind(sizeof(Count)) ^ element_bytes, rows_, [&] {
+    log_row(counts.size(),
+            [&](std::size_t peer) { return static_cast<std::uint64_t>(counts[peer]) * element_bytes; });
+  });
+}
+
+std::uint32_t Recorder::row(std::span<const int> counts, std::uint64_t element_bytes) {
+  return counted_row(counts, element_bytes);
+}
+std::uint32_t Recorder::row(std::span<const long long> counts, std::uint64_t element_bytes) {
+  return counted_row(counts, element_bytes);
+}
+std::uint32_t Recorder::row(std::span<const long> counts, std::uint64_t element_bytes) {
+  return counted_row(counts, element_bytes);
+}
+
+std::uint32_t Recorder::uniform_row(std::size_t peers, std::uint64_t bytes) {
+  const std::array<std::uint64_t, 2> key{peers, bytes};
+  return intern(key.data(), sizeof key, uniform_seed, rows_,
+                [&] { log_row(peers, [&](std::size_t /*peer*/) { return bytes; }); });
+}
+
+std::uint32_t Recorder::site(const void* frame) {
+  const std::uint32_t known = stacks_.find(frame);
+  return known != 0 ? known : new_site(frame);
+}
+
+[[gnu::noinline]] std::uint32_t Recorder::new_site(const void* frame) {
+  const CallStack stack = unwind_above(frame);
+  const std::uint32_t site =
+      1 + intern(stack.returns.data(), sizeof stack.returns, site_seed, sites_, [&] {
+        begin(Record::site);
+        for (const std::uintptr_t address : std::span(stack.returns).first(stack.depth)) {
+          const ModuleAddress place = locate(address);
+          text(place.path);
+          number(place.address);
+        }
+        log_.append(record_);
+      });
+  stacks_.store(frame, stack, site);
+  return site;
+}
+
+[[gnu::noinline]] void Recorder::faults(std::uint32_t count) {
+  begin(Record::faults);
+  number(count);
+  log_.append(record_);
+}
+
+void Recorder::call(const rank_log::CallRecord& record) {
+  if (record.page_faults > 0) [[unlikely]]
+    faults(record.page_faults);
+  std::array<char, 2 + 7 * max_varint_bytes> buffer;  // NOLINT(*-member-init): written before it is read
+  char* at = buffer.data();
+  const std::array<std::uint64_t, 4> key{std::uint64_t{record.channel} << 32 | record.site,
+                                         std::uint64_t{record.send_row} << 32 | record.receive_row,
+                                         form_code(record.form), record.sequence};
+  if (key[0] == next_key_[0] && key[1] == next_key_[1] && key[2] == next_key_[2] && key[3] == next_key_[3]) {
+    *at++ = static_cast<char>(Record::repeat);
+  } else {
+    *at++ = static_cast<char>(Record::call);
+    *at++ = static_cast<char>(form_code(record.form));
+    at = put_varint(at, record.channel);
+    at = put_varint(at, record.sequence);
+    at = put_varint(at, record.send_row);
+    at = put_varint(at, record.receive_row);
+    at = put_varint(at, record.site);
+  }
+  at = put_varint(at, zigzag(record.enter_ns - last_exit_ns_));
+  at = put_varint(at, static_cast<std::uint64_t>(record.exit_ns - record.enter_ns));
+  log_.append({buffer.data(), at});
+  last_exit_ns_ = record.exit_ns;
+  next_key_ = {key[0], key[1], key[2], record.sequence + 1};
+}
+
+void Recorder::tally(Form form, std::int64_t duration_ns) {
+  begin(Record::tally);
+  number(form_code(form));
+  number(static_cast<std::uint64_t>(duration_ns));
+  log_.append(record_);
+}
+
+void Recorder::left_out(std::string_view reason) {
+  begin(Record::left_out);
+  record_ += reason;
+  log_.append(record_);
+}
+
+void Recorder::lost(std::string_view which) {
+  begin(Record::lost);
+  record_ += which;
+  log_.append(record_);
+}
+
+void Recorder::resume() {
+  begin(Record::resumed);
+  log_.append(record_);
+}
+
+void Recorder::stop(std::string_view reason) noexcept {
+  std::array<char, LogWriter::max_last_bytes> buffer{static_cast<char>(Record::stopped)};
+  log_.append_last({buffer.data(), 1 + reason.copy(buffer.data() + 1, buffer.size() - 1)});
+}
+
+void Recorder::finish() noexcept {
+  const auto type = static_cast<char>(Record::end);
+  log_.append_last({&type, 1});
+}
+
+void Recorder::begin(Record type) { record_.assign(1, static_cast<char>(type)); }
+
+void Recorder::number(std::uint64_t value) {
+  std::array<char, max_varint_bytes> buffer{};
+  record_.append(buffer.data(), static_cast<std::size_t>(put_varint(buffer.data(), value) - buffer.data()));
+}
+
+void Recorder::text(std::string_view value) {
+  number(value.size());
+  record_ += value;
+}
+
+/// As runs of evenly spaced numbers, which is what rows and columns of a process grid are.
+void Recorder::ranks(std::span<const int> values) {
+  number(values.size());
+  for (std::size_t first = 0, end = 0; first < values.size(); first = end) {
+    const int stride = first + 1 < values.size() ? values[first + 1] - values[first] : 0;
+    end = first + 1;
+    while (end < values.size() && values[end] - values[end - 1] == stride) ++end;
+    number(static_cast<std::uint64_t>(values[first]));
+    number(zigzag(stride));
+    number(end - first);
+  }
+}
+
+}  // namespace a2av::capture

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "capture/log/call_stack.hpp"
+#include "capture/log/log_writer.hpp"
+#include "trace/rank_log_format.hpp"
+
+namespace a2av::capture {
+
+struct ProcessInfo {
+  int rank = 0;
+  int ranks = 0;
+  std::string job{};  ///< equal on the ranks of one launch
+  std::string host{};
+  std::uint64_t clock = 0;
+  std::vector<int> cpus{};
+  std::string library{};
+  std::string command{};  ///< each word followed by a zero byte
+};
+
+/// Writes one rank's log. Knows no MPI, is not thread-safe, and holds a bounded amount of memory.
+/// Any member but `stop` and `finish` throws when the log cannot grow.
+class Recorder {
+ public:
+  Recorder(const std::string& path, std::uint64_t max_bytes, const ProcessInfo& process);
+
+  void clock(const ClockOffset& offset);
+
+  /// A new channel. `lineage` tells it from others with the same world ranks, and all members agree on it.
+  /// `remote` is empty for an intracommunicator.
+  std::uint32_t communicator(std::uint64_t lineage, std::span<const int> local, std::span<const int> remote);
+  /// A new channel for the `number`th persistent request on a communicator.
+  std::uint32_t request(std::uint32_t communicator, std::uint64_t number);
+
+  /// The row of `counts` elements of `element_bytes` for each peer. It is logged unless it was seen lately.
+  std::uint32_t row(std::span<const int> counts, std::uint64_t element_bytes);
+  std::uint32_t row(std::span<const long long> counts, std::uint64_t element_bytes);
+  std::uint32_t row(std::span<const long> counts, std::uint64_t element_bytes);
+  std::uint32_t uniform_row(std::size_t peers, std::uint64_t bytes);
+
+  /// The site of the calling thread's stack above `frame`.
+  std::uint32_t site(const void* frame);
+
+  void call(const rank_log::CallRecord& record);
+  void tally(Form form, std::int64_t duration_ns);
+  /// Says that calls are left out, and why.
+  void left_out(std::string_view reason);
+
+  /// Says that calls are missing, which makes the capture incomplete.
+  void lost(std::string_view which);
+
+  void stop(std::string_view reason) noexcept;
+  void finish() noexcept;
+  /// Goes on after `finish`.
+  void resume();
+
+ private:
+  /// A slot of a cache keyed by a 128-bit hash. `number` counts from 1, so that 0 is an empty slot.
+  struct Known {
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+    std::uint32_t number = 0;
+  };
+
+  template <class Log>
+  std::uint32_t intern(const void* data, std::size_t size, std::uint64_t seed, std::uint32_t& count, Log log);
+  template <class Count>
+  std::uint32_t counted_row(std::span<const Count> counts, std::uint64_t element_bytes);
+  template <class BytesOf>
+  void log_row(std::size_t peers, BytesOf bytes_of);
+  std::uint32_t new_site(const void* frame);
+  void faults(std::uint32_t count);
+  void begin(rank_log::Record type);
+  void number(std::uint64_t value);
+  void text(std::string_view value);
+  void ranks(std::span<const int> values);
+
+  LogWriter log_;
+  std::string record_;
+  std::vector<Known> known_;
+  StackCache stacks_;
+  std::uint32_t channels_ = 0;
+  std::uint32_t rows_ = 0;
+  std::uint32_t sites_ = 0;
+  std::int64_t last_exit_ns_ = 0;
+  std::array<std::uint64_t, 4> next_key_{0, 0, UINT64_MAX, 0};  ///< of a call that would repeat the last
+};
+
+}  // namespace a2av::capture

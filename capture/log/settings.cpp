@@ -1,0 +1,87 @@
+#include "capture/log/settings.hpp"
+
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <climits>
+#include <cstdlib>
+
+namespace a2av::capture {
+namespace {
+
+bool switched_on(const char* name) { return !variable(name).empty() && variable(name) != "0"; }
+
+void read_number(const char* name, std::uint64_t& number, std::string& problem) {
+  const std::string_view text = variable(name);
+  if (text.empty()) return;
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc{} && end == text.end()) {
+    number = value;
+  } else {
+    problem = std::string(name) + " is ignored: '" + std::string(text) + "' is not a plain whole number";
+  }
+}
+
+}  // namespace
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string command_line_of(const std::string& process) {
+  std::string words(16384, '\0');
+  std::FILE* file = std::fopen(("/proc/" + process + "/cmdline").c_str(), "re");
+  if (file == nullptr) return {};
+  words.resize(std::fread(words.data(), 1, words.size(), file));
+  std::fclose(file);
+  return words;
+}
+
+Settings settings_from_environment() {
+  Settings settings;
+  settings.folder = variable("A2AV_OUTPUT").empty() ? "a2av-logs" : variable("A2AV_OUTPUT");
+  // The log is opened again as it grows, and the application may change its directory meanwhile.
+  std::array<char, PATH_MAX> directory{};
+  if (settings.folder[0] != '/' && getcwd(directory.data(), directory.size()) != nullptr) {
+    settings.folder = std::string(directory.data()) + "/" + settings.folder;
+  }
+  settings.sync_clocks = switched_on("A2AV_SYNC_CLOCKS");
+  settings.collectives = switched_on("A2AV_COLLECTIVES");
+  settings.start_paused = switched_on("A2AV_START_PAUSED");
+  read_number("A2AV_FIRST_CALL", settings.first_call, settings.problem);
+  read_number("A2AV_LAST_CALL", settings.last_call, settings.problem);
+  read_number("A2AV_MAX_LOG_BYTES", settings.max_log_bytes, settings.problem);
+  return settings;
+}
+
+ProcessInfo describe_process() {
+  ProcessInfo process;
+  utsname names{};
+  uname(&names);
+  process.host = names.nodename;
+  process.clock = clock_identity(std::hash<std::string>{}(process.host));
+  process.command = command_line_of("self");
+  process.job = variable("PMIX_NAMESPACE");
+  cpu_set_t cpus{};
+  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
+    for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+      if (CPU_ISSET(cpu, &cpus)) process.cpus.push_back(static_cast<int>(cpu));
+    }
+  }
+  return process;
+}
+
+void create_folders(const std::string& folder) {
+  if (access(folder.c_str(), F_OK) == 0) return;
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = folder.find('/', end + 1);
+    mkdir(folder.substr(0, end).c_str(), 0777);
+  }
+}
+
+}  // namespace a2av::capture

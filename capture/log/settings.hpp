@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "capture/log/recorder.hpp"
+
+namespace a2av::capture {
+
+/// The A2AV_* variables (docs/capture.md).
+struct Settings {
+  std::string folder;
+  bool sync_clocks = false;
+  bool collectives = false;
+  bool start_paused = false;
+  std::uint64_t first_call = 0;
+  std::uint64_t last_call = UINT64_MAX;
+  std::uint64_t max_log_bytes = UINT64_MAX;
+  std::string problem;  ///< a variable that could not be read, and so kept its default
+};
+
+Settings settings_from_environment();
+
+/// An environment variable, or nothing. It ends in a zero byte.
+std::string_view variable(const char* name);
+/// Each word followed by a zero byte. `process` is an id, or "self".
+std::string command_line_of(const std::string& process);
+
+/// Everything about this process that does not come from MPI. `job` is the launcher's name for it, if any.
+ProcessInfo describe_process();
+
+/// Creates the folder and its parents. A failure shows when the log is opened.
+void create_folders(const std::string& folder);
+
+}  // namespace a2av::capture

@@ -1,0 +1,66 @@
+#pragma once
+
+// What the recorder uses of the ABI that MPI 5.0 fixes for every library, so that it is built without one.
+// tests/libraries checks these declarations against a real library's.
+
+#include <cstdint>
+
+using MPI_Comm = struct MPI_ABI_Comm*;
+using MPI_Datatype = struct MPI_ABI_Datatype*;
+using MPI_Errhandler = struct MPI_ABI_Errhandler*;
+using MPI_Group = struct MPI_ABI_Group*;
+using MPI_Info = struct MPI_ABI_Info*;
+using MPI_Op = struct MPI_ABI_Op*;
+using MPI_Request = struct MPI_ABI_Request*;
+using MPI_Count = std::int64_t;
+struct MPI_Status;
+using MPI_Comm_copy_attr_function = int(MPI_Comm, int, void*, void*, void*, int*);
+using MPI_Comm_delete_attr_function = int(MPI_Comm, int, void*, void*);
+
+#define MPI_MIN reinterpret_cast<MPI_Op>(0x22)
+#define MPI_COMM_NULL reinterpret_cast<MPI_Comm>(0x100)
+#define MPI_COMM_WORLD reinterpret_cast<MPI_Comm>(0x101)
+#define MPI_COMM_SELF reinterpret_cast<MPI_Comm>(0x102)
+#define MPI_GROUP_NULL reinterpret_cast<MPI_Group>(0x108)
+#define MPI_REQUEST_NULL reinterpret_cast<MPI_Request>(0x180)
+#define MPI_INT reinterpret_cast<MPI_Datatype>(0x209)
+#define MPI_BYTE reinterpret_cast<MPI_Datatype>(0x247)
+#define MPI_INT64_T reinterpret_cast<MPI_Datatype>(0x258)
+#define MPI_UINT64_T reinterpret_cast<MPI_Datatype>(0x259)
+#define MPI_IN_PLACE reinterpret_cast<void*>(1)
+#define MPI_STATUS_IGNORE nullptr
+#define MPI_COMM_NULL_COPY_FN nullptr
+#define MPI_SUCCESS 0
+#define MPI_KEYVAL_INVALID 0
+#define MPI_UNDEFINED (-32766)
+#define MPI_THREAD_SINGLE 0
+#define MPI_THREAD_FUNNELED 1024
+#define MPI_THREAD_SERIALIZED 2048
+#define MPI_MAX_LIBRARY_VERSION_STRING 8192
+
+extern "C" {
+int PMPI_Allgather(const void*, int, MPI_Datatype, void*, int, MPI_Datatype, MPI_Comm);
+int PMPI_Allreduce(const void*, void*, int, MPI_Datatype, MPI_Op, MPI_Comm);
+int PMPI_Bcast(void*, int, MPI_Datatype, int, MPI_Comm);
+int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function*, MPI_Comm_delete_attr_function*, int*, void*);
+int PMPI_Comm_dup(MPI_Comm, MPI_Comm*);
+int PMPI_Comm_get_attr(MPI_Comm, int, void*, int*);
+int PMPI_Comm_group(MPI_Comm, MPI_Group*);
+int PMPI_Comm_rank(MPI_Comm, int*);
+int PMPI_Comm_remote_group(MPI_Comm, MPI_Group*);
+int PMPI_Comm_set_attr(MPI_Comm, int, void*);
+int PMPI_Comm_size(MPI_Comm, int*);
+int PMPI_Comm_test_inter(MPI_Comm, int*);
+int PMPI_Get_library_version(char*, int*);
+int PMPI_Group_free(MPI_Group*);
+int PMPI_Group_rank(MPI_Group, int*);
+int PMPI_Group_size(MPI_Group, int*);
+int PMPI_Group_translate_ranks(MPI_Group, int, const int*, MPI_Group, int*);
+int PMPI_Ibarrier(MPI_Comm, MPI_Request*);
+int PMPI_Query_thread(int*);
+int PMPI_Recv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status*);
+int PMPI_Request_get_status(MPI_Request, int*, MPI_Status*);
+int PMPI_Send(const void*, int, MPI_Datatype, int, int, MPI_Comm);
+int PMPI_Type_size_x(MPI_Datatype, MPI_Count*);
+int PMPI_Wait(MPI_Request*, MPI_Status*);
+}

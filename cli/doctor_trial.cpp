@@ -1,0 +1,213 @@
+#include "cli/doctor_trial.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "analysis/result_folder.hpp"
+#include "base/files.hpp"
+#include "base/units.hpp"
+#include "capture/launcher/command_line.hpp"
+#include "capture/launcher/forwarding.hpp"
+#include "capture/launcher/installation.hpp"
+#include "capture/launcher/linked_mpi.hpp"
+#include "generators/families.hpp"
+#include "trace/file/trace_file.hpp"
+#include "trace/join/join.hpp"
+
+namespace a2av::cli {
+namespace {
+
+/// Each process prints its host, and what it can do. $1 is the trial's folder, and $2 a2av-replay.
+/// It uses only what the shell has built in, since the launcher may leave it no PATH.
+constexpr const char* probe_script =
+    "read -r host </proc/sys/kernel/hostname; can=; "
+    "while read -r line; do case $line in *liba2av_capture*) can=preload;; esac; done </proc/$$/maps; "
+    "[ -x \"$2\" ] && can=\"$can installation\"; "
+    "[ -e \"$1/trace.a2av\" ] && (: >\"$1/probe-$host\") 2>/dev/null && can=\"$can folder\"; "
+    "echo \"a2av-probe $host $can\"";
+
+/// The end of what a launch printed, indented, without Open MPI's rulers.
+std::string last_lines(std::string_view output) {
+  std::vector<std::string_view> lines = words(output, "\n");
+  std::erase_if(
+      lines, [](std::string_view line) { return line.find_first_not_of("-=* ") == std::string_view::npos; });
+  std::string text;
+  for (const std::string_view line : std::span(lines).last(std::min<std::size_t>(lines.size(), 12)))
+    text += "\n  | " + std::string(line);
+  return text;
+}
+
+class Trial {
+ public:
+  Trial(std::vector<std::string> launcher, const std::string& folder, double limit_s)
+      : launcher_(std::move(launcher)),
+        folder_(absolute_path(folder) + "/a2av-doctor-XXXXXX"),
+        limit_s_(limit_s) {
+    make_folder(folder);
+    if (mkdtemp(folder_.data()) == nullptr) fail_errno("cannot write in " + folder + "; choose a --log-dir");
+  }
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
+
+  std::vector<Check> run() {
+    write_trace(generate(row_named(families(), "uniform"), {.ranks = 2, .bytes = 64}),
+                folder_ + "/trace.a2av");
+    const bool probed = probe();
+    if (probed && passed("installation") && replay() && passed("preload") && passed("folder"))
+      capture_replay();
+    return std::move(checks_);
+  }
+
+ private:
+  [[nodiscard]] capture::Outcome launch(const std::vector<std::string>& program, bool captured) const {
+    capture::Launch launch{launcher_, capture::own_environment()};
+    launch.command.insert(launch.command.end(), program.begin(), program.end());
+    if (captured)
+      launch = with_capture(launch, capture::library_folder(),
+                            capture::default_capture_settings(folder_ + "/logs"));
+    return run_for_output(launch, limit_s_);
+  }
+
+  [[nodiscard]] std::vector<std::string> replay_command() const {
+    return {replay_, folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier", "--force",
+            "-o",    folder_ + "/result"};
+  }
+
+  [[nodiscard]] bool passed(std::string_view name) const {
+    return std::ranges::find(checks_, name, &Check::name)->ok;
+  }
+
+  [[nodiscard]] std::string ending_of(const capture::Outcome& outcome) const {
+    return (outcome.timed_out ? "did not end within " + format_time(limit_s_)
+                              : fmt::format("ended with status {}", outcome.status)) +
+           last_lines(outcome.output);
+  }
+
+  bool probe() {
+    if (capture::find_program(launcher_[0]).empty()) {
+      checks_.push_back(
+          {"launcher", false, "there is no program " + excerpt(launcher_[0]), "load your MPI's module"});
+      return false;
+    }
+    const capture::Outcome outcome = launch({"/bin/sh", "-c", probe_script, "sh", folder_, replay_}, true);
+    std::vector<std::vector<std::string_view>> answers;
+    std::set<std::string_view> hosts;
+    for (Lines lines(outcome.output); lines.next();) {
+      const std::size_t start = lines.line().find("a2av-probe ");  // a launcher may label its lines
+      if (start == std::string_view::npos || lines.line().find("$host") != std::string_view::npos) continue;
+      answers.push_back(words(lines.line().substr(start)));
+      hosts.insert(answers.back().at(1));
+    }
+    processes_ = answers.size();
+    if (outcome.status != 0 || outcome.timed_out || answers.empty()) {
+      checks_.push_back(
+          {"launcher", false, "a shell under it " + ending_of(outcome),
+           outcome.timed_out
+               ? "run this inside an allocation, or raise --timeout"
+               : "give the launcher and its options alone, as in: a2av doctor -- mpirun -np 2"});
+      return false;
+    }
+    checks_.push_back(
+        {"launcher", true,
+         fmt::format("starts {} on {}", count_of(processes_, "process"), count_of(hosts.size(), "host"))});
+
+    const auto check_all = [&](const char* name, const std::string& holds, const std::string& fails,
+                               const char* remedy) {
+      std::set<std::string> without;
+      for (const auto& answer : answers) {
+        if (std::count(answer.begin() + 2, answer.end(), name) == 0) without.emplace(answer[1]);
+      }
+      std::vector<std::string> named(without.begin(), without.end());
+      if (constexpr std::size_t most = 8; named.size() > most) {
+        named.resize(most);
+        named.push_back(fmt::format("and {} more", without.size() - most));
+      }
+      checks_.push_back(without.empty() ? Check{name, true, holds}
+                                        : Check{name, false, fails + " " + join(named, ", "), remedy});
+    };
+    const std::string folder = folder_.substr(0, folder_.rfind('/'));
+    check_all("installation", "every host sees a2av", replay_ + " is not on",
+              "install a2av on a file system that all hosts share, at one path");
+    check_all("preload", "reaches every process", "does not reach",
+              passed("installation") ? "something between the launcher and the program drops LD_PRELOAD; "
+                                       "preload by hand inside it (docs/capture.md)"
+                                     : "mend the installation first");
+    check_all("folder", "every host can write in " + folder,
+              folder + " is not shared with, or cannot be written by,",
+              "give --log-dir a folder on a shared file system, here and to `a2av capture`");
+    return true;
+  }
+
+  [[nodiscard]] std::string remedy_for_replay() const {
+    const auto mpi = capture::linked_mpi(replay_);
+    if (mpi && !mpi->found) return "load the module of an MPI that has " + mpi->library;
+    const std::string library = mpi ? mpi->version : "its MPI library";
+    for (const capture::CommandPart& part : capture::split_command(launcher_)) {
+      if (part.tool != capture::Tool::srun) continue;
+      return fmt::format(
+          "a2av-replay uses {}, for which srun needs --mpi={}; `srun --mpi=list` shows what it has", library,
+          mpi && mpi->abi == "mpich" ? "pmi2" : "pmix");
+    }
+    return fmt::format(
+        "a2av-replay uses {}; use that library's launcher, or an a2av that was built for this one", library);
+  }
+
+  /// Rank 0 alone reads the trace and writes the result, so this needs no shared folder.
+  bool replay() {
+    const capture::Outcome outcome = launch(replay_command(), false);
+    const bool ran = outcome.status == 0 && !outcome.timed_out && is_result_folder(folder_ + "/result");
+    const std::size_t ranks = ran ? read_result(folder_ + "/result").ranks : 0;
+    if (ranks == processes_) {
+      checks_.push_back(
+          {"replay", true, fmt::format("runs on {}, and every byte arrives", count_of(ranks, "rank"))});
+      return true;
+    }
+    checks_.push_back(
+        {"replay", false,
+         ran ? fmt::format("ran on {}, not {}", count_of(ranks, "rank"), processes_) : ending_of(outcome),
+         passed("folder") ? remedy_for_replay() : "mend the folder first"});
+    return false;
+  }
+
+  void capture_replay() {
+    const capture::Outcome outcome = launch(replay_command(), true);
+    const std::string logs = folder_ + "/logs";
+    const auto jobs = sort_into_jobs(is_folder(logs) ? find_rank_logs(logs) : std::vector<std::string>());
+    if (outcome.status != 0 || outcome.timed_out || jobs.size() != 1) {
+      checks_.push_back(
+          {"capture", false,
+           fmt::format("logged {}, and {}", count_of(jobs.size(), "launch"), ending_of(outcome)),
+           "see a2av's warning above; without a recorder, build a2av against this MPI"});
+      return;
+    }
+    const Trace trace = join_logs(jobs[0], false);
+    const bool whole = trace.complete && !trace.calls.empty() && trace.notes.empty();
+    checks_.push_back({"capture", whole,
+                       whole ? fmt::format("records {} of {}", count_of(trace.calls.size(), "call"),
+                                           count_of(trace.ranks, "rank"))
+                             : join(trace.notes, "; "),
+                       whole ? "" : "see docs/troubleshooting.md"});
+  }
+
+  std::vector<std::string> launcher_;
+  std::string folder_;
+  double limit_s_;
+  std::string replay_ = capture::installed_path("bin/a2av-replay");
+  std::size_t processes_ = 0;
+  std::vector<Check> checks_;
+};
+
+}  // namespace
+
+std::vector<Check> try_launcher(const std::vector<std::string>& launcher, const std::string& folder,
+                                double limit_s) {
+  return Trial(launcher, folder, limit_s).run();
+}
+
+}  // namespace a2av::cli

@@ -1,0 +1,44 @@
+// Preloaded, it makes rank logs behave as on another file system. With FILE_SYSTEM=nfs they are on NFS, and
+// to map one is a fault; with FILE_SYSTEM=unmappable they are local, and refuse to be mapped.
+
+#include <dlfcn.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <string>
+
+namespace {
+
+bool is_log(int file) {
+  if (file < 0) return false;
+  std::array<char, 4096> path{};
+  const std::string link = "/proc/self/fd/" + std::to_string(file);
+  return readlink(link.c_str(), path.data(), path.size() - 1) > 0 &&
+         std::string_view(path.data()).ends_with(".a2avlog");
+}
+
+bool on_nfs() { return std::getenv("FILE_SYSTEM") == std::string("nfs"); }
+
+}  // namespace
+
+// NOLINTBEGIN(*-parameter-name)
+extern "C" int fstatfs(int file, struct statfs* disk) noexcept {
+  const int code = reinterpret_cast<decltype(&fstatfs)>(dlsym(RTLD_NEXT, "fstatfs"))(file, disk);
+  if (is_log(file) && on_nfs()) disk->f_type = NFS_SUPER_MAGIC;
+  return code;
+}
+
+extern "C" void* mmap(void* at, size_t size, int protection, int flags, int file, off_t offset) noexcept {
+  if (!is_log(file))
+    return reinterpret_cast<decltype(&mmap)>(dlsym(RTLD_NEXT, "mmap"))(at, size, protection, flags, file,
+                                                                       offset);
+  if (on_nfs()) std::abort();
+  errno = ENODEV;
+  return MAP_FAILED;
+}
+// NOLINTEND(*-parameter-name)

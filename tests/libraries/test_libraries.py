@@ -1,0 +1,132 @@
+"""This build under other MPI libraries of its family, which scripts/install-mpi-libraries brings."""
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from expected import FORMS, call, in_any_order
+from harness import A2AV, APPS, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file, run, said, table
+
+
+@dataclass
+class Library:
+    prefix: Path
+    launcher: list
+    env: dict
+
+    def mpirun(self, ranks):
+        return [*self.launcher, "-np", ranks]
+
+    def capture(self, ranks, *command, flags=()):
+        result = a2av("capture", "-o", "t.a2av", "--strict", *flags, "--", *self.mpirun(ranks), *command, env=self.env)
+        assert not said(result, "warning")
+        return result
+
+    def compile(self, source, standard_abi=False):
+        flags = ["-DMPI_ABI", "-lmpi_abi"] if standard_abi else ["-lmpi"]
+        headers = ROOT / "build/mpi/mpich5" if self.prefix.name == "intel" else self.prefix
+        run("g++", "-std=c++20", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", f"-I{ROOT}", f"-I{headers}/include",
+            ROOT / f"tests/apps/{source}.cpp", "-o", source, f"-L{self.prefix}/lib", *flags, "-Wl,--allow-shlib-undefined")
+        return f"./{source}"
+
+
+def library(name):
+    prefix = ROOT / "build/mpi" / name
+    if (name == "openmpi5") != is_open_mpi():
+        pytest.skip("it is of the other family")
+    if not (prefix / "installed").exists():
+        pytest.skip("run scripts/install-mpi-libraries")
+    # Debian gives MPICH's library another name.
+    Path("alias").mkdir()
+    Path("alias/libmpich.so.12").symlink_to(prefix / "lib/libmpi.so")
+    env = {"LD_LIBRARY_PATH": f"{Path.cwd()}/alias:{prefix}/lib", "I_MPI_FABRICS": "shm", "I_MPI_ROOT": prefix,
+           "OMPI_MCA_btl": "self,sm", "OMPI_MCA_mpi_yield_when_idle": 1, "FI_PROVIDER": "tcp"}
+    return Library(prefix, [prefix / "bin/mpiexec", *(["--oversubscribe"] if is_open_mpi() else [])], env)
+
+
+ALL = ["openmpi5", "mpich5", "mvapich", "intel"]
+
+
+@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("scenario", ["communicators", "nonblocking", "family"])
+def test_capture(name, scenario):
+    assert library(name).capture(4, APPS / "forms", scenario, flags=["--collectives"]).stdout == "done\n"
+    assert calls_of() == FORMS[scenario]
+
+
+@pytest.mark.parametrize("name, calls_itself", zip(ALL, ["Open MPI v5", "MPICH Version: 5", "MVAPICH", "Intel"]))
+def test_replay_and_doctor(name, calls_itself):
+    mpi = library(name)
+    flags = ["--rescale", "--samples", 2, "--exchange", "alltoallv,sparse,persistent", "-o", "r"]
+    result = run(*mpi.mpirun(2), REPLAY, PATTERNS / "wrf-16.a2av", *flags, env=mpi.env)
+    assert "every received byte of every pattern was right" in result.stdout
+    assert calls_itself in json_file("r/run.json")["mpi"]["library"]
+    assert json.loads(run(A2AV, "doctor", "--json", "--", *mpi.mpirun(2), env=mpi.env).stdout)["ok"]
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_rank_without_the_preload_is_named(name):
+    mpi = library(name)
+    hide = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && unset LD_PRELOAD; exec "$@"'
+    result = a2av("capture", "-o", "t.a2av", "--", *mpi.mpirun(2), "sh", "-c", hide, "-", APPS / "mishaps", "calls", 1,
+                  env=mpi.env, timeout=30)
+    assert result.stdout == "done\n" and "lacks the preload" in result.stderr and "rank 1 left no log" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["openmpi5", "mpich5"])
+def test_mpi4py_4(name):
+    mpi = library(name)
+    assert mpi.capture(4, mpi.prefix / "bin/python", ROOT / "tests/apps/with_mpi4py.py").stdout == "done\n"
+    wide = "" if is_open_mpi() else "_c"
+    assert calls_of() == [call(0, form=f"MPI_Alltoallv{wide}"), call(1, form=f"MPI_Ialltoallv{wide}")]
+
+
+@pytest.mark.parametrize("name", ["openmpi5", "mpich5"])
+def test_sessions(name):
+    mpi = library(name)
+    program = mpi.compile("sessions")
+    for scenario in ("overlapping", "in_turn", "before_init", "after_init"):
+        mpi.capture(2, program, scenario, flags=["--force"])
+        assert calls_of() == [call(0, [1, 0]), call(1, [0, 1] if "init" in scenario else [1, 0]), call(2, [1, 0])], scenario
+        assert info()["complete"]
+
+
+def test_a_call_ends_when_get_status_finds_it_complete():
+    mpi = library("mpich5")
+    mpi.capture(2, mpi.compile("sessions"), "statuses")
+    assert calls_of() == [call(tag, [0, 1], "MPI_Ialltoallv") for tag in range(3)]
+    assert max(float(row["exit_s"]) - float(row["enter_s"]) for row in table("timings")) < 0.4  # the Wait is 0.5 s on
+
+
+@pytest.mark.parametrize("name", ["mpich5", "intel"])
+def test_the_standard_abi(name):
+    mpi = library(name)
+    program = mpi.compile("forms", standard_abi=True)
+    for scenario in ("in_place", "communicators", "inter", "nonblocking", "threads", "persistent", "large_count", "family"):
+        assert mpi.capture(4, program, scenario, flags=["--collectives", "--force"]).stdout == "done\n"
+        assert in_any_order(calls_of()) == in_any_order(FORMS[scenario]), scenario
+
+
+def test_our_declarations_of_the_standard_abi_are_the_librarys():
+    theirs = library("mpich5").prefix / "include"
+    ours = ROOT / "capture/mpi/standard_abi"
+    text = (ours / "mpi.h").read_text()
+    prints = "".join(f'printf("{name} %ld\\n", (long){name});' for name in re.findall(r"#define (\w+)", text))
+    # A function that is declared twice, differently, does not compile.
+    Path("main.cpp").write_text(f'#include <mpi.h>\n#include <stdio.h>\n{text[text.index("extern"):]}int main() {{ {prints} }}')
+    outputs = []
+    for folder in (ours, theirs):
+        run("g++", "-DMPI_ABI", f"-I{folder}", "main.cpp")
+        outputs.append(run("./a.out").stdout)
+    assert outputs[0] == outputs[1] and "MPI_COMM_WORLD 257" in outputs[0]
+
+
+def test_intels_benchmark_has_the_counts_that_it_states():
+    mpi = library("intel")
+    result = mpi.capture(2, mpi.prefix / "bin/IMB-MPI1", "Alltoallv", "-msglog", "6:8", "-iter", 10)
+    stated = re.findall(r"^ +(\d+) +10 ", result.stdout, re.M)
+    assert stated == ["0", "64", "128", "256"]
+    sizes = [set(cells.values()) for _, _, cells in calls_of() if len(cells) == 4]
+    assert set().union(*sizes) == {64, 128, 256}
+    assert all(sizes.count({size}) >= 10 for size in (64, 128, 256))

@@ -1,0 +1,114 @@
+"""Capture and replay under a real Slurm of two nodes."""
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from expected import call
+from harness import (A2AV, APPS, BUILD, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file,
+                     need_namespaces, run, trace_from)
+
+MISHAPS = APPS / "mishaps"
+FIVE_CALLS = [call(tag, [0, 1]) for tag in range(5)]
+
+
+@pytest.fixture(autouse=True)
+def slurm():
+    need_namespaces()
+    if shutil.which("slurmctld", path=f"{os.environ['PATH']}:/usr/sbin") is None:
+        pytest.skip("needs Slurm")
+
+
+def mpi_plugin():
+    return "pmix" if is_open_mpi() else "pmi2"
+
+
+def in_slurm(*command, env=None, **options):
+    path = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}:/usr/sbin", "SLURM_MPI_TYPE": mpi_plugin()}
+    return run(ROOT / "tests/slurm/slurmlab", 2, 2, *command, env={**path, **(env or {})}, **options)
+
+
+def srun(*flags):
+    return ["srun", "-N", 2, "-n", 2, *flags]
+
+
+def capture_under(*command, **options):
+    return in_slurm(A2AV, "capture", "-o", "t.a2av", "--", *command, **options)
+
+
+def with_mpi_settings(*command):
+    """What slurmlab tells Open MPI, for ranks that are exported nothing."""
+    settings = ["pml=ob1", "btl=self,tcp", "btl_tcp_if_include=lo", "mpi_yield_when_idle=1"]
+    return ["/usr/bin/env", *(f"OMPI_MCA_{setting}" for setting in settings), *command]
+
+
+@pytest.mark.parametrize("flags, env", [([], {}), (["--export=NONE"], {}), ([], {"SRUN_EXPORT_ENV": "NONE"})])
+def test_capture(flags, env):
+    result = capture_under(*srun(*flags), *with_mpi_settings(MISHAPS, "calls", 5), env=env)
+    assert result.stdout == "done\n" and "a2av: warning" not in result.stderr
+    assert calls_of() == FIVE_CALLS and info()["hosts"] == ["n1", "n2"]
+
+
+def test_a_preload_that_is_exported_beside_all_is_kept():
+    result = capture_under(*srun(f"--export=ALL,LD_PRELOAD={APPS}/libother_tool.so"), MISHAPS, "calls", 5)
+    assert "the other tool saw 5 calls" in result.stdout
+    assert calls_of() == FIVE_CALLS
+
+
+def test_every_program_of_a_heterogeneous_step_is_captured():
+    program = ["-N", 1, "-n", 1, "--export=NONE", *with_mpi_settings(MISHAPS, "calls", 5)]
+    result = capture_under("salloc", "-N", 2, "srun", *program, ":", *program, timeout=40)
+    assert "a2av: warning" not in result.stderr
+    assert calls_of() == FIVE_CALLS
+
+
+def test_a_rank_without_the_preload_is_named():
+    hide = '[ "$SLURM_PROCID" = 1 ] && unset LD_PRELOAD; exec "$@"'
+    result = capture_under(*srun(), "sh", "-c", hide, "-", MISHAPS, "calls", 5, timeout=40)
+    assert result.stdout == "done\n" and "rank 1 left no log" in result.stderr
+
+
+@pytest.mark.parametrize("warning", [[], ["--signal=B:TERM@120"]], ids=["at the limit", "warned before it"])
+def test_a_job_that_runs_out_of_time(warning):
+    """Slurm looks at time limits twice a minute."""
+    capture = shlex.join(map(str, [A2AV, "capture", "-o", "t.a2av", "--", "srun", MISHAPS, "stall"]))
+    Path("job.sh").write_text(f"#!/bin/sh\nexec {capture}\n")
+    script = f"""
+        job=$(sbatch --parsable -N 2 -n 2 -t 10 {' '.join(warning)} -o out job.sh)
+        until grep -qs stalled out; do sleep 0.2; done
+        scontrol update job=$job {'TimeLimit=2' if warning else 'EndTime=now+1'}
+        while [ -n "$(squeue -h)" ]; do sleep 0.2; done"""
+    in_slurm("sh", "-ec", script)
+    assert ("TIME LIMIT" in Path("out").read_text()) != bool(warning)
+    assert calls_of() == FIVE_CALLS and not info()["complete"]
+
+
+@pytest.mark.parametrize("name, arguments", [
+    ("replay-wrf", [PATTERNS / "wrf-16.a2av"]),
+    ("imbalance-sweep", ["1,1.5", "1KiB..4KiB"]),
+    ("compare-platforms", [PATTERNS / "wrf-16.a2av", "results/new", "results/new"]),
+])
+def test_a_batch_script(name, arguments):
+    script = ROOT / f"scripts/slurm/{name}.sbatch"
+    wait = 'sbatch "$@" && while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
+    in_slurm("sh", "-c", wait, "-", "--nodes=2", "--ntasks-per-node=1", script, *arguments, env={"LIMIT": "0.5s"})
+    assert list(Path("results").glob("*/report.html")), next(Path().glob("slurm-*.out")).read_text()
+    assert {tuple(json_file(path)["hosts"]) for path in Path("results").glob("**/run.json")} == {("n1", "n2")}
+
+
+def test_a_placement_file_places_the_ranks():
+    trace = trace_from("src,dst,bytes\n0,3,4096\n3,0,4096\n1,2,4096\n2,1,4096\n")
+    a2av("place", trace, "--hosts", "n1:2,n2:2", "--format", "slurm", "-o", "hosts")
+    launch = ["srun", "-n", 4, "--distribution=arbitrary", REPLAY, trace, "--samples", 1, "-o", "r"]
+    in_slurm(*launch, env={"SLURM_HOSTFILE": "hosts"})
+    about = json_file("r/run.json")
+    hosts = [about["hosts"][process["host"]] for process in about["binding"]]
+    assert hosts == Path("hosts").read_text().split()
+    assert hosts[0] == hosts[3] != hosts[1] == hosts[2]
+
+
+def test_doctor():
+    assert json.loads(in_slurm(A2AV, "doctor", "--json", "--", *srun()).stdout)["ok"]
+    assert f"srun needs --mpi={mpi_plugin()}" in in_slurm(A2AV, "doctor", "--", *srun("--mpi=none"), status=1).stdout

@@ -1,0 +1,113 @@
+#include <future>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "capture/launcher/forwarding.hpp"
+#include "capture/log/roll_call.hpp"
+#include "tests/unit/support.hpp"
+
+using namespace a2av;
+using namespace a2av::testing;
+
+namespace {
+
+capture::Launch captured(std::string_view line, capture::Environment environment = {}) {
+  const auto given = words(line);
+  return capture::with_capture({{given.begin(), given.end()}, std::move(environment)}, "/lib",
+                               {{"A2AV_OUTPUT", "logs"}});
+}
+
+std::string captured_line(std::string_view line, capture::Environment environment = {}) {
+  return join(captured(line, std::move(environment)).command, " ");
+}
+
+}  // namespace
+
+TEST_CASE("nothing after the program's name changes") {
+  const std::string launcher =
+      GENERATE("", "mpirun", "mpirun -np 4 --oversubscribe", "mpiexec.hydra -n 2 -genv A b", "srun -n4 -l",
+               "mpirun --unknown-switch", "mpirun -np 1 first : -np 1", "flux run -N 2",
+               "timeout 10 mpirun env A=1", "srun --");
+  const std::string program = GENERATE("./app", "/elsewhere/app", "3d_app", "sh");
+  const std::string arguments =
+      GENERATE("--tune fast", "--export=NONE", "--export NONE", "-envlist A", "-genvnone", "LD_PRELOAD=x",
+               "--mca mca_base_env_list A", "-genv LD_PRELOAD x", "srun --export=NONE a", "env LD_PRELOAD=x",
+               "--env-remove=*");
+  const std::string line(trim(launcher + " " + program + " " + arguments));
+  capture::Launch launch = captured(line);
+  CHECK(join(launch.command, " ") == line);
+  CHECK(launch.environment["OMPI_MCA_mca_base_envar_file_prefix"] == "/lib/a2av/forward.conf");
+}
+
+TEST_CASE("the preload is added to whatever a launcher is told to export") {
+  const auto [given, wanted] = GENERATE(table<std::string, std::string>({
+      {"srun --export=NONE app", "srun --export=LD_PRELOAD,A2AV_OUTPUT app"},
+      {"srun -p debug --export PATH app", "srun -p debug --export PATH,LD_PRELOAD,A2AV_OUTPUT app"},
+      {"srun --export=ALL,X=1 app", "srun --export=ALL,X=1 app"},
+      {"srun --export=X=1,ALL app", "srun --export=X=1,ALL app"},
+      {"srun --export=LD_PRELOAD=x app",
+       "srun --export=LD_PRELOAD=/lib/liba2av_capture.so:x,A2AV_OUTPUT app"},
+      {"srun --export=NONE a : --export=NONE b",
+       "srun --export=LD_PRELOAD,A2AV_OUTPUT a : --export=LD_PRELOAD,A2AV_OUTPUT b"},
+      {"time salloc -N 2 -p big srun --export=NONE a",
+       "time salloc -N 2 -p big srun --export=LD_PRELOAD,A2AV_OUTPUT a"},
+      {"mpiexec -genvlist PATH app", "mpiexec -genvlist PATH,LD_PRELOAD,A2AV_OUTPUT app"},
+      {"mpiexec -genvnone app", "mpiexec -genvlist LD_PRELOAD,A2AV_OUTPUT app"},
+      {"mpiexec -envlist A a : -envnone b",
+       "mpiexec -envlist A,LD_PRELOAD,A2AV_OUTPUT a : -envlist LD_PRELOAD,A2AV_OUTPUT b"},
+      {"mpiexec --envnone --env LD_PRELOAD=x app",
+       "mpiexec --envlist LD_PRELOAD,A2AV_OUTPUT --env LD_PRELOAD=/lib/liba2av_capture.so:x app"},
+      {"mpiexec -genv LD_PRELOAD x.so app", "mpiexec -genv LD_PRELOAD /lib/liba2av_capture.so:x.so app"},
+      {"mpirun --map-by node -x LD_PRELOAD=x app",
+       "mpirun --map-by node -x LD_PRELOAD=/lib/liba2av_capture.so:x app"},
+      {"mpirun --tune a app --tune b", "mpirun --tune a,/lib/a2av/forward.conf app --tune b"},
+      {"mpirun --mca mca_base_env_list A;LD_PRELOAD=x app",
+       "mpirun --mca mca_base_env_list A;LD_PRELOAD=/lib/liba2av_capture.so:x;A2AV_OUTPUT app"},
+      {"flux run --env-remove=* -n 2 app",
+       "flux run --env-remove=* --env=LD_PRELOAD --env=A2AV_OUTPUT -n 2 app"},
+  }));
+  CHECK(captured_line(given) == wanted);
+}
+
+TEST_CASE("the variables that narrow a launcher's exports are extended too") {
+  const std::string name = GENERATE("SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV");
+  CHECK(captured("./job.sh", {{name, "NONE"}}).environment[name] == "LD_PRELOAD,A2AV_OUTPUT");
+  CHECK(captured("mpiexec app", {{"PALS_ENVLIST", "A"}}).environment["PALS_ENVLIST"] ==
+        "A,LD_PRELOAD,A2AV_OUTPUT");
+  CHECK(captured("mpiexec app", {{"PALS_ENVALL", "0"}}).environment["PALS_ENVLIST"] ==
+        "LD_PRELOAD,A2AV_OUTPUT");
+}
+
+TEST_CASE("a preload that srun would not have exported stays behind") {
+  CHECK(captured_line("srun --export=NONE app", {{"LD_PRELOAD", "mine.so"}}) ==
+        "srun --export=LD_PRELOAD=/lib/liba2av_capture.so,A2AV_OUTPUT app");
+}
+
+TEST_CASE("the ranks of a roll call agree, whoever is late") {
+  constexpr double patience_s = 0.02;
+  const int late_rank = GENERATE(0, 2);
+  const int delay_ms = GENERATE(0, 15, 19, 21, 23, 25, 28, 80);
+  const ScratchFolder folder;
+  std::vector<std::future<std::unique_ptr<capture::RollCall>>> ranks;
+  for (int rank = 0; rank < 3; ++rank) {
+    ranks.push_back(std::async(std::launch::async, [&, rank] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(rank == late_rank ? delay_ms : 0));
+      return std::make_unique<capture::RollCall>(folder / "logs", "launch", rank, 3, patience_s);
+    }));
+  }
+  std::vector<std::unique_ptr<capture::RollCall>> calls;
+  for (auto& rank : ranks) calls.push_back(rank.get());
+  CHECK(calls[1]->all_present() == calls[0]->all_present());
+  CHECK(calls[2]->all_present() == calls[0]->all_present());
+  calls.clear();
+  CHECK(list_folder(folder / "logs").empty());
+}
+
+TEST_CASE("a roll call does not count the ranks of another launch") {
+  const ScratchFolder folder;
+  auto other = std::async(std::launch::async,
+                          [&] { return capture::RollCall(folder / "", "b", 1, 2, 0.1).all_present(); });
+  const capture::RollCall own(folder / "", "a", 0, 2, 0.1);
+  CHECK(own.absent() == std::vector{1});
+  CHECK_FALSE(other.get());
+}
