@@ -34,8 +34,7 @@ target_link_options(a2av_capture PRIVATE
   LINKER:--as-needed LINKER:--no-undefined "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
 # See preload/exports.cpp. Its symbol table is kept off executable pages, which a system may forbid to write.
 target_link_options(a2av_capture PRIVATE LINKER:-z,initfirst LINKER:-z,separate-code)
-set_target_properties(a2av_capture PROPERTIES
-  CXX_VISIBILITY_PRESET hidden BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/a2av;$ORIGIN")
+set_target_properties(a2av_capture PROPERTIES CXX_VISIBILITY_PRESET hidden)
 install(TARGETS a2av_capture LIBRARY DESTINATION lib)
 
 # A recorder takes MPI's headers only: its symbols come from the application's own library.

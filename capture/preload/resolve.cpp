@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <array>
 #include <climits>
@@ -72,6 +73,21 @@ void warn_from_first_rank(const char* problem, const char* detail) {
                problem, static_cast<int>(std::strcspn(detail, "\n")), detail);
 }
 
+/// By its whole path: this library's run path would not count in a program that intercepts dlopen, as the
+/// sanitizers do. The recorders are in a2av/ beside this library, or beside the link to it in there.
+void* open_recorder(const char* abi) {
+  Dl_info info{};
+  void* own = nullptr;
+  Path folder{};
+  dladdr1(reinterpret_cast<void*>(&loaded_object), &info, &own, RTLD_DL_LINKMAP);
+  dlinfo(own, RTLD_DI_ORIGIN, folder.data());
+  std::array<char, sizeof folder + 64> path{};
+  std::snprintf(path.data(), path.size(), "%s/liba2av_recorder_%s.so", folder.data(), abi);
+  if (access(path.data(), F_OK) != 0)
+    std::snprintf(path.data(), path.size(), "%s/a2av/liba2av_recorder_%s.so", folder.data(), abi);
+  return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+}
+
 FindHook recorder = nullptr;
 pthread_once_t recorder_loaded = PTHREAD_ONCE_INIT;
 
@@ -83,10 +99,7 @@ void load_recorder() {
     return warn_from_first_rank("a2av does not know this MPI library's ABI",
                                 mpi.version[0] == '\0' ? "it gives no version" : mpi.version.data());
 
-  // The loader looks in this library's run path, which is relative to wherever it was installed.
-  Path name{};
-  std::snprintf(name.data(), name.size(), "liba2av_recorder_%s.so", mpi.abi);
-  void* library = dlopen(name.data(), RTLD_NOW | RTLD_LOCAL);
+  void* library = open_recorder(mpi.abi);
   if (library == nullptr) return warn_from_first_rank("a2av was not built for this MPI library", dlerror());
   recorder = reinterpret_cast<FindHook>(dlsym(library, find_hook_symbol));
 }

@@ -5,7 +5,7 @@
 
 #include "tests/apps/traffic.hpp"
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL  // Open MPI 5 has sessions, and calls itself MPI 3.1
 namespace {
 
 /// All ranks, in reverse order, without MPI_COMM_WORLD.
@@ -49,7 +49,7 @@ class Session {
   int ranks_ = 0;
 };
 
-#if MPI_VERSION > 4 || MPI_SUBVERSION >= 1
+#if 10 * MPI_VERSION + MPI_SUBVERSION >= 41
 /// Each call is over long before its Wait.
 void statuses() {
   for (int tag = 0; tag < 3; ++tag) {

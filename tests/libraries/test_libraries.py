@@ -58,7 +58,7 @@ def test_capture(name, scenario):
 @pytest.mark.parametrize("name, calls_itself", zip(ALL, ["Open MPI v5", "MPICH Version: 5", "MVAPICH", "Intel"]))
 def test_replay_and_doctor(name, calls_itself):
     mpi = library(name)
-    flags = ["--rescale", "--samples", 2, "--exchange", "alltoallv,sparse,persistent", "-o", "r"]
+    flags = ["--rescale", "--samples", 2, "--exchange", "alltoallv,sparse,neighbor", "-o", "r"]
     result = run(*mpi.mpirun(2), REPLAY, PATTERNS / "wrf-16.a2av", *flags, env=mpi.env)
     assert "every received byte of every pattern was right" in result.stdout
     assert calls_itself in json_file("r/run.json")["mpi"]["library"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from expected import call
-from harness import (A2AV, APPS, BUILD, CAPTURE_LIBRARY, ROOT, a2av, calls_of, capture, environment, info, is_open_mpi,
-                     mpirun, run, said)
+from harness import (A2AV, APPS, BUILD, CAPTURE_LIBRARY, MPIEXEC, ROOT, a2av, calls_of, capture, environment, info,
+                     is_open_mpi, mpirun, run, said)
 
 MISHAPS = APPS / "mishaps"
 PAIR = [0, 1]
@@ -37,10 +37,11 @@ def test_a_program_without_mpi_finds_none():
     assert result.stdout == f"weak 0 0 0, dlsym {'0' * len(names)}, MPI 0\n"
 
 
-def test_a_program_built_with_the_address_sanitizer_still_starts():
-    Path("main.c").write_text("int main(void) { return 7; }")
-    run("gcc", "-fsanitize=address", "main.c")
-    a2av("capture", "-o", "t.a2av", "--", "./a.out", status=7, env={"ASAN_OPTIONS": "detect_leaks=0"})
+def test_a_program_built_with_the_address_sanitizer():
+    flags = ["-std=c++20", "-fsanitize=address", f"-I{ROOT}", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
+    run(MPIEXEC.replace("mpiexec", "mpicxx"), *flags, ROOT / "tests/apps/mishaps.cpp")
+    capture(2, "./a.out", "calls", 5, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert calls_of() == FIVE_CALLS
 
 
 @pytest.mark.parametrize("place", ["call", "wait", "group"])

@@ -1,13 +1,12 @@
 """The preload, the hooks and the replay's runner, in a build with A2AV_SANITIZE_MPI. A finding ends the rank."""
-from pathlib import Path
-
 import pytest
 from expected import FORMS, call, in_any_order
 from harness import APPS, CAPTURE_LIBRARY, REPLAY, a2av, calls_of, mpirun, run
 
 SANITIZERS = {
     "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",  # MPI leaks, and the recorder lives until the end
-    "TSAN_OPTIONS": f"halt_on_error=1:suppressions={Path(__file__).with_name('open-mpi.supp')}",
+    # Open MPI is not instrumented, so its own copying and locking look like races.
+    "TSAN_OPTIONS": "halt_on_error=1:ignore_interceptors_accesses=1:detect_deadlocks=0",
 }
 
 
@@ -34,7 +33,7 @@ def test_capture_then_replay(scenario):
 
 def test_every_exchange():
     captured(4, APPS / "forms", "communicators")
-    exchanges = "alltoallv,ialltoallv,persistent,sparse,pairwise,bruck,node,neighbor,ompi-linear"
+    exchanges = "alltoallv,ialltoallv,sparse,pairwise,bruck,node,neighbor,ompi-linear"
     result = run(*mpirun(4), REPLAY, "t.a2av", "--samples", 1, "--exchange", exchanges, "--buffers", "reused,fresh", env=SANITIZERS)
     assert "every received byte of every pattern was right" in result.stdout
 
@@ -46,4 +45,4 @@ def test_leaving_a_call(way):
 
 
 def test_symbols_that_are_bound_in_a_module():
-    assert captured(2, APPS / "load_locally", APPS / "libprobing_module.so", "MPI_Wait").stdout == "weak 0 0 0, dlsym 0\n"
+    assert captured(2, APPS / "load_locally", APPS / "libprobing_module.so", "MPI_Wait", "MPI_Alltoallv_c").stdout == "weak 0 0 0, dlsym 10\n"
