@@ -28,13 +28,13 @@ constexpr const char* probe_script =
     "[ -e \"$1/trace.a2av\" ] && (: >\"$1/probe-$host\") 2>/dev/null && can=\"$can folder\"; "
     "echo \"a2av-probe $host $can\"";
 
-/// The end of what a launch printed, indented, without Open MPI's rulers.
-std::string last_lines(std::string_view output) {
+/// The start of what a launch printed, indented, without Open MPI's rulers.
+std::string first_lines(std::string_view output) {
   std::vector<std::string_view> lines = words(output, "\n");
   std::erase_if(
       lines, [](std::string_view line) { return line.find_first_not_of("-=* ") == std::string_view::npos; });
   std::string text;
-  for (const std::string_view line : std::span(lines).last(std::min<std::size_t>(lines.size(), 12)))
+  for (const std::string_view line : std::span(lines).first(std::min<std::size_t>(lines.size(), 12)))
     text += "\n  | " + std::string(line);
   return text;
 }
@@ -86,7 +86,7 @@ class Trial {
   [[nodiscard]] std::string ending_of(const capture::Outcome& outcome) const {
     return (outcome.timed_out ? "did not end within " + format_time(limit_s_)
                               : fmt::format("ended with status {}", outcome.status)) +
-           last_lines(outcome.output);
+           first_lines(outcome.output);
   }
 
   bool probe() {

@@ -8,7 +8,7 @@ namespace a2av::capture {
 struct LinkedMpi {
   std::string library;  ///< its path; or its name, if the loader does not find it
   bool found = false;
-  std::string version{};  ///< the first line of what it calls itself
+  std::string version{};  ///< such as "Open MPI v4.1.4"
   std::string abi{};      ///< as in a recorder's name; empty if a2av does not know it
 };
 
