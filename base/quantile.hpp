@@ -10,6 +10,13 @@ namespace a2av {
 /// A figure that was not measured, or is withheld. It is "-" in tables, empty in CSV and null in JSON.
 inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
+/// A figure with its 95% interval, whose ends are `unknown` if the data cannot give one.
+struct Estimate {
+  double value = unknown;
+  double low = unknown;
+  double high = unknown;
+};
+
 /// The median of the known values, or `unknown` if there are none.
 inline double median(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });

@@ -93,12 +93,12 @@ struct Joined {
 
 /// Of several launches, the one with the most calls is written.
 Joined join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs) {
-  const std::vector<Job> jobs = sort_into_jobs(logs);
-  if (jobs.empty()) fail("{}", no_logs);
+  const std::vector<LaunchLogs> launches = sort_into_launches(logs);
+  if (launches.empty()) fail("{}", no_logs);
   Trace best;
   std::size_t with_calls = 0;
-  for (const Job& job : jobs) {
-    Trace trace = join_logs(job, false);
+  for (const LaunchLogs& launch : launches) {
+    Trace trace = join_logs(launch, false);
     with_calls += trace.calls.empty() ? 0U : 1U;
     if (trace.calls.size() >= best.calls.size()) best = std::move(trace);
   }

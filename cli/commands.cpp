@@ -2,7 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
-#include "report/info_text.hpp"
+#include "report/text/info_text.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/import/formats.hpp"
 

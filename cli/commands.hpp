@@ -5,7 +5,7 @@
 
 #include "base/named.hpp"
 #include "base/options.hpp"
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av::cli {
 

@@ -1,7 +1,10 @@
+#include "analysis/statistics/cases.hpp"
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
-#include "report/comparison_text.hpp"
+#include "report/text/comparison_text.hpp"
+#include "result/result_folder.hpp"
+#include "trace/file/trace_file.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -19,6 +22,14 @@ Usage compare_usage() {
            {"fail-if-slower", "PERCENT",
             "exit 3 if clearly slower by more than this, and 4 if that is undecided or a side is incomplete"},
            {"json", "", "print JSON"}}};
+}
+
+/// A result, a folder of results, or a trace with timings.
+Platform load_platform(const std::string& path) {
+  if (is_folder(path)) return read_platform(path);
+  const Trace trace = read_trace(path);
+  if (!trace.timed()) fail("{} has no timings to compare; replay it, and compare the results", path);
+  return {path, {application_result(trace, file_name(path))}};
 }
 
 int run_compare(const Arguments& arguments) {

@@ -1,8 +1,8 @@
+#include "analysis/profile/profile.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
-#include "generators/rescale.hpp"
-#include "generators/variants.hpp"
-#include "trace/profile.hpp"
+#include "generators/transforms/rescale.hpp"
+#include "generators/transforms/variants.hpp"
 
 namespace a2av::cli {
 namespace {

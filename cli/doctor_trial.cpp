@@ -5,14 +5,14 @@
 #include <filesystem>
 #include <set>
 
-#include "analysis/result_folder.hpp"
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "capture/launcher/command_line.hpp"
 #include "capture/launcher/forwarding.hpp"
 #include "capture/launcher/installation.hpp"
 #include "capture/launcher/linked_mpi.hpp"
-#include "generators/families.hpp"
+#include "generators/families/families.hpp"
+#include "result/result_folder.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/join/join.hpp"
 
@@ -178,15 +178,16 @@ class Trial {
   void capture_replay() {
     const capture::Outcome outcome = launch(replay_command(), true);
     const std::string logs = folder_ + "/logs";
-    const auto jobs = sort_into_jobs(is_folder(logs) ? find_rank_logs(logs) : std::vector<std::string>());
-    if (outcome.status != 0 || outcome.timed_out || jobs.size() != 1) {
+    const auto launches =
+        sort_into_launches(is_folder(logs) ? find_rank_logs(logs) : std::vector<std::string>());
+    if (outcome.status != 0 || outcome.timed_out || launches.size() != 1) {
       checks_.push_back(
           {"capture", false,
-           fmt::format("logged {}, and {}", count_of(jobs.size(), "launch"), ending_of(outcome)),
+           fmt::format("logged {}, and {}", count_of(launches.size(), "launch"), ending_of(outcome)),
            "see a2av's warning above; without a recorder, build a2av against this MPI"});
       return;
     }
-    const Trace trace = join_logs(jobs[0], false);
+    const Trace trace = join_logs(launches[0], false);
     const bool whole = trace.complete && !trace.calls.empty() && trace.notes.empty();
     checks_.push_back({"capture", whole,
                        whole ? fmt::format("records {} of {}", count_of(trace.calls.size(), "call"),

@@ -1,8 +1,8 @@
-#include "trace/export/export.hpp"
+#include "report/export/trace_tables.hpp"
 
-#include "analysis/result_export.hpp"
-#include "analysis/result_folder.hpp"
 #include "cli/commands.hpp"
+#include "report/export/result_export.hpp"
+#include "result/result_folder.hpp"
 
 namespace a2av::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/heatmap.hpp"
+#include "report/heat/heatmap.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "generators/grid.hpp"
-#include "trace/metrics.hpp"
+#include "trace/model/traffic.hpp"
 
 namespace a2av::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
-#include "report/info_text.hpp"
+#include "report/text/info_text.hpp"
 
 namespace a2av::cli {
 namespace {

@@ -3,12 +3,12 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
-#include "placement/flags.hpp"
-#include "placement/host_list.hpp"
-#include "placement/launcher_files.hpp"
-#include "report/proposal_text.hpp"
+#include "placement/fabric/flags.hpp"
+#include "placement/launchers/host_list.hpp"
+#include "placement/launchers/launcher_files.hpp"
+#include "report/text/proposal_text.hpp"
 #include "trace/file/trace_file.hpp"
-#include "trace/metrics.hpp"
+#include "trace/model/traffic.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -38,7 +38,7 @@ std::vector<Node> recorded_nodes(const Trace& trace) {
   if (!has_nodes(trace)) fail_usage("the trace names no hosts; give --hosts, --nodes or --ranks-per-node");
   std::vector<Node> nodes;
   for (const std::string& host : trace.hosts) nodes.push_back({checked_host_name(host)});
-  for (const Process& process : trace.processes) ++nodes[process.host].slots;
+  for (const Process& process : trace.processes) ++nodes[number_of(process.host)].slots;
   std::erase_if(nodes, [](const Node& node) { return node.slots == 0; });
   return nodes;
 }
@@ -91,8 +91,9 @@ int run_place(const Arguments& arguments) {
          count_of(slot_count(nodes), "slot"));
   nodes = usable_nodes(launcher, std::move(nodes), trace.ranks);
   auto network = fabric ? std::optional(Network(*fabric, node_names(nodes))) : std::nullopt;
-  PlacementJob job{trace, nodes, packed_hosts(nodes, trace.ranks), network ? &*network : nullptr, seed};
-  const Proposal proposal = propose(job, policy);
+  PlacementProblem problem{trace, nodes, packed_hosts(nodes, trace.ranks), network ? &*network : nullptr,
+                           seed};
+  const Proposal proposal = propose(problem, policy);
 
   if (output != "-" || !arguments.has("json"))
     write_file(output, launcher_file(launcher, proposal.predictions[proposal.chosen].placement, nodes));
@@ -102,10 +103,10 @@ int run_place(const Arguments& arguments) {
   }
   const std::string file = output == "-" ? "FILE" : output;
   // Permuting cannot change how many ranks a node has.
-  std::vector<Id> hosts = proposal.predictions[proposal.chosen].placement.hosts;
+  std::vector<HostId> hosts = proposal.predictions[proposal.chosen].placement.hosts;
   std::ranges::sort(hosts);
   const std::string check =
-      hosts == job.launched
+      hosts == problem.launched
           ? shell_line(std::vector<std::string>{"mpirun", "-np", std::to_string(trace.ranks), "a2av-replay",
                                                 path, "--placement", "launched," + file})
           : "launch a2av-replay with the file and without it, and compare the results";

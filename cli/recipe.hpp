@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/options.hpp"
-#include "generators/families.hpp"
+#include "generators/families/families.hpp"
 
 // The flags that `generate` and `sweep` share.
 

@@ -3,7 +3,7 @@
 #include "capture/launcher/child.hpp"
 #include "capture/launcher/installation.hpp"
 #include "cli/commands.hpp"
-#include "replay/simulated/usage.hpp"
+#include "simulator/usage.hpp"
 
 namespace a2av::cli {
 namespace {

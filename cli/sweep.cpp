@@ -1,4 +1,4 @@
-#include "generators/sweep.hpp"
+#include "generators/transforms/sweep.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,8 +7,8 @@
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/recipe.hpp"
-#include "generators/rescale.hpp"
-#include "generators/variants.hpp"
+#include "generators/transforms/rescale.hpp"
+#include "generators/transforms/variants.hpp"
 
 namespace a2av::cli {
 namespace {

@@ -1,4 +1,6 @@
 add_library(a2av_generators STATIC
-  balance.cpp block_families.cpp experts_family.cpp families.cpp grid.cpp imbalance.cpp node_families.cpp
-  partner_families.cpp rescale.cpp shape.cpp skew.cpp sweep.cpp variants.cpp)
+  grid.cpp
+  families/block_families.cpp families/experts_family.cpp families/families.cpp families/imbalance.cpp
+  families/node_families.cpp families/partner_families.cpp families/shape.cpp
+  transforms/balance.cpp transforms/rescale.cpp transforms/skew.cpp transforms/sweep.cpp transforms/variants.cpp)
 target_link_libraries(a2av_generators PUBLIC a2av_trace)

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

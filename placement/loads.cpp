@@ -30,11 +30,13 @@ class Peak {
 
 }  // namespace
 
-std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern, std::span<const Id> host_of_rank) {
+std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern,
+                             std::span<const HostId> host_of_rank) {
   const Group& ranks = trace.group_of(pattern);
   std::vector<Cell> cells;
   for (const auto& [src, dst, bytes] : pattern.cells) {
-    const Cell cell{host_of_rank[ranks[src]], host_of_rank[ranks[dst]], src == dst ? 0 : bytes};
+    const Cell cell{number_of(host_of_rank[ranks[src]]), number_of(host_of_rank[ranks[dst]]),
+                    src == dst ? 0 : bytes};
     if (!cells.empty() && cells.back().src == cell.src && cells.back().dst == cell.dst) {
       cells.back().bytes += cell.bytes;
     } else {
@@ -45,10 +47,10 @@ std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern, std::sp
   return cells;
 }
 
-Loads loads_of(const Trace& trace, std::span<const Id> host_of_rank, Network* network) {
+Loads loads_of(const Trace& trace, std::span<const HostId> host_of_rank, Network* network) {
   Loads loads;
   if (network != nullptr) loads.ways.resize(2 * network->fabric().links.size());
-  Peak nodes(2 * (std::size_t{std::ranges::max(host_of_rank)} + 1));
+  Peak nodes(2 * (std::size_t{number_of(std::ranges::max(host_of_rank))} + 1));
   Peak links(loads.ways.size());
   double busiest_link = 0;
   double routed = 0;

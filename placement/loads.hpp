@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "placement/network.hpp"
+#include "placement/fabric/network.hpp"
 
 namespace a2av {
 
@@ -20,9 +20,10 @@ struct Loads {
 };
 
 /// `network` may be null.
-Loads loads_of(const Trace& trace, std::span<const Id> host_of_rank, Network* network);
+Loads loads_of(const Trace& trace, std::span<const HostId> host_of_rank, Network* network);
 
 /// The bytes between hosts in one call of the pattern, those within a host included, and those to self not.
-std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern, std::span<const Id> host_of_rank);
+std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern,
+                             std::span<const HostId> host_of_rank);
 
 }  // namespace a2av

@@ -6,7 +6,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "placement/host_list.hpp"
+#include "placement/launchers/host_list.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 namespace {
@@ -46,19 +47,19 @@ std::vector<Id> match_sizes(std::span<const Rank> counts, std::span<const Node> 
 
 }  // namespace
 
-Placement seated(std::vector<Id> hosts, std::span<const std::uint64_t> order) {
+Placement seated(std::vector<HostId> hosts, std::span<const std::uint64_t> order) {
   Group ranks = whole_group(static_cast<Rank>(hosts.size()));
   if (!order.empty()) std::ranges::stable_sort(ranks, {}, [&](Rank rank) { return order[rank]; });
-  std::vector<Rank> taken(std::ranges::max(hosts) + 1);
+  std::vector<Rank> taken(number_of(std::ranges::max(hosts)) + 1);
   std::vector<Rank> slots(hosts.size());
-  for (const Rank rank : ranks) slots[rank] = taken[hosts[rank]]++;
+  for (const Rank rank : ranks) slots[rank] = taken[number_of(hosts[rank])]++;
   return {std::move(hosts), std::move(slots)};
 }
 
-std::vector<Id> packed_hosts(std::span<const Node> nodes, Rank ranks) {
-  std::vector<Id> hosts;
+std::vector<HostId> packed_hosts(std::span<const Node> nodes, Rank ranks) {
+  std::vector<HostId> hosts;
   for (Id id = 0; id < nodes.size(); ++id)
-    hosts.resize(std::min<std::size_t>(hosts.size() + nodes[id].slots, ranks), id);
+    hosts.resize(std::min<std::size_t>(hosts.size() + nodes[id].slots, ranks), HostId{id});
   return hosts;
 }
 
@@ -67,12 +68,13 @@ Placement on_nodes(const NamedPlacement& named, std::span<const Node> nodes, boo
   by_name = !matches.empty();
   if (!by_name) {
     std::vector<Rank> counts(named.names.size());
-    for (const Id host : named.hosts) ++counts[host];
+    for (const HostId host : named.hosts) ++counts[number_of(host)];
     matches = match_sizes(counts, nodes);
   }
-  std::vector<Id> hosts;
+  std::vector<HostId> hosts;
   std::vector<Rank> counts(nodes.size());
-  for (const Id host : named.hosts) ++counts[hosts.emplace_back(matches[host])];
+  for (const HostId host : named.hosts)
+    ++counts[number_of(hosts.emplace_back(HostId{matches[number_of(host)]}))];
   for (Id node = 0; node < nodes.size(); ++node) {
     if (counts[node] <= nodes[node].slots) continue;
     fail("it puts {} on {}, which has {}", count_of(counts[node], "rank"), printable(nodes[node].name),
@@ -81,12 +83,13 @@ Placement on_nodes(const NamedPlacement& named, std::span<const Node> nodes, boo
   return seated(std::move(hosts), named.order);
 }
 
-std::vector<Rank> processes_for(const Placement& placement, std::span<const Id> launched) {
-  std::vector<Group> on_host(std::ranges::max(launched) + 1);
-  for (Rank process = 0; process < launched.size(); ++process) on_host[launched[process]].push_back(process);
-  std::vector<Rank> processes;
+std::vector<ProcessId> processes_for(const Placement& placement, std::span<const HostId> launched) {
+  std::vector<std::vector<ProcessId>> on_host(number_of(std::ranges::max(launched)) + 1);
+  for (Id process = 0; process < launched.size(); ++process)
+    on_host[number_of(launched[process])].push_back(ProcessId{process});
+  std::vector<ProcessId> processes;
   for (Rank rank = 0; rank < placement.hosts.size(); ++rank)
-    processes.push_back(on_host[placement.hosts[rank]][placement.slots[rank]]);
+    processes.push_back(on_host[number_of(placement.hosts[rank])][placement.slots[rank]]);
   return processes;
 }
 

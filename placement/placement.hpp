@@ -4,28 +4,28 @@
 #include <string>
 #include <vector>
 
-#include "placement/nodes.hpp"
+#include "placement/launchers/nodes.hpp"
 
 namespace a2av {
 
 /// Where each rank runs. The ranks of a host have its first slots.
 struct Placement {
-  std::vector<Id> hosts;
+  std::vector<HostId> hosts;
   std::vector<Rank> slots;
 
   bool operator==(const Placement&) const = default;
 };
 
 /// A host's ranks take its slots by rising `order`, which is per rank, and otherwise by rank.
-Placement seated(std::vector<Id> hosts, std::span<const std::uint64_t> order = {});
+Placement seated(std::vector<HostId> hosts, std::span<const std::uint64_t> order = {});
 
 /// The host of each of the first `ranks` slots, node by node.
-std::vector<Id> packed_hosts(std::span<const Node> nodes, Rank ranks);
+std::vector<HostId> packed_hosts(std::span<const Node> nodes, Rank ranks);
 
 /// Where ranks ran, or should run, on hosts that may not be ours.
 struct NamedPlacement {
   std::vector<std::string> names;
-  std::vector<Id> hosts;               ///< per rank, into `names`
+  std::vector<HostId> hosts;           ///< per rank, into `names`
   std::vector<std::uint64_t> order{};  ///< as for `seated`
 };
 
@@ -34,6 +34,6 @@ struct NamedPlacement {
 Placement on_nodes(const NamedPlacement& named, std::span<const Node> nodes, bool& by_name);
 
 /// For a launch whose process p is on `launched[p]`: the process that plays each rank.
-std::vector<Rank> processes_for(const Placement& placement, std::span<const Id> launched);
+std::vector<ProcessId> processes_for(const Placement& placement, std::span<const HostId> launched);
 
 }  // namespace a2av

@@ -1,99 +1,121 @@
+// The replay from start to end: choose the experiments, plan them, run and sample them, and write the result.
+
 #include "replay/launch.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <set>
 
 #include "base/files.hpp"
+#include "base/machine.hpp"
 #include "base/progress.hpp"
-#include "replay/exchanges/open_mpi.hpp"
-#include "replay/findings.hpp"
-#include "replay/ledger.hpp"
-#include "replay/preparation.hpp"
+#include "exchange/mpi/library.hpp"
+#include "exchange/mpi/open_mpi.hpp"
+#include "replay/output/closing_text.hpp"
+#include "replay/runtime/distribution.hpp"
+#include "replay/runtime/link_probes.hpp"
+#include "replay/runtime/workers.hpp"
 
 namespace a2av::replay {
 namespace {
 
-/// The ranks at work. Rank 0 gives each task to all, and takes part in it like the others.
-struct Crew {
-  const Cluster& cluster;
-  CommonClock& clock;
-  std::span<const Setting> settings;
-  std::deque<Runner>& runners;  ///< per staging
-  Ledger ledger;
-
-  Task share(Task task) {
-    struct {
-      Task task;
-      bool compare_clocks = false;
-    } message{task, clock.due()};
-    broadcast(message);
-    if (message.compare_clocks) clock.compare();
-    return message.task;
-  }
-
-  std::vector<Measured> measure(const Task& task) {
-    Runner& runner = runners[settings[task.setting].staging];
-    const std::vector<OwnTiming> timings = runner.run(task);
-    agree(runner.failure());
-    return ledger.combine(task, timings);
-  }
-
-  void save(const std::function<void(std::vector<RankFigures>)>& write) const {
-    std::vector<RankFigures> ranks = ledger.gather_ranks(cluster.host_of_rank);
-    on_root([&] { write(std::move(ranks)); });
-  }
-
-  void follow() {
-    for (Task task = share({}); task.type != Task::Type::stop; task = share({})) {
-      if (task.type == Task::Type::save) {
-        save({});
-      } else {
-        measure(task);
-      }
-    }
-  }
+/// What the root keeps once the plans are out. It is empty on the other processes.
+struct RootState {
+  Design design;
+  std::optional<ResultDraft> draft;
+  CaseList cases;
 };
 
-void lead(Crew& crew, const Options& options, Overview& overview, std::int64_t began_ns) {
-  Result& result = overview.result;
+CaseList case_list(const Trace& trace, const Design& design, const Planner& planner) {
+  CaseList list{
+      design.conditions, {}, planner.kind_of_call(), planner.epochs(), static_cast<Id>(trace.groups.size())};
+  for (const CallKind& kind : planner.kinds()) list.weights.push_back(kind.calls.size());
+  return list;
+}
+
+void note_missing_forms(std::span<const CallKind> kinds, Result& result) {
+  std::set<std::string> missing;
+  for (const CallKind& kind : kinds) {
+    if (const Form form = exchange::available_form(kind.form); form != kind.form)
+      missing.insert(fmt::format("this MPI library has no {}, so {} stands in", function_name(kind.form),
+                                 function_name(form)));
+  }
+  result.warnings.insert(result.warnings.end(), missing.begin(), missing.end());
+}
+
+/// Collective. Only the root reads the trace. It chooses the experiments, and each process gets its own
+/// plans.
+std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, RootState& root) {
+  Cluster cluster = survey_cluster();
+  Workload workload;
+  on_root([&] {
+    ResultDraft::check_folder(options.output);
+    if (options.design.fabric) cluster.fabric = options.design.fabric->read();
+    workload = load_workload(options.workload, process_count(), has_threads);
+  });
+  if (options.design.explain) {
+    cluster.rates = probe_hosts(cluster.host_of_process);
+    cluster.has_open_mpi_algorithms = exchange::has_open_mpi_algorithms();
+    cluster.memory = available_memory();
+  }
+
+  std::optional<LaunchPlanner> planner;
+  on_root([&] {
+    root.design = design_for(options.design, workload, cluster);
+    const Planner& whole = planner.emplace(workload.trace, root.design).whole();
+    root.cases = case_list(workload.trace, root.design, whole);
+    note_missing_forms(whole.kinds(),
+                       root.draft.emplace(options.output, workload, root.design, whole).result);
+  });
+  describe_platform(cluster, root.draft ? &root.draft->result : nullptr);
+
+  std::size_t count = root.design.planned.size();
+  broadcast(count);
+  std::vector<Plan> plans;
+  for (Id plan = 0; plan < count; ++plan) {
+    plans.push_back(distribute_plan(planner ? &*planner : nullptr, plan));
+    on_root([&] { root.draft->add_ranks(planner->rank_figures(plan)); });
+  }
+  return plans;
+}
+
+/// At the root. Returns whether every case ran, and so had its payload checked.
+bool sample_and_write(const SamplingOptions& options, const StartPolicy& starts, Workers& workers,
+                      RootState& root, std::int64_t began_ns) {
+  Result& result = root.draft->result;
   std::optional<Progress> progress(std::in_place);
-  std::optional<Conductor> conductor;
+  std::optional<Sampler> sampler;
   const auto save = [&](bool last) {
-    crew.share({Task::Type::save});
-    crew.save([&](std::vector<RankFigures> ranks) {
-      result.clock_error = crew.clock.error();
-      ResultDetail detail{fill_cases(*conductor, overview.programme, overview.blocking, result),
-                          std::move(ranks)};
-      withhold_waits(result, detail.ranks);
-      result.complete = last && conductor->complete();
+    workers.save([&](std::span<const ProcessTimes> times) {
+      result.clock_error = workers.clock_error();
+      result.sync = name_in(sync_names, sampler->starts().rule().sync);
+      result.complete = last && sampler->complete();
+      std::vector<Rounds> samples = root.draft->summarise(sampler->cases());
       for (const std::string& warning :
-           last ? measurement_warnings(*conductor, result) : std::vector<std::string>()) {
+           last ? measurement_warnings(*sampler, result) : std::vector<std::string>())
         warn(result.warnings.emplace_back(warning));
-      }
-      write_result(overview.folder, result, detail);
+      root.draft->write(std::move(samples), times);
     });
   };
-  conductor.emplace(
-      options, std::move(overview.score),
-      Stagehands{[&](const Task& task) { return crew.measure(crew.share(task)); }, [&] { save(false); },
-                 [&](const std::string& status) { progress->show(status); },
-                 [&] { return static_cast<double>(monotonic_ns() - began_ns) / 1e9; }});
-  conductor->run();
+  sampler.emplace(options, std::move(root.cases), starts,
+                  SamplerHooks{[&](const Task& task) { return workers.measure(task); }, [&] { save(false); },
+                               [&](const std::string& status) { progress->show(status); },
+                               [&] { return static_cast<double>(monotonic_ns() - began_ns) / 1e9; }});
+  sampler->run();
   progress.reset();
   save(true);
-  crew.share({Task::Type::stop});
+  workers.stop();
+  return std::ranges::all_of(sampler->cases(), &CaseSamples::tried);
+}
 
-  standard_output().write(closing_text(result, overview.application,
-                                       std::ranges::all_of(conductor->cases(), &CaseSamples::tried)));
-  standard_output().write(
-      fmt::format("{}Result: {}\n", links_text(overview.programme), printable(overview.folder)));
-  standard_output().flush();
-  if (std::ranges::count(result.variants, "recorded", &Variant::buffers) == 0) {
-    note(overview.application
-             ? "an application may see more than this; --mode trace reproduces its arrivals, buffers and "
-               "caches"
-             : "an application may see more than this: its ranks arrive apart, and its caches are colder");
-  }
+void print_closing(const RootState& root, bool all_checked) {
+  const ResultDraft& draft = *root.draft;
+  write_file("-",
+             fmt::format("{}{}Result: {}\n", closing_text(draft.result, draft.application(), all_checked),
+                         links_text(root.design), printable(draft.folder())));
+  if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0) return;
+  note(draft.application()
+           ? "an application may see more than this; --mode trace reproduces its arrivals, buffers and caches"
+           : "an application may see more than this: its ranks arrive apart, and its caches are colder");
 }
 
 }  // namespace
@@ -101,47 +123,29 @@ void lead(Crew& crew, const Options& options, Overview& overview, std::int64_t b
 void launch(const Options& options, bool has_threads) {
   const std::int64_t began_ns = monotonic_ns();
   together([&] {
-    if (uses_open_mpi_algorithms(options)) require_open_mpi_algorithms();
+    if (options.design.asks_for(exchange::Method::open_mpi)) exchange::require_open_mpi_algorithms();
   });
-  const Cluster cluster = survey_cluster();
-  Prepared prepared = prepare(options, cluster, has_threads);
-  Result& result = prepared.overview.result;
-  describe_platform(cluster, result);
-  const Sync sync = options.sync.value_or(cluster.oversubscribed ? Sync::barrier : Sync::clock);
-  result.sync = name_in(sync_names, sync);
-  if (cluster.oversubscribed)
-    result.warnings.emplace_back(
-        "ranks outnumber cores (oversubscribed), so the times are mostly the scheduler's, not the network's");
+  const Machine machine;
+  RootState root;
+  std::vector<Plan> plans = choose_and_plan(options, has_threads, root);
+  std::vector<Condition> conditions = root.design.conditions;
+  broadcast(conditions);
+  Workers workers(std::move(plans), std::move(conditions), machine, options.design.seed);
 
-  Buffers buffers(prepared.plans, prepared.settings);
-  CacheSweeper caches(cluster.ranks_on_machine);
-  const bool sweeps = std::ranges::any_of(prepared.settings, [](const Setting& setting) {
-    return setting.buffers == BufferState::cold || setting.buffers == BufferState::recorded;
-  });
-  check_memory(cluster, buffers.bytes_needed() + static_cast<double>(sweeps ? caches.bytes_needed() : 0));
-  together([&] {
-    buffers.allocate();
-    if (sweeps) caches.allocate();
-  });
   on_root([&] {
-    prepared.overview.folder = claim_result_folder(options);
-    result.label = options.label.empty() ? file_name(prepared.overview.folder) : options.label;
-    clear_result_folder(prepared.overview.folder);
-    write_links(prepared.overview.folder, prepared.overview.programme);
+    Result& result = root.draft->result;
+    result.oversubscribed = machine.oversubscribed();
+    if (result.oversubscribed)
+      result.warnings.emplace_back(
+          "ranks outnumber cores (oversubscribed), so the times are mostly the scheduler's, not the "
+          "network's");
+    root.draft->open();
     for (const std::string& warning : result.warnings) warn(warning);
   });
-
-  CommonClock clock;
-  Starter starter(sync, cluster.oversubscribed, clock, caches);
-  std::deque<Runner> runners;
-  for (const Plan& plan : prepared.plans)
-    runners.emplace_back(plan, prepared.settings, cluster.host_of_rank, buffers, starter, options.seed);
-  Crew crew{cluster, clock, prepared.settings, runners, Ledger(prepared.plans, prepared.settings, clock)};
-  if (is_root()) {
-    lead(crew, options, prepared.overview, began_ns);
-  } else {
-    crew.follow();
-  }
+  if (!is_root()) return workers.follow();
+  const bool all_checked = sample_and_write(
+      options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root, began_ns);
+  print_closing(root, all_checked);
 }
 
 }  // namespace a2av::replay

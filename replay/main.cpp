@@ -2,9 +2,9 @@
 
 #include "base/files.hpp"
 #include "base/launched_as.hpp"
-#include "replay/exchanges/open_mpi.hpp"
+#include "exchange/mpi/open_mpi.hpp"
 #include "replay/launch.hpp"
-#include "replay/world.hpp"
+#include "replay/runtime/world.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace {
@@ -14,7 +14,7 @@ using namespace a2av::replay;
 
 /// A trace that this rank cannot read is rank 0's to report.
 bool needs_threads(const Options& options) try {
-  return options.mode == ReplayMode::trace && trace_needs_threads(options.trace);
+  return options.workload.mode == ReplayMode::trace && trace_needs_threads(options.workload.path);
 } catch (const Error&) {
   return false;
 }
@@ -36,14 +36,15 @@ int refuse_foreign_launcher(long launched, bool later) {
 }
 
 int run_with_mpi(const Options& options, const Failure& usage_failure) {
-  if (options.explain || uses_open_mpi_algorithms(options)) allow_open_mpi_algorithms();
+  if (options.design.explain || options.design.asks_for(exchange::Method::open_mpi))
+    exchange::allow_open_mpi_algorithms();
   // MPI_Init may set these variables for a process that it takes to be alone.
   const long launched = launched_processes();
   const bool later = is_later_process();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, needs_threads(options) ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                   &provided);
-  if (launched > 1 && world_size() == 1) return refuse_foreign_launcher(launched, later);
+  if (launched > 1 && process_count() == 1) return refuse_foreign_launcher(launched, later);
   int status = 0;
   try {
     agree(usage_failure);

@@ -1,11 +1,10 @@
 #include "replay/options.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/units.hpp"
-#include "placement/policies.hpp"
-#include "replay/exchanges/table.hpp"
+#include "exchange/catalogue.hpp"
+#include "placement/policies/policies.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -26,7 +25,7 @@ auto list_of(Parse parse) {
 }
 
 Id parse_exchange(std::string_view name) {
-  return static_cast<Id>(&row_named(exchange_table(), name) - exchange_table().data());
+  return static_cast<Id>(&row_named(exchange::catalogue(), name) - exchange::catalogue().data());
 }
 
 /// Files keep their letter case and their blanks.
@@ -42,26 +41,12 @@ std::vector<std::string> parse_placements(std::string_view text) {
 
 }  // namespace
 
-NamedArrival parse_arrival(std::string_view text) {
-  const auto parts = split(text, ':');
-  const auto nanoseconds = [](std::string_view time) { return std::llround(parse_time(time) * 1e9); };
-  if (text == "together") return {"together"};
-  if (text == "recorded") return {"recorded", {Arrival::Kind::recorded}};
-  if (parts.size() == 2 && parts[0] == "random")
-    return {std::string(text), {Arrival::Kind::random, 0, nanoseconds(parts[1])}};
-  if (parts.size() == 3 && parts[0] == "late") {
-    const auto rank = static_cast<Rank>(std::min<std::uint64_t>(parse_count(parts[1]), max_ranks));
-    return {std::string(text), {Arrival::Kind::late, rank, nanoseconds(parts[2])}};
-  }
-  fail("{} is not one of: together, recorded, late:RANK:TIME, random:TIME", excerpt(text));
-}
-
 Usage replay_usage() {
   std::string description =
       "Re-executes a trace, checks every byte received, and writes a result folder.\n"
       "Lists are comma-separated. Every combination is measured, interleaved, in the one "
       "launch.\n\nExchanges:";
-  for (const ExchangeRow& row : exchange_table())
+  for (const exchange::Entry& row : exchange::catalogue())
     description += fmt::format("\n  {:<15}{}", row.name, row.description);
   return {"mpirun -np N a2av-replay TRACE [options]",
           description + "\n\nPlacements, applied by permuting the ranks within the launch:" + policies_text(),
@@ -94,30 +79,25 @@ Usage replay_usage() {
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
   Options options;
-  options.command = shell_line(words);
-  options.trace = arguments.only_operand("a trace");
-  options.output = arguments.text("output").value_or("");
-  options.label = arguments.text("label").value_or("");
-  options.force = arguments.has("force");
-  options.mode = arguments.get("mode", one_of(mode_names)).value_or(options.mode);
-  options.rescale = arguments.has("rescale");
-  options.scale_bytes = arguments.get("scale-bytes", above_zero(parse_number));
-  options.max_time_s = arguments.get("max-time", above_zero(parse_time)).value_or(options.max_time_s);
-  options.samples = arguments.get("samples", above_zero(parse_count));
+  const ReplayMode mode = arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::patterns);
+  const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
+  options.workload = {arguments.only_operand("a trace"), mode, arguments.has("rescale"),
+                      arguments.get("scale-bytes", above_zero(parse_number))};
+  options.output = {shell_line(words), arguments.text("output").value_or(""),
+                    arguments.text("label").value_or(""), arguments.has("force")};
+  options.sampling = {mode, arguments.get("samples", above_zero(parse_count)),
+                      arguments.get("max-time", above_zero(parse_time)).value_or(60), seed};
   options.sync = arguments.get("sync", one_of(sync_names));
-  options.exchanges = arguments.get("exchange", list_of(parse_exchange)).value_or(options.exchanges);
-  options.arrivals = arguments.get("arrival", list_of(parse_arrival)).value_or(options.arrivals);
-  options.buffers = arguments.get("buffers", list_of(one_of(buffer_names))).value_or(options.buffers);
-  options.seed = arguments.get("seed", parse_count).value_or(options.seed);
-  options.placements = arguments.get("placement", parse_placements).value_or(options.placements);
-  options.explain = arguments.has("explain");
-  options.fabric = fabric_source(arguments);
-  return options;
-}
 
-bool uses_open_mpi_algorithms(const Options& options) {
-  return std::ranges::any_of(options.exchanges,
-                             [](Id exchange) { return exchange_table()[exchange].open_mpi_algorithm != 0; });
+  DesignOptions& design = options.design;
+  design.exchanges = arguments.get("exchange", list_of(parse_exchange)).value_or(design.exchanges);
+  design.placements = arguments.get("placement", parse_placements).value_or(design.placements);
+  design.arrivals = arguments.get("arrival", list_of(parse_arrival)).value_or(design.arrivals);
+  design.buffers = arguments.get("buffers", list_of(one_of(buffer_names))).value_or(design.buffers);
+  design.explain = arguments.has("explain");
+  design.fabric = fabric_source(arguments);
+  design.seed = seed;
+  return options;
 }
 
 }  // namespace a2av::replay

@@ -18,7 +18,7 @@
 #include <system_error>
 
 #include "base/varint.hpp"
-#include "trace/rank_log_format.hpp"
+#include "trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/clock.hpp"
 #include "capture/log/call_stack.hpp"
 #include "capture/log/log_writer.hpp"
-#include "trace/rank_log_format.hpp"
+#include "trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 

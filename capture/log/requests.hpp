@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "trace/rank_log_format.hpp"
+#include "trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/quantile.hpp"
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

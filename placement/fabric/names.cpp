@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "placement/fabric/fabric.hpp"
-#include "placement/host_list.hpp"
+#include "placement/launchers/host_list.hpp"
 
 namespace a2av {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/named.hpp"
 #include "base/units.hpp"
 #include "placement/fabric/readers.hpp"
-#include "placement/host_list.hpp"
-#include "placement/nodes.hpp"
+#include "placement/launchers/host_list.hpp"
+#include "placement/launchers/nodes.hpp"
 
 namespace a2av {
 namespace {

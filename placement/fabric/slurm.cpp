@@ -9,8 +9,8 @@
 #include "base/units.hpp"
 #include "placement/fabric/cabling.hpp"
 #include "placement/fabric/readers.hpp"
-#include "placement/host_list.hpp"
-#include "placement/nodes.hpp"
+#include "placement/launchers/host_list.hpp"
+#include "placement/launchers/nodes.hpp"
 
 namespace a2av {
 namespace {

@@ -90,6 +90,21 @@ void late(int milliseconds) {
   }
 }
 
+void late_for_alltoall(int milliseconds) {
+  std::array<int, 4> numbers{};
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (world_rank() == 1) usleep(1000 * milliseconds);
+  MPI_Alltoall(numbers.data(), 1, MPI_INT, &numbers[2], 1, MPI_INT, MPI_COMM_WORLD);
+  exchange(MPI_COMM_WORLD, 0);
+}
+
+/// All are alive at once, and take turns twice.
+void communicators(int count) {
+  std::vector<MPI_Comm> all;
+  while (std::ssize(all) < count) all.push_back(duplicate_of(MPI_COMM_WORLD));
+  for (int call = 0; call < 2 * count; ++call) exchange(all[call % count], call % 3);
+}
+
 /// On two ranks. Call n sends n % 1000 bytes to the other rank and n / 1000 to self.
 void distinct(int count) {
   std::vector<char> out(2 * (1000 + count / 1000));
@@ -155,6 +170,8 @@ int main(int argc, char** argv) {
       {"mismatch", mismatch},
       {"pcontrol", pcontrol},
       {"late", late},
+      {"late_for_alltoall", late_for_alltoall},
+      {"communicators", communicators},
       {"distinct", distinct},
       {"small_file_limit", small_file_limit},
       {"sites", sites}};

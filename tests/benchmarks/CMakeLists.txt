@@ -16,4 +16,7 @@ add_executable(place_benchmark place_benchmark.cpp)
 target_link_libraries(place_benchmark PRIVATE a2av_placement benchmark::benchmark_main)
 
 add_executable(scale_inputs scale_inputs.cpp)
-target_link_libraries(scale_inputs PRIVATE a2av_planning a2av_recording)
+target_link_libraries(scale_inputs PRIVATE a2av_recording a2av_trace)
+
+add_executable(start_up_benchmark start_up_benchmark.cpp)
+target_link_libraries(start_up_benchmark PRIVATE a2av_planning)

@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
-#include "generators/families.hpp"
+#include "generators/families/families.hpp"
 #include "trace/file/trace_file.hpp"
 
 #include <malloc.h>

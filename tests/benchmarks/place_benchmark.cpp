@@ -4,8 +4,8 @@
 
 #include "base/random.hpp"
 #include "placement/loads.hpp"
-#include "placement/policies.hpp"
-#include "trace/builder.hpp"
+#include "placement/policies/policies.hpp"
+#include "trace/model/builder.hpp"
 
 namespace {
 
@@ -32,12 +32,13 @@ void optimised(benchmark::State& state) {
   std::vector<Node> nodes;
   while (nodes.size() < trace.ranks / 32) nodes.push_back({"node" + std::to_string(nodes.size()), 32});
   Network network(parse_fabric("fat-tree:512x16,spines=8", "shape"), node_names(nodes));
-  PlacementJob job{trace, nodes, packed_hosts(nodes, trace.ranks), state.range(1) == 0 ? nullptr : &network};
+  PlacementProblem problem{trace, nodes, packed_hosts(nodes, trace.ranks),
+                           state.range(1) == 0 ? nullptr : &network};
   Placement placement;
-  for (auto _ : state) placement = place_optimised(job);
+  for (auto _ : state) placement = place_optimised(problem);
   state.counters["ranks"] = trace.ranks;
   state.counters["busiest_node_over_packed"] = loads_of(trace, placement.hosts, nullptr).busiest_node /
-                                               loads_of(trace, job.launched, nullptr).busiest_node;
+                                               loads_of(trace, problem.launched, nullptr).busiest_node;
 }
 
 BENCHMARK(optimised)

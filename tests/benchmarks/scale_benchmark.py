@@ -1,4 +1,4 @@
-"""scale_benchmark.py BUILD: the time and peak memory of the large jobs, at one and ten times their size."""
+"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files]: the time and peak memory of large jobs."""
 import os
 import subprocess
 import sys
@@ -34,15 +34,30 @@ def run_jobs(times):
     show(f"import, {ranks:,} ranks", A2AV, "import", "messages.csv", "-o", "t.a2av")
     show(f"info, {ranks:,} ranks", A2AV, "info", "t.a2av")
     show(f"report, {ranks:,} ranks", A2AV, "report", "t.a2av", "-o", "t.html", output="t.html")
-    show(f"planning on rank 0, {ranks:,} ranks", INPUTS, "plan", "t.a2av", "plan", output="plan")
-    show(f"another rank's plan, {ranks:,} ranks", INPUTS, "load", "plan")
     Path("logs").mkdir()
-    measure(INPUTS, "logs", 1024, calls, "logs")
+    measure(INPUTS, 1024, calls, "logs")
     show(f"join, 1,024 ranks x {calls:,} calls", A2AV, "import", "logs", "-o", "j.a2av", output="j.a2av")
     show(f"report, 1,024 ranks x {calls:,} calls", A2AV, "report", "j.a2av", "-o", "j.html", output="j.html")
 
 
-for factor in (1, 10):
+def start_up():
+    for ranks in (1_000, 10_000, 100_000, 1_000_000):
+        measure(A2AV, "generate", "stencil", "--ranks", ranks, "-o", "t.a2av", "--force")
+        print(f"start-up, {ranks:>9,} ranks: ", end="", flush=True)
+        subprocess.run([BUILD / "benchmarks/start_up_benchmark", "t.a2av"], check=True)
+
+
+def launch():
+    """A real replay under Open MPI, on however few cores there are."""
+    os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1")
+    measure(A2AV, "generate", "stencil", "--ranks", 512, "--bytes", 1024, "-o", "t.a2av")
+    show("replay, 512 ranks", "mpiexec.openmpi", "--oversubscribe", "--mca", "mpi_yield_when_idle", 1, "-np", 512,
+         BUILD / "bin/a2av-replay", "t.a2av", "--exchange", "alltoallv,sparse", "--samples", 2, "--max-time", "1h")
+
+
+PARTS = {"start-up": start_up, "launch": launch, "files": lambda: run_jobs(1), "large-files": lambda: run_jobs(10)}
+
+for part in sys.argv[2:] or PARTS:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        run_jobs(factor)
+        PARTS[part]()

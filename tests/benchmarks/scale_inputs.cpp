@@ -1,13 +1,9 @@
-// For scale_benchmark.py.
-//   scale_inputs logs RANKS CALLS FOLDER: the logs of a run that takes turns between four sparse patterns
-//   scale_inputs plan TRACE FILE:         writes the plan that rank 0 would send to the middle rank
-//   scale_inputs load FILE:               decodes it, as that rank would
+// scale_inputs RANKS CALLS FOLDER: for scale_benchmark.py, the logs of a run that takes turns between four
+// sparse patterns.
 
-#include "base/files.hpp"
 #include "base/random.hpp"
 #include "capture/log/recorder.hpp"
-#include "replay/planner.hpp"
-#include "trace/file/trace_file.hpp"
+#include "trace/model/trace.hpp"
 
 namespace {
 
@@ -48,12 +44,5 @@ void write_logs(int ranks, int calls, const std::string& folder) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  if (words.at(0) == "logs") {
-    write_logs(std::stoi(words.at(1)), std::stoi(words.at(2)), words.at(3));
-  } else if (words[0] == "plan") {
-    const Trace trace = read_trace(words.at(1));
-    write_file(words.at(2), replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks / 2)));
-  } else {
-    return replay::decode_plan(read_file(words.at(1))).kinds.empty() ? 1 : 0;
-  }
+  write_logs(std::stoi(words.at(0)), std::stoi(words.at(1)), words.at(2));
 }

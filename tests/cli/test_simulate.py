@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PATTERNS, ROOT, a2av, csv_file, json_file, said, trace_from
+from harness import BUILD, PATTERNS, ROOT, a2av, csv_file, json_file, said, table, trace_from
 
 pytestmark = pytest.mark.skipif(not (BUILD / "bin/a2av-replay-smpi").exists(), reason="built without SimGrid")
 
@@ -42,11 +42,22 @@ def test_a_narrow_spine_slows_only_the_placement_that_crosses_it():
     assert {row["placement"] for row in csv_file("r/links.csv")} == {"packed", "optimised"}
 
 
-def test_every_exchange_and_algorithm_runs_on_a_trace_of_many_forms():
-    flags = [ROOT / "tests/formats/v1/trace.a2av", "--fabric", "star:2,rate=1GB/s", "--ranks-per-node", 2]
-    assert all(total > 0 for total in totals(*flags, "--exchange", "ialltoallv,sparse,pairwise,bruck,node"))
+EXCHANGES = ["--exchange", "alltoallv,ialltoallv,sparse,pairwise,bruck,node"]
+
+
+def test_every_exchange_and_algorithm_takes_the_wires_time_for_one_message():
+    flags = [trace_from("0,80000000\n0,0\n"), "--fabric", "star:2,rate=1GB/s", "--ranks-per-node", 1]
+    wire = pytest.approx(0.08, rel=0.1)
+    assert totals(*flags, *EXCHANGES) == [wire] * 6
     for algorithm in "ring ring_light_barrier ring_one_barrier ring_mpi_barrier pair bruck ompi mpich".split():
-        assert totals(*flags, "--algorithm", algorithm)[0] > 0
+        assert totals(*flags, "--algorithm", algorithm) == [wire], algorithm
+
+
+def test_a_trace_of_many_forms_keeps_its_bytes():
+    trace = ROOT / "tests/formats/v1/trace.a2av"
+    totals(trace, "--fabric", "star:2,rate=1GB/s", "--ranks-per-node", 2, *EXCHANGES)
+    wanted = [row["off_node_bytes_sent"] for row in table("ranks", trace, "--ranks-per-node", 2)]
+    assert [row["off_node_bytes_sent"] for row in csv_file("r/ranks.csv")] == [each for each in wanted for _ in range(6)]
 
 
 def test_a_message_past_2_gib_needs_another_exchange():

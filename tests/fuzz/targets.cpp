@@ -6,19 +6,19 @@
 #include <filesystem>
 #include <fstream>
 
-#include "analysis/result_export.hpp"
-#include "analysis/result_text.hpp"
 #include "base/bytes.hpp"
 #include "base/units.hpp"
-#include "placement/launcher_files.hpp"
-#include "replay/overlap.hpp"
-#include "replay/planner.hpp"
-#include "report/info_text.hpp"
-#include "report/sections/sections.hpp"
-#include "trace/builder.hpp"
+#include "placement/launchers/launcher_files.hpp"
+#include "replay/plan/overlap.hpp"
+#include "replay/plan/planner.hpp"
+#include "report/export/result_export.hpp"
+#include "report/page/sections/sections.hpp"
+#include "report/text/info_text.hpp"
+#include "report/text/result_text.hpp"
+#include "trace/file/rank_log_format.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/import/import.hpp"
-#include "trace/rank_log_format.hpp"
+#include "trace/model/builder.hpp"
 
 namespace a2av::fuzz {
 namespace {
@@ -93,7 +93,7 @@ void fuzz_members(std::string_view input) {
 
 void fuzz_result(std::string_view input) {
   const std::string folder = folder_with(files_in(input));
-  page::ResultInput result{load_platform(folder)};
+  page::ResultInput result{read_platform(folder)};
   const Result& first = result.platform.first();
   result.samples = read_samples(folder, first);
   result.ranks = read_rank_portions(folder, first);
@@ -119,7 +119,8 @@ void fuzz_fabric(std::string_view input) {
   hosts.resize(3);
   Network network(std::move(fabric), hosts);
   network.path(0, 2);
-  link_loads(network, loads_of(trace_of_matrices(3, {{{0, 1, 5}, {2, 0, 7}}}), whole_group(3), &network));
+  link_loads(network, loads_of(trace_of_matrices(3, {{{0, 1, 5}, {2, 0, 7}}}),
+                               std::vector{HostId{0}, HostId{1}, HostId{2}}, &network));
 }
 
 void fuzz_placement(std::string_view input) {

@@ -93,7 +93,8 @@ def test_the_rest_of_the_family_is_counted_and_timed_by_default():
         "MPI_Alltoallw": 1,
         "MPI_Ialltoallw": 1,
     }
-    assert all(each["time_s"] > 0 for each in others)
+    capture(2, APPS / "mishaps", "late_for_alltoall", 500, output="late.a2av")
+    assert [each["time_s"] for each in info("late.a2av")["other_collectives"]] == [pytest.approx(0.5, rel=0.3)]
 
 
 @pytest.mark.parametrize("ours_first", [True, False])

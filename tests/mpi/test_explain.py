@@ -83,12 +83,12 @@ def test_one_overloaded_rank():
 
 
 def test_one_late_rank():
-    rows, _ = explain(matrix(lambda a, b: 1024), "--arrival", "late:5:20ms")
+    rows, _ = explain(matrix(lambda a, b: 1024), "--arrival", "late:5:100ms")
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("arrival", "saves")
 
 
 def test_one_slow_link():
-    rows, text = explain(matrix(lambda a, b: 1 << 13), env={"NETLAB_SLOW": "2:40"})
+    rows, text = explain(matrix(lambda a, b: 1 << 13), env={"NETLAB_SLOW": "2:20"})
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("slow host", "saves") and "--exclude=node2" in rows[0]["how"]
     assert [line.split()[0] for line in text.splitlines() if " is slow" in line] == ["node2"]
 

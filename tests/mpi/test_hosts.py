@@ -52,13 +52,12 @@ def capture_on(hosts, *command, launcher=(), program=A2AV, **options):
 
 @pytest.mark.parametrize("hosts", [2, 3])
 def test_a_delayed_rank_shows_as_that_late(hosts):
-    capture_on(hosts, MISHAPS, "late", 50)
+    capture_on(hosts, MISHAPS, "late", 300)
     about = info()
     assert about["hosts"] == [f"node{i}" for i in range(hosts)] and calls_of() == [call(1, list(range(hosts)))] * 9
     entries = [float(row["enter_s"]) for row in table("timings")]
     late = statistics.median(b - a for a, b in zip(entries[0::hosts], entries[1::hosts]))
-    # MPICH spins, so three ranks on two cores wait for time slices.
-    assert late == pytest.approx(0.05, abs=0.003 if is_open_mpi() or hosts == 2 else 0.015)
+    assert late == pytest.approx(0.3, rel=0.06)
     assert 0 < about["clock_error_s"] < 0.02 and about["late_hosts"][0]["host"] == "node1"
 
 
@@ -148,18 +147,19 @@ def test_a_replay_across_four_hosts():
     assert "every received byte of every pattern was right" in result.stdout
     assert json_file("r/run.json")["hosts"] == ["node0", "node1", "node2", "node3"]
     nodes = [row for row in csv_file("r/nodes.csv") if row["exchange"] == "node"]
-    assert (
-        sum(int(row["off_node_bytes_sent"]) for row in nodes)
-        == sum(int(row["off_node_bytes_received"]) for row in nodes)
-        > 0
-    )
+    a2av("derive", PATTERNS / "wrf-16.a2av", "--ranks", 8, "--scale-bytes", 0.05, "-o", "t.a2av")
+    messages = [(int(row["src"]) // 2, int(row["dst"]) // 2, int(row["bytes"])) for row in table("messages")]
+    assert [(int(row["off_node_bytes_sent"]), int(row["off_node_bytes_received"])) for row in nodes] == [
+        (sum(size for a, b, size in messages if a == host != b), sum(size for a, b, size in messages if b == host != a))
+        for host in range(4)
+    ]
 
 
 def test_deadlines_hold_across_clocks_and_a_wait_within_their_error_is_withheld():
-    flags = ["--sync", "clock", "--arrival", "together,late:1:20ms", "--samples", 9, "-o", "r"]
+    flags = ["--sync", "clock", "--arrival", "together,late:1:200ms", "--samples", 9, "-o", "r"]
     on_hosts(2, 1, MPIEXEC, "-np", 2, REPLAY, trace_from("0,64\n64,0\n"), *flags)
     together, late = csv_file("r/summary.csv")
-    assert together["wait_s"] == "" and float(late["wait_s"]) == pytest.approx(0.01, rel=0.1)
+    assert together["wait_s"] == "" and float(late["wait_s"]) == pytest.approx(0.1, rel=0.1)
     assert [row["wait_s"] == "" for row in csv_file("r/ranks.csv")] == [True, False] * 2
 
 

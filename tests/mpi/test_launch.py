@@ -66,7 +66,7 @@ def test_a_replay_under_another_mpis_launcher_fails_and_says_why():
 
 
 def test_replays_that_start_together_get_folders_of_their_own():
-    trace = trace_from("64\n")
+    trace = trace_from("400000000\n")  # its buffers take a while to fill
     run("sh", "-c", 'for i in 1 2 3 4; do "$@" --label $i & done; wait', "-", *mpirun(1), REPLAY, trace, "--samples", 1)
     assert sorted(json_file(path)["label"] for path in Path("results").glob("*/run.json")) == ["1", "2", "3", "4"]
 

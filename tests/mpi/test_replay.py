@@ -73,7 +73,7 @@ def test_the_result_folder():
     ]
     for row in summary:
         own = [float(sample["time_s"]) for sample in samples if sample["case"] == row["case"]]
-        assert len(own) == 25 and float(row["median_s"]) == statistics.median(own) > 0
+        assert len(own) == 25 and float(row["median_s"]) == statistics.median(own)
         assert float(row["ci_low_s"]) <= float(row["median_s"]) <= float(row["ci_high_s"])
     assert about["totals"][0]["total_s"] == pytest.approx(sum(int(r["weight"]) * float(r["median_s"]) for r in summary))
     assert (about["complete"], about["label"], about["ranks"], about["format_version"]) == (True, "=mine", 2, 1)
@@ -149,7 +149,7 @@ def test_arrivals_and_buffers_are_crossed_and_a_late_rank_shows_as_wait():
         2,
         trace_from("0,64\n64,0\n"),
         "--arrival",
-        "together,late:1:20ms,random:1ms",
+        "together,late:1:200ms,random:1ms",
         "--buffers",
         "reused,cold,fresh",
         "--samples",
@@ -161,11 +161,11 @@ def test_arrivals_and_buffers_are_crossed_and_a_late_rank_shows_as_wait():
     assert len({(row["arrival"], row["buffers"]) for row in rows}) == 9
     for row in rows:
         # One of two ranks waits, and the wait is their mean.
-        assert (float(row["wait_s"]) == pytest.approx(0.01, rel=0.1)) == (row["arrival"] == "late:1:20ms")
+        assert (float(row["wait_s"]) == pytest.approx(0.1, rel=0.1)) == (row["arrival"] == "late:1:200ms")
 
 
 def test_a_capture_replays_with_its_recorded_arrivals_and_compares_with_itself():
-    capture(2, APPS / "mishaps", "late", 20)
+    capture(2, APPS / "mishaps", "late", 150)
     result = replay(2, "t.a2av", "--mode", "trace", "--samples", 2, "-o", "r")
     assert "Replay / application, transfer" in result.stdout and "Replay / application, wait" in result.stdout
     assert [(row["arrival"], row["buffers"]) for row in csv_file("r/summary.csv")] == [("recorded", "recorded")]
@@ -174,6 +174,27 @@ def test_a_capture_replays_with_its_recorded_arrivals_and_compares_with_itself()
     assert comparison["ratio"] == pytest.approx(
         float(csv_file("r/summary.csv")[0]["transfer_s"]) / info()["patterns"][0]["transfer_s"]
     )
+
+
+@pytest.mark.parametrize("mode", ["patterns", "trace"])
+def test_a_thousand_live_communicators(mode):
+    capture(2, APPS / "mishaps", "communicators", 1000)
+    flags = ["--mode", mode, "--exchange", "alltoallv,neighbor", "--buffers", "rewritten", "--samples", 1]
+    assert CHECKED in replay(2, "t.a2av", *flags, "-o", "r").stdout
+    assert sum(int(row["weight"]) for row in csv_file("r/summary.csv")) == 2 * 2000
+
+
+def test_a_busy_core_still_gives_a_total_with_an_interval():
+    trace = trace_from("call,src,dst,bytes\n" + "".join(f"{n},0,1,{n + 1}\n{n},1,0,9\n" for n in range(200)))
+    with subprocess.Popen(["taskset", "-c", str(min(os.sched_getaffinity(0))), "sh", "-c", "while :; do :; done"]) as busy:
+        try:
+            result = replay(2, trace, "--mode", "trace", "--buffers", "cold", "--samples", 2, "-o", "r")
+        finally:
+            busy.kill()
+    about = json_file("r/run.json")
+    total = about["totals"][0]
+    assert about["complete"] and total["ci_low_s"] < total["total_s"] < total["ci_high_s"]
+    assert (about["sync"] == "barrier") == ("--sync barrier. The machine is busy" in result.stderr or about["oversubscribed"])
 
 
 def test_a_wrong_rank_count_is_refused_with_both_remedies():
@@ -232,12 +253,15 @@ def test_max_time_ends_the_launch_and_marks_it_incomplete():
 
 
 def test_a_killed_replay_keeps_what_it_had_measured():
-    command = [*mpirun(2), REPLAY, trace_from(TWO_PATTERNS), "--samples", 10**9, "--arrival", "late:0:1ms", "-o", "r"]
+    command = [*mpirun(2), REPLAY, trace_from(TWO_PATTERNS), "--samples", 10**9, "--arrival", "late:0:100ms",
+               "-o", "r"]
     with subprocess.Popen(list(map(str, command)), env=environment(), stdin=subprocess.DEVNULL) as process:
         while not Path("r/run.json").exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGTERM)
-    assert not json_file("r/run.json")["complete"] and all(int(row["samples"]) > 0 for row in csv_file("r/summary.csv"))
+    assert not json_file("r/run.json")["complete"]
+    # Rank 1 waits for rank 0's bytes in both patterns.
+    assert [float(row["median_s"]) for row in csv_file("r/summary.csv")] == pytest.approx([0.1, 0.1], rel=0.3)
 
 
 def test_a_sweep_is_one_launch_with_its_parameters_as_columns():

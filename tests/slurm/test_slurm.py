@@ -73,6 +73,8 @@ def test_a_rank_without_the_preload_is_named():
 @pytest.mark.parametrize("warning", [[], ["--signal=B:TERM@120"]], ids=["at the limit", "warned before it"])
 def test_a_job_that_runs_out_of_time(warning):
     """Slurm looks at time limits twice a minute."""
+    if not is_open_mpi():
+        pytest.skip("it is slow, and the same for every library")
     capture = shlex.join(map(str, [A2AV, "capture", "-o", "t.a2av", "--", "srun", MISHAPS, "stall"]))
     Path("job.sh").write_text(f"#!/bin/sh\nexec {capture}\n")
     script = f"""

@@ -1,11 +1,12 @@
 #include <numeric>
 
-#include "analysis/comparison.hpp"
-#include "analysis/result_text.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "analysis/statistics/cases.hpp"
 #include "base/random.hpp"
-#include "generators/variants.hpp"
+#include "generators/transforms/variants.hpp"
+#include "report/text/result_text.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/builder.hpp"
+#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
@@ -18,7 +19,7 @@ const Trace two_patterns = trace_of_matrices(2, {{{0, 1, 300}}, {{1, 0, 100}}, {
 Result launch_of(double seconds, const Trace& trace = two_patterns) {
   Result result = result_for(trace, "t");
   result.complete = true;
-  result.variants = {{"alltoallv", "launched", "together", "rewritten"}};
+  result.conditions = {{"alltoallv", "launched", "together", "rewritten"}};
   for (Id id = 0; id < trace.patterns.size(); ++id) {
     const double time = seconds * (id + 1);
     result.cases.push_back(
@@ -64,6 +65,17 @@ TEST_CASE("the median's interval has the textbook's order statistics") {
   CHECK(std::isnan(estimate_median(std::vector<double>{1}).low));
 }
 
+TEST_CASE("a median's interval is the narrowest that the binomial distribution allows") {
+  for (int count = 6; count <= 300; ++count) {
+    double term = std::pow(0.5, count);
+    int outside = 0;
+    for (double below = term; (below += term *= (count - outside) / (outside + 1.0)) <= 0.025;) ++outside;
+    std::vector<double> values(count);
+    std::iota(values.begin(), values.end(), 0);
+    CHECK(estimate_median(values).low == outside);
+  }
+}
+
 TEST_CASE("the ratio's interval is Welch's") {
   // Logarithms 0, 0.1, 0.2 against 1, 1.1, 1.2: a standard error of 0.08165, and t = 2.7764 at 4 degrees of
   // freedom.
@@ -86,7 +98,8 @@ TEST_CASE("intervals cover the truth in about 95% of simulated trials") {
       return covers_one(estimate_median(values));
     });
     INFO(count << " values: " << coverage);
-    CHECK((coverage > 0.935 && coverage < 0.985));
+    CHECK(coverage > 0.935);
+    CHECK(coverage < 0.985);
   }
   CHECK(coverage_of([&] {
           std::vector<std::vector<double>> rounds(12, std::vector<double>(30));
@@ -105,7 +118,8 @@ TEST_CASE("intervals cover the truth in about 95% of simulated trials") {
       }
       return covers_one(estimate_ratio(a, b));
     });
-    CHECK((coverage > 0.935 && coverage < 0.975));
+    CHECK(coverage > 0.935);
+    CHECK(coverage < 0.975);
   }
 }
 
@@ -119,12 +133,14 @@ TEST_CASE("a verdict needs the whole interval") {
 
 TEST_CASE("the spread between launches decides, where there are several") {
   const Comparison single = compared(platform_of({1}), platform_of({1.2}));
-  CHECK((near(single.total.baseline, 4) && near(single.total.ratio.value, 1.2) &&
-         single.total.verdict == Verdict::slower));
+  CHECK(near(single.total.baseline, 4));
+  CHECK(near(single.total.ratio.value, 1.2));
+  CHECK(single.total.verdict == Verdict::slower);
   CHECK(warns(single, "each side is one launch"));
   const Comparison noisy = compared(platform_of({0.8, 1, 1.25}), platform_of({1, 1.2, 1.44}));
-  CHECK((near(noisy.total.ratio.value, 1.2) && noisy.total.verdict == Verdict::inconclusive &&
-         noisy.warnings.empty()));
+  CHECK(near(noisy.total.ratio.value, 1.2));
+  CHECK(noisy.total.verdict == Verdict::inconclusive);
+  CHECK(noisy.warnings.empty());
   CHECK(gate_status({&single, 1}, 0.05) == 3);
   CHECK(gate_status({&single, 1}, 0.3) == 0);
   CHECK(gate_status({&noisy, 1}, 0.05) == 4);
@@ -134,12 +150,16 @@ TEST_CASE("patterns match by content, in any order, or else by origin") {
   const Platform baseline = platform_of({1});
   const Comparison partial =
       compared(baseline, {"other", {launch_of(1, trace_of_matrices(2, {{{1, 1, 100}}, {{0, 1, 300}}}))}});
-  CHECK((near(partial.total.ratio.value, 2) && near(partial.baseline_share, 600.0 / 700) &&
-         near(partial.other_share, 0.75)));
-  CHECK((warns(partial, "85.7%") && warns(partial, "weights differ") && gate_status({&partial, 1}, 10) == 4));
+  CHECK(near(partial.total.ratio.value, 2));
+  CHECK(near(partial.baseline_share, 600.0 / 700));
+  CHECK(near(partial.other_share, 0.75));
+  CHECK(warns(partial, "85.7%"));
+  CHECK(warns(partial, "weights differ"));
+  CHECK(gate_status({&partial, 1}, 10) == 4);
 
   const Platform balanced{"balanced", {launch_of(1, with_balance(two_patterns, Balance::dense))}};
-  CHECK((compared(baseline, balanced).match == Match::origin && compared(baseline, balanced).complete));
+  CHECK(compared(baseline, balanced).match == Match::origin);
+  CHECK(compared(baseline, balanced).complete);
   CHECK(
       contains(error_of([&] { compare(baseline, balanced, Match::content, 0.05); }), "no pattern in common"));
 }
@@ -150,7 +170,7 @@ TEST_CASE("what else differs is listed") {
   a.launches[0].mpi = "Open MPI v4.1.4, package: Debian";
   b.launches[0].mpi = "Open MPI v5.0.11, package: other";
   b.launches[0].tuning = {{"UCX_TLS", "rc"}};
-  b.launches[0].variants[0].buffers = "cold";
+  b.launches[0].conditions[0].buffers = "cold";
   std::vector<std::string> found;
   for (const Difference& each : compared(a, b).differences)
     found.push_back(each.what + ": " + each.baseline + " / " + each.other);
@@ -162,10 +182,11 @@ TEST_CASE("what else differs is listed") {
 TEST_CASE("a winner's flags are given only if it clearly wins") {
   const auto text_with = [](double seconds) {
     Result result = launch_of(1);
-    result.variants.push_back({"tuned", "launched", "together", "rewritten"});
-    for (const Case& entry : launch_of(seconds).cases) result.cases.emplace_back(entry).variant = 1;
+    result.conditions.push_back({"tuned", "launched", "together", "rewritten"});
+    for (const Case& entry : launch_of(seconds).cases) result.cases.emplace_back(entry).condition = 1;
     return winners_text(result, [](const std::string& exchange) { return "--use " + exchange; });
   };
   CHECK(contains(text_with(0.5), "--use tuned"));
-  CHECK((!contains(text_with(0.995), "--use") && contains(text_with(0.995), "within noise of alltoallv")));
+  CHECK(!contains(text_with(0.995), "--use"));
+  CHECK(contains(text_with(0.995), "within noise of alltoallv"));
 }

@@ -1,7 +1,9 @@
-#include "analysis/result_folder.hpp"
-#include "replay/casting.hpp"
+#include "analysis/explain/outcomes.hpp"
+#include "replay/experiments/traffic_part.hpp"
+#include "report/text/result_text.hpp"
+#include "result/result_folder.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/builder.hpp"
+#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::replay;
@@ -12,10 +14,10 @@ namespace {
 Result explained(const std::vector<Estimate>& times) {
   Result result = result_for(trace_of_matrices(2, {{{0, 1, 8}}}), "t");
   result.hosts = {"a"};
-  result.processes = {{0}, {0}};
+  result.processes = {{HostId{0}}, {HostId{0}}};
   result.explanation = {{}, {{1e9}}, 0.5};
   for (Id id = 0; id < times.size(); ++id) {
-    result.variants.push_back({"alltoallv", "launched", "together", "rewritten", std::to_string(id)});
+    result.conditions.push_back({"alltoallv", "launched", "together", "rewritten", std::to_string(id)});
     result.cases.push_back({0, "MPI_Alltoallv", 1, id, 9, 0, times[id]});
     if (id > 0) result.explanation->experiments.push_back({id, "placement", std::to_string(id)});
   }
@@ -47,27 +49,21 @@ TEST_CASE("clear savings come first, and a placement that lowers no load claims 
 TEST_CASE("a host is slow only against at least two others") {
   const std::vector<HostRates> rates{{9, 100, 100}, {9, 25, 90}, {9, 100, 100}};
   const auto shares = shortfalls(rates, std::vector<Rank>(3, 2));
-  CHECK((shares[0].sent == 1 && shares[1].sent == 0.25 && shares[1].received == 1));
+  CHECK(shares[0].sent == 1);
+  CHECK(shares[1].sent == 0.25);
+  CHECK(shares[1].received == 1);
   CHECK(shortfalls(rates, std::vector<Rank>{40, 1, 40})[1].sent == 1);  // one rank cannot fill a link
   CHECK(shortfalls(std::span(rates).first(2), std::vector<Rank>(2, 2))[1].sent == 1);
 }
 
 TEST_CASE("the parts of the traffic divide its cells") {
   const Trace trace = trace_of_matrices(3, {{{0, 0, 1}, {0, 1, 10}, {0, 2, 100}, {2, 1, 1000}}});
-  const Group hosts{0, 0, 1};
+  const auto hosts = on_hosts({0, 0, 1});
   const std::vector<HostRates> shares{{1, 1, 1}, {1, 0.5, 1}};
-  const auto bytes = [&](Part part) { return total_bytes(with_part(trace, part, hosts, shares)); };
-  CHECK((bytes(Part::on_node) == 11 && bytes(Part::off_node) == 1100 && bytes(Part::empty) == 0));
-  CHECK((bytes(Part::even_links) == 611 && bytes(Part::balanced) == 1111));
-}
-
-TEST_CASE("a process gets the plan of the rank that it plays") {
-  const Trace trace = trace_of_matrices(3, {{{0, 1, 10}}});
-  Programme programme;
-  programme.placements.push_back({"turned", {0, 0, 0}, {2, 0, 1}, {}});
-  programme.stagings.push_back({});
-  const Plan plan = Casting(trace, programme).plan_for(0, 2);
-  CHECK((plan.rank == 0 && plan.communicators[0].position == 0 &&
-         plan.communicators[0].ranks == Group{2, 0, 1}));
-  CHECK(plan.kinds[0].sends == std::vector<Message>{{1, 10, 0}});
+  const auto bytes = [&](TrafficPart part) { return total_bytes(with_part(trace, part, hosts, shares)); };
+  CHECK(bytes(TrafficPart::on_node) == 11);
+  CHECK(bytes(TrafficPart::off_node) == 1100);
+  CHECK(bytes(TrafficPart::empty) == 0);
+  CHECK(bytes(TrafficPart::even_links) == 611);
+  CHECK(bytes(TrafficPart::balanced) == 1111);
 }

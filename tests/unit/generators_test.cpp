@@ -1,16 +1,17 @@
 #include <map>
 #include <set>
 
+#include "analysis/profile/pattern_metrics.hpp"
 #include "base/units.hpp"
-#include "generators/families.hpp"
-#include "generators/imbalance.hpp"
-#include "generators/rescale.hpp"
-#include "generators/variants.hpp"
+#include "generators/families/families.hpp"
+#include "generators/families/imbalance.hpp"
+#include "generators/transforms/rescale.hpp"
+#include "generators/transforms/variants.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/builder.hpp"
 #include "trace/file/trace_file.hpp"
-#include "trace/metrics.hpp"
-#include "trace/validate.hpp"
+#include "trace/model/builder.hpp"
+#include "trace/model/traffic.hpp"
+#include "trace/model/validate.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
@@ -121,8 +122,10 @@ TEST_CASE("the families have their shapes") {
     const Recipe recipe{.ranks = nodes * 60, .ranks_per_node = 60};
     const PatternMetrics balanced = metrics("node-balanced", recipe)[0];
     const PatternMetrics crowded = metrics("node-unbalanced", recipe)[0];
-    CHECK((balanced.senders == crowded.senders && balanced.nodes->off_node == crowded.nodes->off_node));
-    CHECK((near(balanced.nodes->imbalance, 1, 0.02) && near(crowded.nodes->imbalance, nodes / 2.0)));
+    CHECK(balanced.senders == crowded.senders);
+    CHECK(balanced.nodes->off_node == crowded.nodes->off_node);
+    CHECK(near(balanced.nodes->imbalance, 1, 0.02));
+    CHECK(near(crowded.nodes->imbalance, nodes / 2.0));
   }
 }
 
@@ -223,8 +226,9 @@ TEST_CASE("real patterns take any imbalance at the same total and number of mess
         for (Id id = 0; id < trace.patterns.size(); ++id) {
           const std::vector<Cell>& before = trace.patterns[id].cells;
           const std::vector<Cell>& after = variant.patterns[id].cells;
-          CHECK((bytes_of(after) == bytes_of(before) && after.size() == before.size() &&
-                 has_imbalance(after, trace.ranks, imbalance, side)));
+          CHECK(bytes_of(after) == bytes_of(before));
+          CHECK(after.size() == before.size());
+          CHECK(has_imbalance(after, trace.ranks, imbalance, side));
           std::set<std::pair<Rank, Rank>> pairs;
           for (const auto* cells : {&before, &after}) {
             for (const Cell& cell : *cells) pairs.emplace(cell.src, cell.dst);

@@ -14,7 +14,9 @@ void check_all_read_alike(std::initializer_list<const char*> texts) {
     INFO(text);
     Trace trace;
     CHECK(error_of([&] { trace = import_text(text, "t", {}); }) == "no error");
-    CHECK((trace.ranks == 3 && trace.calls.size() == 1 && trace.patterns[0].cells == expected));
+    CHECK(trace.ranks == 3);
+    CHECK(trace.calls.size() == 1);
+    CHECK(trace.patterns[0].cells == expected);
   }
 }
 
@@ -65,7 +67,8 @@ TEST_CASE("a dense matrix reads alike however it was saved") {
 
 TEST_CASE("a pivot table's labels are rank numbers") {
   const Trace trace = import_text("src,0,5\n2,10,\n4,,20\n", "t", {});
-  CHECK((trace.ranks == 6 && trace.patterns[0].cells == std::vector<Cell>{{2, 0, 10}, {4, 5, 20}}));
+  CHECK(trace.ranks == 6);
+  CHECK(trace.patterns[0].cells == std::vector<Cell>{{2, 0, 10}, {4, 5, 20}});
 }
 
 TEST_CASE("Matrix Market and UCC") {

@@ -37,13 +37,11 @@ void write_log(const std::string& path, int rank, int calls, const std::vector<C
 }
 
 Trace join_folder(const ScratchFolder& folder) {
-  return join_logs(sort_into_jobs(find_rank_logs(folder / "")).at(0), false);
+  return join_logs(sort_into_launches(find_rank_logs(folder / "")).at(0), false);
 }
 
-std::vector<Event> starts(std::initializer_list<Id> calls) {
-  std::vector<Event> events;
-  for (const Id call : calls) events.push_back({call, false});
-  return events;
+std::vector<Id> merged(const std::vector<std::vector<Id>>& starts, const std::vector<const Group*>& members) {
+  return merge_orders({starts.begin(), starts.end()}, members);
 }
 
 }  // namespace
@@ -58,8 +56,9 @@ TEST_CASE("a log that is cut or damaged anywhere keeps its valid prefix") {
     std::string damaged = file;
     damaged[at] ^= 0x40;
     const RankLog cut = decode_rank_log(file.substr(0, at), "log");
-    REQUIRE((!cut.ended && cut.calls.size() >= kept &&
-             decode_rank_log(damaged, "log").calls.size() == cut.calls.size()));
+    REQUIRE(!cut.ended);
+    REQUIRE(cut.calls.size() >= kept);
+    REQUIRE(decode_rank_log(damaged, "log").calls.size() == cut.calls.size());
     kept = cut.calls.size();
   }
   CHECK(kept == 20);
@@ -111,9 +110,17 @@ TEST_CASE("calls are numbered in an order that agrees with every rank's, where o
   const Group all{0, 1, 2};
   const Group low{0, 1};
   const Group high{2};
-  CHECK(merge_orders({starts({3, 4, 0}), starts({3, 4, 0}), starts({2, 1, 0})},
-                     {&all, &high, &high, &low, &low}) == std::vector<Id>{3, 2, 4, 1, 0});
-  CHECK(merge_orders({starts({1, 0, 2}), starts({0, 1, 2})}, {&low, &low, &low}) == std::vector<Id>{1, 0, 2});
+  CHECK(merged({{3, 4, 0}, {3, 4, 0}, {2, 1, 0}}, {&all, &high, &high, &low, &low}) ==
+        std::vector<Id>{3, 2, 4, 1, 0});
+  CHECK(merged({{1, 0, 2}, {0, 1, 2}}, {&low, &low, &low}) == std::vector<Id>{1, 0, 2});
+}
+
+TEST_CASE("a rank's position comes from the logged runs") {
+  const RankRuns runs{{9, -3, 3}, {4, 0, 1}, {10, 2, 2}};
+  const Group ranks{9, 6, 3, 4, 10, 12};
+  CHECK(ranks_of(runs) == ranks);
+  for (Rank rank = 0; rank < 16; ++rank)
+    CHECK(position_in(runs, rank).value_or(6) == std::ranges::find(ranks, rank) - ranks.begin());
 }
 
 TEST_CASE("calls that share a handle are told apart by their variables") {
@@ -122,7 +129,9 @@ TEST_CASE("calls that share a handle are told apart by their variables") {
   for (std::uint64_t i = 0; i < 2; ++i) requests.start(7, &variables[i], {{.sequence = i}});
   const auto second = requests.claim(7, &variables[1]);
   const auto first = requests.claim(7, &variables[2]);
-  REQUIRE((first && second && !requests.claim(7, variables.data())));
+  REQUIRE(first);
+  REQUIRE(second);
+  REQUIRE(!requests.claim(7, variables.data()));
   CHECK(requests.complete(*second).record.sequence == 1);
   CHECK(requests.complete(*first).record.sequence == 0);
 }

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "base/random.hpp"
-#include "placement/host_list.hpp"
-#include "placement/launcher_files.hpp"
-#include "placement/link_table.hpp"
-#include "placement/policies.hpp"
+#include "placement/fabric/link_table.hpp"
+#include "placement/launchers/host_list.hpp"
+#include "placement/launchers/launcher_files.hpp"
+#include "placement/policies/policies.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/builder.hpp"
+#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
@@ -16,6 +16,7 @@ using Nodes = std::vector<Node>;
 namespace {
 
 const Names four{"n01", "N02.cluster", "n03", "n04"};
+const std::vector<HostId> one_rank_on_each_of_four{HostId{0}, HostId{1}, HostId{2}, HostId{3}};
 
 Fabric sample(const std::string& name, bool with_names = true) {
   const std::string folder = SOURCE_DIR "/tests/fabrics/";
@@ -27,7 +28,7 @@ Network shaped(const std::string& shape) {
   return {fabric, host_names(fabric)};
 }
 
-PlacementJob job_for(const Trace& trace, const std::vector<Rank>& slots, Network* network = nullptr) {
+PlacementProblem problem_for(const Trace& trace, const std::vector<Rank>& slots, Network* network = nullptr) {
   Nodes nodes;
   for (const Rank count : slots) nodes.push_back({"n" + std::to_string(nodes.size()), count});
   return {trace, nodes, packed_hosts(nodes, trace.ranks), network};
@@ -76,7 +77,8 @@ TEST_CASE("hostfiles of every launcher give the same nodes") {
 TEST_CASE("topology.conf gives the tree") {
   Network network(sample("topology.conf", false), four);
   CHECK(network.warnings().empty());
-  CHECK((network.hops(0, 1) == 2 && network.hops(0, 3) == 4));
+  CHECK(network.hops(0, 1) == 2);
+  CHECK(network.hops(0, 3) == 4);
   Network shown(
       parse_fabric("SwitchName=top Level=1 LinkSpeed=1 Nodes=n[01-04] Switches=s[0-1]\n"
                    "SwitchName=s0 Level=0 LinkSpeed=1 Nodes=n[01-02]\nSwitchName=s1 Nodes=n[03-04]\n",
@@ -103,12 +105,17 @@ TEST_CASE("ibnetdiscover gives hosts, rails and rates") {
   CHECK(network.hops(0, 2) == 3);
   // The trunk's cables, 4x and 1x, share the bytes by their rates, and n03's two rails evenly.
   const Trace trace = trace_of_matrices(4, {{{0, 2, 1000}}});
-  const auto links = link_loads(network, loads_of(trace, whole_group(4), &network));
+  const auto links = link_loads(network, loads_of(trace, one_rank_on_each_of_four, &network));
   REQUIRE(links.size() == 3);
-  CHECK((links[0].from == "n01" && links[0].load == 1000));
-  CHECK((links[1].from == "left" && links[1].cables == 2 && near(links[1].forward, 1000) &&
-         near(links[1].load, 800)));
-  CHECK((links[2].from == "n03" && links[2].backward == 1000 && links[2].load == 500));
+  CHECK(links[0].from == "n01");
+  CHECK(links[0].load == 1000);
+  CHECK(links[1].from == "left");
+  CHECK(links[1].cables == 2);
+  CHECK(near(links[1].forward, 1000));
+  CHECK(near(links[1].load, 800));
+  CHECK(links[2].from == "n03");
+  CHECK(links[2].backward == 1000);
+  CHECK(links[2].load == 500);
 }
 
 TEST_CASE("what a map leaves out is not made up") {
@@ -120,15 +127,17 @@ TEST_CASE("what a map leaves out is not made up") {
 
   Network partly(parse_fabric("SwitchName=a Nodes=n[0-1]", "t"), Names{"n0", "n1", "n2", "n3"});
   const Trace trace = shuffled_cliques({8}, 1);
-  PlacementJob job = job_for(trace, {4, 4, 4, 4}, &partly);
-  PlacementJob plain = job_for(trace, {4, 4, 4, 4});
-  CHECK(place("optimised", job) == place("optimised", plain));
+  PlacementProblem problem = problem_for(trace, {4, 4, 4, 4}, &partly);
+  PlacementProblem plain = problem_for(trace, {4, 4, 4, 4});
+  CHECK(place("optimised", problem) == place("optimised", plain));
 }
 
 TEST_CASE("a GM map lists each cable twice") {
   Network network(sample("gm.map"), four);
   CHECK(network.warnings().empty());
-  CHECK((network.fabric().links.size() == 5 && network.hops(0, 1) == 2 && network.hops(1, 3) == 3));
+  CHECK(network.fabric().links.size() == 5);
+  CHECK(network.hops(0, 1) == 2);
+  CHECK(network.hops(1, 3) == 3);
   CHECK(contains(error_of([] { parse_fabric("h - a\n2\n0 s - x 1\naddress 1\n", "m"); }), "line 4"));
 }
 
@@ -140,8 +149,9 @@ TEST_CASE("shapes have their known distances") {
   CHECK(shaped("torus:4x4").hops(0, 15) == 4);
   Network dragonfly = shaped("dragonfly:5x4x1");
   for (Id host = 1; host < 20; ++host) CHECK(dragonfly.hops(0, host) <= 5);
-  CHECK((parse_rate("100Gbit/s") == 12.5e9 && parse_rate("100 Gbps") == 12.5e9 &&
-         parse_rate("12.5GB/s") == 12.5e9));
+  CHECK(parse_rate("100Gbit/s") == 12.5e9);
+  CHECK(parse_rate("100 Gbps") == 12.5e9);
+  CHECK(parse_rate("12.5GB/s") == 12.5e9);
   CHECK(contains(error_of([] { parse_rate("100G"); }), "not a rate"));
   CHECK(contains(error_of([] { parse_fabric("fat-tree:100000x100000", "f"); }), "limit"));
 }
@@ -149,49 +159,52 @@ TEST_CASE("shapes have their known distances") {
 TEST_CASE("loads are of each call's busiest node and link") {
   Network network = shaped("fat-tree:2x2,spines=1");
   const Trace trace = trace_of_matrices(4, {{{0, 2, 100}, {1, 3, 50}, {1, 1, 999}}, {{2, 3, 30}}});
-  const Loads loads = loads_of(trace, whole_group(4), &network);
-  CHECK((loads.off_node == 180 && loads.busiest_node == 130 && loads.busiest_link == 180 &&
-         loads.most_hops == 4));
+  const Loads loads = loads_of(trace, one_rank_on_each_of_four, &network);
+  CHECK(loads.off_node == 180);
+  CHECK(loads.busiest_node == 130);
+  CHECK(loads.busiest_link == 180);
+  CHECK(loads.most_hops == 4);
   CHECK(near(loads.mean_hops, (150 * 4 + 30 * 2) / 180.0));
   Network wide = shaped("fat-tree:2x2,spines=2");
-  CHECK(loads_of(trace, whole_group(4), &wide).busiest_link == 130);
+  CHECK(loads_of(trace, one_rank_on_each_of_four, &wide).busiest_link == 130);
   CHECK(wide.path(0, 2)[1] != wide.path(0, 3)[1]);
 }
 
 TEST_CASE("simple policies respect unequal nodes") {
   const Trace trace = trace_of_matrices(5, {{{0, 1, 1}}});
-  PlacementJob job = job_for(trace, {1, 3, 2});
-  CHECK(place("packed", job).hosts == Group{0, 1, 1, 1, 2});
-  CHECK(place("spread", job) == Placement{{0, 1, 2, 1, 2}, {0, 0, 0, 1, 1}});
-  CHECK(contains(error_of([&] { place("recorded", job); }), "does not say"));
+  PlacementProblem problem = problem_for(trace, {1, 3, 2});
+  CHECK(place("packed", problem).hosts == on_hosts({0, 1, 1, 1, 2}));
+  CHECK(place("spread", problem) == Placement{on_hosts({0, 1, 2, 1, 2}), {0, 0, 0, 1, 1}});
+  CHECK(contains(error_of([&] { place("recorded", problem); }), "does not say"));
 }
 
 TEST_CASE("balanced separates the senders, and pairs them with receivers") {
   const Trace trace = trace_of_matrices(4, {{{0, 2, 100}, {1, 3, 100}}});
-  PlacementJob job = job_for(trace, {2, 2});
-  const Group hosts = place("balanced", job).hosts;
-  CHECK((hosts[0] != hosts[1] && hosts[2] != hosts[3]));
+  PlacementProblem problem = problem_for(trace, {2, 2});
+  const auto hosts = place("balanced", problem).hosts;
+  CHECK(hosts[0] != hosts[1]);
+  CHECK(hosts[2] != hosts[3]);
 }
 
 TEST_CASE("every policy fits the slots, and survives every launcher's file") {
   CHECK(holds([] {
     const Trace trace = draw_trace();
     const auto slots = static_cast<Rank>(draw(1, trace.ranks));
-    PlacementJob job =
-        job_for(trace, std::vector<Rank>((trace.ranks + slots - 1) / slots + draw(0, 1), slots));
+    PlacementProblem problem =
+        problem_for(trace, std::vector<Rank>((trace.ranks + slots - 1) / slots + draw(0, 1), slots));
     const auto launcher = launcher_names[draw(0, 2)].value;
-    job.nodes = usable_nodes(launcher, job.nodes, trace.ranks);
-    const auto policies = usable_policies(job);
+    problem.nodes = usable_nodes(launcher, problem.nodes, trace.ranks);
+    const auto policies = usable_policies(problem);
     const std::string& policy = policies[draw(0, policies.size() - 1)];
-    const Placement placement = place(policy, job);
+    const Placement placement = place(policy, problem);
     for (Rank rank = 0; rank < trace.ranks; ++rank) {
-      if (placement.slots[rank] >= job.nodes[placement.hosts[rank]].slots)
+      if (placement.slots[rank] >= problem.nodes[number_of(placement.hosts[rank])].slots)
         return policy + " overfills a node";
     }
     bool by_name = false;
-    const Placement back = on_nodes(
-        parse_launcher_file(launcher_file(launcher, placement, job.nodes), "f", trace.ranks, job.nodes),
-        job.nodes, by_name);
+    const Placement back = on_nodes(parse_launcher_file(launcher_file(launcher, placement, problem.nodes),
+                                                        "f", trace.ranks, problem.nodes),
+                                    problem.nodes, by_name);
     const bool same = launcher == Launcher::slurm ? back.hosts == placement.hosts : back == placement;
     return by_name && same ? std::string() : policy + " comes back changed";
   }));
@@ -199,7 +212,7 @@ TEST_CASE("every policy fits the slots, and survives every launcher's file") {
 
 TEST_CASE("launcher files say what their manuals do") {
   const Nodes nodes{{"a", 2}, {"b", 2}};
-  const Placement placement{{1, 0, 0, 1}, {0, 1, 0, 1}};
+  const Placement placement{on_hosts({1, 0, 0, 1}), {0, 1, 0, 1}};
   CHECK(launcher_file(Launcher::openmpi, placement, nodes) ==
         "rank 0=b slot=0\nrank 1=a slot=1\nrank 2=a slot=0\nrank 3=b slot=1\n");
   CHECK(launcher_file(Launcher::slurm, placement, nodes) == "b\na\na\nb\n");
@@ -209,7 +222,7 @@ TEST_CASE("launcher files say what their manuals do") {
        {"Rank 3 = +n1 slot=1:0-2\nrank 0=B slot=0:4\nrank 1=a.example slot=0\nrank 2=a slot=1\n", "b,a*2\nb",
         "1-2\n0,3", "Host;Rank\nb;0\na;1\na;2\nb;3"}) {
     CHECK(on_nodes(parse_launcher_file(text, "f", 4, nodes), nodes, by_name) ==
-          Placement{{1, 0, 0, 1}, {0, 0, 1, 1}});
+          Placement{on_hosts({1, 0, 0, 1}), {0, 0, 1, 1}});
   }
   CHECK(contains(error_of([&] { parse_launcher_file("0,1,1,2", "f", 4, nodes); }), "rank 1 is placed twice"));
   CHECK(contains(error_of([&] { parse_launcher_file("a\nb\n", "f", 4, nodes); }), "rank 2 is missing"));
@@ -222,8 +235,8 @@ TEST_CASE("optimised recovers shuffled cliques exactly") {
                                          std::vector<Rank>(7, 40), std::vector<Rank>{3, 12, 5, 8, 20}}) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
       const Trace trace = shuffled_cliques(sizes, seed);
-      PlacementJob job = job_for(trace, sizes);
-      CHECK(loads_of(trace, place("optimised", job).hosts, nullptr).off_node == 0);
+      PlacementProblem problem = problem_for(trace, sizes);
+      CHECK(loads_of(trace, place("optimised", problem).hosts, nullptr).off_node == 0);
     }
   }
 }
@@ -231,9 +244,9 @@ TEST_CASE("optimised recovers shuffled cliques exactly") {
 TEST_CASE("optimised keeps cliques below one switch, and leaves uniform traffic alone") {
   Network network = shaped("fat-tree:4x2,spines=1");
   const Trace cliques = shuffled_cliques(std::vector<Rank>(4, 8), 1);
-  PlacementJob job = job_for(cliques, std::vector<Rank>(8, 4), &network);
-  CHECK(loads_of(cliques, place("optimised", job).hosts, &network).most_hops == 2);
+  PlacementProblem problem = problem_for(cliques, std::vector<Rank>(8, 4), &network);
+  CHECK(loads_of(cliques, place("optimised", problem).hosts, &network).most_hops == 2);
   const Trace uniform = shuffled_cliques({12}, 1);
-  PlacementJob plain = job_for(uniform, {4, 4, 4});
+  PlacementProblem plain = problem_for(uniform, {4, 4, 4});
   CHECK(place("optimised", plain).hosts == plain.launched);
 }

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
-#include "trace/builder.hpp"
+#include "trace/model/builder.hpp"
 
 namespace a2av::testing {
 

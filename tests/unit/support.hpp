@@ -2,6 +2,7 @@
 
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #else
 #include <catch2/catch.hpp>
 #endif
@@ -10,7 +11,7 @@
 #include <functional>
 #include <string>
 
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av::testing {
 
@@ -19,6 +20,12 @@ inline bool near(double value, double expected, double tolerance = 1e-9) {
 }
 inline bool contains(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
+}
+
+inline std::vector<HostId> on_hosts(std::initializer_list<Id> numbers) {
+  std::vector<HostId> hosts;
+  for (const Id number : numbers) hosts.push_back(HostId{number});
+  return hosts;
 }
 
 /// The message of the Error that `action` throws, or "no error".

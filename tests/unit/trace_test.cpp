@@ -1,12 +1,12 @@
+#include "analysis/profile/profile.hpp"
 #include "base/files.hpp"
+#include "report/export/trace_tables.hpp"
+#include "report/heat/heat.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/builder.hpp"
-#include "trace/export/export.hpp"
 #include "trace/file/container.hpp"
 #include "trace/file/trace_file.hpp"
-#include "trace/heat.hpp"
 #include "trace/import/import.hpp"
-#include "trace/profile.hpp"
+#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
@@ -38,7 +38,7 @@ Trace detailed_trace() {
       true, {{0, true, true}, {2, true, true}}, {{1, 5}, {2, 6}, {7, 9}, {0, 11}}, {0, 300, 0, 1}};
   trace.sites = {{{"app", 16, "main", "app.c", 3}}};
   trace.hosts = {"a"};
-  trace.processes = {{0, "0-3", 0, 0}, {no_id, "", 1, unknown_clock_error}};
+  trace.processes = {{HostId{0}, "0-3", 0, 0}, {no_host, "", 1, unknown_clock_error}};
   trace.tallies = {{"MPI_Alltoall", 2, 30}};
   trace.grid = {2, 1};
   trace.sweep = {{"imbalance"}, {{1.5}}};
@@ -116,8 +116,9 @@ TEST_CASE("what is exported imports as the same patterns") {
   const ScratchFolder folder;
   CHECK(holds([&]() -> std::string {
     const Trace trace = draw_trace();
-    const Trace back = import_trace(exported(folder, trace, write_messages, "m"),
-                                    {.members = exported(folder, trace, write_members, "g")});
+    const Trace back =
+        import_trace(exported(folder, trace, write_messages, "m"),
+                     {.members = exported(folder, trace, row_named(export_tables(), "members").write, "g")});
     if (back.patterns != trace.patterns || back.groups != trace.groups || back.calls != trace.calls)
       return "messages and members";
     for (Write* write : {write_dense, write_matrix_market}) {
@@ -151,7 +152,8 @@ TEST_CASE("metrics count idle ranks and the diagonal") {
   CHECK(near(metrics.nodes->imbalance, 60.0 / 40));
   CHECK(metrics.message_bytes.median == 25);
   CHECK(metrics.shape == "sparse");
-  CHECK((all[1].send_imbalance == 1 && all[1].shape == "empty"));
+  CHECK(all[1].send_imbalance == 1);
+  CHECK(all[1].shape == "empty");
 }
 
 TEST_CASE("wait, transfer and time follow their definitions, and are withheld within the clocks' error") {
@@ -161,10 +163,12 @@ TEST_CASE("wait, transfer and time follow their definitions, and are withheld wi
   CHECK(near(times().time, 1000e-9));
   CHECK(near(times().wait, (700 + 100 + 0) / 3e9));
   CHECK(near(times().transfer, 400e-9));
-  trace.processes = {{no_id, "", 0, 0}, {no_id, "", 1, 300}, {no_id, "", 1, 300}};
-  CHECK((std::isnan(times().wait) && near(times().transfer, 400e-9)));
-  trace.processes[2] = {no_id, "", 2, 100};
-  CHECK((std::isnan(times().transfer) && near(times().time, 1000e-9)));
+  trace.processes = {{no_host, "", 0, 0}, {no_host, "", 1, 300}, {no_host, "", 1, 300}};
+  CHECK(std::isnan(times().wait));
+  CHECK(near(times().transfer, 400e-9));
+  trace.processes[2] = {no_host, "", 2, 100};
+  CHECK(std::isnan(times().transfer));
+  CHECK(near(times().time, 1000e-9));
 }
 
 TEST_CASE("a total does not count communicators side by side twice") {
@@ -185,3 +189,19 @@ TEST_CASE("binning keeps a lone heavy cell, and every scale keeps zero apart") {
                    decades.labels[decades.class_of(1'000'001)]} ==
         std::array<std::string, 3>{"1 - 10", "11 - 100", "> 1,000,000"});
 }
+
+TEST_CASE("a node's time and its wait are each the longest of its ranks'") {
+  const std::vector<Portion> ranks{
+      {"b", {1, 2, 3, 4}, 5, 1}, {"b", {10, 20, 30, 40}, 4, 3}, {"c", {}, 1, 1}, {"c", {}}};
+  const std::vector<Portion> nodes = node_portions(ranks, std::vector<std::string>{"a", "b"});
+  REQUIRE(nodes.size() == 3);
+  CHECK(std::isnan(nodes[0].time));
+  CHECK(nodes[1].traffic.off_node_received == 44);
+  CHECK(nodes[1].time == 5);
+  CHECK(nodes[1].wait == 3);
+  CHECK(std::isnan(nodes[2].time));
+}
+
+static_assert(!std::is_convertible_v<Rank, ProcessId> && !std::is_convertible_v<ProcessId, Rank> &&
+              !std::is_convertible_v<Rank, HostId> && !std::is_convertible_v<HostId, Rank> &&
+              !std::is_convertible_v<ProcessId, HostId> && !std::is_convertible_v<HostId, ProcessId>);

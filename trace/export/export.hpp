@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/files.hpp"
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 
@@ -23,16 +23,6 @@ struct Export {
 };
 
 using Write = void(const Export&);
-Write write_messages, write_members, write_calls, write_timings, write_page_faults, write_patterns,
-    write_ranks, write_nodes;
 Write write_dense, write_matrix_market, write_ucc;
-
-struct ExportTable {
-  std::string_view name;
-  std::string_view description;
-  Write* write;
-};
-
-std::span<const ExportTable> export_tables();
 
 }  // namespace a2av

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "trace/export/export.hpp"
-#include "trace/metrics.hpp"
+#include "trace/model/traffic.hpp"
 
 namespace a2av {
 namespace {
@@ -49,47 +49,47 @@ Matrix matrix_of(const Trace& trace, std::optional<Id> pattern) {
   return {trace.group_of(trace.patterns[*pattern]), trace.patterns[*pattern].cells};
 }
 
-void write_dense(const Export& job) {
-  const Matrix matrix = matrix_of(job.trace, job.pattern);
-  CsvWriter csv(job.output);
+void write_dense(const Export& source) {
+  const Matrix matrix = matrix_of(source.trace, source.pattern);
+  CsvWriter csv(source.output);
   for_each_dense(matrix.cells, matrix.ranks.size(), [&](Rank dst, Bytes bytes) {
     csv.field(bytes);
     if (dst + 1 == matrix.ranks.size()) csv.end_row();
   });
 }
 
-void write_matrix_market(const Export& job) {
-  const Matrix matrix = matrix_of(job.trace, job.pattern);
-  job.output.write(
+void write_matrix_market(const Export& source) {
+  const Matrix matrix = matrix_of(source.trace, source.pattern);
+  source.output.write(
       fmt::format("%%MatrixMarket matrix coordinate integer general\n% bytes; row = sender, column = "
                   "receiver\n{0} {0} {1}\n",
                   matrix.ranks.size(), matrix.cells.size()));
   for (const Cell& cell : matrix.cells)
-    job.output.write(fmt::format("{} {} {}\n", cell.src + 1, cell.dst + 1, cell.bytes));
+    source.output.write(fmt::format("{} {} {}\n", cell.src + 1, cell.dst + 1, cell.bytes));
 }
 
-void write_ucc(const Export& job) {
-  const Trace& trace = job.trace;
+void write_ucc(const Export& source) {
+  const Trace& trace = source.trace;
   const Bytes element = ucc_element_bytes(trace);
-  job.output.write(
+  source.output.write(
       fmt::format("; ucc_perftest takes the datatype from its command line: give it -d int{}\n"
                   "[format]\nversion = 1.0\ndescription = Exported by a2av\n",
                   8 * element));
-  for (const Call& call : job.pattern ? std::vector{Call{*job.pattern}} : trace.calls) {
+  for (const Call& call : source.pattern ? std::vector{Call{*source.pattern}} : trace.calls) {
     // It runs every collective on all ranks, so a sub-communicator's call is set among them.
     const Group& ranks = trace.group_of(call);
     std::vector<Cell> cells = trace.patterns[call.pattern].cells;
     for (Cell& cell : cells) cell = {ranks[cell.src], ranks[cell.dst], cell.bytes / element};
     normalise(cells);
-    job.output.write(
+    source.output.write(
         fmt::format("\n[collective]\ntype = ALLTOALLV\nteam_size = {}\ndatatype = INT{}\nflags = "
                     "COUNT_32BIT\ncounts = {{",
                     trace.ranks, 8 * element));
     // Its INI parser limits the length of a line, and joins lines with commas.
     for_each_dense(cells, trace.ranks, [&](Rank dst, Bytes count) {
-      job.output.write((dst % 16 == 0 ? "\n    " : ",") + std::to_string(count));
+      source.output.write((dst % 16 == 0 ? "\n    " : ",") + std::to_string(count));
     });
-    job.output.write("\n}\n");
+    source.output.write("\n}\n");
   }
 }
 

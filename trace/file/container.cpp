@@ -33,13 +33,38 @@ void check_section_size(std::uint64_t size) {
 
 }  // namespace
 
+SectionWriter::~SectionWriter() { ZSTD_freeCCtx(context_); }
+
+void SectionWriter::begin(std::uint64_t raw_size) {
+  check_section_size(raw_size);
+  section_.raw_size = raw_size;
+  section_.compressed.reserve(ZSTD_compressBound(raw_size));  // pages that are never written cost nothing
+  context_ = ZSTD_createCCtx();
+  if (context_ == nullptr) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context_, ZSTD_c_compressionLevel, raw_size < (8U << 20) ? 9 : 3);
+  ZSTD_CCtx_setPledgedSrcSize(context_, raw_size);
+}
+
+void SectionWriter::write(std::string_view bytes) {
+  written_ += bytes.size();
+  const bool last = written_ == section_.raw_size;
+  std::string block(ZSTD_CStreamOutSize(), '\0');
+  ZSTD_inBuffer input{bytes.data(), bytes.size(), 0};
+  for (bool more = true; more;) {
+    ZSTD_outBuffer output{block.data(), block.size(), 0};
+    const std::size_t left =
+        ZSTD_compressStream2(context_, &output, &input, last ? ZSTD_e_end : ZSTD_e_continue);
+    if (ZSTD_isError(left) != 0) fail("cannot compress the trace: {}", ZSTD_getErrorName(left));
+    section_.compressed.append(block.data(), output.pos);
+    more = last ? left > 0 : input.pos < input.size;
+  }
+}
+
 StoredSection compress_section(std::string_view tag, bool required, std::string_view raw) {
-  check_section_size(raw.size());
-  const int level = raw.size() < (8U << 20) ? 9 : 3;
-  std::string compressed(ZSTD_compressBound(raw.size()), '\0');
-  const std::size_t size = ZSTD_compress(compressed.data(), compressed.size(), raw.data(), raw.size(), level);
-  if (ZSTD_isError(size) != 0) fail("cannot compress the trace: {}", ZSTD_getErrorName(size));
-  return {std::string(tag), required, raw.size(), compressed.substr(0, size)};
+  SectionWriter writer(tag, required);
+  writer.begin(raw.size());
+  writer.write(raw);
+  return writer.take();
 }
 
 std::string decompress_section(const StoredSection& section) {
@@ -55,7 +80,7 @@ std::string decompress_section(const StoredSection& section) {
   return raw;
 }
 
-std::string pack(const Container& container) {
+std::string pack_head(const Container& container) {
   ByteWriter file;
   file.raw(trace_magic);
   file.fixed(trace_format_version, 4);
@@ -69,8 +94,13 @@ std::string pack(const Container& container) {
     file.fixed(checksum(section.compressed), 8);
   }
   file.fixed(checksum(file.bytes()), 8);
-  for (const StoredSection& section : container.sections) file.raw(section.compressed);
   return file.take();
+}
+
+std::string pack(const Container& container) {
+  std::string file = pack_head(container);
+  for (const StoredSection& section : container.sections) file += section.compressed;
+  return file;
 }
 
 std::uint32_t unpack_preamble(std::string_view file, std::string_view name) {

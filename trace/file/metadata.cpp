@@ -19,7 +19,7 @@ std::string encode_metadata(const Trace& trace) {
   }
   Json processes = Json::array();
   for (const Process& process : trace.processes) {
-    processes.push_back({{"host", process.host == no_id ? Json() : Json(process.host)},
+    processes.push_back({{"host", process.host == no_host ? Json() : Json(process.host)},
                          {"cpus", process.cpus},
                          {"clock", process.clock},
                          {"clock_error_ns", process.clock_error_ns}});
@@ -54,7 +54,7 @@ void decode_metadata(std::string_view bytes, Trace& trace) {
     json.at("hosts").get_to(trace.hosts);
     for (const Json& process : json.at("processes")) {
       const Json& host = process.at("host");
-      trace.processes.push_back({host.is_null() ? no_id : host.get<Id>(), process.at("cpus"),
+      trace.processes.push_back({host.is_null() ? no_host : host.get<HostId>(), process.at("cpus"),
                                  process.at("clock"), process.at("clock_error_ns")});
     }
     for (const Json& tally : json.at("tallies")) {

@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "trace/trace.hpp"
+#include "trace/file/container.hpp"
+#include "trace/model/trace.hpp"
 
 // The contents of each section (docs/formats.md). A decoder may rely on the sections declared above it.
 
@@ -21,7 +22,8 @@ void decode_calls(std::string_view bytes, Trace& trace);
 std::string encode_orders(const Trace& trace);
 void decode_orders(std::string_view bytes, Trace& trace);
 
-std::string encode_timings(const Trace& trace);
+/// It is by far the largest, and is written piece by piece.
+void stream_timings(const Trace& trace, SectionWriter& section);
 void decode_timings(std::string_view bytes, Trace& trace);
 
 std::string encode_page_faults(const Trace& trace);

@@ -1,6 +1,7 @@
 // Each time is stored as its difference from a neighbour's. The differences are split into eight planes,
 // one per byte, so that zstd sees the noisy low bytes apart from the nearly constant high ones.
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/bytes.hpp"
@@ -28,10 +29,48 @@ std::uint64_t expected_enter(bool timestamps, bool first, Ticks last) {
   return timestamps ? last.exit : 0;
 }
 
+/// Calls `visit` with the code of the first `count` spans' entries, or of their exits.
+template <class Visit>
+void for_each_code(const Trace& trace, std::int64_t tick_ns, bool exits, std::size_t count, Visit visit) {
+  const bool timestamps = trace.timings.timestamps;
+  const auto in_ticks = [&](std::int64_t ns) {
+    return static_cast<std::uint64_t>(tick_ns > 1 ? ns / tick_ns : ns);
+  };
+  Ticks last;
+  for (Id call = 0; count > 0; ++call) {
+    bool first = true;
+    for (const Span& span : trace.spans_of(call).first(std::min(count, trace.spans_of(call).size()))) {
+      const Ticks ticks{in_ticks(span.enter_ns), in_ticks(span.exit_ns)};
+      visit(zigzag(
+          static_cast<std::int64_t>(exits ? ticks.exit - expected_exit(timestamps, first, last, ticks.enter)
+                                          : ticks.enter - expected_enter(timestamps, first, last))));
+      last = ticks;
+      first = false;
+      --count;
+    }
+  }
+}
+
+void stream_planes(const Trace& trace, std::int64_t tick_ns, bool exits, SectionWriter& section) {
+  std::string plane(trace.timings.spans.size(), '\0');
+  // From `end` on, the codes fit the planes so far.
+  for (std::size_t byte = 0, end = plane.size(); byte < planes; ++byte) {
+    std::fill(plane.begin() + static_cast<std::ptrdiff_t>(end), plane.end(), '\0');
+    char* at = plane.data();
+    char* last_wide = at;
+    for_each_code(trace, tick_ns, exits, end, [&](std::uint64_t code) {
+      *at++ = static_cast<char>(code >> 8 * byte);
+      if (code >> 8 * byte > 0xFF) last_wide = at;
+    });
+    end = static_cast<std::size_t>(last_wide - plane.data());
+    section.write(plane);
+  }
+}
+
 }  // namespace
 
-std::string encode_timings(const Trace& trace) {
-  if (!trace.timed()) return {};
+void stream_timings(const Trace& trace, SectionWriter& section) {
+  if (!trace.timed()) return;
   const Timings& timings = trace.timings;
   std::int64_t tick_ns = 0;
   for (const Span& span : timings.spans) {
@@ -45,29 +84,10 @@ std::string encode_timings(const Trace& trace) {
   writer.varint(static_cast<std::uint64_t>(tick_ns));
   for (const CallTiming& call : timings.calls)
     writer.varint((call.durations ? 1 : 0) | (call.arrivals ? 2 : 0));
-  std::string bytes = writer.take();
-  const std::size_t count = timings.spans.size();
-  std::size_t at = bytes.size();
-  bytes.resize(at + 2 * planes * count);
-  const auto put = [&](std::size_t start, std::uint64_t difference) {
-    std::uint64_t code = zigzag(static_cast<std::int64_t>(difference));
-    for (; code != 0; code >>= 8, start += count) bytes[start] = static_cast<char>(code);
-  };
-
-  Ticks last;
-  for (Id call = 0; call < trace.calls.size(); ++call) {
-    bool first = true;
-    for (const Span& span : trace.spans_of(call)) {
-      const Ticks ticks{static_cast<std::uint64_t>(span.enter_ns / tick_ns),
-                        static_cast<std::uint64_t>(span.exit_ns / tick_ns)};
-      put(at, ticks.enter - expected_enter(timings.timestamps, first, last));
-      put(at + planes * count, ticks.exit - expected_exit(timings.timestamps, first, last, ticks.enter));
-      last = ticks;
-      first = false;
-      ++at;
-    }
-  }
-  return bytes;
+  section.begin(writer.bytes().size() + 2 * planes * timings.spans.size());
+  section.write(writer.bytes());
+  if (timings.spans.empty()) return;
+  for (const bool exits : {false, true}) stream_planes(trace, tick_ns, exits, section);
 }
 
 void decode_timings(std::string_view bytes, Trace& trace) {

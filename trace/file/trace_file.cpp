@@ -10,41 +10,53 @@
 #include "base/text.hpp"
 #include "trace/file/container.hpp"
 #include "trace/file/sections.hpp"
-#include "trace/validate.hpp"
+#include "trace/model/validate.hpp"
 
 namespace a2av {
 namespace {
 
 constexpr std::uint32_t threads_flag = 1;
 
+template <std::string (*Encode)(const Trace&)>
+void at_once(const Trace& trace, SectionWriter& section) {
+  const std::string raw = Encode(trace);
+  if (raw.empty()) return;
+  section.begin(raw.size());
+  section.write(raw);
+}
+
 struct SectionKind {
   std::string_view tag;
   bool required;  ///< a reader that does not know it must refuse the file
   bool timings;
-  std::string (*encode)(const Trace&);  ///< an empty section is left out
+  void (*encode)(const Trace&, SectionWriter&);  ///< an empty section is left out
   void (*decode)(std::string_view, Trace&);
 };
 
 constexpr auto section_kinds = std::to_array<SectionKind>({
-    {"META", true, false, encode_metadata, decode_metadata},
-    {"PATT", true, false, encode_patterns, decode_patterns},
-    {"CALL", true, false, encode_calls, decode_calls},
-    {"ORDR", true, false, encode_orders, decode_orders},
-    {"TIME", false, true, encode_timings, decode_timings},
-    {"FALT", false, true, encode_page_faults, decode_page_faults},
+    {"META", true, false, at_once<encode_metadata>, decode_metadata},
+    {"PATT", true, false, at_once<encode_patterns>, decode_patterns},
+    {"CALL", true, false, at_once<encode_calls>, decode_calls},
+    {"ORDR", true, false, at_once<encode_orders>, decode_orders},
+    {"TIME", false, true, stream_timings, decode_timings},
+    {"FALT", false, true, at_once<encode_page_faults>, decode_page_faults},
 });
 
-}  // namespace
-
-std::string encode_trace(const Trace& trace) {
+Container container_of(const Trace& trace) {
   validate(trace);
   Container container{has_overlapping_blocking_calls(trace) ? threads_flag : 0, {}};
   for (const SectionKind& kind : section_kinds) {
-    const std::string raw = kind.encode(trace);
-    if (!raw.empty()) container.sections.push_back(compress_section(kind.tag, kind.required, raw));
+    SectionWriter writer(kind.tag, kind.required);
+    kind.encode(trace, writer);
+    if (StoredSection section = writer.take(); section.raw_size > 0)
+      container.sections.push_back(std::move(section));
   }
-  return pack(container);
+  return container;
 }
+
+}  // namespace
+
+std::string encode_trace(const Trace& trace) { return pack(container_of(trace)); }
 
 Trace decode_trace(std::string_view file, std::string_view name, Load load) {
   const Container container = unpack(file, name);
@@ -68,7 +80,13 @@ Trace decode_trace(std::string_view file, std::string_view name, Load load) {
   return trace;
 }
 
-void write_trace(const Trace& trace, const std::string& path) { write_file(path, encode_trace(trace)); }
+void write_trace(const Trace& trace, const std::string& path) {
+  const Container container = container_of(trace);
+  write_file(path, [&](Output& output) {
+    output.write(pack_head(container));
+    for (const StoredSection& section : container.sections) output.write(section.compressed);
+  });
+}
 
 Trace read_trace(const std::string& path, Load load) {
   if (is_folder(path)) fail("{} is a folder, not a trace; `a2av import` joins a folder of logs", path);

@@ -35,12 +35,12 @@ Trace import_rank_logs(const std::string& path, const std::vector<std::string>& 
                        const ImportOptions& options) {
   refuse_flag(options.element_size.has_value(), "element-size", "rank logs");
   refuse_flag(!options.members.empty(), "members", "rank logs");
-  const std::vector<Job> jobs = sort_into_jobs(logs);
+  const std::vector<LaunchLogs> jobs = sort_into_launches(logs);
   if (jobs.empty()) fail("the logs in {} are all empty", path);
   if (options.job ? *options.job > jobs.size() : jobs.size() > 1) {
     std::string list;
     for (std::size_t i = 0; i < jobs.size(); ++i)
-      list += fmt::format("\n  --job {}: {}", i + 1, describe_job(jobs[i]));
+      list += fmt::format("\n  --job {}: {}", i + 1, describe_launch(jobs[i]));
     fail("{} holds the logs of {}; choose one:{}", path, count_of(jobs.size(), "launch"), list);
   }
   Trace trace = join_logs(jobs[options.job.value_or(1) - 1], options.trust_senders);

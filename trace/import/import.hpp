@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

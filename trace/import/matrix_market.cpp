@@ -5,8 +5,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "trace/builder.hpp"
 #include "trace/import/formats.hpp"
+#include "trace/model/builder.hpp"
 
 namespace a2av {
 namespace {

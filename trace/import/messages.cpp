@@ -7,8 +7,8 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "trace/builder.hpp"
 #include "trace/import/formats.hpp"
+#include "trace/model/builder.hpp"
 
 namespace a2av {
 namespace {

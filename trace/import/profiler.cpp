@@ -9,9 +9,9 @@
 #include "base/machine.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "trace/builder.hpp"
 #include "trace/import/formats.hpp"
 #include "trace/import/profiler_files.hpp"
+#include "trace/model/builder.hpp"
 
 namespace a2av {
 namespace {
@@ -169,10 +169,10 @@ class Assembly {
       found.call = static_cast<Id>(trace_.calls.size());
       builder_.call(entry->second);
     }
-    std::map<std::string, Id> hosts;
+    std::map<std::string, HostId> hosts;
     for (const Location& location : locations_) {
       for (std::size_t i = 0; i < std::min(location.ranks.size(), location.hosts.size()); ++i) {
-        const auto [host, added] = hosts.try_emplace(location.hosts[i], static_cast<Id>(hosts.size()));
+        const auto [host, added] = hosts.try_emplace(location.hosts[i], static_cast<HostId>(hosts.size()));
         if (added) trace_.hosts.push_back(host->first);
         trace_.processes.resize(trace_.ranks);
         trace_.processes[location.ranks[i]].host = host->second;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 // One reader for each kind of file that collective_profiler writes (its format 9). A file belongs to the
 // lead rank of some communicators, and numbers calls as that rank counted them.

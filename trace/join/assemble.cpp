@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
 #include "base/units.hpp"
-#include "trace/builder.hpp"
 #include "trace/join/ordering.hpp"
+#include "trace/model/builder.hpp"
 
 namespace a2av {
 namespace {
@@ -47,17 +48,17 @@ class LogAssembly {
         trust_senders_(trust_senders),
         trace_(trace),
         builder_(trace),
-        groups_(matching.sides.size()),
+        groups_(matching.members.size()),
         channels_(matching.channels.size()),
         sites_(matching.sites.size()) {}
 
   void add(const Matching::JointCall& joint) {
     const Matching::Channel channel = matching_.channels[joint.channel];
-    const Matching::Side& side = matching_.sides[channel.side];
-    const Id group = groups_(channel.side, [&] { return builder_.group(side.ranks); });
+    const Matching::Members& members = matching_.members[channel.members];
+    const Id group = groups_(channel.members, [&] { return builder_.group(members.ranks); });
     Call call{pattern_of(joint, group), 0, joint.form};
     call.communicator = channels_(channel.communicator, [&] {
-      trace_.communicators.push_back({group, side.first_side});
+      trace_.communicators.push_back({group, members.first_side});
       return trace_.communicators.size() - 1;
     });
     if (channel.communicator != joint.channel)
@@ -69,38 +70,31 @@ class LogAssembly {
       });
     }
     trace_.calls.push_back(call);
-    trace_.timings.calls.push_back({trace_.timings.spans.size(), true, true});
-    for (std::size_t i = 0; i < side.ranks.size(); ++i) {
-      trace_.timings.spans.push_back(matching_.parts[joint.first_part + i].span);
-      trace_.timings.page_faults.push_back(matching_.parts[joint.first_part + i].page_faults);
-    }
   }
 
  private:
   /// A matrix is built and checked only the first time that its rows come together.
   Id pattern_of(const Matching::JointCall& joint, Id group) {
-    const Matching::Side& side = matching_.side_of(joint);
-    const auto size = static_cast<Rank>(side.ranks.size());
-    ByteWriter key;
-    key.varint(matching_.channels[joint.channel].side);
-    for (Rank i = 0; i < size; ++i) {
-      key.varint(matching_.parts[joint.first_part + i].send_row);
-      key.varint(matching_.parts[joint.first_part + i].receive_row);
-    }
-    const auto [entry, added] = patterns_.try_emplace(key.take());
+    const Matching::Members& members = matching_.members_of(joint);
+    const auto size = static_cast<Rank>(members.ranks.size());
+    const auto [entry, added] = patterns_.try_emplace(joint.rows);
     if (!added) return entry->second;
+
+    std::vector<Matching::RowLink> parts(size);
+    Id link = joint.rows;
+    for (Rank i = size; i > 0; --i, link = matching_.links[link].before)
+      parts[members.by_rank[i - 1]] = matching_.links[link];
 
     std::vector<Cell> sent;
     std::vector<Cell> received;
     for (Rank i = 0; i < size; ++i) {
-      const bool first = i < side.first_side || side.first_side == 0;
-      const Rank first_peer = first ? side.first_side : 0;
-      const Rank peers = first ? size - side.first_side : side.first_side;
-      const Matching::Part& part = matching_.parts[joint.first_part + i];
-      decode_row(matching_.rows[part.send_row], i, first_peer, peers, sent);
-      decode_row(matching_.rows[part.receive_row], i, first_peer, peers, received);
+      const bool first = i < members.first_side || members.first_side == 0;
+      const Rank first_peer = first ? members.first_side : 0;
+      const Rank peers = first ? size - members.first_side : members.first_side;
+      decode_row(matching_.rows[parts[i].send], i, first_peer, peers, sent);
+      decode_row(matching_.rows[parts[i].receive], i, first_peer, peers, received);
     }
-    report(disagreement(sent, transposed(std::move(received)), side.ranks));
+    report(disagreement(sent, transposed(std::move(received)), members.ranks));
     return entry->second = builder_.pattern(group, std::move(sent));
   }
 
@@ -123,7 +117,7 @@ class LogAssembly {
   Renumbering channels_;
   Renumbering sites_;
   Id requests_ = 0;
-  std::unordered_map<std::string, Id> patterns_;
+  std::unordered_map<Id, Id> patterns_;
 };
 
 bool one_by_one(const std::vector<Event>& events) {
@@ -133,33 +127,80 @@ bool one_by_one(const std::vector<Event>& events) {
   return true;
 }
 
+/// `numbers` are the calls' in the trace.
+void add_orders(Matching& matching, std::span<const Id> numbers, Trace& trace) {
+  std::vector<bool> in_order;
+  for (std::vector<Id>& starts : matching.starts) {
+    for (Id& call : starts) call = numbers[call];
+    in_order.push_back(std::ranges::is_sorted(starts));
+  }
+  for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    std::vector<Event> events;
+    if (const auto own = matching.overlapping.find(rank); own != matching.overlapping.end()) {
+      events = std::move(own->second);
+      for (Event& event : events) event.call = numbers[event.call];
+    } else if (!in_order[matching.starts_of_rank[rank]]) {
+      for (const Id call : matching.starts[matching.starts_of_rank[rank]])
+        events.insert(events.end(), {{call, false}, {call, true}});
+    }
+    if (!one_by_one(events)) trace.orders[rank] = std::move(events);
+  }
+}
+
+/// Where all calls are on one communicator, the spans lie in order already, and are not copied.
+void add_timings(Matching& matching, std::span<const Id> order, Timings& timings) {
+  timings.timestamps = true;
+  std::uint64_t count = 0;
+  bool in_place = true;
+  for (const Id call : order) {
+    in_place = in_place && matching.calls[call].first == count;
+    timings.calls.push_back({count, true, true});
+    count += matching.calls[call].arrived;
+  }
+  const auto take = [&]<class T>(std::vector<T>& from, std::vector<T>& to) {
+    if (in_place) {
+      to = std::move(from);
+      return to.resize(count);
+    }
+    require_memory(static_cast<double>(count * sizeof(T)), "joining the calls");
+    to.reserve(count);
+    for (const Id call : order) {
+      const T* first = from.data() + matching.calls[call].first;
+      to.insert(to.end(), first, first + matching.calls[call].arrived);
+    }
+    from = std::vector<T>();
+  };
+  take(matching.page_faults, timings.page_faults);
+  take(matching.spans, timings.spans);
+}
+
 }  // namespace
 
 void assemble(Matching matching, bool trust_senders, Trace& trace) {
   std::vector<const Group*> members;
   for (const Matching::JointCall& call : matching.calls) {
-    const Group& ranks = matching.side_of(call).ranks;
+    const Group& ranks = matching.members_of(call).ranks;
     members.push_back(call.arrived == ranks.size() ? &ranks : nullptr);
   }
   if (matching.unmatched || std::ranges::count(members, nullptr) > 0) {
     trace.notes.emplace_back("calls that only some of their ranks logged are left out");
-    for (auto& events : matching.events)
+    for (auto& starts : matching.starts)
+      std::erase_if(starts, [&](Id call) { return members[call] == nullptr; });
+    for (auto& [rank, events] : matching.overlapping)
       std::erase_if(events, [&](Event event) { return members[event.call] == nullptr; });
   }
 
-  const std::vector<Id> order = merge_orders(matching.events, members);
+  std::vector<std::span<const Id>> starts;
+  for (const Id shared : matching.starts_of_rank) starts.emplace_back(matching.starts[shared]);
+  const std::vector<Id> order = merge_orders(starts, members);
   std::vector<Id> numbers(matching.calls.size());
   for (Id number = 0; number < order.size(); ++number) numbers[order[number]] = number;
-  for (Rank rank = 0; rank < matching.events.size(); ++rank) {
-    std::vector<Event> events = std::move(matching.events[rank]);
-    for (Event& event : events) event.call = numbers[event.call];
-    if (!one_by_one(events)) trace.orders[rank] = std::move(events);
-  }
+  add_orders(matching, numbers, trace);
+  matching.starts.clear();
 
-  trace.timings.timestamps = true;
-  trace.timings.spans.reserve(matching.parts.size());
   LogAssembly assembly(matching, trust_senders, trace);
   for (const Id call : order) assembly.add(matching.calls[call]);
+  add_timings(matching, order, trace.timings);
 }
 
 }  // namespace a2av

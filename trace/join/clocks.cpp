@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "trace/validate.hpp"
+#include "trace/model/validate.hpp"
 
 namespace a2av {
 namespace {

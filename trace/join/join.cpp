@@ -24,7 +24,7 @@ class Description {
   explicit Description(Trace& trace) : trace_(trace) { trace.processes.resize(trace.ranks); }
 
   void add(const RankLog& log, Id clock) {
-    const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<Id>(trace_.hosts.size()));
+    const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
     if (added) trace_.hosts.push_back(log.header.host);
     trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock};
     for (const auto& [function, tally] : log.tallies) {
@@ -56,7 +56,7 @@ class Description {
 
  private:
   Trace& trace_;
-  std::map<std::string, Id> hosts_;
+  std::map<std::string, HostId> hosts_;
   std::map<std::string, Tally> tallies_;
   std::set<std::string> left_out_;
   std::map<std::string, Group> unfinished_;
@@ -95,7 +95,7 @@ std::vector<std::string> find_rank_logs(const std::string& folder) {
   return paths;
 }
 
-std::vector<Job> sort_into_jobs(const std::vector<std::string>& paths) {
+std::vector<LaunchLogs> sort_into_launches(const std::vector<std::string>& paths) {
   std::vector<LogHeader> headers;
   for (const std::string& path : paths) {
     if (auto header = read_log_header(path)) headers.push_back(std::move(*header));
@@ -104,32 +104,32 @@ std::vector<Job> sort_into_jobs(const std::vector<std::string>& paths) {
 
   // Where the launcher gives jobs no name, a rank that comes again starts the next one.
   struct Open {
-    std::size_t job = 0;
+    std::size_t launch = 0;
     std::set<Rank> ranks;
   };
   std::map<std::pair<std::string, Rank>, Open> open;
-  std::vector<Job> jobs;
+  std::vector<LaunchLogs> launches;
   for (LogHeader& header : headers) {
     Open& latest = open[{header.job, header.ranks}];
     if (latest.ranks.empty() || latest.ranks.contains(header.rank)) {
-      latest = {jobs.size(), {}};
-      jobs.emplace_back();
+      latest = {launches.size(), {}};
+      launches.emplace_back();
     }
     latest.ranks.insert(header.rank);
-    jobs[latest.job].push_back(std::move(header));
+    launches[latest.launch].push_back(std::move(header));
   }
-  for (Job& job : jobs) std::ranges::sort(job, {}, &LogHeader::rank);
-  return jobs;
+  for (LaunchLogs& launch : launches) std::ranges::sort(launch, {}, &LogHeader::rank);
+  return launches;
 }
 
-std::string describe_job(const Job& job) {
-  const LogHeader& first = job.front();
+std::string describe_launch(const LaunchLogs& launch) {
+  const LogHeader& first = launch.front();
   return fmt::format("{} of {}, {}", count_of(first.ranks, "rank"), excerpt(shell_line(first.command)),
                      date_of(first));
 }
 
-Trace join_logs(const Job& job, bool trust_senders) {
-  const LogHeader& first = job.front();
+Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
+  const LogHeader& first = launch.front();
   Trace trace;
   trace.ranks = first.ranks;
   trace.provenance = {{"source", "capture"},
@@ -137,12 +137,12 @@ Trace join_logs(const Job& job, bool trust_senders) {
                       {"mpi", first_line(first.library)},
                       {"date", date_of(first)}};
   std::vector<bool> logged(trace.ranks);
-  for (const LogHeader& header : job) logged[header.rank] = true;
+  for (const LogHeader& header : launch) logged[header.rank] = true;
 
   Matching matching(logged);
   Clocks clocks;
   Description description(trace);
-  for (const LogHeader& header : job) {
+  for (const LogHeader& header : launch) {
     const RankLog log = decode_rank_log(read_file(header.path), header.path);
     if (log.header.rank != header.rank || log.header.ranks != trace.ranks)
       fail("{} changed while it was read", header.path);

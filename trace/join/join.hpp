@@ -8,18 +8,18 @@
 namespace a2av {
 
 /// The logs of one launch, by rank.
-using Job = std::vector<LogHeader>;
+using LaunchLogs = std::vector<LogHeader>;
 
 std::vector<std::string> find_rank_logs(const std::string& folder);
 
 /// Sorts logs into launches, oldest first.
-std::vector<Job> sort_into_jobs(const std::vector<std::string>& paths);
+std::vector<LaunchLogs> sort_into_launches(const std::vector<std::string>& paths);
 
 /// "4 ranks of ./wrf.exe, 2026-01-31 14:00:05 UTC"
-std::string describe_job(const Job& job);
+std::string describe_launch(const LaunchLogs& launch);
 
 /// The trace may have no calls. Its notes then say what is known of why.
-Trace join_logs(const Job& job, bool trust_senders);
+Trace join_logs(const LaunchLogs& launch, bool trust_senders);
 
 /// Says that a joined trace is empty, and why that may be.
 std::string explain_no_calls(const Trace& trace);

@@ -7,56 +7,50 @@
 #include "base/units.hpp"
 
 namespace a2av {
-namespace {
 
-struct TimedEvent {
-  std::int64_t time_ns;
-  Event event;
-};
+Id Matching::members_for(const RankRuns& first, const RankRuns& second) {
+  const auto [known, unseen] = members_by_runs_.try_emplace({first, second});
+  if (!unseen) return known->second;
+  Group ranks = ranks_of(first);
+  const auto first_side = static_cast<Rank>(second.empty() ? 0 : ranks.size());
+  for (const Rank rank : ranks_of(second)) ranks.push_back(rank);
 
-/// A log lists calls as they complete. Their times give the order of starts among them.
-std::vector<Event> in_time_order(std::vector<TimedEvent> timed) {
-  if (!std::ranges::is_sorted(timed, {}, &TimedEvent::time_ns))
-    std::ranges::stable_sort(timed, {}, &TimedEvent::time_ns);
-  std::vector<Event> events;
-  events.reserve(timed.size());
-  for (const TimedEvent& entry : timed) events.push_back(entry.event);
-  return events;
-}
-
-}  // namespace
-
-Id Matching::side_for(const LoggedChannel& channel) {
-  if (channel.local.empty()) fail("a communicator has no ranks");
-  // Both sides of an intercommunicator must name it alike, so the side with the lower first rank leads.
-  const bool local_first = channel.remote.empty() || channel.local.front() < channel.remote.front();
-  Group ranks = local_first ? channel.local : channel.remote;
-  const auto first_side = static_cast<Rank>(channel.remote.empty() ? 0 : ranks.size());
-  const Group& second = local_first ? channel.remote : channel.local;
-  ranks.insert(ranks.end(), second.begin(), second.end());
-
-  const auto [entry, added] = side_ids_.try_emplace({first_side, ranks}, static_cast<Id>(sides.size()));
+  const auto [entry, added] =
+      members_by_ranks_.try_emplace({first_side, ranks}, static_cast<Id>(members.size()));
   if (added) {
     const bool logged = std::ranges::all_of(ranks, [&](Rank rank) { return logged_[rank]; });
-    sides.push_back({ranks, first_side, std::ranges::min(ranks), logged});
+    std::vector<Rank> by_rank = whole_group(static_cast<Rank>(ranks.size()));
+    std::ranges::sort(by_rank, {}, [&](Rank position) { return ranks[position]; });
+    members.push_back({ranks, first_side, by_rank, logged, static_cast<Id>(links.size())});
+    links.emplace_back();
   }
-  return entry->second;
+  return known->second = entry->second;
 }
 
-std::vector<Matching::Seat> Matching::seats_of(const RankLog& log) {
-  std::vector<Seat> seats;
+std::vector<Matching::Membership> Matching::memberships_of(const RankLog& log) {
+  std::vector<Membership> memberships;
   for (const LoggedChannel& logged : log.channels) {
-    const Id parent = logged.parent == no_id ? no_id : seats[logged.parent].channel;
-    const Id side = parent == no_id ? side_for(logged) : channels[parent].side;
+    Id parent = no_id;
+    Id own = 0;
+    Rank position = 0;
+    if (logged.parent != no_id) {
+      parent = memberships[logged.parent].channel;
+      own = channels[parent].members;
+      position = memberships[logged.parent].position;
+    } else {
+      const auto local = position_in(logged.local, log.header.rank);
+      if (!local) fail("it lists a communicator that its rank is not in");
+      // Both sides of an intercommunicator must name it alike, so the side with the lower first rank leads.
+      const bool leads = logged.remote.empty() || logged.local[0].first < logged.remote[0].first;
+      own = leads ? members_for(logged.local, logged.remote) : members_for(logged.remote, logged.local);
+      position = *local + (leads ? 0 : members[own].first_side);
+    }
     const auto next = static_cast<Id>(channels.size());
-    const auto [entry, added] = channel_ids_.try_emplace({side, parent, logged.name}, next);
-    if (added) channels.push_back({side, parent == no_id ? next : parent});
-    const Group& ranks = sides[side].ranks;
-    const auto own = std::ranges::find(ranks, log.header.rank);
-    if (own == ranks.end()) fail("it lists a communicator that its rank is not in");
-    seats.push_back({entry->second, static_cast<Rank>(own - ranks.begin())});
+    const auto [entry, added] = channel_ids_.try_emplace({own, parent, logged.name}, next);
+    if (added) channels.push_back({own, parent == no_id ? next : parent});
+    memberships.push_back({entry->second, position});
   }
-  return seats;
+  return memberships;
 }
 
 Id Matching::row_for(const std::string& row) {
@@ -75,10 +69,30 @@ Id Matching::site_for(const Site& site) {
 }
 
 /// Only the lowest member opens a call: one that it lacks can never be whole.
-Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank) {
-  const Side& side = sides[channels[channel].side];
-  if (!side.logged) return no_id;
-  if (rank != side.lowest) {
+void Matching::make_room(const RankLog& log, std::span<const Membership> memberships) {
+  std::size_t more = 0;
+  for (const rank_log::CallRecord& record : log.calls) {
+    const Members& own = members[channels[memberships[record.channel].channel].members];
+    if (own.logged && own.lowest() == log.header.rank) more += own.ranks.size();
+  }
+  const std::size_t wanted = spans.size() + more;
+  if (wanted <= spans.capacity()) return;
+  // Each span later takes a few bytes in the file too.
+  require_memory(static_cast<double>(wanted) * 2 * sizeof(Span), "joining its calls");
+  // The other ranks will have about as many calls. Room that is never used costs no memory.
+  const auto likely =
+      std::min(static_cast<double>(log.calls.size() * logged_.size()), available_memory() / 4 / sizeof(Span));
+  spans.reserve(std::max({wanted, spans.size() + spans.size() / 2, static_cast<std::size_t>(likely)}));
+  page_faults.reserve(spans.capacity());
+}
+
+Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely) {
+  const Members& own = members[channels[channel].members];
+  if (!own.logged) return no_id;
+  if (rank != own.lowest()) {
+    if (likely < calls.size() && calls[likely].channel == channel &&
+        calls[likely].sequence == record.sequence)
+      return likely;
     const auto found = call_ids_.find({channel, record.sequence});
     return found == call_ids_.end() ? no_id : found->second;
   }
@@ -86,51 +100,73 @@ Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank)
   const auto [entry, added] =
       call_ids_.try_emplace({channel, record.sequence}, static_cast<Id>(calls.size()));
   if (!added) fail("it has a call twice");
-  calls.push_back({channel, record.form, no_id, 0, parts.size()});
-  parts.resize(parts.size() + side.ranks.size());
+  calls.push_back({channel, record.sequence, record.form, no_id, 0, own.no_rows, spans.size()});
+  spans.resize(spans.size() + own.ranks.size());
+  page_faults.resize(spans.size());
   return entry->second;
+}
+
+/// A log lists calls as they complete. Their times give the order of starts among them.
+void Matching::keep_order(const RankLog& log, std::vector<Id> ids) {
+  const auto overlap = [](const rank_log::CallRecord& a, const rank_log::CallRecord& b) {
+    return b.enter_ns < a.exit_ns;
+  };
+  if (std::ranges::adjacent_find(log.calls, overlap) != log.calls.end()) {
+    std::vector<std::pair<std::int64_t, Event>> timed;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] != no_id)
+        timed.insert(timed.end(),
+                     {{log.calls[i].enter_ns, {ids[i], false}}, {log.calls[i].exit_ns, {ids[i], true}}});
+    }
+    std::ranges::stable_sort(timed, {}, &std::pair<std::int64_t, Event>::first);
+    ids.clear();
+    std::vector<Event>& events = overlapping[log.header.rank];
+    for (const auto& [time_ns, event] : timed) {
+      events.push_back(event);
+      if (!event.completes) ids.push_back(event.call);
+    }
+  }
+  std::erase(ids, no_id);
+  if (ids != starts.back()) starts.push_back(std::move(ids));
+  starts_of_rank[log.header.rank] = static_cast<Id>(starts.size() - 1);
 }
 
 void Matching::add(const RankLog& log) {
   const Rank rank = log.header.rank;
-  const std::vector<Seat> seats = seats_of(log);
+  const std::vector<Membership> memberships = memberships_of(log);
   std::vector<Id> row_ids;
   for (const std::string& row : log.rows) row_ids.push_back(row_for(row));
   std::vector<Id> site_ids{no_id};
   for (const Site& site : log.sites) site_ids.push_back(site_for(site));
+  make_room(log, memberships);
 
-  // Each part also costs two events now, and a span in the trace and the file later.
-  double new_parts = 0;
+  std::unordered_map<RowLink, Id, Hash> own_links;
+  std::vector<Id> ids;
+  ids.reserve(log.calls.size());
   for (const rank_log::CallRecord& record : log.calls) {
-    const Side& side = sides[channels[seats[record.channel].channel].side];
-    if (side.logged && side.lowest == rank) new_parts += static_cast<double>(side.ranks.size());
-  }
-  require_memory(new_parts * (sizeof(Part) + 2 * sizeof(Event) + sizeof(Span)), "joining its calls");
-
-  std::vector<TimedEvent> timed;
-  timed.reserve(2 * log.calls.size());
-  for (const rank_log::CallRecord& record : log.calls) {
-    const auto [channel, position] = seats[record.channel];
-    const Id id = call_for(record, channel, rank);
+    const auto [channel, position] = memberships[record.channel];
+    const Id id = ids.emplace_back(call_for(record, channel, rank, ids.empty() ? 0 : ids.back() + 1));
     unmatched = unmatched || id == no_id;
     if (id == no_id) continue;
     JointCall& call = calls[id];
     if (call.form.collective != record.form.collective || call.form.mode != record.form.mode) {
       fail("rank {} called {} where rank {} called {}", rank, function_name(record.form),
-           side_of(call).lowest, function_name(call.form));
+           members_of(call).lowest(), function_name(call.form));
     }
     call.form.in_place = call.form.in_place && record.form.in_place;
     call.form.large_count = call.form.large_count || record.form.large_count;
     if (position == 0) call.site = site_ids[record.site];
     ++call.arrived;
-    parts[call.first_part + position] = {{record.enter_ns, record.exit_ns},
-                                         row_ids[record.send_row],
-                                         row_ids[record.receive_row],
-                                         record.page_faults};
-    timed.push_back({record.enter_ns, {id, false}});
-    timed.push_back({record.exit_ns, {id, true}});
+    spans[call.first + position] = {record.enter_ns, record.exit_ns};
+    if (record.page_faults > 0) page_faults[call.first + position] = record.page_faults;
+
+    if (links.size() == no_id) fail("there are too many distinct matrices");
+    const RowLink link{call.rows, row_ids[record.send_row], row_ids[record.receive_row]};
+    const auto [known, added] = own_links.try_emplace(link, static_cast<Id>(links.size()));
+    if (added) links.push_back(link);
+    call.rows = known->second;
   }
-  events[rank] = in_time_order(std::move(timed));
+  keep_order(log, std::move(ids));
 }
 
 }  // namespace a2av

@@ -11,76 +11,96 @@
 
 namespace a2av {
 
-/// Finds, log by log, the records that belong to one call.
+/// Finds, log by log, the records that belong to one call. For each rank and call it keeps little more than
+/// the trace will: the times and the page faults.
 class Matching {
  public:
-  struct Side {
+  /// The ranks of a communicator.
+  struct Members {
     Group ranks;
     Rank first_side = 0;
-    Rank lowest = 0;      ///< the member whose log is added first
-    bool logged = false;  ///< every member has a log
+    std::vector<Rank> by_rank;  ///< the positions, in the order in which their logs are added
+    bool logged = false;        ///< every member has a log
+    Id no_rows = 0;             ///< where the chains of its calls' rows begin
+
+    [[nodiscard]] Rank lowest() const { return ranks[by_rank.front()]; }
   };
   struct Channel {
-    Id side = 0;
+    Id members = 0;
     Id communicator = 0;  ///< the channel itself, unless it is a persistent request
   };
-  /// One rank's part in a call.
-  struct Part {
-    Span span;
-    Id send_row = 0;
-    Id receive_row = 0;
-    std::uint32_t page_faults = 0;
+  /// One rank's rows in a call, after those of the ranks before it. Calls with equal rows share their chain.
+  struct RowLink {
+    Id before = no_id;
+    Id send = 0;
+    Id receive = 0;
+
+    bool operator==(const RowLink&) const = default;
   };
   struct JointCall {
     Id channel = 0;
+    std::uint64_t sequence = 0;
     Form form;
     Id site = no_id;
     Rank arrived = 0;
-    std::uint64_t first_part = 0;
+    Id rows = 0;              ///< the last link so far
+    std::uint64_t first = 0;  ///< of its spans and page faults, which go by position
   };
 
   /// `logged[rank]` says whether that rank's log will be added.
-  explicit Matching(std::vector<bool> logged) : events(logged.size()), logged_(std::move(logged)) {}
+  explicit Matching(std::vector<bool> logged) : starts_of_rank(logged.size()), logged_(std::move(logged)) {}
 
   /// Logs must come in the order of their ranks.
   void add(const RankLog& log);
 
-  [[nodiscard]] const Side& side_of(const JointCall& call) const {
-    return sides[channels[call.channel].side];
+  [[nodiscard]] const Members& members_of(const JointCall& call) const {
+    return members[channels[call.channel].members];
   }
 
-  std::vector<Side> sides;
+  std::vector<Members> members;
   std::vector<Channel> channels;
   std::deque<std::string> rows;
+  std::deque<RowLink> links;
   std::vector<Site> sites;
   std::vector<JointCall> calls;
-  std::deque<Part> parts;
-  std::vector<std::vector<Event>> events;  ///< each rank's own order
-  bool unmatched = false;                  ///< some record has no counterpart on another rank
+  std::vector<Span> spans;
+  std::vector<std::uint32_t> page_faults;
+  /// Orders in which ranks started their calls; neighbouring ranks with the same order share it.
+  std::vector<std::vector<Id>> starts{1};
+  std::vector<Id> starts_of_rank;
+  std::map<Rank, std::vector<Event>> overlapping;  ///< the whole order, for ranks whose calls overlap
+  bool unmatched = false;                          ///< some record has no counterpart on another rank
 
  private:
-  struct Seat {
+  struct Membership {
     Id channel = 0;
     Rank position = 0;
   };
-  struct KeyHash {
+  struct Hash {
+    static constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
     std::size_t operator()(const std::pair<Id, std::uint64_t>& key) const {
-      return key.second + key.first * 0x9E3779B97F4A7C15;
+      return key.second + key.first * odd;
+    }
+    std::size_t operator()(const RowLink& link) const {
+      return (link.send * odd + link.receive) * odd + link.before;
     }
   };
 
-  Id side_for(const LoggedChannel& channel);
-  std::vector<Seat> seats_of(const RankLog& log);
+  Id members_for(const RankRuns& first, const RankRuns& second);
+  std::vector<Membership> memberships_of(const RankLog& log);
   Id row_for(const std::string& row);
   Id site_for(const Site& site);
-  Id call_for(const rank_log::CallRecord& record, Id channel, Rank rank);
+  void make_room(const RankLog& log, std::span<const Membership> memberships);
+  Id call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely);
+  void keep_order(const RankLog& log, std::vector<Id> ids);
 
   std::vector<bool> logged_;
-  std::map<std::pair<Rank, Group>, Id> side_ids_;
+  std::map<std::pair<RankRuns, RankRuns>, Id> members_by_runs_;
+  std::map<std::pair<Rank, Group>, Id> members_by_ranks_;
   std::map<std::tuple<Id, Id, std::uint64_t>, Id> channel_ids_;
   std::unordered_map<std::string_view, Id> row_ids_;
   std::unordered_map<std::string, Id> site_ids_;
-  std::unordered_map<std::pair<Id, std::uint64_t>, Id, KeyHash> call_ids_;
+  std::unordered_map<std::pair<Id, std::uint64_t>, Id, Hash> call_ids_;
 };
 
 }  // namespace a2av

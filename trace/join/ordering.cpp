@@ -1,5 +1,6 @@
 #include "trace/join/ordering.hpp"
 
+#include <algorithm>
 #include <queue>
 #include <tuple>
 
@@ -8,8 +9,8 @@ namespace {
 
 class Merger {
  public:
-  Merger(const std::vector<std::vector<Event>>& events, const std::vector<const Group*>& members)
-      : events_(events), members_(members), ranks_(events.size()), calls_(members.size()) {}
+  Merger(const std::vector<std::span<const Id>>& starts, const std::vector<const Group*>& members)
+      : starts_(starts), members_(members), ranks_(starts.size()), calls_(members.size()) {}
 
   std::vector<Id> run() {
     for (Rank rank = 0; rank < ranks_.size(); ++rank) advance(rank);
@@ -40,7 +41,7 @@ class Merger {
   using Ready = std::tuple<Id, Rank, Id>;
 
   [[nodiscard]] Id head(Rank rank) const {
-    return ranks_[rank].position < events_[rank].size() ? events_[rank][ranks_[rank].position].call : no_id;
+    return ranks_[rank].position < starts_[rank].size() ? starts_[rank][ranks_[rank].position] : no_id;
   }
 
   /// Moves a rank on to the next call that it starts and that has no place yet.
@@ -63,7 +64,7 @@ class Merger {
     }
   }
 
-  const std::vector<std::vector<Event>>& events_;
+  const std::vector<std::span<const Id>>& starts_;
   const std::vector<const Group*>& members_;
   std::vector<RankState> ranks_;
   std::vector<CallState> calls_;
@@ -73,9 +74,9 @@ class Merger {
 
 }  // namespace
 
-std::vector<Id> merge_orders(const std::vector<std::vector<Event>>& events,
+std::vector<Id> merge_orders(const std::vector<std::span<const Id>>& starts,
                              const std::vector<const Group*>& members) {
-  return Merger(events, members).run();
+  return Merger(starts, members).run();
 }
 
 }  // namespace a2av

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "trace/trace.hpp"
+#include "base/ids.hpp"
 
 namespace a2av {
 
@@ -10,8 +11,8 @@ namespace a2av {
 ///
 /// Calls that no rank orders go by their depth in the chain of calls, then by their first rank. Times play
 /// no part, so every run of an application gives the same numbering.
-/// `members[call]` is null for a call that appears in no rank's events.
-std::vector<Id> merge_orders(const std::vector<std::vector<Event>>& events,
+/// `members[call]` is null for a call that no rank starts.
+std::vector<Id> merge_orders(const std::vector<std::span<const Id>>& starts,
                              const std::vector<const Group*>& members);
 
 }  // namespace a2av

@@ -8,7 +8,7 @@
 #include "base/files.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
-#include "trace/validate.hpp"
+#include "trace/model/validate.hpp"
 
 namespace a2av {
 namespace {
@@ -18,6 +18,8 @@ using rank_log::Record;
 constexpr std::size_t preamble_bytes = rank_log::magic.size() + 4;
 /// Room for the longest command line, library version and CPU list that a first record holds.
 constexpr std::size_t max_header_bytes = 64 << 10;
+
+constexpr std::size_t least_call_bytes = 8;
 
 class Chunks {
  public:
@@ -65,18 +67,17 @@ std::int64_t read_duration(ByteReader& reader) {
   return checked_time(static_cast<std::int64_t>(std::min<std::uint64_t>(reader.varint(), INT64_MAX)));
 }
 
-Group read_ranks(ByteReader& reader, Rank limit) {
-  const Rank size = reader.below(std::uint64_t{limit} + 1);
-  Group ranks;
-  while (ranks.size() < size) {
-    Rank rank = reader.below(limit);
-    const auto stride = static_cast<Rank>(unzigzag(reader.varint()));
-    for (Rank left = reader.below(size - ranks.size() + 1); left > 0; --left, rank += stride) {
-      if (rank >= limit) fail("a rank is out of range");
-      ranks.push_back(rank);
-    }
+RankRuns read_runs(ByteReader& reader, Rank limit) {
+  RankRuns runs;
+  for (Rank left = reader.below(std::uint64_t{limit} + 1); left > 0; left -= runs.back().length) {
+    const RankRun run{reader.below(limit), unzigzag(reader.varint()), reader.below(left + 1)};
+    if (run.length == 0 || run.stride <= -std::int64_t{limit} || run.stride >= limit)
+      fail("a rank is out of range");
+    const std::int64_t last = run.first + run.stride * (run.length - 1);
+    if (last < 0 || last >= limit) fail("a rank is out of range");
+    runs.push_back(run);
   }
-  return ranks;
+  return runs;
 }
 
 std::optional<LogHeader> read_header(Chunks& chunks, const std::string& path) try {
@@ -94,7 +95,7 @@ std::optional<LogHeader> read_header(Chunks& chunks, const std::string& path) tr
   header.clock = reader.varint();
   header.wall_ns = static_cast<std::int64_t>(reader.varint() >> 1 & (INT64_MAX >> 1));
   header.monotonic_ns = read_time(reader);
-  header.cpus = format_ranges(read_ranks(reader, 1 << 16));
+  header.cpus = format_ranges(ranks_of(read_runs(reader, 1 << 16)));
   header.library = reader.text();
   for (const std::string_view word : split(reader.text(), '\0')) header.command.emplace_back(word);
   if (header.command.back().empty()) header.command.pop_back();
@@ -139,7 +140,7 @@ void read_record(ByteReader& reader, RankLog& log) {
       log.clock_offsets.push_back({read_time(reader), read_time(reader), std::abs(read_time(reader))});
       break;
     case Record::communicator:
-      log.channels.push_back({no_id, reader.varint(), read_ranks(reader, ranks), read_ranks(reader, ranks)});
+      log.channels.push_back({no_id, reader.varint(), read_runs(reader, ranks), read_runs(reader, ranks)});
       break;
     case Record::request: log.channels.push_back({reader.below(log.channels.size()), reader.varint()}); break;
     case Record::site: {
@@ -164,6 +165,25 @@ void read_record(ByteReader& reader, RankLog& log) {
 
 }  // namespace
 
+Group ranks_of(const RankRuns& runs) {
+  Group ranks;
+  for (const auto [first, stride, length] : runs) {
+    for (Rank step = 0; step < length; ++step) ranks.push_back(static_cast<Rank>(first + stride * step));
+  }
+  return ranks;
+}
+
+std::optional<Rank> position_in(const RankRuns& runs, Rank rank) {
+  Rank before = 0;
+  for (const auto [first, stride, length] : runs) {
+    const std::int64_t distance = std::int64_t{rank} - first;
+    const std::int64_t step = stride == 0 ? 0 : distance / stride;
+    if (step >= 0 && step < length && step * stride == distance) return before + static_cast<Rank>(step);
+    before += length;
+  }
+  return std::nullopt;
+}
+
 std::optional<LogHeader> read_log_header(const std::string& path) {
   const std::string start = read_file(path, max_header_bytes);
   Chunks chunks(start, path);
@@ -176,6 +196,7 @@ RankLog decode_rank_log(std::string_view file, const std::string& path) {
   if (!header) fail("{} has no valid record", path);
   require_memory(8 * static_cast<double>(file.size()), path);
   RankLog log{*header};
+  log.calls.reserve(std::min<std::size_t>(file.size() / least_call_bytes, 1 << 20));
   try {
     for (ByteReader reader(chunks.next()); !reader.done(); reader = ByteReader(chunks.next()))
       read_record(reader, log);

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <compare>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/clock.hpp"
-#include "trace/rank_log_format.hpp"
-#include "trace/trace.hpp"
+#include "trace/file/rank_log_format.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 
@@ -26,12 +27,26 @@ struct LogHeader {
   std::vector<std::string> command;
 };
 
+/// Evenly spaced ranks. A communicator is kept as it was logged, since spelling it out for each of its
+/// members would take ranks² steps.
+struct RankRun {
+  Rank first = 0;
+  std::int64_t stride = 0;
+  Rank length = 0;
+
+  auto operator<=>(const RankRun&) const = default;
+};
+using RankRuns = std::vector<RankRun>;
+
+Group ranks_of(const RankRuns& runs);
+std::optional<Rank> position_in(const RankRuns& runs, Rank rank);
+
 /// A communicator, or a persistent request on the communicator `parent`.
 struct LoggedChannel {
   Id parent = no_id;
   std::uint64_t name = 0;  ///< the communicator's lineage, or the request's number
-  Group local{};
-  Group remote{};
+  RankRuns local{};
+  RankRuns remote{};
 };
 
 struct RankLog {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "trace/trace.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

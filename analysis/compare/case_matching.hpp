@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "base/named.hpp"
+#include "result/result.hpp"
+
+namespace a2av {
+
+enum class Match { content, origin, position };
+
+inline constexpr auto match_names = std::to_array<Named<Match>>(
+    {{"content", Match::content}, {"origin", Match::origin}, {"position", Match::position}});
+
+struct ConditionPair {
+  Id baseline = 0;
+  Id other = 0;
+};
+
+/// The conditions that both results have, in the baseline's order. If they share none, the first of each.
+std::vector<ConditionPair> pair_conditions(const Result& baseline, const Result& other);
+
+struct CasePair {
+  Id baseline = 0;
+  Id other = 0;
+};
+
+/// Each case is used once. A case of the same form is preferred.
+std::vector<CasePair> pair_cases(const Result& baseline, const Result& other, ConditionPair conditions,
+                                 Match match);
+
+}  // namespace a2av

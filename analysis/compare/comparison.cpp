@@ -1,0 +1,232 @@
+#include "analysis/compare/comparison.hpp"
+
+#include <algorithm>
+
+#include "base/units.hpp"
+
+namespace a2av {
+namespace {
+
+using Figure = Estimate (*)(const Case&);
+Estimate time_of(const Case& entry) { return entry.time; }
+Estimate transfer_of(const Case& entry) { return entry.transfer; }
+Estimate wait_of(const Case& entry) { return {entry.wait}; }
+
+bool measured(const Platform& platform, Id id, Figure figure) {
+  return std::ranges::all_of(
+      platform.launches, [&](const Result& launch) { return !std::isnan(figure(launch.cases[id]).value); });
+}
+
+/// The share of a condition's bytes in the cases that `side` picks from `pairs`; of its calls, if it moves
+/// none.
+double share_of(const Result& result, Id condition, std::span<const CasePair> pairs, Id CasePair::*side) {
+  const bool moves_bytes =
+      std::ranges::any_of(result.patterns, [](const PatternSummary& pattern) { return pattern.bytes > 0; });
+  const auto traffic = [&](const Case& entry) {
+    return static_cast<double>(entry.weight) *
+           (moves_bytes ? static_cast<double>(result.patterns[entry.pattern].bytes) : 1);
+  };
+  double all = 0;
+  double matched = 0;
+  for (const Case& entry : result.cases) all += entry.condition == condition ? traffic(entry) : 0;
+  for (const CasePair& pair : pairs) matched += traffic(result.cases[pair.*side]);
+  return matched / all;
+}
+
+class Comparer {
+ public:
+  Comparer(const Platform& baseline, const Platform& other, double threshold)
+      : baseline_(baseline),
+        other_(other),
+        a_(baseline.first()),
+        b_(other.first()),
+        threshold_(threshold),
+        conditions_(pair_conditions(a_, b_)) {}
+
+  Comparison run(std::optional<Match> match) {
+    const auto pairs_by = [&](Match by) { return pair_cases(a_, b_, conditions_[0], by); };
+    const bool origin_covers_more =
+        !match && pairs_by(Match::origin).size() > pairs_by(Match::content).size();
+    result_.match = match.value_or(origin_covers_more ? Match::origin : Match::content);
+    const std::vector<CasePair> matched = pairs_by(result_.match);
+    if (matched.empty()) {
+      fail("{} and {} have no pattern in common by {}; --match position pairs them in order", baseline_.name,
+           other_.name, match ? name_in(match_names, *match) : "content or origin");
+    }
+    result_.of_transfer = (a_.application || b_.application) && !usable(matched, transfer_of).empty();
+    figure_ = result_.of_transfer ? transfer_of : time_of;
+    const std::vector<CasePair> pairs = usable(matched, figure_);
+    if (pairs.empty())
+      fail("{} and {} have no case in common that both measured", baseline_.name, other_.name);
+
+    result_.total = total_ratio(pairs, figure_);
+    result_.wait = total_ratio(pairs, wait_of);
+    for (const ConditionPair condition : conditions_) add_condition(condition);
+    if (result_.totals.size() == 1) result_.totals.clear();
+    result_.differences = differences_between(a_, b_);
+    note_options();
+    note_coverage(pairs);
+    note_method(pairs, origin_covers_more);
+    for (const Platform* platform : {&baseline_, &other_}) note_launches(*platform);
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<CasePair> usable(std::vector<CasePair> pairs, Figure figure) const {
+    std::erase_if(pairs, [&](CasePair pair) {
+      return !measured(baseline_, pair.baseline, figure) || !measured(other_, pair.other, figure);
+    });
+    return pairs;
+  }
+
+  template <class OfLaunch>
+  [[nodiscard]] Ratio ratio_of(OfLaunch of_launch) const {
+    std::vector<Estimate> ours;
+    std::vector<Estimate> theirs;
+    for (const Result& launch : baseline_.launches) ours.push_back(of_launch(launch, &CasePair::baseline));
+    for (const Result& launch : other_.launches) theirs.push_back(of_launch(launch, &CasePair::other));
+    const Estimate ratio = estimate_ratio(ours, theirs);
+    return {geometric_mean(ours), geometric_mean(theirs), ratio, verdict_of(ratio, threshold_)};
+  }
+
+  /// Both sides take the baseline's weights, so that a longer run is not a slower one.
+  [[nodiscard]] Ratio total_ratio(std::span<const CasePair> pairs, Figure figure) const {
+    return ratio_of([&](const Result& launch, Id CasePair::*side) {
+      std::vector<WeightedTime> parts;
+      for (const CasePair& pair : pairs) {
+        const Case& entry = launch.cases[pair.*side];
+        parts.push_back(
+            {launch.patterns[entry.pattern].group, a_.cases[pair.baseline].weight, figure(entry)});
+      }
+      return total_of(launch.groups, parts);
+    });
+  }
+
+  void add_condition(ConditionPair condition) {
+    std::map<Id, std::vector<CasePair>> by_point;
+    for (const CasePair pair : usable(pair_cases(a_, b_, condition, result_.match), figure_)) {
+      by_point[a_.patterns[a_.cases[pair.baseline].pattern].point].push_back(pair);
+      const Ratio ratio = ratio_of(
+          [&](const Result& launch, Id CasePair::*side) { return figure_(launch.cases[pair.*side]); });
+      result_.cases.push_back({pair.baseline, pair.other, ratio});
+    }
+    for (const auto& [point, pairs] : by_point) {
+      const std::string name = condition_name(a_, condition.baseline) + " " + point_name(a_.sweep, point);
+      result_.totals.push_back({std::string(trim(name)), total_ratio(pairs, figure_)});
+    }
+  }
+
+  void note_options() {
+    const ConditionNames& ours = a_.conditions[conditions_[0].baseline];
+    const ConditionNames& theirs = b_.conditions[conditions_[0].other];
+    using Option = std::pair<const char*, std::string ConditionNames::*>;
+    for (const auto& [flag, field] :
+         {Option{"--exchange", &ConditionNames::exchange}, Option{"--placement", &ConditionNames::placement},
+          Option{"--arrival", &ConditionNames::arrival}, Option{"--buffers", &ConditionNames::buffers}}) {
+      if (ours.*field != theirs.*field) result_.differences.push_back({flag, ours.*field, theirs.*field});
+    }
+  }
+
+  void note_coverage(std::span<const CasePair> pairs) {
+    result_.baseline_share = share_of(a_, conditions_[0].baseline, pairs, &CasePair::baseline);
+    result_.other_share = share_of(b_, conditions_[0].other, pairs, &CasePair::other);
+    result_.complete = pairs.size() * a_.conditions.size() == a_.cases.size() &&
+                       pairs.size() * b_.conditions.size() == b_.cases.size();
+    if (!result_.complete) {
+      warn("the match is partial: it covers {} of the traffic of {} and {} of that of {}",
+           format_percent(result_.baseline_share), baseline_.name, format_percent(result_.other_share),
+           other_.name);
+    }
+  }
+
+  void note_method(std::span<const CasePair> pairs, bool by_origin_unasked) {
+    const auto any_differ = [&](auto field) {
+      return std::ranges::any_of(pairs, [&](CasePair pair) {
+        return a_.cases[pair.baseline].*field != b_.cases[pair.other].*field;
+      });
+    };
+    if (by_origin_unasked)
+      warn("the patterns differ in content, and are matched by the pattern that they come from");
+    if (any_differ(&Case::weight)) warn("the weights differ, and the baseline's are used for both");
+    if (any_differ(&Case::form)) warn("some patterns were called in different forms");
+    if ((a_.application || b_.application) && !result_.of_transfer) {
+      warn(
+          "transfer times are unknown or withheld, so whole times are compared, and the application's "
+          "include its waiting");
+    }
+    std::vector<std::string> single;
+    for (const Platform* platform : {&baseline_, &other_}) {
+      if (platform->launches.size() == 1 && platform->first().simulation.empty())
+        single.push_back(platform->name);
+    }
+    if (single.size() == 2) {
+      warn(
+          "each side is one launch, so the interval leaves out the spread between launches, which is usually "
+          "larger; "
+          "compare folders of several");
+    } else if (single.size() == 1 && !(a_.simulation + b_.simulation).empty()) {
+      warn("{} is one launch, so the interval leaves out the spread between launches", single[0]);
+    } else if (single.size() == 1) {
+      warn("{} is one launch, and is taken to vary between launches as the other side does", single[0]);
+    }
+  }
+
+  void note_launches(const Platform& platform) {
+    if (!platform.first().simulation.empty()) {
+      warn("{} is simulated, not measured ({}); the interval leaves out the model's error", platform.name,
+           platform.first().simulation);
+    }
+    if (!std::ranges::all_of(platform.launches, &Result::complete)) {
+      result_.complete = false;
+      warn("{} is incomplete", platform.name);
+    }
+    if (std::ranges::any_of(platform.launches, &Result::oversubscribed)) {
+      warn("{} ran more ranks than cores, so its times are mostly the scheduler's", platform.name);
+    }
+    for (const Result& launch : platform.launches) {
+      const auto differences = differences_between(platform.first(), launch);
+      if (differences.empty()) continue;
+      warn("the launches of {} differ among themselves in {}", platform.name, differences[0].what);
+      break;
+    }
+  }
+
+  template <class... Args>
+  void warn(fmt::format_string<Args...> format, Args&&... args) {
+    result_.warnings.push_back(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  const Platform& baseline_;
+  const Platform& other_;
+  const Result& a_;
+  const Result& b_;
+  double threshold_;
+  std::vector<ConditionPair> conditions_;
+  Figure figure_ = time_of;
+  Comparison result_;
+};
+
+}  // namespace
+
+Verdict verdict_of(const Estimate& ratio, double threshold) {
+  if (ratio.low > 1 + threshold) return Verdict::slower;
+  if (ratio.high < 1 - threshold) return Verdict::faster;
+  return ratio.low >= 1 - threshold && ratio.high <= 1 + threshold ? Verdict::same : Verdict::inconclusive;
+}
+
+Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
+                   double threshold) {
+  return Comparer(baseline, other, threshold).run(match);
+}
+
+int gate_status(std::span<const Comparison> comparisons, double limit) {
+  if (std::ranges::any_of(comparisons,
+                          [&](const Comparison& each) { return each.total.ratio.low > 1 + limit; }))
+    return 3;
+  const bool within = std::ranges::all_of(comparisons, [&](const Comparison& each) {
+    return each.complete && each.total.ratio.high <= 1 + limit;
+  });
+  return within ? 0 : 4;
+}
+
+}  // namespace a2av

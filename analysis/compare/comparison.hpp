@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/compare/case_matching.hpp"
+#include "analysis/compare/differences.hpp"
+#include "analysis/statistics/estimates.hpp"
+
+namespace a2av {
+
+enum class Verdict { faster, slower, same, inconclusive };
+
+inline constexpr auto verdict_names =
+    std::to_array<Named<Verdict>>({{"faster", Verdict::faster},
+                                   {"slower", Verdict::slower},
+                                   {"same", Verdict::same},
+                                   {"inconclusive", Verdict::inconclusive}});
+
+/// `slower` and `faster` lie wholly beyond 1 ± `threshold`, and `same` wholly inside.
+Verdict verdict_of(const Estimate& ratio, double threshold);
+
+struct Ratio {
+  double baseline = unknown;  ///< seconds
+  double other = unknown;
+  Estimate ratio;
+  Verdict verdict = Verdict::inconclusive;
+};
+
+struct CaseRatio {
+  Id baseline_case = 0;
+  Id other_case = 0;
+  Ratio ratio;
+};
+
+struct TotalRatio {
+  std::string name;  ///< its condition and sweep point
+  Ratio ratio;
+};
+
+struct Comparison {
+  Match match = Match::content;
+  /// Against an application, transfer is compared. Between replays, time is.
+  bool of_transfer = false;
+  Ratio total;                     ///< of the first condition, over all its sweep points
+  Ratio wait;                      ///< likewise; it has no interval within one launch
+  std::vector<TotalRatio> totals;  ///< per condition and sweep point, where there are several
+  std::vector<CaseRatio> cases;
+  double baseline_share = 0;  ///< of the traffic that was matched
+  double other_share = 0;
+  bool complete = false;  ///< every launch is, and every case was matched and measured
+  std::vector<Difference> differences;
+  std::vector<std::string> warnings;
+};
+
+/// Without `match`, content or origin: whichever covers more. Throws an Error if nothing matches.
+Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
+                   double threshold);
+
+/// The exit status of `--fail-if-slower`: 3 if clearly past `limit`, 0 if clearly within it, otherwise 4.
+int gate_status(std::span<const Comparison> comparisons, double limit);
+
+}  // namespace a2av

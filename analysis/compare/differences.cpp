@@ -1,0 +1,67 @@
+#include "analysis/compare/differences.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace a2av {
+namespace {
+
+/// "40", or "39 to 40"; empty if there are no values.
+std::string range_text(const std::vector<Rank>& values) {
+  if (values.empty()) return {};
+  const auto [low, high] = std::ranges::minmax(values);
+  return low == high ? std::to_string(low) : fmt::format("{} to {}", low, high);
+}
+
+std::string binding(const Result& result) {
+  std::vector<Rank> cpus;
+  for (const Process& process : result.processes) {
+    if (!process.cpus.empty()) cpus.push_back(static_cast<Rank>(parse_ranges(process.cpus, 1 << 16).size()));
+  }
+  return cpus.empty() ? "" : "CPUs per rank: " + range_text(cpus);
+}
+
+std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) {
+  const auto replay_only = [&](const std::string& text) { return result.application ? "" : text; };
+  return {{"MPI library", result.mpi.substr(0, result.mpi.find(','))},
+          {"empty messages", result.mpi.empty() ? "" : empty_message_handling(result.mpi)},
+          {"CPU", result.cpu},
+          {"ranks", std::to_string(result.ranks)},
+          {"ranks per node", range_text(ranks_by_host(result))},
+          {"binding", binding(result)},
+          {"more ranks than cores", replay_only(result.oversubscribed ? "yes" : "no")},
+          {"--mode", result.mode},
+          {"--sync", result.sync}};
+}
+
+}  // namespace
+
+std::vector<Difference> differences_between(const Result& baseline, const Result& other) {
+  std::vector<Difference> differences;
+  const auto ours = facts_of(baseline);
+  const auto theirs = facts_of(other);
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    const auto& [what, value] = ours[i];
+    if (!value.empty() && !theirs[i].second.empty() && value != theirs[i].second)
+      differences.push_back({what, value, theirs[i].second});
+  }
+  if (baseline.application || other.application) return differences;
+  std::set<std::string> variables;
+  for (const Result* result : {&baseline, &other}) {
+    for (const auto& [name, value] : result->tuning) variables.insert(name);
+  }
+  for (const std::string& name : variables) {
+    const auto value_in = [&](const Result& result) {
+      return result.tuning.contains(name) ? result.tuning.at(name) : "unset";
+    };
+    if (value_in(baseline) != value_in(other))
+      differences.push_back({name, value_in(baseline), value_in(other)});
+  }
+  return differences;
+}
+
+}  // namespace a2av

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "result/result.hpp"
+
+namespace a2av {
+
+struct Difference {
+  std::string what;
+  std::string baseline;
+  std::string other;
+};
+
+/// What differs between two results beside their times. What only one of them knows is left out.
+std::vector<Difference> differences_between(const Result& baseline, const Result& other);
+
+}  // namespace a2av

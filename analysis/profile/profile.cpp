@@ -1,0 +1,151 @@
+#include "analysis/profile/profile.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "trace/model/kinds.hpp"
+
+namespace a2av {
+namespace {
+
+void add_pattern_times(const Trace& trace, const TraceTimes& times, Profile& profile) {
+  std::vector<std::vector<Id>> calls(trace.patterns.size());
+  for (Id call = 0; call < trace.calls.size(); ++call) calls[trace.calls[call].pattern].push_back(call);
+  double all = 0;
+  for (PatternProfile& pattern : profile.patterns) {
+    const std::vector<CallTimes> samples = times.samples(calls[pattern.id]);
+    pattern.median = median_times(samples);
+    pattern.timed_calls = samples.size();
+    if (!std::isnan(pattern.median.time)) all += pattern.total_time();
+    profile.clock_error =
+        std::max(profile.clock_error, times.clock_error_of(trace.patterns[pattern.id].group));
+  }
+  for (PatternProfile& pattern : profile.patterns) pattern.time_share = pattern.total_time() / all;
+  for (const auto field : {&CallTimes::time, &CallTimes::wait, &CallTimes::transfer}) {
+    std::vector<double> seconds(trace.groups.size());
+    for (const PatternProfile& pattern : profile.patterns) {
+      seconds[trace.patterns[pattern.id].group] +=
+          static_cast<double>(pattern.weight) * pattern.median.*field;
+    }
+    profile.total.*field = largest_rank_total(trace.groups, seconds);
+  }
+}
+
+void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile) {
+  profile.ranks.resize(trace.ranks);
+  profile.hosts.resize(has_nodes(trace) ? trace.hosts.size() : 0);
+  std::vector<Id> seen_in(profile.hosts.size(), no_id);
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    const Group& ranks = trace.group_of(trace.calls[call]);
+    const auto spans = trace.spans_of(call);
+    for (std::size_t i = 0; i < spans.size(); ++i)
+      profile.ranks[ranks[i]].time += static_cast<double>(spans[i].exit_ns - spans[i].enter_ns) / 1e9;
+    const std::vector<double> waits = times.waits(call);
+    if (waits.empty()) continue;
+    const auto [first, last] = std::ranges::minmax_element(spans, {}, &Span::enter_ns);
+    const double late = static_cast<double>(last->enter_ns - first->enter_ns) / 1e9;
+    if (late <= times.clock_error_of(trace.patterns[trace.calls[call].pattern].group)) continue;
+
+    const auto came_last = [&](Lateness& entry) {
+      ++entry.last;
+      entry.late += late;
+    };
+    const Rank latest = ranks[static_cast<std::size_t>(last - spans.begin())];
+    came_last(profile.ranks[latest]);
+    if (!seen_in.empty()) came_last(profile.hosts[number_of(trace.processes[latest].host)]);
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
+      ++profile.ranks[ranks[i]].ordered_calls;
+      profile.ranks[ranks[i]].wait += waits[i];
+      if (seen_in.empty()) continue;
+      const Id host = number_of(trace.processes[ranks[i]].host);
+      if (std::exchange(seen_in[host], call) != call) ++profile.hosts[host].ordered_calls;
+    }
+  }
+  const bool durations = std::ranges::any_of(trace.timings.calls, &CallTiming::durations);
+  for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    Lateness& own = profile.ranks[rank];
+    if (own.ordered_calls == 0) own.wait = unknown;
+    if (!durations) own.time = unknown;
+  }
+  if (profile.hosts.empty()) return;
+  const std::vector<Portion> nodes = node_portions(rank_portions(trace, profile), trace.hosts);
+  for (std::size_t host = 0; host < nodes.size(); ++host) {
+    profile.hosts[host].time = nodes[host].time;
+    profile.hosts[host].wait = nodes[host].wait;
+  }
+}
+
+std::vector<SiteProfile> site_profiles(const Trace& trace, const TraceTimes& times,
+                                       const std::vector<PatternMetrics>& metrics) {
+  std::vector<SiteProfile> sites(trace.sites.size());
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    const Id id = trace.calls[call].site;
+    if (id == no_id) continue;
+    SiteProfile& site = sites[id];
+    site = {id, site.calls + 1, site.bytes + metrics[trace.calls[call].pattern].bytes, site.time};
+    for (const CallTimes& sample : times.samples({&call, 1})) {
+      if (!std::isnan(sample.time)) site.time = std::fmax(site.time, 0) + sample.time;
+    }
+  }
+  std::erase_if(sites, [](const SiteProfile& site) { return site.calls == 0; });
+  std::ranges::stable_sort(sites, std::greater(), [](const SiteProfile& site) {
+    return std::pair(std::fmax(site.time, 0), site.bytes);
+  });
+  return sites;
+}
+
+}  // namespace
+
+Profile profile_of(const Trace& trace) {
+  Profile profile;
+  profile.total_bytes = total_bytes(trace);
+  const std::vector<PatternMetrics> metrics = pattern_metrics(trace);
+  const auto weights = weights_of(trace);
+  std::vector<std::vector<std::string>> forms(trace.patterns.size());
+  for (const CallKind& kind : kinds_of(trace)) forms[kind.pattern].push_back(kind_name(kind));
+
+  profile.patterns.reserve(metrics.size());
+  for (const Id id : heaviest_first(trace)) {
+    PatternProfile& pattern =
+        profile.patterns.emplace_back(PatternProfile{id, weights[id], metrics[id], std::move(forms[id])});
+    pattern.byte_share =
+        static_cast<double>(pattern.total_bytes()) / std::max(1.0, static_cast<double>(profile.total_bytes));
+    profile.to_self += pattern.weight * pattern.metrics.to_self;
+    if (const auto& nodes = pattern.metrics.nodes) {
+      profile.on_node = profile.on_node.value_or(0) + pattern.weight * nodes->on_node;
+      profile.off_node = profile.off_node.value_or(0) + pattern.weight * nodes->off_node;
+    }
+  }
+  const TraceTimes times(trace);
+  if (trace.timed()) {
+    add_pattern_times(trace, times, profile);
+    add_lateness(trace, times, profile);
+  }
+  profile.sites = site_profiles(trace, times, metrics);
+  return profile;
+}
+
+std::vector<Portion> rank_portions(const Trace& trace, const Profile& profile) {
+  const std::vector<HostId> hosts = recorded_hosts(trace);
+  std::vector<Portion> portions;
+  for (const Traffic& traffic : traffic_by_rank(trace, hosts)) {
+    const auto rank = static_cast<Rank>(portions.size());
+    Portion& portion = portions.emplace_back(Portion{hosts.empty() ? "" : trace.host_name_of(rank), traffic});
+    if (profile.ranks.empty()) continue;
+    portion.time = profile.ranks[rank].time;
+    portion.wait = profile.ranks[rank].wait;
+  }
+  return portions;
+}
+
+std::vector<Id> most_often_last(const std::vector<Lateness>& entries) {
+  std::vector<Id> ids;
+  for (Id id = 0; id < entries.size(); ++id) {
+    if (entries[id].last > 0) ids.push_back(id);
+  }
+  std::ranges::stable_sort(ids, std::greater(), [&](Id id) { return entries[id].last; });
+  return ids;
+}
+
+}  // namespace a2av

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "result/result.hpp"
+
+namespace a2av {
+
+/// One case per kind of call, in the order of `kinds_of`. The trace must have timings.
+Result application_result(const Trace& trace, const std::string& trace_name);
+
+/// Fills in a case's figures. Waits and transfers that `clock_error` could account for are withheld.
+void summarise(Case& entry, Rounds rounds, double clock_error);
+
+}  // namespace a2av

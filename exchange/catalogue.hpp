@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "exchange/schedule.hpp"
+
+namespace a2av::exchange {
+
+/// What carries an exchange out.
+enum class Method {
+  as_recorded,  ///< the library's collective, in the call's own form
+  nonblocking,
+  direct,      ///< `Entry::schedule`
+  forwarding,  ///< `Entry::route`
+  neighborhood,
+  open_mpi  ///< `Entry::open_mpi_algorithm`
+};
+
+struct Entry {
+  std::string_view name;
+  std::string_view description;
+  Method method;
+  MakeSchedule* schedule = nullptr;
+  Route* route = nullptr;
+  bool needs_leaders = false;
+  int open_mpi_algorithm = 0;  ///< the value of coll_tuned_alltoallv_algorithm
+};
+
+/// The first is the call as it was recorded.
+std::span<const Entry> catalogue();
+
+/// How an application gets an entry's `open_mpi_algorithm`. Empty for other entries.
+std::string open_mpi_flags(const Entry& entry);
+
+}  // namespace a2av::exchange

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "exchange/mpi/owned.hpp"
+#include "exchange/schedule.hpp"
+
+namespace a2av::exchange {
+
+/// A communicator that exchanges run on, one at a time, with what they keep for it.
+class Communicator {
+ public:
+  /// Collective. `flat` has all the ranks. If `first_side` is not 0, they also form an intercommunicator,
+  /// whose first side has that many. `node` is equal for the ranks of one node.
+  Communicator(OwnedComm flat, Rank first_side, std::uint64_t node);
+
+  [[nodiscard]] MPI_Comm flat() const { return flat_.get(); }
+  /// What the application calls the collective on.
+  [[nodiscard]] MPI_Comm recorded() const { return inter_ ? inter_.get() : flat_.get(); }
+  /// The position of `recorded()`'s peer 0.
+  [[nodiscard]] Rank first_peer() const { return first_peer_; }
+  [[nodiscard]] Rank peers() const { return peers_; }
+  [[nodiscard]] Members members() const { return {own_, size_, leaders_}; }
+  /// Collective: from now on, `members` has the leaders.
+  void find_leaders();
+
+  std::map<int, OwnedComm> by_algorithm;
+  std::vector<std::byte> scratch;
+
+ private:
+  OwnedComm flat_;
+  OwnedComm inter_;
+  std::uint64_t node_;
+  Rank own_ = 0;
+  Rank size_ = 0;
+  Rank first_peer_ = 0;
+  Rank peers_ = 0;
+  std::vector<Rank> leaders_;
+};
+
+}  // namespace a2av::exchange

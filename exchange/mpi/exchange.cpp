@@ -1,0 +1,25 @@
+#include "exchange/mpi/exchange.hpp"
+
+#include "base/error.hpp"
+#include "exchange/mpi/library.hpp"
+
+namespace a2av::exchange {
+
+std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& communicator, const Call& call) {
+  switch (entry.method) {
+    case Method::as_recorded:
+      return make_library_call(communicator, communicator.recorded(), call, call.form);
+    case Method::nonblocking:
+      return make_library_call(communicator, communicator.recorded(), call,
+                               {Collective::alltoallv, Mode::nonblocking, call.form.in_place});
+    case Method::direct:
+    case Method::forwarding: return make_scheduled(entry, communicator, call);
+#ifndef A2AV_SIMULATED
+    case Method::neighborhood: return make_neighborhood(communicator, call);
+    case Method::open_mpi: return make_with_algorithm(communicator, call, entry.open_mpi_algorithm);
+#endif
+    default: fail("this MPI library cannot run the exchange {}", entry.name);
+  }
+}
+
+}  // namespace a2av::exchange

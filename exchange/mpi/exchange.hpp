@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "exchange/catalogue.hpp"
+#include "exchange/mpi/communicator.hpp"
+
+namespace a2av::exchange {
+
+struct Regions {
+  std::byte* send = nullptr;
+  std::byte* receive = nullptr;
+};
+
+/// One way to move one pattern. All set-up is in its construction, which is collective and not timed.
+class Exchange {
+ public:
+  Exchange() = default;
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  virtual ~Exchange() = default;
+
+  /// Whether it sends from the receive buffer.
+  [[nodiscard]] virtual bool in_place() const { return false; }
+  virtual void start(Regions regions) = 0;
+  virtual void finish() {}
+  /// Both at once, with as little else as can be inside the timed region.
+  virtual void run(Regions regions) {
+    start(regions);
+    finish();
+  }
+};
+
+/// Collective over the communicator, which must outlive the exchange.
+std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& communicator, const Call& call);
+
+// The methods behind it.
+
+std::unique_ptr<Exchange> make_scheduled(const Entry& entry, Communicator& communicator, const Call& call);
+std::unique_ptr<Exchange> make_neighborhood(const Communicator& communicator, const Call& call);
+std::unique_ptr<Exchange> make_with_algorithm(Communicator& communicator, const Call& call, int algorithm);
+
+}  // namespace a2av::exchange

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "exchange/mpi/exchange.hpp"
+
+namespace a2av::exchange {
+
+/// The nearest form that this MPI library has.
+Form available_form(Form form);
+
+/// The library's own collective in that form, on `comm`. Making one communicates nothing, unless it is
+/// persistent: then it is bound to `regions` for good.
+std::unique_ptr<Exchange> make_library_call(const Communicator& communicator, MPI_Comm comm, const Call& call,
+                                            Form form, Regions regions = {});
+
+}  // namespace a2av::exchange

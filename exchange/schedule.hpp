@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "exchange/call.hpp"
+
+// Point-to-point exchanges are worked out beforehand, without MPI, and mpi/scheduled.cpp runs them all.
+
+namespace a2av::exchange {
+
+enum class Area { send, receive, scratch };
+
+struct Place {
+  Area area = Area::scratch;
+  Bytes offset = 0;
+};
+
+struct Copy {
+  Place from;
+  Place to;
+  Bytes bytes = 0;
+};
+
+struct Wire {
+  Rank peer = 0;
+  Place place;
+  Bytes bytes = 0;
+};
+
+/// Its copies are made, then its messages move together. Those between two ranks match in order.
+struct Stage {
+  std::vector<Copy> copies{};
+  std::vector<Wire> receives{};
+  std::vector<Wire> sends{};
+};
+
+/// What one rank does in one call.
+struct Schedule {
+  std::vector<Stage> stages;
+  Bytes scratch_bytes = 0;
+};
+
+/// A communicator, as one of its ranks sees it.
+struct Members {
+  Rank own = 0;
+  Rank size = 0;
+  /// Per rank, the lowest rank on its node. Only for exchanges that ask for it.
+  std::span<const Rank> leaders{};
+};
+
+/// The copy of a rank's message to itself, if it has one.
+std::vector<Copy> copy_to_self(const Members& members, const Call& call);
+
+// Direct exchanges: every message goes straight to its receiver.
+
+using MakeSchedule = Schedule(const Members&, const Call&);
+MakeSchedule sparse_schedule, pairwise_schedule;
+
+// Forwarding exchanges: messages travel in bundles, by way of other ranks. Such an exchange is just its
+// route.
+
+struct Hop {
+  Id stage = 0;
+  Rank to = 0;
+};
+
+/// The hops from `src` to another rank `dst`, in rising stages. None if the message goes directly, on its
+/// own.
+using Route = std::vector<Hop>(const Members&, Rank src, Rank dst);
+Route bruck_route, node_route;
+
+/// `relayed` are the messages of other ranks whose route leads through this one.
+Schedule forwarding_schedule(Route& route, const Members& members, const Call& call,
+                             std::span<const Cell> relayed);
+
+}  // namespace a2av::exchange

@@ -1,0 +1,155 @@
+#include "generators/transforms/rescale.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/machine.hpp"
+#include "base/units.hpp"
+#include "generators/transforms/variants.hpp"
+
+namespace a2av {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+/// A new rank, or a position in a new group, that takes part of an old rank. An old rank's parts add up to
+/// the number of new ranks.
+struct Heir {
+  Rank rank = 0;
+  std::uint64_t part = 1;
+};
+using Heirs = std::vector<Heir>;
+
+Heirs heirs_of(Rank rank, const Grid& from, const Grid& to) {
+  Heirs heirs{{}};
+  Rank stride = 1;
+  for (std::size_t axis = 0; axis < from.size(); rank /= from[axis], stride *= to[axis], ++axis) {
+    // In units that make both tilings whole: an old tile is to[axis] long, and a new one from[axis].
+    const std::uint64_t begin = std::uint64_t{rank % from[axis]} * to[axis];
+    const std::uint64_t end = begin + to[axis];
+    Heirs along;
+    for (std::uint64_t tile = begin / from[axis]; tile * from[axis] < end; ++tile) {
+      const std::uint64_t overlap =
+          std::min(end, (tile + 1) * from[axis]) - std::max(begin, tile * from[axis]);
+      for (const Heir& heir : heirs)
+        along.push_back({heir.rank + static_cast<Rank>(tile) * stride, heir.part * overlap});
+    }
+    heirs = std::move(along);
+  }
+  return heirs;
+}
+
+struct NewGroup {
+  Group ranks;
+  std::vector<Heirs> heirs;  ///< per old position, as new positions
+};
+
+/// The heirs of a group's ranks, in rising order if the group's were, and otherwise as they first appear.
+NewGroup rescale_group(const Group& group, const Rescaling& rescaling) {
+  NewGroup result;
+  std::unordered_map<Rank, Rank> positions;
+  for (const Rank rank : group) {
+    for (const Heir& heir : result.heirs.emplace_back(heirs_of(rank, rescaling.from, rescaling.to))) {
+      if (positions.try_emplace(heir.rank).second) result.ranks.push_back(heir.rank);
+    }
+  }
+  if (std::ranges::is_sorted(group)) std::ranges::sort(result.ranks);
+  for (Rank position = 0; position < result.ranks.size(); ++position)
+    positions[result.ranks[position]] = position;
+  for (Heirs& heirs : result.heirs) {
+    for (Heir& heir : heirs) heir.rank = positions[heir.rank];
+  }
+  return result;
+}
+
+/// Exact to the byte, and a symmetric matrix stays symmetric.
+void share_out(const Cell& cell, const NewGroup& group, Wide whole, std::vector<Cell>& cells) {
+  const bool mirrored = cell.src > cell.dst;
+  const Heirs& lower = group.heirs[std::min(cell.src, cell.dst)];
+  const Heirs& upper = group.heirs[std::max(cell.src, cell.dst)];
+  Wide owed = 0;
+  for (const Heir& a : lower) {
+    for (const Heir& b : upper) {
+      const Wide exact = Wide{cell.bytes} * a.part * b.part;
+      // What rounding leaves of a message to self goes to the diagonal, where it breaks no symmetry.
+      const bool collects = cell.src != cell.dst || a.rank == b.rank;
+      const auto bytes = static_cast<Bytes>((exact + (collects ? owed : 0)) / whole);
+      owed = owed + exact - bytes * whole;
+      if (bytes > 0) cells.push_back({mirrored ? b.rank : a.rank, mirrored ? a.rank : b.rank, bytes});
+    }
+  }
+}
+
+std::vector<Cell> rescale_cells(const std::vector<Cell>& old_cells, const NewGroup& group, Rank ranks) {
+  double pairs = 0;
+  for (const Cell& cell : old_cells)
+    pairs += static_cast<double>(group.heirs[cell.src].size() * group.heirs[cell.dst].size());
+  if (pairs > static_cast<double>(max_cells))
+    fail("on {} a pattern would have more cells than the limit of {}", count_of(ranks, "rank"),
+         format_count(max_cells));
+  require_memory(2 * sizeof(Cell) * std::min(pairs, static_cast<double>(bytes_of(old_cells))),
+                 "the rescaled trace");
+  std::vector<Cell> cells;
+  for (const Cell& cell : old_cells) share_out(cell, group, Wide{ranks} * ranks, cells);
+  normalise(cells);
+  cells.shrink_to_fit();
+  return cells;
+}
+
+void scale_exactly(std::vector<Cell>& cells, Rank numerator, Rank denominator) {
+  Wide owed = denominator / 2;
+  for (Cell& cell : cells) {
+    owed += Wide{cell.bytes} * numerator;
+    cell.bytes = static_cast<Bytes>(std::min<Wide>(owed / denominator, max_total_bytes));
+    owed %= denominator;
+  }
+  normalise(cells);
+}
+
+/// 0 if the sides come to share a rank, or to alternate.
+Rank rescale_side(Rank first_side, const NewGroup& group) {
+  Rank end = 0;
+  for (Rank position = 0; position < group.heirs.size(); ++position) {
+    for (const Heir& heir : group.heirs[position]) {
+      if (position < first_side) end = std::max(end, heir.rank + 1);
+      if (position >= first_side && heir.rank < end) return 0;
+    }
+  }
+  return end;
+}
+
+}  // namespace
+
+Trace rescaled(const Trace& trace, Rescaling rescaling) {
+  if (rescaling.from.empty()) rescaling.from = trace.grid.empty() ? Grid{trace.ranks} : trace.grid;
+  if (rescaling.to.empty()) rescaling.to = similar_grid(rescaling.from, rescaling.ranks);
+  require_grid_of(rescaling.from, trace.ranks);
+  require_grid_of(rescaling.to, rescaling.ranks);
+  if (rescaling.from.size() != rescaling.to.size()) fail_usage("the two grids must have as many dimensions");
+
+  Trace variant =
+      begin_variant(trace, fmt::format("ranks {} to {}, keeping the {} bytes", grid_text(rescaling.from),
+                                       grid_text(rescaling.to), name_in(keep_names, rescaling.keep)));
+  variant.ranks = rescaling.ranks;
+  variant.grid = rescaling.to.size() > 1 ? rescaling.to : Grid();
+  variant.orders.clear();
+  variant.hosts.clear();
+  variant.processes.clear();
+
+  std::vector<NewGroup> groups;
+  for (Group& group : variant.groups) group = groups.emplace_back(rescale_group(group, rescaling)).ranks;
+  for (Communicator& communicator : variant.communicators) {
+    if (communicator.first_side != 0)
+      communicator.first_side = rescale_side(communicator.first_side, groups[communicator.group]);
+  }
+  for (Pattern& pattern : variant.patterns) {
+    const bool per_rank = rescaling.keep == Keep::per_rank;
+    if (per_rank && rescaling.ranks > trace.ranks) scale_exactly(pattern.cells, rescaling.ranks, trace.ranks);
+    pattern.cells = rescale_cells(pattern.cells, groups[pattern.group], rescaling.ranks);
+    if (per_rank && rescaling.ranks < trace.ranks) scale_exactly(pattern.cells, rescaling.ranks, trace.ranks);
+  }
+  fit_forms(variant);
+  return variant;
+}
+
+}  // namespace a2av

@@ -1,0 +1,83 @@
+#include "generators/transforms/sweep.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/units.hpp"
+
+namespace a2av {
+namespace {
+
+std::vector<std::vector<double>> crossed(const std::vector<Axis>& axes) {
+  std::vector<std::vector<double>> points{{}};
+  for (const Axis& axis : axes) {
+    if (points.size() * axis.values.size() > max_sweep_points)
+      fail_usage("a sweep can have at most {}", count_of(max_sweep_points, "point"));
+    std::vector<std::vector<double>> longer;
+    for (const auto& point : points) {
+      for (const double value : axis.values) longer.emplace_back(point).push_back(value);
+    }
+    points = std::move(longer);
+  }
+  return points;
+}
+
+void check_size(const Trace& part, std::size_t points) {
+  auto bytes = static_cast<double>(part.calls.size() * sizeof(Call));
+  for (const Pattern& pattern : part.patterns)
+    bytes += static_cast<double>(pattern.cells.size() * sizeof(Cell));
+  require_memory(1.5 * bytes * static_cast<double>(points), "the sweep");
+}
+
+Id requests_in(const Trace& trace) {
+  Id count = 0;
+  for (const Call& call : trace.calls)
+    count = call.request == no_id ? count : std::max(count, call.request + 1);
+  return count;
+}
+
+void append(Trace& whole, Trace part, Id point) {
+  const auto patterns = static_cast<Id>(whole.patterns.size());
+  const auto calls = static_cast<Id>(whole.calls.size());
+  // A point at which an intercommunicator had to be given up needs communicators of its own.
+  const auto communicators =
+      static_cast<Id>(part.communicators == whole.communicators ? 0 : whole.communicators.size());
+  if (communicators > 0)
+    whole.communicators.insert(whole.communicators.end(), part.communicators.begin(),
+                               part.communicators.end());
+  for (Pattern& pattern : part.patterns) whole.patterns.emplace_back(std::move(pattern)).point = point;
+  const Id requests = point * requests_in(part);
+  for (Call call : part.calls) {
+    call.pattern += patterns;
+    call.communicator += communicators;
+    if (call.request != no_id) call.request += requests;
+    whole.calls.push_back(call);
+  }
+  for (const auto& [rank, events] : part.orders) {
+    for (const Event event : events) whole.orders[rank].push_back({event.call + calls, event.completes});
+  }
+}
+
+}  // namespace
+
+Trace sweep(const std::vector<Axis>& axes, const std::function<Trace(const Point&)>& make) {
+  Sweep labels{{}, crossed(axes)};
+  for (const Axis& axis : axes) labels.names.push_back(axis.name);
+  Trace whole;
+  for (Id index = 0; index < labels.points.size(); ++index) {
+    Point point;
+    for (std::size_t i = 0; i < axes.size(); ++i) point[axes[i].name] = labels.points[index][i];
+    Trace part = make(point);
+    if (index > 0) {
+      append(whole, std::move(part), index);
+      continue;
+    }
+    check_size(part, labels.points.size());
+    whole = std::move(part);
+  }
+  whole.sweep = std::move(labels);
+  return whole;
+}
+
+}  // namespace a2av

@@ -1,0 +1,119 @@
+#include "generators/transforms/variants.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "trace/model/kinds.hpp"
+#include "trace/model/traffic.hpp"
+
+namespace a2av {
+namespace {
+
+bool crosses_sides(const std::vector<Cell>& cells, Rank first_side) {
+  return std::ranges::all_of(
+      cells, [&](const Cell& cell) { return (cell.src < first_side) != (cell.dst < first_side); });
+}
+
+/// Each side of an intercommunicator may send its own size.
+bool is_uniform(const std::vector<Cell>& cells, std::uint64_t size, Rank first_side) {
+  const auto split = std::ranges::lower_bound(cells, first_side, {}, &Cell::src);
+  const std::uint64_t full = first_side == 0 ? size * size : first_side * (size - first_side);
+  return std::ranges::all_of(
+      std::array{std::span(cells.begin(), split), std::span(split, cells.end())},
+      [&](std::span<const Cell> part) {
+        return part.empty() || (part.size() == full && std::ranges::all_of(part, [&](const Cell& cell) {
+                                  return cell.bytes == part[0].bytes;
+                                }));
+      });
+}
+
+void mark_variant(Trace& trace, const std::string& step) {
+  const auto identities = pattern_identities(trace);
+  for (Id id = 0; id < trace.patterns.size(); ++id) {
+    if (!trace.patterns[id].origin) trace.patterns[id].origin = {id, identities[id]};
+  }
+  std::string& steps = trace.provenance["derived"];
+  steps += (steps.empty() ? "" : ", ") + step;
+  trace.tallies.clear();
+}
+
+}  // namespace
+
+Trace begin_variant(const Trace& trace, const std::string& step) {
+  Trace variant = trace;
+  variant.timings = {};
+  mark_variant(variant, step);
+  return variant;
+}
+
+void fit_forms(Trace& trace) {
+  for (const CallKind& kind : kinds_of(trace)) {
+    if (kind.first_side == 0 || crosses_sides(trace.patterns[kind.pattern].cells, kind.first_side)) continue;
+    for (const Id call : kind.calls) trace.communicators[trace.calls[call].communicator].first_side = 0;
+  }
+  for (const CallKind& kind : kinds_of(trace)) {
+    const Pattern& pattern = trace.patterns[kind.pattern];
+    Form form = kind.form;
+    form.in_place = form.in_place && kind.first_side == 0 && pattern.cells == transposed(pattern.cells);
+    if (form.collective == Collective::alltoall &&
+        !is_uniform(pattern.cells, trace.group_of(pattern).size(), kind.first_side)) {
+      form.collective = Collective::alltoallv;
+    }
+    for (const Id call : kind.calls) trace.calls[call].form = form;
+  }
+}
+
+Trace with_scaled_bytes(const Trace& trace, double factor) {
+  Trace variant = begin_variant(trace, fmt::format("bytes x {:g}", factor));
+  for (Pattern& pattern : variant.patterns) {
+    for (Cell& cell : pattern.cells) {
+      const long double bytes = std::round(static_cast<long double>(cell.bytes) * factor);
+      cell.bytes = static_cast<Bytes>(std::clamp(bytes, 1.0L, 0x1p63L));
+    }
+  }
+  total_bytes(variant);  // refuses too large a factor
+  return variant;
+}
+
+Trace with_transposed(const Trace& trace) {
+  Trace variant = begin_variant(trace, "transposed");
+  for (Pattern& pattern : variant.patterns) pattern.cells = transposed(std::move(pattern.cells));
+  return variant;
+}
+
+Trace heaviest_part(const Trace& trace, std::size_t count) {
+  Trace part = trace;
+  mark_variant(part, fmt::format("top {}", count));
+  std::vector<Id> kept = heaviest_first(trace);
+  kept.resize(std::min(count, kept.size()));
+  std::ranges::sort(kept);
+  std::vector<Id> pattern_ids(trace.patterns.size(), no_id);
+  std::vector<Pattern> patterns;
+  for (const Id id : kept) {
+    pattern_ids[id] = static_cast<Id>(patterns.size());
+    patterns.push_back(std::move(part.patterns[id]));
+  }
+  part.patterns = std::move(patterns);
+
+  part.calls.clear();
+  part.timings = {trace.timings.timestamps, {}, {}};
+  std::vector<Id> call_ids(trace.calls.size(), no_id);
+  for (Id id = 0; id < trace.calls.size(); ++id) {
+    if (pattern_ids[trace.calls[id].pattern] == no_id) continue;
+    call_ids[id] = static_cast<Id>(part.calls.size());
+    part.calls.emplace_back(trace.calls[id]).pattern = pattern_ids[trace.calls[id].pattern];
+    if (!trace.timed()) continue;
+    part.timings.calls.emplace_back(trace.timings.calls[id]).first = part.timings.spans.size();
+    for (std::size_t i = 0; !trace.timings.page_faults.empty() && i < trace.spans_of(id).size(); ++i) {
+      part.timings.page_faults.push_back(trace.timings.page_faults[trace.timings.calls[id].first + i]);
+    }
+    part.timings.spans.insert(part.timings.spans.end(), trace.spans_of(id).begin(), trace.spans_of(id).end());
+  }
+  for (auto& [rank, events] : part.orders) {
+    for (Event& event : events) event.call = call_ids[event.call];
+    std::erase_if(events, [](Event event) { return event.call == no_id; });
+  }
+  return part;
+}
+
+}  // namespace a2av

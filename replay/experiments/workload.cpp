@@ -1,0 +1,61 @@
+#include "replay/experiments/workload.hpp"
+
+#include <algorithm>
+
+#include "base/units.hpp"
+#include "generators/transforms/rescale.hpp"
+#include "generators/transforms/variants.hpp"
+#include "replay/plan/overlap.hpp"
+#include "trace/file/trace_file.hpp"
+
+namespace a2av::replay {
+namespace {
+
+void fit_to_launch(Workload& workload, const WorkloadOptions& options, Rank ranks) {
+  Trace& trace = workload.trace;
+  if (trace.ranks != ranks) {
+    if (!options.rescale) {
+      fail("{0} has {1}, and this launch has {2}. Launch it with -np {3}, or add --rescale to fit it to {2}",
+           options.path, count_of(trace.ranks, "rank"), ranks, trace.ranks);
+    }
+    workload.warnings.push_back(
+        fmt::format("the trace is rescaled from {} to {}{}, so this is not the application's own traffic",
+                    trace.ranks, count_of(ranks, "rank"), trace.grid.empty() ? "" : " on its process grid"));
+    trace = rescaled(trace, {ranks});
+  }
+  if (options.scale_bytes && *options.scale_bytes != 1) {
+    workload.warnings.push_back(fmt::format("every message is scaled by {}", *options.scale_bytes));
+    trace = with_scaled_bytes(trace, *options.scale_bytes);
+  }
+}
+
+}  // namespace
+
+Workload load_workload(const WorkloadOptions& options, std::optional<Rank> ranks, bool has_threads) {
+  Workload workload{options.path, options.mode, read_trace(options.path)};
+  fit_to_launch(workload, options, ranks.value_or(workload.trace.ranks));
+  Trace& trace = workload.trace;
+  fit_forms(trace);
+  if (!trace.complete)
+    workload.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
+
+  if (options.mode == ReplayMode::patterns) trace.orders.clear();
+  if (!orders_are_safe(trace)) {
+    workload.warnings.emplace_back(
+        "the ranks' own orders could deadlock in a replay, so the calls run one by one");
+    trace.orders.clear();
+  }
+  if (std::ranges::count(solo_calls(trace), false) > 0) {
+    workload.warnings.emplace_back(
+        "calls that overlap others keep their recorded form and start as they come, whatever --exchange and "
+        "--arrival say");
+  }
+  if (!has_threads && has_overlapping_blocking_calls(trace)) {
+    workload.warnings.emplace_back(
+        "this MPI library lacks MPI_THREAD_MULTIPLE, so the threads' calls run one by one");
+    trace.orders.clear();
+  }
+  return workload;
+}
+
+}  // namespace a2av::replay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/mode.hpp"
+#include "trace/model/trace.hpp"
+
+namespace a2av::replay {
+
+struct WorkloadOptions {
+  std::string path;
+  ReplayMode mode = ReplayMode::patterns;
+  bool rescale = false;
+  std::optional<double> scale_bytes;
+};
+
+/// A trace made ready for this launch. Only process 0 has one, and only until the plans are out.
+struct Workload {
+  std::string path;
+  ReplayMode mode = ReplayMode::patterns;
+  Trace trace{};
+  std::vector<std::string> warnings{};  ///< where the replay departs from the application
+};
+
+/// Reads and scales the trace, and throws an Error if it does not fit `ranks`. Without them, it keeps its
+/// own. `has_threads` is whether MPI lets several threads call it at once.
+Workload load_workload(const WorkloadOptions& options, std::optional<Rank> ranks, bool has_threads);
+
+}  // namespace a2av::replay

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/experiments/design.hpp"
+#include "replay/sampling/sampler.hpp"
+
+namespace a2av::replay {
+
+/// Why a finished replay's figures deserve less trust than usual.
+std::vector<std::string> measurement_warnings(const Sampler& sampler, const Result& result);
+
+/// What a replay prints at its end.
+std::string closing_text(const Result& result, const std::optional<Result>& application, bool all_checked);
+
+/// Empty without a fabric.
+std::string links_text(const Design& design);
+
+}  // namespace a2av::replay

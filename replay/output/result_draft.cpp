@@ -1,0 +1,104 @@
+#include "replay/output/result_draft.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include "analysis/explain/outcomes.hpp"
+#include "analysis/statistics/cases.hpp"
+#include "base/files.hpp"
+#include "base/units.hpp"
+
+namespace a2av::replay {
+namespace {
+
+/// Under results/, and no other replay can take it.
+std::string claim_new_folder(const std::string& name) {
+  std::string date = utc_date(std::time(nullptr)).substr(0, 19);
+  std::erase_if(date, [](char c) { return c == '-' || c == ':'; });
+  std::ranges::replace(date, ' ', '-');
+  const std::string base = fmt::format("results/{}-{}", name.substr(0, name.rfind('.')), date);
+  std::string folder = base;
+  for (int attempt = 2; !make_new_folder(folder); ++attempt) folder = fmt::format("{}-{}", base, attempt);
+  return folder;
+}
+
+}  // namespace
+
+ProcessTimes over_all_calls(const Plan& plan, std::span<const ProcessTimes> medians) {
+  std::vector<double> weights(plan.kinds.size());
+  for (const PlannedCall& call : plan.calls) ++weights[call.kind];
+  ProcessTimes sum;
+  for (Id kind = 0; kind < weights.size(); ++kind) {
+    sum.time += weights[kind] * medians[kind].time;
+    sum.wait += weights[kind] * medians[kind].wait;
+  }
+  return sum;
+}
+
+void ResultDraft::check_folder(const OutputOptions& options) {
+  if (!options.folder.empty()) check_result_folder(options.folder, options.force);
+}
+
+ResultDraft::ResultDraft(OutputOptions options, const Workload& workload, const Design& design,
+                         const Planner& planner)
+    : result(result_for(workload.trace, file_name(workload.path))),
+      options_(std::move(options)),
+      design_(design) {
+  result.command = options_.command;
+  result.date = utc_date(std::time(nullptr));
+  result.mode = name_in(mode_names, workload.mode);
+  for (const auto& warnings : {workload.warnings, design.warnings, planner.warnings()})
+    result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+  result.conditions = design.names;
+  result.explanation = design.explanation;
+  for (const CallKind& kind : planner.kinds()) {
+    blocking_.push_back(kind.form.mode == Mode::blocking);
+    for (Id condition = 0; condition < result.conditions.size(); ++condition)
+      result.cases.push_back({kind.pattern, kind_name(kind), kind.calls.size(), condition});
+  }
+  if (workload.trace.timings.timestamps) application_ = application_result(workload.trace, "the application");
+}
+
+void ResultDraft::open() {
+  folder_ = options_.folder.empty() ? claim_new_folder(result.trace_name) : options_.folder;
+  result.label = options_.label.empty() ? file_name(folder_) : options_.label;
+  clear_result_folder(folder_);
+  if (!design_.links.empty())
+    write_file(folder_ + "/links.csv", [&](Output& output) { write_link_table(output, design_.links); });
+}
+
+std::vector<Rounds> ResultDraft::summarise(std::span<const CaseSamples> cases) {
+  std::vector<Rounds> samples;
+  for (Id id = 0; id < result.cases.size(); ++id) {
+    Case& entry = result.cases[id];
+    const Group& ranks = result.groups[result.patterns[entry.pattern].group];
+    const std::vector<HostId>& hosts =
+        design_.placements[design_.conditions[entry.condition].placement].host_of_rank;
+    const bool one_host =
+        std::ranges::all_of(ranks, [&](Rank rank) { return hosts[rank] == hosts[ranks[0]]; });
+    samples.push_back(cases[id].summarise(entry, blocking_[id / result.conditions.size()],
+                                          one_host ? 0 : result.clock_error));
+  }
+  return samples;
+}
+
+void ResultDraft::write(std::vector<Rounds> samples, std::span<const ProcessTimes> times) const {
+  const std::size_t conditions = result.conditions.size();
+  // The ranks' waits are withheld along with their cases'.
+  std::vector<bool> withheld(conditions);
+  for (const Case& entry : result.cases)
+    withheld[entry.condition] = withheld[entry.condition] || std::isnan(entry.wait);
+
+  ResultDetail detail{std::move(samples), {}};
+  for (Id condition = 0; condition < conditions; ++condition) {
+    for (RankFigures& rank : detail.ranks.emplace_back(ranks_of_plan_[design_.conditions[condition].plan])) {
+      const ProcessTimes& own = times[number_of(rank.process) * conditions + condition];
+      rank.time = own.time;
+      rank.wait = withheld[condition] ? unknown : own.wait;
+    }
+  }
+  if (result.explanation) detail.ranking = outcomes_of(result).changes;
+  write_result(folder_, result, detail);
+}
+
+}  // namespace a2av::replay

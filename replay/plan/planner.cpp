@@ -1,0 +1,208 @@
+#include "replay/plan/planner.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "base/machine.hpp"
+#include "replay/plan/overlap.hpp"
+
+namespace a2av::replay {
+namespace {
+
+std::vector<Message> row_of(const std::vector<Cell>& cells, Rank position) {
+  std::vector<Message> messages;
+  auto cell = std::ranges::lower_bound(cells, position, {}, &Cell::src);
+  for (; cell != cells.end() && cell->src == position; ++cell) {
+    messages.push_back({cell->dst, cell->bytes, exchange::buffer_bytes(messages)});
+  }
+  return messages;
+}
+
+bool has_row_without_element(const std::vector<Cell>& cells) {
+  if (bytes_of(cells) <= INT_MAX) return false;
+  for (auto cell = cells.begin(); cell != cells.end();) {
+    const std::vector<Message> row = row_of(cells, cell->src);
+    if (exchange::element_bytes(row) == 0) return true;
+    cell += static_cast<std::ptrdiff_t>(row.size());
+  }
+  return false;
+}
+
+/// The distinct values in rising order, so that a value's index is its number in one rank's plan.
+std::vector<Id> distinct(const std::vector<PlannedCall>& calls, const std::vector<Id>& of_call) {
+  std::vector<Id> values;
+  for (const PlannedCall& call : calls) {
+    if (of_call[call.id] != no_id) values.push_back(of_call[call.id]);
+  }
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+Id index_of(const std::vector<Id>& sorted, Id value) {
+  return static_cast<Id>(std::ranges::lower_bound(sorted, value) - sorted.begin());
+}
+
+/// A persistent request is bound to its buffers, so where calls overlap it has a slot of its own.
+void assign_slots(Plan& plan) {
+  auto slots = static_cast<Id>(plan.requests.size());
+  std::vector<Id> free;
+  for (const Event event : plan.order) {
+    PlannedCall& call = plan.calls[event.call];
+    if (call.request != no_id) {
+      call.slot = call.request;
+    } else if (event.completes) {
+      free.push_back(call.slot);
+    } else if (free.empty()) {
+      call.slot = slots++;
+    } else {
+      call.slot = free.back();
+      free.pop_back();
+    }
+  }
+}
+
+}  // namespace
+
+Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
+    : trace_(trace),
+      kinds_(std::move(kinds)),
+      kind_of_call_(trace.calls.size()),
+      epochs_(epochs_of(trace)),
+      solo_(solo_calls(trace)),
+      communicators_(share_communicators(trace, epochs_)),
+      memberships_(trace.ranks),
+      calls_of_group_(trace.groups.size()) {
+  for (Id kind = 0; kind < kinds_.size(); ++kind) {
+    kinds_[kind].form = trace.calls[kinds_[kind].calls[0]].form;
+    for (const Id call : kinds_[kind].calls) kind_of_call_[call] = kind;
+  }
+  for (const Pattern& pattern : trace.patterns) {
+    require_memory(static_cast<double>(pattern.cells.size()) * sizeof(Cell), "the trace");
+    columns_.push_back(transposed(pattern.cells));
+    needs_alltoallw_.push_back(has_row_without_element(pattern.cells) ||
+                               has_row_without_element(columns_.back()));
+  }
+  for (Id group = 0; group < trace.groups.size(); ++group) {
+    for (Rank position = 0; position < trace.groups[group].size(); ++position) {
+      memberships_[trace.groups[group][position]].push_back({group, position});
+    }
+  }
+  for (Id call = 0; call < trace.calls.size(); ++call)
+    calls_of_group_[trace.patterns[trace.calls[call].pattern].group].push_back(call);
+  share_requests();
+  scale_arrivals();
+}
+
+/// An application may make and free a million requests. Equal ones that follow one another become one.
+void Planner::share_requests() {
+  std::vector<Id> things;
+  std::vector<std::uint64_t> classes;
+  for (Id call = 0; call < trace_.calls.size(); ++call) {
+    things.push_back(trace_.calls[call].request);
+    classes.push_back(std::uint64_t{communicators_.of_call[call]} << 32 | kind_of_call_[call]);
+  }
+  request_of_call_ = share_resources(things, classes, epochs_);
+}
+
+void Planner::scale_arrivals() {
+  if (!trace_.timed()) return;
+  const TraceTimes times(trace_);
+  arrivals_.resize(trace_.calls.size());
+  for (Id call = 0; call < trace_.calls.size(); ++call) {
+    if (!trace_.timings.calls[call].arrivals) continue;
+    const auto [first, last] = std::ranges::minmax(trace_.spans_of(call), {}, &Span::enter_ns);
+    const auto spread_ns = static_cast<double>(last.enter_ns - first.enter_ns);
+    // A spread that the clocks' error could account for is not known to be one.
+    if (spread_ns <= 1e9 * times.clock_error_of(trace_.patterns[trace_.calls[call].pattern].group)) continue;
+    arrivals_[call] = {first.enter_ns, std::min(1.0, max_arrival_spread_ns / spread_ns)};
+  }
+}
+
+PlannedKind Planner::kind_for(Id kind, Rank position) const {
+  const Id pattern = kinds_[kind].pattern;
+  return {{kinds_[kind].form, needs_alltoallw_[pattern], row_of(trace_.patterns[pattern].cells, position),
+           row_of(columns_[pattern], position)},
+          kind,
+          pattern};
+}
+
+/// Only entries, page faults and the gaps between calls are used. A call's own duration never steers the
+/// replay.
+void Planner::add_surroundings(Plan& plan) const {
+  std::int64_t last_ns = 0;
+  for (const Event event : plan.order) {
+    PlannedCall& call = plan.calls[event.call];
+    if (trace_.spans_of(call.id).empty()) continue;
+    const std::uint64_t own =
+        trace_.timings.calls[call.id].first + plan.communicators[call.communicator].position;
+    const Span span = trace_.timings.spans[own];
+    if (!trace_.timings.page_faults.empty()) call.surroundings.page_faults = trace_.timings.page_faults[own];
+    if (!event.completes) {
+      const Arrivals& arrivals = arrivals_[call.id];
+      call.surroundings.arrival_ns =
+          std::llround(static_cast<double>(span.enter_ns - arrivals.first_ns) * arrivals.scale);
+      if (trace_.timings.timestamps)
+        call.surroundings.gap_ns = std::max<std::int64_t>(0, span.enter_ns - last_ns);
+    }
+    last_ns = event.completes ? span.exit_ns : span.enter_ns;
+  }
+}
+
+Plan Planner::plan_for(Rank rank) const {
+  Plan plan;
+  plan.rank = rank;
+  plan.splits = communicators_.splits;
+  for (const Membership membership : memberships_[rank]) {
+    for (const Id call : calls_of_group_[membership.group])
+      plan.calls.push_back({.id = call, .solo = solo_[call]});
+  }
+  std::ranges::sort(plan.calls, {}, &PlannedCall::id);
+  const std::vector<Id> kinds = distinct(plan.calls, kind_of_call_);
+  const std::vector<Id> communicators = distinct(plan.calls, communicators_.of_call);
+  const std::vector<Id> requests = distinct(plan.calls, request_of_call_);
+
+  // All three are numbered by first use, so each is met here in its turn.
+  for (Id index = 0; index < plan.calls.size(); ++index) {
+    PlannedCall& call = plan.calls[index];
+    call.communicator = index_of(communicators, communicators_.of_call[call.id]);
+    if (call.communicator == plan.communicators.size()) {
+      const Id id = communicators[call.communicator];
+      const auto [members, split] = communicators_.built[id];
+      const Rank position =
+          std::ranges::lower_bound(memberships_[rank], members.group, {}, &Membership::group)->position;
+      plan.communicators.push_back({split, id, position, members.first_side});
+    }
+    call.kind = index_of(kinds, kind_of_call_[call.id]);
+    if (call.kind == plan.kinds.size())
+      plan.kinds.push_back(kind_for(kinds[call.kind], plan.communicators[call.communicator].position));
+    if (request_of_call_[call.id] != no_id) call.request = index_of(requests, request_of_call_[call.id]);
+    if (call.request == plan.requests.size()) plan.requests.push_back(index);
+  }
+
+  if (const auto own = trace_.orders.find(rank); own != trace_.orders.end()) {
+    for (const Event event : own->second) {
+      const auto call = std::ranges::lower_bound(plan.calls, event.call, {}, &PlannedCall::id);
+      plan.order.push_back({static_cast<Id>(call - plan.calls.begin()), event.completes});
+    }
+    assign_slots(plan);
+  } else {
+    for (Id index = 0; index < plan.calls.size(); ++index)
+      plan.order.insert(plan.order.end(), {{index, false}, {index, true}});
+  }
+  add_surroundings(plan);
+  return plan;
+}
+
+std::vector<std::string> Planner::warnings() const {
+  std::vector<std::string> warnings;
+  if (std::ranges::count(needs_alltoallw_, true) > 0) {
+    warnings.emplace_back(
+        "some ranks move over 2 GiB in sizes with no useful common divisor, so those patterns go through "
+        "MPI_Alltoallw");
+  }
+  return warnings;
+}
+
+}  // namespace a2av::replay

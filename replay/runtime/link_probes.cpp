@@ -1,0 +1,150 @@
+// A pair of hosts is as fast as its slower link. So each host meets two others, one direction at a time, and
+// keeps its best rate.
+
+#include "replay/runtime/link_probes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/explain/outcomes.hpp"
+#include "base/clock.hpp"
+#include "replay/runtime/buffers.hpp"
+#include "replay/runtime/world.hpp"
+
+namespace a2av::replay {
+namespace {
+
+constexpr int first_bytes = 128 << 10;
+constexpr int max_link_bytes = 16 << 20;
+constexpr int max_node_bytes = 4 << 20;
+/// Long enough that latency and a link's burst allowance do not show.
+constexpr double enough_seconds = 0.02;
+constexpr int repeats = 3;
+
+/// A sending host and a receiving one. They are the same for the ring within a node.
+using Pairs = std::vector<std::pair<Id, Id>>;
+
+std::vector<Pairs> link_rounds(Id hosts) {
+  std::vector<Pairs> rounds(2);
+  for (Id host = 0; host + 1 < hosts; ++host) rounds[host % 2].emplace_back(host, host + 1);
+  if (hosts > 2) rounds.push_back({{0, 2}});
+  if (hosts > 3) rounds.push_back({{hosts - 3, hosts - 1}});
+  std::erase(rounds, Pairs());
+  for (std::size_t round = 0, count = rounds.size(); round < count; ++round) {
+    Pairs back;
+    for (const auto& [from, to] : rounds[round]) back.emplace_back(to, from);
+    rounds.push_back(std::move(back));
+  }
+  return rounds;
+}
+
+class Prober {
+ public:
+  explicit Prober(std::span<const HostId> host_of_process)
+      : members_(number_of(std::ranges::max(host_of_process)) + 1),
+        rates_(members_.size()),
+        host_(number_of(host_of_process[number_of(own_process())])) {
+    for (Id process = 0; process < host_of_process.size(); ++process)
+      members_[number_of(host_of_process[process])].push_back(ProcessId{process});
+    slot_ =
+        static_cast<std::size_t>(std::ranges::find(members_[host_], own_process()) - members_[host_].begin());
+    together([&] {
+      const Bytes bytes =
+          slot_ < std::size_t{max_link_streams} && members_.size() > 1 ? max_link_bytes : max_node_bytes;
+      out_ = touched_mapping(bytes);
+      in_ = touched_mapping(bytes);
+    });
+  }
+
+  std::vector<HostRates> run() {
+    Pairs rings;
+    for (Id host = 0; host < members_.size(); ++host) {
+      if (members_[host].size() > 1) rings.emplace_back(host, host);
+    }
+    for (int bytes = first_bytes; !rings.empty() && bytes <= max_node_bytes; bytes *= 2)
+      measure(rings, bytes);
+    const std::vector<Pairs> rounds = link_rounds(static_cast<Id>(members_.size()));
+    int bytes = first_bytes;
+    while (!rounds.empty() && bytes < max_link_bytes && !lasts_long_enough(rounds[0], bytes)) bytes *= 2;
+    for (const Pairs& pairs : rounds) measure(pairs, bytes);
+    return rates_;
+  }
+
+ private:
+  [[nodiscard]] std::size_t streams(Id from, Id to) const {
+    return from == to ? members_[from].size()
+                      : std::min({members_[from].size(), members_[to].size(), std::size_t{max_link_streams}});
+  }
+
+  /// Per pair, until the last sender hears that its bytes have come. That needs only the sending host's
+  /// clock.
+  std::vector<double> time(const Pairs& pairs, int bytes) {
+    int target = MPI_PROC_NULL;
+    int source = MPI_PROC_NULL;
+    std::size_t own_pair = 0;
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      const auto [from, to] = pairs[pair];
+      const std::size_t count = streams(from, to);
+      if (slot_ >= count) continue;
+      if (to == host_) source = static_cast<int>(members_[from][(slot_ + count - 1) % count]);
+      if (from == host_) target = static_cast<int>(members_[to][(slot_ + 1) % count]);
+      if (from == host_) own_pair = pair;
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    const std::int64_t began_ns = monotonic_ns();
+    MPI_Sendrecv(out_.data(), bytes, MPI_BYTE, target, 3, in_.data(), bytes, MPI_BYTE, source, 3,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out_.data(), 0, MPI_BYTE, source, 4, in_.data(), 0, MPI_BYTE, target, 4, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    // Per pair, the first start negated and the last end. Senders that start apart would each look too fast.
+    std::vector<std::int64_t> ends_ns(2 * pairs.size(), INT64_MIN);
+    if (target != MPI_PROC_NULL) {
+      ends_ns[2 * own_pair] = -began_ns;
+      ends_ns[2 * own_pair + 1] = monotonic_ns();
+    }
+    MPI_Allreduce(MPI_IN_PLACE, ends_ns.data(), static_cast<int>(ends_ns.size()), MPI_INT64_T, MPI_MAX,
+                  MPI_COMM_WORLD);
+    std::vector<double> seconds;
+    for (std::size_t i = 0; i < ends_ns.size(); i += 2)
+      seconds.push_back(static_cast<double>(ends_ns[i] + ends_ns[i + 1]) / 1e9);
+    return seconds;
+  }
+
+  /// Every time, since a new connection or an interruption makes one look long.
+  bool lasts_long_enough(const Pairs& pairs, int bytes) {
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      const auto [shortest, longest] = std::ranges::minmax(time(pairs, bytes));
+      if (shortest < enough_seconds && longest < 10 * enough_seconds) return false;
+    }
+    return true;
+  }
+
+  void measure(const Pairs& pairs, int bytes) {
+    const auto raise = [](double& best, double rate) { best = std::fmax(best, rate); };
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      const std::vector<double> seconds = time(pairs, bytes);
+      for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+        const auto [from, to] = pairs[pair];
+        const double rate = static_cast<double>(streams(from, to)) * bytes / seconds[pair];
+        raise(from == to ? rates_[from].on_node : rates_[from].sent, rate);
+        if (from != to) raise(rates_[to].received, rate);
+      }
+    }
+  }
+
+  std::vector<std::vector<ProcessId>> members_;
+  std::vector<HostRates> rates_;
+  Id host_ = 0;
+  std::size_t slot_ = 0;
+  Mapping out_;
+  Mapping in_;
+};
+
+}  // namespace
+
+std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process) {
+  broadcast(host_of_process);
+  return Prober(host_of_process).run();
+}
+
+}  // namespace a2av::replay

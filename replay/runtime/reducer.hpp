@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "replay/output/result_draft.hpp"
+#include "replay/runtime/common_clock.hpp"
+#include "replay/runtime/runner.hpp"
+
+namespace a2av::replay {
+
+/// Turns the processes' own timings into samples, and keeps each one's share for ranks.csv.
+class Reducer {
+ public:
+  Reducer(std::span<const Plan> plans, std::span<const Condition> conditions, const CommonClock& clock);
+
+  /// Collective. One entry per sample or call of the task, at the root.
+  std::vector<Measured> reduce(const Task& task, std::span<const OwnTiming> timings);
+
+  /// Collective. Per process, then per condition, at the root.
+  [[nodiscard]] std::vector<ProcessTimes> gather_times() const;
+
+ private:
+  struct OwnSamples {
+    std::vector<float> time;
+    std::vector<float> wait;
+    bool in_reserve = true;  ///< they are trials or missed starts, and give way to the first real sample
+  };
+
+  void keep(const Task& task, const OwnTiming& timing, double wait, bool missed);
+
+  std::span<const Plan> plans_;
+  std::span<const Condition> conditions_;
+  const CommonClock& clock_;
+  std::vector<std::vector<OwnSamples>> own_;  ///< per condition, then per kind of its plan
+};
+
+}  // namespace a2av::replay

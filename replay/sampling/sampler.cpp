@@ -1,0 +1,188 @@
+#include "replay/sampling/sampler.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/units.hpp"
+
+namespace a2av::replay {
+namespace {
+
+constexpr std::size_t min_rounds = 10;
+constexpr std::size_t min_passes = 6;
+constexpr std::size_t max_rounds = 200;
+constexpr double block_seconds = 0.01;
+constexpr std::uint64_t max_block_samples = 50;
+/// How long a stretch of the trace should take, so that the time limit is looked at often enough.
+constexpr double stretch_seconds = 0.25;
+constexpr Id max_stretch_calls = 1 << 16;
+
+std::vector<Id> numbers(std::size_t count) {
+  std::vector<Id> all(count);
+  std::iota(all.begin(), all.end(), Id{0});
+  return all;
+}
+
+}  // namespace
+
+Sampler::Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, SamplerHooks hooks)
+    : options_(options),
+      list_(std::move(list)),
+      starts_(starts),
+      hooks_(std::move(hooks)),
+      random_(options.seed),
+      cases_(list_.weights.size() * list_.conditions.size()),
+      costs_(cases_.size()) {}
+
+void Sampler::run() {
+  if (options_.mode == ReplayMode::patterns) {
+    run_patterns();
+  } else {
+    run_trace();
+  }
+}
+
+bool Sampler::complete() const {
+  const bool by_pass = options_.mode == ReplayMode::trace;
+  const std::uint64_t wanted = by_pass ? 1 : options_.samples.value_or(1);
+  return std::ranges::all_of(cases_, [&](const CaseSamples& entry) { return entry.kept() >= wanted; }) &&
+         (!by_pass || passes_ >= options_.samples.value_or(1));
+}
+
+bool Sampler::has_time_for(double seconds) {
+  out_of_time_ = out_of_time_ || hooks_.elapsed() + seconds > options_.max_time_s;
+  return !out_of_time_;
+}
+
+std::vector<Measured> Sampler::measure(Task task, std::size_t round) {
+  if (const double now = hooks_.elapsed(); now >= next_save_) {
+    hooks_.save();
+    next_save_ = hooks_.elapsed() + std::max(2.0, 20 * (hooks_.elapsed() - now));
+  }
+  hooks_.show(fmt::format("{}, {:.0f} s of at most {:.0f} s",
+                          round == 0 ? "first calls" : fmt::format("round {}", round), hooks_.elapsed(),
+                          options_.max_time_s));
+  task.trial = round == 0;
+  task.serial = ++serial_;
+  task.start = starts_.rule();
+  std::vector<Measured> calls = hooks_.measure(task);
+  starts_.observe(calls);
+  return calls;
+}
+
+void Sampler::run_patterns() {
+  const std::size_t conditions = list_.conditions.size();
+  std::vector<Id> open = numbers(cases_.size());
+  for (std::size_t round = 0; !open.empty(); ++round) {
+    if (round > 0) random_.shuffle(open);
+    for (const Id id : open) {
+      if (!repeat_case(id, round)) return;
+    }
+    // The cases of a pattern stop together, so that those to be compared have seen the same noise.
+    std::vector<Id> going_on;
+    for (const Id id : open) {
+      const auto kind = static_cast<Id>(id / conditions);
+      if (id % conditions != 0 || kind_is_done(kind, round)) continue;
+      for (Id each = id; each < id + conditions; ++each) going_on.push_back(each);
+    }
+    open = std::move(going_on);
+  }
+}
+
+bool Sampler::repeat_case(Id id, std::size_t round) {
+  const auto conditions = static_cast<Id>(list_.conditions.size());
+  CaseSamples& entry = cases_[id];
+  Task task{Task::Type::repeat_kind, id % conditions, id / conditions, 1};
+  if (round > 0) {
+    const auto fit = static_cast<std::uint64_t>(block_seconds / std::max(costs_[id], 1e-9));
+    std::uint64_t count = std::clamp<std::uint64_t>(fit, 1, max_block_samples);
+    if (options_.samples)
+      count = std::min(
+          {count, (*options_.samples + min_rounds - 1) / min_rounds, *options_.samples - entry.kept()});
+    if (count == 0) return true;
+    task.count = static_cast<Id>(count);
+    // The case before has left other data in the caches. A long call does not feel that, unless it must reuse
+    // its own.
+    task.warm_up = fit > 0 || list_.conditions[task.condition].buffers == BufferState::reused;
+    task.taken = entry.kept() + entry.dropped();
+  }
+  const double calls = task.count + (task.warm_up ? 1 : 0);
+  if (!has_time_for(costs_[id] * calls)) return false;
+  const double began = hooks_.elapsed();
+  for (const Measured& call : measure(task, round)) {
+    if (round == 0) entry.add_trial(call, false);
+    if (round > 0) entry.add(call, round);
+  }
+  costs_[id] = (hooks_.elapsed() - began) / calls;
+  return true;
+}
+
+bool Sampler::kind_is_done(Id kind, std::size_t rounds) {
+  const std::size_t conditions = list_.conditions.size();
+  return std::ranges::all_of(
+      std::span(cases_).subspan(kind * conditions, conditions), [&](CaseSamples& entry) {
+        if (options_.samples) return entry.kept() >= *options_.samples;
+        if (rounds < min_rounds) return false;
+        const Estimate estimate = entry.estimate();
+        return rounds >= max_rounds || reach_of(estimate) <= tight_reach * estimate.value;
+      });
+}
+
+void Sampler::run_trace() {
+  std::vector<Id> conditions = numbers(list_.conditions.size());
+  for (std::size_t round = 0; round == 0 || !trace_is_done(passes_); ++round) {
+    // Once there is a whole pass, another is begun only if it should fit.
+    if (round > 1 && !has_time_for(std::accumulate(costs_.begin(), costs_.end(), 0.0))) return;
+    if (round > 0) random_.shuffle(conditions);
+    for (const Id condition : conditions) {
+      if (!run_pass(condition, round)) return;
+    }
+    passes_ = round;
+  }
+}
+
+bool Sampler::run_pass(Id condition, std::size_t round) {
+  const auto calls = static_cast<Id>(list_.kind_of_call.size());
+  const double pass_began = hooks_.elapsed();
+  // At least one call per communicator, so that those that ran side by side do so from the start.
+  Id stretch = std::min(std::max<Id>(list_.communicators, 4), max_stretch_calls);
+  if (round > 0)
+    stretch = std::max(stretch, static_cast<Id>(std::min<double>(calls * stretch_seconds / costs_[condition],
+                                                                 max_stretch_calls)));
+  for (Id first = 0, end = 0; first < calls; first = end) {
+    if (!has_time_for(0)) return false;
+    end = std::min(calls, first + stretch);
+    while (end < calls && list_.epochs[end] == list_.epochs[end - 1]) ++end;
+    const double began = hooks_.elapsed();
+    const std::vector<Measured> measured =
+        measure({Task::Type::run_calls, condition, first, end - first}, round);
+    for (Id call = first; call < end; ++call) {
+      CaseSamples& entry = cases_[list_.kind_of_call[call] * list_.conditions.size() + condition];
+      if (round == 0)
+        entry.add_trial(measured[call - first], list_.conditions[condition].buffers != BufferState::reused);
+      if (round > 0) entry.add(measured[call - first], round);
+    }
+    const double fit = (end - first) * stretch_seconds / std::max(hooks_.elapsed() - began, 1e-9);
+    stretch = static_cast<Id>(
+        std::min({std::max<double>(fit, list_.communicators), 4.0 * stretch, double{max_stretch_calls}}));
+  }
+  costs_[condition] = std::max(hooks_.elapsed() - pass_began, 1e-9);
+  return true;
+}
+
+/// A trace has patterns of one call, whose own intervals would never be tight. So the total's must be.
+bool Sampler::trace_is_done(std::size_t passes) {
+  if (options_.samples)
+    return passes >= *options_.samples && (complete() || passes >= *options_.samples + max_rounds);
+  if (passes < min_passes || passes >= max_rounds) return passes >= max_rounds;
+  const std::size_t conditions = list_.conditions.size();
+  std::vector<double> slack(conditions);
+  for (Id id = 0; id < cases_.size(); ++id) {
+    const Estimate estimate = cases_[id].estimate();
+    slack[id % conditions] += static_cast<double>(list_.weights[id / conditions]) *
+                              (tight_reach * estimate.value - reach_of(estimate));
+  }
+  return std::ranges::all_of(slack, [](double each) { return each >= 0; });
+}
+
+}  // namespace a2av::replay

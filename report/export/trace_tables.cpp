@@ -1,0 +1,192 @@
+#include "report/export/trace_tables.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/profile/profile.hpp"
+#include "base/csv.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "report/text/site_text.hpp"
+
+namespace a2av {
+namespace {
+
+template <class Visit>
+void for_each_call(const Export& source, Visit visit) {
+  for (Id id = 0; id < source.trace.calls.size(); ++id) {
+    if (!source.pattern || source.trace.calls[id].pattern == *source.pattern)
+      visit(id, source.trace.calls[id]);
+  }
+}
+
+template <class T>
+void optional_field(CsvWriter& csv, bool known, const T& value) {
+  if (known) {
+    csv.field(value);
+  } else {
+    csv.field("");
+  }
+}
+
+void traffic_header(CsvWriter& csv) {
+  csv.row("bytes_sent", "bytes_received", "off_node_bytes_sent", "off_node_bytes_received", "time_s",
+          "wait_s", "times_last");
+}
+
+void traffic_row(CsvWriter& csv, const Traffic& traffic, bool nodes, const std::vector<Lateness>& lateness,
+                 Id id) {
+  csv.fields(traffic.sent, traffic.received);
+  optional_field(csv, nodes, traffic.off_node_sent);
+  optional_field(csv, nodes, traffic.off_node_received);
+  const Lateness times = lateness.empty() ? Lateness{0, 0, 0, unknown, unknown} : lateness[id];
+  csv.fields(times.time, times.wait);
+  optional_field(csv, times.ordered_calls > 0, times.last);
+  csv.end_row();
+}
+
+void write_members(const Export& source) {
+  CsvWriter csv(source.output);
+  csv.row("call", "position", "rank");
+  for_each_call(source, [&](Id id, const Call& call) {
+    const Group& ranks = source.trace.group_of(call);
+    for (std::size_t position = 0; position < ranks.size(); ++position)
+      csv.row(id, position, ranks[position]);
+  });
+}
+
+void write_calls(const Export& source) {
+  const Trace& trace = source.trace;
+  const TraceTimes times(trace);
+  std::vector<Bytes> bytes;
+  for (const Pattern& pattern : trace.patterns) bytes.push_back(bytes_of(pattern.cells));
+  std::vector<std::string> sites;
+  for (const Site& site : trace.sites) sites.push_back(site_text(site));
+  CsvWriter csv(source.output);
+  csv.row("call", "pattern", "communicator", "ranks", "first_side", "form", "bytes", "time_s", "wait_s",
+          "transfer_s", "site");
+  for_each_call(source, [&](Id id, const Call& call) {
+    const CallTimes own = median_times(times.samples({&id, 1}));
+    csv.row(id, call.pattern, call.communicator, trace.group_of(call).size(),
+            trace.communicators[call.communicator].first_side, form_name(call.form), bytes[call.pattern],
+            own.time, own.wait, own.transfer, call.site == no_id ? "" : sites[call.site]);
+  });
+}
+
+void write_timings(const Export& source) {
+  const Trace& trace = source.trace;
+  if (!trace.timed()) fail("this trace has no timings");
+  if (!trace.timings.timestamps) {
+    note(
+        "this trace has durations, not timestamps: enter_s is a rank's lateness within its call, and exit_s "
+        "that plus its duration");
+  }
+  if (std::ranges::count(trace.processes, unknown_clock_error, &Process::clock_error_ns) > 0) {
+    warn("the hosts' clocks were not compared, so their times line up only as well as their wall clocks do");
+  }
+  CsvWriter csv(source.output);
+  csv.row("call", "rank", "enter_s", "exit_s");
+  for_each_call(source, [&](Id id, const Call& call) {
+    const auto spans = trace.spans_of(id);
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+      csv.fields(id, trace.group_of(call)[i]);
+      csv.seconds(spans[i].enter_ns);
+      if (trace.timings.calls[id].durations) csv.seconds(spans[i].exit_ns);
+      if (!trace.timings.calls[id].durations) csv.field("");
+      csv.end_row();
+    }
+  });
+}
+
+void write_page_faults(const Export& source) {
+  const Timings& timings = source.trace.timings;
+  if (timings.page_faults.empty()) fail("this trace has no page faults; only a capture has");
+  CsvWriter csv(source.output);
+  csv.row("call", "rank", "page_faults");
+  for_each_call(source, [&](Id id, const Call& call) {
+    for (std::size_t i = 0; i < source.trace.spans_of(id).size(); ++i)
+      csv.row(id, source.trace.group_of(call)[i], timings.page_faults[timings.calls[id].first + i]);
+  });
+}
+
+void write_patterns(const Export& source) {
+  CsvWriter csv(source.output);
+  csv.fields("pattern", "weight", "ranks", "bytes", "messages", "senders", "receivers", "send_imbalance",
+             "recv_imbalance", "node_imbalance", "self_bytes", "off_node_bytes", "class", "forms", "median_s",
+             "wait_s", "transfer_s", "origin");
+  for (const std::string& name : source.trace.sweep.names) csv.field("sweep_" + name);
+  csv.end_row();
+  for (const PatternProfile& row : profile_of(source.trace).patterns) {
+    if (source.pattern && row.id != *source.pattern) continue;
+    const PatternMetrics& metrics = row.metrics;
+    const Pattern& pattern = source.trace.patterns[row.id];
+    csv.fields(row.id, row.weight, metrics.ranks, metrics.bytes, metrics.messages, metrics.senders,
+               metrics.receivers, metrics.send_imbalance, metrics.recv_imbalance,
+               metrics.nodes ? metrics.nodes->imbalance : unknown, metrics.to_self);
+    optional_field(csv, metrics.nodes.has_value(), metrics.nodes.value_or(NodeMetrics()).off_node);
+    csv.fields(metrics.shape, join(row.forms, " + "), row.median.time, row.median.wait, row.median.transfer);
+    optional_field(csv, pattern.origin.has_value(), pattern.origin.value_or(Origin()).pattern);
+    for (const double value : source.trace.sweep.points[pattern.point]) csv.field(value);
+    csv.end_row();
+  }
+}
+
+void write_ranks(const Export& source) {
+  const Trace& trace = source.trace;
+  const Profile profile = profile_of(trace);
+  const auto traffic = traffic_by_rank(trace, recorded_hosts(trace));
+  CsvWriter csv(source.output);
+  csv.fields("rank", "host", "cpus");
+  traffic_header(csv);
+  for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    const Process process = trace.processes.empty() ? Process() : trace.processes[rank];
+    csv.fields(rank, process.host == no_host ? "" : trace.host_name_of(rank), process.cpus);
+    traffic_row(csv, traffic[rank], profile.off_node.has_value(), profile.ranks, rank);
+  }
+}
+
+void write_nodes(const Export& source) {
+  const Trace& trace = source.trace;
+  if (!has_nodes(trace)) fail("this trace does not say where its ranks ran; give --ranks-per-node");
+  const Profile profile = profile_of(trace);
+  const auto nodes = node_portions(rank_portions(trace, profile), trace.hosts);
+  std::vector<Rank> ranks(trace.hosts.size());
+  for (const Process& process : trace.processes) ++ranks[number_of(process.host)];
+  CsvWriter csv(source.output);
+  csv.fields("host", "ranks");
+  traffic_header(csv);
+  for (Id host = 0; host < trace.hosts.size(); ++host) {
+    csv.fields(trace.hosts[host], ranks[host]);
+    traffic_row(csv, nodes[host].traffic, true, profile.hosts, host);
+  }
+}
+
+}  // namespace
+
+void write_messages(const Export& source) {
+  CsvWriter csv(source.output);
+  csv.row("call", "src", "dst", "bytes");
+  for_each_call(source, [&](Id id, const Call& call) {
+    const Group& ranks = source.trace.group_of(call);
+    for (const Cell& cell : source.trace.patterns[call.pattern].cells)
+      csv.row(id, ranks[cell.src], ranks[cell.dst], cell.bytes);
+  });
+}
+
+std::span<const ExportTable> export_tables() {
+  static constexpr auto tables = std::to_array<ExportTable>({
+      {"messages", "call,src,dst,bytes: every non-empty message, in world ranks", write_messages},
+      {"members", "call,position,rank: each call's world ranks, in order", write_members},
+      {"calls", "each call's pattern, communicator, form, times and site", write_calls},
+      {"timings", "call,rank,enter_s,exit_s, on one clock", write_timings},
+      {"faults", "call,rank,page_faults: a sign of freshly mapped buffers", write_page_faults},
+      {"patterns", "each pattern's weight and metrics, heaviest first", write_patterns},
+      {"ranks", "each rank's host, bytes and times", write_ranks},
+      {"nodes", "the same for each host", write_nodes},
+      {"sum", "the weighted sum as a dense matrix, in world ranks", write_dense},
+      {"matrix", "one --pattern as a dense matrix, in its own ranks", write_dense},
+  });
+  return tables;
+}
+
+}  // namespace a2av

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "trace/export/export.hpp"
+
+namespace a2av {
+
+/// The default table.
+Write write_messages;
+
+struct ExportTable {
+  std::string_view name;
+  std::string_view description;
+  Write* write;
+};
+
+std::span<const ExportTable> export_tables();
+
+}  // namespace a2av

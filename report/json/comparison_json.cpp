@@ -1,0 +1,77 @@
+#include "base/json.hpp"
+#include "report/text/comparison_text.hpp"
+
+namespace a2av {
+namespace {
+
+Json with_ratio(Json object, const Ratio& ratio) {
+  object.update({{"ratio", ratio.ratio.value},
+                 {"ci_low", ratio.ratio.low},
+                 {"ci_high", ratio.ratio.high},
+                 {"verdict", name_in(verdict_names, ratio.verdict)},
+                 {"baseline_s", ratio.baseline},
+                 {"other_s", ratio.other}});
+  return object;
+}
+
+Json platform_json(const Platform& platform) {
+  return {{"path", platform.name},
+          {"label", platform.first().label},
+          {"launches", platform.launches.size()},
+          {"application", platform.first().application},
+          {"simulated", !platform.first().simulation.empty()}};
+}
+
+Json one_comparison(const Result& baseline, const Platform& other, const Comparison& comparison) {
+  Json cases = Json::array();
+  for (const CaseRatio& each : comparison.cases) {
+    const Case& entry = baseline.cases[each.baseline_case];
+    const ConditionNames& condition = baseline.conditions[entry.condition];
+    cases.push_back(with_ratio({{"case", each.baseline_case},
+                                {"other_case", each.other_case},
+                                {"pattern", entry.pattern},
+                                {"weight", entry.weight},
+                                {"form", entry.form},
+                                {"exchange", condition.exchange},
+                                {"placement", condition.placement},
+                                {"arrival", condition.arrival},
+                                {"buffers", condition.buffers}},
+                               each.ratio));
+  }
+  Json totals = Json::array();
+  for (const TotalRatio& total : comparison.totals)
+    totals.push_back(with_ratio({{"name", total.name}}, total.ratio));
+  Json differences = Json::array();
+  Json warnings = comparison.warnings;
+  for (const Difference& difference : comparison.differences) {
+    differences.push_back(
+        {{"what", difference.what}, {"baseline", difference.baseline}, {"other", difference.other}});
+    warnings.push_back(
+        fmt::format("{} differs: {} against {}", difference.what, difference.baseline, difference.other));
+  }
+  Json json = with_ratio({{"other", platform_json(other)}}, comparison.total);
+  json.update({{"statistic", comparison.of_transfer ? "transfer" : "time"},
+               {"match", name_in(match_names, comparison.match)},
+               {"wait_ratio", comparison.wait.ratio.value},
+               {"complete", comparison.complete},
+               {"baseline_coverage", comparison.baseline_share},
+               {"other_coverage", comparison.other_share},
+               {"warnings", std::move(warnings)},
+               {"differences", std::move(differences)},
+               {"totals", std::move(totals)},
+               {"cases", std::move(cases)}});
+  return json;
+}
+
+}  // namespace
+
+std::string comparison_json(const Comparisons& all) {
+  Json comparisons = Json::array();
+  for (std::size_t i = 0; i < all.others.size(); ++i)
+    comparisons.push_back(one_comparison(all.baseline.first(), all.others[i], all.comparisons[i]));
+  return json_text({{"baseline", platform_json(all.baseline)},
+                    {"threshold", all.threshold},
+                    {"comparisons", std::move(comparisons)}});
+}
+
+}  // namespace a2av

@@ -1,0 +1,132 @@
+#include "base/json.hpp"
+#include "report/text/findings.hpp"
+#include "report/text/info_text.hpp"
+#include "report/text/site_text.hpp"
+
+namespace a2av {
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json spread_json(const Spread& spread) {
+  return {{"min", spread.min}, {"median", spread.median}, {"max", spread.max}};
+}
+
+Json pattern_json(const Trace& trace, const PatternProfile& profile) {
+  const PatternMetrics& metrics = profile.metrics;
+  const Pattern& pattern = trace.patterns[profile.id];
+  const auto of_nodes = [&](auto field) { return metrics.nodes ? Json(*metrics.nodes.*field) : Json(); };
+  Json parameters = Json::object();
+  for (std::size_t i = 0; i < trace.sweep.names.size(); ++i)
+    parameters[trace.sweep.names[i]] = trace.sweep.points[pattern.point][i];
+  return {{"id", profile.id},
+          {"weight", profile.weight},
+          {"ranks", metrics.ranks},
+          {"bytes", metrics.bytes},
+          {"messages", metrics.messages},
+          {"senders", metrics.senders},
+          {"receivers", metrics.receivers},
+          {"send_imbalance", metrics.send_imbalance},
+          {"recv_imbalance", metrics.recv_imbalance},
+          {"node_imbalance", of_nodes(&NodeMetrics::imbalance)},
+          {"class", metrics.shape},
+          {"forms", profile.forms},
+          {"group", pattern.group},
+          {"byte_share", profile.byte_share},
+          {"sparsity", metrics.sparsity},
+          {"idle_ranks", metrics.idle_ranks},
+          {"nodes", of_nodes(&NodeMetrics::nodes)},
+          {"idle_nodes", of_nodes(&NodeMetrics::idle_nodes)},
+          {"self_bytes", metrics.to_self},
+          {"on_node_bytes", of_nodes(&NodeMetrics::on_node)},
+          {"off_node_bytes", of_nodes(&NodeMetrics::off_node)},
+          {"message_bytes", spread_json(metrics.message_bytes)},
+          {"send_peers", spread_json(metrics.send_peers)},
+          {"recv_peers", spread_json(metrics.recv_peers)},
+          {"timed_calls", profile.timed_calls},
+          {"median_s", profile.median.time},
+          {"wait_s", profile.median.wait},
+          {"transfer_s", profile.median.transfer},
+          {"time_share", profile.time_share},
+          {"origin", pattern.origin ? Json(pattern.origin->pattern) : Json()},
+          {"parameters", std::move(parameters)}};
+}
+
+template <class Name>
+Json lateness_json(const std::vector<Lateness>& entries, const char* key, Name name_of) {
+  Json list = Json::array();
+  for (const Id id : most_often_last(entries)) {
+    const Lateness& entry = entries[id];
+    list.push_back({{key, name_of(id)},
+                    {"last", entry.last},
+                    {"calls", entry.ordered_calls},
+                    {"mean_lateness_s", entry.late / static_cast<double>(entry.last)}});
+  }
+  return list;
+}
+
+Json sites_json(const Trace& trace, const Profile& profile) {
+  Json sites = Json::array();
+  for (const SiteProfile& site : profile.sites) {
+    Json frames = Json::array();
+    for (const Frame& frame : trace.sites[site.site]) {
+      frames.push_back({{"function", frame.function},
+                        {"file", frame.file},
+                        {"line", frame.line},
+                        {"module", frame.module},
+                        {"address", frame.address}});
+    }
+    sites.push_back({{"id", site.site},
+                     {"calls", site.calls},
+                     {"bytes", site.bytes},
+                     {"time_s", site.time},
+                     {"frames", std::move(frames)}});
+  }
+  return sites;
+}
+
+}  // namespace
+
+std::string info_json(const Trace& trace, const Profile& profile, SortBy sort, std::size_t top) {
+  Json patterns = Json::array();
+  for (const PatternProfile* pattern : sorted_patterns(profile, sort)) {
+    if (patterns.size() < top) patterns.push_back(pattern_json(trace, *pattern));
+  }
+  Json groups = Json::array();
+  for (const Group& group : trace.groups) groups.push_back(format_ranges(group));
+  Json others = Json::array();
+  for (const Tally& tally : trace.tallies) {
+    others.push_back({{"function", tally.function},
+                      {"calls", tally.calls},
+                      {"time_s", static_cast<double>(tally.time_ns) / 1e9}});
+  }
+  return json_text(
+      {{"ranks", trace.ranks},
+       {"calls", trace.calls.size()},
+       {"total_bytes", profile.total_bytes},
+       {"complete", trace.complete},
+       {"self_bytes", profile.to_self},
+       {"on_node_bytes", or_null(profile.on_node)},
+       {"off_node_bytes", or_null(profile.off_node)},
+       {"timestamps", trace.timings.timestamps},
+       {"total_s", profile.total.time},
+       {"wait_s", profile.total.wait},
+       {"transfer_s", profile.total.transfer},
+       {"clock_error_s", trace.timings.timestamps ? profile.clock_error : unknown},
+       {"provenance", trace.provenance},
+       {"notes", trace.notes},
+       {"findings", findings_of(trace, profile)},
+       {"grid", trace.grid},
+       {"hosts", trace.hosts},
+       {"groups", std::move(groups)},
+       {"other_collectives", std::move(others)},
+       {"patterns", std::move(patterns)},
+       {"late_ranks", lateness_json(profile.ranks, "rank", [](Id rank) { return rank; })},
+       {"late_hosts", lateness_json(profile.hosts, "host", [&](Id host) { return trace.hosts[host]; })},
+       {"sites", sites_json(trace, profile)}});
+}
+
+}  // namespace a2av

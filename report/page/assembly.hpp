@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "placement/fabric/fabric.hpp"
+#include "report/page/page.hpp"
+#include "result/result.hpp"
+
+namespace a2av::page {
+
+/// Puts traces, and then results, on a page, and compares those that have the same patterns.
+class Assembly {
+ public:
+  Assembly(double threshold, std::optional<Fabric> fabric)
+      : threshold_(threshold), fabric_(std::move(fabric)) {}
+
+  /// `traces` share the page's room. `placement` names where the trace's hosts come from.
+  void add_trace(const std::string& path, const Trace& trace, std::size_t traces,
+                 const std::string& placement);
+  /// A result, or a folder of results.
+  void add_result(const std::string& path);
+  Page finish();
+
+ private:
+  bool compare_with_first(std::span<const Platform> baselines, const Platform& other);
+
+  double threshold_;
+  std::optional<Fabric> fabric_;
+  Page page_;
+  std::vector<Platform> applications_;
+  std::vector<Platform> platforms_;
+};
+
+}  // namespace a2av::page

@@ -1,0 +1,164 @@
+#include "report/page/page.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "report/heat/palette.hpp"
+#include "report/page/page_sources.hpp"
+
+namespace a2av::page {
+namespace {
+
+/// Whole numbers without ".0", and the others to 9 digits.
+Json number_json(double number) {
+  if (!std::isfinite(number)) return {};
+  if (std::abs(number) < 0x1p53 && number == std::floor(number)) return static_cast<std::int64_t>(number);
+  return std::strtod(fmt::format("{:.9g}", number).c_str(), nullptr);
+}
+
+/// JavaScript's numbers are exact to 53 bits, so larger ones go as text.
+Json bytes_json(Bytes bytes) { return bytes >> 53 == 0 ? Json(bytes) : Json(std::to_string(bytes)); }
+
+Json scales_json(const HeatCells& heat) {
+  Json scales;
+  for (const auto& [name, scale] : scale_names) {
+    const HeatClasses classes = heat_classes(heat.least, heat.most, scale);
+    const std::size_t count = classes.labels.size();
+    Json legend = Json::array();
+    // On a dark page the ramp runs the other way, and stops short of its darkest end.
+    for (std::size_t i = 1; i < count; ++i)
+      legend.push_back({{"label", classes.labels[i]},
+                        {"light", colour_text(i, count)},
+                        {"dark", colour_text(count - i, count + 2)}});
+    scales[std::string(name)] = {{"edges", classes.edges}, {"classes", std::move(legend)}};
+  }
+  return scales;
+}
+
+Json heat_json(const HeatCells& heat) {
+  // Small differences take few digits.
+  Json cells = Json::array();
+  Rank last = 0;
+  for (const auto& [src, dst, bytes] : heat.cells) {
+    cells.push_back(std::int64_t{src} - last);
+    cells.push_back(std::int64_t{dst} - src);
+    cells.push_back(bytes_json(bytes));
+    last = src;
+  }
+  Json runs = Json::array();
+  for (const auto& [position, rank] : heat.runs) runs.push_back({position, rank});
+  return {{"title", heat.title},       {"size", heat.size},
+          {"perBin", heat.per_bin},    {"cells", std::move(cells)},
+          {"runs", std::move(runs)},   {"sent", heat.sent},
+          {"received", heat.received}, {"hostStarts", heat.host_starts},
+          {"hosts", heat.hosts},       {"scales", scales_json(heat)}};
+}
+
+Json timeline_json(const Timeline& timeline) {
+  std::int64_t tick_ns = 0;
+  for (const TimelineCall& call : timeline.calls) {
+    for (const auto* times : {&call.arrivals_ns, &call.times_ns}) {
+      for (const std::int64_t time : *times) tick_ns = std::gcd(tick_ns, time);
+    }
+  }
+  tick_ns = std::max<std::int64_t>(tick_ns, 1);
+  const auto in_ticks = [&](std::vector<std::int64_t> times) {
+    for (std::int64_t& time : times) time /= tick_ns;
+    return times;
+  };
+  Json json{{"tickNs", tick_ns}, {"calls", Json::array()}, {"ranks", Json::array()}};
+  for (const TimelineCall& call : timeline.calls)
+    json["calls"].push_back({{"ranks", call.ranks},
+                             {"arrivals", in_ticks(call.arrivals_ns)},
+                             {"times", in_ticks(call.times_ns)}});
+  for (const CallRanks& ranks : timeline.ranks)
+    json["ranks"].push_back({{"perBin", ranks.per_bin},
+                             {"ranks", ranks.ranks},
+                             {"sent", ranks.sent},
+                             {"received", ranks.received}});
+  return json;
+}
+
+Json figure_json(const Figure& figure) {
+  Json json{{"kind", figure.kind},
+            {"title", figure.title},
+            {"note", figure.note},
+            {"wide", figure.wide},
+            {"columns", Json::array()}};
+  for (const Series& column : figure.columns) {
+    if (std::ranges::all_of(column.texts, &std::string::empty) &&
+        std::ranges::all_of(column.numbers, [](double number) { return std::isnan(number); }) &&
+        (column.role.empty() || column.role == "stack"))
+      continue;
+    Json values = column.texts;
+    for (const double number : column.numbers) values.push_back(number_json(number));
+    json["columns"].push_back(
+        {{"name", column.name}, {"unit", column.unit}, {"role", column.role}, {"values", std::move(values)}});
+  }
+  if (!std::isnan(figure.threshold)) json["threshold"] = figure.threshold;
+  if (!std::isnan(figure.most)) json["most"] = figure.most;
+  for (const HeatMap& map : figure.maps) {
+    json["maps"].push_back({{"name", map.name},
+                            {"detail", map.detail},
+                            {"ranks", heat_json(map.ranks)},
+                            {"nodes", map.nodes ? heat_json(*map.nodes) : Json()}});
+  }
+  if (figure.timeline) json["timeline"] = timeline_json(*figure.timeline);
+  return json;
+}
+
+Json blocks_json(const std::vector<Block>& blocks) {
+  Json all = Json::array();
+  for (const Block& block : blocks) {
+    Json json{{"title", block.title},       {"subtitle", block.subtitle}, {"headlines", Json::array()},
+              {"findings", block.findings}, {"warnings", block.warnings}, {"figures", Json::array()}};
+    for (const auto& [label, value, detail] : block.headlines)
+      json["headlines"].push_back({{"label", label}, {"value", value}, {"detail", detail}});
+    for (const Figure& figure : block.figures) json["figures"].push_back(figure_json(figure));
+    all.push_back(std::move(json));
+  }
+  return all;
+}
+
+/// With no '<' in it, no text can end the script element, or open a comment in it.
+std::string data_text(const Page& page) {
+  Json json{{"title", page.title}, {"origin", page.origin}, {"sections", Json::array()}};
+  for (const auto& [name, blocks] :
+       {std::pair("Summary", &page.summary), std::pair("Patterns", &page.patterns),
+        std::pair("Time", &page.time), std::pair("Replay", &page.replay),
+        std::pair("Platforms", &page.platforms), std::pair("Fabric", &page.fabric)}) {
+    if (!blocks->empty()) json["sections"].push_back({{"name", name}, {"blocks", blocks_json(*blocks)}});
+  }
+  std::string text;
+  for (const char c : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    if (c == '<') {
+      text += "\\u003c";
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+void Figure::add(const std::vector<Value>& row) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (const auto* text = std::get_if<std::string>(&row.at(i).value)) {
+      columns[i].texts.push_back(*text);
+    } else {
+      columns[i].numbers.push_back(std::get<double>(row[i].value));
+    }
+  }
+}
+
+std::string page_html(const Page& page) {
+  constexpr std::string_view mark = "@DATA@";
+  const std::string_view shell = page_shell();
+  const std::size_t at = shell.find(mark);
+  return std::string(shell.substr(0, at)).append(data_text(page)).append(shell.substr(at + mark.size()));
+}
+
+}  // namespace a2av::page

@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "analysis/profile/distributions.hpp"
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "report/page/picks.hpp"
+#include "report/page/sections/sections.hpp"
+#include "report/text/site_text.hpp"
+#include "trace/model/traffic.hpp"
+
+namespace a2av::page {
+namespace {
+
+constexpr std::size_t max_drawn_patterns = 11;
+constexpr std::size_t max_listed = 12;
+/// Cells and ranks in all heat maps of a page, which keeps them to about 10 MB.
+constexpr std::size_t heat_room = 660'000;
+
+Figure heat_figure(const TraceInput& input) {
+  const Trace& trace = input.trace;
+  Figure figure{"heat", "Who sends to whom", "", {}, true};
+  std::vector<std::optional<Id>> patterns;
+  std::vector<std::size_t> needs;
+  std::size_t all_cells = 0;
+  for (const Pattern& pattern : trace.patterns) all_cells += pattern.cells.size();
+  // The sum of one call is that call.
+  if (trace.calls.size() > 1) {
+    figure.maps.push_back({"Weighted sum",
+                           count_of(trace.calls.size(), "call") + ", " +
+                               format_bytes(static_cast<double>(input.profile.total_bytes)),
+                           {},
+                           {}});
+    patterns.emplace_back();
+    needs.push_back(trace.ranks + std::min<std::size_t>(all_cells, std::size_t{trace.ranks} * trace.ranks));
+  }
+  for (const PatternProfile& pattern :
+       std::span(input.profile.patterns).first(std::min(trace.patterns.size(), max_drawn_patterns))) {
+    figure.maps.push_back({fmt::format("Pattern {}", pattern.id),
+                           fmt::format("{} × {}", format_count(pattern.weight),
+                                       format_bytes(static_cast<double>(pattern.metrics.bytes))),
+                           {},
+                           {}});
+    patterns.emplace_back(pattern.id);
+    needs.push_back(pattern.metrics.ranks + pattern.metrics.messages);
+  }
+  // The smallest first, so that what they leave of an equal share goes to the larger ones.
+  Group order = whole_group(static_cast<Rank>(needs.size()));
+  std::ranges::stable_sort(order, {}, [&](Id id) { return needs[id]; });
+  std::size_t room = heat_room / input.traces;
+  for (std::size_t left = order.size(); const Id id : order) {
+    HeatMap& map = figure.maps[id];
+    const std::size_t share = room / left--;
+    if (has_nodes(trace) && trace.hosts.size() > 1)
+      map.nodes = heat_cells(trace, patterns[id], true, share / 8);
+    const std::size_t used = map.nodes ? map.nodes->cells.size() + map.nodes->sent.size() : 0;
+    map.ranks = heat_cells(trace, patterns[id], false, share - std::min(share, used));
+    room -= std::min(room, used + map.ranks.cells.size() + map.ranks.sent.size());
+  }
+  return figure;
+}
+
+Figure pattern_table(const TraceInput& input) {
+  const auto& patterns = input.profile.patterns;
+  Figure figure{"table",
+                "The heaviest patterns",
+                std::string("Imbalance is the busiest rank over the mean. Times are medians per call.") +
+                    (patterns.size() > max_listed ? fmt::format(" {} lighter ones are left out.",
+                                                                format_count(patterns.size() - max_listed))
+                                                  : ""),
+                {{"pattern", "id"},
+                 {"point", "text"},
+                 {"weight", "count"},
+                 {"per call", "bytes"},
+                 {"of all bytes", "share"},
+                 {"senders", "count"},
+                 {"receivers", "count"},
+                 {"class", "text"},
+                 {"send imbalance", "ratio"},
+                 {"receive imbalance", "ratio"},
+                 {"time", "seconds"},
+                 {"wait", "seconds"},
+                 {"transfer", "seconds"}},
+                true};
+  for (const PatternProfile& pattern : std::span(patterns).first(std::min(patterns.size(), max_listed))) {
+    const PatternMetrics& metrics = pattern.metrics;
+    figure.add({pattern.id, point_name(input.trace.sweep, input.trace.patterns[pattern.id].point),
+                pattern.weight, metrics.bytes, pattern.byte_share, metrics.senders, metrics.receivers,
+                std::string(metrics.shape), metrics.send_imbalance, metrics.recv_imbalance,
+                pattern.median.time, pattern.median.wait, pattern.median.transfer});
+  }
+  return figure;
+}
+
+Figure size_figure(const Trace& trace) {
+  Figure figure{"bars",
+                "Message sizes",
+                "Non-empty messages of all calls. A bar reaches from its size to twice that.",
+                {{"size", "bytes", "label"}, {"messages", "count", "stack"}, {"in all", "bytes"}}};
+  for (const SizeClass& sizes : message_sizes(trace)) figure.add({sizes.least, sizes.messages, sizes.bytes});
+  return figure;
+}
+
+Figure peers_figure(const Trace& trace) {
+  const std::vector<Peers> peers = peers_by_rank(trace);
+  std::vector<double> counts;
+  for (const Peers& rank : peers) counts.push_back(rank.send);
+  const Picks picks = largest_per_bin(counts, max_bars);
+  Figure figure{"bars",
+                "Peers per rank",
+                "The other ranks that a rank ever sends to." +
+                    (picks.per_bin > 1 ? fmt::format(" Binned: a bar is the highest of {} ranks.",
+                                                     format_count(picks.per_bin))
+                                       : ""),
+                {{"rank", "id", "label"}, {"sends to", "count", "stack"}, {"receives from", "count"}}};
+  for (const Id rank : picks.indices) figure.add({rank, peers[rank].send, peers[rank].receive});
+  return figure;
+}
+
+Figure site_table(const TraceInput& input) {
+  const auto& sites = input.profile.sites;
+  Figure figure{"table",
+                "Call sites",
+                "Innermost frame first." + (sites.size() > max_listed
+                                                ? fmt::format(" {} cheaper ones are left out.",
+                                                              format_count(sites.size() - max_listed))
+                                                : ""),
+                {{"site", "text"}, {"calls", "count"}, {"bytes", "bytes"}, {"time", "seconds"}},
+                true};
+  for (const SiteProfile& site : std::span(sites).first(std::min(sites.size(), max_listed)))
+    figure.add({site_text(input.trace.sites[site.site], 6), site.calls, site.bytes, site.time});
+  return figure;
+}
+
+}  // namespace
+
+void add_patterns(Page& page, const TraceInput& input) {
+  Block& block = page.patterns.emplace_back(Block{input.name});
+  if (input.profile.total_bytes > 0) block.figures.push_back(heat_figure(input));
+  block.figures.push_back(pattern_table(input));
+  if (input.profile.total_bytes > 0)
+    block.figures.insert(block.figures.end(), {size_figure(input.trace), peers_figure(input.trace)});
+  if (!input.profile.sites.empty()) block.figures.push_back(site_table(input));
+}
+
+}  // namespace a2av::page

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/compare/comparison.hpp"
+#include "analysis/explain/outcomes.hpp"
+#include "analysis/profile/profile.hpp"
+#include "placement/fabric/link_table.hpp"
+#include "report/page/page.hpp"
+#include "result/result_folder.hpp"
+
+// Each function adds to a page what one trace, result or comparison has for one section.
+
+namespace a2av::page {
+
+/// Beyond this, a bar stands for several ranks.
+inline constexpr std::size_t max_bars = 512;
+
+struct TraceInput {
+  std::string name;
+  const Trace& trace;
+  Profile profile;
+  std::size_t traces = 1;  ///< how many share the page's room
+};
+
+/// A platform, with the details of its first launch.
+struct ResultInput {
+  Platform platform;
+  std::vector<Rounds> samples{};
+  std::vector<Portion> ranks{};
+  std::vector<Portion> nodes{};
+};
+
+void summarise_trace(Page& page, const TraceInput& input);
+void summarise_result(Page& page, const Platform& platform);
+
+void add_patterns(Page& page, const TraceInput& input);
+
+void add_time(Page& page, const TraceInput& input);
+void add_time(Page& page, const ResultInput& input);
+
+void add_replay(Page& page, const ResultInput& input);
+
+/// Against an application it goes into Replay, and otherwise into Platforms; its verdict into Summary.
+void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
+                    double threshold);
+
+/// `links` may be empty.
+void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,
+                const std::vector<PlacedLinks>& links, std::vector<std::string> warnings = {});
+
+/// What a page calls it.
+std::string platform_title(const Platform& platform);
+
+}  // namespace a2av::page

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "trace/model/call_times.hpp"
+
+namespace a2av {
+
+/// The ranks that are shown of a call, and their bytes in it.
+struct CallRanks {
+  std::size_t per_bin = 1;  ///< each is the slowest of this many
+  Group ranks;
+  std::vector<Bytes> sent;
+  std::vector<Bytes> received;
+};
+
+struct TimelineCall {
+  Id call = 0;
+  CallTimes times;
+  Id ranks = 0;                           ///< into Timeline::ranks
+  std::vector<std::int64_t> arrivals_ns;  ///< after the first rank's entry; empty if unknown or withheld
+  std::vector<std::int64_t> times_ns;     ///< empty if unknown
+};
+
+struct Timeline {
+  std::size_t per_bin = 1;  ///< each call is the slowest of this many
+  std::vector<TimelineCall> calls;
+  std::vector<CallRanks> ranks;
+};
+
+/// The timed calls, cut down to about `max_spans` pairs of call and rank.
+Timeline timeline_of(const Trace& trace, std::size_t max_spans);
+
+}  // namespace a2av

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "analysis/explain/outcomes.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "report/text/result_text.hpp"
+
+namespace a2av {
+namespace {
+
+std::string percent_text(double share) { return std::isnan(share) ? "-" : format_percent(share); }
+
+std::string rate_text(double rate) { return format_bytes(rate) + "/s"; }
+
+}  // namespace
+
+std::vector<std::string> rate_findings(const Result& result) {
+  const Explanation& explanation = *result.explanation;
+  const HostRates usual = usual_rates(explanation.rates);
+  std::vector<std::string> findings;
+  if (!std::isnan(usual.on_node))
+    findings.push_back(fmt::format("A node moves {} among its own ranks.", rate_text(usual.on_node)));
+  if (!std::isnan(usual.sent))
+    findings.push_back(fmt::format("A node's link sends {} and receives {}.", rate_text(usual.sent),
+                                   rate_text(usual.received)));
+  if (const double total = outcomes_of(result).baseline.value; explanation.limit > 0 && total > 0) {
+    findings.push_back(
+        fmt::format("At those rates the busiest nodes need {}, so the trace runs at {} of the limit.",
+                    format_time(explanation.limit), format_percent(explanation.limit / total)));
+  }
+  const std::vector<HostRates> shares = shortfalls(explanation.rates, ranks_by_host(result));
+  for (Id host = 0; host < shares.size(); ++host) {
+    const HostRates& rates = explanation.rates[host];
+    if (const double share = std::min(shares[host].sent, shares[host].received); share < 1) {
+      findings.push_back(fmt::format("{} is slow: its link sends {} and receives {}, {} of the usual rate.",
+                                     result.hosts[host], rate_text(rates.sent), rate_text(rates.received),
+                                     format_percent(share)));
+    }
+    // Where ranks share cores, this rate is the scheduler's.
+    if (shares[host].on_node < 1 && !result.oversubscribed) {
+      findings.push_back(fmt::format("{} is slow: it moves {} among its own ranks, {} of the usual rate.",
+                                     result.hosts[host], rate_text(rates.on_node),
+                                     format_percent(shares[host].on_node)));
+    }
+  }
+  return findings;
+}
+
+std::string explanation_text(const Result& result) {
+  const Outcomes outcomes = outcomes_of(result);
+  std::string text = fmt::format(
+      "As it is: {} (95% interval: {})\n\nOne change at a time. The savings overlap, and do not add up:\n",
+      format_time(outcomes.baseline.value), interval_text(outcomes.baseline));
+  TextTable changes({"", "<cause", "<change", "total", "saves", "95% interval", "<verdict"});
+  std::string advice;
+  std::size_t rank = 0;
+  for (const auto& [experiment, total, saved, saving, verdict] : outcomes.changes) {
+    changes.add({std::to_string(++rank), experiment.cause, printable(experiment.change),
+                 format_time(total.value), percent_text(saving.value),
+                 std::isnan(saving.low) ? "-" : percent_text(saving.low) + " to " + percent_text(saving.high),
+                 verdict + (experiment.plausible ? "" : " (lowers no load)")});
+    if (verdict == "saves") advice += fmt::format("  {:>2}  {}\n", rank, printable(experiment.how));
+  }
+  text += changes.text() +
+          (advice.empty() ? "\nNo change clearly saves more than 5%.\n" : "\nTo get a saving:\n" + advice);
+
+  TextTable parts({"<", "total", "95% interval", "of all"});
+  for (const Outcome& part : outcomes.parts)
+    parts.add({part.experiment.change, format_time(part.total.value), interval_text(part.total),
+               percent_text(1 - part.saving.value)});
+  text += "\nParts of the traffic, each on its own:\n" + parts.text() + "\n";
+  for (const std::string& finding : rate_findings(result)) text += printable(finding) + "\n";
+  return text;
+}
+
+}  // namespace a2av

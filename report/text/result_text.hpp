@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "result/result.hpp"
+
+namespace a2av {
+
+/// The heaviest cases, and each total.
+std::string result_text(const Result& result);
+
+/// With several exchanges: the fastest for each pattern and overall. `advice` says how an application gets
+/// one.
+std::string winners_text(const Result& result, const std::function<std::string(const std::string&)>& advice);
+
+/// The ranked table of --explain.
+std::string explanation_text(const Result& result);
+
+/// What the rates say, in plain words.
+std::vector<std::string> rate_findings(const Result& result);
+
+/// "1.20 ms to 1.31 ms", or "-".
+std::string interval_text(const Estimate& seconds);
+
+}  // namespace a2av

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "base/quantile.hpp"
+
+namespace a2av {
+
+/// A condition that differs from the result's first in one thing.
+struct Experiment {
+  Id condition = 0;
+  /// placement, imbalance, arrival, buffers, exchange or slow host. Empty for a part of the traffic, which is
+  /// no change that anyone can make.
+  std::string cause;
+  std::string change;
+  std::string how{};
+  /// False for a placement that lowers no load. Whatever it measures, it claims no gain.
+  bool plausible = true;
+};
+
+/// What a host delivered to a plain stream of large messages, in bytes per second.
+struct HostRates {
+  double on_node = unknown;
+  double sent = unknown;
+  double received = unknown;
+};
+
+/// What --explain adds to a result.
+struct Explanation {
+  std::vector<Experiment> experiments;
+  std::vector<HostRates> rates;  ///< per host
+  double limit = unknown;  ///< the total, if each call took only what its busiest host needs at those rates
+};
+
+struct Outcome {
+  Experiment experiment;
+  Estimate total;
+  double saved = unknown;  ///< seconds
+  Estimate saving;         ///< as a share of the first condition's total
+  std::string verdict;     ///< saves, costs, no change or unclear
+};
+
+}  // namespace a2av

@@ -1,0 +1,130 @@
+#include "result/result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace a2av {
+
+Result result_for(const Trace& trace, const std::string& trace_name) {
+  Result result;
+  result.ranks = trace.ranks;
+  result.trace_name = trace_name;
+  result.trace_identity = trace_identity(trace);
+  result.groups = trace.groups;
+  result.sweep = trace.sweep;
+  const auto identities = pattern_identities(trace);
+  for (Id id = 0; id < trace.patterns.size(); ++id) {
+    const Pattern& pattern = trace.patterns[id];
+    result.patterns.push_back({pattern.group, bytes_of(pattern.cells), pattern.cells.size(), identities[id],
+                               pattern.origin ? pattern.origin->identity : identities[id], pattern.point});
+  }
+  return result;
+}
+
+Estimate total_of(std::span<const Group> groups, std::span<const WeightedTime> parts) {
+  Estimate total;
+  for (const auto field : {&Estimate::value, &Estimate::low, &Estimate::high}) {
+    std::vector<double> seconds(groups.size());
+    for (const WeightedTime& part : parts)
+      seconds[part.group] += static_cast<double>(part.weight) * part.seconds.*field;
+    total.*field = largest_rank_total(groups, seconds);
+  }
+  return total;
+}
+
+std::vector<Total> totals_of(const Result& result) {
+  std::map<std::pair<Id, Id>, std::array<std::vector<WeightedTime>, 3>> parts;
+  for (const Case& entry : result.cases) {
+    const PatternSummary& pattern = result.patterns[entry.pattern];
+    auto& [time, transfer, wait] = parts[{pattern.point, entry.condition}];
+    time.push_back({pattern.group, entry.weight, entry.time});
+    transfer.push_back({pattern.group, entry.weight, entry.transfer});
+    wait.push_back({pattern.group, entry.weight, {entry.wait}});
+  }
+  std::vector<Total> totals;
+  for (const auto& [key, part] : parts) {
+    totals.push_back({key.second, key.first, total_of(result.groups, part[0]),
+                      total_of(result.groups, part[1]), total_of(result.groups, part[2]).value});
+  }
+  return totals;
+}
+
+std::vector<Rank> ranks_by_host(const Result& result) {
+  std::vector<Rank> ranks(result.hosts.size());
+  for (const Process& process : result.processes) {
+    if (process.host != no_host) ++ranks[number_of(process.host)];
+  }
+  return ranks;
+}
+
+std::vector<Estimate> condition_totals(const Result& result) {
+  std::vector<std::vector<WeightedTime>> parts(result.conditions.size());
+  for (const Case& entry : result.cases)
+    parts[entry.condition].push_back({result.patterns[entry.pattern].group, entry.weight, entry.time});
+  std::vector<Estimate> totals;
+  for (const auto& part : parts) totals.push_back(total_of(result.groups, part));
+  return totals;
+}
+
+std::vector<Id> heaviest_cases(const Result& result) {
+  std::vector<Id> order = whole_group(static_cast<Id>(result.cases.size()));
+  std::ranges::stable_sort(order, std::greater(), [&](Id id) {
+    return static_cast<double>(result.cases[id].weight) *
+           static_cast<double>(result.patterns[result.cases[id].pattern].bytes);
+  });
+  return order;
+}
+
+std::string case_title(const Result& result, Id id) {
+  const Case& entry = result.cases[id];
+  std::vector<std::string> parts{
+      result.sweep.names.empty() || result.patterns.size() > result.sweep.points.size()
+          ? fmt::format("pattern {}", entry.pattern)
+          : "",
+      point_name(result.sweep, result.patterns[entry.pattern].point), condition_name(result, entry.condition),
+      entry.form == "MPI_Alltoallv" ? "" : entry.form};
+  std::erase(parts, "");
+  return join(parts, " ");
+}
+
+std::string point_name(const Sweep& sweep, Id point) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < sweep.names.size(); ++i) {
+    parts.push_back(fmt::format("{}={:.12g}", sweep.names[i], sweep.points[point][i]));
+  }
+  return join(parts, " ");
+}
+
+std::string condition_name(const Result& result, Id condition) {
+  std::vector<std::string> parts;
+  for (const auto field : {&ConditionNames::exchange, &ConditionNames::placement, &ConditionNames::arrival,
+                           &ConditionNames::buffers, &ConditionNames::traffic}) {
+    const std::string& own = result.conditions[condition].*field;
+    // An experiment is named by the one thing that it changes.
+    if (result.explanation ? own != result.conditions[0].*field
+                           : std::ranges::any_of(result.conditions, [&](const ConditionNames& other) {
+                               return other.*field != own;
+                             }))
+      parts.push_back(field == &ConditionNames::traffic ? "traffic " + own : own);
+  }
+  return join(parts, " ");
+}
+
+std::string empty_message_handling(std::string_view mpi) {
+  if (mpi.starts_with("MPICH")) return "skipped";
+  constexpr std::string_view open_mpi = "Open MPI v";
+  if (!mpi.starts_with(open_mpi)) return "unknown";
+  std::vector<double> version;
+  for (const std::string_view part : words(mpi.substr(open_mpi.size()), ".,abr "))
+    version.push_back(as_number(part).value_or(0));
+  version.resize(3);
+  if (version <= std::vector<double>{4, 1, 5}) return "sent";
+  return version >= std::vector<double>{5, 0, 3} ? "skipped" : "unknown";
+}
+
+}  // namespace a2av

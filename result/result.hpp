@@ -1,0 +1,131 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "result/explanation.hpp"
+#include "trace/model/call_times.hpp"
+#include "trace/model/trace.hpp"
+
+namespace a2av {
+
+/// A condition, as a result names it: what a case varies beside its pattern and form.
+struct ConditionNames {
+  std::string exchange;
+  std::string placement;
+  std::string arrival;
+  std::string buffers;
+  std::string traffic = "whole";  ///< anything else only under --explain
+
+  bool operator==(const ConditionNames&) const = default;
+};
+
+struct PatternSummary {
+  Id group = 0;
+  Bytes bytes = 0;
+  std::uint64_t messages = 0;
+  std::uint64_t identity = 0;
+  std::uint64_t origin = 0;  ///< its own identity unless it is a variant
+  Id point = 0;
+};
+
+struct Case {
+  Id pattern = 0;
+  std::string form;
+  std::uint64_t weight = 0;
+  Id condition = 0;
+  std::uint64_t samples = 0;
+  std::uint64_t dropped = 0;  ///< missed starts
+  Estimate time{};
+  Estimate transfer{};
+  double wait = unknown;
+  double mean = unknown;   ///< the mean over ranks and samples, which is what OSU's benchmarks report
+  double first = unknown;  ///< the time of the first call, which is no sample
+};
+
+/// A case's samples, by round.
+using Rounds = std::vector<std::vector<CallTimes>>;
+
+/// One launch of a replay, or an application's own times in the same shape.
+struct Result {
+  std::string label;
+  std::string command;
+  std::string date;
+  bool complete = false;
+  bool application = false;
+  std::string simulation;  ///< the simulator and its platform; empty if the times were measured
+  Rank ranks = 0;
+  std::string trace_name;
+  std::uint64_t trace_identity = 0;
+  std::string mode;
+  std::string sync;
+
+  std::string mpi;
+  std::map<std::string, std::string> tuning;
+  std::string cpu;
+  std::vector<std::string> hosts;
+  std::vector<Process> processes;
+  bool oversubscribed = false;
+  double clock_error = 0;
+  std::vector<std::string> warnings;
+
+  std::vector<Group> groups;
+  std::vector<PatternSummary> patterns;
+  Sweep sweep;
+  std::vector<ConditionNames> conditions;
+  std::vector<Case> cases;
+  std::optional<Explanation> explanation;
+};
+
+/// One or more launches of the same cases.
+struct Platform {
+  std::string name;
+  std::vector<Result> launches;
+  std::string folder{};  ///< of the first launch
+
+  [[nodiscard]] const Result& first() const { return launches.front(); }
+};
+
+/// The parts of a result that describe its trace.
+Result result_for(const Trace& trace, const std::string& trace_name);
+struct WeightedTime {
+  Id group = 0;
+  std::uint64_t weight = 0;
+  Estimate seconds;
+};
+
+/// Per rank the sum of weight × time, then the largest rank. The interval adds up the ends of the parts'
+/// intervals, because the cases of one launch do not err independently.
+Estimate total_of(std::span<const Group> groups, std::span<const WeightedTime> parts);
+
+struct Total {
+  Id condition = 0;
+  Id point = 0;
+  Estimate time;
+  Estimate transfer;
+  double wait = unknown;
+};
+
+/// One per sweep point and condition, in that order.
+std::vector<Total> totals_of(const Result& result);
+
+std::vector<Rank> ranks_by_host(const Result& result);
+
+/// One per condition, over all sweep points together.
+std::vector<Estimate> condition_totals(const Result& result);
+
+/// Case ids by weight × bytes.
+std::vector<Id> heaviest_cases(const Result& result);
+/// Its pattern or sweep point, and as much of its condition and form as sets it apart.
+std::string case_title(const Result& result, Id id);
+
+/// "imbalance=4 bytes=1024", or empty outside a sweep.
+std::string point_name(const Sweep& sweep, Id point);
+/// What sets a condition apart from the result's others, or empty if there are none.
+std::string condition_name(const Result& result, Id condition);
+/// "sent", "skipped" or "unknown": what that library's MPI_Alltoallv does with an empty message.
+std::string empty_message_handling(std::string_view mpi);
+
+}  // namespace a2av

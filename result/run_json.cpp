@@ -1,0 +1,178 @@
+#include "result/run_json.hpp"
+
+#include <charconv>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+
+namespace a2av {
+namespace {
+
+/// As text, because most JSON readers hold only 53 bits of a number.
+std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+std::uint64_t from_hex(const std::string& text) {
+  std::uint64_t hash = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), hash, 16).ec != std::errc{}) {
+    fail("{} is not an identity", excerpt(text));
+  }
+  return hash;
+}
+
+Json encode_totals(const Result& result) {
+  Json totals = Json::array();
+  for (const Total& total : totals_of(result)) {
+    const ConditionNames& condition = result.conditions[total.condition];
+    totals.push_back({{"exchange", condition.exchange},
+                      {"placement", condition.placement},
+                      {"arrival", condition.arrival},
+                      {"buffers", condition.buffers},
+                      {"point", total.point},
+                      {"total_s", total.time.value},
+                      {"ci_low_s", total.time.low},
+                      {"ci_high_s", total.time.high},
+                      {"wait_s", total.wait},
+                      {"transfer_s", total.transfer.value}});
+    if (result.explanation) totals.back()["traffic"] = condition.traffic;
+  }
+  return totals;
+}
+
+Json encode_explanation(const Result& result) {
+  if (!result.explanation) return {};
+  Json json{{"limit_s", result.explanation->limit}};
+  for (const HostRates& rates : result.explanation->rates)
+    json["bytes_per_s"].push_back(
+        {{"on_node", rates.on_node}, {"sent", rates.sent}, {"received", rates.received}});
+  for (const auto& [condition, cause, change, how, plausible] : result.explanation->experiments)
+    json["experiments"].push_back({{"variant", condition},
+                                   {"cause", cause},
+                                   {"change", change},
+                                   {"how", how},
+                                   {"plausible", plausible}});
+  return json;
+}
+
+Explanation decode_explanation(const Json& json, std::size_t hosts) {
+  const auto number = [](const Json& value) { return value.is_null() ? unknown : value.get<double>(); };
+  Explanation explanation{{}, {}, number(json.at("limit_s"))};
+  for (const Json& rates : json.at("bytes_per_s"))
+    explanation.rates.push_back(
+        {number(rates.at("on_node")), number(rates.at("sent")), number(rates.at("received"))});
+  if (explanation.rates.size() != hosts) fail("the rates do not fit the hosts");
+  for (const Json& entry : json.at("experiments"))
+    explanation.experiments.push_back(
+        {entry.at("variant"), entry.at("cause"), entry.at("change"), entry.at("how"), entry.at("plausible")});
+  return explanation;
+}
+
+void decode_trace_parts(const Json& json, Result& result) {
+  for (const std::string group : json.at("groups"))
+    result.groups.push_back(parse_ranges(group, result.ranks));
+  json.at("sweep").at("names").get_to(result.sweep.names);
+  json.at("sweep").at("points").get_to(result.sweep.points);
+  for (const auto& point : result.sweep.points) {
+    if (point.size() != result.sweep.names.size()) fail("a sweep point does not fit the sweep's parameters");
+  }
+  for (const Json& entry : json.at("patterns")) {
+    const PatternSummary pattern{entry.at("group"),
+                                 entry.at("bytes"),
+                                 entry.at("messages"),
+                                 from_hex(entry.at("identity")),
+                                 from_hex(entry.at("origin")),
+                                 entry.at("point")};
+    if (pattern.group >= result.groups.size() || pattern.point >= result.sweep.points.size()) {
+      fail("a pattern has no group or no sweep point");
+    }
+    result.patterns.push_back(pattern);
+  }
+}
+
+}  // namespace
+
+std::string encode_run_json(const Result& result) {
+  Json binding = Json::array();
+  for (const Process& process : result.processes)
+    binding.push_back({{"host", process.host}, {"cpus", process.cpus}});
+  Json groups = Json::array();
+  for (const Group& group : result.groups) groups.push_back(format_ranges(group));
+  Json patterns = Json::array();
+  for (const PatternSummary& pattern : result.patterns) {
+    patterns.push_back({{"group", pattern.group},
+                        {"bytes", pattern.bytes},
+                        {"messages", pattern.messages},
+                        {"identity", hex(pattern.identity)},
+                        {"origin", hex(pattern.origin)},
+                        {"point", pattern.point}});
+  }
+  return json_text({{"format_version", result_format_version},
+                    {"label", result.label},
+                    {"command", result.command},
+                    {"date", result.date},
+                    {"complete", result.complete},
+                    {"simulated", !result.simulation.empty()},
+                    {"simulation", result.simulation},
+                    {"ranks", result.ranks},
+                    {"trace", {{"name", result.trace_name}, {"identity", hex(result.trace_identity)}}},
+                    {"mode", result.mode},
+                    {"sync", result.sync},
+                    {"mpi",
+                     {{"library", result.mpi},
+                      {"empty_messages", empty_message_handling(result.mpi)},
+                      {"tuning", result.tuning}}},
+                    {"cpu", result.cpu},
+                    {"oversubscribed", result.oversubscribed},
+                    {"clock_error_s", result.clock_error},
+                    {"warnings", result.warnings},
+                    {"cases", result.cases.size()},
+                    {"totals", encode_totals(result)},
+                    {"explain", encode_explanation(result)},
+                    {"hosts", result.hosts},
+                    {"binding", std::move(binding)},
+                    {"groups", std::move(groups)},
+                    {"sweep", {{"names", result.sweep.names}, {"points", result.sweep.points}}},
+                    {"patterns", std::move(patterns)}});
+}
+
+Result decode_run_json(std::string_view text) try {
+  const Json json = parse_json(text);
+  if (const std::int64_t version = json.at("format_version"); version > result_format_version) {
+    fail("it has format version {}, newer than the {} that this a2av reads; use a newer a2av", version,
+         result_format_version);
+  }
+  Result result;
+  json.at("label").get_to(result.label);
+  json.at("command").get_to(result.command);
+  json.at("date").get_to(result.date);
+  json.at("complete").get_to(result.complete);
+  json.at("ranks").get_to(result.ranks);
+  json.at("trace").at("name").get_to(result.trace_name);
+  result.trace_identity = from_hex(json.at("trace").at("identity"));
+  json.at("mode").get_to(result.mode);
+  json.at("sync").get_to(result.sync);
+  json.at("mpi").at("library").get_to(result.mpi);
+  json.at("mpi").at("tuning").get_to(result.tuning);
+  json.at("cpu").get_to(result.cpu);
+  json.at("oversubscribed").get_to(result.oversubscribed);
+  json.at("clock_error_s").get_to(result.clock_error);
+  json.at("warnings").get_to(result.warnings);
+  json.at("hosts").get_to(result.hosts);
+  for (const Json& process : json.at("binding")) {
+    result.processes.push_back({process.at("host"), process.at("cpus")});
+    if (number_of(result.processes.back().host) >= result.hosts.size()) fail("a rank has an unknown host");
+  }
+  if (result.processes.size() != result.ranks) fail("the binding does not fit the ranks");
+  result.simulation = json.value("simulation", "");
+  if (json.contains("explain") && !json.at("explain").is_null())
+    result.explanation = decode_explanation(json.at("explain"), result.hosts.size());
+  decode_trace_parts(json, result);
+  const std::uint64_t cases = json.at("cases");
+  if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");
+  result.cases.resize(cases);
+  return result;
+} catch (const Json::exception& error) {
+  fail("{}", error.what());
+}
+
+}  // namespace a2av

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "result/result.hpp"
+
+namespace a2av {
+
+inline constexpr int result_format_version = 1;
+
+std::string encode_run_json(const Result& result);
+/// Everything but the cases, which are in summary.csv.
+Result decode_run_json(std::string_view text);
+
+}  // namespace a2av

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "trace/model/form.hpp"
+
+// What the capture library and the reader of its logs agree on. docs/formats.md gives each record's fields.
+
+namespace a2av::rank_log {
+
+inline constexpr std::string_view magic =
+    "\x89"
+    "A2AVLOG";
+inline constexpr std::uint32_t version = 1;
+inline constexpr std::string_view extension = ".a2avlog";
+inline constexpr int checksum_bytes = 4;
+
+enum class Record : std::uint8_t {
+  process = 1,
+  clock,
+  communicator,
+  request,
+  row,
+  site,
+  call,
+  tally,
+  left_out,
+  stopped,
+  end,
+  repeat,   ///< the next call on the last call's channel, which differs from it only in its times
+  faults,   ///< of the call whose record follows
+  lost,     ///< calls that should be in the log are not
+  resumed,  ///< a new MPI session began after `end`
+};
+
+/// One rank's part in a finished call. Channels, rows and sites are numbered in the order of their records.
+struct CallRecord {
+  /// A communicator or a persistent request. Its members all count their calls on it alike.
+  std::uint32_t channel = 0;
+  std::uint64_t sequence = 0;
+  Form form{};
+  std::uint32_t send_row = 0;
+  std::uint32_t receive_row = 0;
+  std::uint32_t site = 0;         ///< from 1; 0 is none
+  std::uint32_t page_faults = 0;  ///< during the call; 0 where they were not counted
+  std::int64_t enter_ns = 0;
+  std::int64_t exit_ns = 0;
+};
+
+}  // namespace a2av::rank_log

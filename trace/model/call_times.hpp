@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/quantile.hpp"
+#include "trace/model/trace.hpp"
+
+namespace a2av {
+
+/// The times of one call, in seconds; `unknown` where they were not measured.
+struct CallTimes {
+  double time = unknown;      ///< the longest exit - entry
+  double mean = unknown;      ///< exit - entry, averaged over the ranks
+  double wait = unknown;      ///< averaged over the ranks
+  double transfer = unknown;  ///< from the last entry to the last exit; blocking calls only
+};
+
+/// One rank's wait, given the last rank's entry.
+inline std::int64_t wait_ns(Span span, std::int64_t last_enter_ns) {
+  return std::min(span.exit_ns, last_enter_ns) - span.enter_ns;
+}
+
+/// How far the difference between two of these ranks' times may be off, in seconds. May be infinite.
+double clock_error(std::span<const Process> processes, const Group& group);
+
+/// Drops the waits, or the transfers, if the clocks' error is as large as their median.
+void withhold_uncertain(std::vector<CallTimes>& samples, double clock_error);
+
+CallTimes median_times(std::span<const CallTimes> samples);
+
+/// An application's own times.
+class TraceTimes {
+ public:
+  explicit TraceTimes(const Trace& trace);
+
+  /// For calls of one pattern, with the uncertain withheld. Calls that were not timed are left out.
+  [[nodiscard]] std::vector<CallTimes> samples(std::span<const Id> calls) const;
+  [[nodiscard]] double clock_error_of(Id group) const { return clock_errors_[group]; }
+
+  /// Per rank of the call's group. Empty if its arrivals are not known.
+  [[nodiscard]] std::vector<double> waits(Id call) const;
+
+ private:
+  [[nodiscard]] CallTimes times_of(Id call) const;
+
+  const Trace& trace_;
+  std::vector<double> clock_errors_;
+};
+
+/// The time that a set of groups costs: what they add up to on the rank where that is most.
+double largest_rank_total(std::span<const Group> groups, std::span<const double> group_seconds);
+
+}  // namespace a2av

@@ -1,0 +1,24 @@
+#include "trace/model/form.hpp"
+
+#include <array>
+
+#include "base/error.hpp"
+
+namespace a2av {
+
+Form form_of_code(std::uint64_t code) {
+  if (code >= 64 || (code & 3) == 3 || (code >> 2 & 3) == 3) fail("a call has the unknown form {}", code);
+  return {static_cast<Collective>(code & 3), static_cast<Mode>(code >> 2 & 3), (code & 16) != 0,
+          (code & 32) != 0};
+}
+
+std::string function_name(Form form) {
+  constexpr std::array endings{"v", "", "w"};
+  return fmt::format("MPI_{}lltoall{}{}{}", form.mode == Mode::nonblocking ? "Ia" : "A",
+                     endings.at(static_cast<std::size_t>(form.collective)),
+                     form.mode == Mode::persistent ? "_init" : "", form.large_count ? "_c" : "");
+}
+
+std::string form_name(Form form) { return function_name(form) + (form.in_place ? " in place" : ""); }
+
+}  // namespace a2av
