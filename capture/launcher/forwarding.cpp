@@ -48,6 +48,20 @@ bool is_intel_launcher(const std::string& name) {
   return path_exists(path.substr(0, path.rfind('/')) + "/hydra_bstrap_proxy");
 }
 
+/// Open MPI 4 also obeys a --tune among the application's arguments, and then forgets every other tune file.
+bool hides_tune_files(const CommandPart& part) {
+  return part.tool == Tool::program &&
+         (std::ranges::count(part.words, "--tune") > 0 || std::ranges::count(part.words, "-tune") > 0);
+}
+
+void add_x_options(std::vector<CommandPart>& parts, const std::vector<std::string>& names) {
+  for (CommandPart& part : parts) {
+    if (part.tool != Tool::mpiexec) continue;
+    // In front, so that a value that the user gives comes later, and counts.
+    for (const std::string& name : names) part.options.insert(part.options.begin(), {"-x", {name}});
+  }
+}
+
 /// Only OMPI_* variables travel by themselves. Open MPI 4 refuses a job that names others both with -x, as a
 /// tune file does, and in mca_base_env_list; so the user's way is followed. Open MPI 5 asks PMIx.
 void forward_under_open_mpi(std::vector<CommandPart>& parts, Environment& environment,
@@ -56,17 +70,25 @@ void forward_under_open_mpi(std::vector<CommandPart>& parts, Environment& enviro
   std::string* delimiter = value_in(environment, "OMPI_MCA_mca_base_env_list_delimiter");
   std::string* files = nullptr;
   bool intel = false;
+  bool uses_x = false;
   for (CommandPart& part : parts) {
     if (part.tool != Tool::mpiexec) continue;
     intel = intel || is_intel_launcher(part.words[0]);
     for (ToolOption& option : part.options) {
       if (option.is("tune") && !option.values.empty() && !intel) files = option.values.data();
+      uses_x = uses_x || option.is("x");
       if (!option.is("mca gmca omca") || option.values.size() != 2) continue;
       if (option.values[0] == "mca_base_env_list") list = &option.values[1];
       if (option.values[0] == "mca_base_env_list_delimiter") delimiter = &option.values[1];
     }
   }
-  if (list == nullptr) {
+  const bool hidden = std::ranges::count(parts, Tool::mpiexec, &CommandPart::tool) > 0 &&
+                      std::ranges::any_of(parts, hides_tune_files);
+  if (list == nullptr && hidden && !uses_x && files == nullptr)
+    list = &environment["OMPI_MCA_mca_base_env_list"];
+  if (list == nullptr && hidden) {
+    add_x_options(parts, forwarded.names);
+  } else if (list == nullptr) {
     append(files != nullptr ? *files : environment["OMPI_MCA_mca_base_envar_file_prefix"], ',',
            forwarded.tune_files);
   } else {

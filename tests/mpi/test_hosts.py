@@ -104,9 +104,11 @@ def test_the_users_own_forwarding_still_works(way):
     assert calls_of() == [call(0, [0, 1])]
 
 
-def test_the_applications_arguments_are_its_own():
+@pytest.mark.parametrize("with_x", [False, True])
+def test_the_applications_arguments_are_its_own(with_x):
+    launcher = ["-x", "HOME"] if with_x and is_open_mpi() else []
     arguments = ["--tune", "fast", "--export=NONE", "-envlist", "A", "mca_base_env_list", "B", "LD_PRELOAD=x"]
-    result = capture_on(2, "sh", "-c", f'echo "$@"; exec {MISHAPS} calls 1', "-", *arguments)
+    result = capture_on(2, "sh", "-c", f'echo "$@"; exec {MISHAPS} calls 1', "-", *arguments, launcher=launcher)
     assert result.stdout.count(" ".join(arguments) + "\n") == 2
     assert calls_of() == [call(0, [0, 1])]
 
@@ -178,22 +180,9 @@ def test_the_node_unbalanced_pattern_is_slower():
     need_shaped_links()
     for name in ("balanced", "unbalanced"):
         a2av("generate", f"node-{name}", "--ranks", 8, "--ranks-per-node", 2, "--bytes", "512KiB", "-o", f"{name}.a2av")
-        on_hosts(
-            4,
-            2,
-            MPIEXEC,
-            "-np",
-            8,
-            REPLAY,
-            f"{name}.a2av",
-            "--samples",
-            10,
-            "--exchange",
-            "sparse",
-            "-o",
-            name,
-            mbit=200,
-        )
+        # On these links some calls take twice as long as the others, so the median needs many.
+        flags = ["--samples", 40, "--exchange", "sparse", "-o", name]
+        on_hosts(4, 2, MPIEXEC, "-np", 8, REPLAY, f"{name}.a2av", *flags, mbit=200)
     comparison = json.loads(a2av("compare", "balanced", "unbalanced", "--match", "position", "--json").stdout)[
         "comparisons"
     ][0]
