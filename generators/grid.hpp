@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "base/ids.hpp"
 
 namespace a2av {
 

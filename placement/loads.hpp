@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "placement/fabric/network.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -73,7 +73,7 @@ Usage replay_usage() {
            {"buffers", "LIST", names_of(buffer_names) + " (default: recorded likewise, otherwise rewritten)"},
            {"sync", "HOW",
             "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
-            "cores)"},
+            "cores or too many start late)"},
            {"seed", "N", "for the order of cases, random arrivals and placements (default: 1)"}}};
 }
 

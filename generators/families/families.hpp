@@ -8,6 +8,7 @@
 
 #include "base/random.hpp"
 #include "generators/families/shape.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -6,6 +6,7 @@
 
 #include "base/machine.hpp"
 #include "base/units.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 namespace {

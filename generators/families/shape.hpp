@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/ids.hpp"
 #include "base/named.hpp"
-#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -4,6 +4,7 @@
 
 #include "base/named.hpp"
 #include "generators/grid.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "generators/families/shape.hpp"
+#include "trace/model/trace.hpp"
 
 // A variant keeps a trace's calls, weights and order. Each pattern remembers its origin, and two patterns
 // stay two even if they become equal. Timings are dropped where the matrices change.

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ids.hpp"
 #include "base/quantile.hpp"
-#include "trace/model/trace.hpp"
 
 namespace a2av {
 

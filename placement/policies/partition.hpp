@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "base/ids.hpp"
 
 namespace a2av {
 

@@ -6,6 +6,7 @@
 
 #include "placement/fabric/network.hpp"
 #include "placement/placement.hpp"
+#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -63,8 +63,8 @@ std::vector<std::string> measurement_warnings(const Sampler& sampler, const Resu
   if (sampler.starts().fell_back()) {
     warnings.emplace_back(
         "some rank was late for too many deadlines, so the replay went on with --sync barrier. The machine "
-        "is busy, or "
-        "the ranks are very many. Each interval reaches down by as much as the ranks started apart");
+        "is busy, or the ranks are very many. Each interval reaches down by as much as the ranks started "
+        "apart");
   } else if (dropped * 4 > kept) {
     warnings.push_back(
         fmt::format("{} of {} were missed and dropped: the machine is busy. --sync barrier drops none",

@@ -66,8 +66,7 @@ Trace import_any(const std::string& path, const ImportOptions& options) {
   if (is_folder(path)) {
     fail(
         "nothing was captured in {}: it holds neither rank logs nor collective_profiler's counters. If it "
-        "should have "
-        "logs, check that LD_PRELOAD and A2AV_OUTPUT reached the ranks",
+        "should have logs, check that LD_PRELOAD and A2AV_OUTPUT reached the ranks",
         path);
   }
   return import_text(read_text(path), path, options);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "base/ids.hpp"
 
 // What the labels on a matrix's rows and columns say about its ranks.
 
