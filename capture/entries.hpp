@@ -12,8 +12,8 @@ struct Caller {
 
 /// Passed to a hook in front of the MPI function's own arguments.
 struct Interception {
-  void* next;         ///< the real function, which the hook calls exactly once
-  const void* frame;  ///< the wrapper's stack frame; the application's lie above it
+  void* next = nullptr;         ///< the real function, which the hook calls exactly once
+  const void* frame = nullptr;  ///< the wrapper's stack frame; the application's lie above it
   Caller caller;
 };
 

@@ -35,7 +35,8 @@ std::optional<LinkedMpi> ask_library(const std::string& path) {
   int status = 1;
   std::optional<LinkedMpi> mpi;
   if (child > 0 && waitpid(child, &status, 0) == child && status == 0 && identity.version[0] != '\0')
-    mpi = {path, true, std::string(split(first_line(identity.version.data()), ',')[0]), identity.abi == nullptr ? "" : identity.abi};
+    mpi = {path, true, std::string(split(first_line(identity.version.data()), ',')[0]),
+           identity.abi == nullptr ? "" : identity.abi};
   munmap(shared, sizeof(MpiIdentity));
   return mpi;
 }

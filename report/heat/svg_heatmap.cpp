@@ -8,7 +8,7 @@ namespace a2av {
 namespace {
 
 constexpr double side = 480;
-constexpr double top = 64;
+constexpr double top_margin = 64;
 /// Of a character at 12 px, a little more than most fonts need.
 constexpr double character_width = 7.4;
 constexpr std::size_t max_node_edges = 32;
@@ -111,14 +111,14 @@ std::string svg_heatmap(const HeatGrid& grid, const HeatClasses& classes) {
   const double left = 40 + widest(grid.labels);
   const double below = upright ? left : 52;
   const double width = left + std::max(side + 55 + widest(classes.labels), 1.25 * widest({grid.title}));
-  const double height = top + side + below + (caption.empty() ? 0 : 18);
+  const double height = top_margin + side + below + (caption.empty() ? 0 : 18);
 
   std::string svg = fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} "
       "{1:.0f}\" "
       "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" fill=\"#222\">\n<title>{2}</title>\n"
       "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n<g transform=\"translate({3:.0f} {4})\">\n",
-      width, height, xml(grid.title), left, top);
+      width, height, xml(grid.title), left, top_margin);
   svg += text_at(0, -36, R"(font-size="15" font-weight="bold")", grid.title) +
          text_at(0, -16, R"(fill="#555")", grid.subtitle);
   svg += fmt::format("<g transform=\"scale({})\" shape-rendering=\"crispEdges\">\n{}</g>\n",

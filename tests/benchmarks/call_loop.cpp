@@ -1,6 +1,7 @@
-// call_loop CALLS same|distinct: back-to-back calls on two ranks; `same` is 64 bytes each way. Prints the
-// nanoseconds per call past any preloaded tool and through it, and the peak memory in KiB. The two take turns
-// within the launch, because launches differ by more than a tool costs.
+// call_loop CALLS same|spaced|distinct: calls on two ranks. `same` is 64 bytes each way, back to back, and
+// `spaced` has 30 µs of work between them. Prints the nanoseconds per call past any preloaded tool and
+// through it, and the peak memory in KiB. The two take turns within the launch, because launches differ by
+// more than a tool costs.
 
 #include <dlfcn.h>
 #include <mpi.h>
@@ -22,6 +23,14 @@ Alltoallv the_librarys_own() {
       dlsym(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), "PMPI_Alltoallv"));
 }
 
+/// Returns how long it really took.
+double work_for(double seconds) {
+  const double start = MPI_Wtime();
+  double now = start;
+  while (now < start + seconds) now = MPI_Wtime();
+  return now - start;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -29,6 +38,7 @@ int main(int argc, char** argv) {
   constexpr int block = 2000;
   const int calls = std::stoi(argv[1]) / block * block;
   const bool distinct = std::string(argv[2]) == "distinct";
+  const bool spaced = std::string(argv[2]) == "spaced";
   MPI_Init(&argc, &argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -37,7 +47,9 @@ int main(int argc, char** argv) {
   std::vector<char> in(2048);
   const auto seconds_for = [&](Alltoallv alltoallv, int first, int count) {
     const double start = MPI_Wtime();
+    double work = 0;
     for (int n = first; n < first + count; ++n) {
+      if (spaced) work += work_for(30e-6);
       // Three digits of the call's number, so that small messages make a million matrices.
       const int across = 1 + n % 100;
       const int to_self = rank == 0 ? n / 100 % 100 : n / 10'000 % 1000;
@@ -46,7 +58,7 @@ int main(int argc, char** argv) {
       alltoallv(out.data(), counts.data(), offsets.data(), MPI_BYTE, in.data(), counts.data(), offsets.data(),
                 MPI_BYTE, MPI_COMM_WORLD);
     }
-    return MPI_Wtime() - start;
+    return MPI_Wtime() - start - work;
   };
   const Alltoallv bare_call = the_librarys_own();
   seconds_for(bare_call, 0, block);

@@ -64,14 +64,14 @@ Loop launch(const Scratch& scratch, const Tool& tool, std::int64_t calls, const 
 }
 
 /// Each iteration launches every tool in turn, so that all see the same noise.
-void added_time(benchmark::State& state, const std::vector<Tool>& tools) {
+void added_time(benchmark::State& state, const std::vector<Tool>& tools, const char* calls) {
   const Scratch scratch;
   std::vector<double> bare;
   std::vector<double> share;
   std::vector<std::vector<double>> added(tools.size());
   while (state.KeepRunning()) {
     for (std::size_t i = 0; i < tools.size(); ++i) {
-      const Loop loop = launch(scratch, tools[i], 20'000, "same");
+      const Loop loop = launch(scratch, tools[i], 20'000, calls);
       added[i].push_back(loop.watched_ns - loop.bare_ns);
       if (tools[i].name != "a2av") continue;
       bare.push_back(loop.bare_ns);
@@ -144,7 +144,10 @@ int main(int argc, char** argv) try {
         {std::string(peer.substr(0, equals)), absolute_path(std::string(peer.substr(equals + 1)))});
     if (!is_regular_file(tools.back().library)) fail("there is no {}", tools.back().library);
   }
-  benchmark::RegisterBenchmark("added_time", added_time, tools)->UseManualTime()->Iterations(15);
+  benchmark::RegisterBenchmark("added_time", added_time, tools, "same")->UseManualTime()->Iterations(15);
+  benchmark::RegisterBenchmark("added_time_spaced", added_time, tools, "spaced")
+      ->UseManualTime()
+      ->Iterations(15);
   benchmark::RegisterBenchmark("repeated_row", repeated_row)->Arg(2)->Arg(4096);
   benchmark::RegisterBenchmark("distinct_matrices", distinct_matrices)
       ->UseManualTime()

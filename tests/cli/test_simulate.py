@@ -57,7 +57,8 @@ def test_a_trace_of_many_forms_keeps_its_bytes():
     trace = ROOT / "tests/formats/v1/trace.a2av"
     totals(trace, "--fabric", "star:2,rate=1GB/s", "--ranks-per-node", 2, *EXCHANGES)
     wanted = [row["off_node_bytes_sent"] for row in table("ranks", trace, "--ranks-per-node", 2)]
-    assert [row["off_node_bytes_sent"] for row in csv_file("r/ranks.csv")] == [each for each in wanted for _ in range(6)]
+    sent = [row["off_node_bytes_sent"] for row in csv_file("r/ranks.csv")]
+    assert sent == [each for each in wanted for _ in range(6)]
 
 
 def test_a_message_past_2_gib_needs_another_exchange():

@@ -27,7 +27,8 @@ class Library:
         flags = ["-DMPI_ABI", "-lmpi_abi"] if standard_abi else ["-lmpi"]
         headers = ROOT / "build/mpi/mpich5" if self.prefix.name == "intel" else self.prefix
         run("g++", "-std=c++20", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", f"-I{ROOT}", f"-I{headers}/include",
-            ROOT / f"tests/apps/{source}.cpp", "-o", source, f"-L{self.prefix}/lib", *flags, "-Wl,--allow-shlib-undefined")
+            ROOT / f"tests/apps/{source}.cpp", "-o", source, f"-L{self.prefix}/lib", *flags,
+            "-Wl,--allow-shlib-undefined")
         return f"./{source}"
 
 
@@ -88,7 +89,8 @@ def test_sessions(name):
     program = mpi.compile("sessions")
     for scenario in ("overlapping", "in_turn", "before_init", "after_init"):
         mpi.capture(2, program, scenario, flags=["--force"])
-        assert calls_of() == [call(0, [1, 0]), call(1, [0, 1] if "init" in scenario else [1, 0]), call(2, [1, 0])], scenario
+        second = [0, 1] if "init" in scenario else [1, 0]
+        assert calls_of() == [call(0, [1, 0]), call(1, second), call(2, [1, 0])], scenario
         assert info()["complete"]
 
 
@@ -103,7 +105,8 @@ def test_a_call_ends_when_get_status_finds_it_complete():
 def test_the_standard_abi(name):
     mpi = library(name)
     program = mpi.compile("forms", standard_abi=True)
-    for scenario in ("in_place", "communicators", "inter", "nonblocking", "threads", "persistent", "large_count", "family"):
+    for scenario in ("in_place", "communicators", "inter", "nonblocking", "threads", "persistent", "large_count",
+                     "family"):
         assert mpi.capture(4, program, scenario, flags=["--collectives", "--force"]).stdout == "done\n"
         assert in_any_order(calls_of()) == in_any_order(FORMS[scenario]), scenario
 
@@ -114,7 +117,8 @@ def test_our_declarations_of_the_standard_abi_are_the_librarys():
     text = (ours / "mpi.h").read_text()
     prints = "".join(f'printf("{name} %ld\\n", (long){name});' for name in re.findall(r"#define (\w+)", text))
     # A function that is declared twice, differently, does not compile.
-    Path("main.cpp").write_text(f'#include <mpi.h>\n#include <stdio.h>\n{text[text.index("extern"):]}int main() {{ {prints} }}')
+    declarations = text[text.index("extern"):]
+    Path("main.cpp").write_text(f'#include <mpi.h>\n#include <stdio.h>\n{declarations}int main() {{ {prints} }}')
     outputs = []
     for folder in (ours, theirs):
         run("g++", "-DMPI_ABI", f"-I{folder}", "main.cpp")

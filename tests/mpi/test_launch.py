@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import (A2AV, APPS, MPIEXEC, NETLAB, REPLAY, a2av, capture, is_open_mpi, json_file, mpirun, need_namespaces,
-                     run, said, trace_from)
+from harness import (A2AV, APPS, MPIEXEC, NETLAB, REPLAY, a2av, capture, is_open_mpi, json_file, mpirun,
+                     need_namespaces, run, said, trace_from)
 
 
 def doctor(*launcher, around=(), flags=(), status=0):
@@ -54,7 +54,8 @@ def test_doctor_names_a_launcher_that_is_missing_wrong_or_stuck():
 def test_doctor_names_the_host_at_fault(fault, on_node1):
     need_namespaces()
     script = f'[ "$(hostname)" = node1 ] && {on_node1}; exec "$@"'
-    checks = doctor(MPIEXEC, "-np", 2, "unshare", "--mount", "sh", "-c", script, "-", around=[NETLAB, 2, 1000, 1], status=1)
+    checks = doctor(MPIEXEC, "-np", 2, "unshare", "--mount", "sh", "-c", script, "-",
+                    around=[NETLAB, 2, 1000, 1], status=1)
     assert failed(checks) == [fault]
     assert checks[fault]["detail"].endswith(" node1") and "node0" not in checks[fault]["detail"]
 

@@ -186,7 +186,8 @@ def test_a_thousand_live_communicators(mode):
 
 def test_a_busy_core_still_gives_a_total_with_an_interval():
     trace = trace_from("call,src,dst,bytes\n" + "".join(f"{n},0,1,{n + 1}\n{n},1,0,9\n" for n in range(200)))
-    with subprocess.Popen(["taskset", "-c", str(min(os.sched_getaffinity(0))), "sh", "-c", "while :; do :; done"]) as busy:
+    core = str(min(os.sched_getaffinity(0)))
+    with subprocess.Popen(["taskset", "-c", core, "sh", "-c", "while :; do :; done"]) as busy:
         try:
             result = replay(2, trace, "--mode", "trace", "--buffers", "cold", "--samples", 2, "-o", "r")
         finally:
@@ -194,7 +195,8 @@ def test_a_busy_core_still_gives_a_total_with_an_interval():
     about = json_file("r/run.json")
     total = about["totals"][0]
     assert about["complete"] and total["ci_low_s"] < total["total_s"] < total["ci_high_s"]
-    assert (about["sync"] == "barrier") == ("--sync barrier. The machine is busy" in result.stderr or about["oversubscribed"])
+    fell_back = "--sync barrier. The machine is busy" in result.stderr
+    assert (about["sync"] == "barrier") == (fell_back or about["oversubscribed"])
 
 
 def test_a_wrong_rank_count_is_refused_with_both_remedies():

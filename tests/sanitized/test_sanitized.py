@@ -27,14 +27,16 @@ def test_the_build_is_instrumented():
 def test_capture_then_replay(scenario):
     captured(4, APPS / "forms", scenario)
     assert in_any_order(calls_of()) == in_any_order(FORMS[scenario])
-    result = run(*mpirun(4), REPLAY, "t.a2av", "--mode", "trace", "--samples", 2, "--buffers", "rewritten", env=SANITIZERS)
+    result = run(*mpirun(4), REPLAY, "t.a2av", "--mode", "trace", "--samples", 2, "--buffers", "rewritten",
+                 env=SANITIZERS)
     assert "every received byte of every pattern was right" in result.stdout
 
 
 def test_every_exchange():
     captured(4, APPS / "forms", "communicators")
     exchanges = "alltoallv,ialltoallv,sparse,pairwise,bruck,node,neighbor,ompi-linear"
-    result = run(*mpirun(4), REPLAY, "t.a2av", "--samples", 1, "--exchange", exchanges, "--buffers", "reused,fresh", env=SANITIZERS)
+    result = run(*mpirun(4), REPLAY, "t.a2av", "--samples", 1, "--exchange", exchanges, "--buffers", "reused,fresh",
+                 env=SANITIZERS)
     assert "every received byte of every pattern was right" in result.stdout
 
 
@@ -45,4 +47,5 @@ def test_leaving_a_call(way):
 
 
 def test_symbols_that_are_bound_in_a_module():
-    assert captured(2, APPS / "load_locally", APPS / "libprobing_module.so", "MPI_Wait", "MPI_Alltoallv_c").stdout == "weak 0 0 0, dlsym 10\n"
+    result = captured(2, APPS / "load_locally", APPS / "libprobing_module.so", "MPI_Wait", "MPI_Alltoallv_c")
+    assert result.stdout == "weak 0 0 0, dlsym 10\n"
