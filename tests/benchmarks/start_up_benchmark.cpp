@@ -57,20 +57,21 @@ struct Totals {
 
 Totals run_others(std::span<const Sent> from_root, Id processes, Id plan) {
   Totals totals;
-  std::vector<std::deque<std::string>> inboxes(processes);
+  std::vector<std::deque<std::pair<std::string, int>>> inboxes(processes);
   std::vector<int> steps(processes);
   const auto deliver = [&](Id from, ProcessId to, std::string_view bytes) {
-    inboxes[number_of(to)].emplace_back(bytes);
+    inboxes[number_of(to)].emplace_back(bytes, ++steps[from]);
     totals.bytes += static_cast<double>(bytes.size());
-    totals.steps = std::max(totals.steps, steps[number_of(to)] = ++steps[from]);
+    totals.steps = std::max(totals.steps, steps[from]);
   };
   for (const Sent& message : from_root) {
     if (message.plan == plan) deliver(0, message.to, read_file(message.file));
   }
   for (Id own = 1; own < processes; ++own) {
     const auto receive = [&](ProcessId /*from*/) {
-      std::string bytes = std::move(inboxes[own].at(0));
+      auto [bytes, arrival] = std::move(inboxes[own].at(0));
       inboxes[own].pop_front();
+      steps[own] = std::max(steps[own], arrival);
       return bytes;
     };
     const auto send = [&](ProcessId to, std::string_view bytes) { deliver(own, to, bytes); };

@@ -177,6 +177,7 @@ void add_timings(Matching& matching, std::span<const Id> order, Timings& timings
 }  // namespace
 
 void assemble(Matching matching, bool trust_senders, Trace& trace) {
+  matching.store_spans();
   std::vector<const Group*> members;
   for (const Matching::JointCall& call : matching.calls) {
     const Group& ranks = matching.members_of(call).ranks;

@@ -143,6 +143,8 @@ void Matching::add(const RankLog& log) {
   std::unordered_map<RowLink, Id, Hash> own_links;
   std::vector<Id> ids;
   ids.reserve(log.calls.size());
+  std::vector<HeldSpan>& own_spans = held_.emplace_back();
+  own_spans.reserve(log.calls.size());
   for (const rank_log::CallRecord& record : log.calls) {
     const auto [channel, position] = memberships[record.channel];
     const Id id = ids.emplace_back(call_for(record, channel, rank, ids.empty() ? 0 : ids.back() + 1));
@@ -157,7 +159,7 @@ void Matching::add(const RankLog& log) {
     call.form.large_count = call.form.large_count || record.form.large_count;
     if (position == 0) call.site = site_ids[record.site];
     ++call.arrived;
-    spans[call.first + position] = {record.enter_ns, record.exit_ns};
+    own_spans.push_back({call.first + position, {record.enter_ns, record.exit_ns}});
     if (record.page_faults > 0) page_faults[call.first + position] = record.page_faults;
 
     if (links.size() == no_id) fail("there are too many distinct matrices");
@@ -167,6 +169,19 @@ void Matching::add(const RankLog& log) {
     call.rows = known->second;
   }
   keep_order(log, std::move(ids));
+  constexpr std::size_t max_held_logs = 16;
+  if (held_.size() == max_held_logs || 32 * held_.size() * log.calls.size() > spans.size()) store_spans();
+}
+
+void Matching::store_spans() {
+  std::size_t longest = 0;
+  for (const std::vector<HeldSpan>& log : held_) longest = std::max(longest, log.size());
+  for (std::size_t i = 0; i < longest; ++i) {
+    for (const std::vector<HeldSpan>& log : held_) {
+      if (i < log.size()) spans[log[i].index] = log[i].span;
+    }
+  }
+  held_.clear();
 }
 
 }  // namespace a2av

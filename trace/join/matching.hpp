@@ -52,6 +52,9 @@ class Matching {
 
   /// Logs must come in the order of their ranks.
   void add(const RankLog& log);
+  /// Completes `spans`. One log's spans lie far apart there, so a few logs are held back and stored together,
+  /// which saves most of the cache misses.
+  void store_spans();
 
   [[nodiscard]] const Members& members_of(const JointCall& call) const {
     return members[channels[call.channel].members];
@@ -76,6 +79,10 @@ class Matching {
     Id channel = 0;
     Rank position = 0;
   };
+  struct HeldSpan {
+    std::uint64_t index = 0;
+    Span span;
+  };
   struct Hash {
     static constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
     std::size_t operator()(const std::pair<Id, std::uint64_t>& key) const {
@@ -95,6 +102,7 @@ class Matching {
   void keep_order(const RankLog& log, std::vector<Id> ids);
 
   std::vector<bool> logged_;
+  std::vector<std::vector<HeldSpan>> held_;  ///< per log
   std::map<std::pair<RankRuns, RankRuns>, Id> members_by_runs_;
   std::map<std::pair<Rank, Group>, Id> members_by_ranks_;
   std::map<std::tuple<Id, Id, std::uint64_t>, Id> channel_ids_;
