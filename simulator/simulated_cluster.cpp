@@ -9,6 +9,7 @@
 // This one needs those above.
 #include <simgrid/version.h>
 
+#include "base/files.hpp"
 #include "base/named.hpp"
 #include "base/units.hpp"
 #include "placement/fabric/flags.hpp"
