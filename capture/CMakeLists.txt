@@ -27,7 +27,8 @@ if(whole_program AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 # The preloaded file must not bring a C++ runtime into a process that may need a newer one of its own.
-add_library(a2av_capture SHARED preload/exports.cpp preload/loaded_object.cpp preload/resolve.cpp preload/wrappers.cpp)
+add_library(a2av_capture SHARED
+  preload/exports.cpp preload/loaded_object.cpp preload/resolve.cpp preload/srun_export.cpp preload/wrappers.cpp)
 target_link_libraries(a2av_capture PRIVATE a2av_options a2av_mpi_options ${CMAKE_DL_LIBS} Threads::Threads)
 target_compile_options(a2av_capture PRIVATE -fno-exceptions -fno-rtti -fno-optimize-sibling-calls)
 target_link_options(a2av_capture PRIVATE

@@ -57,6 +57,21 @@ def test_a_preload_that_is_exported_beside_all_is_kept():
     assert calls_of() == FIVE_CALLS
 
 
+@pytest.mark.parametrize(
+    "line, kept",
+    [
+        ("srun -N 2 -n2 --unbuffered --export={} {}", True),
+        ("srun -N 2 --job-name test -n 2 --export {} {}", True),
+        ("SRUN_EXPORT_ENV={} srun -N 2 -n 2 {}", True),
+        ("srun -N 2 -n 2 --unbuffered {1} --export={0}", False),
+    ],
+)
+def test_so_is_one_that_a_script_exports(line, kept):
+    script = line.format(f"ALL,LD_PRELOAD={APPS}/libother_tool.so", f"sh -c 'exec {MISHAPS} calls 5'")
+    assert ("the other tool saw 5 calls" in capture_under("sh", "-c", script).stdout) == kept
+    assert calls_of() == FIVE_CALLS
+
+
 def test_every_program_of_a_heterogeneous_step_is_captured():
     program = ["-N", 1, "-n", 1, "--export=NONE", *with_mpi_settings(MISHAPS, "calls", 5)]
     result = capture_under("salloc", "-N", 2, "srun", *program, ":", *program, timeout=40)

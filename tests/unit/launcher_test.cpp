@@ -36,7 +36,11 @@ TEST_CASE("nothing after the program's name changes") {
   const std::string line(trim(launcher + " " + program + " " + arguments));
   capture::Launch launch = captured(line);
   CHECK(join(launch.command, " ") == line);
-  CHECK(launch.environment["OMPI_MCA_mca_base_envar_file_prefix"] == "/lib/a2av/forward.conf");
+  if (arguments == "--tune fast" && launcher.find("mpi") != std::string::npos) {
+    CHECK(launch.environment["OMPI_MCA_mca_base_env_list"] == "LD_PRELOAD;A2AV_OUTPUT");
+  } else {
+    CHECK(launch.environment["OMPI_MCA_mca_base_envar_file_prefix"] == "/lib/a2av/forward.conf");
+  }
 }
 
 TEST_CASE("the preload is added to whatever a launcher is told to export") {
@@ -60,7 +64,8 @@ TEST_CASE("the preload is added to whatever a launcher is told to export") {
       {"mpiexec -genv LD_PRELOAD x.so app", "mpiexec -genv LD_PRELOAD /lib/liba2av_capture.so:x.so app"},
       {"mpirun --map-by node -x LD_PRELOAD=x app",
        "mpirun --map-by node -x LD_PRELOAD=/lib/liba2av_capture.so:x app"},
-      {"mpirun --tune a app --tune b", "mpirun --tune a,/lib/a2av/forward.conf app --tune b"},
+      {"mpirun --tune a app", "mpirun --tune a,/lib/a2av/forward.conf app"},
+      {"mpirun --tune a app --tune b", "mpirun -x A2AV_OUTPUT -x LD_PRELOAD --tune a app --tune b"},
       {"mpirun --mca mca_base_env_list A;LD_PRELOAD=x app",
        "mpirun --mca mca_base_env_list A;LD_PRELOAD=/lib/liba2av_capture.so:x;A2AV_OUTPUT app"},
       {"flux run --env-remove=* -n 2 app",
