@@ -73,6 +73,8 @@ def test_so_is_one_that_a_script_exports(line, kept):
 
 
 def test_every_program_of_a_heterogeneous_step_is_captured():
+    if mpi_plugin() == "pmi2":
+        pytest.skip("Slurm's pmi2 cannot start this step, with or without a2av")
     program = ["-N", 1, "-n", 1, "--export=NONE", *with_mpi_settings(MISHAPS, "calls", 5)]
     result = capture_under("salloc", "-N", 2, "srun", *program, ":", *program, timeout=40)
     assert "a2av: warning" not in result.stderr
