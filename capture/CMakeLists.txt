@@ -1,8 +1,8 @@
 # The recorder's logic, free of MPI so that it is unit-tested.
 add_library(a2av_recording STATIC
-  log/call_stack.cpp log/launch_name.cpp log/log_writer.cpp log/quick_clock.cpp log/rank_capture.cpp log/recorder.cpp
-  log/requests.cpp log/roll_call.cpp log/settings.cpp)
-target_link_libraries(a2av_recording PUBLIC a2av_options a2av_mpi_options PRIVATE a2av::xxhash_header)
+  log/call_stack.cpp log/launch_name.cpp log/log_writer.cpp log/prober.cpp log/quick_clock.cpp log/rank_capture.cpp
+  log/recorder.cpp log/requests.cpp log/roll_call.cpp log/settings.cpp log/type_maps.cpp)
+target_link_libraries(a2av_recording PUBLIC a2av_probes a2av_mpi_options PRIVATE a2av::xxhash_header)
 target_compile_options(a2av_recording PUBLIC -O3)
 set_target_properties(a2av_recording PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -42,8 +42,8 @@ install(TARGETS a2av_capture LIBRARY DESTINATION lib)
 function(a2av_add_recorder abi)
   set(target a2av_recorder_${abi})
   add_library(${target} MODULE
-    mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/lifetime.cpp
-    mpi/world_group.cpp)
+    mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/datatypes.cpp
+    mpi/lifetime.cpp mpi/passing.cpp mpi/type_contents.cpp mpi/world_group.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${ARGN})
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(${target} PRIVATE a2av_recording Threads::Threads ${CMAKE_DL_LIBS})

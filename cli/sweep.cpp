@@ -84,6 +84,7 @@ Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes) {
   Trace trace = load_trace(arguments);
   if (!trace.sweep.names.empty()) fail("{} is a sweep already", arguments.operands()[0]);
   trace.timings = {};
+  trace.layouts = {};
   if (ranks && *ranks != trace.ranks) trace = rescaled(trace, {*ranks});
   Trace whole = sweep(axes, [&](const Point& point) {
     Trace part = trace;

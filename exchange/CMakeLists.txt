@@ -2,7 +2,7 @@
 add_library(a2av_exchange STATIC bruck.cpp call.cpp catalogue.cpp direct.cpp forwarding.cpp node.cpp)
 target_link_libraries(a2av_exchange PUBLIC a2av_options)
 
-set(executor mpi/communicator.cpp mpi/exchange.cpp mpi/layout.cpp mpi/library.cpp mpi/scheduled.cpp)
+set(executor mpi/communicator.cpp mpi/exchange.cpp mpi/layout.cpp mpi/library.cpp mpi/packing.cpp mpi/scheduled.cpp)
 
 if(TARGET MPI::MPI_CXX)
   add_library(a2av_exchange_mpi STATIC ${executor} mpi/neighbor.cpp mpi/open_mpi.cpp)

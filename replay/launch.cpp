@@ -28,6 +28,8 @@ struct RootState {
 CaseList case_list(const Trace& trace, const Design& design, const Planner& planner) {
   CaseList list{
       design.conditions, {}, planner.kind_of_call(), planner.epochs(), static_cast<Id>(trace.groups.size())};
+  for (Id call = 0; call < trace.calls.size(); ++call)
+    list.pipelined.push_back(planner.overlap_of(call) == Overlap::pipelined);
   for (const CallKind& kind : planner.kinds()) list.weights.push_back(kind.calls.size());
   return list;
 }
@@ -87,6 +89,7 @@ bool sample_and_write(const SamplingOptions& options, const StartPolicy& starts,
   const auto save = [&](bool last) {
     workers.save([&](std::span<const ProcessTimes> times) {
       result.clock_error = workers.clock_error();
+      result.state = workers.state_check();
       result.sync = name_in(sync_names, sampler->starts().rule().sync);
       result.complete = last && sampler->complete();
       std::vector<Rounds> samples = root.draft->summarise(sampler->cases());
@@ -139,6 +142,10 @@ void launch(const Options& options, bool has_threads) {
       result.warnings.emplace_back(
           "ranks outnumber cores (oversubscribed), so the times are mostly the scheduler's, not the "
           "network's");
+    if (workers.any_packed()) {
+      result.warnings.emplace_back(
+          "some messages are replayed end to end, not as they lay: they shared bytes, or were too far apart");
+    }
     root.draft->open();
     for (const std::string& warning : result.warnings) warn(warning);
   });

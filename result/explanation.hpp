@@ -8,16 +8,19 @@
 
 namespace a2av {
 
-/// A condition that differs from the result's first in one thing.
+/// A condition that differs from another, usually the result's first, in one thing.
 struct Experiment {
   Id condition = 0;
-  /// placement, imbalance, arrival, buffers, exchange or slow host. Empty for a part of the traffic, which is
-  /// no change that anyone can make.
+  /// placement, imbalance, datatypes, arrival, buffers, exchange or slow host. Empty for a part of the
+  /// traffic, which is no change that anyone can make.
   std::string cause;
   std::string change;
   std::string how{};
   /// False for a placement that lowers no load. Whatever it measures, it claims no gain.
   bool plausible = true;
+  /// The condition that it differs from. Messages of other sizes cannot keep their derived datatypes, so they
+  /// are set beside contiguous ones.
+  Id against = 0;
 };
 
 /// What a host delivered to a plain stream of large messages, in bytes per second.

@@ -86,7 +86,7 @@ void read_summary(const std::string& path, Result& result) {
   if (result.cases.empty()) fail("{} has no cases", path);
   if (!result.explanation) return;
   for (const Experiment& experiment : result.explanation->experiments) {
-    if (experiment.condition >= result.conditions.size())
+    if (std::max(experiment.condition, experiment.against) >= result.conditions.size())
       fail("{} lacks a condition that run.json explains", path);
   }
 }

@@ -48,6 +48,23 @@ struct Case {
 /// A case's samples, by round.
 using Rounds = std::vector<std::vector<CallTimes>>;
 
+/// Where the probed bytes were, as shares of those that could be told, and the library's typical coldness.
+struct StateShares {
+  double core = unknown;
+  double shared = unknown;
+  double memory = unknown;
+  double unmapped = unknown;
+  double cache_coldness = unknown;
+  double branch_coldness = unknown;
+};
+
+/// The same probes, in the same calls, of the application and of its replay.
+struct StateCheck {
+  std::uint64_t probes = 0;
+  StateShares recorded;
+  StateShares replayed;
+};
+
 /// One launch of a replay, or an application's own times in the same shape.
 struct Result {
   std::string label;
@@ -77,6 +94,7 @@ struct Result {
   std::vector<ConditionNames> conditions;
   std::vector<Case> cases;
   std::optional<Explanation> explanation;
+  std::optional<StateCheck> state;
 };
 
 /// One or more launches of the same cases.

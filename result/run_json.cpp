@@ -20,6 +20,35 @@ std::uint64_t from_hex(const std::string& text) {
   return hash;
 }
 
+double number(const Json& value) { return value.is_null() ? unknown : value.get<double>(); }
+
+constexpr auto share_keys = std::to_array<std::pair<const char*, double StateShares::*>>(
+    {{"core", &StateShares::core},
+     {"shared", &StateShares::shared},
+     {"memory", &StateShares::memory},
+     {"unmapped", &StateShares::unmapped},
+     {"cache_coldness", &StateShares::cache_coldness},
+     {"branch_coldness", &StateShares::branch_coldness}});
+
+Json encode_state(const std::optional<StateCheck>& check) {
+  if (!check) return {};
+  Json json{{"probes", check->probes}};
+  for (const auto& [key, field] : share_keys) {
+    json["application"][key] = check->recorded.*field;
+    json["replay"][key] = check->replayed.*field;
+  }
+  return json;
+}
+
+StateCheck decode_state(const Json& json) {
+  StateCheck check{json.at("probes"), {}, {}};
+  for (const auto& [key, field] : share_keys) {
+    check.recorded.*field = number(json.at("application").at(key));
+    check.replayed.*field = number(json.at("replay").at(key));
+  }
+  return check;
+}
+
 Json encode_totals(const Result& result) {
   Json totals = Json::array();
   for (const Total& total : totals_of(result)) {
@@ -45,25 +74,26 @@ Json encode_explanation(const Result& result) {
   for (const HostRates& rates : result.explanation->rates)
     json["bytes_per_s"].push_back(
         {{"on_node", rates.on_node}, {"sent", rates.sent}, {"received", rates.received}});
-  for (const auto& [condition, cause, change, how, plausible] : result.explanation->experiments)
+  for (const auto& [condition, cause, change, how, plausible, against] : result.explanation->experiments)
     json["experiments"].push_back({{"variant", condition},
                                    {"cause", cause},
                                    {"change", change},
                                    {"how", how},
-                                   {"plausible", plausible}});
+                                   {"plausible", plausible},
+                                   {"against", against}});
   return json;
 }
 
 Explanation decode_explanation(const Json& json, std::size_t hosts) {
-  const auto number = [](const Json& value) { return value.is_null() ? unknown : value.get<double>(); };
   Explanation explanation{{}, {}, number(json.at("limit_s"))};
   for (const Json& rates : json.at("bytes_per_s"))
     explanation.rates.push_back(
         {number(rates.at("on_node")), number(rates.at("sent")), number(rates.at("received"))});
   if (explanation.rates.size() != hosts) fail("the rates do not fit the hosts");
   for (const Json& entry : json.at("experiments"))
-    explanation.experiments.push_back(
-        {entry.at("variant"), entry.at("cause"), entry.at("change"), entry.at("how"), entry.at("plausible")});
+    explanation.experiments.push_back({entry.at("variant"), entry.at("cause"), entry.at("change"),
+                                       entry.at("how"), entry.at("plausible"),
+                                       entry.value("against", Id{0})});
   return explanation;
 }
 
@@ -128,6 +158,7 @@ std::string encode_run_json(const Result& result) {
                     {"cases", result.cases.size()},
                     {"totals", encode_totals(result)},
                     {"explain", encode_explanation(result)},
+                    {"state", encode_state(result.state)},
                     {"hosts", result.hosts},
                     {"binding", std::move(binding)},
                     {"groups", std::move(groups)},
@@ -166,6 +197,7 @@ Result decode_run_json(std::string_view text) try {
   result.simulation = json.value("simulation", "");
   if (json.contains("explain") && !json.at("explain").is_null())
     result.explanation = decode_explanation(json.at("explain"), result.hosts.size());
+  if (json.contains("state") && !json.at("state").is_null()) result.state = decode_state(json.at("state"));
   decode_trace_parts(json, result);
   const std::uint64_t cases = json.at("cases");
   if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");

@@ -60,6 +60,10 @@ class Comparer {
       fail("{} and {} have no case in common that both measured", baseline_.name, other_.name);
 
     result_.total = total_ratio(pairs, figure_);
+    if (a_.application != b_.application && a_.trace_identity == b_.trace_identity) {
+      const Estimate& ratio = result_.total.ratio;
+      result_.agreement = a_.application ? ratio : Estimate{1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
+    }
     result_.wait = total_ratio(pairs, wait_of);
     for (const ConditionPair condition : conditions_) add_condition(condition);
     if (result_.totals.size() == 1) result_.totals.clear();

@@ -43,6 +43,8 @@ struct Comparison {
   Match match = Match::content;
   /// Against an application, transfer is compared. Between replays, time is.
   bool of_transfer = false;
+  /// Replay ÷ application, if one side is an application and the other a replay of its calls.
+  std::optional<Estimate> agreement;
   Ratio total;                     ///< of the first condition, over all its sweep points
   Ratio wait;                      ///< likewise; it has no interval within one launch
   std::vector<TotalRatio> totals;  ///< per condition and sweep point, where there are several

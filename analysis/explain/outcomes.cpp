@@ -11,8 +11,14 @@ constexpr double least_saving = 0.05;
 /// Below this share of the usual rate, a host is slow.
 constexpr double slow_share = 0.7;
 
-Outcome outcome_of(const Experiment& experiment, const Estimate& baseline, const Estimate& total) {
-  const Estimate ratio = estimate_ratio({&baseline, 1}, {&total, 1});
+Outcome outcome_of(const Experiment& experiment, std::span<const Estimate> totals) {
+  const Estimate& baseline = totals[experiment.against];
+  const Estimate& total = totals[experiment.condition];
+  Estimate ratio = estimate_ratio({&baseline, 1}, {&total, 1});
+  // A saving is a share of the first total.
+  for (double* end : {&ratio.value, &ratio.low, &ratio.high}) {
+    if (experiment.against != 0) *end = 1 - (1 - *end) * baseline.value / totals[0].value;
+  }
   const Verdict verdict = verdict_of(ratio, least_saving);
   const char* word = verdict == Verdict::same     ? "no change"
                      : verdict == Verdict::slower ? "costs"
@@ -30,8 +36,7 @@ Outcomes outcomes_of(const Result& result) {
   const std::vector<Estimate> totals = condition_totals(result);
   Outcomes outcomes{totals[0], {}, {}};
   for (const Experiment& experiment : result.explanation->experiments) {
-    (experiment.cause.empty() ? outcomes.parts : outcomes.changes)
-        .push_back(outcome_of(experiment, outcomes.baseline, totals[experiment.condition]));
+    (experiment.cause.empty() ? outcomes.parts : outcomes.changes).push_back(outcome_of(experiment, totals));
   }
   std::ranges::stable_sort(outcomes.changes, std::greater(), [](const Outcome& outcome) {
     return std::pair(outcome.verdict == "saves", std::isnan(outcome.saved) ? -INFINITY : outcome.saved);

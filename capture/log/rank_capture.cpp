@@ -14,6 +14,7 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
       rank_(process.rank),
       threads_(threads),
       clock_(threads),
+      fault_budget_(monotonic_ns(), 1000),
       token_(settings_.folder + "/.unwarned-" + std::to_string(std::hash<std::string>{}(process.job))),
       paused_(settings_.start_paused) {
   const std::string name = "rank-" + std::to_string(rank_) + "-" +

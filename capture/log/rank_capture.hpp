@@ -30,11 +30,19 @@ class RankCapture {
 
   std::int64_t now_ns() { return clock_.now_ns(); }
 
-  /// Whether the application has computed for long enough since its last call to hide two system calls.
-  [[nodiscard]] bool rested(std::int64_t now_ns) const {
-    return now_ns - last_exit_ns_.load(std::memory_order_relaxed) > 20'000;
+  Prober& prober() { return prober_; }
+  Budget& fault_budget() { return fault_budget_; }
+  /// Call it last in a call that is recorded in full.
+  void arm_prober(std::int64_t exit_ns) {
+    if (prober_.wants_arming(exit_ns) && !paused_.load(std::memory_order_relaxed)) [[unlikely]]
+      prober_.arm();
+    note_library_ran();
   }
-  void note_exit(std::int64_t exit_ns) { last_exit_ns_.store(exit_ns, std::memory_order_relaxed); }
+  /// Call it last in any other call that communicates.
+  void note_library_ran() {
+    if (prober_.armed()) [[unlikely]]
+      prober_.keep_warm(now_ns());
+  }
 
   /// Runs `work`, and ends the log if it throws.
   template <class Work>
@@ -77,6 +85,13 @@ class RankCapture {
   /// Notes a call whose communicator reaches outside MPI_COMM_WORLD. Call it from inside `locked`.
   void leave_out_foreign() { leave_out(foreign_, "calls with spawned or connected processes are left out"); }
 
+  /// Notes a datatype whose layout is not recorded. Call it from inside `locked`.
+  void leave_out_datatype() {
+    leave_out(
+        indescribable_,
+        "a datatype is a distributed array or has too many blocks, so it is recorded as contiguous bytes");
+  }
+
   /// Ends the log, when the rank has finalised MPI and all its sessions.
   void finish() noexcept;
   /// For MPI_Init or a session that comes later than the first: opens a finished log again.
@@ -90,6 +105,7 @@ class RankCapture {
   int rank_;
   std::atomic<bool> threads_;
   QuickClock clock_;
+  Budget fault_budget_;
   std::string problem_;
   std::string token_;
   std::mutex mutex_;
@@ -99,20 +115,12 @@ class RankCapture {
   bool finished_ = false;
   bool limited_ = false;
   bool foreign_ = false;
-  std::atomic<std::int64_t> last_exit_ns_ = 0;
+  bool indescribable_ = false;
   std::atomic<bool> logging_ = false;
   std::atomic<bool> paused_;
   std::atomic<bool> any_started_ = false;
   std::atomic<bool> any_persistent_ = false;
+  Prober prober_;
 };
-
-/// Logs a call that has completed, in full or as a tally.
-inline void log_call(Recorder& recorder, const OpenCall& call) {
-  if (call.in_full) {
-    recorder.call(call.record);
-  } else {
-    recorder.tally(call.record.form, call.record.exit_ns - call.record.enter_ns);
-  }
-}
 
 }  // namespace a2av::capture

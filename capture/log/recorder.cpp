@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "base/varint.hpp"
+#include "trace/file/shared_codes.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -18,6 +18,8 @@ constexpr std::size_t cache_slots = 1 << 15;
 constexpr std::uint64_t seed_of_kind(std::uint64_t kind) { return kind << 60; }
 constexpr std::uint64_t uniform_seed = seed_of_kind(1);
 constexpr std::uint64_t site_seed = seed_of_kind(2);
+constexpr std::uint64_t datatype_seed = seed_of_kind(3);
+constexpr std::uint64_t layout_seed = seed_of_kind(5);
 
 std::uint32_t next_number(std::uint32_t& count) {
   if (count == UINT32_MAX) throw std::runtime_error("the log has too many distinct rows or communicators");
@@ -118,6 +120,22 @@ std::uint32_t Recorder::uniform_row(std::size_t peers, std::uint64_t bytes) {
                 [&] { log_row(peers, [&](std::size_t /*peer*/) { return bytes; }); });
 }
 
+std::uint32_t Recorder::datatype(const Datatype& type) {
+  begin(Record::datatype);
+  write_datatype(type, [&](std::uint64_t value) { number(value); });
+  return intern(record_.data(), record_.size(), datatype_seed, datatypes_, [&] { log_.append(record_); });
+}
+
+std::uint32_t Recorder::layout(std::span<const std::byte> key, std::uint64_t seed,
+                               const std::function<BufferLayout()>& make) {
+  return 1 + intern(key.data(), key.size(), layout_seed ^ seed >> 4, layouts_, [&] {
+           const BufferLayout made = make();
+           begin(Record::layout);
+           write_buffer_layout(made, [&](std::uint64_t value) { number(value); });
+           log_.append(record_);
+         });
+}
+
 std::uint32_t Recorder::site(const void* frame) {
   const std::uint32_t known = stacks_.find(frame);
   return known != 0 ? known : new_site(frame);
@@ -146,14 +164,17 @@ std::uint32_t Recorder::site(const void* frame) {
 }
 
 void Recorder::call(const rank_log::CallRecord& record) {
-  if (record.page_faults > 0) [[unlikely]]
+  if (record.page_faults != rank_log::CallRecord::uncounted) [[unlikely]]
     faults(record.page_faults);
-  std::array<char, 2 + 7 * max_varint_bytes> buffer;  // NOLINT(*-member-init): written before it is read
+  std::array<char, 2 + 9 * max_varint_bytes> buffer;  // NOLINT(*-member-init): written before it is read
   char* at = buffer.data();
-  const std::array<std::uint64_t, 4> key{std::uint64_t{record.channel} << 32 | record.site,
+  const std::array<std::uint64_t, 5> key{std::uint64_t{record.channel} << 32 | record.site,
                                          std::uint64_t{record.send_row} << 32 | record.receive_row,
+                                         std::uint64_t{record.send_layout} << 32 | record.receive_layout,
                                          form_code(record.form), record.sequence};
-  if (key[0] == next_key_[0] && key[1] == next_key_[1] && key[2] == next_key_[2] && key[3] == next_key_[3]) {
+  const bool repeats = key[0] == next_key_[0] && key[1] == next_key_[1] && key[2] == next_key_[2] &&
+                       key[3] == next_key_[3] && key[4] == next_key_[4];
+  if (repeats) {
     *at++ = static_cast<char>(Record::repeat);
   } else {
     *at++ = static_cast<char>(Record::call);
@@ -166,15 +187,39 @@ void Recorder::call(const rank_log::CallRecord& record) {
   }
   at = put_varint(at, zigzag(record.enter_ns - last_exit_ns_));
   at = put_varint(at, static_cast<std::uint64_t>(record.exit_ns - record.enter_ns));
+  if (!repeats && key[2] != 0) at = put_varint(put_varint(at, record.send_layout), record.receive_layout);
   log_.append({buffer.data(), at});
   last_exit_ns_ = record.exit_ns;
-  next_key_ = {key[0], key[1], key[2], record.sequence + 1};
+  next_key_ = {key[0], key[1], key[2], key[3], record.sequence + 1};
 }
 
-void Recorder::tally(Form form, std::int64_t duration_ns) {
+[[gnu::noinline]] void Recorder::state(const State& found) {
+  begin(Record::state);
+  for (const std::uint64_t value : state_code(found)) number(value);
+  log_.append(record_);
+}
+
+[[gnu::noinline]] void Recorder::flight(std::int64_t returned_ns, std::int64_t awaited_ns) {
+  begin(Record::flight);
+  number(static_cast<std::uint64_t>(returned_ns));
+  number(static_cast<std::uint64_t>(awaited_ns));
+  log_.append(record_);
+}
+
+[[gnu::noinline]] void Recorder::tally(const rank_log::CallRecord& record, bool numbered) {
   begin(Record::tally);
-  number(form_code(form));
-  number(static_cast<std::uint64_t>(duration_ns));
+  number(form_code(record.form));
+  number(static_cast<std::uint64_t>(record.exit_ns - record.enter_ns));
+  if (numbered) {
+    number(record.channel);
+    number(record.sequence);
+  }
+  log_.append(record_);
+}
+
+void Recorder::finalising(std::int64_t now_ns) {
+  begin(Record::finalising);
+  number(zigzag(now_ns));
   log_.append(record_);
 }
 

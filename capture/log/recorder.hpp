@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include "capture/log/call_stack.hpp"
 #include "capture/log/log_writer.hpp"
 #include "trace/file/rank_log_format.hpp"
+#include "trace/model/layouts.hpp"
+#include "trace/model/state.hpp"
 
 namespace a2av::capture {
 
@@ -44,11 +47,23 @@ class Recorder {
   std::uint32_t row(std::span<const long> counts, std::uint64_t element_bytes);
   std::uint32_t uniform_row(std::size_t peers, std::uint64_t bytes);
 
+  /// A derived datatype's number. It is logged unless it was seen lately.
+  std::uint32_t datatype(const Datatype& type);
+  /// The number, from 1, of the layout that `key` and `seed` stand for. `make` is called unless they were
+  /// seen lately.
+  std::uint32_t layout(std::span<const std::byte> key, std::uint64_t seed,
+                       const std::function<BufferLayout()>& make);
+
   /// The site of the calling thread's stack above `frame`.
   std::uint32_t site(const void* frame);
 
   void call(const rank_log::CallRecord& record);
-  void tally(Form form, std::int64_t duration_ns);
+  /// These two are of the next call.
+  void state(const State& found);
+  void flight(std::int64_t returned_ns, std::int64_t awaited_ns);
+  /// A call that is only counted. If it is `numbered`, its channel and sequence are known.
+  void tally(const rank_log::CallRecord& record, bool numbered);
+  void finalising(std::int64_t now_ns);
   /// Says that calls are left out, and why.
   void left_out(std::string_view reason);
 
@@ -87,9 +102,11 @@ class Recorder {
   StackCache stacks_;
   std::uint32_t channels_ = 0;
   std::uint32_t rows_ = 0;
+  std::uint32_t datatypes_ = 0;
+  std::uint32_t layouts_ = 0;
   std::uint32_t sites_ = 0;
   std::int64_t last_exit_ns_ = 0;
-  std::array<std::uint64_t, 4> next_key_{0, 0, UINT64_MAX, 0};  ///< of a call that would repeat the last
+  std::array<std::uint64_t, 5> next_key_{0, 0, 0, UINT64_MAX, 0};  ///< of a call that would repeat the last
 };
 
 }  // namespace a2av::capture

@@ -2,17 +2,23 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
+#include "capture/log/prober.hpp"
 #include "trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 
-/// A call that is to be recorded in full, or else only counted and timed.
+/// A nonblocking or persistent call. It is to be recorded in full, or else only counted and timed.
 struct OpenCall {
   rank_log::CallRecord record;
   bool in_full = false;
+  std::int64_t returned_ns = 0;  ///< when its start returned
+  std::int64_t awaited_ns = 0;   ///< when a Wait or Test first had it
+  std::shared_ptr<Probed> probed{};
+  std::shared_ptr<const Footprints> footprints{};  ///< of a persistent request
 };
 
 /// The nonblocking calls in flight and the persistent requests, by the bits of their handles. Not

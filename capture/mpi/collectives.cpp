@@ -2,15 +2,23 @@
 
 #include <sys/resource.h>
 
-#include <algorithm>
-#include <cstring>
 #include <tuple>
 
 #include "capture/mpi/communicators.hpp"
 #include "capture/mpi/hooks.hpp"
+#include "capture/mpi/sides.hpp"
 
 namespace a2av::capture {
 namespace {
+
+template <class Side>
+struct Arguments {
+  Form form;
+  Side send;
+  Side receive;
+  MPI_Comm comm;
+  const MPI_Request* request;
+};
 
 [[gnu::noinline]] long page_faults() {
   rusage usage{};
@@ -18,84 +26,114 @@ namespace {
   return usage.ru_minflt;
 }
 
-std::uint64_t size_of(MPI_Datatype type) {
-  MPI_Count size = 0;
-  PMPI_Type_size_x(type, &size);
-  return static_cast<std::uint64_t>(size);
+/// What is measured around a sample of the calls.
+struct Sample {
+  std::optional<Probed> probed;
+  long faults_before = -1;
+  std::int64_t counting_ns = 0;
+};
+
+/// The arguments may be wrong, so only handles that an earlier call has shown to be valid are looked into.
+template <class Side>
+std::optional<Probed> probe(const Interception& interception, Arguments<Side> call) {
+  const CommunicatorState* state = recall_state(call.comm);
+  const std::size_t peers = state == nullptr ? 0 : state->members->peers();
+  const auto is_known = [&](Side& side) {
+    return peers > 0 && side.has_arrays() && side.find_types(peers, recall_type);
+  };
+  const bool sends = !call.form.in_place && is_known(call.send);
+  const bool receives = is_known(call.receive);
+  std::uint64_t kind = bits_of(interception.caller.stack) ^ bits_of(interception.caller.resume) << 16;
+  for (std::size_t peer = 0; peer < peers; ++peer) {
+    kind = (kind + (sends ? call.send.message(peer).bytes() : 0)) * 0x9E3779B97F4A7C15;
+    kind = (kind ^ kind >> 32) + (receives ? call.receive.message(peer).bytes() : 0);
+  }
+  const auto describe = [&](Footprints& footprints) {
+    if (sends) add_footprint(call.send, peers, footprints.send);
+    if (receives) add_footprint(call.receive, peers, footprints.receive);
+  };
+  return rank_capture->prober().probe(kind, std::cref(describe));
 }
 
-// One direction of a call. `measure` asks MPI for sizes, and `row` runs under the lock. A datatype is
-// looked at only if it is used: MPICH accepts any handle beside a count of 0.
-
-template <class Count>
-struct VectorSide {
-  const Count* counts = nullptr;
-  MPI_Datatype type{};
-  std::uint64_t element_bytes = 0;
-
-  void measure(std::size_t peers) {
-    const bool empty = counts[0] == 0 && std::memcmp(counts, counts + 1, (peers - 1) * sizeof(Count)) == 0;
-    element_bytes = empty ? 0 : size_of(type);
+/// Returns the time at which the call then begins.
+template <class Side>
+[[gnu::noinline]] std::int64_t begin_sample(const Interception& interception, const Arguments<Side>& call,
+                                            std::int64_t now_ns, std::optional<Sample>& begun) {
+  Sample& sample = begun.emplace();
+  if (rank_capture->prober().armed()) {
+    rank_capture->guarded([&] { sample.probed = probe(interception, call); });
+    const std::int64_t began_ns = std::exchange(now_ns, rank_capture->now_ns());
+    rank_capture->prober().charge(now_ns, now_ns - began_ns);
   }
-  std::uint32_t row(Recorder& recorder, std::size_t peers) const {
-    return recorder.row(std::span(counts, peers), element_bytes);
-  }
-};
+  // Page faults show how much of the receive buffer was freshly mapped, which can triple a call's time.
+  if (call.form.mode != Mode::blocking || !(sample.probed || rank_capture->fault_budget().allows(now_ns)))
+    return now_ns;
+  sample.faults_before = page_faults();
+  const std::int64_t counted_ns = rank_capture->now_ns();
+  sample.counting_ns = counted_ns - now_ns;
+  return counted_ns;
+}
 
-template <class Count>
-struct UniformSide {
-  Count count = 0;
-  MPI_Datatype type{};
-  std::uint64_t bytes = 0;
+[[gnu::noinline]] void end_sample(Sample& sample, bool send_moved, bool receive_moved,
+                                  rank_log::CallRecord& record, std::optional<State>& state) {
+  if (sample.faults_before >= 0) {
+    record.page_faults = static_cast<std::uint32_t>(page_faults() - sample.faults_before);
+    rank_capture->fault_budget().charge(record.exit_ns, 2 * sample.counting_ns);
+  }
+  if (!sample.probed) return;
+  sample.probed->send.found.moved = send_moved;
+  sample.probed->receive.found.moved = receive_moved;
+  if (record.form.mode != Mode::blocking) return;
+  state = sample.probed->finish();
+  rank_capture->prober().charge(record.exit_ns, rank_capture->now_ns() - record.exit_ns);
+}
 
-  void measure(std::size_t /*peers*/) {
-    bytes = count == 0 ? 0 : static_cast<std::uint64_t>(count) * size_of(type);
-  }
-  std::uint32_t row(Recorder& recorder, std::size_t peers) const {
-    return recorder.uniform_row(peers, bytes);
-  }
-};
-
-template <class Count>
-struct TypedSide {
-  const Count* counts = nullptr;
-  const MPI_Datatype* types = nullptr;
-  std::vector<long> bytes{};
-
-  void measure(std::size_t peers) {
-    bytes.resize(peers);
-    for (std::size_t peer = 0; peer < peers; ++peer) {
-      if (counts[peer] != 0) bytes[peer] = counts[peer] * static_cast<long>(size_of(types[peer]));
-    }
-  }
-  std::uint32_t row(Recorder& recorder, std::size_t /*peers*/) const {
-    return recorder.row(std::span(bytes), 1);
-  }
-};
-
-/// Files a call under its mode: a blocking one is over, the others go on until a Wait or Test.
-void file_call(Recorder& recorder, Requests& requests, const OpenCall& call, const MPI_Request* request) {
-  switch (call.record.form.mode) {
-    case Mode::blocking: return log_call(recorder, call);
-    case Mode::nonblocking: return requests.start(bits_of(*request), request, call);
-    case Mode::persistent: return requests.add_persistent(bits_of(*request), call);
-  }
+/// A call that goes on until a Wait or Test. A persistent one has yet to be started.
+[[gnu::noinline]] void keep_open(Requests& requests, const MPI_Request* request, OpenCall call) {
+  call.returned_ns = call.record.exit_ns;
+  if (call.record.form.mode == Mode::persistent) return requests.add_persistent(bits_of(*request), call);
+  requests.start(bits_of(*request), request, call);
 }
 
 template <class Side>
-void record_in_full(const Interception& interception, OpenCall& call, Side send, Side receive, MPI_Comm comm,
-                    const MPI_Request* request) {
-  rank_log::CallRecord& record = call.record;
-  CommunicatorState& state = state_of(comm);
+[[gnu::noinline]] OpenCall open_call(const Arguments<Side>& call, std::size_t peers,
+                                     const rank_log::CallRecord& record,
+                                     const std::optional<Sample>& sample) {
+  OpenCall open{record, true};
+  if (sample && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
+  if (call.form.mode != Mode::persistent) return open;
+  auto footprints = std::make_shared<Footprints>();
+  if (!call.form.in_place) add_footprint(call.send, peers, footprints->send);
+  add_footprint(call.receive, peers, footprints->receive);
+  open.footprints = std::move(footprints);
+  return open;
+}
+
+std::uint32_t channel_of(CommunicatorState& state, Recorder& recorder) {
+  if (!state.channel)
+    state.channel = recorder.communicator(state.lineage, state.members->local, state.members->remote);
+  return *state.channel;
+}
+
+template <class Side>
+void record_in_full(const Interception& interception, Arguments<Side> call, rank_log::CallRecord& record,
+                    std::optional<Sample>& sample) {
+  const bool in_place = call.form.in_place;
+  const bool send_moved = !in_place && rank_capture->prober().note_buffer(call.send.buffer);
+  const bool receive_moved = rank_capture->prober().note_buffer(call.receive.buffer);
+  std::optional<State> found;
+  if (sample) [[unlikely]]
+    end_sample(*sample, send_moved, receive_moved, record, found);
+  CommunicatorState& state = state_of(call.comm);
   const Members& members = *state.members;
   const std::size_t peers = members.peers();
-  receive.measure(peers);
-  if (!record.form.in_place) send.measure(peers);
+  call.receive.find_types(peers, learn_type);
+  if (!in_place) call.send.find_types(peers, learn_type);
 
   rank_capture->locked([&](Recorder& recorder, Requests& requests) {
     if (members.foreign) [[unlikely]]
       return rank_capture->leave_out_foreign();
-    const bool persistent = record.form.mode == Mode::persistent;
+    const bool persistent = call.form.mode == Mode::persistent;
     if (!persistent) {
       record.sequence = state.calls++;  // counted while paused too, so that the members stay in step
       if (!rank_capture->admit(true)) [[unlikely]]
@@ -103,77 +141,108 @@ void record_in_full(const Interception& interception, OpenCall& call, Side send,
       // A trace keeps one site per call, its first rank's.
       if (members.leads) record.site = recorder.site(interception.frame);
     }
-    if (!state.channel) state.channel = recorder.communicator(state.lineage, members.local, members.remote);
-    record.channel = persistent ? recorder.request(*state.channel, state.requests++) : *state.channel;
-    record.receive_row = receive.row(recorder, peers);
-    record.send_row = record.form.in_place ? record.receive_row : send.row(recorder, peers);
-    file_call(recorder, requests, call, request);
+    record.channel = channel_of(state, recorder);
+    if (persistent) record.channel = recorder.request(record.channel, state.requests++);
+    const auto log_side = [&](const Side& side) {
+      const std::uint32_t row = side.row(recorder, peers);
+      if (side.described()) [[likely]]
+        return std::pair(row, side.layout(recorder, peers, row));
+      rank_capture->leave_out_datatype();
+      return std::pair(row, std::uint32_t{0});
+    };
+    const auto received = log_side(call.receive);
+    std::tie(record.receive_row, record.receive_layout) = received;
+    std::tie(record.send_row, record.send_layout) = in_place ? received : log_side(call.send);
+    if (call.form.mode != Mode::blocking)
+      return keep_open(requests, call.request, open_call(call, peers, record, sample));
+    if (found) [[unlikely]]
+      recorder.state(*found);
+    recorder.call(record);
+  });
+}
+
+/// A blocking MPI_Alltoall is numbered, so that the join can tell its waiting from its transfer.
+[[gnu::noinline]] void record_tally(rank_log::CallRecord& record, MPI_Comm comm, const MPI_Request* request) {
+  const Form form = record.form;
+  CommunicatorState* state =
+      form.collective == Collective::alltoall && form.mode == Mode::blocking ? &state_of(comm) : nullptr;
+  const bool numbered = state != nullptr && !state->members->foreign;
+  rank_capture->locked([&](Recorder& recorder, Requests& requests) {
+    if (numbered) record.sequence = state->tallied++;
+    if (form.mode != Mode::persistent && !rank_capture->admit(false)) return;
+    if (form.mode != Mode::blocking) return keep_open(requests, request, {record});
+    if (numbered) record.channel = channel_of(*state, recorder);
+    recorder.tally(record, numbered);
   });
 }
 
 /// The arguments after the communicator give the mode: none, a request, or an info and a request.
-template <class... Tail>
-constexpr Form form_of(Collective collective, const void* send_buffer, bool large_count) {
-  return {collective, static_cast<Mode>(sizeof...(Tail)), send_buffer == MPI_IN_PLACE,
-          large_count};  // NOLINT(*-int-to-ptr)
-}
-
-template <class... Tail>
-const MPI_Request* request_in(Tail... tail) {
-  return std::get<sizeof...(Tail)>(std::tuple(nullptr, tail...));
+template <class Count, class Side, class... Tail>
+Arguments<Side> arguments_of(Collective collective, Side send, Side receive, MPI_Comm comm, Tail... tail) {
+  const Form form{collective, static_cast<Mode>(sizeof...(Tail)),
+                  send.buffer == MPI_IN_PLACE,  // NOLINT(*-int-to-ptr)
+                  sizeof(Count) > sizeof(int)};
+  return {form, std::move(send), std::move(receive), comm,
+          std::get<sizeof...(Tail)>(std::tuple(nullptr, tail...))};
 }
 
 template <class Side, class Real>
-int observe(const Interception& interception, Form form, Side send, Side receive, MPI_Comm comm,
-            const MPI_Request* request, Real real) {
+int observe(const Interception& interception, const Arguments<Side>& call, Real real) {
   if (rank_capture == nullptr || !rank_capture->logging()) [[unlikely]]
     return real();
-  const bool in_full = form.collective == Collective::alltoallv || rank_capture->settings().collectives;
+  const bool in_full = call.form.collective == Collective::alltoallv || rank_capture->settings().collectives;
+  const bool sampled = in_full && call.form.mode != Mode::persistent;
   std::int64_t enter_ns = rank_capture->now_ns();
-  // Page faults show how much of the receive buffer was freshly mapped, which can triple a call's time.
-  long faults_before = -1;
-  if (in_full && form.mode == Mode::blocking && rank_capture->rested(enter_ns)) [[unlikely]] {
-    faults_before = page_faults();
-    enter_ns = rank_capture->now_ns();
-  }
+  std::optional<Sample> sample;
+  if (sampled && (rank_capture->prober().armed() ||
+                  (call.form.mode == Mode::blocking && rank_capture->fault_budget().allows(enter_ns))))
+      [[unlikely]]
+    enter_ns = begin_sample(interception, call, enter_ns, sample);
   const int code = real();
   const std::int64_t exit_ns = rank_capture->now_ns();
   if (code != MPI_SUCCESS) [[unlikely]]
     return code;
-  if (in_full) rank_capture->note_exit(exit_ns);
 
-  OpenCall call{{.form = form, .enter_ns = enter_ns, .exit_ns = exit_ns}, in_full};
-  if (faults_before >= 0) [[unlikely]]
-    call.record.page_faults = static_cast<std::uint32_t>(page_faults() - faults_before);
+  rank_log::CallRecord record{.form = call.form, .enter_ns = enter_ns, .exit_ns = exit_ns};
   rank_capture->guarded([&] {
-    if (call.in_full)
-      return record_in_full(interception, call, std::move(send), std::move(receive), comm, request);
-    rank_capture->locked([&](Recorder& recorder, Requests& requests) {
-      if (form.mode == Mode::persistent || rank_capture->admit(false))
-        file_call(recorder, requests, call, request);
-    });
+    if (!in_full) return record_tally(record, call.comm, call.request);
+    record_in_full(interception, call, record, sample);
   });
+  if (sampled) {
+    rank_capture->arm_prober(exit_ns);
+  } else {
+    rank_capture->note_library_ran();
+  }
   return code;
 }
 
+template <class Count>
+using OffsetOf = std::conditional_t<std::is_same_v<Count, int>, int, MPI_Aint>;
+
 template <class Count, class... Tail>
 int alltoallv(const Interception& interception, const void* send, const Count* send_counts,
-              const void* send_offsets, MPI_Datatype send_type, void* receive, const Count* receive_counts,
-              const void* receive_offsets, MPI_Datatype receive_type, MPI_Comm comm, Tail... tail) {
-  return observe(interception, form_of<Tail...>(Collective::alltoallv, send, sizeof(Count) > sizeof(int)),
-                 VectorSide<Count>{send_counts, send_type}, VectorSide<Count>{receive_counts, receive_type},
-                 comm, request_in(tail...), [&] {
-                   return call_next(interception, send, send_counts, send_offsets, send_type, receive,
-                                    receive_counts, receive_offsets, receive_type, comm, tail...);
-                 });
+              const OffsetOf<Count>* send_offsets, MPI_Datatype send_type, void* receive,
+              const Count* receive_counts, const OffsetOf<Count>* receive_offsets, MPI_Datatype receive_type,
+              MPI_Comm comm, Tail... tail) {
+  using Side = VectorSide<Count, OffsetOf<Count>>;
+  return observe(
+      interception,
+      arguments_of<Count>(Collective::alltoallv, Side{send, send_counts, send_offsets, send_type},
+                          Side{receive, receive_counts, receive_offsets, receive_type}, comm, tail...),
+      [&] {
+        return call_next(interception, send, send_counts, send_offsets, send_type, receive, receive_counts,
+                         receive_offsets, receive_type, comm, tail...);
+      });
 }
 
 template <class Count, class... Tail>
 int alltoall(const Interception& interception, const void* send, Count send_count, MPI_Datatype send_type,
              void* receive, Count receive_count, MPI_Datatype receive_type, MPI_Comm comm, Tail... tail) {
-  return observe(interception, form_of<Tail...>(Collective::alltoall, send, sizeof(Count) > sizeof(int)),
-                 UniformSide<Count>{send_count, send_type}, UniformSide<Count>{receive_count, receive_type},
-                 comm, request_in(tail...), [&] {
+  using Side = UniformSide<Count>;
+  return observe(interception,
+                 arguments_of<Count>(Collective::alltoall, Side{send, send_count, send_type},
+                                     Side{receive, receive_count, receive_type}, comm, tail...),
+                 [&] {
                    return call_next(interception, send, send_count, send_type, receive, receive_count,
                                     receive_type, comm, tail...);
                  });
@@ -181,15 +250,18 @@ int alltoall(const Interception& interception, const void* send, Count send_coun
 
 template <class Count, class... Tail>
 int alltoallw(const Interception& interception, const void* send, const Count* send_counts,
-              const void* send_offsets, const MPI_Datatype* send_types, void* receive,
-              const Count* receive_counts, const void* receive_offsets, const MPI_Datatype* receive_types,
-              MPI_Comm comm, Tail... tail) {
-  return observe(interception, form_of<Tail...>(Collective::alltoallw, send, sizeof(Count) > sizeof(int)),
-                 TypedSide<Count>{send_counts, send_types}, TypedSide<Count>{receive_counts, receive_types},
-                 comm, request_in(tail...), [&] {
-                   return call_next(interception, send, send_counts, send_offsets, send_types, receive,
-                                    receive_counts, receive_offsets, receive_types, comm, tail...);
-                 });
+              const OffsetOf<Count>* send_offsets, const MPI_Datatype* send_types, void* receive,
+              const Count* receive_counts, const OffsetOf<Count>* receive_offsets,
+              const MPI_Datatype* receive_types, MPI_Comm comm, Tail... tail) {
+  using Side = TypedSide<Count, OffsetOf<Count>>;
+  return observe(
+      interception,
+      arguments_of<Count>(Collective::alltoallw, Side{send, send_counts, send_offsets, send_types},
+                          Side{receive, receive_counts, receive_offsets, receive_types}, comm, tail...),
+      [&] {
+        return call_next(interception, send, send_counts, send_offsets, send_types, receive, receive_counts,
+                         receive_offsets, receive_types, comm, tail...);
+      });
 }
 
 /// The commonest call is compiled as one function.
@@ -203,8 +275,8 @@ template <class... Args>
 std::span<const Hook> collective_hooks() {
   using Request = MPI_Request*;
   static const auto hooks = std::to_array<Hook>({
-      {"MPI_Alltoallv", plain_alltoallv<const void*, const int*, const void*, MPI_Datatype, void*, const int*,
-                                        const void*, MPI_Datatype, MPI_Comm>},
+      {"MPI_Alltoallv", plain_alltoallv<const void*, const int*, const int*, MPI_Datatype, void*, const int*,
+                                        const int*, MPI_Datatype, MPI_Comm>},
       {"MPI_Alltoallv_c", alltoallv<MPI_Count>},
       {"MPI_Ialltoallv", alltoallv<int, Request>},
       {"MPI_Ialltoallv_c", alltoallv<MPI_Count, Request>},

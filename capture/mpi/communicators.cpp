@@ -13,8 +13,7 @@ namespace {
 enum Birth : std::uint64_t { world = 1, self, duplicate, child, of_group, unseen };
 
 int keyval = MPI_KEYVAL_INVALID;
-/// Counts freed communicators. A thread's cached handle is good while this stands still.
-std::atomic<std::uint64_t> frees = 1;
+HandleCache<CommunicatorState> communicator_cache;
 
 /// Open MPI 4 copies attributes in MPI_Comm_create_group too, which only some of the parent's ranks call.
 thread_local Caller making_of_group;
@@ -38,7 +37,7 @@ int on_duplicate(MPI_Comm /*comm*/, int /*key*/, void* /*extra*/, void* value, v
 }
 
 int on_free(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
-  ++frees;
+  communicator_cache.forget_all();
   delete static_cast<CommunicatorState*>(value);
   return MPI_SUCCESS;
 }
@@ -147,7 +146,7 @@ int make_of_group(const Interception& interception, Args... args) {
 
 void start_tracking_communicators() {
   check_mpi(PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, nullptr));
-  ++frees;
+  communicator_cache.forget_all();
 }
 
 void track_predefined_communicators() {
@@ -155,20 +154,14 @@ void track_predefined_communicators() {
   attach(MPI_COMM_SELF, self);
 }
 
+CommunicatorState* recall_state(MPI_Comm comm) { return communicator_cache.find(bits_of(comm)); }
+
 CommunicatorState& state_of(MPI_Comm comm) {
-  struct Cached {
-    MPI_Comm comm;
-    std::uint64_t frees;
-    CommunicatorState* state;
-  };
-  thread_local Cached cached{};
-  const std::uint64_t frees_now = frees.load(std::memory_order_acquire);
-  if (cached.comm != comm || cached.frees != frees_now) {
-    CommunicatorState& state = attribute_of(comm);
-    if (!state.members) state.members = members_of(comm);
-    cached = {comm, frees_now, &state};
-  }
-  return *cached.state;
+  if (CommunicatorState* known = recall_state(comm)) return *known;
+  const std::uint64_t generation = communicator_cache.generation();
+  CommunicatorState& state = attribute_of(comm);
+  if (!state.members) state.members = members_of(comm);
+  return *communicator_cache.store(bits_of(comm), &state, generation);
 }
 
 std::span<const Hook> communicator_hooks() {

@@ -30,6 +30,7 @@ struct CommunicatorState {
   std::atomic<std::uint64_t> children = 0;
   std::optional<std::uint32_t> channel{};
   std::uint64_t calls = 0;
+  std::uint64_t tallied = 0;
   std::uint64_t requests = 0;
 };
 
@@ -40,5 +41,7 @@ void track_predefined_communicators();
 
 /// The state of a valid communicator, with its members known.
 CommunicatorState& state_of(MPI_Comm comm);
+/// The same for any handle, without asking MPI. Null unless this thread has used it lately.
+CommunicatorState* recall_state(MPI_Comm comm);
 
 }  // namespace a2av::capture

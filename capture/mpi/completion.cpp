@@ -18,6 +18,15 @@ std::span<const MPI_Request> handles(const MPI_Request* requests, int count) {
   return {requests, requests == nullptr ? 0 : static_cast<std::size_t>(std::max(count, 0))};
 }
 
+void log_completed(Recorder& recorder, const OpenCall& call) {
+  if (!call.in_full) return recorder.tally(call.record, false);
+  if (call.probed) recorder.state(call.probed->finish());
+  // Another thread may have claimed it, and read its own clock, a moment before.
+  const std::int64_t awaited_ns = std::clamp(call.awaited_ns, call.returned_ns, call.record.exit_ns);
+  recorder.flight(call.returned_ns - call.record.enter_ns, awaited_ns - call.record.enter_ns);
+  recorder.call(call.record);
+}
+
 /// The calls that one Wait or Test may complete. They are settled when it ends, by an exception too.
 class Watch {
  public:
@@ -25,8 +34,11 @@ class Watch {
     rank_capture->guarded([&] {
       rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
         for (std::size_t i = 0; i < variables.size(); ++i) {
-          if (const auto claim = requests.claim(bits_of(variables[i]), &variables[i]))
-            watched_.push_back({static_cast<int>(i), *claim});
+          const auto claim = requests.claim(bits_of(variables[i]), &variables[i]);
+          if (!claim) continue;
+          watched_.push_back({static_cast<int>(i), *claim});
+          if (std::int64_t& awaited_ns = (*claim)->second.call.awaited_ns; awaited_ns == 0)
+            awaited_ns = rank_capture->now_ns();
         }
       });
     });
@@ -42,6 +54,7 @@ class Watch {
   void settle(Completed completed) {
     if (watched_.empty()) return;
     const std::int64_t exit_ns = rank_capture->now_ns();
+    bool any_in_full = false;
     rank_capture->guarded([&] {
       rank_capture->locked([&](Recorder& recorder, Requests& requests) {
         for (const auto& [index, claim] : watched_) {
@@ -50,10 +63,12 @@ class Watch {
             continue;
           }
           OpenCall call = requests.complete(claim);
-          call.record.exit_ns = exit_ns;
-          log_call(recorder, call);
+          call.record.exit_ns = std::max(exit_ns, call.returned_ns);
+          any_in_full = any_in_full || call.in_full;
+          log_completed(recorder, call);
         }
       });
+      if (any_in_full) rank_capture->arm_prober(exit_ns);
     });
     watched_.clear();
   }
@@ -67,10 +82,12 @@ class Watch {
 /// longjmp the calls stay claimed, and the end of the log says that they are lost.
 template <class Real, class Completed>
 int watch(std::span<const MPI_Request> variables, Real real, Completed completed) {
-  if (rank_capture == nullptr || !rank_capture->any_started()) return real();
-  Watch calls(variables);
+  if (rank_capture == nullptr) return real();
+  std::optional<Watch> calls;
+  if (rank_capture->any_started()) calls.emplace(variables);
   const int code = real();
-  if (code == MPI_SUCCESS) calls.settle(completed);
+  if (calls && code == MPI_SUCCESS) calls->settle(completed);
+  rank_capture->note_library_ran();
   return code;
 }
 
@@ -139,11 +156,30 @@ int request_free(const Interception& in, MPI_Request* request) {
       handles(request, 1), [&] { return call_next(in, request); }, [](int) { return true; });
 }
 
+/// Only the first of the requests that are started together is probed.
+std::optional<Probed> probe_persistent(MPI_Request request) {
+  const std::int64_t began_ns = rank_capture->now_ns();
+  std::optional<Probed> probed;
+  rank_capture->guarded([&] {
+    std::shared_ptr<const Footprints> footprints;
+    rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
+      if (const OpenCall* call = requests.persistent(bits_of(request))) footprints = call->footprints;
+    });
+    if (!footprints) return;
+    probed = rank_capture->prober().probe(bits_of(request), [&](Footprints& own) { own = *footprints; });
+    rank_capture->prober().charge(began_ns, rank_capture->now_ns() - began_ns);
+  });
+  return probed;
+}
+
 template <class Real>
 int start_persistent(const Interception& in, std::span<const MPI_Request> variables, Real real) {
   if (rank_capture == nullptr || !rank_capture->any_persistent()) return real();
+  const std::optional<Probed> probed =
+      rank_capture->prober().armed() && !variables.empty() ? probe_persistent(variables[0]) : std::nullopt;
   const std::int64_t enter_ns = rank_capture->now_ns();
   const int code = real();
+  const std::int64_t returned_ns = rank_capture->now_ns();
   if (code != MPI_SUCCESS) return code;
   rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& recorder, Requests& requests) {
@@ -154,6 +190,8 @@ int start_persistent(const Interception& in, std::span<const MPI_Request> variab
         ++next->record.sequence;
         if (!rank_capture->admit(call.in_full)) continue;
         call.record.enter_ns = enter_ns;
+        call.returned_ns = returned_ns;
+        if (probed && &variable == variables.data()) call.probed = std::make_shared<Probed>(*probed);
         if (call.in_full) call.record.site = recorder.site(in.frame);
         requests.start(bits_of(variable), &variable, call);
       }

@@ -5,8 +5,9 @@
 
 #include "capture/entries.hpp"
 #include "capture/log/rank_capture.hpp"
+#include "capture/mpi/handle_cache.hpp"
 
-// A hook calls the real function exactly once and returns its code. It looks at the arguments only after
+// A hook calls the real function exactly once and returns its code. It gives MPI the arguments only after
 // that call has succeeded, so MPI reports the application's mistakes just as it would without us. No object
 // with a destructor that matters lives across the call, which an error handler may leave by longjmp.
 
@@ -28,14 +29,11 @@ struct Hook {
 std::span<const Hook> collective_hooks();
 std::span<const Hook> request_hooks();
 std::span<const Hook> communicator_hooks();
+std::span<const Hook> passing_hooks();
 
 template <class... Args>
 int call_next(const Interception& interception, Args... args) {
   return reinterpret_cast<int (*)(Args...)>(interception.next)(args...);
 }
-
-/// A handle is an int in MPICH and a pointer in Open MPI.
-inline std::uint64_t bits_of(int handle) { return static_cast<std::uint32_t>(handle); }
-inline std::uint64_t bits_of(const void* handle) { return reinterpret_cast<std::uintptr_t>(handle); }
 
 }  // namespace a2av::capture

@@ -6,6 +6,7 @@
 #include "capture/log/roll_call.hpp"
 #include "capture/mpi/clock_exchange.hpp"
 #include "capture/mpi/communicators.hpp"
+#include "capture/mpi/datatypes.hpp"
 #include "capture/mpi/hooks.hpp"
 #include "capture/mpi/world_group.hpp"
 
@@ -64,7 +65,9 @@ std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was
   } else {
     rank_capture->resume(threads);
   }
-  if (!mpi_was_in_use) rank_capture->guarded(start_tracking_communicators);
+  if (mpi_was_in_use) return problem;
+  rank_capture->guarded(start_tracking_communicators);
+  rank_capture->guarded(start_tracking_datatypes);
   return problem;
 }
 
@@ -138,7 +141,16 @@ int init(const Interception& interception, Args... args) {
   return begin_after(call_next(interception, args...), begin_world_model);
 }
 
+void note_finalising() {
+  if (rank_capture == nullptr) return;
+  rank_capture->guarded([] {
+    rank_capture->locked(
+        [](Recorder& recorder, Requests& /*requests*/) { recorder.finalising(rank_capture->now_ns()); });
+  });
+}
+
 int finalize(const Interception& interception) {
+  note_finalising();
   const int code = call_next(interception);
   note_world_model(false);
   return end_after(code);
@@ -150,6 +162,7 @@ int session_init(const Interception& interception, MPI_Info info, MPI_Errhandler
 }
 
 int session_finalize(const Interception& interception, SessionHandle* session) {
+  note_finalising();
   if (session != nullptr) note_session_ending(*session);
   return end_after(call_next(interception, session));
 }
@@ -176,7 +189,8 @@ std::span<const Hook> lifetime_hooks() {
 
 extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* function) {
   if (std::string_view(function) == is_inside_hook) return reinterpret_cast<void*>(IsInside{is_inside});
-  for (const auto hooks : {lifetime_hooks(), collective_hooks(), request_hooks(), communicator_hooks()}) {
+  for (const auto hooks :
+       {lifetime_hooks(), collective_hooks(), request_hooks(), communicator_hooks(), passing_hooks()}) {
     const auto hook = std::ranges::find(hooks, function, &Hook::function);
     if (hook != hooks.end()) return hook->address;
   }

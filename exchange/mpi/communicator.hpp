@@ -27,6 +27,7 @@ class Communicator {
 
   std::map<int, OwnedComm> by_algorithm;
   std::vector<std::byte> scratch;
+  std::vector<std::byte> packed;  ///< the messages of derived datatypes, for exchanges that cannot take those
 
  private:
   OwnedComm flat_;

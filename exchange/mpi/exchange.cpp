@@ -6,6 +6,10 @@
 namespace a2av::exchange {
 
 std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& communicator, const Call& call) {
+  const bool is_alltoallv = entry.method == Method::nonblocking || entry.method == Method::open_mpi;
+  const bool takes_types =
+      entry.method == Method::as_recorded || (is_alltoallv && call.form.collective != Collective::alltoallw);
+  if (call.has_types() && !takes_types) return make_packing(entry, communicator, call);
   switch (entry.method) {
     case Method::as_recorded:
       return make_library_call(communicator, communicator.recorded(), call, call.form);

@@ -37,6 +37,7 @@ std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& commun
 
 // The methods behind it.
 
+std::unique_ptr<Exchange> make_packing(const Entry& entry, Communicator& communicator, const Call& call);
 std::unique_ptr<Exchange> make_scheduled(const Entry& entry, Communicator& communicator, const Call& call);
 std::unique_ptr<Exchange> make_neighborhood(const Communicator& communicator, const Call& call);
 std::unique_ptr<Exchange> make_with_algorithm(Communicator& communicator, const Call& call, int algorithm);

@@ -1,6 +1,7 @@
 #include "exchange/mpi/layout.hpp"
 
 #include <array>
+#include <map>
 
 namespace a2av::exchange {
 namespace {
@@ -24,22 +25,50 @@ OwnedType block_type(Bytes bytes, Bytes offset) {
   return OwnedType(type);
 }
 
-template <class Count, class Offset>
-Layout<Count, Offset> counted_layout(std::span<const Message> messages, Rank first_peer, Rank peers,
-                                     Bytes element) {
-  Layout<Count, Offset> layout{std::vector<Count>(peers), std::vector<Offset>(peers)};
-  for (const Message& message : messages) {
-    layout.counts[message.peer - first_peer] = static_cast<Count>(message.bytes / element);
+/// Its sizes fit an `int`.
+OwnedType derived_type(const Datatype& shape) {
+  std::vector<int> lengths;
+  std::vector<MPI_Aint> starts;
+  for (const auto [offset, bytes] : shape.blocks) {
+    lengths.push_back(static_cast<int>(bytes));
+    starts.push_back(offset);
   }
-  for (Rank peer = 1; peer < peers; ++peer) {
-    layout.offsets[peer] = layout.offsets[peer - 1] + static_cast<Offset>(layout.counts[peer - 1]);
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_hindexed(static_cast<int>(lengths.size()), lengths.data(), starts.data(), MPI_BYTE, &type);
+  for (const auto [count, stride] : shape.loops) {
+    const OwnedType inner(type);
+    MPI_Type_create_hvector(static_cast<int>(count), 1, stride, inner.get(), &type);
+  }
+  const OwnedType inner(type);
+  MPI_Type_create_resized(inner.get(), 0, shape.extent, &type);
+  MPI_Type_commit(&type);
+  return OwnedType(type);
+}
+
+template <class Count, class Offset>
+Layout<Count, Offset> counted_layout(std::span<const Message> messages, const MessageTypes& types,
+                                     Rank first_peer, Rank peers, bool per_peer_types, Bytes element) {
+  Layout<Count, Offset> layout{std::vector<Count>(peers), std::vector<Offset>(peers)};
+  if (per_peer_types) layout.types.assign(peers, MPI_BYTE);
+  std::map<const Datatype*, MPI_Datatype> made{{nullptr, MPI_BYTE}};
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    const Rank peer = messages[i].peer - first_peer;
+    const Datatype* shape = types.empty() ? nullptr : types[i].get();
+    if (!made.contains(shape)) made[shape] = layout.owned.emplace_back(derived_type(*shape)).get();
+    (per_peer_types ? layout.types[peer] : layout.type) = made[shape];
+    const Bytes unit = shape == nullptr || per_peer_types ? element : static_cast<Bytes>(shape->extent);
+    layout.counts[peer] =
+        static_cast<Count>(messages[i].bytes / (shape == nullptr ? element : shape->size()));
+    layout.offsets[peer] = static_cast<Offset>(messages[i].offset / unit);
   }
   return layout;
 }
 
 }  // namespace
 
-IntLayout int_layout(std::span<const Message> messages, Rank first_peer, Rank peers, bool per_peer_types) {
+IntLayout int_layout(std::span<const Message> messages, const MessageTypes& types, Rank first_peer,
+                     Rank peers, bool per_peer_types) {
+  if (!types.empty()) return counted_layout<int, int>(messages, types, first_peer, peers, per_peer_types, 1);
   const Bytes element = element_bytes(messages);
   if (per_peer_types && buffer_bytes(messages) > INT32_MAX) {
     IntLayout layout{std::vector<int>(peers), std::vector<int>(peers), MPI_BYTE,
@@ -51,16 +80,14 @@ IntLayout int_layout(std::span<const Message> messages, Rank first_peer, Rank pe
     }
     return layout;
   }
-  IntLayout layout = counted_layout<int, int>(messages, first_peer, peers, element);
+  IntLayout layout = counted_layout<int, int>(messages, {}, first_peer, peers, per_peer_types, element);
   if (element > 1) layout.type = layout.owned.emplace_back(block_type(element, 0)).get();
-  if (per_peer_types) layout.types.assign(peers, MPI_BYTE);
   return layout;
 }
 
-LargeLayout large_layout(std::span<const Message> messages, Rank first_peer, Rank peers) {
-  LargeLayout layout = counted_layout<MPI_Count, MPI_Aint>(messages, first_peer, peers, 1);
-  layout.types.assign(peers, MPI_BYTE);
-  return layout;
+LargeLayout large_layout(std::span<const Message> messages, const MessageTypes& types, Rank first_peer,
+                         Rank peers, bool per_peer_types) {
+  return counted_layout<MPI_Count, MPI_Aint>(messages, types, first_peer, peers, per_peer_types, 1);
 }
 
 }  // namespace a2av::exchange

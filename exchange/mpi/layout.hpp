@@ -23,7 +23,9 @@ using LargeLayout = Layout<MPI_Count, MPI_Aint>;
 
 /// Counts bytes where `int` can, and otherwise elements of `element_bytes(messages)`. With `per_peer_types`
 /// any sizes will do: past 2 GiB each peer gets a datatype that holds both the size and the offset.
-IntLayout int_layout(std::span<const Message> messages, Rank first_peer, Rank peers, bool per_peer_types);
-LargeLayout large_layout(std::span<const Message> messages, Rank first_peer, Rank peers);
+IntLayout int_layout(std::span<const Message> messages, const MessageTypes& types, Rank first_peer,
+                     Rank peers, bool per_peer_types);
+LargeLayout large_layout(std::span<const Message> messages, const MessageTypes& types, Rank first_peer,
+                         Rank peers, bool per_peer_types);
 
 }  // namespace a2av::exchange

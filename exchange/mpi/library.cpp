@@ -157,16 +157,16 @@ std::unique_ptr<Exchange> make_library_call(const Communicator& communicator, MP
   form = available_form(form);
   const Rank first = communicator.first_peer();
   const Rank peers = communicator.peers();
+  if (call.needs_alltoallw && !form.large_count) form.collective = Collective::alltoallw;
+  const bool typed = form.collective == Collective::alltoallw;
   if (form.large_count) {
     return std::make_unique<LibraryCall<MPI_Count, MPI_Aint>>(
-        large_family, form, comm, large_layout(call.sends, first, peers),
-        large_layout(call.receives, first, peers), regions);
+        large_family, form, comm, large_layout(call.sends, call.send_types, first, peers, typed),
+        large_layout(call.receives, call.receive_types, first, peers, typed), regions);
   }
-  if (call.needs_alltoallw) form.collective = Collective::alltoallw;
-  const bool typed = form.collective == Collective::alltoallw;
-  return std::make_unique<LibraryCall<int, int>>(int_family, form, comm,
-                                                 int_layout(call.sends, first, peers, typed),
-                                                 int_layout(call.receives, first, peers, typed), regions);
+  return std::make_unique<LibraryCall<int, int>>(
+      int_family, form, comm, int_layout(call.sends, call.send_types, first, peers, typed),
+      int_layout(call.receives, call.receive_types, first, peers, typed), regions);
 }
 
 }  // namespace a2av::exchange

@@ -12,7 +12,7 @@ struct Neighbors {
       message.peer = static_cast<Rank>(ranks.size() - 1);
     }
     ranks.push_back(0);
-    layout = int_layout(messages, 0, static_cast<Rank>(ranks.size()), typed);
+    layout = int_layout(messages, {}, 0, static_cast<Rank>(ranks.size()), typed);
     wide_offsets.assign(layout.offsets.begin(), layout.offsets.end());
   }
 

@@ -42,6 +42,7 @@ void mark_variant(Trace& trace, const std::string& step) {
 Trace begin_variant(const Trace& trace, const std::string& step) {
   Trace variant = trace;
   variant.timings = {};
+  variant.layouts = {};
   mark_variant(variant, step);
   return variant;
 }
@@ -97,22 +98,31 @@ Trace heaviest_part(const Trace& trace, std::size_t count) {
 
   part.calls.clear();
   part.timings = {trace.timings.timestamps, {}, {}};
+  part.layouts.of_call.clear();
   std::vector<Id> call_ids(trace.calls.size(), no_id);
   for (Id id = 0; id < trace.calls.size(); ++id) {
     if (pattern_ids[trace.calls[id].pattern] == no_id) continue;
     call_ids[id] = static_cast<Id>(part.calls.size());
     part.calls.emplace_back(trace.calls[id]).pattern = pattern_ids[trace.calls[id].pattern];
+    if (!trace.layouts.of_call.empty()) part.layouts.of_call.push_back(trace.layouts.of_call[id]);
     if (!trace.timed()) continue;
     part.timings.calls.emplace_back(trace.timings.calls[id]).first = part.timings.spans.size();
     for (std::size_t i = 0; !trace.timings.page_faults.empty() && i < trace.spans_of(id).size(); ++i) {
-      part.timings.page_faults.push_back(trace.timings.page_faults[trace.timings.calls[id].first + i]);
+      const std::uint64_t span = trace.timings.calls[id].first + i;
+      part.timings.page_faults.push_back(trace.timings.page_faults[span]);
+      if (!trace.timings.faults_counted.empty())
+        part.timings.faults_counted.push_back(trace.timings.faults_counted[span]);
     }
     part.timings.spans.insert(part.timings.spans.end(), trace.spans_of(id).begin(), trace.spans_of(id).end());
   }
-  for (auto& [rank, events] : part.orders) {
-    for (Event& event : events) event.call = call_ids[event.call];
-    std::erase_if(events, [](Event event) { return event.call == no_id; });
-  }
+  const auto renumbered = [&](auto list) {
+    for (auto& entry : list) entry.call = call_ids[entry.call];
+    std::erase_if(list, [](const auto& entry) { return entry.call == no_id; });
+    return list;
+  };
+  part.timings.states = renumbered(trace.timings.states);
+  part.timings.flights = renumbered(trace.timings.flights);
+  for (auto& [rank, events] : part.orders) events = renumbered(std::move(events));
   return part;
 }
 

@@ -34,9 +34,10 @@ struct NamedArrival {
 NamedArrival parse_arrival(std::string_view text);
 
 /// What --explain sends in place of the trace's own bytes.
-enum class TrafficPart { whole, balanced, even_links, on_node, off_node, empty };
+enum class TrafficPart { whole, contiguous, balanced, even_links, on_node, off_node, empty };
 inline constexpr auto traffic_names =
     std::to_array<Named<TrafficPart>>({{"whole", TrafficPart::whole},
+                                       {"contiguous", TrafficPart::contiguous},
                                        {"balanced", TrafficPart::balanced},
                                        {"even-links", TrafficPart::even_links},
                                        {"on-node", TrafficPart::on_node},

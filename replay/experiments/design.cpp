@@ -84,6 +84,12 @@ Design design_for(DesignOptions options, const Workload& workload, const Cluster
   fill_in_defaults(options, workload);
   Design design;
   add_placements(design, options, workload.trace, cluster);
+  if (std::ranges::count(options.buffers, BufferState::recorded) > 0 &&
+      workload.trace.timings.states.empty()) {
+    design.warnings.emplace_back(
+        "the trace does not say where its buffers were, so they are replayed warm, and the times may be "
+        "shorter than the application's. A new capture records that");
+  }
   if (options.explain) {
     add_experiments(design, options, workload, cluster);
     return design;

@@ -55,10 +55,16 @@ class Experiments {
     design_.explanation = {
         {}, cluster_.rates, limit_of(trace_, design_.placements[0].host_of_rank, cluster_.rates)};
     design_.add(base_, options_.arrivals[0].name);
+    if (!trace_.layouts.datatypes.empty()) {
+      contiguous_ = try_one(&Condition::traffic, TrafficPart::contiguous, "datatypes", "contiguous messages",
+                            "keep each peer's data together in memory, so that MPI need not pack it")
+                        .condition;
+    }
     try_hosts();
     try_one(&Condition::traffic, TrafficPart::balanced, "imbalance", "ranks balanced",
             "divide the data evenly in the application; to see that traffic: " +
-                command("derive", "--balanced ranks -o balanced.a2av"));
+                command("derive", "--balanced ranks -o balanced.a2av"))
+        .against = contiguous_;
     try_placements();
     try_arrivals();
     for (const BufferState state :
@@ -112,7 +118,8 @@ class Experiments {
             fmt::format("{} at the usual rate (emulated)",
                         slow.size() == 1 ? slow[0] : count_of(slow.size(), "link")),
             "have the link checked, and until then: sbatch " +
-                shell_line(std::vector{"--exclude=" + join(slow, ",")}));
+                shell_line(std::vector{"--exclude=" + join(slow, ",")}))
+        .against = contiguous_;
   }
 
   void try_placements() {
@@ -185,6 +192,7 @@ class Experiments {
   const Trace& trace_;
   const Cluster& cluster_;
   Condition base_;
+  Id contiguous_ = 0;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ Trace with_part(const Trace& trace, TrafficPart part, std::span<const HostId> ho
                 std::span<const HostRates> shortfalls) {
   Trace changed = part == TrafficPart::balanced ? with_balance(trace, Balance::ranks) : trace;
   if (part == TrafficPart::balanced) changed.timings = trace.timings;
+  // Messages of other sizes no longer fit their places.
+  if (part == TrafficPart::even_links || part == TrafficPart::contiguous) changed.layouts = {};
   for (Pattern& pattern : changed.patterns) {
     const Group& ranks = changed.group_of(pattern);
     for (Cell& cell : pattern.cells) {

@@ -45,10 +45,9 @@ Workload load_workload(const WorkloadOptions& options, std::optional<Rank> ranks
         "the ranks' own orders could deadlock in a replay, so the calls run one by one");
     trace.orders.clear();
   }
-  if (std::ranges::count(solo_calls(trace), false) > 0) {
+  if (std::ranges::max(overlaps_of(trace, epochs_of(trace))) != Overlap::none) {
     workload.warnings.emplace_back(
-        "calls that overlap others keep their recorded form and start as they come, whatever --exchange and "
-        "--arrival say");
+        "calls that overlap others keep their recorded form, whatever --exchange says");
   }
   if (!has_threads && has_overlapping_blocking_calls(trace)) {
     workload.warnings.emplace_back(

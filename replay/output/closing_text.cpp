@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "report/text/links_text.hpp"
 #include "report/text/result_text.hpp"
@@ -11,6 +12,18 @@ namespace {
 
 std::string advice_for(const std::string& name) {
   return open_mpi_flags(row_named(exchange::catalogue(), name));
+}
+
+std::string state_text(const StateCheck& check) {
+  const auto number = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.2f}", value); };
+  TextTable table(
+      {"<", "core's cache", "shared cache", "memory", "unmapped", "coldness: caches", "branches"});
+  for (const auto& [name, side] :
+       {std::pair("application", check.recorded), std::pair("replay", check.replayed)}) {
+    table.add({name, format_percent(side.core), format_percent(side.shared), format_percent(side.memory),
+               format_percent(side.unmapped), number(side.cache_coldness), number(side.branch_coldness)});
+  }
+  return fmt::format("\nWhere the buffers were, by {}:\n{}\n", count_of(check.probes, "probe"), table.text());
 }
 
 /// Over the cases of the first condition for which both sides know the figure.
@@ -32,6 +45,8 @@ std::string against_application(const Result& result, const Result& application)
     const double replay = total_of(result.groups, ours).value;
     const double original = total_of(result.groups, theirs).value;
     if (original <= 0) continue;
+    if (std::string_view(name) == "transfer")
+      text = fmt::format("The replay is {} of the application.\n", distance_text(replay / original));
     text += fmt::format("Replay / application, {}: {:.2f} ({} / {}{})\n", name, replay / original,
                         format_time(replay), format_time(original),
                         ours.size() == application.cases.size()
@@ -95,6 +110,7 @@ std::string closing_text(const Result& result, const std::optional<Result>& appl
   text += "\n\n" + (result.explanation ? explanation_text(result)
                                        : result_text(result) + winners_text(result, advice_for));
   if (application) text += against_application(result, *application);
+  if (result.state) text += state_text(*result.state);
   return text + (all_checked ? "Payload checked: every received byte of every pattern was right.\n"
                              : "Payload checked only for the patterns that ran, and right in those.\n");
 }

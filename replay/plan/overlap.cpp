@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <queue>
 #include <unordered_map>
+#include <utility>
 
 namespace a2av::replay {
 
@@ -35,16 +36,6 @@ bool orders_are_safe(const Trace& trace) {
   return std::ranges::all_of(left, [](std::span<const Event> events) { return events.empty(); });
 }
 
-std::vector<bool> solo_calls(const Trace& trace) {
-  std::vector<bool> solo(trace.calls.size(), true);
-  for (const auto& [rank, events] : trace.orders) {
-    for (std::size_t i = 0; i + 1 < events.size(); ++i) {
-      if (!events[i].completes && events[i + 1].call != events[i].call) solo[events[i].call] = false;
-    }
-  }
-  return solo;
-}
-
 std::vector<Id> epochs_of(const Trace& trace) {
   // reach[c] is the highest call that some rank touches before it is done with c.
   std::vector<Id> reach(trace.calls.size());
@@ -61,6 +52,35 @@ std::vector<Id> epochs_of(const Trace& trace) {
     last = std::max({last, call, reach[call]});
   }
   return epochs;
+}
+
+std::vector<Overlap> overlaps_of(const Trace& trace, std::span<const Id> epochs) {
+  std::vector<Overlap> overlaps(epochs.back() + 1);
+  for (const auto& [rank, events] : trace.orders) {
+    for (std::size_t i = 0; i + 1 < events.size(); ++i) {
+      if (!events[i].completes && events[i + 1].call != events[i].call)
+        overlaps[epochs[events[i].call]] = Overlap::window;
+    }
+  }
+  // A rank without an order of its own makes its calls one by one.
+  std::vector<Id> last_epoch(trace.ranks, no_id);
+  for (Id call = 0; call < epochs.size(); ++call) {
+    if (overlaps[epochs[call]] != Overlap::window) continue;
+    for (const Rank rank : trace.group_of(trace.calls[call])) {
+      if (std::exchange(last_epoch[rank], epochs[call]) == epochs[call] && !trace.orders.contains(rank))
+        overlaps[epochs[call]] = Overlap::pipelined;
+    }
+  }
+  for (const auto& [rank, events] : trace.orders) {
+    for (std::size_t i = 0; i + 1 < events.size(); ++i) {
+      const Id epoch = epochs[events[i].call];
+      if (overlaps[epoch] == Overlap::window && events[i].completes && !events[i + 1].completes &&
+          epochs[events[i + 1].call] == epoch) {
+        overlaps[epoch] = Overlap::pipelined;
+      }
+    }
+  }
+  return overlaps;
 }
 
 std::vector<Id> share_resources(std::span<const Id> things, std::span<const std::uint64_t> classes,

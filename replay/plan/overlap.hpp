@@ -13,11 +13,14 @@ namespace a2av::replay {
 /// An application that polls with MPI_Test can have orders that do not.
 bool orders_are_safe(const Trace& trace);
 
-/// Per call: every member completes it straight after starting it.
-std::vector<bool> solo_calls(const Trace& trace);
-
 /// Per call, the number of its epoch. Between two epochs no rank has a call in flight or out of turn.
 std::vector<Id> epochs_of(const Trace& trace);
+
+/// A *window* is an epoch in which calls overlap. In a pipelined one, some rank starts a call after it has
+/// completed another, and so may use that one's buffers again.
+enum class Overlap : std::uint8_t { none, window, pipelined };
+/// Per epoch.
+std::vector<Overlap> overlaps_of(const Trace& trace, std::span<const Id> epochs);
 
 /// Lets things that are never alive in the same epoch share one resource, if they are of the same class.
 /// `things` and `classes` are per call; a thing of `no_id` needs none. Returns a resource per call,

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/bytes.hpp"
+#include "trace/file/shared_codes.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -41,6 +42,16 @@ std::string encode_plan(const Plan& plan) {
     put_list(writer, kind.receives);
   }
   put_list(writer, plan.calls);
+  writer.varint(plan.datatypes.size());
+  for (const Datatype& type : plan.datatypes)
+    write_datatype(type, [&](std::uint64_t number) { writer.varint(number); });
+  writer.varint(plan.layouts.size());
+  for (const PlannedLayout& layout : plan.layouts) {
+    writer.varint(layout.kind);
+    put_list(writer, layout.send);
+    put_list(writer, layout.receive);
+  }
+  put_list(writer, plan.states);
   put_list(writer, plan.requests);
   put_list(writer, plan.order);
   return writer.take();
@@ -63,6 +74,12 @@ Plan decode_plan(std::string_view bytes) {
     kind.receives = get_list<Message>(reader);
   }
   plan.calls = get_list<PlannedCall>(reader);
+  plan.datatypes.resize(reader.length());
+  for (Datatype& type : plan.datatypes) type = read_datatype(reader);
+  plan.layouts.resize(reader.length());
+  for (PlannedLayout& layout : plan.layouts)
+    layout = {reader.below(no_id), get_list<Displacement>(reader), get_list<Displacement>(reader)};
+  plan.states = get_list<State>(reader);
   plan.requests = get_list<Id>(reader);
   plan.order = get_list<Event>(reader);
   return plan;

@@ -26,11 +26,23 @@ struct PlannedKind : exchange::Call {
   Id pattern = 0;
 };
 
+/// A kind of call with the layout that it had. Its datatypes are the plan's, and its peers are positions.
+struct PlannedLayout {
+  Id kind = 0;
+  BufferLayout send{};
+  BufferLayout receive{};
+};
+
 /// What surrounded a call in the application, on this rank.
 struct Surroundings {
   std::int64_t arrival_ns = 0;  ///< after the first rank's entry
-  std::int64_t gap_ns = 0;      ///< since this rank's last call
-  std::uint32_t page_faults = 0;
+  /// The rank's work outside MPI since its last step in the same window, and before this call's Wait.
+  std::int64_t before_start_ns = 0;
+  std::int64_t before_wait_ns = 0;
+  Bytes unmapped_bytes = 0;  ///< of the receive buffer
+  Id state = no_id;
+  bool probed = false;          ///< the state is this call's own, not a similar one's
+  bool ends_with_next = false;  ///< one Wait completed it and the call of the next event
 };
 
 /// Indices are into the plan's own lists.
@@ -39,9 +51,12 @@ struct PlannedCall {
   Id kind = 0;
   Id communicator = 0;
   Id request = no_id;
-  Id slot = 0;  ///< calls that are in flight together use different buffers
-  /// No member does anything between its start and its completion, so they can start it together.
-  bool solo = true;
+  Id slot = 0;              ///< calls that are in flight together use different buffers
+  Id layout = no_id;        ///< none if this rank's buffers are packed
+  Id joint_layout = no_id;  ///< the trace's, and so equal on all members
+  Id window = no_id;        ///< its epoch, if calls overlap in that
+  bool pipelined = false;   ///< in its window, some rank starts a call after it has completed another
+  bool threaded = false;    ///< it is blocking, and yet this rank did something else before it completed
   Surroundings surroundings{};
 };
 
@@ -53,6 +68,9 @@ struct Plan {
   std::vector<PlannedCommunicator> communicators;  ///< in an order that all ranks share
   std::vector<PlannedKind> kinds;                  ///< by id
   std::vector<PlannedCall> calls;                  ///< by id
+  std::vector<Datatype> datatypes;
+  std::vector<PlannedLayout> layouts;
+  std::vector<State> states;
   std::vector<Id> requests;  ///< a call of each persistent request, in an order that all ranks share
   std::vector<Event> order;  ///< of indices into `calls`
 };

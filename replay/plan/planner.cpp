@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <climits>
-#include <cmath>
+#include <map>
 
 #include "base/machine.hpp"
-#include "replay/plan/overlap.hpp"
+#include "replay/plan/laid_out.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -13,10 +13,8 @@ namespace {
 std::vector<Message> row_of(const std::vector<Cell>& cells, Rank position) {
   std::vector<Message> messages;
   auto cell = std::ranges::lower_bound(cells, position, {}, &Cell::src);
-  for (; cell != cells.end() && cell->src == position; ++cell) {
-    messages.push_back({cell->dst, cell->bytes, exchange::buffer_bytes(messages)});
-  }
-  return messages;
+  for (; cell != cells.end() && cell->src == position; ++cell) messages.push_back({cell->dst, cell->bytes});
+  return exchange::packed(std::move(messages));
 }
 
 bool has_row_without_element(const std::vector<Cell>& cells) {
@@ -63,6 +61,14 @@ void assign_slots(Plan& plan) {
   }
 }
 
+void mark_threaded(Plan& plan) {
+  for (std::size_t i = 0; i + 1 < plan.order.size(); ++i) {
+    PlannedCall& call = plan.calls[plan.order[i].call];
+    if (!plan.order[i].completes && plan.order[i + 1].call != plan.order[i].call)
+      call.threaded = plan.kinds[call.kind].form.mode == Mode::blocking;
+  }
+}
+
 }  // namespace
 
 Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
@@ -70,10 +76,11 @@ Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
       kinds_(std::move(kinds)),
       kind_of_call_(trace.calls.size()),
       epochs_(epochs_of(trace)),
-      solo_(solo_calls(trace)),
+      overlaps_(overlaps_of(trace, epochs_)),
       communicators_(share_communicators(trace, epochs_)),
       memberships_(trace.ranks),
-      calls_of_group_(trace.groups.size()) {
+      calls_of_group_(trace.groups.size()),
+      surroundings_(trace) {
   for (Id kind = 0; kind < kinds_.size(); ++kind) {
     kinds_[kind].form = trace.calls[kinds_[kind].calls[0]].form;
     for (const Id call : kinds_[kind].calls) kind_of_call_[call] = kind;
@@ -92,32 +99,19 @@ Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
   for (Id call = 0; call < trace.calls.size(); ++call)
     calls_of_group_[trace.patterns[trace.calls[call].pattern].group].push_back(call);
   share_requests();
-  scale_arrivals();
 }
 
 /// An application may make and free a million requests. Equal ones that follow one another become one.
 void Planner::share_requests() {
   std::vector<Id> things;
   std::vector<std::uint64_t> classes;
+  std::map<std::array<Id, 3>, std::uint64_t> known;
   for (Id call = 0; call < trace_.calls.size(); ++call) {
     things.push_back(trace_.calls[call].request);
-    classes.push_back(std::uint64_t{communicators_.of_call[call]} << 32 | kind_of_call_[call]);
+    const std::array key{communicators_.of_call[call], kind_of_call_[call], trace_.layouts.layout_of(call)};
+    classes.push_back(things.back() == no_id ? 0 : known.try_emplace(key, known.size()).first->second);
   }
   request_of_call_ = share_resources(things, classes, epochs_);
-}
-
-void Planner::scale_arrivals() {
-  if (!trace_.timed()) return;
-  const TraceTimes times(trace_);
-  arrivals_.resize(trace_.calls.size());
-  for (Id call = 0; call < trace_.calls.size(); ++call) {
-    if (!trace_.timings.calls[call].arrivals) continue;
-    const auto [first, last] = std::ranges::minmax(trace_.spans_of(call), {}, &Span::enter_ns);
-    const auto spread_ns = static_cast<double>(last.enter_ns - first.enter_ns);
-    // A spread that the clocks' error could account for is not known to be one.
-    if (spread_ns <= 1e9 * times.clock_error_of(trace_.patterns[trace_.calls[call].pattern].group)) continue;
-    arrivals_[call] = {first.enter_ns, std::min(1.0, max_arrival_spread_ns / spread_ns)};
-  }
 }
 
 PlannedKind Planner::kind_for(Id kind, Rank position) const {
@@ -128,35 +122,16 @@ PlannedKind Planner::kind_for(Id kind, Rank position) const {
           pattern};
 }
 
-/// Only entries, page faults and the gaps between calls are used. A call's own duration never steers the
-/// replay.
-void Planner::add_surroundings(Plan& plan) const {
-  std::int64_t last_ns = 0;
-  for (const Event event : plan.order) {
-    PlannedCall& call = plan.calls[event.call];
-    if (trace_.spans_of(call.id).empty()) continue;
-    const std::uint64_t own =
-        trace_.timings.calls[call.id].first + plan.communicators[call.communicator].position;
-    const Span span = trace_.timings.spans[own];
-    if (!trace_.timings.page_faults.empty()) call.surroundings.page_faults = trace_.timings.page_faults[own];
-    if (!event.completes) {
-      const Arrivals& arrivals = arrivals_[call.id];
-      call.surroundings.arrival_ns =
-          std::llround(static_cast<double>(span.enter_ns - arrivals.first_ns) * arrivals.scale);
-      if (trace_.timings.timestamps)
-        call.surroundings.gap_ns = std::max<std::int64_t>(0, span.enter_ns - last_ns);
-    }
-    last_ns = event.completes ? span.exit_ns : span.enter_ns;
-  }
-}
-
 Plan Planner::plan_for(Rank rank) const {
   Plan plan;
   plan.rank = rank;
   plan.splits = communicators_.splits;
   for (const Membership membership : memberships_[rank]) {
-    for (const Id call : calls_of_group_[membership.group])
-      plan.calls.push_back({.id = call, .solo = solo_[call]});
+    for (const Id call : calls_of_group_[membership.group]) {
+      plan.calls.push_back({.id = call,
+                            .window = overlap_of(call) == Overlap::none ? no_id : epochs_[call],
+                            .pipelined = overlap_of(call) == Overlap::pipelined});
+    }
   }
   std::ranges::sort(plan.calls, {}, &PlannedCall::id);
   const std::vector<Id> kinds = distinct(plan.calls, kind_of_call_);
@@ -187,11 +162,13 @@ Plan Planner::plan_for(Rank rank) const {
       plan.order.push_back({static_cast<Id>(call - plan.calls.begin()), event.completes});
     }
     assign_slots(plan);
+    mark_threaded(plan);
   } else {
     for (Id index = 0; index < plan.calls.size(); ++index)
       plan.order.insert(plan.order.end(), {{index, false}, {index, true}});
   }
-  add_surroundings(plan);
+  add_layouts(trace_, plan);
+  surroundings_.add_to(plan);
   return plan;
 }
 

@@ -1,83 +1,104 @@
 #include "replay/runtime/buffers.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
+#include <new>
+#include <set>
 
 #include "base/units.hpp"
 
 namespace a2av::replay {
 
-Mapping touched_mapping(Bytes size) {
-  Mapping mapping(size);
-  std::memset(mapping.data(), 1, mapping.size());
-  return mapping;
+probes::Mapping map_buffer(Bytes size, Pages pages) try {
+  return probes::Mapping(size, pages);
+} catch (const std::bad_alloc&) {
+  fail("a buffer of {} does not fit in a rank's memory; raise `ulimit -v`, or use --scale-bytes",
+       format_bytes(static_cast<double>(size)));
 }
 
-Mapping::Mapping(Bytes size) : size_(std::max<Bytes>(size, 1)) {
-  void* pages = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) {
-    fail("a buffer of {} does not fit in a rank's memory; raise `ulimit -v`, or use --scale-bytes",
-         format_bytes(static_cast<double>(size)));
+State state_for(const Plan& plan, const PlannedCall& call, BufferState buffers) {
+  return buffers == BufferState::recorded && call.surroundings.state != no_id
+             ? plan.states[call.surroundings.state]
+             : State();
+}
+
+std::array<Buffers::Need, 2> Buffers::needs_of(const Plan& plan, const PlannedCall& call,
+                                               const exchange::Call& laid_out, BufferState buffers) {
+  State state = state_for(plan, call, buffers);
+  if (buffers == BufferState::fresh) state.receive.moved = true;
+  if (call.request != no_id) {
+    state = state_for(plan, plan.calls[plan.requests[call.request]], BufferState::recorded);
+    state.send.moved = state.receive.moved = false;
   }
-  data_ = static_cast<std::byte*>(pages);
+  const auto need = [](std::span<const Message> messages, const exchange::MessageTypes& types,
+                       FoundBuffer found) {
+    const std::int64_t first_byte = messages.empty()
+                                        ? 0
+                                        : static_cast<std::int64_t>(messages[0].offset) +
+                                              (types.empty() || !types[0] ? 0 : types[0]->blocks[0].offset);
+    if (found.parts == 0) found.alignment = static_cast<Bytes>(first_byte) % FoundBuffer::aligned_to;
+    return Need{exchange::reach_of(messages, types), first_byte, found};
+  };
+  return {need(laid_out.sends, laid_out.send_types, state.send),
+          need(laid_out.receives, laid_out.receive_types, state.receive)};
 }
 
-Mapping& Mapping::operator=(Mapping&& other) noexcept {
-  std::swap(data_, other.data_);
-  std::swap(size_, other.size_);
-  return *this;
-}
-
-Mapping::~Mapping() {
-  if (data_ != nullptr) munmap(data_, size_);
-}
-
-Buffers::Buffers(std::span<const Plan> plans, std::span<const Condition> conditions) {
-  for (const Plan& plan : plans) {
-    for (const PlannedCall& call : plan.calls) {
-      if (call.slot >= slots_.size()) slots_.resize(call.slot + 1);
-      Slot& slot = slots_[call.slot];
-      slot.send_bytes = std::max(slot.send_bytes, exchange::buffer_bytes(plan.kinds[call.kind].sends));
-      slot.receive_bytes =
-          std::max(slot.receive_bytes, exchange::buffer_bytes(plan.kinds[call.kind].receives));
+void Buffers::reserve(const Plan& plan, const LaidOutCalls& calls, BufferState buffers) {
+  // Most calls repeat another.
+  std::set<std::array<Id, 5>> seen;
+  for (const PlannedCall& call : plan.calls) {
+    if (!seen.insert({call.slot, call.kind, call.layout, call.request, call.surroundings.state}).second)
+      continue;
+    if (call.slot >= slots_.size()) slots_.resize(call.slot + 1);
+    const auto needs = needs_of(plan, call, calls.of(call), buffers);
+    for (std::size_t side = 0; side < needs.size(); ++side) {
+      Buffer& buffer = slots_[call.slot][side];
+      const FoundBuffer& found = needs[side].found;
+      Bytes& bytes = found.moved ? buffer.moved_bytes : buffer.bytes[static_cast<std::size_t>(found.pages)];
+      bytes = std::max(bytes, needs[side].bytes());
     }
   }
-  needs_fresh_ = std::ranges::count(conditions, BufferState::fresh, &Condition::buffers) > 0;
 }
 
 double Buffers::bytes_needed() const {
-  double bytes = 0;
-  for (const Slot& slot : slots_)
-    bytes += static_cast<double>(slot.send_bytes) +
-             static_cast<double>(slot.receive_bytes) * (needs_fresh_ ? 2 : 1);
-  return bytes;
+  double all = 0;
+  for (const auto& slot : slots_) {
+    for (const Buffer& buffer : slot) {
+      all += static_cast<double>(buffer.moved_bytes);
+      for (const Bytes bytes : buffer.bytes) all += static_cast<double>(bytes);
+    }
+  }
+  return all;
 }
 
 void Buffers::allocate() {
-  for (Slot& slot : slots_) {
-    slot.send = touched_mapping(slot.send_bytes);
-    slot.receive = touched_mapping(slot.receive_bytes);
-    if (needs_fresh_) slot.fresh = Mapping(slot.receive_bytes);
+  for (auto& slot : slots_) {
+    for (Buffer& buffer : slot) {
+      for (std::size_t pages = 0; pages < buffer.bytes.size(); ++pages) {
+        if (buffer.bytes[pages] == 0) continue;
+        buffer.lasting[pages] = map_buffer(buffer.bytes[pages], static_cast<Pages>(pages));
+        buffer.lasting[pages].touch();
+      }
+      if (buffer.moved_bytes > 0) buffer.moved = map_buffer(buffer.moved_bytes);
+    }
   }
 }
 
-Regions Buffers::regions_for(const PlannedCall& call, const PlannedKind& kind, BufferState state) {
-  Regions regions = lasting(call.slot);
-  if (state == BufferState::fresh && call.request == no_id) {
-    Slot& slot = slots_[call.slot];
-    slot.fresh = {};
-    slot.fresh = Mapping(exchange::buffer_bytes(kind.receives));
-    regions.receive = slot.fresh.data();
-  }
-  if (state == BufferState::recorded && call.surroundings.page_faults > 0) {
-    // Gives back as many pages as the application's call had to be given.
-    const Bytes bytes = Bytes{call.surroundings.page_faults} * static_cast<Bytes>(getpagesize());
-    madvise(regions.receive, std::min(bytes, exchange::buffer_bytes(kind.receives)), MADV_DONTNEED);
-  }
-  return regions;
+std::byte* Buffers::address_in(Buffer& buffer, const Need& need) {
+  // The old pages go only once the new have their address, and with them whatever MPI has registered.
+  if (need.found.moved) buffer.moved = map_buffer(need.bytes(), need.found.pages);
+  const probes::Mapping& mapping =
+      need.found.moved ? buffer.moved : buffer.lasting[static_cast<std::size_t>(need.found.pages)];
+  const Bytes padding = static_cast<Bytes>(need.found.alignment - (need.first_byte - need.reach.begin)) %
+                        FoundBuffer::aligned_to;
+  // NOLINTNEXTLINE(*-int-to-ptr): a datatype's bytes may lie anywhere from the address that MPI is given
+  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(mapping.data()) + padding -
+                                      need.reach.begin);
+}
+
+Regions Buffers::regions_for(const Plan& plan, const PlannedCall& call, const exchange::Call& laid_out,
+                             BufferState buffers) {
+  const auto [send, receive] = needs_of(plan, call, laid_out, buffers);
+  return {address_in(slots_[call.slot][0], send), address_in(slots_[call.slot][1], receive)};
 }
 
 }  // namespace a2av::replay

@@ -51,8 +51,10 @@ class Prober {
     together([&] {
       const Bytes bytes =
           slot_ < std::size_t{max_link_streams} && members_.size() > 1 ? max_link_bytes : max_node_bytes;
-      out_ = touched_mapping(bytes);
-      in_ = touched_mapping(bytes);
+      out_ = map_buffer(bytes);
+      out_.touch();
+      in_ = map_buffer(bytes);
+      in_.touch();
     });
   }
 
@@ -136,8 +138,8 @@ class Prober {
   std::vector<HostRates> rates_;
   Id host_ = 0;
   std::size_t slot_ = 0;
-  Mapping out_;
-  Mapping in_;
+  probes::Mapping out_;
+  probes::Mapping in_;
 };
 
 }  // namespace

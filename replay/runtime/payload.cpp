@@ -1,5 +1,6 @@
 #include "replay/runtime/payload.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace a2av::replay {
@@ -9,8 +10,10 @@ using Word = std::uint64_t;
 /// Odd, so that no word repeats and a block that lands in the wrong place is seen.
 constexpr Word step = 0x9E3779B97F4A7C15;
 
+Word word_at(std::size_t offset, Word seed) { return seed + offset / sizeof(Word) * step; }
+
 std::byte byte_at(std::size_t offset, Word seed) {
-  const Word word = seed + offset / sizeof(Word) * step;
+  const Word word = word_at(offset, seed);
   return reinterpret_cast<const std::byte*>(&word)[offset % sizeof(Word)];
 }
 
@@ -23,28 +26,36 @@ std::uint64_t payload_seed(Rank sender, Rank receiver, std::uint64_t salt) {
   return seed ^ seed >> 31;
 }
 
-void write_payload(std::span<std::byte> message, std::uint64_t seed) {
-  const std::size_t words = message.size() / sizeof(Word);
-  std::byte* data = message.data();
-  Word word = seed;
-  for (std::size_t i = 0; i < words; ++i, word += step)
-    std::memcpy(data + i * sizeof(Word), &word, sizeof word);
-  for (std::size_t at = words * sizeof(Word); at < message.size(); ++at) data[at] = byte_at(at, seed);
+void write_payload(std::span<std::byte> run, std::uint64_t seed, std::size_t first) {
+  std::byte* data = run.data();
+  std::size_t at = 0;
+  for (; at < run.size() && (first + at) % sizeof(Word) != 0; ++at) data[at] = byte_at(first + at, seed);
+  Word word = word_at(first + at, seed);
+  for (std::size_t left = (run.size() - at) / sizeof(Word); left > 0;
+       --left, at += sizeof(Word), word += step)
+    std::memcpy(data + at, &word, sizeof word);
+  for (; at < run.size(); ++at) data[at] = byte_at(first + at, seed);
 }
 
-std::optional<std::size_t> find_wrong_byte(std::span<const std::byte> message, std::uint64_t seed) {
-  const std::size_t words = message.size() / sizeof(Word);
-  Word expected = seed;
+std::optional<std::size_t> find_wrong_byte(std::span<const std::byte> run, std::uint64_t seed,
+                                           std::size_t first) {
+  const auto search = [&](std::size_t from, std::size_t to) -> std::optional<std::size_t> {
+    for (std::size_t at = from; at < to; ++at) {
+      if (run[at] != byte_at(first + at, seed)) return first + at;
+    }
+    return std::nullopt;
+  };
+  const std::size_t head = std::min(run.size(), (0 - first) % sizeof(Word));
+  if (const auto wrong = search(0, head)) return wrong;
+  const std::size_t words = (run.size() - head) / sizeof(Word);
+  Word expected = word_at(first + head, seed);
   Word differences = 0;
   for (std::size_t i = 0; i < words; ++i, expected += step) {
     Word word = 0;
-    std::memcpy(&word, message.data() + i * sizeof(Word), sizeof word);
+    std::memcpy(&word, run.data() + head + i * sizeof(Word), sizeof word);
     differences |= word ^ expected;
   }
-  for (std::size_t at = differences == 0 ? words * sizeof(Word) : 0; at < message.size(); ++at) {
-    if (message[at] != byte_at(at, seed)) return at;
-  }
-  return std::nullopt;
+  return search(head + (differences == 0 ? words * sizeof(Word) : 0), run.size());
 }
 
 }  // namespace a2av::replay

@@ -25,19 +25,14 @@ ProcessId process_at(MPI_Comm comm, Rank position) {
 
 std::uint64_t salt_of(const Task& task, Id index) { return task.serial << 32 | index; }
 
-std::int64_t gap_before(const PlannedCall& call, BufferState state) {
-  if (state == BufferState::cold) return CacheSweeper::endless_ns;
-  return state == BufferState::recorded ? std::min(call.surroundings.gap_ns, CacheSweeper::endless_ns) : 0;
-}
-
 }  // namespace
 
-Runner::Runner(const Plan& plan, std::span<const Condition> conditions, Buffers& buffers,
-               Synchroniser& synchroniser, std::uint64_t seed)
+Runner::Runner(const Plan& plan, const LaidOutCalls& laid_out, std::span<const Condition> conditions,
+               Equipment equipment, std::uint64_t seed)
     : plan_(plan),
+      laid_out_(laid_out),
       conditions_(conditions),
-      buffers_(buffers),
-      synchroniser_(synchroniser),
+      equipment_(equipment),
       seed_(seed),
       communicators_(split_communicators(plan, std::hash<std::string>{}(host_name()))),
       exchanges_(plan.communicators.size()),
@@ -45,13 +40,14 @@ Runner::Runner(const Plan& plan, std::span<const Condition> conditions, Buffers&
   for (const Id first_call : plan.requests) {
     const PlannedCall& call = plan.calls[first_call];
     const exchange::Communicator& communicator = communicators_[call.communicator];
-    const PlannedKind& kind = plan.kinds[call.kind];
-    requests_.push_back(make_library_call(communicator, communicator.recorded(), kind, kind.form,
-                                          buffers.lasting(call.slot)));
+    const exchange::Call& own = laid_out.of(call);
+    requests_.push_back(
+        make_library_call(communicator, communicator.recorded(), own, own.form,
+                          equipment.buffers.regions_for(plan, call, own, BufferState::reused)));
   }
   for (Id index = 0; index < plan.calls.size(); ++index) {
     calls_of_kind_[plan.calls[index].kind].push_back(index);
-    if (plan.calls[index].slot >= flights_.size()) flights_.resize(plan.calls[index].slot + 1);
+    if (plan.calls[index].slot >= slots_.size()) slots_.resize(plan.calls[index].slot + 1);
   }
 }
 
@@ -66,16 +62,26 @@ std::vector<OwnTiming> Runner::repeat_kind(const Task& task) {
   timings.reserve(task.count);
   const Condition& condition = conditions_[task.condition];
   const std::vector<Id>& calls = calls_of_kind_[static_cast<std::size_t>(kind - plan_.kinds.begin())];
-  PlannedCall call = plan_.calls[calls.front()];
-  if (task.warm_up) run_alone({condition, call, task.start.sync, 0, salt_of(task, task.count), true});
+  // A stride spreads few samples over a long run. It is a prime above the most calls, so it visits them all.
+  const auto call_for = [&](Id sample) -> const PlannedCall& {
+    return plan_.calls[calls[(task.taken + sample) * 1'000'000'007 % calls.size()]];
+  };
+  if (task.warm_up)
+    run_alone({condition, call_for(0), task.start.sync, 0, salt_of(task, task.count), true, false});
   for (Id sample = 0; sample < task.count; ++sample) {
-    // A stride spreads few samples over a long run. It is a prime above the most calls, so it visits them
-    // all.
-    call.surroundings = plan_.calls[calls[(task.taken + sample) * 1'000'000'007 % calls.size()]].surroundings;
-    timings.push_back(run_alone({condition, call, task.start.sync, sample, salt_of(task, sample),
-                                 task.trial || condition.buffers != BufferState::reused}));
+    timings.push_back(run_alone({condition, call_for(sample), task.start.sync, sample, salt_of(task, sample),
+                                 task.trial || condition.buffers != BufferState::reused, true}));
   }
   return timings;
+}
+
+Runner::Step Runner::step_of(const Task& task, Event event) const {
+  const PlannedCall& call = plan_.calls[event.call];
+  const Condition& condition = conditions_[task.condition];
+  const Id index = call.id - task.first;
+  // A pipeline has no moment at which its buffers could be filled without holding up the calls in flight.
+  const bool checked = task.trial || (condition.buffers != BufferState::reused && !call.pipelined);
+  return {condition, call, task.start.sync, index, salt_of(task, index), checked, !task.trial};
 }
 
 std::vector<OwnTiming> Runner::run_calls(const Task& task) {
@@ -86,60 +92,63 @@ std::vector<OwnTiming> Runner::run_calls(const Task& task) {
   };
   const std::size_t first = events_before(task.first);
   const auto events = std::span(plan_.order).subspan(first, events_before(task.first + task.count) - first);
-  const Condition& condition = conditions_[task.condition];
   std::vector<OwnTiming> timings;
   timings.reserve(events.size() / 2);
-  for (const Event event : events) {
-    const PlannedCall& call = plan_.calls[event.call];
-    const Id index = call.id - task.first;
-    const Step step{condition,
-                    call,
-                    task.start.sync,
-                    index,
-                    salt_of(task, index),
-                    task.trial || condition.buffers != BufferState::reused};
-    if (call.solo) {
-      if (!event.completes) timings.push_back(run_alone(step));
-    } else if (event.completes) {
-      timings.push_back(complete_overlapping(step));
-    } else {
-      start_overlapping(step);
+  for (auto event = events.begin(); event != events.end();) {
+    const Id window = plan_.calls[event->call].window;
+    if (window == no_id) {
+      timings.push_back(run_alone(step_of(task, *event)));
+      event += 2;
+      continue;
     }
+    const auto end = std::find_if(event, events.end(),
+                                  [&](Event next) { return plan_.calls[next.call].window != window; });
+    run_window(task, {event, end}, timings);
+    event = end;
   }
   return timings;
 }
 
-/// A call that overlaps others keeps its recorded form, because only the library can run several at once.
-Runner::Exchange& Runner::exchange_for(const Step& step, Flight& flight) {
+/// A call in a window keeps its recorded form, because only the library can run several at once.
+Runner::Exchange& Runner::exchange_for(const Step& step, OwnCall& own) {
   const PlannedCall& call = step.call;
   exchange::Communicator& communicator = communicators_[call.communicator];
-  if (call.request != no_id && (step.condition.exchange == 0 || !call.solo)) return *requests_[call.request];
-  if (!call.solo)
-    return *(flight.own_exchange =
-                 make_exchange(exchange::catalogue()[0], communicator, plan_.kinds[call.kind]));
+  if (call.request != no_id && (step.condition.exchange == 0 || call.window != no_id))
+    return *requests_[call.request];
+  if (call.window != no_id)
+    return *(own.own_exchange = make_exchange(exchange::catalogue()[0], communicator, *own.laid_out));
   auto& known = exchanges_[call.communicator];
-  const std::pair key(step.condition.exchange, call.kind);
+  const std::array key{step.condition.exchange, call.kind, call.joint_layout};
   if (known.size() == plan_.kept_exchanges && !known.contains(key)) known.clear();
   std::unique_ptr<Exchange>& made = known[key];
   if (!made)
-    made =
-        make_exchange(exchange::catalogue()[step.condition.exchange], communicator, plan_.kinds[call.kind]);
+    made = make_exchange(exchange::catalogue()[step.condition.exchange], communicator, *own.laid_out);
   return *made;
 }
 
-Runner::Flight& Runner::prepare(const Step& step) {
-  const PlannedKind& kind = plan_.kinds[step.call.kind];
-  Flight& flight = flights_[step.call.slot];
-  flight.exchange = &exchange_for(step, flight);
-  flight.regions = buffers_.regions_for(step.call, kind, step.condition.buffers);
-  flight.timing = {step.index, step.call.kind};
-  if (step.checked) {
-    const Rank own = plan_.communicators[step.call.communicator].position;
-    std::byte* from = flight.exchange->in_place() ? flight.regions.receive : flight.regions.send;
-    for (const auto& [peer, bytes, offset] : kind.sends)
-      write_payload({from + offset, bytes}, payload_seed(own, peer, step.salt));
-  }
-  return flight;
+OwnCall& Runner::prepare(const Step& step) {
+  const PlannedCall& call = step.call;
+  const BufferState buffers = call.pipelined ? BufferState::reused : step.condition.buffers;
+  OwnCall& own = slots_[call.slot];
+  own.laid_out = &laid_out_.of(call);
+  own.exchange = &exchange_for(step, own);
+  own.regions = equipment_.buffers.regions_for(plan_, call, *own.laid_out, buffers);
+  own.timing = {step.index, call.kind};
+  if (step.checked) own.fill(plan_.communicators[call.communicator].position, step.salt);
+
+  Scene& scene = own.scene;
+  scene.state = state_for(plan_, call, buffers);
+  scene.swept = buffers == BufferState::cold;
+  scene.unmapped_bytes = 0;
+  scene.send.clear();
+  scene.receive.clear();
+  if (buffers != BufferState::recorded) return own;
+  exchange::add_footprint(scene.receive, own.regions.receive, own.laid_out->receives,
+                          own.laid_out->receive_types);
+  if (own.exchange->in_place()) return own;
+  exchange::add_footprint(scene.send, own.regions.send, own.laid_out->sends, own.laid_out->send_types);
+  scene.set_unmapped(call.surroundings.unmapped_bytes);
+  return own;
 }
 
 std::int64_t Runner::delay_ns(const Step& step) const {
@@ -154,61 +163,54 @@ std::int64_t Runner::delay_ns(const Step& step) const {
   }
 }
 
+/// Returns the time at which the first call starts. Where the application's was probed, so is an untimed one.
+std::int64_t Runner::line_up(const Step& first, std::span<const MPI_Comm> comms,
+                             std::span<const Scene* const> scenes) {
+  Stager& stager = equipment_.stager;
+  const BufferState buffers = first.condition.buffers;
+  const bool probes = buffers == BufferState::recorded && !first.timed && first.call.surroundings.probed &&
+                      !first.call.pipelined;
+  if (buffers == BufferState::recorded) stager.stage_buffers(scenes);
+  if (buffers == BufferState::cold) stager.sweep_shared_cache();
+  const std::int64_t delay = *(slots_[first.call.slot].timing.delay_ns = delay_ns(first));
+  const std::int64_t start_ns = equipment_.synchroniser.line_up(comms, first.sync, delay, scenes);
+  if (!probes) return start_ns;
+  stager.probe(*scenes[0]);
+  return monotonic_ns();
+}
+
 OwnTiming Runner::run_alone(const Step& step) {
-  Flight& flight = prepare(step);
-  Exchange& prepared = *flight.exchange;
-  flight.timing.delay_ns = delay_ns(step);
-  const std::int64_t start_ns =
-      synchroniser_.line_up(communicators_[step.call.communicator].flat(), step.sync, *flight.timing.delay_ns,
-                            gap_before(step.call, step.condition.buffers));
-  prepared.run(flight.regions);
-  flight.timing.span = {start_ns, monotonic_ns()};
-  check(step, flight);
-  return flight.timing;
-}
-
-void Runner::start_overlapping(const Step& step) {
-  Flight& flight = prepare(step);
-  const auto start = [&flight] {
-    flight.timing.span.enter_ns = monotonic_ns();
-    flight.exchange->start(flight.regions);
-    flight.timing.span.exit_ns = monotonic_ns();
-  };
-  if (plan_.kinds[step.call.kind].form.mode == Mode::blocking) {
-    flight.thread = std::jthread(start);
+  OwnCall& own = prepare(step);
+  Exchange& prepared = *own.exchange;
+  const std::int64_t pause_ns =
+      step.condition.arrival.kind == Arrival::Kind::recorded ? step.call.surroundings.before_wait_ns : 0;
+  const std::int64_t start_ns = line_up(step, std::array{communicators_[step.call.communicator].flat()},
+                                        std::array<const Scene*, 1>{&own.scene});
+  if (pause_ns == 0) {
+    prepared.run(own.regions);
   } else {
-    start();
+    prepared.start(own.regions);
+    equipment_.synchroniser.wait_until(monotonic_ns() + pause_ns);
+    prepared.finish();
   }
+  own.timing.span = {start_ns, monotonic_ns()};
+  check(step);
+  return own.timing;
 }
 
-OwnTiming Runner::complete_overlapping(const Step& step) {
-  Flight& flight = flights_[step.call.slot];
-  if (flight.thread.joinable()) {
-    flight.thread.join();
-  } else {
-    flight.exchange->finish();
-    flight.timing.span.exit_ns = monotonic_ns();
-  }
-  check(step, flight);
-  return flight.timing;
-}
-
-void Runner::check(const Step& step, const Flight& flight) {
+void Runner::check(const Step& step) {
   if (!step.checked || failure_.status != 0) return;
-  const PlannedKind& kind = plan_.kinds[step.call.kind];
-  const Rank own = plan_.communicators[step.call.communicator].position;
-  for (const auto& [peer, bytes, offset] : kind.receives) {
-    const auto wrong =
-        find_wrong_byte({flight.regions.receive + offset, bytes}, payload_seed(peer, own, step.salt));
-    if (!wrong) continue;
-    failure_ = {1, fmt::format("wrong payload from sender rank {} to receiver rank {}: byte {} of {} in "
-                               "pattern {}, with the exchange {}. "
-                               "The MPI library, a tool preloaded with it, or the hardware corrupts data",
-                               number_of(process_at(communicators_[step.call.communicator].flat(), peer)),
-                               number_of(own_process()), *wrong, bytes, kind.pattern,
-                               exchange::catalogue()[step.condition.exchange].name)};
-    return;
-  }
+  const auto wrong =
+      slots_[step.call.slot].find_wrong(plan_.communicators[step.call.communicator].position, step.salt);
+  if (!wrong) return;
+  failure_ = {
+      1,
+      fmt::format("wrong payload from sender rank {} to receiver rank {}: byte {} of {} in "
+                  "pattern {}, with the exchange {}. "
+                  "The MPI library, a tool preloaded with it, or the hardware corrupts data",
+                  number_of(process_at(communicators_[step.call.communicator].flat(), wrong->message.peer)),
+                  number_of(own_process()), wrong->offset, wrong->message.bytes,
+                  plan_.kinds[step.call.kind].pattern, exchange::catalogue()[step.condition.exchange].name)};
 }
 
 }  // namespace a2av::replay

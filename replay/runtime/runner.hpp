@@ -2,32 +2,29 @@
 
 #include <deque>
 #include <map>
-#include <memory>
-#include <optional>
-#include <thread>
 #include <vector>
 
 #include "replay/runtime/buffers.hpp"
+#include "replay/runtime/own_call.hpp"
 #include "replay/runtime/synchroniser.hpp"
 #include "replay/sampling/task.hpp"
 
 namespace a2av::replay {
 
-/// One rank's part in one call, on its own clock.
-struct OwnTiming {
-  Id index = 0;  ///< among the task's samples or calls
-  Id kind = 0;   ///< in the plan
-  Span span{};
-  std::optional<std::int64_t> delay_ns{};  ///< after the common start; none if the ranks were not lined up
+/// What a process has once, whatever plans it follows.
+struct Equipment {
+  Buffers& buffers;
+  Stager& stager;
+  Synchroniser& synchroniser;
 };
 
 /// Makes one rank's calls: fills the buffers, lines up, times the exchange, and checks what came.
 class Runner {
  public:
-  /// Collective over all processes: rebuilds the communicators and the persistent requests. `buffers` must be
-  /// allocated.
-  Runner(const Plan& plan, std::span<const Condition> conditions, Buffers& buffers,
-         Synchroniser& synchroniser, std::uint64_t seed);
+  /// Collective over all processes: rebuilds the communicators and the persistent requests. The buffers must
+  /// be allocated.
+  Runner(const Plan& plan, const LaidOutCalls& laid_out, std::span<const Condition> conditions,
+         Equipment equipment, std::uint64_t seed);
 
   /// Collective over the ranks of the task's calls.
   std::vector<OwnTiming> run(const Task& task);
@@ -38,14 +35,6 @@ class Runner {
  private:
   using Exchange = exchange::Exchange;
 
-  /// A call between its start and its check.
-  struct Flight {
-    Exchange* exchange = nullptr;
-    std::unique_ptr<Exchange> own_exchange;
-    Regions regions;
-    OwnTiming timing;
-    std::jthread thread;  ///< makes a blocking call that overlapped others in the application
-  };
   struct Step {
     const Condition& condition;
     const PlannedCall& call;
@@ -53,29 +42,35 @@ class Runner {
     Id index;
     std::uint64_t salt;
     bool checked;
+    bool timed;  ///< as a sample
   };
 
   std::vector<OwnTiming> repeat_kind(const Task& task);
   std::vector<OwnTiming> run_calls(const Task& task);
-  Exchange& exchange_for(const Step& step, Flight& flight);
-  Flight& prepare(const Step& step);
+  [[nodiscard]] Step step_of(const Task& task, Event event) const;
+  Exchange& exchange_for(const Step& step, OwnCall& own);
+  OwnCall& prepare(const Step& step);
+  std::int64_t line_up(const Step& first, std::span<const MPI_Comm> comms,
+                       std::span<const Scene* const> scenes);
   OwnTiming run_alone(const Step& step);
-  void start_overlapping(const Step& step);
-  OwnTiming complete_overlapping(const Step& step);
-  void check(const Step& step, const Flight& flight);
+  void check(const Step& step);
   [[nodiscard]] std::int64_t delay_ns(const Step& step) const;
 
+  // In window.cpp.
+  void run_window(const Task& task, std::span<const Event> events, std::vector<OwnTiming>& timings);
+  std::int64_t open_window(const Task& task, std::span<const Event> events);
+
   const Plan& plan_;
+  const LaidOutCalls& laid_out_;
   std::span<const Condition> conditions_;
-  Buffers& buffers_;
-  Synchroniser& synchroniser_;
+  Equipment equipment_;
   std::uint64_t seed_;
   std::deque<exchange::Communicator> communicators_;
   std::vector<std::unique_ptr<Exchange>> requests_;
-  /// Per communicator, by exchange and kind. All members fill and empty theirs in step.
-  std::vector<std::map<std::pair<Id, Id>, std::unique_ptr<Exchange>>> exchanges_;
+  /// Per communicator, by exchange, kind and layout. All members fill and empty theirs in step.
+  std::vector<std::map<std::array<Id, 3>, std::unique_ptr<Exchange>>> exchanges_;
   std::vector<std::vector<Id>> calls_of_kind_;
-  std::vector<Flight> flights_;  ///< per slot
+  std::vector<OwnCall> slots_;
   Failure failure_;
 };
 

@@ -20,17 +20,19 @@ std::int64_t Synchroniser::wait_until(std::int64_t local_ns) const {
   return now_ns;
 }
 
-std::int64_t Synchroniser::line_up(MPI_Comm comm, Sync sync, std::int64_t delay_ns, std::int64_t gap_ns) {
-  caches_.sweep_shared(gap_ns);
+std::int64_t Synchroniser::line_up(std::span<const MPI_Comm> comms, Sync sync, std::int64_t delay_ns,
+                                   std::span<const Scene* const> scenes) {
   if (sync == Sync::barrier) {
-    caches_.sweep_core(gap_ns);  // after the barrier, it would pull the ranks apart again
-    MPI_Barrier(comm);
+    stager_.stage_core(scenes, 0,
+                       [](std::int64_t) {});  // after the barrier, it would pull the ranks apart again
+    for (MPI_Comm comm : comms) MPI_Barrier(comm);
     const std::int64_t now_ns = monotonic_ns();
     return delay_ns == 0 ? now_ns : wait_until(now_ns + delay_ns);
   }
-  const std::array own{clock_.common_ns(monotonic_ns()), lead_ns_, caches_.core_time_ns(gap_ns)};
-  std::array<std::int64_t, 3> most{};
-  MPI_Allreduce(own.data(), most.data(), 3, MPI_INT64_T, MPI_MAX, comm);
+  const std::int64_t staging_ns = stager_.core_time_ns(scenes);
+  std::array most{clock_.common_ns(monotonic_ns()), lead_ns_, staging_ns - delay_ns};
+  for (MPI_Comm comm : comms)
+    MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, comm);
   const auto [last_ready_ns, lead_ns, sweep_ns] = most;
   const std::int64_t now_ns = monotonic_ns();
   const std::int64_t needed_ns = clock_.common_ns(now_ns) - last_ready_ns;
@@ -38,8 +40,9 @@ std::int64_t Synchroniser::line_up(MPI_Comm comm, Sync sync, std::int64_t delay_
   lead_ns_ =
       std::clamp(std::clamp(3 * needed_ns, lead_ns_ - lead_ns_ / 64, 2 * lead_ns_), min_lead_ns, max_lead_ns);
 
-  const std::int64_t deadline_ns = now_ns - needed_ns + lead_ns + sweep_ns + delay_ns;
-  if (gap_ns > 0) caches_.sweep_core(gap_ns);
+  const std::int64_t deadline_ns =
+      now_ns - needed_ns + lead_ns + std::max<std::int64_t>(sweep_ns, 0) + delay_ns;
+  stager_.stage_core(scenes, deadline_ns - lead_ns / 2, [this](std::int64_t ns) { wait_until(ns); });
   return wait_until(deadline_ns);
 }
 

@@ -8,19 +8,34 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, con
                  std::uint64_t seed)
     : plans_(std::move(plans)),
       conditions_(std::move(conditions)),
-      buffers_(plans_, conditions_),
-      caches_(machine.processes()),
-      synchroniser_(machine.oversubscribed(), clock_, caches_),
+      stager_(machine.processes()),
+      synchroniser_(machine.oversubscribed(), clock_, stager_),
       reducer_(plans_, conditions_, clock_) {
-  const bool sweeps = std::ranges::any_of(conditions_, [](const Condition& condition) {
-    return condition.buffers == BufferState::cold || condition.buffers == BufferState::recorded;
+  bool sweeps = false;
+  std::int32_t coldest = 0;
+  together([&] {
+    for (const Plan& plan : plans_) laid_out_.emplace_back(plan);
+    for (const Condition& condition : conditions_) {
+      const Plan& plan = plans_[condition.plan];
+      buffers_.reserve(plan, laid_out_[condition.plan], condition.buffers);
+      if (std::ranges::any_of(plan.calls, &PlannedCall::pipelined))
+        buffers_.reserve(plan, laid_out_[condition.plan], BufferState::reused);
+      const bool staged = condition.buffers == BufferState::recorded && !plan.states.empty();
+      for (const State& state : plan.states) coldest = std::max(coldest, staged ? state.coldness.caches : 0);
+      sweeps = sweeps || staged || condition.buffers == BufferState::cold;
+    }
   });
-  machine.check_memory(buffers_.bytes_needed() + static_cast<double>(sweeps ? caches_.bytes_needed() : 0));
+  machine.check_memory(buffers_.bytes_needed() + static_cast<double>(sweeps ? stager_.bytes_needed() : 0));
   together([&] {
     buffers_.allocate();
-    if (sweeps) caches_.allocate();
+    if (sweeps) stager_.calibrate(coldest);
   });
-  for (const Plan& plan : plans_) runners_.emplace_back(plan, conditions_, buffers_, synchroniser_, seed);
+  int any_packed = laid_out_[0].any_packed() ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &any_packed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  any_packed_ = any_packed != 0;
+  for (Id plan = 0; plan < plans_.size(); ++plan)
+    runners_.emplace_back(plans_[plan], laid_out_[plan], conditions_,
+                          Equipment{buffers_, stager_, synchroniser_}, seed);
 }
 
 void Workers::follow() {
@@ -59,7 +74,9 @@ std::vector<Measured> Workers::run(const Task& task) {
   return reducer_.reduce(task, timings);
 }
 
-void Workers::gather_for(const std::function<void(std::span<const ProcessTimes>)>& write) const {
+void Workers::gather_for(const std::function<void(std::span<const ProcessTimes>)>& write) {
+  MPI_Reduce(&stager_.check(), &state_sums_, sizeof state_sums_ / sizeof(double), MPI_DOUBLE, MPI_SUM, 0,
+             MPI_COMM_WORLD);
   const std::vector<ProcessTimes> times = reducer_.gather_times();
   on_root([&] { write(times); });
 }

@@ -25,21 +25,28 @@ class Workers {
   /// Gives `write` each process's times, per condition. If it throws, all stop.
   void save(const std::function<void(std::span<const ProcessTimes>)>& write);
   void stop();
+  /// As of the last `save`.
+  [[nodiscard]] std::optional<StateCheck> state_check() const { return state_sums_.summary(); }
+  /// Whether some rank could not give a buffer its recorded layout.
+  [[nodiscard]] bool any_packed() const { return any_packed_; }
   [[nodiscard]] double clock_error() const { return clock_.error(); }
 
  private:
   Task share(Task task);
   std::vector<Measured> run(const Task& task);
-  void gather_for(const std::function<void(std::span<const ProcessTimes>)>& write) const;
+  void gather_for(const std::function<void(std::span<const ProcessTimes>)>& write);
 
   std::vector<Plan> plans_;
   std::vector<Condition> conditions_;
+  std::deque<LaidOutCalls> laid_out_;  ///< per plan
   Buffers buffers_;
-  CacheSweeper caches_;
+  Stager stager_;
   CommonClock clock_;
   Synchroniser synchroniser_;
   std::deque<Runner> runners_;  ///< per plan
   Reducer reducer_;
+  StateSums state_sums_;
+  bool any_packed_ = false;
 };
 
 }  // namespace a2av::replay

@@ -159,7 +159,8 @@ bool Sampler::run_pass(Id condition, std::size_t round) {
     for (Id call = first; call < end; ++call) {
       CaseSamples& entry = cases_[list_.kind_of_call[call] * list_.conditions.size() + condition];
       if (round == 0)
-        entry.add_trial(measured[call - first], list_.conditions[condition].buffers != BufferState::reused);
+        entry.add_trial(measured[call - first], list_.conditions[condition].buffers != BufferState::reused &&
+                                                    (list_.pipelined.empty() || !list_.pipelined[call]));
       if (round > 0) entry.add(measured[call - first], round);
     }
     const double fit = (end - first) * stretch_seconds / std::max(hooks_.elapsed() - began, 1e-9);

@@ -27,6 +27,7 @@ struct CaseList {
   std::vector<Id> kind_of_call;
   std::vector<Id> epochs;  ///< per call; a task must hold whole epochs
   Id communicators = 1;
+  std::vector<bool> pipelined{};  ///< empty, or per call: its trial is filled and checked while others fly
 };
 
 /// How the sampler reaches the ranks, the disk and the time. None of it needs MPI in a test.

@@ -102,10 +102,67 @@ void write_page_faults(const Export& source) {
   const Timings& timings = source.trace.timings;
   if (timings.page_faults.empty()) fail("this trace has no page faults; only a capture has");
   CsvWriter csv(source.output);
-  csv.row("call", "rank", "page_faults");
+  csv.row("call", "rank", "page_faults", "counted");
   for_each_call(source, [&](Id id, const Call& call) {
-    for (std::size_t i = 0; i < source.trace.spans_of(id).size(); ++i)
-      csv.row(id, source.trace.group_of(call)[i], timings.page_faults[timings.calls[id].first + i]);
+    for (std::size_t i = 0; i < source.trace.spans_of(id).size(); ++i) {
+      const std::uint64_t span = timings.calls[id].first + i;
+      const bool known = !timings.faults_counted.empty();
+      csv.fields(id, source.trace.group_of(call)[i], timings.page_faults[span]);
+      optional_field(csv, known, known && timings.faults_counted[span] ? 1 : 0);
+      csv.end_row();
+    }
+  });
+}
+
+void write_states(const Export& source) {
+  const Trace& trace = source.trace;
+  if (trace.timings.states.empty())
+    fail("this trace has no probed calls; only a capture of several calls has");
+  CsvWriter csv(source.output);
+  csv.row("call", "rank", "cache_coldness", "branch_coldness", "buffer", "core", "shared", "memory",
+          "unmapped", "unknown", "pages", "moved", "alignment");
+  const auto number = [](std::int32_t coldness) {
+    return coldness == Coldness::undetermined ? unknown : static_cast<double>(coldness) / Coldness::swept;
+  };
+  for (const auto& [call, position, state] : trace.timings.states) {
+    if (source.pattern && trace.calls[call].pattern != *source.pattern) continue;
+    for (const FoundBuffer* buffer : {&state.send, &state.receive}) {
+      csv.fields(call, trace.group_of(trace.calls[call])[position], number(state.coldness.caches),
+                 number(state.coldness.branches), buffer == &state.send ? "send" : "receive");
+      for (const Location location : known_locations) csv.field(buffer->share(location));
+      csv.fields(buffer->parts == 0 ? 1 : buffer->share(Location::undetermined),
+                 std::array{"unknown", "small", "huge"}[static_cast<std::size_t>(buffer->pages)],
+                 buffer->moved ? 1 : 0);
+      optional_field(csv, buffer->parts > 0, buffer->alignment);
+      csv.end_row();
+    }
+  }
+}
+
+void write_layouts(const Export& source) {
+  const Layouts& all = source.trace.layouts;
+  CsvWriter csv(source.output);
+  csv.row("call", "rank", "buffer", "peer", "offset", "extent", "blocks", "loops");
+  const auto write = [&](Id call, Rank rank, const char* name, Id buffer) {
+    if (buffer == no_id) return;
+    for (const auto [peer, offset, datatype] : all.buffers[buffer]) {
+      const Datatype type = datatype == no_id ? Datatype() : all.datatypes[datatype];
+      std::vector<std::string> blocks;
+      std::vector<std::string> loops;
+      for (const auto [at, bytes] : type.blocks) blocks.push_back(fmt::format("{}@{}", bytes, at));
+      for (const auto [count, stride] : type.loops) loops.push_back(fmt::format("{}x{}", count, stride));
+      csv.fields(call, rank, name, peer, std::to_string(offset));
+      optional_field(csv, datatype != no_id, std::to_string(type.extent));
+      csv.row(join(blocks, " "), join(loops, " "));
+    }
+  };
+  for_each_call(source, [&](Id id, const Call& call) {
+    for (Rank position = 0; all.layout_of(id) != no_id && position < source.trace.group_of(call).size();
+         ++position) {
+      const auto [send, receive] = all.layouts[all.layout_of(id)][position];
+      write(id, source.trace.group_of(call)[position], "send", send);
+      write(id, source.trace.group_of(call)[position], "receive", receive);
+    }
   });
 }
 
@@ -179,7 +236,9 @@ std::span<const ExportTable> export_tables() {
       {"members", "call,position,rank: each call's world ranks, in order", write_members},
       {"calls", "each call's pattern, communicator, form, times and site", write_calls},
       {"timings", "call,rank,enter_s,exit_s, on one clock", write_timings},
-      {"faults", "call,rank,page_faults: a sign of freshly mapped buffers", write_page_faults},
+      {"faults", "call,rank,page_faults,counted: a sign of freshly mapped buffers", write_page_faults},
+      {"states", "what the probed calls found: where their buffers were, and how cold MPI was", write_states},
+      {"layouts", "the offsets and datatypes of messages that did not lie end to end", write_layouts},
       {"patterns", "each pattern's weight and metrics, heaviest first", write_patterns},
       {"ranks", "each rank's host, bytes and times", write_ranks},
       {"nodes", "the same for each host", write_nodes},

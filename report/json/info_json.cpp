@@ -101,7 +101,8 @@ std::string info_json(const Trace& trace, const Profile& profile, SortBy sort, s
   for (const Tally& tally : trace.tallies) {
     others.push_back({{"function", tally.function},
                       {"calls", tally.calls},
-                      {"time_s", static_cast<double>(tally.time_ns) / 1e9}});
+                      {"time_s", static_cast<double>(tally.time_ns) / 1e9},
+                      {"wait_s", tally.wait_ns ? static_cast<double>(*tally.wait_ns) / 1e9 : unknown}});
   }
   return json_text(
       {{"ranks", trace.ranks},

@@ -4,6 +4,7 @@
 
 #include "base/text_table.hpp"
 #include "base/units.hpp"
+#include "report/text/result_text.hpp"
 
 namespace a2av {
 namespace {
@@ -14,14 +15,14 @@ std::string interval_of(const Estimate& ratio) {
   return std::isnan(ratio.low) ? "-" : fmt::format("{:.3f} to {:.3f}", ratio.low, ratio.high);
 }
 
-std::vector<std::string> row_of(std::string name, std::string weight, const Ratio& ratio) {
+std::vector<std::string> row_of(std::string name, std::string weight, const Ratio& ratio, bool judged) {
   return {std::move(name),
           std::move(weight),
           format_time(ratio.baseline),
           format_time(ratio.other),
           fmt::format("{:.3f}", ratio.ratio.value),
           interval_of(ratio.ratio),
-          std::string(name_in(verdict_names, ratio.verdict))};
+          judged ? std::string(name_in(verdict_names, ratio.verdict)) : ""};
 }
 
 std::string name_of(const Platform& platform) {
@@ -39,7 +40,8 @@ std::string name_of(const Platform& platform) {
 std::string table_of(const Result& baseline, const Comparison& comparison) {
   TextTable table({"<", "weight", "baseline", "other", "ratio", "95% interval", "<verdict"});
   for (const auto& [name, weight, ratio] : named_ratios(baseline, comparison))
-    table.add(name.starts_with("and ") ? std::vector{name} : row_of(name, weight, ratio));
+    table.add(name.starts_with("and ") ? std::vector{name}
+                                       : row_of(name, weight, ratio, !comparison.agreement));
   return table.text();
 }
 
@@ -66,14 +68,22 @@ std::string comparison_text(const Comparisons& all) {
   std::string text;
   for (std::size_t i = 0; i < all.others.size(); ++i) {
     const Comparison& comparison = all.comparisons[i];
-    text += fmt::format("{}Baseline: {}\nOther:    {}\nCompared: {} per call, matched by {}\n\n",
-                        i == 0 ? "" : "\n", name_of(all.baseline), name_of(all.others[i]),
+    if (i > 0) text += "\n";
+    if (const auto& ratio = comparison.agreement) {
+      text += fmt::format(
+          "The replay is {} of the application: replay / application is {:.3f} (95% interval: {}).\n\n",
+          distance_text(ratio->value), ratio->value, interval_of(*ratio));
+    }
+    text += fmt::format("Baseline: {}\nOther:    {}\nCompared: {} per call, matched by {}\n\n",
+                        name_of(all.baseline), name_of(all.others[i]),
                         comparison.of_transfer ? "transfer" : "time", name_in(match_names, comparison.match));
-    text += table_of(all.baseline.first(), comparison);
-    text +=
-        fmt::format("\nVerdict: {}. The ratio other / baseline is {:.3f} (95% interval: {}; threshold {}).\n",
-                    name_in(verdict_names, comparison.total.verdict), comparison.total.ratio.value,
-                    interval_of(comparison.total.ratio), format_percent(all.threshold));
+    text += table_of(all.baseline.first(), comparison) + "\n";
+    if (!comparison.agreement) {
+      text +=
+          fmt::format("Verdict: {}. The ratio other / baseline is {:.3f} (95% interval: {}; threshold {}).\n",
+                      name_in(verdict_names, comparison.total.verdict), comparison.total.ratio.value,
+                      interval_of(comparison.total.ratio), format_percent(all.threshold));
+    }
     if (comparison.of_transfer && std::isfinite(comparison.wait.ratio.value)) {
       text += fmt::format("Wait: {} against the baseline's {}.\n", format_time(comparison.wait.other),
                           format_time(comparison.wait.baseline));

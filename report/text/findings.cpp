@@ -94,9 +94,16 @@ void find_other_collectives(const Trace& trace, const Profile& profile, Findings
   for (const Tally& tally : trace.tallies) {
     const double seconds = static_cast<double>(tally.time_ns) / 1e9;
     if (seconds <= recorded) continue;
-    findings.push_back(fmt::format(
-        "The time is really in {}: {} against {} in the recorded calls. Capture with --collectives.",
-        tally.function, format_time(seconds), format_time(recorded)));
+    if (const double wait = static_cast<double>(tally.wait_ns.value_or(0)) / 1e9; wait > seconds / 2) {
+      findings.push_back(
+          fmt::format("Ranks arrive apart at {}: {} of its {} is waiting for the last, not transfer. Even "
+                      "out the work before it.",
+                      tally.function, format_time(wait), format_time(seconds)));
+    } else {
+      findings.push_back(fmt::format(
+          "The time is really in {}: {} against {} in the recorded calls. Capture with --collectives.",
+          tally.function, format_time(seconds), format_time(recorded)));
+    }
   }
 }
 

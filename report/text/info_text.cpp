@@ -50,9 +50,13 @@ std::string heading(const std::string& name, const Trace& trace, const Profile& 
                                        format_time(profile.clock_error)));
   }
   for (const Tally& tally : trace.tallies) {
-    text += line("also", fmt::format("{} to {}, {} on the slowest rank; counted, not recorded",
-                                     count_of(tally.calls, "call"), tally.function,
-                                     format_time(static_cast<double>(tally.time_ns) / 1e9)));
+    text += line(
+        "also",
+        fmt::format(
+            "{} to {}, {} on the slowest rank{}; counted, not recorded", count_of(tally.calls, "call"),
+            tally.function, format_time(static_cast<double>(tally.time_ns) / 1e9),
+            tally.wait_ns ? fmt::format(" (wait {})", format_time(static_cast<double>(*tally.wait_ns) / 1e9))
+                          : ""));
   }
   for (const std::string& note : first_of(trace.notes, 4)) text += line("note", note);
   if (trace.notes.size() > 4)

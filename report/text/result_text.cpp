@@ -90,6 +90,10 @@ std::string judge(const Contest& contest, TextTable& table) {
 
 }  // namespace
 
+std::string distance_text(double ratio) {
+  return fmt::format("within {:.0f}%", std::max(1.0, std::ceil(100 * std::abs(ratio - 1) - 1e-9)));
+}
+
 std::string interval_text(const Estimate& seconds) {
   return !(seconds.low < seconds.high) ? "-" : format_time(seconds.low) + " to " + format_time(seconds.high);
 }

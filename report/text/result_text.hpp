@@ -19,6 +19,9 @@ std::string explanation_text(const Result& result);
 /// What the rates say, in plain words.
 std::vector<std::string> rate_findings(const Result& result);
 
+/// "within 4%": how far a ratio is from 1.
+std::string distance_text(double ratio);
+
 /// "1.20 ms to 1.31 ms", or "-".
 std::string interval_text(const Estimate& seconds);
 

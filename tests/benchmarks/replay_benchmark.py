@@ -8,9 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from awake import cores_awake
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import (APPS, MPIEXEC, NETLAB, PATTERNS, REPLAY, ROOT, a2av, capture, csv_file, json_file,  # noqa: E402
-                     mpirun, replay, run, trace_from)
+from harness import (MPIEXEC, NETLAB, PATTERNS, REPLAY, a2av, csv_file, json_file, mpirun, replay, run,  # noqa: E402
+                     trace_from)
 
 TWO_INTO_ONE = "src,dst,bytes\n1,0,1048576\n2,0,1048576\n"
 
@@ -19,30 +21,8 @@ def compared(baseline, other):
     return json.loads(a2av("compare", baseline, other, "--json").stdout)["comparisons"][0]
 
 
-def spread(values):
-    return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
-
-
 def on_netlab(hosts, mbit, ranks, *arguments):
     return run(NETLAB, hosts, mbit, ranks // hosts, MPIEXEC, "-np", ranks, REPLAY, *arguments, "--force")
-
-
-def fidelity(options):
-    """Replay / application transfer time on 2 ranks. Each capture is followed by its own replay."""
-    applications = {
-        "GPAW": [sys.executable, ROOT / "tests/apps/gpaw-silicon.py"],
-        "Quantum ESPRESSO": ["pw.x", "-nt", 2, "-in", ROOT / "tests/apps/qe-silicon.in"],
-        "nest": [APPS / "nest"],
-        "nest, buffers always mapped anew": ["env", "MALLOC_MMAP_THRESHOLD_=65536", APPS / "nest"],
-    }
-    for name, command in applications.items():
-        ratios = {"default": [], "plain loop": []}
-        for _ in range(options.runs):
-            capture(2, *command, flags=["--force"])
-            for way, flags in (("default", []), ("plain loop", ["--arrival", "together", "--buffers", "reused"])):
-                replay(2, "t.a2av", "--mode", "trace", "--samples", 3, *flags, "-o", "r", "--force")
-                ratios[way].append(compared("t.a2av", "r")["ratio"])
-        print(f"{name}: " + ", ".join(f"{way} {spread(values)}" for way, values in ratios.items()), flush=True)
 
 
 def osu(options):
@@ -99,7 +79,7 @@ def exchanges(_):
 
 
 def main():
-    benchmarks = {each.__name__: each for each in (fidelity, osu, link, verdicts, exchanges)}
+    benchmarks = {each.__name__: each for each in (osu, link, verdicts, exchanges)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--runs", type=int, default=7)
@@ -107,7 +87,7 @@ def main():
     parser.add_argument("--osu", type=os.path.abspath, help="the path of osu_alltoallv")
     options = parser.parse_args()
     for name in options.benchmark:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, cores_awake():
             os.chdir(folder)
             benchmarks[name](options)
 

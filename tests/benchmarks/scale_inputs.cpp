@@ -26,15 +26,12 @@ void write_logs(int ranks, int calls, const std::string& folder) {
     for (int call = 0; call < calls; ++call) {
       const auto enter_ns = call * 1'000'000LL + static_cast<std::int64_t>(jitter.below(100'000));
       const auto exit_ns = call * 1'000'000LL + 200'000 + static_cast<std::int64_t>(jitter.below(50'000));
-      recorder.call({channel,
-                     static_cast<std::uint64_t>(call),
-                     {},
-                     rows[call % 4],
-                     rows[call % 4],
-                     0,
-                     0,
-                     enter_ns,
-                     exit_ns});
+      recorder.call({.channel = channel,
+                     .sequence = static_cast<std::uint64_t>(call),
+                     .send_row = rows[call % 4],
+                     .receive_row = rows[call % 4],
+                     .enter_ns = enter_ns,
+                     .exit_ns = exit_ns});
     }
     recorder.finish();
   }

@@ -60,7 +60,8 @@ def test_every_form_survives_every_experiment(scenario):
     flags = ["--mode", "trace", "--placement", "launched,random", "--exchange", "alltoallv,sparse", "--samples", 1]
     result = replay(4, "t.a2av", "--explain", *flags, "-o", "r")
     assert "every received byte of every pattern was right" in result.stdout
-    assert {row["traffic"] for row in csv_file("r/summary.csv")} == {"whole", "balanced", "empty"}
+    of_datatypes = {"contiguous"} if scenario == "family" else set()
+    assert {row["traffic"] for row in csv_file("r/summary.csv")} == {"whole", "balanced", "empty"} | of_datatypes
 
 
 def test_a_placement_that_does_not_fit_is_one_error():

@@ -23,15 +23,12 @@ void write_log(const std::string& path, int rank, int calls, const std::vector<C
   for (int n = 0; n < calls; ++n) {
     const std::vector<int> counts{rank == 0 ? 0 : n + 1, rank == 0 ? n + 1 : 0};
     const std::uint32_t row = recorder.row(std::span(counts), 1);
-    recorder.call({channel,
-                   static_cast<std::uint64_t>(n),
-                   {},
-                   row,
-                   row,
-                   0,
-                   0,
-                   first_ns + n * apart_ns,
-                   first_ns + n * apart_ns + 10});
+    recorder.call({.channel = channel,
+                   .sequence = static_cast<std::uint64_t>(n),
+                   .send_row = row,
+                   .receive_row = row,
+                   .enter_ns = first_ns + n * apart_ns,
+                   .exit_ns = first_ns + n * apart_ns + 10});
   }
   recorder.finish();
 }

@@ -90,7 +90,9 @@ TEST_CASE("overlapping calls get their own buffers, and orders that could deadlo
   Trace trace = trace_of_matrices(2, {{}, {}, {}});
   trace.orders[0] = {start(0), start(1), end(0), end(1), start(2), end(2)};
   CHECK(orders_are_safe(trace));
-  CHECK(solo_calls(trace) == std::vector{false, false, true});
+  CHECK(overlaps_of(trace, epochs_of(trace)) == std::vector{Overlap::pipelined, Overlap::none});
+  trace.orders[1] = trace.orders[0];
+  CHECK(overlaps_of(trace, epochs_of(trace)) == std::vector{Overlap::window, Overlap::none});
   CHECK(epochs_of(trace) == std::vector<Id>{0, 0, 1});
   const Plan plan = Planner(trace).plan_for(0);
   CHECK(plan.calls[0].slot != plan.calls[1].slot);
@@ -113,7 +115,7 @@ TEST_CASE("a plan takes arrivals and gaps from the trace, and never a call's dur
                       {duration + 300, duration + 900},
                       {duration + 500, 2 * duration + 900}}};
     const Surroundings second = Planner(trace).plan_for(1).calls[1].surroundings;
-    return std::pair(second.arrival_ns, second.gap_ns);
+    return std::pair(second.arrival_ns, second.before_start_ns);
   };
   CHECK(surroundings(10) == std::pair<std::int64_t, std::int64_t>(200, 500));
   CHECK(surroundings(1'000'000) == surroundings(10));

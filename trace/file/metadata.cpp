@@ -23,10 +23,12 @@ std::string encode_metadata(const Trace& trace) {
                          {"cpus", process.cpus},
                          {"clock", process.clock},
                          {"clock_error_ns", process.clock_error_ns}});
+    if (process.run_ns > 0) processes.back()["run_ns"] = process.run_ns;
   }
   Json tallies = Json::array();
   for (const Tally& tally : trace.tallies) {
     tallies.push_back({{"function", tally.function}, {"calls", tally.calls}, {"time_ns", tally.time_ns}});
+    if (tally.wait_ns) tallies.back()["wait_ns"] = *tally.wait_ns;
   }
   return json_text({{"ranks", trace.ranks},
                     {"complete", trace.complete},
@@ -55,10 +57,12 @@ void decode_metadata(std::string_view bytes, Trace& trace) {
     for (const Json& process : json.at("processes")) {
       const Json& host = process.at("host");
       trace.processes.push_back({host.is_null() ? no_host : host.get<HostId>(), process.at("cpus"),
-                                 process.at("clock"), process.at("clock_error_ns")});
+                                 process.at("clock"), process.at("clock_error_ns"),
+                                 process.value("run_ns", std::int64_t{0})});
     }
     for (const Json& tally : json.at("tallies")) {
       trace.tallies.push_back({tally.at("function"), tally.at("calls"), tally.at("time_ns")});
+      if (tally.contains("wait_ns")) trace.tallies.back().wait_ns = tally.at("wait_ns").get<std::int64_t>();
     }
     for (const Json& frames : json.at("sites")) {
       Site& site = trace.sites.emplace_back();

@@ -32,18 +32,28 @@ enum class Record : std::uint8_t {
   faults,   ///< of the call whose record follows
   lost,     ///< calls that should be in the log are not
   resumed,  ///< a new MPI session began after `end`
+  datatype,
+  layout,      ///< of one buffer
+  state,       ///< of the call whose record follows
+  flight,      ///< likewise
+  finalising,  ///< when the run ended
 };
 
-/// One rank's part in a finished call. Channels, rows and sites are numbered in the order of their records.
+/// One rank's part in a finished call. Channels, rows, layouts and sites are numbered in the order of their
+/// records.
 struct CallRecord {
+  static constexpr std::uint32_t uncounted = UINT32_MAX;
+
   /// A communicator or a persistent request. Its members all count their calls on it alike.
   std::uint32_t channel = 0;
-  std::uint64_t sequence = 0;
   Form form{};
+  std::uint64_t sequence = 0;
   std::uint32_t send_row = 0;
   std::uint32_t receive_row = 0;
-  std::uint32_t site = 0;         ///< from 1; 0 is none
-  std::uint32_t page_faults = 0;  ///< during the call; 0 where they were not counted
+  std::uint32_t send_layout = 0;  ///< from 1; 0 is packed
+  std::uint32_t receive_layout = 0;
+  std::uint32_t site = 0;                 ///< from 1; 0 is none
+  std::uint32_t page_faults = uncounted;  ///< during the call
   std::int64_t enter_ns = 0;
   std::int64_t exit_ns = 0;
 };

@@ -29,4 +29,16 @@ void decode_timings(std::string_view bytes, Trace& trace);
 std::string encode_page_faults(const Trace& trace);
 void decode_page_faults(std::string_view bytes, Trace& trace);
 
+std::string encode_faults_counted(const Trace& trace);
+void decode_faults_counted(std::string_view bytes, Trace& trace);
+
+std::string encode_states(const Trace& trace);
+void decode_states(std::string_view bytes, Trace& trace);
+
+std::string encode_flights(const Trace& trace);
+void decode_flights(std::string_view bytes, Trace& trace);
+
+std::string encode_layouts(const Trace& trace);
+void decode_layouts(std::string_view bytes, Trace& trace);
+
 }  // namespace a2av

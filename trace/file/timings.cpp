@@ -124,16 +124,4 @@ void decode_timings(std::string_view bytes, Trace& trace) {
   }
 }
 
-std::string encode_page_faults(const Trace& trace) {
-  ByteWriter writer;
-  for (const std::uint32_t count : trace.timings.page_faults) writer.varint(count);
-  return writer.take();
-}
-
-void decode_page_faults(std::string_view bytes, Trace& trace) {
-  ByteReader reader(bytes);
-  trace.timings.page_faults.resize(trace.timings.spans.size());
-  for (std::uint32_t& count : trace.timings.page_faults) count = reader.below(UINT32_MAX);
-}
-
 }  // namespace a2av

@@ -40,6 +40,10 @@ constexpr auto section_kinds = std::to_array<SectionKind>({
     {"ORDR", true, false, at_once<encode_orders>, decode_orders},
     {"TIME", false, true, stream_timings, decode_timings},
     {"FALT", false, true, at_once<encode_page_faults>, decode_page_faults},
+    {"FCNT", false, true, at_once<encode_faults_counted>, decode_faults_counted},
+    {"STAT", false, true, at_once<encode_states>, decode_states},
+    {"FLIT", false, true, at_once<encode_flights>, decode_flights},
+    {"LAYT", false, false, at_once<encode_layouts>, decode_layouts},
 });
 
 Container container_of(const Trace& trace) {

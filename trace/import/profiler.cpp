@@ -121,7 +121,7 @@ class Assembly {
 
   void read_members() {
     for (const File& file : files_of(path_, "alltoallv_locations")) {
-      for (Location& location : read_locations(file.path)) {
+      for (RankLocation& location : read_locations(file.path)) {
         if (std::set(location.ranks.begin(), location.ranks.end()).size() != location.ranks.size())
           fail("{} lists a rank twice", file.path);
         for (const std::uint32_t call : location.calls) {
@@ -145,8 +145,9 @@ class Assembly {
     Group ranks;
     for (std::uint64_t i = 0; i < size; ++i)
       ranks.push_back(checked_rank(lead + i * (interleaved ? leads.size() : 1)));
-    const auto located = std::ranges::find_if(
-        locations_, [&](const Location& each) { return each.ranks.size() == size && each.ranks[0] == lead; });
+    const auto located = std::ranges::find_if(locations_, [&](const RankLocation& each) {
+      return each.ranks.size() == size && each.ranks[0] == lead;
+    });
     if (located != locations_.end()) ranks = located->ranks;
     notes_.insert(
         fmt::format("no locations file gives the members of rank {}'s communicator of {}; assumed ranks {}",
@@ -170,7 +171,7 @@ class Assembly {
       builder_.call(entry->second);
     }
     std::map<std::string, HostId> hosts;
-    for (const Location& location : locations_) {
+    for (const RankLocation& location : locations_) {
       for (std::size_t i = 0; i < std::min(location.ranks.size(), location.hosts.size()); ++i) {
         const auto [host, added] = hosts.try_emplace(location.hosts[i], static_cast<HostId>(hosts.size()));
         if (added) trace_.hosts.push_back(host->first);
@@ -239,7 +240,7 @@ class Assembly {
   Trace trace_;
   TraceBuilder builder_;
   std::vector<Counts> matrices_;
-  std::vector<Location> locations_;
+  std::vector<RankLocation> locations_;
   std::map<Key, Found> calls_;
   std::map<Rank, std::set<Rank>> leads_of_size_;
   std::set<std::string> notes_;

@@ -133,8 +133,8 @@ CallCounts read_call_counts(const std::string& path) {
   return counts;
 }
 
-std::vector<Location> read_locations(const std::string& path) {
-  std::vector<Location> locations;
+std::vector<RankLocation> read_locations(const std::string& path) {
+  std::vector<RankLocation> locations;
   for_each_line(read_text(path), path, [&](std::string_view line) {
     if (take(line, "Calls:")) locations.push_back({parse_ranges(line, max_call_number), {}, {}});
     if (locations.empty()) return;

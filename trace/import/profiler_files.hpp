@@ -30,12 +30,12 @@ struct CallCounts {
 /// counts.rankR_callN.md
 CallCounts read_call_counts(const std::string& path);
 
-struct Location {
+struct RankLocation {
   CallNumbers calls;
   Group ranks;
   std::vector<std::string> hosts;  ///< per rank of the communicator
 };
-std::vector<Location> read_locations(const std::string& path);
+std::vector<RankLocation> read_locations(const std::string& path);
 
 /// Nanoseconds per rank of the communicator, by call. The last call may be cut short.
 std::map<std::uint32_t, std::vector<std::int64_t>> read_times(const std::string& path);

@@ -43,7 +43,7 @@ class Renumbering {
 
 class LogAssembly {
  public:
-  LogAssembly(const Matching& matching, bool trust_senders, Trace& trace)
+  LogAssembly(Matching& matching, bool trust_senders, Trace& trace)
       : matching_(matching),
         trust_senders_(trust_senders),
         trace_(trace),
@@ -56,7 +56,10 @@ class LogAssembly {
     const Matching::Channel channel = matching_.channels[joint.channel];
     const Matching::Members& members = matching_.members[channel.members];
     const Id group = groups_(channel.members, [&] { return builder_.group(members.ranks); });
-    Call call{pattern_of(joint, group), 0, joint.form};
+    const auto [pattern, layout] = pattern_and_layout_of(joint, group);
+    if (!matching_.layout_pool.layouts.buffers.empty())
+      matching_.layout_pool.layouts.of_call.push_back(layout);
+    Call call{pattern, 0, joint.form};
     call.communicator = channels_(channel.communicator, [&] {
       trace_.communicators.push_back({group, members.first_side});
       return trace_.communicators.size() - 1;
@@ -74,7 +77,7 @@ class LogAssembly {
 
  private:
   /// A matrix is built and checked only the first time that its rows come together.
-  Id pattern_of(const Matching::JointCall& joint, Id group) {
+  std::pair<Id, Id> pattern_and_layout_of(const Matching::JointCall& joint, Id group) {
     const Matching::Members& members = matching_.members_of(joint);
     const auto size = static_cast<Rank>(members.ranks.size());
     const auto [entry, added] = patterns_.try_emplace(joint.rows);
@@ -87,15 +90,18 @@ class LogAssembly {
 
     std::vector<Cell> sent;
     std::vector<Cell> received;
+    std::vector<RankLayout> layout;
     for (Rank i = 0; i < size; ++i) {
       const bool first = i < members.first_side || members.first_side == 0;
       const Rank first_peer = first ? members.first_side : 0;
       const Rank peers = first ? size - members.first_side : members.first_side;
       decode_row(matching_.rows[parts[i].send], i, first_peer, peers, sent);
       decode_row(matching_.rows[parts[i].receive], i, first_peer, peers, received);
+      layout.push_back(parts[i].layout);
     }
     report(disagreement(sent, transposed(std::move(received)), members.ranks));
-    return entry->second = builder_.pattern(group, std::move(sent));
+    return entry->second = {builder_.pattern(group, std::move(sent)),
+                            matching_.layout_pool.layout_for(std::move(layout))};
   }
 
   void report(const std::string& fault) {
@@ -108,7 +114,7 @@ class LogAssembly {
     trace_.notes.push_back(where + "; the senders' bytes are kept here and in every such call");
   }
 
-  const Matching& matching_;
+  Matching& matching_;
   bool trust_senders_;
   bool reported_ = false;
   Trace& trace_;
@@ -117,7 +123,7 @@ class LogAssembly {
   Renumbering channels_;
   Renumbering sites_;
   Id requests_ = 0;
-  std::unordered_map<Id, Id> patterns_;
+  std::unordered_map<Id, std::pair<Id, Id>> patterns_;
 };
 
 bool one_by_one(const std::vector<Event>& events) {
@@ -165,13 +171,22 @@ void add_timings(Matching& matching, std::span<const Id> order, Timings& timings
     require_memory(static_cast<double>(count * sizeof(T)), "joining the calls");
     to.reserve(count);
     for (const Id call : order) {
-      const T* first = from.data() + matching.calls[call].first;
+      const auto first = from.begin() + static_cast<std::ptrdiff_t>(matching.calls[call].first);
       to.insert(to.end(), first, first + matching.calls[call].arrived);
     }
     from = std::vector<T>();
   };
   take(matching.page_faults, timings.page_faults);
+  take(matching.faults_counted, timings.faults_counted);
   take(matching.spans, timings.spans);
+}
+
+template <class T>
+std::vector<OfRankInCall<T>> in_trace_order(std::vector<OfRankInCall<T>> list, std::span<const Id> numbers) {
+  for (OfRankInCall<T>& entry : list) entry.call = numbers[entry.call];
+  std::erase_if(list, [](const OfRankInCall<T>& entry) { return entry.call == no_id; });
+  std::ranges::sort(list, {}, &OfRankInCall<T>::key);
+  return list;
 }
 
 }  // namespace
@@ -194,7 +209,7 @@ void assemble(Matching matching, bool trust_senders, Trace& trace) {
   std::vector<std::span<const Id>> starts;
   for (const Id shared : matching.starts_of_rank) starts.emplace_back(matching.starts[shared]);
   const std::vector<Id> order = merge_orders(starts, members);
-  std::vector<Id> numbers(matching.calls.size());
+  std::vector<Id> numbers(matching.calls.size(), no_id);
   for (Id number = 0; number < order.size(); ++number) numbers[order[number]] = number;
   add_orders(matching, numbers, trace);
   matching.starts.clear();
@@ -202,6 +217,10 @@ void assemble(Matching matching, bool trust_senders, Trace& trace) {
   LogAssembly assembly(matching, trust_senders, trace);
   for (const Id call : order) assembly.add(matching.calls[call]);
   add_timings(matching, order, trace.timings);
+  trace.timings.states = in_trace_order(std::move(matching.states), numbers);
+  trace.timings.flights = in_trace_order(std::move(matching.flights), numbers);
+  trace.layouts = std::move(matching.layout_pool.layouts);
+  trace.tallies = matching.tallies.longest();
 }
 
 }  // namespace a2av

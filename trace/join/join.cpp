@@ -18,6 +18,15 @@ std::string ranks_text(const Group& ranks) {
   return fmt::format("rank{} {}", ranks.size() == 1 ? "" : "s", format_ranges(ranks, 32));
 }
 
+/// Unknown for a log that ends well but does not say when.
+std::int64_t run_ns(const RankLog& log) {
+  if (log.ended && !log.finalising_ns) return 0;
+  const std::int64_t last_ns =
+      std::max(log.finalising_ns.value_or(log.header.monotonic_ns),
+               log.calls.empty() ? log.header.monotonic_ns : log.calls.back().exit_ns);
+  return std::max<std::int64_t>(0, last_ns - log.header.monotonic_ns);
+}
+
 /// Gathers what the logs say beside their calls.
 class Description {
  public:
@@ -26,11 +35,7 @@ class Description {
   void add(const RankLog& log, Id clock) {
     const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
     if (added) trace_.hosts.push_back(log.header.host);
-    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock};
-    for (const auto& [function, tally] : log.tallies) {
-      if (tally.time_ns >= tallies_[function].time_ns)
-        tallies_[function] = {function, tally.calls, tally.time_ns};
-    }
+    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock, 0, run_ns(log)};
     left_out_.insert(log.left_out.begin(), log.left_out.end());
     if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);
     if (!log.ended) {
@@ -51,13 +56,11 @@ class Description {
     trace_.complete = unfinished_.empty();
     for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);
     trace_.notes.insert(trace_.notes.end(), left_out_.begin(), left_out_.end());
-    for (const auto& [function, tally] : tallies_) trace_.tallies.push_back(tally);
   }
 
  private:
   Trace& trace_;
   std::map<std::string, HostId> hosts_;
-  std::map<std::string, Tally> tallies_;
   std::set<std::string> left_out_;
   std::map<std::string, Group> unfinished_;
 };

@@ -103,6 +103,7 @@ Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank,
   calls.push_back({channel, record.sequence, record.form, no_id, 0, own.no_rows, spans.size()});
   spans.resize(spans.size() + own.ranks.size());
   page_faults.resize(spans.size());
+  faults_counted.resize(spans.size());
   return entry->second;
 }
 
@@ -138,6 +139,10 @@ void Matching::add(const RankLog& log) {
   for (const std::string& row : log.rows) row_ids.push_back(row_for(row));
   std::vector<Id> site_ids{no_id};
   for (const Site& site : log.sites) site_ids.push_back(site_for(site));
+  const std::vector<Id> layout_ids = layout_pool.add(log);
+  std::vector<Id> channel_ids;
+  for (const Membership membership : memberships) channel_ids.push_back(membership.channel);
+  tallies.add(log, channel_ids);
   make_room(log, memberships);
 
   std::unordered_map<RowLink, Id, Hash> own_links;
@@ -160,14 +165,28 @@ void Matching::add(const RankLog& log) {
     if (position == 0) call.site = site_ids[record.site];
     ++call.arrived;
     own_spans.push_back({call.first + position, {record.enter_ns, record.exit_ns}});
-    if (record.page_faults > 0) page_faults[call.first + position] = record.page_faults;
+    if (record.page_faults != rank_log::CallRecord::uncounted) {
+      faults_counted[call.first + position] = true;
+      if (record.page_faults > 0) page_faults[call.first + position] = record.page_faults;
+    }
 
     if (links.size() == no_id) fail("there are too many distinct matrices");
-    const RowLink link{call.rows, row_ids[record.send_row], row_ids[record.receive_row]};
+    const RowLink link{call.rows,
+                       row_ids[record.send_row],
+                       row_ids[record.receive_row],
+                       {layout_ids[record.send_layout], layout_ids[record.receive_layout]}};
     const auto [known, added] = own_links.try_emplace(link, static_cast<Id>(links.size()));
     if (added) links.push_back(link);
     call.rows = known->second;
   }
+  const auto keep = [&](const auto& own, auto& all) {
+    for (const auto& [index, value] : own) {
+      if (index < ids.size() && ids[index] != no_id)
+        all.push_back({ids[index], memberships[log.calls[index].channel].position, value});
+    }
+  };
+  keep(log.states, states);
+  keep(log.flights, flights);
   keep_order(log, std::move(ids));
   constexpr std::size_t max_held_logs = 16;
   if (held_.size() == max_held_logs || 32 * held_.size() * log.calls.size() > spans.size()) store_spans();

@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "trace/join/rank_log.hpp"
+#include "trace/join/layout_pool.hpp"
+#include "trace/join/tallies.hpp"
 
 namespace a2av {
 
@@ -34,6 +35,7 @@ class Matching {
     Id before = no_id;
     Id send = 0;
     Id receive = 0;
+    RankLayout layout{};
 
     bool operator==(const RowLink&) const = default;
   };
@@ -68,6 +70,11 @@ class Matching {
   std::vector<JointCall> calls;
   std::vector<Span> spans;
   std::vector<std::uint32_t> page_faults;
+  std::vector<bool> faults_counted;
+  std::vector<OfRankInCall<State>> states;  ///< in no order, like the flights
+  std::vector<OfRankInCall<Flight>> flights;
+  LayoutPool layout_pool;
+  Tallies tallies;
   /// Orders in which ranks started their calls; neighbouring ranks with the same order share it.
   std::vector<std::vector<Id>> starts{1};
   std::vector<Id> starts_of_rank;
@@ -89,7 +96,8 @@ class Matching {
       return key.second + key.first * odd;
     }
     std::size_t operator()(const RowLink& link) const {
-      return (link.send * odd + link.receive) * odd + link.before;
+      return (((link.send * odd + link.receive) * odd + link.layout.send) * odd + link.layout.receive) * odd +
+             link.before;
     }
   };
 

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
+#include "trace/file/shared_codes.hpp"
 #include "trace/model/validate.hpp"
 
 namespace a2av {
@@ -125,7 +126,11 @@ rank_log::CallRecord repeat_of_last_call(const RankLog& log) {
 void add_with_times(rank_log::CallRecord call, ByteReader& reader, RankLog& log) {
   call.enter_ns = checked_time((log.calls.empty() ? 0 : log.calls.back().exit_ns) + read_time(reader));
   call.exit_ns = checked_time(call.enter_ns + read_duration(reader));
-  call.page_faults = std::exchange(log.next_faults, 0);
+  call.page_faults = std::exchange(log.next_faults, rank_log::CallRecord::uncounted);
+  if (!reader.done()) {
+    call.send_layout = reader.below(log.layouts.size() + 1);
+    call.receive_layout = reader.below(log.layouts.size() + 1);
+  }
   log.calls.push_back(call);
 }
 
@@ -151,14 +156,27 @@ void read_record(ByteReader& reader, RankLog& log) {
     case Record::tally: {
       Tally& tally = log.tallies[function_name(form_of_code(reader.varint()))];
       ++tally.calls;
-      tally.time_ns = checked_time(tally.time_ns + read_duration(reader));
+      const std::int64_t duration_ns = read_duration(reader);
+      tally.time_ns = checked_time(tally.time_ns + duration_ns);
+      if (!reader.done())
+        log.tallied.push_back({reader.below(log.channels.size()), reader.varint(), duration_ns});
       break;
     }
+    case Record::datatype: log.datatypes.push_back(read_datatype(reader)); break;
+    case Record::layout: log.layouts.push_back(read_buffer_layout(reader, log.datatypes.size())); break;
+    case Record::state: log.states.emplace_back(log.calls.size(), read_state(reader)); break;
+    case Record::flight:
+      log.flights.emplace_back(log.calls.size(), Flight{read_duration(reader), read_duration(reader)});
+      break;
+    case Record::finalising: log.finalising_ns = read_time(reader); break;
     case Record::left_out: log.left_out.emplace_back(reader.rest()); break;
     case Record::stopped: log.stopped = reader.rest(); break;
     case Record::end: log.ended = true; break;
     case Record::lost: log.lost = reader.rest(); break;
-    case Record::resumed: log.ended = false; break;
+    case Record::resumed:
+      log.ended = false;
+      log.finalising_ns.reset();
+      break;
     default: break;  // a record that is not needed to understand the others
   }
 }

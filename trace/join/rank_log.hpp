@@ -49,6 +49,13 @@ struct LoggedChannel {
   RankRuns remote{};
 };
 
+/// A blocking MPI_Alltoall that was only counted and timed. Its members number those on a channel alike.
+struct TalliedCall {
+  Id channel = 0;
+  std::uint64_t sequence = 0;
+  std::int64_t duration_ns = 0;
+};
+
 struct RankLog {
   LogHeader header;
   std::vector<ClockOffset> clock_offsets{};
@@ -56,7 +63,14 @@ struct RankLog {
   std::vector<std::string> rows{};  ///< as logged; see `decode_row`
   std::vector<Site> sites{};
   std::vector<rank_log::CallRecord> calls{};
-  std::uint32_t next_faults = 0;  ///< read ahead of their call
+  std::uint32_t next_faults = rank_log::CallRecord::uncounted;  ///< read ahead of their call
+  std::vector<Datatype> datatypes{};
+  std::vector<BufferLayout> layouts{};
+  /// By index into `calls`. The last may lack its call.
+  std::vector<std::pair<std::size_t, State>> states{};
+  std::vector<std::pair<std::size_t, Flight>> flights{};
+  std::vector<TalliedCall> tallied{};
+  std::optional<std::int64_t> finalising_ns{};
   std::map<std::string, Tally> tallies{};
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say

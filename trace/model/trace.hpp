@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,6 +10,8 @@
 
 #include "base/ids.hpp"
 #include "trace/model/form.hpp"
+#include "trace/model/layouts.hpp"
+#include "trace/model/state.hpp"
 
 namespace a2av {
 
@@ -76,6 +79,31 @@ struct CallTiming {
   bool operator==(const CallTiming&) const = default;
 };
 
+/// A nonblocking call between its start and its completion, in nanoseconds from its entry.
+struct Flight {
+  std::int64_t returned_ns = 0;  ///< from the start
+  std::int64_t awaited_ns = 0;   ///< the entry of the first Wait or Test
+
+  bool operator==(const Flight&) const = default;
+};
+
+/// Something that is known of only some ranks in some calls. Lists of them go by call, then position.
+template <class T>
+struct OfRankInCall {
+  Id call = 0;
+  Rank position = 0;
+  T value{};
+
+  [[nodiscard]] std::pair<Id, Rank> key() const { return {call, position}; }
+  bool operator==(const OfRankInCall&) const = default;
+};
+
+template <class T>
+const T* find_of_rank(const std::vector<OfRankInCall<T>>& list, Id call, Rank position) {
+  const auto found = std::ranges::lower_bound(list, std::pair(call, position), {}, &OfRankInCall<T>::key);
+  return found != list.end() && found->call == call && found->position == position ? &found->value : nullptr;
+}
+
 struct Timings {
   /// True if all spans lie on one time line. If not, each call starts at 0, and its durations and arrivals
   /// may come from different runs.
@@ -83,6 +111,10 @@ struct Timings {
   std::vector<CallTiming> calls;  ///< empty, or one per call
   std::vector<Span> spans;
   std::vector<std::uint32_t> page_faults{};  ///< empty, or one count per span
+  /// Empty, or per span: its page faults were counted. The others have 0.
+  std::vector<bool> faults_counted{};
+  std::vector<OfRankInCall<State>> states{};  ///< of the calls that were probed
+  std::vector<OfRankInCall<Flight>> flights{};
 
   bool operator==(const Timings&) const = default;
 };
@@ -108,6 +140,7 @@ struct Process {
   std::string cpus{};
   Id clock = 0;  ///< ranks that share it have no clock error between them
   std::int64_t clock_error_ns = 0;
+  std::int64_t run_ns = 0;  ///< from MPI_Init to MPI_Finalize, or to its last record; 0 if unknown
 
   bool operator==(const Process&) const = default;
 };
@@ -117,6 +150,7 @@ struct Tally {
   std::string function;
   std::uint64_t calls = 0;
   std::int64_t time_ns = 0;
+  std::optional<std::int64_t> wait_ns{};  ///< the part of it before the last rank came
 
   bool operator==(const Tally&) const = default;
 };
@@ -138,6 +172,7 @@ struct Trace {
   /// Only for ranks that did not simply start and complete their calls one by one, in the order of `calls`.
   std::map<Rank, std::vector<Event>> orders;
   Timings timings;
+  Layouts layouts;
 
   bool complete = true;
   std::vector<Site> sites;

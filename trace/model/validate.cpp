@@ -115,6 +115,44 @@ void validate_timings(const Trace& trace) {
   }
 }
 
+template <class T>
+void validate_of_ranks(const Trace& trace, const std::vector<OfRankInCall<T>>& list) {
+  const OfRankInCall<T>* last = nullptr;
+  for (const OfRankInCall<T>& entry : list) {
+    require(entry.call < trace.calls.size() && entry.position < trace.spans_of(entry.call).size() &&
+                (last == nullptr || last->key() < entry.key()),
+            "a state or a flight does not fit the timings");
+    last = &entry;
+  }
+}
+
+void validate_surroundings(const Trace& trace) {
+  const Timings& timings = trace.timings;
+  require(timings.faults_counted.empty() || timings.faults_counted.size() == timings.page_faults.size(),
+          "the page faults do not fit the timings");
+  validate_of_ranks(trace, timings.states);
+  validate_of_ranks(trace, timings.flights);
+  for (const auto& [call, position, flight] : timings.flights) {
+    const Span span = trace.spans_of(call)[position];
+    require(0 <= flight.returned_ns && flight.returned_ns <= flight.awaited_ns &&
+                flight.awaited_ns <= span.exit_ns - span.enter_ns,
+            "a flight lies outside its call");
+  }
+}
+
+/// Whether a layout suits its call's bytes is left to the replay, which can do without it.
+void validate_layouts(const Trace& trace) {
+  const Layouts& all = trace.layouts;
+  require(all.of_call.empty() || all.of_call.size() == trace.calls.size(),
+          "the layouts do not fit the calls");
+  for (Id call = 0; call < all.of_call.size(); ++call) {
+    const Id layout = all.of_call[call];
+    require(layout == no_id || (layout < all.layouts.size() &&
+                                all.layouts[layout].size() == trace.group_of(trace.calls[call]).size()),
+            "the layouts do not fit the calls");
+  }
+}
+
 void validate_description(const Trace& trace) {
   require(trace.processes.empty() || trace.processes.size() == trace.ranks,
           "the processes do not fit the ranks");
@@ -123,6 +161,7 @@ void validate_description(const Trace& trace) {
             "a rank has an unknown host");
     require(process.clock_error_ns >= unknown_clock_error && process.clock_error_ns < max_time_ns,
             "a clock error is out of range");
+    require(process.run_ns >= 0, "a run has a negative length");
   }
   double grid_ranks = 1;
   for (const Rank extent : trace.grid) grid_ranks *= extent;
@@ -143,6 +182,8 @@ void validate(const Trace& trace) {
   validate_calls(trace);
   validate_orders(trace);
   validate_timings(trace);
+  validate_surroundings(trace);
+  validate_layouts(trace);
   validate_description(trace);
 }
 

@@ -12,10 +12,13 @@ using MPI_Group = struct MPI_ABI_Group*;
 using MPI_Info = struct MPI_ABI_Info*;
 using MPI_Op = struct MPI_ABI_Op*;
 using MPI_Request = struct MPI_ABI_Request*;
+using MPI_Aint = std::intptr_t;
 using MPI_Count = std::int64_t;
 struct MPI_Status;
 using MPI_Comm_copy_attr_function = int(MPI_Comm, int, void*, void*, void*, int*);
 using MPI_Comm_delete_attr_function = int(MPI_Comm, int, void*, void*);
+using MPI_Type_copy_attr_function = int(MPI_Datatype, int, void*, void*, void*, int*);
+using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 
 #define MPI_MIN reinterpret_cast<MPI_Op>(0x22)
 #define MPI_COMM_NULL reinterpret_cast<MPI_Comm>(0x100)
@@ -30,6 +33,19 @@ using MPI_Comm_delete_attr_function = int(MPI_Comm, int, void*, void*);
 #define MPI_IN_PLACE reinterpret_cast<void*>(1)
 #define MPI_STATUS_IGNORE nullptr
 #define MPI_COMM_NULL_COPY_FN nullptr
+#define MPI_TYPE_NULL_COPY_FN nullptr
+#define MPI_ORDER_C 12
+#define MPI_COMBINER_DUP 102
+#define MPI_COMBINER_CONTIGUOUS 103
+#define MPI_COMBINER_VECTOR 104
+#define MPI_COMBINER_HVECTOR 105
+#define MPI_COMBINER_INDEXED 106
+#define MPI_COMBINER_HINDEXED 107
+#define MPI_COMBINER_INDEXED_BLOCK 108
+#define MPI_COMBINER_HINDEXED_BLOCK 109
+#define MPI_COMBINER_STRUCT 110
+#define MPI_COMBINER_SUBARRAY 111
+#define MPI_COMBINER_RESIZED 116
 #define MPI_SUCCESS 0
 #define MPI_KEYVAL_INVALID 0
 #define MPI_UNDEFINED (-32766)
@@ -61,6 +77,13 @@ int PMPI_Query_thread(int*);
 int PMPI_Recv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status*);
 int PMPI_Request_get_status(MPI_Request, int*, MPI_Status*);
 int PMPI_Send(const void*, int, MPI_Datatype, int, int, MPI_Comm);
+int PMPI_Type_create_keyval(MPI_Type_copy_attr_function*, MPI_Type_delete_attr_function*, int*, void*);
+int PMPI_Type_free(MPI_Datatype*);
+int PMPI_Type_get_contents(MPI_Datatype, int, int, int, int*, MPI_Aint*, MPI_Datatype*);
+int PMPI_Type_get_envelope(MPI_Datatype, int*, int*, int*, int*);
+int PMPI_Type_get_extent_x(MPI_Datatype, MPI_Count*, MPI_Count*);
+int PMPI_Type_get_true_extent_x(MPI_Datatype, MPI_Count*, MPI_Count*);
+int PMPI_Type_set_attr(MPI_Datatype, int, void*);
 int PMPI_Type_size_x(MPI_Datatype, MPI_Count*);
 int PMPI_Wait(MPI_Request*, MPI_Status*);
 }

@@ -2,6 +2,7 @@
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
+#include "report/text/result_text.hpp"
 
 namespace a2av::page {
 
@@ -28,7 +29,8 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
   for (const auto& [name, weight, ratio] : named_ratios(baseline.first(), comparison)) {
     if (!std::isnan(ratio.baseline))
       ratios.add({name, ratio.ratio.value, ratio.ratio.low, ratio.ratio.high,
-                  std::string(name_in(verdict_names, ratio.verdict)), ratio.baseline, ratio.other});
+                  comparison.agreement ? "" : std::string(name_in(verdict_names, ratio.verdict)),
+                  ratio.baseline, ratio.other});
   }
   block.figures.push_back(ratios);
   Figure differences{
@@ -48,6 +50,10 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
            : ""},
       {"Baseline", format_time(total.baseline), first},
       {"Other", format_time(total.other), second}};
+  if (comparison.agreement) {
+    summary.headlines[0] = {"Agreement", distance_text(comparison.agreement->value),
+                            "of the application's time"};
+  }
   for (const Difference& difference : comparison.differences)
     summary.findings.push_back(fmt::format("They also differ in {}: {} against {}.", difference.what,
                                            difference.other, difference.baseline));

@@ -1,0 +1,94 @@
+#include "capture/log/prober.hpp"
+
+#include <cerrno>
+
+namespace a2av::capture {
+namespace {
+
+constexpr std::int64_t budget_parts = 500;
+
+/// The probes' system calls fail by design.
+class KeptErrno {
+ public:
+  KeptErrno() = default;
+  KeptErrno(const KeptErrno&) = delete;
+  KeptErrno& operator=(const KeptErrno&) = delete;
+  ~KeptErrno() { errno = value_; }
+
+ private:
+  int value_ = errno;
+};
+
+}  // namespace
+
+State Probed::finish() {
+  const KeptErrno kept;
+  send.finish();
+  receive.finish();
+  return {send.found, receive.found, coldness};
+}
+
+Prober::Prober() : budget_(monotonic_ns(), budget_parts) {
+  const KeptErrno kept;
+  probes::CacheSweeper sweeper(0);
+  sweeper.allocate();
+  canary_.emplace(sweeper);
+  buffers_.emplace(sweeper);
+}
+
+void Prober::arm() {
+  const std::int64_t now_ns = monotonic_ns();
+  canary_->train();
+  warmed_ns_.store(monotonic_ns(), std::memory_order_relaxed);
+  budget_.charge(now_ns, warmed_ns_ - now_ns);
+  resting_ = 0;
+  armed_ = true;
+}
+
+void Prober::keep_warm(std::int64_t now_ns) {
+  // Little cools down in less, and calls that follow each other so closely would feel it.
+  constexpr std::int64_t least_interval_ns = 5'000;
+  if (now_ns - warmed_ns_.load(std::memory_order_relaxed) < least_interval_ns) return;
+  warmed_ns_.store(now_ns, std::memory_order_relaxed);
+  canary_->warm();
+  budget_.charge(now_ns, monotonic_ns() - now_ns);
+  if (!budget_.allows(now_ns)) armed_ = false;
+}
+
+/// A probe warms what it looks at, so most calls of a kind are left as they are, and ever more of them. The
+/// steps are irregular, so as not to keep time with the application's loops.
+bool Prober::is_due(std::uint64_t hash) {
+  Kind& kind = kinds_[hash % kinds_.size()];
+  if (kind.hash != hash) kind = {hash};
+  if (kind.met++ != kind.next) return false;
+  const std::uint32_t irregular = kind.met * 0x9E3779B9 >> 30;
+  kind.next += 3 + irregular + kind.met / 16;
+  return true;
+}
+
+std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void(Footprints&)>& describe) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !armed_.exchange(false)) return std::nullopt;
+  if (!is_due(kind)) {
+    resting_ = ++not_due_ / 8;
+    return std::nullopt;
+  }
+  not_due_ = 0;
+  const Coldness coldness = canary_->coldness();
+  const KeptErrno kept;
+  footprints_.send.clear();
+  footprints_.receive.clear();
+  describe(footprints_);
+  return Probed{buffers_->look(footprints_.send), buffers_->look(footprints_.receive), coldness};
+}
+
+/// A program's first calls are not like the rest, so what has been saved is spread over many.
+void Prober::charge(std::int64_t now_ns, std::int64_t spent_ns) {
+  constexpr std::int64_t calls_to_last = 256;
+  const std::int64_t left_ns = std::max({budget_.left_ns(now_ns), 4 * spent_ns, std::int64_t{1}});
+  budget_.charge(now_ns, spent_ns);
+  rested_ns_ = std::max(now_ns, rested_ns_.load()) + std::min(spent_ns, Budget::advance_ns) * budget_parts;
+  resting_ += static_cast<std::uint32_t>(calls_to_last * spent_ns / left_ns);
+}
+
+}  // namespace a2av::capture

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "base/datatype.hpp"
+
+namespace a2av::capture {
+
+/// A datatype that a call has used with success, for as long as its handle is valid.
+struct KnownType {
+  Bytes size = 0;
+  std::int64_t extent = 0;
+  bool described = true;
+  std::shared_ptr<const Datatype> shape{};  ///< null if it is contiguous, or not described
+  Id logged = no_id;                        ///< the shape's number in the log; only under the log's lock
+};
+
+/// Call it whenever MPI comes into use: a keyval ends with the last session.
+void start_tracking_datatypes();
+
+/// Of a valid datatype.
+KnownType* learn_type(MPI_Datatype type);
+/// Of any handle, without asking MPI. Null unless it has been learnt.
+KnownType* recall_type(MPI_Datatype type);
+
+}  // namespace a2av::capture

@@ -1,0 +1,111 @@
+#include "replay/plan/states.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+namespace a2av::replay {
+namespace {
+
+/// The smallest that there are, and so what a page fault stands for where no probe says more.
+constexpr Bytes least_page_bytes = 4096;
+
+/// Numbers within a factor of about 4 are alike.
+Id magnitude(std::uint64_t number) { return static_cast<Id>(std::bit_width(number) + 1) / 2; }
+
+/// What can be seen of a call that was not probed. No id is "any".
+struct Traits {
+  Id site = no_id;
+  Id kind = no_id;
+  Id size = no_id;
+  Id faults = no_id;
+  Id gap = no_id;
+
+  auto operator<=>(const Traits&) const = default;
+};
+
+/// From the closest likeness to none.
+std::array<Traits, 10> likenesses(const Traits& call) {
+  const auto [site, kind, size, faults, gap] = call;
+  return {{{site, kind, size, faults, gap},
+           {site, kind, size, faults},
+           {site, no_id, size, faults, gap},
+           {site, no_id, size, faults},
+           {site, kind, size, no_id, gap},
+           {site, kind, size},
+           {no_id, no_id, size, faults, gap},
+           {no_id, no_id, size, no_id, gap},
+           {no_id, no_id, size},
+           {}}};
+}
+
+Id nearest(const std::vector<Id>& sorted, Id call) {
+  const auto after = std::ranges::lower_bound(sorted, call);
+  if (after == sorted.begin()) return *after;
+  return after == sorted.end() || call - *(after - 1) < *after - call ? *(after - 1) : *after;
+}
+
+/// A count of faults is exact, but does not say how large the pages were. A probe of a call with faults does.
+Bytes unmapped_bytes(std::optional<std::uint32_t> faults, Bytes bytes, const FoundBuffer& probed,
+                     std::optional<std::uint32_t> probed_faults) {
+  const double seen = probed.share(Location::unmapped) * static_cast<double>(bytes);
+  if (!faults) faults = probed_faults;
+  if (!faults) return static_cast<Bytes>(seen);
+  const double by_probe = probed_faults.value_or(0) == 0 ? 0 : seen * *faults / *probed_faults;
+  const auto by_count = static_cast<double>(*faults * least_page_bytes);
+  return std::min(bytes, static_cast<Bytes>(by_probe > 2 * by_count ? by_probe : by_count));
+}
+
+}  // namespace
+
+void add_states(const Trace& trace, std::span<const std::int64_t> gaps_ns, Plan& plan) {
+  const Timings& timings = trace.timings;
+  if (timings.page_faults.empty() && timings.states.empty()) return;
+  const auto position_in = [&](const PlannedCall& call) {
+    return plan.communicators[call.communicator].position;
+  };
+  const auto faults_of = [&](const PlannedCall& call) -> std::optional<std::uint32_t> {
+    if (timings.page_faults.empty() || trace.spans_of(call.id).empty()) return std::nullopt;
+    const std::uint64_t span = timings.calls[call.id].first + position_in(call);
+    if (!timings.faults_counted.empty() && !timings.faults_counted[span]) return std::nullopt;
+    return timings.page_faults[span];
+  };
+  std::vector<std::pair<Bytes, Bytes>> bytes_of_kind;
+  for (const PlannedKind& kind : plan.kinds)
+    bytes_of_kind.emplace_back(exchange::buffer_bytes(kind.sends), exchange::buffer_bytes(kind.receives));
+  const auto traits_of = [&](Id index) {
+    const PlannedCall& call = plan.calls[index];
+    const auto [sent, received] = bytes_of_kind[call.kind];
+    const auto faults = faults_of(call);
+    return Traits{trace.calls[call.id].site, call.kind, magnitude(sent + received),
+                  faults ? magnitude(*faults) : no_id, magnitude(static_cast<std::uint64_t>(gaps_ns[index]))};
+  };
+
+  std::map<Traits, std::vector<Id>> probed;
+  for (Id index = 0; index < plan.calls.size(); ++index) {
+    PlannedCall& call = plan.calls[index];
+    const State* state = find_of_rank(timings.states, call.id, position_in(call));
+    if (state == nullptr) continue;
+    call.surroundings.state = static_cast<Id>(plan.states.size());
+    call.surroundings.probed = true;
+    plan.states.push_back(*state);
+    for (const Traits& likeness : likenesses(traits_of(index))) probed[likeness].push_back(index);
+  }
+
+  for (Id index = 0; index < plan.calls.size(); ++index) {
+    PlannedCall& call = plan.calls[index];
+    const PlannedCall* model = &call;
+    for (const Traits& likeness : likenesses(traits_of(index))) {
+      const auto alike = probed.find(likeness);
+      if (alike == probed.end()) continue;
+      model = &plan.calls[nearest(alike->second, index)];
+      break;
+    }
+    const Id state = call.surroundings.state = model->surroundings.state;
+    call.surroundings.unmapped_bytes =
+        unmapped_bytes(faults_of(call), bytes_of_kind[call.kind].second,
+                       state == no_id ? FoundBuffer() : plan.states[state].receive, faults_of(*model));
+  }
+}
+
+}  // namespace a2av::replay

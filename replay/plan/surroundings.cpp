@@ -1,0 +1,63 @@
+#include "replay/plan/surroundings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "replay/plan/states.hpp"
+#include "trace/model/call_times.hpp"
+
+namespace a2av::replay {
+
+SurroundingsPlanner::SurroundingsPlanner(const Trace& trace) : trace_(trace) {
+  if (!trace.timed()) return;
+  const TraceTimes times(trace);
+  arrivals_.resize(trace.calls.size());
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    if (!trace.timings.calls[call].arrivals) continue;
+    const auto [first, last] = std::ranges::minmax(trace.spans_of(call), {}, &Span::enter_ns);
+    const auto spread_ns = static_cast<double>(last.enter_ns - first.enter_ns);
+    // A spread that the clocks' error could account for is not known to be one.
+    if (spread_ns <= 1e9 * times.clock_error_of(trace.patterns[trace.calls[call].pattern].group)) continue;
+    arrivals_[call] = {first.enter_ns, std::min(1.0, max_pause_ns / spread_ns)};
+  }
+}
+
+std::vector<std::int64_t> SurroundingsPlanner::add_times(Plan& plan) const {
+  std::vector<std::int64_t> gaps(plan.calls.size());
+  std::int64_t left_mpi_ns = 0;
+  const auto pause_until = [&](std::int64_t ns) {
+    return std::clamp<std::int64_t>(ns - left_mpi_ns, 0, max_pause_ns);
+  };
+  PlannedCall* just_completed = nullptr;
+  for (const Event event : plan.order) {
+    PlannedCall& call = plan.calls[event.call];
+    if (trace_.spans_of(call.id).empty()) continue;
+    const Rank position = plan.communicators[call.communicator].position;
+    const Span span = trace_.spans_of(call.id)[position];
+    const Flight* flight = find_of_rank(trace_.timings.flights, call.id, position);
+    Surroundings& around = call.surroundings;
+    if (event.completes) {
+      if (flight != nullptr) around.before_wait_ns = pause_until(span.enter_ns + flight->awaited_ns);
+      if (just_completed != nullptr && span.exit_ns == left_mpi_ns)
+        just_completed->surroundings.ends_with_next = true;
+      left_mpi_ns = span.exit_ns;
+    } else {
+      const Arrivals& arrivals = arrivals_[call.id];
+      around.arrival_ns =
+          std::llround(static_cast<double>(span.enter_ns - arrivals.first_ns) * arrivals.scale);
+      gaps[event.call] = pause_until(span.enter_ns);
+      // Without flights, the time inside the last start cannot be told from work.
+      if (!trace_.timings.flights.empty() || just_completed != nullptr)
+        around.before_start_ns = gaps[event.call];
+      left_mpi_ns = span.enter_ns + (flight != nullptr ? flight->returned_ns : 0);
+    }
+    just_completed = event.completes ? &call : nullptr;
+  }
+  return gaps;
+}
+
+void SurroundingsPlanner::add_to(Plan& plan) const {
+  if (trace_.timed()) add_states(trace_, add_times(plan), plan);
+}
+
+}  // namespace a2av::replay

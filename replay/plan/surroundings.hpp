@@ -1,0 +1,33 @@
+#pragma once
+
+#include "replay/plan/plan.hpp"
+
+namespace a2av::replay {
+
+/// A rank's waits and pauses are cut to this, so that a long run still replays in moments.
+inline constexpr std::int64_t max_pause_ns = 250'000'000;
+
+/// Gives a plan's calls what surrounded them in the application. Only entries, the work between calls, page
+/// faults and states are used. A call's own duration never steers the replay.
+class SurroundingsPlanner {
+ public:
+  /// The trace must outlive it.
+  explicit SurroundingsPlanner(const Trace& trace);
+
+  void add_to(Plan& plan) const;
+
+ private:
+  /// How a call's recorded entries become delays.
+  struct Arrivals {
+    std::int64_t first_ns = 0;
+    double scale = 0;
+  };
+
+  /// Returns the gap before each call.
+  std::vector<std::int64_t> add_times(Plan& plan) const;
+
+  const Trace& trace_;
+  std::vector<Arrivals> arrivals_;
+};
+
+}  // namespace a2av::replay

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "result/result.hpp"
+#include "trace/model/state.hpp"
+
+namespace a2av::replay {
+
+/// What the application's probes saw, and the replay's in the same calls. Ranks add theirs up as plain
+/// doubles.
+struct StateSums {
+  struct Side {
+    std::array<double, known_locations.size()> bytes{};
+    /// Sums of log(1 + coldness), so that one interrupted probe counts for little.
+    double caches = 0;
+    double branches = 0;
+  };
+
+  void add_buffer(const FoundBuffer& wanted, const FoundBuffer& found, Bytes bytes);
+  void add_coldness(Coldness wanted, Coldness found);
+  /// Nothing without a probe.
+  [[nodiscard]] std::optional<StateCheck> summary() const;
+
+  double probes = 0;
+  double cache_readings = 0;
+  double branch_readings = 0;
+  Side recorded;
+  Side replayed;
+};
+
+}  // namespace a2av::replay
