@@ -70,7 +70,7 @@ std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || !armed_.exchange(false)) return std::nullopt;
   if (!is_due(kind)) {
-    resting_ = ++not_due_ / 8;
+    resting_ = ++not_due_ / 2;
     return std::nullopt;
   }
   not_due_ = 0;
@@ -87,7 +87,8 @@ void Prober::charge(std::int64_t now_ns, std::int64_t spent_ns) {
   constexpr std::int64_t calls_to_last = 256;
   const std::int64_t left_ns = std::max({budget_.left_ns(now_ns), 4 * spent_ns, std::int64_t{1}});
   budget_.charge(now_ns, spent_ns);
-  rested_ns_ = std::max(now_ns, rested_ns_.load()) + std::min(spent_ns, Budget::advance_ns) * budget_parts;
+  rested_ns_ = std::max(now_ns, rested_ns_.load()) +
+               std::min(spent_ns, Budget::advance_ns) * budget_parts * (1 + 4 * std::int64_t{not_due_});
   resting_ += static_cast<std::uint32_t>(calls_to_last * spent_ns / left_ns);
 }
 

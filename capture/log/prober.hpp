@@ -78,8 +78,8 @@ class Prober {
   std::optional<probes::BufferProbe> buffers_;
   std::optional<probes::Canary> canary_;
   std::atomic<std::int64_t> warmed_ns_ = 0;
-  std::uint32_t not_due_ = 0;  ///< calls that it was armed for in vain, since the last probe
-  Footprints footprints_;      ///< kept, so that probing leaves the application's heap alone
+  std::atomic<std::uint32_t> not_due_ = 0;  ///< calls that it was armed for in vain, since the last probe
+  Footprints footprints_;                   ///< kept, so that probing leaves the application's heap alone
   std::array<std::atomic<std::uintptr_t>, 256> addresses_{};
   std::array<Kind, 1024> kinds_{};
 };

@@ -5,10 +5,10 @@
 namespace a2av::capture {
 namespace {
 
-constexpr std::uint64_t reach_ticks = 50'000;
+constexpr std::uint64_t reach_ticks = 250'000;
 /// A reading that took longer was interrupted or missed the cache, and would make a poor anchor.
 constexpr std::uint64_t max_reading_ticks = 250;
-constexpr std::int64_t calibration_ns = 1'000'000;
+constexpr std::int64_t calibration_ns = 4'000'000;
 
 bool kernel_uses_counter() {
   std::FILE* file = std::fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");

@@ -8,7 +8,7 @@
 
 namespace a2av::capture {
 
-/// The monotonic clock at a third of the cost, for calls that follow each other closely. Within about 20 us
+/// The monotonic clock at a third of the cost, for calls that follow each other closely. Within about 100 us
 /// of a real reading, the processor's time-stamp counter gives the time since. That is done only where the
 /// kernel derives the monotonic clock from that counter itself. It never runs backwards.
 class QuickClock {

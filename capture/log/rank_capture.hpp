@@ -31,7 +31,14 @@ class RankCapture {
   std::int64_t now_ns() { return clock_.now_ns(); }
 
   Prober& prober() { return prober_; }
-  Budget& fault_budget() { return fault_budget_; }
+  [[nodiscard]] bool may_count_faults(std::int64_t now_ns) const { return fault_budget_.allows(now_ns); }
+  /// While the counts find nothing, they thin out.
+  void charge_fault_count(std::int64_t now_ns, std::int64_t spent_ns, std::uint32_t faults) {
+    constexpr int most = 16;
+    const int price = faults > 0 ? 1 : std::min(most, fault_price_.load(std::memory_order_relaxed) + 1);
+    fault_price_.store(price, std::memory_order_relaxed);
+    fault_budget_.charge(now_ns, price * spent_ns);
+  }
   /// Call it last in a call that is recorded in full.
   void arm_prober(std::int64_t exit_ns) {
     if (prober_.wants_arming(exit_ns) && !paused_.load(std::memory_order_relaxed)) [[unlikely]]
@@ -106,6 +113,7 @@ class RankCapture {
   std::atomic<bool> threads_;
   QuickClock clock_;
   Budget fault_budget_;
+  std::atomic<int> fault_price_ = 1;
   std::string problem_;
   std::string token_;
   std::mutex mutex_;

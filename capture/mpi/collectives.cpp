@@ -31,6 +31,7 @@ struct Sample {
   std::optional<Probed> probed;
   long faults_before = -1;
   std::int64_t counting_ns = 0;
+  std::optional<State> found;
 };
 
 /// The arguments may be wrong, so only handles that an earlier call has shown to be valid are looked into.
@@ -58,15 +59,14 @@ std::optional<Probed> probe(const Interception& interception, Arguments<Side> ca
 /// Returns the time at which the call then begins.
 template <class Side>
 [[gnu::noinline]] std::int64_t begin_sample(const Interception& interception, const Arguments<Side>& call,
-                                            std::int64_t now_ns, std::optional<Sample>& begun) {
-  Sample& sample = begun.emplace();
+                                            std::int64_t now_ns, Sample& sample) {
   if (rank_capture->prober().armed()) {
     rank_capture->guarded([&] { sample.probed = probe(interception, call); });
     const std::int64_t began_ns = std::exchange(now_ns, rank_capture->now_ns());
     rank_capture->prober().charge(now_ns, now_ns - began_ns);
   }
   // Page faults show how much of the receive buffer was freshly mapped, which can triple a call's time.
-  if (call.form.mode != Mode::blocking || !(sample.probed || rank_capture->fault_budget().allows(now_ns)))
+  if (call.form.mode != Mode::blocking || !(sample.probed || rank_capture->may_count_faults(now_ns)))
     return now_ns;
   sample.faults_before = page_faults();
   const std::int64_t counted_ns = rank_capture->now_ns();
@@ -75,16 +75,16 @@ template <class Side>
 }
 
 [[gnu::noinline]] void end_sample(Sample& sample, bool send_moved, bool receive_moved,
-                                  rank_log::CallRecord& record, std::optional<State>& state) {
+                                  rank_log::CallRecord& record) {
   if (sample.faults_before >= 0) {
     record.page_faults = static_cast<std::uint32_t>(page_faults() - sample.faults_before);
-    rank_capture->fault_budget().charge(record.exit_ns, 2 * sample.counting_ns);
+    rank_capture->charge_fault_count(record.exit_ns, 2 * sample.counting_ns, record.page_faults);
   }
   if (!sample.probed) return;
   sample.probed->send.found.moved = send_moved;
   sample.probed->receive.found.moved = receive_moved;
   if (record.form.mode != Mode::blocking) return;
-  state = sample.probed->finish();
+  sample.found = sample.probed->finish();
   rank_capture->prober().charge(record.exit_ns, rank_capture->now_ns() - record.exit_ns);
 }
 
@@ -97,10 +97,9 @@ template <class Side>
 
 template <class Side>
 [[gnu::noinline]] OpenCall open_call(const Arguments<Side>& call, std::size_t peers,
-                                     const rank_log::CallRecord& record,
-                                     const std::optional<Sample>& sample) {
+                                     const rank_log::CallRecord& record, const Sample* sample) {
   OpenCall open{record, true};
-  if (sample && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
+  if (sample != nullptr && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
   if (call.form.mode != Mode::persistent) return open;
   auto footprints = std::make_shared<Footprints>();
   if (!call.form.in_place) add_footprint(call.send, peers, footprints->send);
@@ -117,13 +116,11 @@ std::uint32_t channel_of(CommunicatorState& state, Recorder& recorder) {
 
 template <class Side>
 void record_in_full(const Interception& interception, Arguments<Side> call, rank_log::CallRecord& record,
-                    std::optional<Sample>& sample) {
+                    Sample* sample) {
   const bool in_place = call.form.in_place;
   const bool send_moved = !in_place && rank_capture->prober().note_buffer(call.send.buffer);
   const bool receive_moved = rank_capture->prober().note_buffer(call.receive.buffer);
-  std::optional<State> found;
-  if (sample) [[unlikely]]
-    end_sample(*sample, send_moved, receive_moved, record, found);
+  if (sample != nullptr) end_sample(*sample, send_moved, receive_moved, record);
   CommunicatorState& state = state_of(call.comm);
   const Members& members = *state.members;
   const std::size_t peers = members.peers();
@@ -155,8 +152,7 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
     std::tie(record.send_row, record.send_layout) = in_place ? received : log_side(call.send);
     if (call.form.mode != Mode::blocking)
       return keep_open(requests, call.request, open_call(call, peers, record, sample));
-    if (found) [[unlikely]]
-      recorder.state(*found);
+    if (sample != nullptr && sample->found) recorder.state(*sample->found);
     recorder.call(record);
   });
 }
@@ -186,18 +182,14 @@ Arguments<Side> arguments_of(Collective collective, Side send, Side receive, MPI
           std::get<sizeof...(Tail)>(std::tuple(nullptr, tail...))};
 }
 
+bool is_in_full(Form form) {
+  return form.collective == Collective::alltoallv || rank_capture->settings().collectives;
+}
+bool can_be_sampled(Form form) { return is_in_full(form) && form.mode != Mode::persistent; }
+
 template <class Side, class Real>
-int observe(const Interception& interception, const Arguments<Side>& call, Real real) {
-  if (rank_capture == nullptr || !rank_capture->logging()) [[unlikely]]
-    return real();
-  const bool in_full = call.form.collective == Collective::alltoallv || rank_capture->settings().collectives;
-  const bool sampled = in_full && call.form.mode != Mode::persistent;
-  std::int64_t enter_ns = rank_capture->now_ns();
-  std::optional<Sample> sample;
-  if (sampled && (rank_capture->prober().armed() ||
-                  (call.form.mode == Mode::blocking && rank_capture->fault_budget().allows(enter_ns))))
-      [[unlikely]]
-    enter_ns = begin_sample(interception, call, enter_ns, sample);
+int make_and_record(const Interception& interception, const Arguments<Side>& call, Real real,
+                    std::int64_t enter_ns, Sample* sample) {
   const int code = real();
   const std::int64_t exit_ns = rank_capture->now_ns();
   if (code != MPI_SUCCESS) [[unlikely]]
@@ -205,15 +197,35 @@ int observe(const Interception& interception, const Arguments<Side>& call, Real 
 
   rank_log::CallRecord record{.form = call.form, .enter_ns = enter_ns, .exit_ns = exit_ns};
   rank_capture->guarded([&] {
-    if (!in_full) return record_tally(record, call.comm, call.request);
+    if (!is_in_full(call.form)) return record_tally(record, call.comm, call.request);
     record_in_full(interception, call, record, sample);
   });
-  if (sampled) {
+  if (can_be_sampled(call.form)) {
     rank_capture->arm_prober(exit_ns);
   } else {
     rank_capture->note_library_ran();
   }
   return code;
+}
+
+/// Apart, so that the other calls do not pay for a `Sample`.
+template <class Side, class Real>
+[[gnu::noinline]] int observe_sample(const Interception& interception, Arguments<Side> call, Real real,
+                                     std::int64_t now_ns) {
+  Sample sample;
+  return make_and_record(interception, call, real, begin_sample(interception, call, now_ns, sample), &sample);
+}
+
+template <class Side, class Real>
+int observe(const Interception& interception, const Arguments<Side>& call, Real real) {
+  if (rank_capture == nullptr || !rank_capture->logging()) [[unlikely]]
+    return real();
+  const std::int64_t now_ns = rank_capture->now_ns();
+  if (can_be_sampled(call.form) &&
+      (rank_capture->prober().armed() ||
+       (call.form.mode == Mode::blocking && rank_capture->may_count_faults(now_ns)))) [[unlikely]]
+    return observe_sample(interception, call, real, now_ns);
+  return make_and_record(interception, call, real, now_ns, nullptr);
 }
 
 template <class Count>
@@ -229,7 +241,7 @@ int alltoallv(const Interception& interception, const void* send, const Count* s
       interception,
       arguments_of<Count>(Collective::alltoallv, Side{send, send_counts, send_offsets, send_type},
                           Side{receive, receive_counts, receive_offsets, receive_type}, comm, tail...),
-      [&] {
+      [=, &interception] {
         return call_next(interception, send, send_counts, send_offsets, send_type, receive, receive_counts,
                          receive_offsets, receive_type, comm, tail...);
       });
@@ -242,7 +254,7 @@ int alltoall(const Interception& interception, const void* send, Count send_coun
   return observe(interception,
                  arguments_of<Count>(Collective::alltoall, Side{send, send_count, send_type},
                                      Side{receive, receive_count, receive_type}, comm, tail...),
-                 [&] {
+                 [=, &interception] {
                    return call_next(interception, send, send_count, send_type, receive, receive_count,
                                     receive_type, comm, tail...);
                  });
@@ -258,7 +270,7 @@ int alltoallw(const Interception& interception, const void* send, const Count* s
       interception,
       arguments_of<Count>(Collective::alltoallw, Side{send, send_counts, send_offsets, send_types},
                           Side{receive, receive_counts, receive_offsets, receive_types}, comm, tail...),
-      [&] {
+      [=, &interception] {
         return call_next(interception, send, send_counts, send_offsets, send_types, receive, receive_counts,
                          receive_offsets, receive_types, comm, tail...);
       });

@@ -72,7 +72,10 @@ template <class... Words>
   Caller& outer = outer_calls[nesting];
   if (hook == nullptr || (outer.stack != nullptr && is_nested(target, outer, interception.caller)))
     return reinterpret_cast<int (*)(Words...)>(next)(words...);
-  outer = interception.caller;
+  // Not as one wide copy, which would wait for all earlier stores, MPI's to other cores among them.
+  outer.stack = __builtin_dwarf_cfa();
+  asm volatile("" : : : "memory");
+  outer.resume = __builtin_return_address(0);
   const int code = reinterpret_cast<int (*)(const Interception&, Words...)>(hook)(interception, words...);
   outer.stack = nullptr;
   return code;

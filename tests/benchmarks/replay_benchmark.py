@@ -38,10 +38,17 @@ def osu(options):
         replay(2, "t.a2av", "--buffers", "reused", "--sync", "barrier", "--samples", 500, "-o", "r", "--force")
         for row in csv_file("r/summary.csv"):
             ours.setdefault(int(row["bytes"]), []).append(float(row["rank_mean_s"]) * 1e9)
-    for size, times in ours.items():
-        a, b = statistics.median(theirs[size]), statistics.median(times)
-        verdict = "met" if abs(b - a) <= max(50, 0.05 * a) else "missed"
-        print(f"{size:>8} B: OSU {a:8.0f} ns, a2av {b:8.0f} ns, ratio {b / a:.2f}, {verdict}")
+    # Cores that share a cache exchange 2 KiB over twice as fast. Like is set beside like.
+    quick = 1.6 * min(theirs[2048] + ours[2048])
+    for state, is_quick in (("quick", True), ("slow", False)):
+        def median_of(times, size):
+            return statistics.median(time for time, sign in zip(times[size], times[2048]) if (sign < quick) == is_quick)
+
+        launches = [sum((sign < quick) == is_quick for sign in times[2048]) for times in (theirs, ours)]
+        print(f"{state} state: {launches[0]} launches of OSU, {launches[1]} of a2av")
+        for size in ours if min(launches) >= 3 else []:
+            a, b = median_of(theirs, size), median_of(ours, size)
+            print(f"{size:>8} B: OSU {a:8.0f} ns, a2av {b:8.0f} ns, ratio {b / a:.2f}")
 
 
 def link(_):

@@ -96,6 +96,7 @@ TEST_CASE("overlapping calls get their own buffers, and orders that could deadlo
   CHECK(epochs_of(trace) == std::vector<Id>{0, 0, 1});
   const Plan plan = Planner(trace).plan_for(0);
   CHECK(plan.calls[0].slot != plan.calls[1].slot);
+  trace.orders.erase(1);
   trace.orders[0] = {start(1), end(1), start(0), end(0), start(2), end(2)};
   CHECK(!orders_are_safe(trace));
 }
