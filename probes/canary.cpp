@@ -34,43 +34,51 @@ void follow_links(const void* link) {
   return ticks() - before;
 }
 
-}  // namespace
+[[gnu::noinline]] std::int64_t time_loads(const Mapping& chain) {
+  const std::byte* first = chain.data();
+  const std::int64_t before = ticks();
+  follow_links(first);
+  return ticks() - before;
+}
 
-Canary::Canary(const CacheSweeper& sweeper) : data_(links * link_bytes, Pages::small) {
+Mapping new_chain() {
+  Mapping chain(links * link_bytes, Pages::small);
   // In no steady order, which a prefetcher would follow. The last link is null.
   const auto link = [&](std::size_t step) {
-    return data_.data() + step * (step + 1) / 2 % links * link_bytes;
+    return chain.data() + step * (step + 1) / 2 % links * link_bytes;
   };
   for (std::size_t step = 0; step < links; ++step) {
     const std::byte* next = step + 1 < links ? link(step + 1) : nullptr;
     std::memcpy(link(step), static_cast<const void*>(&next), sizeof next);
   }
+  return chain;
+}
+
+}  // namespace
+
+Canary::Canary(const CacheSweeper& sweeper) : data_(new_chain()), own_data_(new_chain()) {
   // Other programs can only add to any of these.
   for (int round = 0; round < 4; ++round) {
     warm();
-    loads_.warm_ticks = std::min({loads_.warm_ticks, time_loads(), time_loads()});
+    loads_.warm_ticks = std::min({loads_.warm_ticks, time_loads(data_), time_loads(data_)});
     branches_.warm_ticks = std::min({branches_.warm_ticks, time_branches(), time_branches()});
     CacheSweeper::sweep_code(1);
     sweeper.sweep_data(1);
-    loads_.swept_ticks = std::min(loads_.swept_ticks, time_loads());
+    loads_.swept_ticks = std::min(loads_.swept_ticks, time_loads(data_));
     branches_.swept_ticks = std::min(branches_.swept_ticks, time_branches());
   }
 }
 
 void Canary::train() const {
+  follow_links(own_data_.data());
   for (int round = 0; round < 4; ++round) [[maybe_unused]] const Coldness reading = coldness();
 }
+
+std::int32_t Canary::own_paths() const { return loads_.coldness(time_loads(own_data_)); }
 
 void Canary::warm() const {
   follow_links(data_.data());
   take_branches();
-}
-
-[[gnu::noinline]] std::int64_t Canary::time_loads() const {
-  const std::byte* first = data_.data();
-  const std::int64_t before = ticks();
-  follow_links(first);
-  return ticks() - before;
 }
 
 std::int32_t Canary::Scale::coldness(std::int64_t ticks) const {
@@ -81,7 +89,7 @@ std::int32_t Canary::Scale::coldness(std::int64_t ticks) const {
 }
 
 Coldness Canary::coldness() const {
-  const std::int64_t load_ticks = time_loads();
+  const std::int64_t load_ticks = time_loads(data_);
   const std::int64_t branch_ticks = time_branches();
   // Nothing is colder for a predictor than being swept.
   return {loads_.coldness(load_ticks), std::min(branches_.coldness(branch_ticks), Coldness::swept)};

@@ -17,6 +17,8 @@ class Canary {
   void warm() const;
   /// It warms the canary. Undetermined if the counter is too coarse for it.
   [[nodiscard]] Coldness coldness() const;
+  /// The coldness of the caches since `train`.
+  [[nodiscard]] std::int32_t own_paths() const;
 
  private:
   struct Scale {
@@ -26,9 +28,8 @@ class Canary {
     [[nodiscard]] std::int32_t coldness(std::int64_t ticks) const;
   };
 
-  [[nodiscard]] std::int64_t time_loads() const;
-
   Mapping data_;
+  Mapping own_data_;  ///< a second chain, which `warm` leaves alone
   Scale loads_;
   Scale branches_;
 };

@@ -74,7 +74,8 @@ std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void
     return std::nullopt;
   }
   not_due_ = 0;
-  const Coldness coldness = canary_->coldness();
+  Coldness coldness = canary_->coldness();
+  coldness.own_paths = canary_->own_paths();
   const KeptErrno kept;
   footprints_.send.clear();
   footprints_.receive.clear();

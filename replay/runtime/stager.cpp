@@ -109,6 +109,11 @@ void Stager::move_to_shared(std::span<const Scene* const> scenes) const {
 }
 
 void Stager::stage_buffers(std::span<const Scene* const> scenes) const {
+  // What only such calls use, the page tables of their buffers for one. The core is left to the quick step.
+  if (const std::int32_t own = scenes[0]->state.coldness.own_paths; own > 2 * Coldness::swept) {
+    if (const double depth = cooler_->data_depth({own}); depth > data_depth(scenes))
+      sweeper_.sweep_data(depth);
+  }
   for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
     if (found.parts == 0) return;
     footprint.for_each_run(0, footprint.bytes(), probes::rewrite_lines);

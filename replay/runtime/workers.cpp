@@ -21,7 +21,9 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, con
       if (std::ranges::any_of(plan.calls, &PlannedCall::pipelined))
         buffers_.reserve(plan, laid_out_[condition.plan], BufferState::reused);
       const bool staged = condition.buffers == BufferState::recorded && !plan.states.empty();
-      for (const State& state : plan.states) coldest = std::max(coldest, staged ? state.coldness.caches : 0);
+      for (const State& state : plan.states) {
+        if (staged) coldest = std::max({coldest, state.coldness.caches, state.coldness.own_paths});
+      }
       sweeps = sweeps || staged || condition.buffers == BufferState::cold;
     }
   });

@@ -119,8 +119,8 @@ void write_states(const Export& source) {
   if (trace.timings.states.empty())
     fail("this trace has no probed calls; only a capture of several calls has");
   CsvWriter csv(source.output);
-  csv.row("call", "rank", "cache_coldness", "branch_coldness", "buffer", "core", "shared", "memory",
-          "unmapped", "unknown", "pages", "moved", "alignment");
+  csv.row("call", "rank", "cache_coldness", "branch_coldness", "own_paths_coldness", "buffer", "core",
+          "shared", "memory", "unmapped", "unknown", "pages", "moved", "alignment");
   const auto number = [](std::int32_t coldness) {
     return coldness == Coldness::undetermined ? unknown : static_cast<double>(coldness) / Coldness::swept;
   };
@@ -128,7 +128,8 @@ void write_states(const Export& source) {
     if (source.pattern && trace.calls[call].pattern != *source.pattern) continue;
     for (const FoundBuffer* buffer : {&state.send, &state.receive}) {
       csv.fields(call, trace.group_of(trace.calls[call])[position], number(state.coldness.caches),
-                 number(state.coldness.branches), buffer == &state.send ? "send" : "receive");
+                 number(state.coldness.branches), number(state.coldness.own_paths),
+                 buffer == &state.send ? "send" : "receive");
       for (const Location location : known_locations) csv.field(buffer->share(location));
       csv.fields(buffer->parts == 0 ? 1 : buffer->share(Location::undetermined),
                  std::array{"unknown", "small", "huge"}[static_cast<std::size_t>(buffer->pages)],

@@ -13,8 +13,9 @@ using namespace a2av::testing;
 namespace {
 
 State state_in(Location location, std::int32_t coldness) {
-  return {
-      {2, {location, Location::undetermined}, Pages::huge, true, 4095}, {1, {Location::core}}, {coldness, 7}};
+  return {{2, {location, Location::undetermined}, Pages::huge, true, 4095},
+          {1, {Location::core}},
+          {coldness, 7, 9}};
 }
 
 /// Calls of one pattern on one rank, from these sites.

@@ -42,6 +42,8 @@ struct Coldness {
 
   std::int32_t caches = undetermined;
   std::int32_t branches = undetermined;  ///< in the branch predictor
+  /// As `caches`, of what only the recorded calls use, and other MPI calls do not warm.
+  std::int32_t own_paths = undetermined;
 
   bool operator==(const Coldness&) const = default;
 };
@@ -55,7 +57,7 @@ struct State {
 };
 
 /// A state as traces and rank logs store it (docs/formats.md).
-using StateCode = std::array<std::uint64_t, 6>;
+using StateCode = std::array<std::uint64_t, 7>;
 
 inline StateCode state_code(const State& state) {
   const auto lines = [](const FoundBuffer& buffer) {
@@ -73,7 +75,8 @@ inline StateCode state_code(const State& state) {
           lines(state.receive),
           pages(state.receive),
           static_cast<std::uint64_t>(state.coldness.caches + 1),
-          static_cast<std::uint64_t>(state.coldness.branches + 1)};
+          static_cast<std::uint64_t>(state.coldness.branches + 1),
+          static_cast<std::uint64_t>(state.coldness.own_paths + 1)};
 }
 
 /// What this release has no name for is unknown.
@@ -92,7 +95,9 @@ inline State state_of_code(const StateCode& code) {
   const auto coldness = [](std::uint64_t number) {
     return static_cast<std::int32_t>(std::min<std::uint64_t>(number, Coldness::most + 1)) - 1;
   };
-  return {buffer(code[0], code[1]), buffer(code[2], code[3]), {coldness(code[4]), coldness(code[5])}};
+  return {buffer(code[0], code[1]),
+          buffer(code[2], code[3]),
+          {coldness(code[4]), coldness(code[5]), coldness(code[6])}};
 }
 
 }  // namespace a2av
