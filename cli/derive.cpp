@@ -1,6 +1,7 @@
 #include "analysis/profile/profile.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
+#include "cli/rescaling.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
 
@@ -21,6 +22,7 @@ Usage derive_usage() {
        {"grid", "FROM[:TO]",
         "rescale on this process grid, x fastest, or on `none` (default: the trace's own, if it has one)"},
        {"keep", "WHAT", "what rescaling keeps: the total (default) or the bytes per-rank"},
+       {"keep-shares", "", "and the shares of bytes that go to self and, if the trace has hosts, off-node"},
        {"transpose", "", "swap senders and receivers"},
        {"balanced", "HOW",
         "balance at the same total. ranks (default): about as many messages, over all ranks; pairs: the same "
@@ -48,7 +50,8 @@ std::optional<Rescaling> rescaling_of(const Arguments& arguments, const Trace& t
   rescaling.ranks =
       arguments.get("ranks", parse_rank_count).value_or(rescaling.to.empty() ? 0 : ranks_in(rescaling.to));
   if (rescaling.ranks > 0) return rescaling;
-  if (arguments.has("grid") || arguments.has("keep")) fail_usage("--grid and --keep go with --ranks");
+  if (arguments.has("grid") || arguments.has("keep") || arguments.has("keep-shares"))
+    fail_usage("--grid, --keep and --keep-shares go with --ranks");
   return std::nullopt;
 }
 
@@ -82,7 +85,7 @@ int run_derive(const Arguments& arguments) {
   if (!top && !rescaling && !arguments.has("transpose") && !balance && !imbalance && !factor)
     fail_usage("say what to change; see --help");
   if (top) trace = keep_heaviest(trace, *top);
-  if (rescaling) trace = rescaled(trace, *rescaling);
+  if (rescaling) trace = rescaled_with_note(trace, *rescaling, arguments.has("keep-shares"));
   if (arguments.has("transpose")) trace = with_transposed(trace);
   if (balance) trace = with_balance(trace, *balance);
   if (imbalance) trace = with_skew(trace, *imbalance, side.value_or(Side::send));

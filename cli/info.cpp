@@ -8,7 +8,7 @@ namespace {
 
 Usage info_usage() {
   return {"a2av info TRACE [options]",
-          "Shows which patterns matter, who takes part, and who is late.",
+          "Shows what the calls cost the run, which patterns matter, and who is late.",
           "a2av info wrf.a2av --sort time",
           {{"sort", "BY",
             "heaviest (weight x bytes; the default), weight, bytes (per call) or time (weight x median)"},
@@ -31,8 +31,10 @@ int run_info(const Arguments& arguments) {
   options.pattern = chosen_pattern(arguments, trace);
   if (options.sort == SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
   const Profile profile = profile_of(trace);
-  write_file("-", arguments.has("json") ? info_json(trace, profile, options.sort, top.value_or(SIZE_MAX))
-                                        : info_text(arguments.operands()[0], trace, profile, options));
+  const std::string& path = arguments.operands()[0];
+  write_file("-", arguments.has("json")
+                      ? info_json(path, trace, profile, options.sort, top.value_or(SIZE_MAX))
+                      : info_text(path, trace, profile, options));
   return 0;
 }
 

@@ -7,7 +7,7 @@
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/recipe.hpp"
-#include "generators/transforms/rescale.hpp"
+#include "cli/rescaling.hpp"
 #include "generators/transforms/variants.hpp"
 
 namespace a2av::cli {
@@ -22,6 +22,7 @@ Usage sweep_usage() {
               {trace_output_flag(),
                force_flag(),
                {"ranks", "N", "the number of ranks; a trace is rescaled to it"},
+               {"keep-shares", "", "keep that trace's shares of bytes to self and off-node"},
                {"bytes", "LIST", "the mean non-empty message, of a trace over all its calls"},
                {"scale-bytes", "LIST", "a trace: factors for every message"},
                {"density", "LIST", "a family: the share of each rank's pairs to keep"},
@@ -85,7 +86,8 @@ Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes) {
   if (!trace.sweep.names.empty()) fail("{} is a sweep already", arguments.operands()[0]);
   trace.timings = {};
   trace.layouts = {};
-  if (ranks && *ranks != trace.ranks) trace = rescaled(trace, {*ranks});
+  if (ranks && *ranks != trace.ranks)
+    trace = rescaled_with_note(trace, {*ranks}, arguments.has("keep-shares"));
   Trace whole = sweep(axes, [&](const Point& point) {
     Trace part = trace;
     if (point.contains("bytes")) part = with_scaled_bytes(part, point.at("bytes") / mean_message(trace));

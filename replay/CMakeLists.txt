@@ -1,12 +1,13 @@
 # What needs no MPI, so that it is unit-tested, and built once for the replay and the simulator.
 add_library(a2av_planning STATIC
   options.cpp state_check.cpp
-  experiments/condition.cpp experiments/design.cpp experiments/explain.cpp experiments/traffic_part.cpp
-  experiments/workload.cpp
+  experiments/condition.cpp experiments/design.cpp experiments/evened.cpp experiments/explain.cpp
+  experiments/traffic_part.cpp experiments/workload.cpp
   plan/communicators.cpp plan/laid_out.cpp plan/launch_planner.cpp plan/overlap.cpp plan/plan.cpp plan/planner.cpp
   plan/scatter.cpp plan/states.cpp plan/surroundings.cpp
   runtime/payload.cpp
-  sampling/case_samples.cpp sampling/sampler.cpp sampling/start_rule.cpp
+  sampling/case_samples.cpp sampling/draw.cpp sampling/drawn_rounds.cpp sampling/ledger.cpp sampling/sampler.cpp
+  sampling/start_rule.cpp
   output/closing_text.cpp output/result_draft.cpp)
 target_link_libraries(a2av_planning PUBLIC a2av_exchange a2av_generators a2av_text)
 set_source_files_properties(runtime/payload.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/explain/outcomes.hpp"
 #include "base/files.hpp"
 #include "base/machine.hpp"
 #include "base/progress.hpp"
@@ -25,12 +26,16 @@ struct RootState {
   CaseList cases;
 };
 
-CaseList case_list(const Trace& trace, const Design& design, const Planner& planner) {
+CaseList case_list(const Trace& trace, const Design& design, const Planner& planner, bool may_draw) {
   CaseList list{
       design.conditions, {}, planner.kind_of_call(), planner.epochs(), static_cast<Id>(trace.groups.size())};
   for (Id call = 0; call < trace.calls.size(); ++call)
     list.pipelined.push_back(planner.overlap_of(call) == Overlap::pipelined);
-  for (const CallKind& kind : planner.kinds()) list.weights.push_back(kind.calls.size());
+  for (const CallKind& kind : planner.kinds()) {
+    list.weights.push_back(kind.calls.size());
+    list.points.push_back(trace.patterns[kind.pattern].point);
+  }
+  if (may_draw) list.draw.emplace(trace, planner.kinds(), planner.epochs());
   return list;
 }
 
@@ -52,7 +57,7 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   on_root([&] {
     ResultDraft::check_folder(options.output);
     if (options.design.fabric) cluster.fabric = options.design.fabric->read();
-    workload = load_workload(options.workload, process_count(), has_threads);
+    workload = load_workload(options.workload, cluster.host_of_process, has_threads);
   });
   if (options.design.explain) {
     cluster.rates = probe_hosts(cluster.host_of_process);
@@ -64,7 +69,7 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   on_root([&] {
     root.design = design_for(options.design, workload, cluster);
     const Planner& whole = planner.emplace(workload.trace, root.design).whole();
-    root.cases = case_list(workload.trace, root.design, whole);
+    root.cases = case_list(workload.trace, root.design, whole, !options.sampling.samples);
     note_missing_forms(whole.kinds(),
                        root.draft.emplace(options.output, workload, root.design, whole).result);
   });
@@ -87,22 +92,24 @@ bool sample_and_write(const SamplingOptions& options, const StartPolicy& starts,
   std::optional<Progress> progress(std::in_place);
   std::optional<Sampler> sampler;
   const auto save = [&](bool last) {
-    workers.save([&](std::span<const ProcessTimes> times) {
-      result.clock_error = workers.clock_error();
-      result.state = workers.state_check();
-      result.sync = name_in(sync_names, sampler->starts().rule().sync);
-      result.complete = last && sampler->complete();
-      std::vector<Rounds> samples = root.draft->summarise(sampler->cases());
-      for (const std::string& warning :
-           last ? measurement_warnings(*sampler, result) : std::vector<std::string>())
-        warn(result.warnings.emplace_back(warning));
-      root.draft->write(std::move(samples), times);
-    });
+    workers.save(sampler->whole_rounds(), sampler->draw() != nullptr,
+                 [&](std::span<const ProcessTimes> times, const Standings& standings) {
+                   result.clock_error = workers.clock_error();
+                   result.state = workers.state_check();
+                   result.sync = name_in(sync_names, sampler->starts().rule().sync);
+                   result.complete = last && sampler->complete();
+                   std::vector<Rounds> samples = root.draft->summarise(*sampler, standings);
+                   for (const std::string& warning :
+                        last ? measurement_warnings(*sampler, result) : std::vector<std::string>())
+                     warn(result.warnings.emplace_back(warning));
+                   root.draft->write(std::move(samples), times);
+                 });
   };
   sampler.emplace(options, std::move(root.cases), starts,
                   SamplerHooks{[&](const Task& task) { return workers.measure(task); }, [&] { save(false); },
                                [&](const std::string& status) { progress->show(status); },
-                               [&] { return static_cast<double>(monotonic_ns() - began_ns) / 1e9; }});
+                               [&] { return static_cast<double>(monotonic_ns() - began_ns) / 1e9; },
+                               [&](Id rounds) { return workers.estimate(rounds); }});
   sampler->run();
   progress.reset();
   save(true);
@@ -116,24 +123,30 @@ void print_closing(const RootState& root, bool all_checked) {
              fmt::format("{}{}Result: {}\n", closing_text(draft.result, draft.application(), all_checked),
                          links_text(root.design), printable(draft.folder())));
   if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0) return;
-  note(draft.application()
-           ? "an application may see more than this; --mode trace reproduces its arrivals, buffers and caches"
-           : "an application may see more than this: its ranks arrive apart, and its caches are colder");
+  if (!draft.application())
+    return note("an application may see more than this: its ranks arrive apart, and its caches are colder");
+  const bool by_default = draft.result.mode == "patterns" && !draft.result.explanation &&
+                          root.design.names.size() == 1 && root.design.names[0].buffers == "rewritten";
+  note(fmt::format("an application may see more than this; {}",
+                   by_default ? "--mode trace reproduces its arrivals, buffers and caches"
+                              : "--buffers recorded reproduces its buffers and caches"));
 }
 
 }  // namespace
 
-void launch(const Options& options, bool has_threads) {
+int launch(const Options& options, bool has_threads) {
   const std::int64_t began_ns = monotonic_ns();
   together([&] {
     if (options.design.asks_for(exchange::Method::open_mpi)) exchange::require_open_mpi_algorithms();
   });
-  const Machine machine;
+  const Machine machine(options.workload.scale_bytes.value_or(1));
   RootState root;
   std::vector<Plan> plans = choose_and_plan(options, has_threads, root);
   std::vector<Condition> conditions = root.design.conditions;
   broadcast(conditions);
-  Workers workers(std::move(plans), std::move(conditions), machine, options.design.seed);
+  auto points = static_cast<Id>(root.draft ? root.draft->result.sweep.points.size() : 0);
+  broadcast(points);
+  Workers workers(std::move(plans), std::move(conditions), points, machine, options.design.seed);
 
   on_root([&] {
     Result& result = root.draft->result;
@@ -149,10 +162,15 @@ void launch(const Options& options, bool has_threads) {
     root.draft->open();
     for (const std::string& warning : result.warnings) warn(warning);
   });
-  if (!is_root()) return workers.follow();
+  if (!is_root()) {
+    workers.follow();
+    return 0;
+  }
   const bool all_checked = sample_and_write(
       options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root, began_ns);
   print_closing(root, all_checked);
+  const Result& result = root.draft->result;
+  return result.explanation && !outcomes_of(result).measured() ? 4 : 0;
 }
 
 }  // namespace a2av::replay

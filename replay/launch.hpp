@@ -5,6 +5,7 @@
 namespace a2av::replay {
 
 /// Collective: the whole replay, between MPI_Init and MPI_Finalize. Throws Stop on every rank if it fails.
-void launch(const Options& options, bool has_threads);
+/// Returns the exit status.
+int launch(const Options& options, bool has_threads);
 
 }  // namespace a2av::replay

@@ -49,7 +49,7 @@ int run_with_mpi(const Options& options, const Failure& usage_failure) {
   try {
     agree(usage_failure);
     MPI_Allreduce(MPI_IN_PLACE, &provided, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    launch(options, provided == MPI_THREAD_MULTIPLE);
+    status = launch(options, provided == MPI_THREAD_MULTIPLE);
   } catch (const Stop& stop) {
     status = stop.status;
   } catch (const std::exception&) {

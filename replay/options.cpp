@@ -51,14 +51,17 @@ Usage replay_usage() {
   return {"mpirun -np N a2av-replay TRACE [options]",
           description + "\n\nPlacements, applied by permuting the ranks within the launch:" + policies_text(),
           "mpirun -np 160 a2av-replay wrf-160.a2av -o results/new-cluster\nmpirun -np 4 a2av-replay "
-          "wrf-160.a2av --rescale\nmpirun -np 160 a2av-replay wrf-160.a2av --explain",
+          "wrf-160.a2av --rescale --keep-shares\nmpirun -np 160 a2av-replay wrf-160.a2av --explain",
           {{"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
            {"force", "", "replace a result in that folder"},
            {"label", "NAME", "the platform's name (default: the folder's)"},
            {"mode", "MODE", "patterns: each on its own (default); trace: every call in order"},
            {"rescale", "", "fit the trace to the number of ranks launched"},
+           {"keep-shares", "", "with --rescale: keep the shares of bytes that go to self and off-node"},
            {"scale-bytes", "F", "multiply every message by F"},
-           {"max-time", "TIME", "stop measuring after this long (default: 60s)"},
+           {"max-time", "TIME",
+            "end after this long; a trace that does not fit is estimated from a sample of its calls "
+            "(default: 60s)"},
            {"samples", "N",
             "take N samples per case, or in trace mode N passes, instead of stopping when the intervals are "
             "tight"},
@@ -74,7 +77,8 @@ Usage replay_usage() {
            {"sync", "HOW",
             "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
             "cores or too many start late)"},
-           {"seed", "N", "for the order of cases, random arrivals and placements (default: 1)"}}};
+           {"seed", "N",
+            "for the calls drawn, the order of cases, random arrivals and placements (default: 1)"}}};
 }
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
@@ -82,7 +86,9 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
   const ReplayMode mode = arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::patterns);
   const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
   options.workload = {arguments.only_operand("a trace"), mode, arguments.has("rescale"),
-                      arguments.get("scale-bytes", above_zero(parse_number))};
+                      arguments.get("scale-bytes", above_zero(parse_number)), arguments.has("keep-shares")};
+  if (arguments.has("keep-shares") && !arguments.has("rescale"))
+    fail_usage("--keep-shares goes with --rescale");
   options.output = {shell_line(words), arguments.text("output").value_or(""),
                     arguments.text("label").value_or(""), arguments.has("force")};
   options.sampling = {mode, arguments.get("samples", above_zero(parse_count)),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Experiment {
   /// The condition that it differs from. Messages of other sizes cannot keep their derived datatypes, so they
   /// are set beside contiguous ones.
   Id against = 0;
+  /// What it spent ÷ what that one did, on the same calls; for a part of the traffic, in transfer. Results
+  /// without it are judged by their totals.
+  std::optional<Estimate> ratio{};
 };
 
 /// What a host delivered to a plain stream of large messages, in bytes per second.
@@ -28,6 +32,7 @@ struct HostRates {
   double on_node = unknown;
   double sent = unknown;
   double received = unknown;
+  double to_self = unknown;  ///< all its ranks together, each to itself
 };
 
 /// What --explain adds to a result.
@@ -39,9 +44,9 @@ struct Explanation {
 
 struct Outcome {
   Experiment experiment;
-  Estimate total;
+  Estimate total;          ///< the typical one; for a part of the traffic, its transfer
   double saved = unknown;  ///< seconds
-  Estimate saving;         ///< as a share of the first condition's total
+  Estimate saving;         ///< as a share of what the first condition spent
   std::string verdict;     ///< saves, costs, no change or unclear
 };
 

@@ -50,13 +50,15 @@ void read_summary(const std::string& path, Result& result) {
     wait,
     mean,
     first,
-    traffic
+    traffic,
+    cohort
   };
   auto columns =
       required({"case", "pattern", "form", "weight", "samples", "dropped", "exchange", "placement", "arrival",
                 "buffers", "median_s", "ci_low_s", "ci_high_s", "transfer_s", "transfer_ci_low_s",
                 "transfer_ci_high_s", "wait_s", "rank_mean_s", "first_call_s"});
   columns.push_back({{"traffic"}, result.explanation.has_value()});
+  columns.push_back({{"cohort"}, result.drawn.has_value()});
   std::vector<ConditionNames> conditions(result.cases.size());
   read_table(read_text(path), path, columns, [&](const TableRow& row) {
     const Id index = index_in(row, id, result.cases.size());
@@ -75,7 +77,8 @@ void read_summary(const std::string& path, Result& result) {
                            {seconds(transfer), seconds(transfer_low), seconds(transfer_high)},
                            seconds(wait),
                            seconds(mean),
-                           seconds(first)};
+                           seconds(first),
+                           row.has(cohort) ? index_in(row, cohort, result.cases.size()) : no_id};
   });
   for (Id index = 0; index < result.cases.size(); ++index) {
     if (result.cases[index].form.empty()) fail("{} lacks case {}; copy it again", path, index);

@@ -50,6 +50,9 @@ std::vector<Total> totals_of(const Result& result) {
   for (const auto& [key, part] : parts) {
     totals.push_back({key.second, key.first, total_of(result.groups, part[0]),
                       total_of(result.groups, part[1]), total_of(result.groups, part[2]).value});
+    if (const std::size_t index = key.first * result.conditions.size() + key.second;
+        index < result.spent.size())
+      totals.back().spent = result.spent[index];
   }
   return totals;
 }
@@ -69,6 +72,17 @@ std::vector<Estimate> condition_totals(const Result& result) {
   std::vector<Estimate> totals;
   for (const auto& part : parts) totals.push_back(total_of(result.groups, part));
   return totals;
+}
+
+Spent spent_under(const Result& result, Id condition) {
+  if (result.spent.empty()) return {};
+  Spent all{{0, 0, 0}, 0};
+  for (std::size_t index = condition; index < result.spent.size(); index += result.conditions.size()) {
+    const auto& [time, transfer] = result.spent[index];
+    all = {{all.time.value + time.value, all.time.low + time.low, all.time.high + time.high},
+           all.transfer + transfer};
+  }
+  return all;
 }
 
 std::vector<Id> heaviest_cases(const Result& result) {

@@ -43,6 +43,22 @@ struct Case {
   double wait = unknown;
   double mean = unknown;   ///< the mean over ranks and samples, which is what OSU's benchmarks report
   double first = unknown;  ///< the time of the first call, which is no sample
+  /// Only where calls were drawn. A case without samples then has its cohort's figures.
+  Id cohort = no_id;
+};
+
+/// What all calls really cost, slow ones too: per rank the sum of exit - entry, then the largest rank.
+struct Spent {
+  Estimate time;
+  double transfer = unknown;  ///< the same without waiting
+};
+
+/// How much of a trace was timed under the first condition, where calls were drawn from it.
+struct Drawn {
+  std::uint64_t calls = 0;  ///< different ones
+  double share_of_calls = 0;
+  double share_of_bytes = 0;
+  std::uint64_t rounds = 0;
 };
 
 /// A case's samples, by round.
@@ -93,6 +109,8 @@ struct Result {
   Sweep sweep;
   std::vector<ConditionNames> conditions;
   std::vector<Case> cases;
+  std::vector<Spent> spent;  ///< empty, or one per sweep point and condition, in that order
+  std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
   std::optional<StateCheck> state;
 };
@@ -124,6 +142,7 @@ struct Total {
   Estimate time;
   Estimate transfer;
   double wait = unknown;
+  Spent spent{};
 };
 
 /// One per sweep point and condition, in that order.
@@ -133,6 +152,9 @@ std::vector<Rank> ranks_by_host(const Result& result);
 
 /// One per condition, over all sweep points together.
 std::vector<Estimate> condition_totals(const Result& result);
+
+/// Under one condition, over all sweep points together.
+Spent spent_under(const Result& result, Id condition);
 
 /// Case ids by weight × bytes.
 std::vector<Id> heaviest_cases(const Result& result);

@@ -62,38 +62,72 @@ Json encode_totals(const Result& result) {
                       {"ci_low_s", total.time.low},
                       {"ci_high_s", total.time.high},
                       {"wait_s", total.wait},
-                      {"transfer_s", total.transfer.value}});
+                      {"transfer_s", total.transfer.value},
+                      {"spent_s", total.spent.time.value},
+                      {"spent_ci_low_s", total.spent.time.low},
+                      {"spent_ci_high_s", total.spent.time.high},
+                      {"spent_transfer_s", total.spent.transfer}});
     if (result.explanation) totals.back()["traffic"] = condition.traffic;
   }
   return totals;
+}
+
+std::vector<Spent> decode_spent(const Json& totals) {
+  std::vector<Spent> spent;
+  for (const Json& total : totals) {
+    if (!total.contains("spent_s")) return {};
+    spent.push_back({{number(total.at("spent_s")), number(total.at("spent_ci_low_s")),
+                      number(total.at("spent_ci_high_s"))},
+                     number(total.at("spent_transfer_s"))});
+  }
+  return spent;
+}
+
+Json encode_drawn(const std::optional<Drawn>& drawn) {
+  if (!drawn) return {};
+  return {{"calls", drawn->calls},
+          {"share_of_calls", drawn->share_of_calls},
+          {"share_of_bytes", drawn->share_of_bytes},
+          {"rounds", drawn->rounds}};
 }
 
 Json encode_explanation(const Result& result) {
   if (!result.explanation) return {};
   Json json{{"limit_s", result.explanation->limit}};
   for (const HostRates& rates : result.explanation->rates)
-    json["bytes_per_s"].push_back(
-        {{"on_node", rates.on_node}, {"sent", rates.sent}, {"received", rates.received}});
-  for (const auto& [condition, cause, change, how, plausible, against] : result.explanation->experiments)
+    json["bytes_per_s"].push_back({{"on_node", rates.on_node},
+                                   {"sent", rates.sent},
+                                   {"received", rates.received},
+                                   {"to_self", rates.to_self}});
+  for (const auto& [condition, cause, change, how, plausible, against, ratio] :
+       result.explanation->experiments) {
     json["experiments"].push_back({{"variant", condition},
                                    {"cause", cause},
                                    {"change", change},
                                    {"how", how},
                                    {"plausible", plausible},
                                    {"against", against}});
+    if (ratio)
+      json["experiments"].back().update(
+          {{"ratio", ratio->value}, {"ci_low", ratio->low}, {"ci_high", ratio->high}});
+  }
   return json;
 }
 
 Explanation decode_explanation(const Json& json, std::size_t hosts) {
   Explanation explanation{{}, {}, number(json.at("limit_s"))};
   for (const Json& rates : json.at("bytes_per_s"))
-    explanation.rates.push_back(
-        {number(rates.at("on_node")), number(rates.at("sent")), number(rates.at("received"))});
+    explanation.rates.push_back({number(rates.at("on_node")), number(rates.at("sent")),
+                                 number(rates.at("received")), number(rates.value("to_self", Json()))});
   if (explanation.rates.size() != hosts) fail("the rates do not fit the hosts");
-  for (const Json& entry : json.at("experiments"))
+  for (const Json& entry : json.at("experiments")) {
     explanation.experiments.push_back({entry.at("variant"), entry.at("cause"), entry.at("change"),
                                        entry.at("how"), entry.at("plausible"),
                                        entry.value("against", Id{0})});
+    if (entry.contains("ratio"))
+      explanation.experiments.back().ratio = {number(entry.at("ratio")), number(entry.at("ci_low")),
+                                              number(entry.at("ci_high"))};
+  }
   return explanation;
 }
 
@@ -157,6 +191,7 @@ std::string encode_run_json(const Result& result) {
                     {"warnings", result.warnings},
                     {"cases", result.cases.size()},
                     {"totals", encode_totals(result)},
+                    {"drawn", encode_drawn(result.drawn)},
                     {"explain", encode_explanation(result)},
                     {"state", encode_state(result.state)},
                     {"hosts", result.hosts},
@@ -198,6 +233,10 @@ Result decode_run_json(std::string_view text) try {
   if (json.contains("explain") && !json.at("explain").is_null())
     result.explanation = decode_explanation(json.at("explain"), result.hosts.size());
   if (json.contains("state") && !json.at("state").is_null()) result.state = decode_state(json.at("state"));
+  result.spent = decode_spent(json.value("totals", Json::array()));
+  if (const Json drawn = json.value("drawn", Json()); !drawn.is_null())
+    result.drawn = {drawn.at("calls"), drawn.at("share_of_calls"), drawn.at("share_of_bytes"),
+                    drawn.at("rounds")};
   decode_trace_parts(json, result);
   const std::uint64_t cases = json.at("cases");
   if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");

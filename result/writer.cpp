@@ -27,6 +27,7 @@ void write_summary(CsvWriter& csv, const Result& result, const ResultDetail& /*d
              "transfer_ci_low_s", "transfer_ci_high_s", "rank_mean_s", "first_call_s", "dropped", "form",
              "call_bytes");
   for (const std::string& name : result.sweep.names) csv.field(name);
+  if (result.drawn) csv.field("cohort");
   end_row(csv, result, "traffic");
   for (Id id = 0; id < result.cases.size(); ++id) {
     const Case& entry = result.cases[id];
@@ -39,6 +40,7 @@ void write_summary(CsvWriter& csv, const Result& result, const ResultDetail& /*d
                entry.transfer.value, bandwidth, entry.transfer.low, entry.transfer.high, entry.mean,
                entry.first, entry.dropped, entry.form, pattern.bytes);
     for (const double value : result.sweep.points[pattern.point]) csv.field(value);
+    if (result.drawn) csv.field(entry.cohort);
     end_row(csv, result, result.conditions[entry.condition].traffic);
   }
 }

@@ -37,7 +37,7 @@ void check_message_sizes(const Trace& trace, const DesignOptions& options) {
     return;
   for (const Pattern& pattern : trace.patterns) {
     if (std::ranges::any_of(pattern.cells, [](const Cell& cell) { return cell.bytes > INT32_MAX; }))
-      fail("a message is past SimGrid's limit of 2 GiB; use --exchange sparse, or --scale-bytes");
+      fail("a message is past SimGrid's limit of 2 GiB; use --exchange sparse, or lower --scale-bytes");
   }
 }
 
@@ -94,6 +94,9 @@ class Simulation {
       summarise(entry, samples.emplace_back(Rounds{{times}}), 0);
       entry.time = entry.transfer = {times.time, times.time, times.time};
     }
+    // Every call of a kind takes the same time here.
+    for (const Total& total : totals_of(draft.result))
+      draft.result.spent.push_back({total.time, total.time.value});
     draft.result.complete = true;
     draft.open();
     draft.write(std::move(samples), times_);
@@ -158,7 +161,7 @@ void simulate(std::vector<std::string> words) {
   const Options options = read_options(arguments, words);
   check_exchanges(options.design);
   ResultDraft::check_folder(options.output);
-  Workload workload = load_workload(options.workload, std::nullopt, false);
+  Workload workload = load_workload(options.workload, {}, false);
   make_blocking_alltoallv(workload);
   check_message_sizes(workload.trace, options.design);
   SimulatedCluster simulated(arguments, workload.trace.ranks);

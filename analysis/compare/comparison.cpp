@@ -65,6 +65,11 @@ class Comparer {
       result_.agreement = a_.application ? ratio : Estimate{1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
     }
     result_.wait = total_ratio(pairs, wait_of);
+    if (a_.trace_identity == b_.trace_identity) {
+      result_.spent = ratio_of([&](const Result& launch, Id CasePair::*side) {
+        return spent_under(launch, launch.cases[pairs[0].*side].condition).time;
+      });
+    }
     for (const ConditionPair condition : conditions_) add_condition(condition);
     if (result_.totals.size() == 1) result_.totals.clear();
     result_.differences = differences_between(a_, b_);
@@ -110,6 +115,8 @@ class Comparer {
     std::map<Id, std::vector<CasePair>> by_point;
     for (const CasePair pair : usable(pair_cases(a_, b_, condition, result_.match), figure_)) {
       by_point[a_.patterns[a_.cases[pair.baseline].pattern].point].push_back(pair);
+      // A cohort's figure counts in the totals, but is no measurement of this case.
+      if (a_.cases[pair.baseline].samples == 0 || b_.cases[pair.other].samples == 0) continue;
       const Ratio ratio = ratio_of(
           [&](const Result& launch, Id CasePair::*side) { return figure_(launch.cases[pair.*side]); });
       result_.cases.push_back({pair.baseline, pair.other, ratio});
@@ -180,6 +187,8 @@ class Comparer {
       warn("{} is simulated, not measured ({}); the interval leaves out the model's error", platform.name,
            platform.first().simulation);
     }
+    if (const auto& drawn = platform.first().drawn; drawn && drawn->share_of_calls < 1)
+      warn("{} is estimated from {} of the calls", platform.name, format_percent(drawn->share_of_calls));
     if (!std::ranges::all_of(platform.launches, &Result::complete)) {
       result_.complete = false;
       warn("{} is incomplete", platform.name);

@@ -47,6 +47,7 @@ struct Comparison {
   std::optional<Estimate> agreement;
   Ratio total;                     ///< of the first condition, over all its sweep points
   Ratio wait;                      ///< likewise; it has no interval within one launch
+  Ratio spent;                     ///< likewise; only where both sides made the same calls
   std::vector<TotalRatio> totals;  ///< per condition and sweep point, where there are several
   std::vector<CaseRatio> cases;
   double baseline_share = 0;  ///< of the traffic that was matched

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "trace/model/kinds.hpp"
+#include "trace/model/cohorts.hpp"
 
 namespace a2av {
 namespace {
@@ -95,6 +95,48 @@ std::vector<SiteProfile> site_profiles(const Trace& trace, const TraceTimes& tim
   return sites;
 }
 
+void add_cohorts(const Trace& trace, const TraceTimes& times, std::span<const CallKind> kinds,
+                 const std::vector<PatternMetrics>& metrics, Profile& profile) {
+  const Cohorts cohorts = cohorts_of(trace, kinds);
+  profile.cohorts.resize(cohorts.count);
+  profile.varied = trace.sweep.names.empty() && is_varied(trace.patterns.size(), cohorts.count);
+  std::vector<Bytes> heaviest(cohorts.count);
+  std::vector<std::vector<Id>> calls(cohorts.count);
+  std::vector<Id> cohort_of_call(trace.calls.size());
+  for (Id index = 0; const CallKind& kind : kinds) {
+    const Id id = cohorts.of_kind[index++];
+    const PatternMetrics& own = metrics[kind.pattern];
+    const Bytes bytes = kind.calls.size() * own.bytes;
+    CohortProfile& cohort = profile.cohorts[id];
+    if (cohort.calls == 0)
+      cohort = {.id = id, .form = kind_name(kind), .heaviest = kind.pattern, .ranks = own.ranks};
+    if (bytes > heaviest[id]) cohort.heaviest = kind.pattern;
+    heaviest[id] = std::max(heaviest[id], bytes);
+    cohort.calls += kind.calls.size();
+    ++cohort.patterns;
+    cohort.least_bytes = std::min(cohort.least_bytes, own.bytes);
+    cohort.most_bytes = std::max(cohort.most_bytes, own.bytes);
+    cohort.byte_share += static_cast<double>(bytes) / std::max(1.0, static_cast<double>(profile.total_bytes));
+    cohort.imbalance +=
+        static_cast<double>(kind.calls.size()) * std::max(own.send_imbalance, own.recv_imbalance);
+    calls[id].insert(calls[id].end(), kind.calls.begin(), kind.calls.end());
+    for (const Id call : kind.calls) cohort_of_call[call] = id;
+  }
+  double all = 0;
+  for (CohortProfile& cohort : profile.cohorts) {
+    cohort.imbalance /= static_cast<double>(cohort.calls);
+    const std::vector<CallTimes> samples = times.samples(calls[cohort.id]);
+    cohort.median = median_times(samples);
+    cohort.time_share = 0;
+    for (const CallTimes& sample : samples) cohort.time_share += std::fmax(sample.time, 0);
+    all += cohort.time_share;
+  }
+  for (CohortProfile& cohort : profile.cohorts)
+    cohort.time_share = all > 0 ? cohort.time_share / all : unknown;
+  std::ranges::stable_sort(profile.cohorts, std::greater(), &CohortProfile::byte_share);
+  profile.page_faults = page_faults_of(trace, cohort_of_call);
+}
+
 }  // namespace
 
 Profile profile_of(const Trace& trace) {
@@ -103,7 +145,8 @@ Profile profile_of(const Trace& trace) {
   const std::vector<PatternMetrics> metrics = pattern_metrics(trace);
   const auto weights = weights_of(trace);
   std::vector<std::vector<std::string>> forms(trace.patterns.size());
-  for (const CallKind& kind : kinds_of(trace)) forms[kind.pattern].push_back(kind_name(kind));
+  const std::vector<CallKind> kinds = kinds_of(trace);
+  for (const CallKind& kind : kinds) forms[kind.pattern].push_back(kind_name(kind));
 
   profile.patterns.reserve(metrics.size());
   for (const Id id : heaviest_first(trace)) {
@@ -122,6 +165,8 @@ Profile profile_of(const Trace& trace) {
     add_pattern_times(trace, times, profile);
     add_lateness(trace, times, profile);
   }
+  profile.cost = cost_of(trace);
+  add_cohorts(trace, times, kinds, metrics, profile);
   profile.sites = site_profiles(trace, times, metrics);
   return profile;
 }

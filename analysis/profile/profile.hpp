@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/profile/cost.hpp"
 #include "analysis/profile/pattern_metrics.hpp"
 #include "trace/model/call_times.hpp"
 #include "trace/model/portions.hpp"
@@ -41,6 +42,21 @@ struct SiteProfile {
   double time = unknown;
 };
 
+struct CohortProfile {
+  Id id = 0;
+  std::string form{};
+  std::uint64_t calls = 0;
+  std::uint64_t patterns = 0;
+  Id heaviest = 0;  ///< its heaviest pattern
+  Rank ranks = 0;
+  Bytes least_bytes = UINT64_MAX;  ///< of a call
+  Bytes most_bytes = 0;
+  double byte_share = 0;
+  double imbalance = 0;  ///< the larger of a call's two, averaged over the calls
+  CallTimes median{};
+  double time_share = unknown;  ///< of the sum of all calls' times
+};
+
 struct Profile {
   Bytes total_bytes = 0;
   std::vector<PatternProfile> patterns;  ///< heaviest first
@@ -48,6 +64,11 @@ struct Profile {
   std::optional<Bytes> on_node;
   std::optional<Bytes> off_node;
 
+  std::vector<CohortProfile> cohorts;  ///< heaviest first
+  bool varied = false;                 ///< its cohorts say more than its patterns
+
+  Cost cost;
+  std::optional<std::uint64_t> page_faults;
   CallTimes total;  ///< per rank the sum of weight × median, then the largest rank
   double clock_error = 0;
   std::vector<Lateness> ranks;  ///< empty without timings

@@ -1,5 +1,6 @@
 #include "analysis/statistics/cases.hpp"
 
+#include "analysis/profile/cost.hpp"
 #include "analysis/statistics/estimates.hpp"
 #include "trace/model/kinds.hpp"
 
@@ -37,6 +38,8 @@ Result application_result(const Trace& trace, const std::string& trace_name) {
   result.hosts = trace.hosts;
   result.processes = trace.processes;
   result.conditions = {{"alltoallv", "launched", "recorded", "recorded"}};
+  const Cost cost = cost_of(trace);
+  result.spent = {{{cost.spent, cost.spent, cost.spent}, cost.transfer()}};
   const TraceTimes times(trace);
   for (const CallKind& kind : kinds_of(trace)) {
     Case entry{kind.pattern, kind_name(kind), kind.calls.size()};

@@ -91,6 +91,19 @@ Estimate estimate_median(const std::vector<std::vector<double>>& rounds) {
   return {middle, std::min(between.low, middle), std::max(between.high, middle)};
 }
 
+Estimate estimate_mean(std::span<const double> values) {
+  if (values.empty()) return {};
+  const auto count = static_cast<double>(values.size());
+  double mean = 0;
+  double variance = 0;
+  for (const double value : values) mean += value / count;
+  if (values.size() < 2) return {mean};
+  if (mean <= 0) return {mean, mean, mean};
+  for (const double value : values) variance += (value - mean) * (value - mean) / (count - 1);
+  const double reach = std::exp(t_quantile(count - 1) * std::sqrt(variance / count) / mean);
+  return {mean, mean / reach, mean * reach};
+}
+
 std::array<double, 5> quartiles(std::vector<double> values) {
   std::array<double, 5> marks{unknown, unknown, unknown, unknown, unknown};
   std::ranges::sort(values);

@@ -16,6 +16,10 @@ Estimate estimate_median(std::vector<double> values);
 /// is that of the rounds' medians.
 Estimate estimate_median(const std::vector<std::vector<double>>& rounds);
 
+/// Of independent values whose mean is above 0. The interval is Student's, taken on the mean's logarithm,
+/// since a few slow calls pull a mean up and nothing pulls it down.
+Estimate estimate_mean(std::span<const double> values);
+
 /// Other ÷ baseline, from one figure per launch. The interval is Welch's, on logarithms, from the spread
 /// between launches. A side with one launch has only its own interval, or the other side's spread if larger.
 Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Estimate> other);

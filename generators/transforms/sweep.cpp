@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/machine.hpp"
+#include "base/progress.hpp"
 #include "base/units.hpp"
 
 namespace a2av {
@@ -23,11 +25,21 @@ std::vector<std::vector<double>> crossed(const std::vector<Axis>& axes) {
   return points;
 }
 
-void check_size(const Trace& part, std::size_t points) {
-  auto bytes = static_cast<double>(part.calls.size() * sizeof(Call));
-  for (const Pattern& pattern : part.patterns)
-    bytes += static_cast<double>(pattern.cells.size() * sizeof(Cell));
-  require_memory(1.5 * bytes * static_cast<double>(points), "the sweep");
+/// From its first point. A point's cells go with its density, and with nothing else.
+void check_size(const Trace& first, const Sweep& labels) {
+  const auto density =
+      static_cast<std::size_t>(std::ranges::find(labels.names, "density") - labels.names.begin());
+  double cells = 0;
+  for (const Pattern& pattern : first.patterns) cells += static_cast<double>(pattern.cells.size());
+  double bytes = 0;
+  for (const std::vector<double>& point : labels.points) {
+    bytes +=
+        static_cast<double>(first.calls.size() * sizeof(Call) + first.patterns.size() * sizeof(Pattern)) +
+        cells * sizeof(Cell) * (density < point.size() ? point[density] / labels.points[0][density] : 1);
+  }
+  if (bytes > static_cast<double>(max_cells * sizeof(Cell)))
+    fail("the sweep would have more cells than the limit of {}", format_count(max_cells));
+  require_memory(1.5 * bytes, "the sweep");
 }
 
 Id requests_in(const Trace& trace) {
@@ -65,15 +77,20 @@ Trace sweep(const std::vector<Axis>& axes, const std::function<Trace(const Point
   Sweep labels{{}, crossed(axes)};
   for (const Axis& axis : axes) labels.names.push_back(axis.name);
   Trace whole;
+  Progress progress;
+  const std::int64_t quiet_until_ns = monotonic_ns() + 1'000'000'000;
   for (Id index = 0; index < labels.points.size(); ++index) {
     Point point;
     for (std::size_t i = 0; i < axes.size(); ++i) point[axes[i].name] = labels.points[index][i];
     Trace part = make(point);
     if (index > 0) {
       append(whole, std::move(part), index);
+      if (monotonic_ns() > quiet_until_ns)
+        progress.show(
+            fmt::format("point {} of {}", format_count(index + 1), format_count(labels.points.size())));
       continue;
     }
-    check_size(part, labels.points.size());
+    check_size(part, labels);
     whole = std::move(part);
   }
   whole.sweep = std::move(labels);

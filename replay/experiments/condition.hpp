@@ -51,7 +51,11 @@ struct Condition {
   Arrival arrival{};
   BufferState buffers = BufferState::rewritten;
   TrafficPart traffic = TrafficPart::whole;
-  Id plan = 0;  ///< conditions with the same placement and traffic share their plans
+  Id plan = 0;         ///< conditions with the same placement and traffic share their plans
+  Id against = no_id;  ///< under --explain, the condition that it is set beside
+
+  /// A part of the traffic cannot change when the ranks arrive, so only its transfer tells anything.
+  [[nodiscard]] bool is_part() const { return traffic >= TrafficPart::on_node; }
 };
 
 }  // namespace a2av::replay

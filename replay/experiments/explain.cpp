@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "analysis/explain/outcomes.hpp"
 #include "base/units.hpp"
+#include "replay/experiments/evened.hpp"
+#include "replay/plan/overlap.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -18,6 +21,11 @@ double limit_of(const Trace& trace, std::span<const HostId> host_of_rank, std::s
       const auto bytes = static_cast<double>(count);
       busy[{src, src == dst ? 0 : 1}] += bytes / (src == dst ? rates[src].on_node : rates[src].sent);
       if (src != dst) busy[{dst, 2}] += bytes / rates[dst].received;
+    }
+    const Group& ranks = trace.group_of(trace.patterns[id]);
+    for (const auto& [src, dst, count] : trace.patterns[id].cells) {
+      const Id host = number_of(host_of_rank[ranks[src]]);
+      if (src == dst) busy[{host, 0}] += static_cast<double>(count) / rates[host].to_self;
     }
     double longest = 0;
     for (const auto& [resource, time] : busy) longest = std::fmax(longest, time);
@@ -61,22 +69,26 @@ class Experiments {
                         .condition;
     }
     try_hosts();
-    try_one(&Condition::traffic, TrafficPart::balanced, "imbalance", "ranks balanced",
-            "divide the data evenly in the application; to see that traffic: " +
-                command("derive", "--balanced ranks -o balanced.a2av"))
-        .against = contiguous_;
+    if (has_imbalance(trace_)) {
+      try_one(&Condition::traffic, TrafficPart::balanced, "imbalance", "ranks balanced",
+              "divide the data evenly in the application; to see where it is uneven: " +
+                  command("info", "--top 20"))
+          .against = contiguous_;
+    }
     try_placements();
     try_arrivals();
-    for (const BufferState state :
-         others(options_.buffers, {BufferState::rewritten, BufferState::reused, BufferState::fresh}))
+    for (const BufferState state : others(options_.buffers, {BufferState::rewritten, BufferState::reused}))
       try_one(&Condition::buffers, state, "buffers", fmt::format("buffers {}", name_in(buffer_names, state)),
               buffer_advice(state));
     try_exchanges();
-    if (cluster_.hosts.size() > 1) {
+    if (const Bytes off_node = design_.placements[0].loads.off_node;
+        off_node > 0 && off_node < total_bytes(trace_)) {
       try_one(&Condition::traffic, TrafficPart::on_node, "", "only on-node bytes", "");
       try_one(&Condition::traffic, TrafficPart::off_node, "", "only off-node bytes", "");
     }
     try_one(&Condition::traffic, TrafficPart::empty, "", "empty messages alone", "");
+    for (const Experiment& experiment : design_.explanation->experiments)
+      design_.conditions[experiment.condition].against = experiment.against;
   }
 
  private:
@@ -164,10 +176,31 @@ class Experiments {
            static_cast<double>(cluster_.hosts.size());
   }
 
+  /// Calls that overlap keep their form. Open MPI's algorithms are those of the blocking MPI_Alltoallv; they
+  /// are one routine for calls in place, and decline intercommunicators.
+  [[nodiscard]] std::set<exchange::Method> methods_that_change_nothing() const {
+    using enum exchange::Method;
+    std::set same{nonblocking, direct, neighborhood, forwarding, open_mpi};
+    const std::vector<Id> epochs = epochs_of(trace_);
+    const std::vector<Overlap> overlaps = overlaps_of(trace_, epochs);
+    for (Id id = 0; id < trace_.calls.size(); ++id) {
+      if (overlaps[epochs[id]] != Overlap::none) continue;
+      const Call& call = trace_.calls[id];
+      const bool alltoallv = call.form.collective == Collective::alltoallv;
+      for (const exchange::Method method : {direct, neighborhood, forwarding}) same.erase(method);
+      if (!alltoallv || call.form.mode != Mode::nonblocking) same.erase(nonblocking);
+      if (alltoallv && call.form.mode == Mode::blocking && !call.form.in_place &&
+          trace_.communicators[call.communicator].first_side == 0 && cluster_.has_open_mpi_algorithms)
+        same.erase(open_mpi);
+    }
+    return same;
+  }
+
   void try_exchanges() {
+    const std::set<exchange::Method> same = methods_that_change_nothing();
     std::vector<Id> usual;
     for (const exchange::Entry& row : exchange::catalogue()) {
-      if (row.method == exchange::Method::open_mpi && !cluster_.has_open_mpi_algorithms) continue;
+      if (same.contains(row.method)) continue;
       if (row.needs_leaders && cluster_.hosts.size() == 1) continue;
       if (row.method == exchange::Method::forwarding && options_.exchanges.size() == 1 &&
           forwarded_bytes() > cluster_.memory / 2) {

@@ -3,15 +3,17 @@
 #include <algorithm>
 
 #include "generators/transforms/variants.hpp"
+#include "replay/experiments/evened.hpp"
 
 namespace a2av::replay {
 
 Trace with_part(const Trace& trace, TrafficPart part, std::span<const HostId> host_of_rank,
                 std::span<const HostRates> shortfalls) {
-  Trace changed = part == TrafficPart::balanced ? with_balance(trace, Balance::ranks) : trace;
-  if (part == TrafficPart::balanced) changed.timings = trace.timings;
+  Trace changed = trace;
+  if (part == TrafficPart::balanced) even_out(changed, host_of_rank);
   // Messages of other sizes no longer fit their places.
-  if (part == TrafficPart::even_links || part == TrafficPart::contiguous) changed.layouts = {};
+  if (part == TrafficPart::balanced || part == TrafficPart::even_links || part == TrafficPart::contiguous)
+    changed.layouts = {};
   for (Pattern& pattern : changed.patterns) {
     const Group& ranks = changed.group_of(pattern);
     for (Cell& cell : pattern.cells) {

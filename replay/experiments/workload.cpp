@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "generators/transforms/destinations.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
 #include "replay/plan/overlap.hpp"
@@ -11,17 +12,21 @@
 namespace a2av::replay {
 namespace {
 
-void fit_to_launch(Workload& workload, const WorkloadOptions& options, Rank ranks) {
+void fit_to_launch(Workload& workload, const WorkloadOptions& options, std::span<const HostId> hosts) {
   Trace& trace = workload.trace;
-  if (trace.ranks != ranks) {
+  if (const auto ranks = static_cast<Rank>(hosts.size()); ranks != 0 && trace.ranks != ranks) {
     if (!options.rescale) {
       fail("{0} has {1}, and this launch has {2}. Launch it with -np {3}, or add --rescale to fit it to {2}",
            options.path, count_of(trace.ranks, "rank"), ranks, trace.ranks);
     }
-    workload.warnings.push_back(
-        fmt::format("the trace is rescaled from {} to {}{}, so this is not the application's own traffic",
-                    trace.ranks, count_of(ranks, "rank"), trace.grid.empty() ? "" : " on its process grid"));
-    trace = rescaled(trace, {ranks});
+    Trace fitted = rescaled(trace, {ranks});
+    if (options.keep_shares) restore_shares(fitted, hosts, trace);
+    const ShareChange change = share_change(trace, fitted, hosts);
+    workload.warnings.push_back(fmt::format(
+        "the trace is rescaled from {} to {}{}, so this is not the application's own traffic: {}{}",
+        trace.ranks, count_of(ranks, "rank"), trace.grid.empty() ? "" : " on its process grid", change.text,
+        change.notable && !options.keep_shares ? ". --keep-shares keeps them" : ""));
+    trace = std::move(fitted);
   }
   if (options.scale_bytes && *options.scale_bytes != 1) {
     workload.warnings.push_back(fmt::format("every message is scaled by {}", *options.scale_bytes));
@@ -31,9 +36,10 @@ void fit_to_launch(Workload& workload, const WorkloadOptions& options, Rank rank
 
 }  // namespace
 
-Workload load_workload(const WorkloadOptions& options, std::optional<Rank> ranks, bool has_threads) {
+Workload load_workload(const WorkloadOptions& options, std::span<const HostId> host_of_process,
+                       bool has_threads) {
   Workload workload{options.path, options.mode, read_trace(options.path)};
-  fit_to_launch(workload, options, ranks.value_or(workload.trace.ranks));
+  fit_to_launch(workload, options, host_of_process);
   Trace& trace = workload.trace;
   fit_forms(trace);
   if (!trace.complete)

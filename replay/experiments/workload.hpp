@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct WorkloadOptions {
   ReplayMode mode = ReplayMode::patterns;
   bool rescale = false;
   std::optional<double> scale_bytes;
+  bool keep_shares = false;
 };
 
 /// A trace made ready for this launch. Only process 0 has one, and only until the plans are out.
@@ -24,8 +26,9 @@ struct Workload {
   std::vector<std::string> warnings{};  ///< where the replay departs from the application
 };
 
-/// Reads and scales the trace, and throws an Error if it does not fit `ranks`. Without them, it keeps its
-/// own. `has_threads` is whether MPI lets several threads call it at once.
-Workload load_workload(const WorkloadOptions& options, std::optional<Rank> ranks, bool has_threads);
+/// Reads and scales the trace, and throws an Error if it does not fit the launch. Without processes, it keeps
+/// its own ranks. `has_threads` is whether MPI lets several threads call it at once.
+Workload load_workload(const WorkloadOptions& options, std::span<const HostId> host_of_process,
+                       bool has_threads);
 
 }  // namespace a2av::replay

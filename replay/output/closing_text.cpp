@@ -53,6 +53,11 @@ std::string against_application(const Result& result, const Result& application)
                             ? ""
                             : fmt::format(", {} of {} cases", ours.size(), application.cases.size()));
   }
+  const double replay = spent_under(result, 0).time.value;
+  if (const double original = spent_under(application, 0).time.value; replay > 0 && original > 0) {
+    text += fmt::format("Replay / application, spent: {:.2f} ({} / {})\n", replay / original,
+                        format_time(replay), format_time(original));
+  }
   return text;
 }
 
@@ -69,11 +74,12 @@ std::vector<std::string> measurement_warnings(const Sampler& sampler, const Resu
   }
   std::vector<std::string> warnings;
   if (!sampler.complete()) {
-    warnings.push_back(fmt::format(
-        "the result is incomplete: {}{}",
-        empty > 0 ? fmt::format("{} of {} have no sample", empty, count_of(result.cases.size(), "case"))
-                  : "it has fewer samples than it should",
-        sampler.ran_out_of_time() ? "; raise --max-time" : ""));
+    warnings.push_back(
+        fmt::format("the result is incomplete: {}{}",
+                    empty > 0 && !result.drawn
+                        ? fmt::format("{} of {} have no sample", empty, count_of(result.cases.size(), "case"))
+                        : "it has fewer samples than it should",
+                    sampler.ran_out_of_time() ? "; raise --max-time" : ""));
   }
   if (sampler.starts().fell_back()) {
     warnings.emplace_back(
@@ -89,11 +95,12 @@ std::vector<std::string> measurement_warnings(const Sampler& sampler, const Resu
   for (const Total& total : totals_of(result)) {
     // An experiment's own noise is in its verdict.
     if (!result.explanation || total.condition == 0)
-      widest = std::fmax(widest, reach_of(total.time) / total.time.value);
+      widest = std::fmax(widest, result.drawn ? reach_of(total.spent.time) / total.spent.time.value
+                                              : reach_of(total.time) / total.time.value);
   }
   if (std::isfinite(widest) && widest > 5 * tight_reach) {
-    warnings.push_back(
-        fmt::format("the times are noisy: a total is uncertain by {}", format_percent(widest)));
+    warnings.push_back(fmt::format("the times are noisy: a total is uncertain by {}",
+                                   widest > 1 ? "more than its own size" : format_percent(widest)));
   }
   return warnings;
 }

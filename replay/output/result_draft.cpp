@@ -5,6 +5,7 @@
 
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/statistics/cases.hpp"
+#include "analysis/statistics/cohort_estimates.hpp"
 #include "base/files.hpp"
 #include "base/units.hpp"
 
@@ -67,19 +68,52 @@ void ResultDraft::open() {
     write_file(folder_ + "/links.csv", [&](Output& output) { write_link_table(output, design_.links); });
 }
 
-std::vector<Rounds> ResultDraft::summarise(std::span<const CaseSamples> cases) {
+std::vector<Rounds> ResultDraft::summarise(const Sampler& sampler, const Standings& standings) {
+  // Per placement, then per group.
+  std::vector<std::vector<bool>> on_one_host;
+  for (const Permutation& placement : design_.placements) {
+    const std::vector<HostId>& hosts = placement.host_of_rank;
+    std::vector<bool>& own = on_one_host.emplace_back();
+    for (const Group& ranks : result.groups)
+      own.push_back(std::ranges::all_of(ranks, [&](Rank rank) { return hosts[rank] == hosts[ranks[0]]; }));
+  }
   std::vector<Rounds> samples;
   for (Id id = 0; id < result.cases.size(); ++id) {
     Case& entry = result.cases[id];
-    const Group& ranks = result.groups[result.patterns[entry.pattern].group];
-    const std::vector<HostId>& hosts =
-        design_.placements[design_.conditions[entry.condition].placement].host_of_rank;
     const bool one_host =
-        std::ranges::all_of(ranks, [&](Rank rank) { return hosts[rank] == hosts[ranks[0]]; });
-    samples.push_back(cases[id].summarise(entry, blocking_[id / result.conditions.size()],
-                                          one_host ? 0 : result.clock_error));
+        on_one_host[design_.conditions[entry.condition].placement][result.patterns[entry.pattern].group];
+    samples.push_back(sampler.cases()[id].summarise(entry, blocking_[id / result.conditions.size()],
+                                                    one_host ? 0 : result.clock_error));
+  }
+  if (sampler.draw() != nullptr) describe_draw(sampler);
+  result.spent = standings.spent;
+  if (result.explanation) {
+    for (Experiment& experiment : result.explanation->experiments)
+      experiment.ratio = standings.ratios[experiment.condition];
   }
   return samples;
+}
+
+void ResultDraft::describe_draw(const Sampler& sampler) {
+  const std::vector<std::uint64_t> drawn = sampler.drawn_calls();
+  std::uint64_t calls = 0;
+  std::uint64_t all_calls = 0;
+  Bytes bytes = 0;
+  Bytes all_bytes = 0;
+  for (Id id = 0; id < result.cases.size(); ++id) {
+    Case& entry = result.cases[id];
+    const std::size_t kind = id / result.conditions.size();
+    entry.cohort = sampler.draw()->cohorts().of_kind[kind];
+    if (entry.condition != 0) continue;
+    calls += drawn[kind];
+    all_calls += entry.weight;
+    bytes += drawn[kind] * result.patterns[entry.pattern].bytes;
+    all_bytes += entry.weight * result.patterns[entry.pattern].bytes;
+  }
+  result.drawn = {calls, static_cast<double>(calls) / static_cast<double>(all_calls),
+                  static_cast<double>(bytes) / std::max(1.0, static_cast<double>(all_bytes)),
+                  sampler.whole_rounds()};
+  estimate_from_cohorts(result.cases);
 }
 
 void ResultDraft::write(std::vector<Rounds> samples, std::span<const ProcessTimes> times) const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "replay/plan/launch_planner.hpp"
-#include "replay/sampling/case_samples.hpp"
+#include "replay/sampling/sampler.hpp"
 
 namespace a2av::replay {
 
@@ -38,8 +38,8 @@ class ResultDraft {
   void add_ranks(std::vector<RankFigures> ranks) { ranks_of_plan_.push_back(std::move(ranks)); }
   /// Takes the folder, and empties it.
   void open();
-  /// Works out the cases' figures, and returns their samples.
-  std::vector<Rounds> summarise(std::span<const CaseSamples> cases);
+  /// Works out the result's figures, and returns their samples.
+  std::vector<Rounds> summarise(const Sampler& sampler, const Standings& standings);
   /// `times` are per process, then per condition. It may be repeated as the replay goes on.
   void write(std::vector<Rounds> samples, std::span<const ProcessTimes> times) const;
 
@@ -50,6 +50,8 @@ class ResultDraft {
   Result result;
 
  private:
+  void describe_draw(const Sampler& sampler);
+
   OutputOptions options_;
   const Design& design_;
   std::string folder_;

@@ -11,7 +11,7 @@ namespace a2av::replay {
 probes::Mapping map_buffer(Bytes size, Pages pages) try {
   return probes::Mapping(size, pages);
 } catch (const std::bad_alloc&) {
-  fail("a buffer of {} does not fit in a rank's memory; raise `ulimit -v`, or use --scale-bytes",
+  fail("a buffer of {} does not fit in a rank's memory; raise `ulimit -v`, or lower --scale-bytes",
        format_bytes(static_cast<double>(size)));
 }
 

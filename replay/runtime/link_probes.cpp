@@ -59,12 +59,16 @@ class Prober {
   }
 
   std::vector<HostRates> run() {
+    Pairs all;
     Pairs rings;
     for (Id host = 0; host < members_.size(); ++host) {
+      all.emplace_back(host, host);
       if (members_[host].size() > 1) rings.emplace_back(host, host);
     }
-    for (int bytes = first_bytes; !rings.empty() && bytes <= max_node_bytes; bytes *= 2)
-      measure(rings, bytes);
+    for (int bytes = first_bytes; bytes <= max_node_bytes; bytes *= 2) {
+      measure(all, bytes, 0);
+      if (!rings.empty()) measure(rings, bytes);
+    }
     const std::vector<Pairs> rounds = link_rounds(static_cast<Id>(members_.size()));
     int bytes = first_bytes;
     while (!rounds.empty() && bytes < max_link_bytes && !lasts_long_enough(rounds[0], bytes)) bytes *= 2;
@@ -79,8 +83,8 @@ class Prober {
   }
 
   /// Per pair, until the last sender hears that its bytes have come. That needs only the sending host's
-  /// clock.
-  std::vector<double> time(const Pairs& pairs, int bytes) {
+  /// clock. A rank sends to the one `shift` slots on.
+  std::vector<double> time(const Pairs& pairs, int bytes, std::size_t shift = 1) {
     int target = MPI_PROC_NULL;
     int source = MPI_PROC_NULL;
     std::size_t own_pair = 0;
@@ -88,8 +92,8 @@ class Prober {
       const auto [from, to] = pairs[pair];
       const std::size_t count = streams(from, to);
       if (slot_ >= count) continue;
-      if (to == host_) source = static_cast<int>(members_[from][(slot_ + count - 1) % count]);
-      if (from == host_) target = static_cast<int>(members_[to][(slot_ + 1) % count]);
+      if (to == host_) source = static_cast<int>(members_[from][(slot_ + count - shift) % count]);
+      if (from == host_) target = static_cast<int>(members_[to][(slot_ + shift) % count]);
       if (from == host_) own_pair = pair;
     }
     MPI_Barrier(MPI_COMM_WORLD);
@@ -121,14 +125,17 @@ class Prober {
     return true;
   }
 
-  void measure(const Pairs& pairs, int bytes) {
+  void measure(const Pairs& pairs, int bytes, std::size_t shift = 1) {
     const auto raise = [](double& best, double rate) { best = std::fmax(best, rate); };
     for (int repeat = 0; repeat < repeats; ++repeat) {
-      const std::vector<double> seconds = time(pairs, bytes);
+      const std::vector<double> seconds = time(pairs, bytes, shift);
       for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
         const auto [from, to] = pairs[pair];
         const double rate = static_cast<double>(streams(from, to)) * bytes / seconds[pair];
-        raise(from == to ? rates_[from].on_node : rates_[from].sent, rate);
+        raise(shift == 0   ? rates_[from].to_self
+              : from == to ? rates_[from].on_node
+                           : rates_[from].sent,
+              rate);
         if (from != to) raise(rates_[to].received, rate);
       }
     }

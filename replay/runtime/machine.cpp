@@ -57,7 +57,7 @@ std::map<std::string, std::string> tuning_variables() {
 
 }  // namespace
 
-Machine::Machine() : comm_(processes_with(machine_identity())) {
+Machine::Machine(double scale_bytes) : comm_(processes_with(machine_identity())), scale_bytes_(scale_bytes) {
   int size = 0;
   MPI_Comm_size(comm_.get(), &size);
   processes_ = static_cast<Id>(size);
@@ -76,7 +76,7 @@ void Machine::check_memory(double own_bytes) const {
   together([&] {
     if (need <= room) return;
     fail("the trace needs {} of memory on {}, and {} is available; use more hosts, or --scale-bytes {:.1g}",
-         format_bytes(need), host_name(), format_bytes(room), room / need / 2);
+         format_bytes(need), host_name(), format_bytes(room), scale_bytes_ * room / need / 2);
   });
 }
 

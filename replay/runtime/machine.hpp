@@ -10,7 +10,8 @@ namespace a2av::replay {
 class Machine {
  public:
   /// Collective.
-  Machine();
+  /// `scale_bytes` is what the trace is scaled by already, which advice must take into account.
+  explicit Machine(double scale_bytes);
 
   [[nodiscard]] Id processes() const { return processes_; }
   /// On some machine of the launch, processes outnumber the CPUs that they may use.
@@ -20,6 +21,7 @@ class Machine {
 
  private:
   OwnedComm comm_;
+  double scale_bytes_;
   Id processes_ = 1;
   bool oversubscribed_ = false;
 };

@@ -30,12 +30,14 @@ Measured measured_of(const StartRule& rule, const Latest& latest, const Sums& su
 
 }  // namespace
 
-Reducer::Reducer(std::span<const Plan> plans, std::span<const Condition> conditions, const CommonClock& clock)
-    : plans_(plans), conditions_(conditions), clock_(clock) {
+Reducer::Reducer(std::span<const Plan> plans, std::span<const Condition> conditions, Id points,
+                 const CommonClock& clock)
+    : plans_(plans), conditions_(conditions), clock_(clock), ledger_(conditions, points) {
   for (const Condition& condition : conditions) own_.emplace_back(plans[condition.plan].kinds.size());
 }
 
 void Reducer::keep(const Task& task, const OwnTiming& timing, double wait, bool missed) {
+  if (task.drawn) return;
   OwnSamples& own = own_[task.condition][timing.kind];
   if (missed && (!own.in_reserve || !own.time.empty())) return;
   if (own.in_reserve && !task.trial && !missed) own = {{}, {}, false};
@@ -43,7 +45,8 @@ void Reducer::keep(const Task& task, const OwnTiming& timing, double wait, bool 
   own.wait.push_back(static_cast<float>(wait));
 }
 
-std::vector<Measured> Reducer::reduce(const Task& task, std::span<const OwnTiming> timings) {
+std::vector<Measured> Reducer::reduce(const Task& task, std::vector<OwnTiming> timings) {
+  std::ranges::sort(timings, {}, [](const OwnTiming& timing) { return timing.span.enter_ns; });
   const auto on_common_clock = [&](Span span) {
     const std::int64_t enter_ns = clock_.common_ns(span.enter_ns);
     return Span{enter_ns, enter_ns + (span.exit_ns - span.enter_ns)};
@@ -61,13 +64,22 @@ std::vector<Measured> Reducer::reduce(const Task& task, std::span<const OwnTimin
                 MPI_COMM_WORLD);
 
   std::vector<Sums> own(task.count);
+  SpanUnion spent;
+  SpanUnion waited;
   for (const OwnTiming& timing : timings) {
-    const Span span = on_common_clock(timing.span);
-    own[timing.index] = {seconds(span.exit_ns - span.enter_ns),
-                         seconds(wait_ns(span, latest[timing.index].enter_ns)), 1};
-    keep(task, timing, own[timing.index].wait,
-         measured_of(task.start, latest[timing.index], own[timing.index]).missed);
+    Span span = on_common_clock(timing.span);
+    const Latest& all = latest[timing.index];
+    const std::int64_t last_entry_ns = span.enter_ns + wait_ns(span, all.enter_ns);
+    own[timing.index] = {seconds(span.exit_ns - span.enter_ns), seconds(last_entry_ns - span.enter_ns), 1};
+    const Measured measured = measured_of(task.start, all, own[timing.index]);
+    keep(task, timing, own[timing.index].wait, measured.missed);
+    // Waiting for a rank that missed its start is the replay's doing, and no cost of the call.
+    if (measured.doubt_s > 0 && timing.delay_ns)
+      span.enter_ns = std::clamp(all.start_ns + *timing.delay_ns, span.enter_ns, last_entry_ns);
+    spent.add(span);
+    waited.add({span.enter_ns, last_entry_ns});
   }
+  ledger_.add(task, {spent.seconds(), spent.seconds() - waited.seconds()});
   std::vector<Sums> sums(is_root() ? task.count : 0);
   MPI_Reduce(own.data(), sums.data(), static_cast<int>(3 * task.count), MPI_DOUBLE, MPI_SUM, 0,
              MPI_COMM_WORLD);
@@ -78,9 +90,22 @@ std::vector<Measured> Reducer::reduce(const Task& task, std::span<const OwnTimin
   return measured;
 }
 
-std::vector<ProcessTimes> Reducer::gather_times() const {
+Standings Reducer::standings(Id rounds) const {
+  const std::vector<double> own = ledger_.figures(rounds);
+  std::vector<double> largest(own.size());
+  MPI_Reduce(own.data(), largest.data(), static_cast<int>(own.size()), MPI_DOUBLE, MPI_MAX, 0,
+             MPI_COMM_WORLD);
+  return ledger_.standings_from(largest);
+}
+
+std::vector<ProcessTimes> Reducer::gather_times(Id rounds, bool drawn) const {
   std::vector<ProcessTimes> times;
   for (Id condition = 0; condition < conditions_.size(); ++condition) {
+    if (drawn) {
+      const OwnCost cost = ledger_.mean(condition, rounds);
+      times.push_back({cost.spent, std::max(cost.spent - cost.transfer, 0.0)});
+      continue;
+    }
     std::vector<ProcessTimes> medians;
     for (const OwnSamples& own : own_[condition])
       medians.push_back(

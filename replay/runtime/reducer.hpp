@@ -6,19 +6,24 @@
 #include "replay/output/result_draft.hpp"
 #include "replay/runtime/common_clock.hpp"
 #include "replay/runtime/runner.hpp"
+#include "replay/sampling/ledger.hpp"
 
 namespace a2av::replay {
 
-/// Turns the processes' own timings into samples, and keeps each one's share for ranks.csv.
+/// Turns the processes' own timings into samples, and keeps each one's account of them.
 class Reducer {
  public:
-  Reducer(std::span<const Plan> plans, std::span<const Condition> conditions, const CommonClock& clock);
+  Reducer(std::span<const Plan> plans, std::span<const Condition> conditions, Id points,
+          const CommonClock& clock);
 
   /// Collective. One entry per sample or call of the task, at the root.
-  std::vector<Measured> reduce(const Task& task, std::span<const OwnTiming> timings);
+  std::vector<Measured> reduce(const Task& task, std::vector<OwnTiming> timings);
 
-  /// Collective. Per process, then per condition, at the root.
-  [[nodiscard]] std::vector<ProcessTimes> gather_times() const;
+  /// Collective. From the first `rounds`, at the root.
+  [[nodiscard]] Standings standings(Id rounds) const;
+  /// Collective. Per process, then per condition, at the root. Where calls were `drawn` they are what it
+  /// spent.
+  [[nodiscard]] std::vector<ProcessTimes> gather_times(Id rounds, bool drawn) const;
 
  private:
   struct OwnSamples {
@@ -33,6 +38,7 @@ class Reducer {
   std::span<const Condition> conditions_;
   const CommonClock& clock_;
   std::vector<std::vector<OwnSamples>> own_;  ///< per condition, then per kind of its plan
+  Ledger ledger_;
 };
 
 }  // namespace a2av::replay

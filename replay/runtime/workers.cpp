@@ -1,16 +1,17 @@
 #include "replay/runtime/workers.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace a2av::replay {
 
-Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, const Machine& machine,
-                 std::uint64_t seed)
+Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id points,
+                 const Machine& machine, std::uint64_t seed)
     : plans_(std::move(plans)),
       conditions_(std::move(conditions)),
       stager_(machine.processes()),
       synchroniser_(machine.oversubscribed(), clock_, stager_),
-      reducer_(plans_, conditions_, clock_) {
+      reducer_(plans_, conditions_, points, clock_) {
   bool sweeps = false;
   std::int32_t coldest = 0;
   together([&] {
@@ -43,7 +44,9 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, con
 void Workers::follow() {
   for (Task task = share({}); task.type != Task::Type::stop; task = share({})) {
     if (task.type == Task::Type::save) {
-      gather_for({});
+      gather_for(task, {});
+    } else if (task.type == Task::Type::estimate) {
+      std::ignore = reducer_.standings(task.round);
     } else {
       run(task);
     }
@@ -52,9 +55,12 @@ void Workers::follow() {
 
 std::vector<Measured> Workers::measure(const Task& task) { return run(share(task)); }
 
-void Workers::save(const std::function<void(std::span<const ProcessTimes>)>& write) {
-  share({Task::Type::save});
-  gather_for(write);
+Standings Workers::estimate(Id rounds) {
+  return reducer_.standings(share({.type = Task::Type::estimate, .round = rounds}).round);
+}
+
+void Workers::save(Id rounds, bool drawn, const Write& write) {
+  gather_for(share({.type = Task::Type::save, .round = rounds, .drawn = drawn}), write);
 }
 
 void Workers::stop() { share({Task::Type::stop}); }
@@ -71,16 +77,17 @@ Task Workers::share(Task task) {
 
 std::vector<Measured> Workers::run(const Task& task) {
   Runner& runner = runners_[conditions_[task.condition].plan];
-  const std::vector<OwnTiming> timings = runner.run(task);
+  std::vector<OwnTiming> timings = runner.run(task);
   agree(runner.failure());
-  return reducer_.reduce(task, timings);
+  return reducer_.reduce(task, std::move(timings));
 }
 
-void Workers::gather_for(const std::function<void(std::span<const ProcessTimes>)>& write) {
+void Workers::gather_for(const Task& task, const Write& write) {
   MPI_Reduce(&stager_.check(), &state_sums_, sizeof state_sums_ / sizeof(double), MPI_DOUBLE, MPI_SUM, 0,
              MPI_COMM_WORLD);
-  const std::vector<ProcessTimes> times = reducer_.gather_times();
-  on_root([&] { write(times); });
+  const std::vector<ProcessTimes> times = reducer_.gather_times(task.round, task.drawn);
+  const Standings standings = reducer_.standings(task.round);
+  on_root([&] { write(times, standings); });
 }
 
 }  // namespace a2av::replay

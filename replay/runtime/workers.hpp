@@ -13,7 +13,7 @@ namespace a2av::replay {
 class Workers {
  public:
   /// Collective. Allocates the buffers, and builds the communicators.
-  Workers(std::vector<Plan> plans, std::vector<Condition> conditions, const Machine& machine,
+  Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id points, const Machine& machine,
           std::uint64_t seed);
 
   /// On every process but the root: does what it is told, until `stop`.
@@ -22,8 +22,10 @@ class Workers {
   // At the root.
 
   std::vector<Measured> measure(const Task& task);
-  /// Gives `write` each process's times, per condition. If it throws, all stop.
-  void save(const std::function<void(std::span<const ProcessTimes>)>& write);
+  Standings estimate(Id rounds);
+  /// Is given each process's times, per condition. If it throws, all stop.
+  using Write = std::function<void(std::span<const ProcessTimes>, const Standings&)>;
+  void save(Id rounds, bool drawn, const Write& write);
   void stop();
   /// As of the last `save`.
   [[nodiscard]] std::optional<StateCheck> state_check() const { return state_sums_.summary(); }
@@ -34,7 +36,7 @@ class Workers {
  private:
   Task share(Task task);
   std::vector<Measured> run(const Task& task);
-  void gather_for(const std::function<void(std::span<const ProcessTimes>)>& write);
+  void gather_for(const Task& task, const Write& write);
 
   std::vector<Plan> plans_;
   std::vector<Condition> conditions_;

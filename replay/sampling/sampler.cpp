@@ -16,6 +16,11 @@ constexpr std::uint64_t max_block_samples = 50;
 /// How long a stretch of the trace should take, so that the time limit is looked at often enough.
 constexpr double stretch_seconds = 0.25;
 constexpr Id max_stretch_calls = 1 << 16;
+/// Beyond these, calls are drawn on any platform.
+constexpr std::size_t max_repeated_kinds = 1'000;
+constexpr std::size_t max_passed_calls = 50'000;
+/// With fewer kinds, or in trace mode calls, drawing saves little.
+constexpr std::size_t least_to_draw_from = 32;
 
 std::vector<Id> numbers(std::size_t count) {
   std::vector<Id> all(count);
@@ -32,36 +37,69 @@ Sampler::Sampler(const SamplingOptions& options, CaseList list, StartPolicy star
       hooks_(std::move(hooks)),
       random_(options.seed),
       cases_(list_.weights.size() * list_.conditions.size()),
-      costs_(cases_.size()) {}
+      costs_(cases_.size()),
+      rows_(cases_.size()) {}
 
 void Sampler::run() {
-  if (options_.mode == ReplayMode::patterns) {
-    run_patterns();
-  } else {
-    run_trace();
-  }
+  began_ = hooks_.elapsed();
+  drawing_ = draws_from_the_start();
+  if (!drawing_ && options_.mode == ReplayMode::patterns) run_patterns();
+  if (!drawing_ && options_.mode == ReplayMode::trace) run_trace();
+  if (drawing_) run_drawn();
+}
+
+bool Sampler::draws_from_the_start() const {
+  return list_.draw &&
+         (list_.conditions.back().against != no_id ||
+          (options_.mode == ReplayMode::patterns ? list_.draw->cohorts().count < list_.weights.size() &&
+                                                       list_.weights.size() > max_repeated_kinds
+                                                 : list_.kind_of_call.size() > max_passed_calls));
+}
+
+bool Sampler::turns_to_drawing(double share_done) {
+  const bool by_pass = options_.mode == ReplayMode::trace;
+  // A round of repeated kinds makes each call at least twice.
+  const double allowed = (options_.max_time_s - began_) / (by_pass ? 4 : 8);
+  const double taken = hooks_.elapsed() - began_;
+  drawing_ = list_.draw && taken > allowed / 3 && taken > allowed * share_done &&
+             (by_pass ? list_.kind_of_call.size() : list_.weights.size()) >
+                 std::max<std::size_t>(
+                     least_to_draw_from * (list_.point_of(static_cast<Id>(list_.weights.size() - 1)) + 1),
+                     2 * list_.draw->cohorts().count);
+  return drawing_;
 }
 
 bool Sampler::complete() const {
+  if (drawing_) return whole_rounds_ >= 2;
   const bool by_pass = options_.mode == ReplayMode::trace;
   const std::uint64_t wanted = by_pass ? 1 : options_.samples.value_or(1);
   return std::ranges::all_of(cases_, [&](const CaseSamples& entry) { return entry.kept() >= wanted; }) &&
-         (!by_pass || passes_ >= options_.samples.value_or(1));
+         (!by_pass || whole_rounds_ >= options_.samples.value_or(1));
 }
 
+/// The last save must fit in as well.
 bool Sampler::has_time_for(double seconds) {
-  out_of_time_ = out_of_time_ || hooks_.elapsed() + seconds > options_.max_time_s;
+  const double saving =
+      1.25 * save_seconds_ * std::min(4.0, static_cast<double>(rows_) / static_cast<double>(saved_rows_));
+  out_of_time_ = out_of_time_ || hooks_.elapsed() + seconds + saving > options_.max_time_s;
   return !out_of_time_;
 }
 
 std::vector<Measured> Sampler::measure(Task task, std::size_t round) {
-  if (const double now = hooks_.elapsed(); now >= next_save_) {
+  if (const double now = hooks_.elapsed();
+      now >= next_save_ && now + 3 * save_seconds_ < options_.max_time_s) {
     hooks_.save();
-    next_save_ = hooks_.elapsed() + std::max(2.0, 20 * (hooks_.elapsed() - now));
+    save_seconds_ = hooks_.elapsed() - now;
+    saved_rows_ = rows_;
+    next_save_ = hooks_.elapsed() + std::max(2.0, 20 * save_seconds_);
   }
   hooks_.show(fmt::format("{}, {:.0f} s of at most {:.0f} s",
                           round == 0 ? "first calls" : fmt::format("round {}", round), hooks_.elapsed(),
                           options_.max_time_s));
+  task.round = static_cast<Id>(round);
+  task.drawn = drawing_;
+  if (round == 0) task.weight = 0;
+  if (!drawing_) rows_ += task.count;
   task.trial = round == 0;
   task.serial = ++serial_;
   task.start = starts_.rule();
@@ -77,7 +115,9 @@ void Sampler::run_patterns() {
     if (round > 0) random_.shuffle(open);
     for (const Id id : open) {
       if (!repeat_case(id, round)) return;
+      if (round == 0 && turns_to_drawing((id + 1.0) / static_cast<double>(open.size()))) return;
     }
+    whole_rounds_ = static_cast<Id>(round);
     // The cases of a pattern stop together, so that those to be compared have seen the same noise.
     std::vector<Id> going_on;
     for (const Id id : open) {
@@ -105,6 +145,8 @@ bool Sampler::repeat_case(Id id, std::size_t round) {
     // its own.
     task.warm_up = fit > 0 || list_.conditions[task.condition].buffers == BufferState::reused;
     task.taken = entry.kept() + entry.dropped();
+    task.weight = static_cast<double>(list_.weights[task.first]) / task.count;
+    task.point = list_.point_of(task.first);
   }
   const double calls = task.count + (task.warm_up ? 1 : 0);
   if (!has_time_for(costs_[id] * calls)) return false;
@@ -130,14 +172,14 @@ bool Sampler::kind_is_done(Id kind, std::size_t rounds) {
 
 void Sampler::run_trace() {
   std::vector<Id> conditions = numbers(list_.conditions.size());
-  for (std::size_t round = 0; round == 0 || !trace_is_done(passes_); ++round) {
+  for (std::size_t round = 0; round == 0 || !trace_is_done(whole_rounds_); ++round) {
     // Once there is a whole pass, another is begun only if it should fit.
     if (round > 1 && !has_time_for(std::accumulate(costs_.begin(), costs_.end(), 0.0))) return;
     if (round > 0) random_.shuffle(conditions);
     for (const Id condition : conditions) {
       if (!run_pass(condition, round)) return;
     }
-    passes_ = round;
+    whole_rounds_ = static_cast<Id>(round);
   }
 }
 
@@ -151,11 +193,18 @@ bool Sampler::run_pass(Id condition, std::size_t round) {
                                                                  max_stretch_calls)));
   for (Id first = 0, end = 0; first < calls; first = end) {
     if (!has_time_for(0)) return false;
-    end = std::min(calls, first + stretch);
+    const Id point = list_.point_of(list_.kind_of_call[first]);
+    const Id limit = std::min(calls, first + stretch);
+    for (end = first + 1; end < limit && list_.point_of(list_.kind_of_call[end]) == point;) ++end;
     while (end < calls && list_.epochs[end] == list_.epochs[end - 1]) ++end;
     const double began = hooks_.elapsed();
-    const std::vector<Measured> measured =
-        measure({Task::Type::run_calls, condition, first, end - first}, round);
+    const std::vector<Measured> measured = measure({.type = Task::Type::run_calls,
+                                                    .condition = condition,
+                                                    .first = first,
+                                                    .count = end - first,
+                                                    .weight = 1,
+                                                    .point = point},
+                                                   round);
     for (Id call = first; call < end; ++call) {
       CaseSamples& entry = cases_[list_.kind_of_call[call] * list_.conditions.size() + condition];
       if (round == 0)
@@ -163,6 +212,9 @@ bool Sampler::run_pass(Id condition, std::size_t round) {
                                                     (list_.pipelined.empty() || !list_.pipelined[call]));
       if (round > 0) entry.add(measured[call - first], round);
     }
+    if (round == 0 && turns_to_drawing((condition + static_cast<double>(end) / calls) /
+                                       static_cast<double>(list_.conditions.size())))
+      return false;
     const double fit = (end - first) * stretch_seconds / std::max(hooks_.elapsed() - began, 1e-9);
     stretch = static_cast<Id>(
         std::min({std::max<double>(fit, list_.communicators), 4.0 * stretch, double{max_stretch_calls}}));

@@ -68,6 +68,27 @@ Json lateness_json(const std::vector<Lateness>& entries, const char* key, Name n
   return list;
 }
 
+Json cohorts_json(const Profile& profile) {
+  Json cohorts = Json::array();
+  for (const CohortProfile& cohort : profile.cohorts) {
+    cohorts.push_back({{"id", cohort.id},
+                       {"form", cohort.form},
+                       {"ranks", cohort.ranks},
+                       {"calls", cohort.calls},
+                       {"patterns", cohort.patterns},
+                       {"heaviest_pattern", cohort.heaviest},
+                       {"min_bytes", cohort.least_bytes},
+                       {"max_bytes", cohort.most_bytes},
+                       {"byte_share", cohort.byte_share},
+                       {"imbalance", cohort.imbalance},
+                       {"median_s", cohort.median.time},
+                       {"wait_s", cohort.median.wait},
+                       {"transfer_s", cohort.median.transfer},
+                       {"time_share", cohort.time_share}});
+  }
+  return cohorts;
+}
+
 Json sites_json(const Trace& trace, const Profile& profile) {
   Json sites = Json::array();
   for (const SiteProfile& site : profile.sites) {
@@ -90,7 +111,8 @@ Json sites_json(const Trace& trace, const Profile& profile) {
 
 }  // namespace
 
-std::string info_json(const Trace& trace, const Profile& profile, SortBy sort, std::size_t top) {
+std::string info_json(const std::string& name, const Trace& trace, const Profile& profile, SortBy sort,
+                      std::size_t top) {
   Json patterns = Json::array();
   for (const PatternProfile* pattern : sorted_patterns(profile, sort)) {
     if (patterns.size() < top) patterns.push_back(pattern_json(trace, *pattern));
@@ -113,18 +135,25 @@ std::string info_json(const Trace& trace, const Profile& profile, SortBy sort, s
        {"on_node_bytes", or_null(profile.on_node)},
        {"off_node_bytes", or_null(profile.off_node)},
        {"timestamps", trace.timings.timestamps},
+       {"run_s", profile.cost.run},
+       {"spent_s", profile.cost.spent},
+       {"spent_wait_s", profile.cost.wait},
+       {"spent_transfer_s", profile.cost.transfer()},
+       {"share_of_run", profile.cost.share_of_run()},
+       {"page_faults", or_null(profile.page_faults)},
        {"total_s", profile.total.time},
        {"wait_s", profile.total.wait},
        {"transfer_s", profile.total.transfer},
        {"clock_error_s", trace.timings.timestamps ? profile.clock_error : unknown},
        {"provenance", trace.provenance},
        {"notes", trace.notes},
-       {"findings", findings_of(trace, profile)},
+       {"findings", findings_of(name, trace, profile)},
        {"grid", trace.grid},
        {"hosts", trace.hosts},
        {"groups", std::move(groups)},
        {"other_collectives", std::move(others)},
        {"patterns", std::move(patterns)},
+       {"cohorts", cohorts_json(profile)},
        {"late_ranks", lateness_json(profile.ranks, "rank", [](Id rank) { return rank; })},
        {"late_hosts", lateness_json(profile.hosts, "host", [&](Id host) { return trace.hosts[host]; })},
        {"sites", sites_json(trace, profile)}});

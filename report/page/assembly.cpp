@@ -10,7 +10,7 @@ namespace a2av::page {
 
 void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_t traces,
                          const std::string& placement) {
-  const TraceInput input{file_name(path), trace, profile_of(trace), traces};
+  const TraceInput input{file_name(path), trace, profile_of(trace), traces, path};
   summarise_trace(page_, input);
   add_patterns(page_, input);
   add_time(page_, input);

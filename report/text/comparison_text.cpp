@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t max_case_rows = 12;
 
 std::string interval_of(const Estimate& ratio) {
+  if (says_nothing(ratio)) return "unknown";
   return std::isnan(ratio.low) ? "-" : fmt::format("{:.3f} to {:.3f}", ratio.low, ratio.high);
 }
 
@@ -83,6 +84,11 @@ std::string comparison_text(const Comparisons& all) {
           fmt::format("Verdict: {}. The ratio other / baseline is {:.3f} (95% interval: {}; threshold {}).\n",
                       name_in(verdict_names, comparison.total.verdict), comparison.total.ratio.value,
                       interval_of(comparison.total.ratio), format_percent(all.threshold));
+    }
+    if (const Ratio& spent = comparison.spent; std::isfinite(spent.ratio.value)) {
+      text += fmt::format(
+          "Spent, slow calls included: {} against the baseline's {}, or {:.3f} (95% interval: {}).\n",
+          format_time(spent.other), format_time(spent.baseline), spent.ratio.value, interval_of(spent.ratio));
     }
     if (comparison.of_transfer && std::isfinite(comparison.wait.ratio.value)) {
       text += fmt::format("Wait: {} against the baseline's {}.\n", format_time(comparison.wait.other),

@@ -12,6 +12,13 @@ namespace {
 
 std::string percent_text(double share) { return std::isnan(share) ? "-" : format_percent(share); }
 
+/// A saving cannot pass 100%, so an interval that is wider than that says nothing, unless it is all cost.
+std::string saving_interval(const Estimate& saving) {
+  if (std::isnan(saving.low)) return "-";
+  if (saving.high - saving.low > 2 * std::max(0.5, -saving.high)) return "unknown";
+  return percent_text(saving.low) + " to " + percent_text(saving.high);
+}
+
 std::string rate_text(double rate) { return format_bytes(rate) + "/s"; }
 
 }  // namespace
@@ -22,12 +29,16 @@ std::vector<std::string> rate_findings(const Result& result) {
   std::vector<std::string> findings;
   if (!std::isnan(usual.on_node))
     findings.push_back(fmt::format("A node moves {} among its own ranks.", rate_text(usual.on_node)));
+  if (!std::isnan(usual.to_self))
+    findings.push_back(fmt::format("A node's ranks copy {} to themselves.", rate_text(usual.to_self)));
   if (!std::isnan(usual.sent))
     findings.push_back(fmt::format("A node's link sends {} and receives {}.", rate_text(usual.sent),
                                    rate_text(usual.received)));
-  if (const double total = outcomes_of(result).baseline.value; explanation.limit > 0 && total > 0) {
+  const Outcomes outcomes = outcomes_of(result);
+  if (const double total = std::isnan(outcomes.transfer) ? outcomes.baseline.value : outcomes.transfer;
+      explanation.limit > 0 && total > 0) {
     findings.push_back(
-        fmt::format("At those rates the busiest nodes need {}, so the trace runs at {} of the limit.",
+        fmt::format("At those rates the busiest nodes need {}, so the transfer runs at {} of the limit.",
                     format_time(explanation.limit), format_percent(explanation.limit / total)));
   }
   const std::vector<HostRates> shares = shortfalls(explanation.rates, ranks_by_host(result));
@@ -48,25 +59,39 @@ std::vector<std::string> rate_findings(const Result& result) {
   return findings;
 }
 
+std::string no_saving_text(const Outcomes& outcomes) {
+  if (!outcomes.measured())
+    return "No conclusion: time ran out before every change was measured once. Raise --max-time.";
+  const auto open =
+      static_cast<std::uint64_t>(std::ranges::count_if(outcomes.changes, [](const Outcome& outcome) {
+        return outcome.verdict == "unclear" && outcome.experiment.plausible &&
+               !(outcome.saving.high < 2 * least_saving);
+      }));
+  if (open == 0) return "No change clearly saves more than 5%.";
+  return fmt::format("No saving is clear yet, and {} may still have one. Measure for longer.",
+                     count_of(open, "change"));
+}
+
 std::string explanation_text(const Result& result) {
   const Outcomes outcomes = outcomes_of(result);
+  if (!outcomes.measured()) return no_saving_text(outcomes) + "\n";
   std::string text = fmt::format(
-      "As it is: {} (95% interval: {})\n\nOne change at a time. The savings overlap, and do not add up:\n",
-      format_time(outcomes.baseline.value), interval_text(outcomes.baseline));
-  TextTable changes({"", "<cause", "<change", "total", "saves", "95% interval", "<verdict"});
+      "Spent as it is: {} (95% interval: {})\n{}\nOne change at a time. The savings overlap, and do not add "
+      "up:\n",
+      format_time(outcomes.baseline.value), interval_text(outcomes.baseline), drawn_text(result));
+  TextTable changes({"", "<cause", "<change", "spent", "saves", "95% interval", "<verdict"});
   std::string advice;
   std::size_t rank = 0;
   for (const auto& [experiment, total, saved, saving, verdict] : outcomes.changes) {
     changes.add({std::to_string(++rank), experiment.cause, printable(experiment.change),
-                 format_time(total.value), percent_text(saving.value),
-                 std::isnan(saving.low) ? "-" : percent_text(saving.low) + " to " + percent_text(saving.high),
-                 verdict + (experiment.plausible ? "" : " (lowers no load)")});
+                 format_time(outcomes.baseline.value - saved), percent_text(saving.value),
+                 saving_interval(saving), verdict + (experiment.plausible ? "" : " (lowers no load)")});
     if (verdict == "saves") advice += fmt::format("  {:>2}  {}\n", rank, printable(experiment.how));
   }
   text += changes.text() +
-          (advice.empty() ? "\nNo change clearly saves more than 5%.\n" : "\nTo get a saving:\n" + advice);
+          (advice.empty() ? "\n" + no_saving_text(outcomes) + "\n" : "\nTo get a saving:\n" + advice);
 
-  TextTable parts({"<", "total", "95% interval", "of all"});
+  TextTable parts({"<", "transfer", "95% interval", "of all transfer"});
   for (const Outcome& part : outcomes.parts)
     parts.add({part.experiment.change, format_time(part.total.value), interval_text(part.total),
                percent_text(1 - part.saving.value)});

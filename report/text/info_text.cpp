@@ -35,15 +35,17 @@ std::string where_text(Bytes total, Bytes to_self, std::optional<Bytes> off_node
 std::string heading(const std::string& name, const Trace& trace, const Profile& profile) {
   std::string text = fmt::format("{}: {}{}\n", printable(name), trace_headline(trace),
                                  trace.complete ? "" : " (incomplete)");
+  const std::vector<std::string> cost = cost_sentences(profile.cost);
+  if (!cost.empty()) text += "\n" + join(cost, "\n") + "\n\n";
   for (const auto& [key, value] : trace.provenance)
     text += line(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
   if (!trace.hosts.empty())
     text += line("hosts", fmt::format("{}: {}{}", trace.hosts.size(), join(first_of(trace.hosts, 4), ", "),
                                       trace.hosts.size() > 4 ? ", ..." : ""));
   text += line("bytes", where_text(profile.total_bytes, profile.to_self, profile.off_node));
-  if (trace.timed()) {
-    text += line("total", fmt::format("{} (wait {}, transfer {})", format_time(profile.total.time),
-                                      format_time(profile.total.wait), format_time(profile.total.transfer)));
+  if (!std::isnan(profile.total.time) && !profile.varied) {
+    text += line("typical", fmt::format("total {}: weight x median, of each call's slowest rank",
+                                        format_time(profile.total.time)));
   }
   if (profile.clock_error > 0 && std::isfinite(profile.clock_error)) {
     text += line("clocks", fmt::format("agree within {}; a wait or transfer below that is withheld",
@@ -86,6 +88,39 @@ std::string pattern_tables(const Trace& trace, const Profile& profile, const Inf
   if (patterns.size() > options.top)
     text += fmt::format("  and {} more; see --top\n", format_count(patterns.size() - options.top));
   return trace.timed() ? text + "\nMedians per call:\n" + times.text() : text;
+}
+
+std::string cohort_table(const Profile& profile, const InfoOptions& options) {
+  TextTable table({"cohort", "<form", "calls", "patterns", "bytes per call", "share", "imbalance", "time",
+                   "share", "wait", "transfer"});
+  std::vector<CohortProfile> cohorts = profile.cohorts;
+  std::ranges::stable_sort(cohorts, std::greater(), [&](const CohortProfile& cohort) -> long double {
+    switch (options.sort) {
+      case SortBy::weight: return cohort.calls;
+      case SortBy::bytes: return cohort.most_bytes;
+      case SortBy::time: return std::fmax(cohort.time_share, 0);
+      default: return 0;
+    }
+  });
+  for (const CohortProfile& cohort : first_of(cohorts, options.top)) {
+    std::vector<std::string> row{std::to_string(cohort.id),
+                                 cohort.form == "MPI_Alltoallv" ? "" : cohort.form,
+                                 format_count(cohort.calls),
+                                 format_count(cohort.patterns),
+                                 bytes_text(cohort.least_bytes) + " to " + bytes_text(cohort.most_bytes),
+                                 format_percent(cohort.byte_share),
+                                 fmt::format("{:.2f}", cohort.imbalance)};
+    if (!std::isnan(cohort.time_share)) {
+      row.insert(row.end(), {format_time(cohort.median.time), format_percent(cohort.time_share),
+                             format_time(cohort.median.wait), format_time(cohort.median.transfer)});
+    }
+    table.add(std::move(row));
+  }
+  return fmt::format("\nThe patterns are many, so similar calls are grouped into cohorts{}:\n{}{}",
+                     std::isnan(cohorts[0].time_share) ? "" : ". Times are medians per call", table.text(),
+                     cohorts.size() > options.top ? fmt::format("  and {} more; see --top\n",
+                                                                format_count(cohorts.size() - options.top))
+                                                  : "");
 }
 
 std::string pattern_detail(const Trace& trace, const PatternProfile& pattern) {
@@ -195,9 +230,14 @@ std::string info_text(const std::string& name, const Trace& trace, const Profile
   if (!detail.empty()) return fmt::format("{}: {}\n{}", printable(name), trace_headline(trace), detail);
 
   std::string text =
-      heading(name, trace, profile) + pattern_tables(trace, profile, options) + "\nFindings:\n";
-  for (const std::string& finding : findings_of(trace, profile))
-    text += fmt::format("  - {}\n", printable(finding));
+      heading(name, trace, profile) +
+      (profile.varied ? cohort_table(profile, options) : pattern_tables(trace, profile, options)) +
+      "\nFindings:\n";
+  for (const std::string& finding : findings_of(name, trace, profile)) {
+    const std::size_t next = finding.find(" Next: ");
+    text +=
+        fmt::format("  - {}\n   {}\n", printable(finding.substr(0, next)), printable(finding.substr(next)));
+  }
   return text + fmt::format("\nMore: --pattern N{}{}, --json\n", trace.timed() ? ", --late" : "",
                             trace.sites.empty() ? "" : ", --sites");
 }

@@ -28,7 +28,8 @@ struct InfoOptions {
 
 std::string info_text(const std::string& name, const Trace& trace, const Profile& profile,
                       const InfoOptions& options);
-std::string info_json(const Trace& trace, const Profile& profile, SortBy sort, std::size_t top);
+std::string info_json(const std::string& name, const Trace& trace, const Profile& profile, SortBy sort,
+                      std::size_t top);
 
 /// "160 ranks, 28 calls, 4 patterns, 169 MiB"
 std::string trace_headline(const Trace& trace);

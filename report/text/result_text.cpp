@@ -7,6 +7,7 @@
 
 #include "base/text_table.hpp"
 #include "base/units.hpp"
+#include "trace/model/cohorts.hpp"
 
 namespace a2av {
 namespace {
@@ -38,24 +39,66 @@ std::string cases_text(const Result& result) {
          fmt::format("  and {} in summary.csv\n", count_of(order.size() - max_rows, "lighter case"));
 }
 
+std::string cohorts_text(const Result& result) {
+  struct Row {
+    std::uint64_t calls = 0;
+    std::uint64_t samples = 0;
+    Bytes least = UINT64_MAX;
+    Bytes most = 0;
+    double seconds = 0;
+  };
+  std::map<Id, Row> cohorts;
+  for (const Case& entry : result.cases) {
+    if (entry.condition != 0) continue;
+    const Bytes bytes = result.patterns[entry.pattern].bytes;
+    Row& row = cohorts[entry.cohort];
+    row = {row.calls + entry.weight, row.samples + entry.samples, std::min(row.least, bytes),
+           std::max(row.most, bytes), row.seconds + static_cast<double>(entry.weight) * entry.time.value};
+  }
+  if (!is_varied(result.patterns.size(), cohorts.size())) return cases_text(result);
+  std::vector<std::pair<Id, Row>> rows(cohorts.begin(), cohorts.end());
+  std::ranges::stable_sort(rows, std::greater(),
+                           [](const auto& row) { return std::fmax(row.second.seconds, 0); });
+  TextTable table({"cohort", "calls", "bytes per call", "samples", "time per call", "in all"});
+  for (const auto& [id, row] : std::span(rows).first(std::min(rows.size(), max_rows))) {
+    table.add(
+        {std::to_string(id), format_count(row.calls),
+         format_bytes(static_cast<double>(row.least)) + " to " + format_bytes(static_cast<double>(row.most)),
+         format_count(row.samples), format_time(row.seconds / static_cast<double>(row.calls)),
+         format_time(row.seconds)});
+  }
+  return table.text() +
+         (rows.size() > max_rows
+              ? fmt::format("  and {} in summary.csv\n", count_of(rows.size() - max_rows, "lighter cohort"))
+              : "");
+}
+
 std::string totals_text(const Result& result) {
   const std::vector<Total> totals = totals_of(result);
+  const bool spent = result.simulation.empty() && std::ranges::any_of(totals, [](const Total& total) {
+                       return total.spent.time.value >= 0;
+                     });
   if (totals.size() == 1 && result.sweep.names.empty()) {
-    if (std::isnan(totals[0].time.value)) return "No total: some cases have no samples.\n";
-    if (!result.simulation.empty())
-      return fmt::format("Weighted total: {}\n", format_time(totals[0].time.value));
-    return fmt::format("Weighted total: {} (95% interval: {})\n", format_time(totals[0].time.value),
-                       interval_text(totals[0].time));
+    const Total& total = totals[0];
+    if (std::isnan(total.time.value)) return "No total: some cases have no samples.\n";
+    if (!result.simulation.empty()) return fmt::format("Weighted total: {}\n", format_time(total.time.value));
+    return (spent ? fmt::format("Spent: {} (95% interval: {})\n", format_time(total.spent.time.value),
+                                interval_text(total.spent.time))
+                  : "") +
+           fmt::format("Weighted total of typical calls, which leaves out slow ones: {} (95% interval: {})\n",
+                       format_time(total.time.value), interval_text(total.time));
   }
   std::vector<std::string> headings = result.sweep.names;
-  headings.insert(headings.end(), {"<condition", "total", "95% interval", "wait", "transfer"});
+  headings.insert(headings.end(),
+                  {"<condition", "spent", "95% interval", "typical", "95% interval", "wait", "transfer"});
   TextTable table(headings);
   for (const Total& total : totals) {
     std::vector<std::string> row;
     for (std::size_t i = 0; i < result.sweep.names.size(); ++i)
       row.push_back(parameter_text(result.sweep, total.point, i));
     row.insert(row.end(),
-               {condition_name(result, total.condition), format_time(total.time.value),
+               {condition_name(result, total.condition), spent ? format_time(total.spent.time.value) : "",
+                spent ? interval_text(total.spent.time) : "", format_time(total.time.value),
                 interval_text(total.time), format_time(total.wait), format_time(total.transfer.value)});
     table.add(row);
   }
@@ -76,7 +119,8 @@ struct Contest {
 /// Adds the contest's row, and returns the winner if it clearly beats the first exchange.
 std::string judge(const Contest& contest, TextTable& table) {
   std::vector<Contender> ranking = contest.contenders;
-  if (std::ranges::any_of(ranking, [](const Contender& entry) { return std::isnan(entry.seconds.value); }))
+  if (ranking.size() < 2 ||
+      std::ranges::any_of(ranking, [](const Contender& entry) { return std::isnan(entry.seconds.value); }))
     return {};
   std::ranges::stable_sort(ranking, {}, [](const Contender& entry) { return entry.seconds.value; });
   const Contender& best = ranking[0];
@@ -95,11 +139,22 @@ std::string distance_text(double ratio) {
 }
 
 std::string interval_text(const Estimate& seconds) {
+  if (seconds.high > 10 * seconds.value && says_nothing(seconds)) return "unknown";
   return !(seconds.low < seconds.high) ? "-" : format_time(seconds.low) + " to " + format_time(seconds.high);
 }
 
 std::string result_text(const Result& result) {
-  return (result.sweep.names.empty() ? cases_text(result) + '\n' : "") + totals_text(result);
+  if (!result.sweep.names.empty()) return totals_text(result) + drawn_text(result);
+  return (result.drawn ? cohorts_text(result) : cases_text(result)) + '\n' + totals_text(result) +
+         drawn_text(result);
+}
+
+std::string drawn_text(const Result& result) {
+  if (!result.drawn || result.drawn->share_of_calls >= 1) return {};
+  return fmt::format(
+      "Estimated from {} across the whole run: {} of all were measured, with {} of the bytes.\n",
+      count_of(result.drawn->calls, "call"), format_percent(result.drawn->share_of_calls),
+      format_percent(result.drawn->share_of_bytes));
 }
 
 std::string winners_text(const Result& result, const std::function<std::string(const std::string&)>& advice) {
@@ -120,7 +175,7 @@ std::string winners_text(const Result& result, const std::function<std::string(c
     contests[entry->second].contenders.push_back({result.conditions[condition].exchange, seconds});
   };
   for (const Case& entry : result.cases) {
-    if (entry.pattern >= max_rows || !result.sweep.names.empty()) continue;
+    if (entry.pattern >= max_rows || entry.samples == 0 || !result.sweep.names.empty()) continue;
     enter(fmt::format("pattern {}{}", entry.pattern, form_text(entry).empty() ? "" : " " + entry.form),
           entry.condition, entry.time);
   }

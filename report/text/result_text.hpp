@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "analysis/explain/outcomes.hpp"
 #include "result/result.hpp"
 
 namespace a2av {
@@ -16,13 +17,22 @@ std::string winners_text(const Result& result, const std::function<std::string(c
 /// The ranked table of --explain.
 std::string explanation_text(const Result& result);
 
+/// What there is to say of an explanation in which no change saves.
+std::string no_saving_text(const Outcomes& outcomes);
+
+/// What share of the trace was timed, as a line. Empty if all of it was.
+std::string drawn_text(const Result& result);
+
 /// What the rates say, in plain words.
 std::vector<std::string> rate_findings(const Result& result);
 
 /// "within 4%": how far a ratio is from 1.
 std::string distance_text(double ratio);
 
-/// "1.20 ms to 1.31 ms", or "-".
+/// Whether an interval is too wide to tell even the figure's order of magnitude.
+inline bool says_nothing(const Estimate& estimate) { return estimate.high > 100 * estimate.low; }
+
+/// "1.20 ms to 1.31 ms"; "unknown" if it says nothing, and "-" if there is none.
 std::string interval_text(const Estimate& seconds);
 
 }  // namespace a2av

@@ -14,7 +14,7 @@ out=${2:?name a folder for this platform}
 read -ra launch <<<"${LAUNCH:-srun}"
 
 for i in 1 2 3 4 5; do
-  "${launch[@]}" a2av-replay "$trace" --rescale --max-time "${LIMIT:-2min}" -o "$out/$SLURM_JOB_ID-$i"
+  "${launch[@]}" a2av-replay "$trace" --rescale --keep-shares --max-time "${LIMIT:-2min}" -o "$out/$SLURM_JOB_ID-$i"
 done
 if (($# > 2)); then
   a2av compare "$3" "$out"

@@ -14,6 +14,6 @@ out=results/replay-$SLURM_JOB_ID
 read -ra launch <<<"${LAUNCH:-srun}"
 
 # --rescale does nothing if the job has as many ranks as the trace.
-"${launch[@]}" a2av-replay "$trace" --rescale --mode trace --max-time "${LIMIT:-2min}" -o "$out/replay"
-"${launch[@]}" a2av-replay "$trace" --rescale --explain --max-time "${LIMIT:-8min}" -o "$out/explain"
+"${launch[@]}" a2av-replay "$trace" --rescale --keep-shares --mode trace --max-time "${LIMIT:-2min}" -o "$out/replay"
+"${launch[@]}" a2av-replay "$trace" --rescale --keep-shares --explain --max-time "${LIMIT:-8min}" -o "$out/explain"
 a2av report "$trace" "$out/replay" "$out/explain" -o "$out/report.html"

@@ -86,7 +86,7 @@ Totals run_others(std::span<const Sent> from_root, Id processes, Id plan) {
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   const double began = seconds_now();
-  const Workload workload = load_workload({argv[1], ReplayMode::trace, false, {}}, std::nullopt, true);
+  const Workload workload = load_workload({argv[1], ReplayMode::trace, false, {}}, {}, true);
   const std::vector<Sent> sent = run_root(workload);
   const double root_s = seconds_now() - began;
   rusage usage{};

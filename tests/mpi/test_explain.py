@@ -64,6 +64,13 @@ def test_every_form_survives_every_experiment(scenario):
     assert {row["traffic"] for row in csv_file("r/summary.csv")} == {"whole", "balanced", "empty"} | of_datatypes
 
 
+def test_algorithms_that_cannot_differ_are_left_out():
+    capture(4, APPS / "forms", "in_place")
+    replay(4, "t.a2av", "--explain", "--samples", 1, "-o", "r")
+    changes = {row["change"] for row in csv_file("r/explain.csv")}
+    assert "sparse" in changes and "ompi-linear" not in changes
+
+
 def test_a_placement_that_does_not_fit_is_one_error():
     Path("hosts").write_text("a\nb\n")
     result = replay(2, trace_from("0,1\n1,0\n"), "--placement", "hosts", "-o", "r", status=1)
@@ -92,6 +99,12 @@ def test_one_slow_link():
     rows, text = explain(matrix(lambda a, b: 1 << 13), env={"NETLAB_SLOW": "2:20"})
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("slow host", "saves") and "--exclude=node2" in rows[0]["how"]
     assert [line.split()[0] for line in text.splitlines() if " is slow" in line] == ["node2"]
+
+
+def test_two_causes_are_both_found_by_paired_rounds():
+    on_netlab(REPLAY, chatty_pairs(), "--explain", "--arrival", "late:3:25ms", "--exchange", "alltoallv,sparse",
+              "--placement", "launched,spread", "--max-time", "12s", "-o", "r")
+    assert {row["cause"] for row in csv_file("r/explain.csv") if row["verdict"] == "saves"} >= {"placement", "arrival"}
 
 
 def test_uniform_traffic_gains_nothing_from_placement():

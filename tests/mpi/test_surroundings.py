@@ -53,8 +53,8 @@ def test_a_layout_is_no_part_of_a_patterns_identity():
 
 
 def test_explain_sets_other_sizes_beside_contiguous_messages():
-    capture(2, SURROUNDINGS, "datatypes")
-    replay(2, "t.a2av", "--explain", "--samples", 2, "-o", "r")
+    capture(4, APPS / "forms", "family", flags=["--collectives"])
+    replay(4, "t.a2av", "--explain", "--samples", 2, "-o", "r")
     by_cause = {each["cause"]: each for each in json_file("r/run.json")["explain"]["experiments"]}
     assert by_cause["imbalance"]["against"] == by_cause["datatypes"]["variant"] != 0
 

@@ -67,3 +67,23 @@ TEST_CASE("the parts of the traffic divide its cells") {
   CHECK(bytes(TrafficPart::even_links) == 611);
   CHECK(bytes(TrafficPart::balanced) == 1111);
 }
+
+TEST_CASE("paired ratios outrank totals, and no data gives no conclusion") {
+  Result result = explained({{1, 0.1, 9}, {2, 0.1, 9}, {1, 0.1, 9}});
+  result.spent.assign(3, {{4, 3, 5}, 1});
+  std::vector<Experiment>& experiments = result.explanation->experiments;
+  experiments[0].ratio = experiments[1].ratio = Estimate{0.5, 0.48, 0.52};
+  experiments[1].against = 1;
+  const ScratchFolder scratch;
+  clear_result_folder(scratch / "r");
+  write_result(scratch / "r", result, {});
+  const std::vector<Outcome> changes = outcomes_of(read_result(scratch / "r")).changes;
+  CHECK((changes[0].verdict == "saves" && near(changes[0].saved, 2)));
+  CHECK(near(changes[1].saving.value, 0.25));
+
+  experiments[0].ratio = experiments[1].ratio = Estimate{1, 0.12, 9.85};
+  CHECK(contains(explanation_text(result), "unknown"));
+  CHECK(contains(explanation_text(result), "No saving is clear yet"));
+  experiments[0].ratio = experiments[1].ratio = Estimate{};
+  CHECK(explanation_text(result).starts_with("No conclusion"));
+}

@@ -21,6 +21,20 @@ inline std::int64_t wait_ns(Span span, std::int64_t last_enter_ns) {
   return std::min(span.exit_ns, last_enter_ns) - span.enter_ns;
 }
 
+/// Adds up one rank's spans, and counts once what overlaps. They must come in the order of their entries.
+class SpanUnion {
+ public:
+  void add(Span span) {
+    ns_ += std::max<std::int64_t>(0, span.exit_ns - std::max(span.enter_ns, until_ns_));
+    until_ns_ = std::max(until_ns_, span.exit_ns);
+  }
+  [[nodiscard]] double seconds() const { return static_cast<double>(ns_) / 1e9; }
+
+ private:
+  std::int64_t ns_ = 0;
+  std::int64_t until_ns_ = INT64_MIN;
+};
+
 /// How far the difference between two of these ranks' times may be off, in seconds. May be infinite.
 double clock_error(std::span<const Process> processes, const Group& group);
 

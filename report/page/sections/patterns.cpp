@@ -91,6 +91,34 @@ Figure pattern_table(const TraceInput& input) {
   return figure;
 }
 
+Figure cohort_figure(const Profile& profile) {
+  const auto& cohorts = profile.cohorts;
+  Figure figure{"table",
+                "The heaviest cohorts",
+                "The patterns are many, so similar calls are grouped. Times are medians per call." +
+                    (cohorts.size() > max_listed ? fmt::format(" {} lighter cohorts are left out.",
+                                                               format_count(cohorts.size() - max_listed))
+                                                 : ""),
+                {{"cohort", "id"},
+                 {"calls", "count"},
+                 {"patterns", "count"},
+                 {"smallest call", "bytes"},
+                 {"largest call", "bytes"},
+                 {"of all bytes", "share"},
+                 {"imbalance", "ratio"},
+                 {"time", "seconds"},
+                 {"of all time", "share"},
+                 {"wait", "seconds"},
+                 {"transfer", "seconds"}},
+                true};
+  for (const CohortProfile& cohort : std::span(cohorts).first(std::min(cohorts.size(), max_listed))) {
+    figure.add({cohort.id, cohort.calls, cohort.patterns, cohort.least_bytes, cohort.most_bytes,
+                cohort.byte_share, cohort.imbalance, cohort.median.time, cohort.time_share,
+                cohort.median.wait, cohort.median.transfer});
+  }
+  return figure;
+}
+
 Figure size_figure(const Trace& trace) {
   Figure figure{"bars",
                 "Message sizes",
@@ -136,7 +164,7 @@ Figure site_table(const TraceInput& input) {
 void add_patterns(Page& page, const TraceInput& input) {
   Block& block = page.patterns.emplace_back(Block{input.name});
   if (input.profile.total_bytes > 0) block.figures.push_back(heat_figure(input));
-  block.figures.push_back(pattern_table(input));
+  block.figures.push_back(input.profile.varied ? cohort_figure(input.profile) : pattern_table(input));
   if (input.profile.total_bytes > 0)
     block.figures.insert(block.figures.end(), {size_figure(input.trace), peers_figure(input.trace)});
   if (!input.profile.sites.empty()) block.figures.push_back(site_table(input));

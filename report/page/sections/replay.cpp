@@ -27,14 +27,14 @@ void add_explanation(Block& block, const Result& result) {
   Figure ranking{
       "rows",
       "What one change would save",
-      fmt::format("As a share of the total, {}, with 95% intervals. The savings overlap, and do not add up.",
+      fmt::format("As a share of the {} spent, with 95% intervals. The savings overlap, and do not add up.",
                   format_time(outcomes.baseline.value)),
       {{"change", "text", "label"},
        {"saving", "share", "value"},
        {"95% low", "share", "low"},
        {"95% high", "share", "high"},
        {"verdict", "text", "verdict"},
-       {"total", "seconds"}},
+       {"typical total", "seconds"}},
       true};
   Figure advice{
       "table", "How to get a saving", "", {{"change", "text"}, {"saving", "share"}, {"how", "text"}}, true};
@@ -48,8 +48,13 @@ void add_explanation(Block& block, const Result& result) {
   block.figures.push_back(ranking);
   if (!advice.columns[0].texts.empty()) block.figures.push_back(advice);
 
-  Figure parts = totals_figure("Parts of the traffic", "Each on its own, with 95% intervals.", "traffic");
-  parts.add({"all of it", outcomes.baseline.value, outcomes.baseline.low, outcomes.baseline.high});
+  const bool of_transfer = !std::isnan(outcomes.transfer);
+  Figure parts = totals_figure(
+      "Parts of the traffic",
+      fmt::format("The {} of each on its own, with 95% intervals.", of_transfer ? "transfer" : "time"),
+      "traffic");
+  const Estimate all = of_transfer ? Estimate{outcomes.transfer} : outcomes.baseline;
+  parts.add({"all of it", all.value, all.low, all.high});
   for (const Outcome& part : outcomes.parts)
     parts.add({part.experiment.change, part.total.value, part.total.low, part.total.high});
   block.figures.push_back(parts);
@@ -72,7 +77,7 @@ void add_explanation(Block& block, const Result& result) {
 
 Figure conditions_figure(const Result& result) {
   Figure figure =
-      totals_figure("Side by side", "The weighted total of each, with its 95% interval.", "variant");
+      totals_figure("Side by side", "The typical total of each, with its 95% interval.", "variant");
   for (const Total& total : totals_of(result))
     figure.add({condition_name(result, total.condition), total.time.value, total.time.low, total.time.high});
   return figure;
@@ -80,7 +85,7 @@ Figure conditions_figure(const Result& result) {
 
 Figure launches_figure(const Platform& platform) {
   Figure figure = totals_figure(
-      "Launches", "Each one's total, with its own 95% interval. The other figures are of the first.",
+      "Launches", "Each one's typical total, with its own 95% interval. The other figures are of the first.",
       "launch");
   for (const Result& launch : platform.launches) {
     const Estimate total = condition_totals(launch)[0];
@@ -134,6 +139,7 @@ void add_curves(Block& block, const Result& result, std::size_t parameter) {
 Figure samples_figure(const ResultInput& input) {
   const Result& result = input.platform.first();
   std::vector<Id> cases = heaviest_cases(result);
+  if (result.drawn) std::erase_if(cases, [&](Id id) { return result.cases[id].samples == 0; });
   Figure figure{"boxes",
                 "Samples per case",
                 "A box holds the middle half, and its line reaches from the fastest call to the slowest." +

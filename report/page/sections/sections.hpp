@@ -22,6 +22,7 @@ struct TraceInput {
   const Trace& trace;
   Profile profile;
   std::size_t traces = 1;  ///< how many share the page's room
+  std::string path{};      ///< as it was given
 };
 
 /// A platform, with the details of its first launch.

@@ -19,7 +19,8 @@ std::string library_name(const std::string& mpi) { return mpi.substr(0, mpi.find
 
 void explain_findings(const Result& result, Block& block) {
   std::vector<std::string> causes;
-  for (const Outcome& outcome : outcomes_of(result).changes) {
+  const Outcomes outcomes = outcomes_of(result);
+  for (const Outcome& outcome : outcomes.changes) {
     if (outcome.verdict != "saves" || std::ranges::count(causes, outcome.experiment.cause) > 0) continue;
     block.findings.push_back(fmt::format(
         "{} ({}): {} saves {}.", causes.empty() ? "The main cause" : "Another cause",
@@ -29,7 +30,7 @@ void explain_findings(const Result& result, Block& block) {
           {"Largest saving", format_percent(outcome.saving.value), outcome.experiment.change});
     causes.push_back(outcome.experiment.cause);
   }
-  if (causes.empty()) block.findings.emplace_back("No single change clearly saves more than 5%.");
+  if (causes.empty()) block.findings.push_back(no_saving_text(outcomes));
   for (const std::string& finding : rate_findings(result)) block.findings.push_back(finding);
 }
 
@@ -94,12 +95,17 @@ void summarise_trace(Page& page, const TraceInput& input) {
            : "in all calls"},
       {"Imbalance", fmt::format("{:.2f}", std::max(heaviest.send_imbalance, heaviest.recv_imbalance)),
        "of the heaviest pattern"}};
-  if (!std::isnan(profile.total.time)) {
-    block.headlines.push_back(
-        {"Total time", format_time(profile.total.time),
-         std::isnan(profile.total.wait) ? "" : "wait " + format_time(profile.total.wait)});
+  const Cost& cost = profile.cost;
+  if (!std::isnan(cost.spent)) {
+    block.headlines.insert(
+        block.headlines.begin(),
+        {"Spent", format_time(cost.spent),
+         std::isnan(cost.share_of_run()) ? "by one rank"
+                                         : format_percent(cost.share_of_run()) + " of the run"});
   }
-  block.findings = findings_of(trace, profile);
+  block.findings = cost_sentences(cost);
+  for (const std::string& finding : findings_of(input.path, trace, profile))
+    block.findings.push_back(finding);
   block.warnings = trace.notes;
   if (!trace.complete)
     block.warnings.insert(block.warnings.begin(),
@@ -116,8 +122,10 @@ void summarise_result(Page& page, const Platform& platform) {
               result.date})};
   std::vector<Estimate> totals;
   std::uint64_t samples = 0;
+  const bool spent = std::ranges::all_of(
+      platform.launches, [](const Result& launch) { return spent_under(launch, 0).time.value > 0; });
   for (const Result& launch : platform.launches) {
-    totals.push_back(condition_totals(launch)[0]);
+    totals.push_back(spent ? spent_under(launch, 0).time : condition_totals(launch)[0]);
     for (const Case& entry : launch.cases) samples += entry.samples;
     for (const std::string& warning : launch.warnings) {
       if (std::ranges::count(block.warnings, warning) == 0) block.warnings.push_back(warning);
@@ -126,7 +134,9 @@ void summarise_result(Page& page, const Platform& platform) {
   const std::string spread = totals.size() > 1 ? "geometric mean of " + count_of(totals.size(), "launch")
                              : totals[0].low < totals[0].high ? "95%: " + interval_text(totals[0])
                                                               : "";
-  block.headlines = {{std::string(result.sweep.names.empty() ? "Total time" : "All points") +
+  block.headlines = {{std::string(!result.sweep.names.empty() ? "All points"
+                                  : spent                     ? "Spent"
+                                                              : "Typical total") +
                           (condition_name(result, 0).empty() ? "" : ", " + condition_name(result, 0)),
                       format_time(geometric_mean(totals)), spread},
                      {"Ranks", format_count(result.ranks), "on " + count_of(result.hosts.size(), "host")},
@@ -135,6 +145,7 @@ void summarise_result(Page& page, const Platform& platform) {
     block.warnings.insert(block.warnings.begin(), "it is incomplete");
   if (!result.simulation.empty())
     block.warnings.insert(block.warnings.begin(), "these times are simulated, not measured");
+  if (const std::string drawn = drawn_text(result); !drawn.empty()) block.findings.emplace_back(trim(drawn));
   if (result.explanation) {
     explain_findings(result, block);
   } else if (!result.sweep.names.empty()) {

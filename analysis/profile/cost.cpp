@@ -1,0 +1,98 @@
+#include "analysis/profile/cost.hpp"
+
+#include <map>
+
+#include "trace/model/call_times.hpp"
+
+namespace a2av {
+namespace {
+
+/// Beyond this share of what a rank spent, the clocks' error leaves its wait unknown.
+constexpr double max_doubt = 0.1;
+
+struct RankCost {
+  SpanUnion spent;
+  SpanUnion wait;
+  double doubt = 0;  ///< how far the wait may be off
+
+  void add(Span span, std::int64_t last_enter_ns) {
+    spent.add(span);
+    wait.add({span.enter_ns, span.enter_ns + wait_ns(span, last_enter_ns)});
+  }
+};
+
+Cost cost_from_durations(const Trace& trace) {
+  std::vector<double> spent(trace.ranks);
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    if (!trace.timings.calls[call].durations) return {};
+    const Group& ranks = trace.group_of(trace.calls[call]);
+    for (std::size_t i = 0; const Span& span : trace.spans_of(call))
+      spent[ranks[i++]] += static_cast<double>(span.exit_ns - span.enter_ns) / 1e9;
+  }
+  const auto longest = std::ranges::max_element(spent);
+  return {static_cast<Rank>(longest - spent.begin()), *longest};
+}
+
+}  // namespace
+
+Cost cost_of(const Trace& trace) {
+  if (!trace.timed()) return {};
+  if (!trace.timings.timestamps) return cost_from_durations(trace);
+  const TraceTimes times(trace);
+  std::vector<RankCost> ranks(trace.ranks);
+  std::map<Rank, std::vector<std::pair<Span, std::int64_t>>> out_of_turn;
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    const auto spans = trace.spans_of(call);
+    if (spans.empty()) continue;
+    const Id group = trace.patterns[trace.calls[call].pattern].group;
+    const std::int64_t last_ns = std::ranges::max(spans, {}, &Span::enter_ns).enter_ns;
+    for (std::size_t i = 0; const Rank rank : trace.groups[group]) {
+      ranks[rank].doubt += times.clock_error_of(group);
+      if (trace.orders.contains(rank)) {
+        out_of_turn[rank].emplace_back(spans[i++], last_ns);
+      } else {
+        ranks[rank].add(spans[i++], last_ns);
+      }
+    }
+  }
+  for (auto& [rank, calls] : out_of_turn) {
+    std::ranges::sort(calls, {}, [](const auto& call) { return call.first.enter_ns; });
+    for (const auto& [span, last_ns] : calls) ranks[rank].add(span, last_ns);
+  }
+  const auto longest =
+      std::ranges::max_element(ranks, {}, [](const RankCost& rank) { return rank.spent.seconds(); });
+  Cost cost{static_cast<Rank>(longest - ranks.begin()), longest->spent.seconds()};
+  if (longest->doubt <= max_doubt * cost.spent) cost.wait = longest->wait.seconds();
+  if (!trace.processes.empty() && trace.processes[cost.rank].run_ns > 0)
+    cost.run = static_cast<double>(trace.processes[cost.rank].run_ns) / 1e9;
+  return cost;
+}
+
+std::optional<std::uint64_t> page_faults_of(const Trace& trace, std::span<const Id> cohort_of_call) {
+  const Timings& timings = trace.timings;
+  if (timings.page_faults.empty()) return trace.timings.states.empty() ? std::nullopt : std::optional(0);
+  struct Alike {
+    std::uint64_t uncounted = 0;  ///< calls since the last that was counted
+    std::uint32_t last = 0;
+  };
+  // Per site and cohort, then per position. The next count stands for a call, since first calls have most.
+  std::map<std::pair<Id, Id>, std::vector<Alike>> known;
+  std::uint64_t faults = 0;
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    std::vector<Alike>& ranks = known[{trace.calls[call].site, cohort_of_call[call]}];
+    ranks.resize(trace.group_of(trace.calls[call]).size());
+    for (std::size_t i = 0; i < trace.spans_of(call).size(); ++i) {
+      const std::uint64_t span = timings.calls[call].first + i;
+      ++ranks[i].uncounted;
+      if (!timings.faults_counted.empty() && !timings.faults_counted[span]) continue;
+      faults += ranks[i].uncounted * timings.page_faults[span];
+      ranks[i] = {0, timings.page_faults[span]};
+    }
+  }
+  for (const auto& [key, ranks] : known) {
+    for (const Alike& rank : ranks) faults += rank.uncounted * rank.last;
+  }
+  return faults;
+}
+
+}  // namespace a2av

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "base/quantile.hpp"
+#include "trace/model/trace.hpp"
+
+namespace a2av {
+
+/// What an application's calls really cost it, in seconds, on the rank that spent longest in them.
+struct Cost {
+  Rank rank = 0;
+  double spent = unknown;  ///< the sum of exit - entry, with calls that overlap counted once
+  double wait = unknown;   ///< the part of it before the last rank came
+  double run = unknown;
+
+  [[nodiscard]] double transfer() const { return spent - wait; }
+  [[nodiscard]] double share_of_run() const { return run > 0 ? std::min(1.0, spent / run) : unknown; }
+};
+
+Cost cost_of(const Trace& trace);
+
+/// Inside all calls, on all ranks. A call whose faults were not counted has those of the next like it that
+/// were. `cohort_of_call` says which are alike. None if the trace has no counts.
+std::optional<std::uint64_t> page_faults_of(const Trace& trace, std::span<const Id> cohort_of_call);
+
+}  // namespace a2av
