@@ -148,6 +148,20 @@ std::string absolute_path(const std::string& path) {
   return error ? fs::absolute(path) : resolved;
 }
 
+WorkFolder::WorkFolder(const std::string& parent, std::string_view prefix, std::string_view flag)
+    : path_(fmt::format("{}/{}-XXXXXX", absolute_path(parent), prefix)) {
+  make_folder(parent);
+  if (mkdtemp(path_.data()) == nullptr)
+    fail_errno(fmt::format("cannot write in {}; choose a {}", parent, flag));
+}
+
+WorkFolder::~WorkFolder() { remove_folder(path_); }
+
+void remove_folder(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
 void Output::write(std::string_view bytes) {
   if (fwrite_unlocked(bytes.data(), 1, bytes.size(), file_) != bytes.size())
     fail_errno("cannot write " + name_);

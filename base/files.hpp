@@ -30,6 +30,25 @@ bool make_new_folder(const std::string& path);
 std::string file_name(const std::string& path);
 std::string absolute_path(const std::string& path);
 
+/// A new folder with a name of its own, which is removed with all in it.
+class WorkFolder {
+ public:
+  /// `flag` is the one by which the user chooses another `parent`.
+  WorkFolder(const std::string& parent, std::string_view prefix, std::string_view flag);
+  WorkFolder(const WorkFolder&) = delete;
+  WorkFolder& operator=(const WorkFolder&) = delete;
+  ~WorkFolder();
+
+  /// Absolute.
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+/// Removes a folder and all in it, if it is there.
+void remove_folder(const std::string& path);
+
 /// Buffered text or bytes on their way to a file. A failed write throws.
 class Output {
  public:

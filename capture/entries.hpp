@@ -17,10 +17,6 @@ struct Interception {
   Caller caller;
 };
 
-/// The recorder's one export: the hook for "MPI_Wait" and so on, or null.
-using FindHook = void* (*)(const char* function);
-inline constexpr const char* find_hook_symbol = "a2av_find_hook";
-
 /// Whether this thread is still inside that call, which an error handler may have left by longjmp or an
 /// exception. It is asked for like a hook, since the preload has no unwinder.
 using IsInside = bool (*)(const Caller&);

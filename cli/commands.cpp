@@ -14,6 +14,24 @@ Flag ranks_per_node_flag() {
   return {"ranks-per-node", "N", "assume nodes filled in turn with N ranks, instead of the trace's hosts"};
 }
 
+Flag work_dir_flag() {
+  return {"work-dir", "FOLDER",
+          "for temporary files, on a file system that all hosts share (default: the current folder)"};
+}
+
+WorkFolder work_folder(const Arguments& arguments) {
+  return {arguments.text("work-dir").value_or("."), ".a2av", "--work-dir"};
+}
+
+std::pair<std::string, std::vector<std::string>> file_and_command(const Arguments& arguments,
+                                                                  std::string_view file,
+                                                                  std::string_view command) {
+  const std::vector<std::string>& operands = arguments.operands();
+  if (operands.size() < 2 || operands[1].starts_with('-'))
+    fail_usage("give {}, and after -- {}; see --help", file, command);
+  return {operands[0], {operands.begin() + 1, operands.end()}};
+}
+
 std::string checked_output(const Arguments& arguments, std::optional<std::string> otherwise) {
   std::string path = otherwise && !arguments.has("output") ? *otherwise : arguments.required("output");
   check_output(path, arguments.has("force"));

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/files.hpp"
 #include "base/named.hpp"
 #include "base/options.hpp"
 #include "trace/model/trace.hpp"
@@ -19,12 +20,21 @@ struct Command {
 extern const Command capture_command, import_command, export_command, info_command, heatmap_command;
 extern const Command generate_command, derive_command, sweep_command, compare_command;
 extern const Command place_command, simulate_command, report_command, doctor_command;
+extern const Command tune_command, run_command;
 
 // What several commands share.
 
 Flag force_flag();
 Flag trace_output_flag();
 Flag ranks_per_node_flag();
+Flag work_dir_flag();
+
+/// Inside --work-dir.
+WorkFolder work_folder(const Arguments& arguments);
+/// The first operand, and the command after it. The texts name them where they are missing.
+std::pair<std::string, std::vector<std::string>> file_and_command(const Arguments& arguments,
+                                                                  std::string_view file,
+                                                                  std::string_view command);
 
 /// The path after -o, or `otherwise`, once it is known that it can be written.
 std::string checked_output(const Arguments& arguments, std::optional<std::string> otherwise = std::nullopt);

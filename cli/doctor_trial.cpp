@@ -1,8 +1,6 @@
 #include "cli/doctor_trial.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include "base/files.hpp"
@@ -28,32 +26,10 @@ constexpr const char* probe_script =
     "[ -e \"$1/trace.a2av\" ] && (: >\"$1/probe-$host\") 2>/dev/null && can=\"$can folder\"; "
     "echo \"a2av-probe $host $can\"";
 
-/// The start of what a launch printed, indented, without Open MPI's rulers.
-std::string first_lines(std::string_view output) {
-  std::vector<std::string_view> lines = words(output, "\n");
-  std::erase_if(
-      lines, [](std::string_view line) { return line.find_first_not_of("-=* ") == std::string_view::npos; });
-  std::string text;
-  for (const std::string_view line : std::span(lines).first(std::min<std::size_t>(lines.size(), 12)))
-    text += "\n  | " + std::string(line);
-  return text;
-}
-
 class Trial {
  public:
   Trial(std::vector<std::string> launcher, const std::string& folder, double limit_s)
-      : launcher_(std::move(launcher)),
-        folder_(absolute_path(folder) + "/a2av-doctor-XXXXXX"),
-        limit_s_(limit_s) {
-    make_folder(folder);
-    if (mkdtemp(folder_.data()) == nullptr) fail_errno("cannot write in " + folder + "; choose a --log-dir");
-  }
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
-  ~Trial() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
+      : launcher_(std::move(launcher)), work_(folder, "a2av-doctor", "--log-dir"), limit_s_(limit_s) {}
 
   std::vector<Check> run() {
     write_trace(generate(row_named(families(), "uniform"), {.ranks = 2, .bytes = 64}),
@@ -83,12 +59,6 @@ class Trial {
     return std::ranges::find(checks_, name, &Check::name)->ok;
   }
 
-  [[nodiscard]] std::string ending_of(const capture::Outcome& outcome) const {
-    return (outcome.timed_out ? "did not end within " + format_time(limit_s_)
-                              : fmt::format("ended with status {}", outcome.status)) +
-           first_lines(outcome.output);
-  }
-
   bool probe() {
     if (capture::find_program(launcher_[0]).empty()) {
       checks_.push_back(
@@ -107,7 +77,7 @@ class Trial {
     processes_ = answers.size();
     if (outcome.status != 0 || outcome.timed_out || answers.empty()) {
       checks_.push_back(
-          {"launcher", false, "a shell under it " + ending_of(outcome),
+          {"launcher", false, "a shell under it " + outcome.ending(),
            outcome.timed_out
                ? "run this inside an allocation, or raise --timeout"
                : "give the launcher and its options alone, as in: a2av doctor -- mpirun -np 2"});
@@ -170,7 +140,7 @@ class Trial {
     }
     checks_.push_back(
         {"replay", false,
-         ran ? fmt::format("ran on {}, not {}", count_of(ranks, "rank"), processes_) : ending_of(outcome),
+         ran ? fmt::format("ran on {}, not {}", count_of(ranks, "rank"), processes_) : outcome.ending(),
          passed("folder") ? remedy_for_replay() : "mend the folder first"});
     return false;
   }
@@ -183,7 +153,7 @@ class Trial {
     if (outcome.status != 0 || outcome.timed_out || launches.size() != 1) {
       checks_.push_back(
           {"capture", false,
-           fmt::format("logged {}, and {}", count_of(launches.size(), "launch"), ending_of(outcome)),
+           fmt::format("logged {}, and {}", count_of(launches.size(), "launch"), outcome.ending()),
            "see a2av's warning above; without a recorder, build a2av against this MPI"});
       return;
     }
@@ -197,7 +167,8 @@ class Trial {
   }
 
   std::vector<std::string> launcher_;
-  std::string folder_;
+  WorkFolder work_;
+  std::string folder_ = work_.path();
   double limit_s_;
   std::string replay_ = capture::installed_path("bin/a2av-replay");
   std::size_t processes_ = 0;

@@ -11,8 +11,8 @@ using namespace a2av::cli;
 
 constexpr std::array commands{&capture_command, &import_command,   &export_command,   &info_command,
                               &heatmap_command, &generate_command, &derive_command,   &sweep_command,
-                              &compare_command, &place_command,    &simulate_command, &report_command,
-                              &doctor_command};
+                              &compare_command, &place_command,    &simulate_command, &tune_command,
+                              &run_command,     &report_command,   &doctor_command};
 
 std::string overview() {
   std::string text =

@@ -25,6 +25,9 @@ Usage place_usage() {
        {"hosts", "FILE-or-LIST", "a hostfile, or a list such as n[01-04]:40,big:64"},
        {"nodes", "N", "use N nodes (default: all of --hosts, or as many as are needed)"},
        {"ranks-per-node", "N", "the slots of a node that does not give its own"},
+       {"cpus-per-rank", "N",
+        "give each rank N cores, for its threads; the slots of --hosts are then cores, unless "
+        "--ranks-per-node is given (default: 1)"},
        fabric_flag(),
        name_map_flag(),
        {"format", "NAME", "openmpi (default), slurm or cray"},
@@ -54,8 +57,11 @@ std::vector<Node> nodes_for(const Arguments& arguments, const Trace& trace,
   named = true;
   std::vector<Node> nodes;
   if (arguments.has("hosts")) {
+    const Rank cpus = arguments.get("cpus-per-rank", parse_rank_count).value_or(1);
     nodes = read_nodes(arguments.required("hosts"), arguments.has("ranks-per-node") ? slots : std::nullopt,
-                       slots);
+                       slots ? std::optional(checked_rank_count(std::uint64_t{*slots} * cpus)) : slots);
+    for (Node& node : nodes) node.slots /= arguments.has("ranks-per-node") ? 1 : cpus;
+    if (cpus > 1) std::erase_if(nodes, [](const Node& node) { return node.slots == 0; });
   } else if (!slots) {
     return recorded_nodes(trace);
   } else if (fabric && !fabric->anonymous) {
@@ -78,6 +84,7 @@ int run_place(const Arguments& arguments) {
   const std::string policy = arguments.get("policy", existing_placement).value_or("optimised");
   const Launcher launcher = arguments.get("format", one_of(launcher_names)).value_or(Launcher::openmpi);
   const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
+  const Rank cpus_per_rank = arguments.get("cpus-per-rank", parse_rank_count).value_or(1);
   const std::string& path = arguments.only_operand("a trace");
   const std::string output = checked_output(arguments, "-");
   const auto source = fabric_source(arguments);
@@ -96,7 +103,8 @@ int run_place(const Arguments& arguments) {
   const Proposal proposal = propose(problem, policy);
 
   if (output != "-" || !arguments.has("json"))
-    write_file(output, launcher_file(launcher, proposal.predictions[proposal.chosen].placement, nodes));
+    write_file(output, launcher_file(launcher, proposal.predictions[proposal.chosen].placement, nodes,
+                                     cpus_per_rank));
   if (arguments.has("json")) {
     write_file("-", proposal_json(proposal));
     return 0;
@@ -113,7 +121,7 @@ int run_place(const Arguments& arguments) {
   const std::string advice = fmt::format(
       "{}\nLaunch with:\n{}\nThese are predictions: fewer off-node bytes can save nothing. Only a replay "
       "confirms them:\n  {}\n",
-      proposal_text(proposal), launch_lines(launcher, file, trace.ranks, nodes), check);
+      proposal_text(proposal), launch_lines(launcher, file, trace.ranks, nodes, cpus_per_rank), check);
   std::fputs(advice.c_str(), stderr);
   for (const std::string& warning : proposal.warnings) warn(warning);
   if (!named && launcher != Launcher::cray)

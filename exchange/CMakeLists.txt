@@ -1,6 +1,13 @@
 # The catalogue and the schedules need no MPI.
 add_library(a2av_exchange STATIC bruck.cpp call.cpp catalogue.cpp direct.cpp forwarding.cpp node.cpp)
 target_link_libraries(a2av_exchange PUBLIC a2av_options)
+set_target_properties(a2av_exchange PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+if(A2AV_WITH_MPI)
+  a2av_add_preload(a2av_exchange SOURCES preload/library.cpp
+    MODULE substitute MODULE_LIBRARIES a2av_exchange
+    MODULE_SOURCES substitute/agreement.cpp substitute/alltoallv.cpp substitute/hooks.cpp substitute/private_comm.cpp)
+endif()
 
 set(executor mpi/communicator.cpp mpi/exchange.cpp mpi/layout.cpp mpi/library.cpp mpi/packing.cpp mpi/scheduled.cpp)
 

@@ -26,6 +26,11 @@ struct Entry {
   Route* route = nullptr;
   bool needs_leaders = false;
   int open_mpi_algorithm = 0;  ///< the value of coll_tuned_alltoallv_algorithm
+
+  /// A rank can run it from its own arguments, so liba2av_exchange.so gives it to an application.
+  [[nodiscard]] bool can_be_preloaded() const {
+    return method == Method::direct || method == Method::nonblocking;
+  }
 };
 
 /// The first is the call as it was recorded.

@@ -82,4 +82,11 @@ Loads loads_of(const Trace& trace, std::span<const HostId> host_of_rank, Network
   return loads;
 }
 
+bool lowers_a_load(const Loads& loads, const Loads& before) {
+  constexpr double clearly = 0.98;
+  return loads.busiest_node < clearly * before.busiest_node ||
+         loads.busiest_link < clearly * before.busiest_link ||
+         static_cast<double>(loads.off_node) < clearly * static_cast<double>(before.off_node);
+}
+
 }  // namespace a2av

@@ -27,4 +27,7 @@ Loads loads_of(const Trace& trace, std::span<const HostId> host_of_rank, Network
 std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern,
                              std::span<const HostId> host_of_rank);
 
+/// Clearly: the busiest node's, the busiest link's, or the off-node bytes.
+bool lowers_a_load(const Loads& loads, const Loads& before);
+
 }  // namespace a2av

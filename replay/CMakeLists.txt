@@ -17,7 +17,7 @@ if(TARGET MPI::MPI_CXX)
     launch.cpp main.cpp
     runtime/buffers.cpp runtime/common_clock.cpp runtime/cooler.cpp runtime/distribution.cpp runtime/link_probes.cpp runtime/machine.cpp
     runtime/own_call.cpp runtime/reducer.cpp runtime/runner.cpp runtime/splitting.cpp runtime/stager.cpp
-    runtime/synchroniser.cpp runtime/window.cpp runtime/workers.cpp runtime/world.cpp)
+    runtime/synchroniser.cpp runtime/variables.cpp runtime/window.cpp runtime/workers.cpp runtime/world.cpp)
   target_link_libraries(a2av-replay PRIVATE a2av_exchange_mpi a2av_planning a2av_probes Threads::Threads)
   # Open MPI 4's wrapper adds its C++ bindings, which Open MPI 5 lacks.
   target_link_options(a2av-replay PRIVATE LINKER:--as-needed)

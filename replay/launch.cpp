@@ -14,6 +14,7 @@
 #include "replay/output/closing_text.hpp"
 #include "replay/runtime/distribution.hpp"
 #include "replay/runtime/link_probes.hpp"
+#include "replay/runtime/variables.hpp"
 #include "replay/runtime/workers.hpp"
 
 namespace a2av::replay {
@@ -56,6 +57,7 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   Workload workload;
   on_root([&] {
     ResultDraft::check_folder(options.output);
+    if (options.variables_file) check_output(*options.variables_file, options.output.force);
     if (options.design.fabric) cluster.fabric = options.design.fabric->read();
     workload = load_workload(options.workload, cluster.host_of_process, has_threads);
   });
@@ -169,6 +171,7 @@ int launch(const Options& options, bool has_threads) {
   const bool all_checked = sample_and_write(
       options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root, began_ns);
   print_closing(root, all_checked);
+  if (options.variables_file) write_file(*options.variables_file, known_variables());
   const Result& result = root.draft->result;
   return result.explanation && !outcomes_of(result).measured() ? 4 : 0;
 }

@@ -48,51 +48,64 @@ Usage replay_usage() {
       "launch.\n\nExchanges:";
   for (const exchange::Entry& row : exchange::catalogue())
     description += fmt::format("\n  {:<15}{}", row.name, row.description);
-  return {"mpirun -np N a2av-replay TRACE [options]",
-          description + "\n\nPlacements, applied by permuting the ranks within the launch:" + policies_text(),
-          "mpirun -np 160 a2av-replay wrf-160.a2av -o results/new-cluster\nmpirun -np 4 a2av-replay "
-          "wrf-160.a2av --rescale --keep-shares\nmpirun -np 160 a2av-replay wrf-160.a2av --explain",
-          {{"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
-           {"force", "", "replace a result in that folder"},
-           {"label", "NAME", "the platform's name (default: the folder's)"},
-           {"mode", "MODE", "patterns: each on its own (default); trace: every call in order"},
-           {"rescale", "", "fit the trace to the number of ranks launched"},
-           {"keep-shares", "", "with --rescale: keep the shares of bytes that go to self and off-node"},
-           {"scale-bytes", "F", "multiply every message by F"},
-           {"max-time", "TIME",
-            "end after this long; a trace that does not fit is estimated from a sample of its calls "
-            "(default: 60s)"},
-           {"samples", "N",
-            "take N samples per case, or in trace mode N passes, instead of stopping when the intervals are "
-            "tight"},
-           {"exchange", "LIST", "how the bytes move (default: alltoallv)"},
-           {"placement", "LIST", "policies or files (default: launched)"},
-           fabric_flag(),
-           name_map_flag(),
-           {"explain", "", "change one thing at a time, and rank what each would save"},
-           {"arrival", "LIST",
-            "together, recorded, late:RANK:TIME or random:TIME (default: recorded in trace mode if the trace "
-            "has timestamps, otherwise together)"},
-           {"buffers", "LIST", names_of(buffer_names) + " (default: recorded likewise, otherwise rewritten)"},
-           {"sync", "HOW",
-            "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
-            "cores or too many start late)"},
-           {"seed", "N",
-            "for the calls drawn, the order of cases, random arrivals and placements (default: 1)"}}};
+  return {
+      "mpirun -np N a2av-replay TRACE [options]",
+      description + "\n\nPlacements, applied by permuting the ranks within the launch:" + policies_text(),
+      "mpirun -np 160 a2av-replay wrf-160.a2av -o results/new-cluster\nmpirun -np 4 a2av-replay "
+      "wrf-160.a2av --rescale --keep-shares\nmpirun -np 160 a2av-replay wrf-160.a2av --explain",
+      {{"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
+       {"force", "", "replace a result in that folder"},
+       {"label", "NAME", "the platform's name (default: the folder's)"},
+       {"mode", "MODE", "patterns: each on its own (default); trace: every call in order"},
+       {"rescale", "", "fit the trace to the number of ranks launched"},
+       {"keep-shares", "", "with --rescale: keep the shares of bytes that go to self and off-node"},
+       {"scale-bytes", "F", "multiply every message by F"},
+       {"max-time", "TIME",
+        "end after this long; a trace that does not fit is estimated from a sample of its calls "
+        "(default: 60s)"},
+       {"samples", "N",
+        "take N samples per case, or in trace mode N passes, instead of stopping when the intervals are "
+        "tight"},
+       {"draw", "TIME",
+        "take a quick look: time drawn calls for about this long, and at least a few of each cohort"},
+       {"exchange", "LIST", "how the bytes move (default: alltoallv)"},
+       {"placement", "LIST", "policies or files (default: launched)"},
+       fabric_flag(),
+       name_map_flag(),
+       {"explain", "", "change one thing at a time, and rank what each would save"},
+       {"arrival", "LIST",
+        "together, recorded, late:RANK:TIME or random:TIME (default: recorded in trace mode if the trace "
+        "has timestamps, otherwise together)"},
+       {"buffers", "LIST", names_of(buffer_names) + " (default: recorded likewise, otherwise rewritten)"},
+       {"pages", "HOW",
+        "for recorded buffers: mapped leaves out the page faults, as a tuned allocator would; huge also "
+        "makes the pages huge"},
+       {"sync", "HOW",
+        "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
+        "cores or too many start late)"},
+       {"seed", "N", "for the calls drawn, the order of cases, random arrivals and placements (default: 1)"},
+       {"variables", "FILE",
+        "afterwards, list there the variables that tune this MPI library and C library"}}};
 }
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
   Options options;
   const ReplayMode mode = arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::patterns);
   const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
-  options.workload = {arguments.only_operand("a trace"), mode, arguments.has("rescale"),
-                      arguments.get("scale-bytes", above_zero(parse_number)), arguments.has("keep-shares")};
+  options.workload = {
+      arguments.only_operand("a trace"), mode,
+      arguments.has("rescale"),          arguments.get("scale-bytes", above_zero(parse_number)),
+      arguments.has("keep-shares"),      arguments.get("pages", one_of(kept_page_names))};
   if (arguments.has("keep-shares") && !arguments.has("rescale"))
     fail_usage("--keep-shares goes with --rescale");
   options.output = {shell_line(words), arguments.text("output").value_or(""),
                     arguments.text("label").value_or(""), arguments.has("force")};
   options.sampling = {mode, arguments.get("samples", above_zero(parse_count)),
-                      arguments.get("max-time", above_zero(parse_time)).value_or(60), seed};
+                      arguments.get("max-time", above_zero(parse_time)).value_or(60), seed,
+                      arguments.get("draw", above_zero(parse_time))};
+  if (arguments.has("draw") && (arguments.has("samples") || arguments.has("explain")))
+    fail_usage("--draw goes with neither --samples nor --explain");
+  options.variables_file = arguments.text("variables");
   options.sync = arguments.get("sync", one_of(sync_names));
 
   DesignOptions& design = options.design;

@@ -18,6 +18,7 @@ struct Options {
   SamplingOptions sampling;
   OutputOptions output;
   std::optional<Sync> sync;
+  std::optional<std::string> variables_file;
 };
 
 Usage replay_usage();

@@ -17,8 +17,9 @@ target_link_libraries(a2av_text PUBLIC a2av_analysis a2av_placement)
 add_library(a2av_report STATIC page_sources.cpp
   export/result_export.cpp export/trace_tables.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
-  json/comparison_json.cpp json/info_json.cpp
+  json/comparison_json.cpp json/info_json.cpp json/tuning_json.cpp
   page/assembly.cpp page/page.cpp page/picks.cpp page/timeline.cpp
   page/sections/fabric.cpp page/sections/patterns.cpp page/sections/platforms.cpp page/sections/replay.cpp
-  page/sections/summary.cpp page/sections/time.cpp)
-target_link_libraries(a2av_report PUBLIC a2av_text)
+  page/sections/summary.cpp page/sections/time.cpp
+  text/tuning_text.cpp)
+target_link_libraries(a2av_report PUBLIC a2av_text a2av_tuning)

@@ -14,6 +14,7 @@ MPIEXEC = os.environ.get("A2AV_MPIEXEC", "mpiexec.openmpi")
 A2AV = BUILD / "bin/a2av"
 REPLAY = BUILD / "bin/a2av-replay"
 CAPTURE_LIBRARY = BUILD / "lib/liba2av_capture.so"
+EXCHANGE_LIBRARY = BUILD / "lib/liba2av_exchange.so"
 APPS = BUILD / "apps"
 PATTERNS = ROOT / "patterns"
 NETLAB = ROOT / "tests/mpi/netlab"
@@ -75,6 +76,11 @@ def capture(ranks, *command, flags=(), output="t.a2av", **options):
 
 def replay(ranks, trace, *flags, **options):
     return run(*mpirun(ranks), REPLAY, trace, *flags, **options)
+
+
+def with_exchange(name):
+    """What goes between the launcher and a program."""
+    return ["env", f"LD_PRELOAD={EXCHANGE_LIBRARY}", f"A2AV_EXCHANGE={name}"]
 
 
 def info(trace="t.a2av", *flags):

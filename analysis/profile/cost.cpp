@@ -3,6 +3,7 @@
 #include <map>
 
 #include "trace/model/call_times.hpp"
+#include "trace/model/cohorts.hpp"
 
 namespace a2av {
 namespace {
@@ -93,6 +94,27 @@ std::optional<std::uint64_t> page_faults_of(const Trace& trace, std::span<const 
     for (const Alike& rank : ranks) faults += rank.uncounted * rank.last;
   }
   return faults;
+}
+
+std::optional<std::uint64_t> page_faults_of(const Trace& trace) {
+  const std::vector<CallKind> kinds = kinds_of(trace);
+  const Cohorts cohorts = cohorts_of(trace, kinds);
+  std::vector<Id> cohort_of_call(trace.calls.size());
+  for (Id kind = 0; kind < kinds.size(); ++kind) {
+    for (const Id call : kinds[kind].calls) cohort_of_call[call] = cohorts.of_kind[kind];
+  }
+  return page_faults_of(trace, cohort_of_call);
+}
+
+double share_faulted(const Trace& trace, std::uint64_t faults) {
+  constexpr double least_page_bytes = 4096;
+  return std::min(1.0,
+                  static_cast<double>(faults) * least_page_bytes / static_cast<double>(total_bytes(trace)));
+}
+
+bool maps_buffers_anew(const Trace& trace, std::optional<std::uint64_t> faults) {
+  return faults >= std::max<std::uint64_t>(256 * std::uint64_t{trace.ranks}, trace.calls.size()) &&
+         share_faulted(trace, *faults) >= 0.1;
 }
 
 }  // namespace a2av

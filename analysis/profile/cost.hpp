@@ -25,4 +25,11 @@ Cost cost_of(const Trace& trace);
 /// were. `cohort_of_call` says which are alike. None if the trace has no counts.
 std::optional<std::uint64_t> page_faults_of(const Trace& trace, std::span<const Id> cohort_of_call);
 
+std::optional<std::uint64_t> page_faults_of(const Trace& trace);
+
+/// The share of the trace's bytes that so many faults stand for, with the smallest pages.
+double share_faulted(const Trace& trace, std::uint64_t faults);
+/// Whether there are more faults than the first use of any program's memory gives.
+bool maps_buffers_anew(const Trace& trace, std::optional<std::uint64_t> faults);
+
 }  // namespace a2av

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <memory>
@@ -17,6 +18,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "capture/launcher/process_tree.hpp"
 
 namespace a2av::capture {
@@ -25,8 +27,6 @@ namespace {
 /// A shell runs its trap only when the command in the foreground has ended. So a script gets this long to
 /// pass SIGTERM on by itself, and then its launcher gets it from us.
 constexpr double script_grace_s = 3;
-/// How long what a script has left behind is waited for, once it has been told to end.
-constexpr double orphan_grace_s = 30;
 
 double now_s() { return static_cast<double>(monotonic_ns()) / 1e9; }
 
@@ -37,7 +37,12 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-pid_t spawn(const Launch& launch, const sigset_t& mask, std::optional<int> output) {
+struct Redirection {
+  int output = 0;
+  bool keeps_input = false;
+};
+
+pid_t spawn(const Launch& launch, const sigset_t& mask, std::optional<Redirection> redirection) {
   std::vector<std::string> command = launch.command;
   std::vector<std::string> variables;
   for (const auto& [name, value] : launch.environment) variables.push_back(fmt::format("{}={}", name, value));
@@ -47,10 +52,11 @@ pid_t spawn(const Launch& launch, const sigset_t& mask, std::optional<int> outpu
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   posix_spawn_file_actions_t files{};
   posix_spawn_file_actions_init(&files);
-  if (output) {
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, *output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, *output, STDERR_FILENO);
+  if (redirection) {
+    if (!redirection->keeps_input)
+      posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, redirection->output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, redirection->output, STDERR_FILENO);
   }
   pid_t child = 0;
   const int code = posix_spawnp(&child, command[0].c_str(), &files, &attributes, pointers_to(command).data(),
@@ -73,34 +79,48 @@ sigset_t watched_signals() {
 /// A command that runs. The watched signals are blocked meanwhile, and taken one by one.
 class Child {
  public:
-  Child(const Launch& launch, std::optional<int> output) {
+  Child(const Launch& launch, std::optional<Redirection> redirection) {
     std::signal(SIGCHLD, SIG_DFL);     // if it is ignored, the child's status is thrown away
     prctl(PR_SET_CHILD_SUBREAPER, 1);  // what a script leaves running becomes our own child
     sigprocmask(SIG_BLOCK, &watched_, &mask_before_);
-    id_ = spawn(launch, mask_before_, output);
+    id_ = spawn(launch, mask_before_, redirection);
   }
 
-  Outcome wait(double limit_s) {
+  Outcome wait(double limit_s, double grace_s = usual_grace_s) {
     Outcome outcome;
-    const double deadline_s = now_s() + limit_s;
+    const double began_s = now_s();
+    const double deadline_s = began_s + limit_s;
     while (reap(), !status_) {
       if (now_s() > deadline_s && !std::exchange(outcome.timed_out, true)) pass_on(SIGTERM, false);
-      if (now_s() > deadline_s + orphan_grace_s) kill(id_, SIGKILL);
+      if (now_s() > deadline_s + grace_s) kill(id_, SIGKILL);
       if (ending_ == SIGTERM && now_s() > ending_since_s_ + script_grace_s) {
         for (const pid_t launcher : launchers_under(id_, running_processes())) tell_once(launcher);
       }
       take_signal(ending_ != 0 || std::isfinite(limit_s));
     }
+    outcome.seconds = now_s() - began_s;
     // If a script died of the signal, its launcher is still running, and the ranks are still logging.
-    for (const double since_s = now_s(); ending_ != 0 && now_s() < since_s + orphan_grace_s && tell_orphans();
-         reap())
+    const double given_up_s = outcome.timed_out ? deadline_s + grace_s : now_s() + grace_s;
+    for (; ending_ != 0 && now_s() < given_up_s && !orphans().empty(); reap()) {
+      for (const pid_t orphan : orphans()) tell_once(orphan);
       take_signal(true);
+    }
+    // What hangs would go on spinning beside the next launch.
+    for (; outcome.timed_out && now_s() < given_up_s + grace_s && !orphans().empty(); reap()) {
+      for (const pid_t orphan : orphans()) kill(orphan, SIGKILL);
+      take_signal(true);
+    }
     outcome.status = *status_;
     return outcome;
   }
 
-  [[nodiscard]] bool was_signalled() const { return ending_ != 0; }
-  void restore_signals() const { sigprocmask(SIG_SETMASK, &mask_before_, nullptr); }
+  /// For a command after which this process goes on.
+  Outcome wait_and_restore(double limit_s, double grace_s) {
+    Outcome outcome = wait(limit_s, grace_s);
+    sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
+    if (ending_ != 0 && !outcome.timed_out) fail("interrupted");
+    return outcome;
+  }
 
  private:
   void reap() {
@@ -135,16 +155,15 @@ class Child {
     if (told_.insert(process).second && !from_keyboard_) kill(process, SIGTERM);
   }
 
-  /// Returns whether there are any. A daemon, which has left our session, is none of ours.
-  bool tell_orphans() {
-    bool any = false;
+  /// A daemon, which has left our session, is none of ours.
+  static std::vector<pid_t> orphans() {
+    std::vector<pid_t> ours;
     for (const RunningProcess& process : running_processes()) {
-      if (process.parent != getpid()) continue;
-      if (process.session != getsid(0) && launchers_under(process.id, {process}).empty()) continue;
-      tell_once(process.id);
-      any = true;
+      if (process.parent == getpid() &&
+          (process.session == getsid(0) || !launchers_under(process.id, {process}).empty()))
+        ours.push_back(process.id);
     }
-    return any;
+    return ours;
   }
 
   sigset_t watched_ = watched_signals();
@@ -179,16 +198,30 @@ int run_child(const Launch& launch) {
   return status;
 }
 
-Outcome run_for_output(const Launch& launch, double limit_s) {
+Outcome run_for_output(const Launch& launch, double limit_s, double grace_s) {
   const auto close_file = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close_file)> output(std::tmpfile());
   if (!output) fail_errno("cannot make a temporary file");
-  Child child(launch, fileno(output.get()));
-  Outcome outcome = child.wait(limit_s);
-  child.restore_signals();
-  if (child.was_signalled() && !outcome.timed_out) fail("interrupted");
+  Outcome outcome = Child(launch, Redirection{fileno(output.get())}).wait_and_restore(limit_s, grace_s);
   outcome.output = read_file(fmt::format("/proc/self/fd/{}", fileno(output.get())));
   return outcome;
+}
+
+Outcome run_again(const Launch& launch) {
+  const bool rewound = lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+  return Child(launch, Redirection{STDERR_FILENO, rewound}).wait_and_restore(INFINITY, usual_grace_s);
+}
+
+std::string Outcome::ending() const {
+  std::vector<std::string_view> lines = words(output, "\n");
+  // Open MPI's rulers.
+  std::erase_if(
+      lines, [](std::string_view line) { return line.find_first_not_of("-=* ") == std::string_view::npos; });
+  std::string text = timed_out ? "did not end, and was stopped after " + format_time(seconds)
+                               : fmt::format("ended with status {}", status);
+  for (const std::string_view line : std::span(lines).first(std::min<std::size_t>(lines.size(), 12)))
+    text += "\n  | " + std::string(line);
+  return text;
 }
 
 }  // namespace a2av::capture

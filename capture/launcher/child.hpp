@@ -23,11 +23,23 @@ int run_child(const Launch& launch);
 struct Outcome {
   int status = 0;
   bool timed_out = false;
+  double seconds = 0;
   std::string output{};  ///< standard output and standard error together
+
+  [[nodiscard]] bool succeeded() const { return status == 0 && !timed_out; }
+  /// "ended with status 1", and below it the start of the output.
+  [[nodiscard]] std::string ending() const;
 };
+
+/// How long what has been told to end is waited for, before it is killed.
+inline constexpr double usual_grace_s = 30;
 
 /// Runs the command without input, and ends it after `limit_s`. Throws if this process is told to end
 /// meanwhile.
-Outcome run_for_output(const Launch& launch, double limit_s);
+Outcome run_for_output(const Launch& launch, double limit_s, double grace_s = usual_grace_s);
+
+/// For a command that is run several times. Its output goes to standard error. If our input is a file, it
+/// reads that from the start. Throws if this process is told to end meanwhile.
+Outcome run_again(const Launch& launch);
 
 }  // namespace a2av::capture

@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -149,6 +150,25 @@ std::vector<std::string> join_command(const std::vector<CommandPart>& parts) {
     }
   }
   return command;
+}
+
+std::optional<std::uint64_t> processes_asked_for(const std::vector<CommandPart>& parts) {
+  std::optional<std::uint64_t> all;
+  for (const CommandPart& part : parts) {
+    if (part.tool == Tool::program || part.tool == Tool::wrapper) continue;
+    std::optional<double> own;
+    for (auto option = part.options.begin(); option != part.options.end(); ++option) {
+      if (option->is("n np ntasks")) {
+        const auto holder = option->values.empty() ? option + 1 : option;
+        if (holder != part.options.end() && !holder->values.empty()) own = as_number(holder->values[0]);
+      } else if (option->flag.starts_with("-n") && as_number(option->flag.substr(2))) {
+        own = as_number(option->flag.substr(2));
+      }
+    }
+    if (!own || *own < 1 || *own > 1e12) return std::nullopt;
+    all = all.value_or(0) + static_cast<std::uint64_t>(*own);
+  }
+  return all;
 }
 
 bool is_launcher(std::string_view name) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +38,9 @@ struct CommandPart {
 
 std::vector<CommandPart> split_command(const std::vector<std::string>& command);
 std::vector<std::string> join_command(const std::vector<CommandPart>& parts);
+
+/// How many processes its launcher is told to start, if the command says.
+std::optional<std::uint64_t> processes_asked_for(const std::vector<CommandPart>& parts);
 
 /// Whether a program of that name starts ranks, and passes its signals on to them.
 bool is_launcher(std::string_view name);

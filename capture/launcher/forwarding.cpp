@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "capture/launcher/command_line.hpp"
@@ -13,13 +14,15 @@ namespace {
 constexpr std::string_view preload_assignment = "LD_PRELOAD=";
 
 struct Forwarded {
-  std::string library;
+  std::string library;             ///< or several, or none
   std::vector<std::string> names;  ///< of the variables that must reach the ranks
   std::string tune_files;          ///< the same, for Open MPI 4
   bool user_preloads = false;      ///< in the environment that a2av was given
+  bool goes_last = false;          ///< so that other tools see the calls before it
 
-  [[nodiscard]] std::string before(std::string_view preloads) const {
-    return preloads.empty() ? library : library + ":" + std::string(preloads);
+  [[nodiscard]] std::string beside(std::string_view preloads) const {
+    if (preloads.empty() || library.empty()) return library + std::string(preloads);
+    return goes_last ? std::string(preloads) + ":" + library : library + ":" + std::string(preloads);
   }
 };
 
@@ -33,13 +36,13 @@ void append(std::string& list, char separator, std::string_view more) {
 }
 
 /// A preload that a tool's options set would replace ours.
-void keep_in_front(ToolOption& option, const Forwarded& forwarded) {
+void keep_preload(ToolOption& option, const Forwarded& forwarded) {
   if (option.values.empty() || !(option.flag.empty() || option.is("x e E env genv"))) return;
   std::string& first = option.values[0];
   if (first.starts_with(preload_assignment))
-    first = std::string(preload_assignment) + forwarded.before(first.substr(preload_assignment.size()));
+    first = std::string(preload_assignment) + forwarded.beside(first.substr(preload_assignment.size()));
   if (first == "LD_PRELOAD" && option.values.size() == 2)
-    option.values[1] = forwarded.before(option.values[1]);
+    option.values[1] = forwarded.beside(option.values[1]);
 }
 
 /// Intel's launcher has a -tune of its own.
@@ -89,8 +92,8 @@ void forward_under_open_mpi(std::vector<CommandPart>& parts, Environment& enviro
   if (list == nullptr && hidden) {
     add_x_options(parts, forwarded.names);
   } else if (list == nullptr) {
-    append(files != nullptr ? *files : environment["OMPI_MCA_mca_base_envar_file_prefix"], ',',
-           forwarded.tune_files);
+    if (!forwarded.tune_files.empty())
+      append(files != nullptr ? *files : environment[tune_files_variable], ',', forwarded.tune_files);
   } else {
     const char separator = delimiter == nullptr || delimiter->empty() ? ';' : delimiter->front();
     const std::string given = std::exchange(*list, "");
@@ -100,12 +103,12 @@ void forward_under_open_mpi(std::vector<CommandPart>& parts, Environment& enviro
       if (preloads) std::erase(names, "LD_PRELOAD");
       append(*list, separator,
              preloads
-                 ? std::string(preload_assignment) + forwarded.before(item.substr(preload_assignment.size()))
+                 ? std::string(preload_assignment) + forwarded.beside(item.substr(preload_assignment.size()))
                  : item);
     }
     for (const std::string& name : names) append(*list, separator, name);
   }
-  append(environment.try_emplace("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*").first->second, ',',
+  append(environment.try_emplace(pmix_list_variable, "OMPI_*").first->second, ',',
          join(forwarded.names, ","));
 }
 
@@ -143,7 +146,7 @@ bool extend_export(std::string& list, const Forwarded& forwarded) {
     std::erase(missing, item.substr(0, item.find('=')));
     items.emplace_back(item);
     if (!item.starts_with(preload_assignment)) continue;
-    items.back() = std::string(preload_assignment) + forwarded.before(item.substr(preload_assignment.size()));
+    items.back() = std::string(preload_assignment) + forwarded.beside(item.substr(preload_assignment.size()));
     preloads = true;
   }
   // The user's own preload was not to be exported.
@@ -151,7 +154,7 @@ bool extend_export(std::string& list, const Forwarded& forwarded) {
     std::ranges::replace(missing, "LD_PRELOAD", std::string(preload_assignment) + forwarded.library);
   if (!all) items.insert(items.end(), missing.begin(), missing.end());
   list = join(items, ",");
-  return all && preloads && !forwarded.user_preloads;
+  return all && preloads && !forwarded.user_preloads && !forwarded.library.empty();
 }
 
 void forward_under_srun(std::vector<CommandPart>& parts, Environment& environment,
@@ -190,6 +193,22 @@ void forward_under_flux(CommandPart& part, const Forwarded& forwarded) {
     after = part.options.insert(after, {"--env", {name}, true}) + 1;
 }
 
+Launch forward_to_ranks(Launch launch, const Forwarded& forwarded) {
+  Environment& environment = launch.environment;
+  std::vector<CommandPart> parts = split_command(launch.command);
+  for (CommandPart& part : parts) {
+    for (ToolOption& option : part.options) keep_preload(option, forwarded);
+    if (part.tool == Tool::mpiexec) forward_under_mpiexec(part, forwarded);
+    if (part.tool == Tool::flux) forward_under_flux(part, forwarded);
+  }
+  // These three also act through the environment, for a launcher inside a script.
+  forward_under_open_mpi(parts, environment, forwarded);
+  forward_under_pals(environment, forwarded);
+  forward_under_srun(parts, environment, forwarded);
+  launch.command = join_command(parts);
+  return launch;
+}
+
 }  // namespace
 
 Environment default_capture_settings(const std::string& log_folder) {
@@ -223,20 +242,39 @@ Launch with_capture(Launch launch, const std::string& library_folder, const Envi
     forwarded.names.emplace_back("LD_LIBRARY_PATH");
     append(forwarded.tune_files, ',', own_folder + "/forward-library-path.conf");
   }
-  environment["LD_PRELOAD"] = forwarded.before(environment["LD_PRELOAD"]);
+  environment["LD_PRELOAD"] = forwarded.beside(environment["LD_PRELOAD"]);
 
-  std::vector<CommandPart> parts = split_command(launch.command);
-  for (CommandPart& part : parts) {
-    for (ToolOption& option : part.options) keep_in_front(option, forwarded);
-    if (part.tool == Tool::mpiexec) forward_under_mpiexec(part, forwarded);
-    if (part.tool == Tool::flux) forward_under_flux(part, forwarded);
+  return forward_to_ranks(std::move(launch), forwarded);
+}
+
+std::string tune_file_text(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    if (!name.starts_with("OMPI_")) text += "-x " + name + "\n";
   }
-  // These three also act through the environment, for a launcher inside a script.
-  forward_under_open_mpi(parts, environment, forwarded);
-  forward_under_pals(environment, forwarded);
-  forward_under_srun(parts, environment, forwarded);
-  launch.command = join_command(parts);
-  return launch;
+  return text;
+}
+
+Launch with_variables(Launch launch, const Environment& variables, const std::string& shared_folder) {
+  if (variables.empty()) return launch;
+  const std::string* given = value_in(launch.environment, "LD_PRELOAD");
+  const std::string preloads = given == nullptr ? "" : *given;
+  Forwarded forwarded{"", {}, "", !preloads.empty(), true};
+  for (const auto& [name, value] : variables) {
+    launch.environment[name] = value;
+    forwarded.names.push_back(name);
+    if (name != "LD_PRELOAD") continue;
+    for (const std::string_view library : words(value, ": ")) {
+      if (std::ranges::count(words(preloads, ": "), library) == 0) append(forwarded.library, ':', library);
+    }
+  }
+  if (const std::string text = tune_file_text(forwarded.names); !text.empty()) {
+    if (shared_folder.find_first_of(",:") != std::string::npos)
+      fail("mpirun cannot take a path with ':' or ',', such as {}; choose a --work-dir", shared_folder);
+    forwarded.tune_files = shared_folder + "/forward.conf";
+    write_file(forwarded.tune_files, text);
+  }
+  return forward_to_ranks(std::move(launch), forwarded);
 }
 
 }  // namespace a2av::capture

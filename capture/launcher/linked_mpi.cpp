@@ -7,12 +7,14 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "capture/abi.hpp"
 #include "capture/launcher/child.hpp"
 #include "capture/launcher/command_line.hpp"
+#include "preload/abi.hpp"
 
 namespace a2av::capture {
 namespace {
+
+using preload::MpiIdentity;
 
 constexpr unsigned patience_s = 10;
 
@@ -29,19 +31,22 @@ std::optional<LinkedMpi> ask_library(const std::string& path) {
     alarm(patience_s);
     void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
     if (library != nullptr)
-      identify_mpi([](const char* symbol) { return dlsym(RTLD_DEFAULT, symbol); }, identity);
+      preload::identify_mpi([](const char* symbol) { return dlsym(RTLD_DEFAULT, symbol); }, identity);
     _exit(0);
   }
   int status = 1;
   std::optional<LinkedMpi> mpi;
   if (child > 0 && waitpid(child, &status, 0) == child && status == 0 && identity.version[0] != '\0')
-    mpi = {path, true, std::string(split(first_line(identity.version.data()), ',')[0]),
-           identity.abi == nullptr ? "" : identity.abi};
+    mpi = {path, true, short_version(identity.version.data()), identity.abi == nullptr ? "" : identity.abi};
   munmap(shared, sizeof(MpiIdentity));
   return mpi;
 }
 
 }  // namespace
+
+std::string short_version(std::string_view library) {
+  return std::string(split(first_line(library), ',')[0]);
+}
 
 std::optional<LinkedMpi> linked_mpi(const std::string& program) {
   const std::string path = find_program(program);

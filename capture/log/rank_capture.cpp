@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "preload/process.hpp"
+
 namespace a2av::capture {
 
 RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool threads)
@@ -21,7 +23,7 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
                            std::to_string(clock_ns(CLOCK_REALTIME) / 1000) + "-" + std::to_string(getpid()) +
                            std::string(rank_log::extension);
   try {
-    create_folders(settings_.folder);
+    preload::create_folders(settings_.folder);
     recorder_.emplace(settings_.folder + "/" + name, settings_.max_log_bytes, process);
   } catch (const std::exception& error) {
     problem_ = "cannot write a log in " + settings_.folder + ": " + error.what();

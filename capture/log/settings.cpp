@@ -1,16 +1,18 @@
 #include "capture/log/settings.hpp"
 
 #include <sched.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <charconv>
 #include <climits>
-#include <cstdlib>
+
+#include "preload/process.hpp"
 
 namespace a2av::capture {
 namespace {
+
+using preload::variable;
 
 bool switched_on(const char* name) { return !variable(name).empty() && variable(name) != "0"; }
 
@@ -27,20 +29,6 @@ void read_number(const char* name, std::uint64_t& number, std::string& problem) 
 }
 
 }  // namespace
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-std::string command_line_of(const std::string& process) {
-  std::string words(16384, '\0');
-  std::FILE* file = std::fopen(("/proc/" + process + "/cmdline").c_str(), "re");
-  if (file == nullptr) return {};
-  words.resize(std::fread(words.data(), 1, words.size(), file));
-  std::fclose(file);
-  return words;
-}
 
 Settings settings_from_environment() {
   Settings settings;
@@ -65,7 +53,7 @@ ProcessInfo describe_process() {
   uname(&names);
   process.host = names.nodename;
   process.clock = clock_identity(std::hash<std::string>{}(process.host));
-  process.command = command_line_of("self");
+  process.command = preload::command_line_of("self");
   process.job = variable("PMIX_NAMESPACE");
   cpu_set_t cpus{};
   if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
@@ -74,14 +62,6 @@ ProcessInfo describe_process() {
     }
   }
   return process;
-}
-
-void create_folders(const std::string& folder) {
-  if (access(folder.c_str(), F_OK) == 0) return;
-  for (std::size_t end = 0; end != std::string::npos;) {
-    end = folder.find('/', end + 1);
-    mkdir(folder.substr(0, end).c_str(), 0777);
-  }
 }
 
 }  // namespace a2av::capture

@@ -21,15 +21,7 @@ struct Settings {
 
 Settings settings_from_environment();
 
-/// An environment variable, or nothing. It ends in a zero byte.
-std::string_view variable(const char* name);
-/// Each word followed by a zero byte. `process` is an id, or "self".
-std::string command_line_of(const std::string& process);
-
 /// Everything about this process that does not come from MPI. `job` is the launcher's name for it, if any.
 ProcessInfo describe_process();
-
-/// Creates the folder and its parents. A failure shows when the log is opened.
-void create_folders(const std::string& folder);
 
 }  // namespace a2av::capture

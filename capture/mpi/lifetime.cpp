@@ -2,13 +2,13 @@
 
 #include <cstdio>
 
-#include "capture/log/launch_name.hpp"
-#include "capture/log/roll_call.hpp"
 #include "capture/mpi/clock_exchange.hpp"
 #include "capture/mpi/communicators.hpp"
 #include "capture/mpi/datatypes.hpp"
 #include "capture/mpi/hooks.hpp"
 #include "capture/mpi/world_group.hpp"
+#include "preload/launch_name.hpp"
+#include "preload/roll_call.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -74,9 +74,9 @@ std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was
 /// Starts the clock exchange if every rank will take part. If not, rank 0 returns who will not.
 std::string open_exchange(ProcessInfo& process) {
   const Settings settings = settings_from_environment();
-  const std::string launch = settings.sync_clocks && process.ranks > 1 ? launch_name() : "";
+  const std::string launch = settings.sync_clocks && process.ranks > 1 ? preload::launch_name() : "";
   if (launch.empty()) return {};
-  const RollCall roll(settings.folder, launch, process.rank, process.ranks);
+  const preload::RollCall roll(settings.folder, launch, process.rank, process.ranks);
   if (roll.all_present()) {
     exchange = new ClockExchange(process.clock);
     // A log that a session has opened keeps its name for the job, and all must have the same.

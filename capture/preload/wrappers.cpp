@@ -5,15 +5,12 @@
 // Every argument is an integer, a handle or a pointer, and 64-bit Linux ABIs pass all of these in one word.
 // So one wrapper serves every MPI library.
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdint>
-#include <cstdio>
 
 #include "capture/entries.hpp"
 #include "capture/preload/functions.hpp"
-#include "capture/preload/resolve.hpp"
+#include "preload/resolve.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -35,13 +32,8 @@ struct Target {
 };
 
 [[gnu::noinline]] void* resolve(Target& target, const char* symbol) {
-  void* next = find_next(symbol);
-  if (next == nullptr) {
-    // Without this library the loader would have ended the program, in the same way.
-    std::fprintf(stderr, "symbol lookup error: undefined symbol: %s\n", symbol);
-    _exit(127);
-  }
-  target.hook.store(find_hook(symbol[0] == 'P' ? symbol + 1 : symbol), std::memory_order_relaxed);
+  void* next = preload::find_next(symbol);
+  target.hook.store(preload::find_hook(symbol[0] == 'P' ? symbol + 1 : symbol), std::memory_order_relaxed);
   target.next.store(next, std::memory_order_release);
   return next;
 }
@@ -53,7 +45,7 @@ struct Target {
   const Word depth = reinterpret_cast<Word>(outer.stack) - reinterpret_cast<Word>(caller.stack);
   const Word key = reinterpret_cast<Word>(caller.resume) + depth * 0x9E3779B97F4A7C15;
   if (target.nested_call.load(std::memory_order_relaxed) == key) return true;
-  if (!reinterpret_cast<IsInside>(find_hook(is_inside_hook))(outer)) return false;
+  if (!reinterpret_cast<IsInside>(preload::find_hook(is_inside_hook))(outer)) return false;
   target.nested_call.store(key, std::memory_order_relaxed);
   return true;
 }

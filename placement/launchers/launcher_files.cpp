@@ -104,21 +104,26 @@ std::vector<Node> usable_nodes(Launcher launcher, std::vector<Node> nodes, Rank 
   return nodes;
 }
 
-std::string launcher_file(Launcher launcher, const Placement& placement, std::span<const Node> nodes) {
+std::string launcher_file(Launcher launcher, const Placement& placement, std::span<const Node> nodes,
+                          Rank cpus_per_rank) {
   if (launcher == Launcher::cray) return cray_file(placement);
   std::string text;
   for (Rank rank = 0; rank < placement.hosts.size(); ++rank) {
     const std::string& host = nodes[number_of(placement.hosts[rank])].name;
+    const std::uint64_t first = std::uint64_t{placement.slots[rank]} * cpus_per_rank;
     text += launcher == Launcher::slurm
                 ? host + "\n"
-                : fmt::format("rank {}={} slot={}\n", rank, host, placement.slots[rank]);
+                : fmt::format("rank {}={} slot={}{}\n", rank, host, first,
+                              cpus_per_rank == 1 ? "" : fmt::format("-{}", first + cpus_per_rank - 1));
   }
   return text;
 }
 
-std::string launch_lines(Launcher launcher, const std::string& path, Rank ranks,
-                         std::span<const Node> nodes) {
+std::string launch_lines(Launcher launcher, const std::string& path, Rank ranks, std::span<const Node> nodes,
+                         Rank cpus_per_rank) {
   const std::string file = shell_line(std::vector{path});
+  const std::string tasks =
+      std::to_string(ranks) + (cpus_per_rank == 1 ? "" : fmt::format(" -c {}", cpus_per_rank));
   switch (launcher) {
     case Launcher::openmpi:
       return fmt::format(
@@ -126,13 +131,13 @@ std::string launch_lines(Launcher launcher, const std::string& path, Rank ranks,
           "  mpirun -np {0} --map-by rankfile:file={1} PROGRAM     # Open MPI 5\n",
           ranks, file);
     case Launcher::slurm:
-      return fmt::format("  SLURM_HOSTFILE={} srun -n {} --distribution=arbitrary PROGRAM\n", file, ranks);
+      return fmt::format("  SLURM_HOSTFILE={} srun -n {} --distribution=arbitrary PROGRAM\n", file, tasks);
     case Launcher::cray: break;
   }
   return fmt::format(
       "  MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE={} srun -N {} -n {} --distribution=plane={} "
       "PROGRAM\n",
-      file, nodes.size(), ranks, nodes[0].slots);
+      file, nodes.size(), tasks, nodes[0].slots);
 }
 
 NamedPlacement parse_launcher_file(std::string_view text, std::string_view name, Rank ranks,

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/explain/outcomes.hpp"
+#include "analysis/profile/cost.hpp"
 #include "base/units.hpp"
 #include "replay/experiments/evened.hpp"
 #include "replay/plan/overlap.hpp"
@@ -32,13 +33,6 @@ double limit_of(const Trace& trace, std::span<const HostId> host_of_rank, std::s
     seconds[trace.patterns[id].group] += static_cast<double>(weights[id]) * longest;
   }
   return largest_rank_total(trace.groups, seconds);
-}
-
-bool lowers_a_load(const Loads& loads, const Loads& before) {
-  constexpr double clearly = 0.98;
-  return loads.busiest_node < clearly * before.busiest_node ||
-         loads.busiest_link < clearly * before.busiest_link ||
-         static_cast<double>(loads.off_node) < clearly * static_cast<double>(before.off_node);
 }
 
 std::string buffer_advice(BufferState state) {
@@ -77,9 +71,12 @@ class Experiments {
     }
     try_placements();
     try_arrivals();
+    const bool faults =
+        base_.buffers == BufferState::recorded && maps_buffers_anew(trace_, page_faults_of(trace_));
     for (const BufferState state : others(options_.buffers, {BufferState::rewritten, BufferState::reused}))
       try_one(&Condition::buffers, state, "buffers", fmt::format("buffers {}", name_in(buffer_names, state)),
-              buffer_advice(state));
+              faults ? "the allocator's settings can stop the page faults: " + tune_command()
+                     : buffer_advice(state));
     try_exchanges();
     if (const Bytes off_node = design_.placements[0].loads.off_node;
         off_node > 0 && off_node < total_bytes(trace_)) {
@@ -116,6 +113,10 @@ class Experiments {
     return fmt::format("a2av {} {} {}", name, shell_line(std::vector{path_}), flags);
   }
 
+  [[nodiscard]] std::string tune_command() const {
+    return command("tune", fmt::format("-o settings -- mpirun -np {}", trace_.ranks));
+  }
+
   void try_hosts() {
     std::vector<Rank> ranks(cluster_.hosts.size());
     for (const HostId host : cluster_.host_of_process) ++ranks[number_of(host)];
@@ -150,7 +151,8 @@ class Experiments {
         flags.insert(flags.end(), {"--name-map", *options_.fabric->name_map});
       if (options_.seed != 1) flags.insert(flags.end(), {"--seed", std::to_string(options_.seed)});
       try_one(&Condition::placement, id, "placement", join(names, " = "),
-              command("place", shell_line(flags) + " -o rankfile"))
+              command("place", shell_line(flags) + " -o rankfile") +
+                  (options_.fabric ? "" : ", or let this choose: " + tune_command()))
           .plausible = lowers_a_load(all[id].loads, all[0].loads);
     }
   }
@@ -214,7 +216,9 @@ class Experiments {
       const exchange::Entry& row = exchange::catalogue()[id];
       try_one(&Condition::exchange, id, "exchange", std::string(row.name),
               row.method == exchange::Method::open_mpi
-                  ? open_mpi_flags(row)
+                  ? open_mpi_flags(row) + ", or let this choose: " + tune_command()
+              : row.can_be_preloaded() && has_replaceable_calls(trace_)
+                  ? "liba2av_exchange.so gives it to the application: " + tune_command()
                   : fmt::format("in the application, use: {}", row.description));
     }
   }

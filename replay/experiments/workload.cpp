@@ -34,6 +34,19 @@ void fit_to_launch(Workload& workload, const WorkloadOptions& options, std::span
   }
 }
 
+/// Nothing says where the lines of a page would have been had it stayed. They are left to the sweep that
+/// gives the call its coldness.
+void keep_pages(Timings& timings, Pages pages) {
+  std::ranges::fill(timings.page_faults, 0);
+  for (OfRankInCall<State>& probed : timings.states) {
+    for (FoundBuffer* buffer : {&probed.value.send, &probed.value.receive}) {
+      std::ranges::replace(buffer->locations, Location::unmapped, Location::undetermined);
+      buffer->moved = false;
+      if (pages != Pages::undetermined) buffer->pages = pages;
+    }
+  }
+}
+
 }  // namespace
 
 Workload load_workload(const WorkloadOptions& options, std::span<const HostId> host_of_process,
@@ -42,6 +55,10 @@ Workload load_workload(const WorkloadOptions& options, std::span<const HostId> h
   fit_to_launch(workload, options, host_of_process);
   Trace& trace = workload.trace;
   fit_forms(trace);
+  if (options.kept_pages) {
+    keep_pages(trace.timings, *options.kept_pages);
+    workload.warnings.emplace_back("--pages leaves out the page faults that the application had");
+  }
   if (!trace.complete)
     workload.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
 

@@ -5,10 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "base/named.hpp"
 #include "replay/mode.hpp"
 #include "trace/model/trace.hpp"
 
 namespace a2av::replay {
+
+/// What a tuned allocator does with an application's pages: it keeps them, as they are or as huge ones.
+inline constexpr auto kept_page_names =
+    std::to_array<Named<Pages>>({{"mapped", Pages::undetermined}, {"huge", Pages::huge}});
 
 struct WorkloadOptions {
   std::string path;
@@ -16,6 +21,7 @@ struct WorkloadOptions {
   bool rescale = false;
   std::optional<double> scale_bytes;
   bool keep_shares = false;
+  std::optional<Pages> kept_pages{};
 };
 
 /// A trace made ready for this launch. Only process 0 has one, and only until the plans are out.

@@ -39,7 +39,10 @@ std::map<std::string, std::string> tuning_variables() {
                                 "HCOLL_",
                                 "FI_",
                                 "PSM2_",
-                                "PSM3_"};
+                                "PSM3_",
+                                "A2AV_EXCHANGE",
+                                "MALLOC_",
+                                "GLIBC_TUNABLES"};
   constexpr std::array of_the_job{"HOSTNAME", "_ROOT", "I_MPI_INFO_", "UUID", "_DIR"};
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -9,7 +9,11 @@ namespace a2av::replay {
 namespace {
 
 constexpr std::size_t stretches_per_round = 8;
-constexpr std::size_t longest_stretch = 4;
+constexpr std::size_t usual_stretch = 4;
+/// A stretch's first call follows the replay's own bookkeeping, and is slower for it. Calls that came close
+/// together feel that most, so their stretches go on for this long in the application's time.
+constexpr std::int64_t close_together_ns = 1'000'000;
+constexpr std::size_t longest_stretch = 128;
 /// A trace with fewer stretches than this gets shorter ones.
 constexpr std::size_t least_stretches = 256;
 /// Times its cohort's median.
@@ -67,6 +71,11 @@ std::vector<double> sizes_of(const Trace& trace, std::span<const double> seconds
   return sizes;
 }
 
+bool came_close_together(const Trace& trace, Id first, Id last) {
+  return trace.timings.timestamps && !trace.spans_of(first).empty() && !trace.spans_of(last).empty() &&
+         trace.spans_of(last)[0].enter_ns - trace.spans_of(first)[0].enter_ns < close_together_ns;
+}
+
 Stretch epoch_of(std::span<const Id> epochs, Id call) {
   const auto [first, end] = std::ranges::equal_range(epochs, epochs[call]);
   return {static_cast<Id>(first - epochs.begin()), static_cast<Id>(end - first)};
@@ -97,15 +106,20 @@ Draw::Draw(const Trace& trace, std::span<const CallKind> kinds, std::span<const 
   const std::vector<double> sizes = sizes_of(trace, seconds);
 
   // At least one call per group, so that those that ran side by side do so again.
-  const std::size_t length =
-      std::max(std::clamp<std::size_t>(calls / least_stretches, 1, longest_stretch), trace.groups.size());
+  const auto length_up_to = [&](std::size_t most) {
+    return std::max(std::clamp<std::size_t>(calls / least_stretches, 1, most), trace.groups.size());
+  };
+  const auto is_full = [&](const Stretch& stretch, Id next) {
+    return stretch.count >=
+           length_up_to(came_close_together(trace, stretch.first, next) ? longest_stretch : usual_stretch);
+  };
   const auto point_of = [&](Id call) { return trace.patterns[trace.calls[call].pattern].point; };
   for (Id call = 0; call < calls;) {
     Stretch epoch = epoch_of(epochs, call);
     epoch.outlier = epoch.count == 1 && outliers[call];
     epoch.weight = std::accumulate(sizes.begin() + call, sizes.begin() + call + epoch.count, 0.0);
     Urn& urn = urns_[point_of(call)];
-    if (urn.empty() || epoch.outlier || urn.back().outlier || urn.back().count >= length ||
+    if (urn.empty() || epoch.outlier || urn.back().outlier || is_full(urn.back(), call) ||
         urn.back().first + urn.back().count != call) {
       urn.push_back(epoch);
     } else {

@@ -46,7 +46,11 @@ void Sampler::run_drawn() {
     }
     whole_rounds_ = round;
     if (round == Draw::examples && !run_examples()) return;
-    if (round < next_look || hooks_.elapsed() < began + least) continue;
+    if (options_.draw_s && round >= 2 && hooks_.elapsed() > began + *options_.draw_s) {
+      if (round < Draw::examples) run_examples();
+      return;
+    }
+    if (options_.draw_s || round < next_look || hooks_.elapsed() < began + least) continue;
     next_look = round + round / 4;
     drop_decided(open);
   }

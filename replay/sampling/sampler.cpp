@@ -50,7 +50,7 @@ void Sampler::run() {
 
 bool Sampler::draws_from_the_start() const {
   return list_.draw &&
-         (list_.conditions.back().against != no_id ||
+         (options_.draw_s || list_.conditions.back().against != no_id ||
           (options_.mode == ReplayMode::patterns ? list_.draw->cohorts().count < list_.weights.size() &&
                                                        list_.weights.size() > max_repeated_kinds
                                                  : list_.kind_of_call.size() > max_passed_calls));

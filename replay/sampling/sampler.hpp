@@ -20,6 +20,7 @@ struct SamplingOptions {
   std::optional<std::uint64_t> samples{};
   double max_time_s = 60;
   std::uint64_t seed = 1;
+  std::optional<double> draw_s{};  ///< calls are drawn, and for this long
 };
 
 /// What there is to sample. Case `kind * conditions + condition` is one of each.

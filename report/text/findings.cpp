@@ -15,7 +15,6 @@ constexpr double notable_share = 0.02;
 constexpr double notable_imbalance = 1.25;
 /// Of the time, or of the bytes.
 constexpr double notable_part = 0.1;
-constexpr double least_page_bytes = 4096;
 
 double share(Bytes part, Bytes whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
@@ -78,6 +77,10 @@ class Finder {
     return fmt::format("mpirun -np {} a2av-replay {} {}", trace_.ranks, path_, flags);
   }
 
+  [[nodiscard]] std::string tune() const {
+    return command("tune", fmt::format("-o settings -- mpirun -np {}", trace_.ranks));
+  }
+
   void find_other_collectives() {
     const double recorded = std::fmax(profile_.cost.spent, 0);
     for (const Tally& tally : trace_.tallies) {
@@ -120,15 +123,10 @@ class Finder {
   }
 
   void find_page_faults() {
-    const std::uint64_t faults = profile_.page_faults.value_or(0);
-    const double part =
-        static_cast<double>(faults) * least_page_bytes / static_cast<double>(profile_.total_bytes);
-    // Any program has a few, from the first use of MPI's own memory.
-    if (part < notable_part || faults < 256 * std::uint64_t{trace_.ranks} || faults < trace_.calls.size())
-      return;
-    add(replay("--mode trace --buffers recorded,rewritten"),
+    if (!maps_buffers_anew(trace_, profile_.page_faults)) return;
+    add(tune(),
         "The calls take {} page faults, for {} of their bytes: the application allocates its buffers anew.",
-        format_count(faults), format_percent(std::min(part, 1.0)));
+        format_count(*profile_.page_faults), format_percent(share_faulted(trace_, *profile_.page_faults)));
   }
 
   static std::string shares_text(double of_bytes, double of_time) {
@@ -183,7 +181,7 @@ class Finder {
 
   void find_empty_messages() {
     if (const double sparsity = profile_.patterns[0].metrics.sparsity; sparsity >= 0.8) {
-      add(replay("--exchange alltoallv,sparse"),
+      add(has_replaceable_calls(trace_) ? tune() : replay("--exchange alltoallv,sparse"),
           "{} of the heaviest pattern's cells are empty, and some MPI libraries send those too.",
           format_percent(sparsity));
     }

@@ -21,7 +21,7 @@ APPLICATIONS = {
     "wrf": ["./wrf.exe"],
     "qe": ["pw.x", "-nt", 2, "-in", INPUTS / "qe-silicon.in"],
     "gpaw": [sys.executable, INPUTS / "gpaw-silicon.py"],
-    "lammps": ["lmp", "-in", INPUTS / "lammps-salt.in"],
+    "lammps": ["lmp", "-in", ROOT / "patterns/lammps-salt.in"],
     "fft": [sys.executable, INPUTS / "pencil-fft.py"],
     "overlapping": [APPS / "overlapping"],
     "spinning": [APPS / "spinning"],
@@ -31,7 +31,9 @@ APPLICATIONS = {
 NETWORKS = {
     "memory": ([], mpirun(2)),
     "tcp": ([], [*mpirun(2), "--mca", "btl", "self,tcp"]),
-    "netlab": ([NETLAB, 2, 1000, 1], [MPIEXEC, "-np", 2]),
+    # A real host has cores of its own. netlab's ranks yield theirs, and may come to share one.
+    "netlab": ([NETLAB, 2, 1000, 1], [MPIEXEC, "-np", 2, "--mca", "mpi_yield_when_idle", 0,
+                                      "sh", "-c", 'exec taskset -c "$OMPI_COMM_WORLD_RANK" "$@"', "-"]),
 }
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, MPIEXEC, PATTERNS, ROOT, json_file, run
+from harness import BUILD, MPIEXEC, PATTERNS, ROOT, is_debian_open_mpi, json_file, run
 
 PATH = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), ROOT / "patterns/README.md", ROOT / "results/README.md"]
@@ -12,6 +12,8 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), ROOT / "patterns/README
 
 @pytest.mark.parametrize("guide", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda path: path.stem)
 def test_a_guide_runs_and_ends_with_a_report(guide):
+    if guide.stem == "make-faster" and not is_debian_open_mpi():
+        pytest.skip("LAMMPS is linked to Debian's Open MPI")
     script = "\n".join(re.findall(r"```sh\n(.*?)```", guide.read_text(), re.S))
     run("bash", "-euo", "pipefail", "-c", script, env=PATH, timeout=300)
     assert list(Path().glob("*.html"))

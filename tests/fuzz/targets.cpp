@@ -19,6 +19,7 @@
 #include "trace/file/trace_file.hpp"
 #include "trace/import/import.hpp"
 #include "trace/model/builder.hpp"
+#include "tuning/settings.hpp"
 
 namespace a2av::fuzz {
 namespace {
@@ -156,6 +157,10 @@ std::span<const Named<Target>> targets() {
       {"fabric", fuzz_fabric},
       {"hosts", [](std::string_view input) { parse_nodes(input, "input", {}, 2); }},
       {"placement", fuzz_placement},
+      {"settings",
+       [](std::string_view input) {
+         tuning::parse_settings(input, "input", {{"B", "b"}});
+       }},
       {"values", fuzz_values},
   });
   return table;

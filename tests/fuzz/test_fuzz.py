@@ -61,6 +61,7 @@ SEEDS = {
         "3,0-2",
         "rank,host\n0,a\n1,a\n2,b\n3,b",
     ],
+    "settings": ["# ranks: 2\nexport A='x y' C=\"${B:+$B:}z\"; D=~/a\\ b # why\nexport B\n"],
     "values": ["01KiB..1MB,3", "11..4,0.5", "21e3", "350ms", "45%", "5100Gbit/s", "60-3,8", "71e9"],
 }
 

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 from expected import FORMS, call, in_any_order
-from harness import A2AV, APPS, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file, run, said, table
+from harness import (A2AV, APPS, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file, run, said, table,
+                     trace_from, with_exchange)
+from mpi.test_exchange_preload import MEANS
 
 
 @dataclass
@@ -67,6 +69,25 @@ def test_replay_and_doctor(name, calls_itself):
 
 
 @pytest.mark.parametrize("name", ALL)
+def test_the_preloaded_exchange(name):
+    mpi = library(name)
+    for exchange in ("sparse", "ialltoallv"):
+        result = run(*mpi.mpirun(4), *with_exchange(exchange), APPS / "substituted", "means", env=mpi.env)
+        assert result.stdout == MEANS[exchange]
+
+
+@pytest.mark.parametrize("name, its_own", zip(ALL, ["OMPI_MCA_btl_sm_eager_limit", "MPIR_CVAR_CH4_CMA_ENABLE",
+                                                    "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM", "I_MPI_ADJUST_ALLTOALLV"]))
+def test_each_candidate_of_tune_runs(name, its_own):
+    mpi = library(name)
+    trace = trace_from("0,20000\n100000,0\n")
+    result = a2av("tune", trace, "-o", "s", "--max-time", "14s", "--json", "--", *mpi.mpirun(2), env=mpi.env, status=None)
+    candidates = json.loads(result.stdout)["candidates"]
+    assert any(its_own in each["settings"] for each in candidates)
+    assert [each for each in candidates if each["failure"]] == [] and "vader" not in result.stdout
+
+
+@pytest.mark.parametrize("name", ALL)
 def test_a_rank_without_the_preload_is_named(name):
     mpi = library(name)
     hide = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && unset LD_PRELOAD; exec "$@"'
@@ -109,11 +130,14 @@ def test_the_standard_abi(name):
                      "family"):
         assert mpi.capture(4, program, scenario, flags=["--collectives", "--force"]).stdout == "done\n"
         assert in_any_order(calls_of()) == in_any_order(FORMS[scenario]), scenario
+    for scenario in ("datatypes", "communicators", "large_count"):
+        result = run(*mpi.mpirun(4), *with_exchange("sparse"), program, scenario, env=mpi.env)
+        assert result.stdout == "done\n" and not said(result, "warning")
 
 
 def test_our_declarations_of_the_standard_abi_are_the_librarys():
     theirs = library("mpich5").prefix / "include"
-    ours = ROOT / "capture/mpi/standard_abi"
+    ours = ROOT / "preload/standard_abi"
     text = (ours / "mpi.h").read_text()
     prints = "".join(f'printf("{name} %ld\\n", (long){name});' for name in re.findall(r"#define (\w+)", text))
     # A function that is declared twice, differently, does not compile.

@@ -1,7 +1,7 @@
 """The preload, the hooks and the replay's runner, in a build with A2AV_SANITIZE_MPI. A finding ends the rank."""
 import pytest
 from expected import FORMS, call, in_any_order
-from harness import APPS, CAPTURE_LIBRARY, REPLAY, a2av, calls_of, mpirun, run
+from harness import APPS, CAPTURE_LIBRARY, REPLAY, a2av, calls_of, mpirun, run, with_exchange
 
 SANITIZERS = {
     "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",  # MPI leaks, and the recorder lives until the end
@@ -49,3 +49,9 @@ def test_leaving_a_call(way):
 def test_symbols_that_are_bound_in_a_module():
     result = captured(2, APPS / "load_locally", APPS / "libprobing_module.so", "MPI_Wait", "MPI_Alltoallv_c")
     assert result.stdout == "weak 0 0 0, dlsym 10\n"
+
+
+@pytest.mark.parametrize("exchange", ["sparse", "pairwise"])
+@pytest.mark.parametrize("scenario", ["datatypes", "communicators", "threads"])
+def test_the_preloaded_exchange(exchange, scenario):
+    assert run(*mpirun(4), *with_exchange(exchange), APPS / "forms", scenario, env=SANITIZERS).stdout == "done\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from expected import call
-from harness import (A2AV, APPS, BUILD, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file,
-                     need_namespaces, run, trace_from)
+from harness import (A2AV, APPS, BUILD, EXCHANGE_LIBRARY, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi,
+                     json_file, need_namespaces, run, trace_from)
 
 MISHAPS = APPS / "mishaps"
 FIVE_CALLS = [call(tag, [0, 1]) for tag in range(5)]
@@ -49,6 +49,13 @@ def test_capture(flags, env):
     result = capture_under(*srun(*flags), *with_mpi_settings(MISHAPS, "calls", 5), env=env)
     assert result.stdout == "done\n" and "a2av: warning" not in result.stderr
     assert calls_of() == FIVE_CALLS and info()["hosts"] == ["n1", "n2"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--export=NONE"]])
+def test_run_applies_settings(flags):
+    Path("settings").write_text(f"export A2AV_EXCHANGE=ialltoallv LD_PRELOAD={EXCHANGE_LIBRARY}\n")
+    result = in_slurm(A2AV, "run", "settings", "--", *srun(*flags), *with_mpi_settings(APPS / "substituted", "means"))
+    assert "2 ialltoallvs" in result.stdout and "a2av: warning" not in result.stderr
 
 
 def test_a_preload_that_is_exported_beside_all_is_kept():

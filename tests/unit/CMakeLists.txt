@@ -6,10 +6,10 @@ add_executable(unit_tests
   analysis_test.cpp base_test.cpp cost_test.cpp destinations_test.cpp draw_test.cpp exchange_test.cpp
   explanation_test.cpp generators_test.cpp import_test.cpp join_test.cpp
   launcher_test.cpp placement_test.cpp plan_test.cpp sampling_test.cpp state_test.cpp support.cpp
-  trace_test.cpp)
+  trace_test.cpp tuning_test.cpp)
 target_link_libraries(unit_tests PRIVATE a2av_launching a2av_planning a2av_recording a2av_report rapidcheck Threads::Threads)
-# Each file says `using namespace`, and this one's has a Call of its own.
-set_source_files_properties(exchange_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each file says `using namespace`, and these two's have names that others have too.
+set_source_files_properties(exchange_test.cpp tuning_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests' own code builds much faster unoptimised, and the code under test keeps its flags.
 target_compile_options(unit_tests PRIVATE -O0)

@@ -3,7 +3,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "capture/launcher/forwarding.hpp"
-#include "capture/log/roll_call.hpp"
+#include "preload/roll_call.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -93,14 +93,14 @@ TEST_CASE("the ranks of a roll call agree, whoever is late") {
   const int late_rank = GENERATE(0, 2);
   const int delay_ms = GENERATE(0, 15, 19, 21, 23, 25, 28, 80);
   const ScratchFolder folder;
-  std::vector<std::future<std::unique_ptr<capture::RollCall>>> ranks;
+  std::vector<std::future<std::unique_ptr<preload::RollCall>>> ranks;
   for (int rank = 0; rank < 3; ++rank) {
     ranks.push_back(std::async(std::launch::async, [&, rank] {
       std::this_thread::sleep_for(std::chrono::milliseconds(rank == late_rank ? delay_ms : 0));
-      return std::make_unique<capture::RollCall>(folder / "logs", "launch", rank, 3, patience_s);
+      return std::make_unique<preload::RollCall>(folder / "logs", "launch", rank, 3, patience_s);
     }));
   }
-  std::vector<std::unique_ptr<capture::RollCall>> calls;
+  std::vector<std::unique_ptr<preload::RollCall>> calls;
   for (auto& rank : ranks) calls.push_back(rank.get());
   CHECK(calls[1]->all_present() == calls[0]->all_present());
   CHECK(calls[2]->all_present() == calls[0]->all_present());
@@ -111,8 +111,8 @@ TEST_CASE("the ranks of a roll call agree, whoever is late") {
 TEST_CASE("a roll call does not count the ranks of another launch") {
   const ScratchFolder folder;
   auto other = std::async(std::launch::async,
-                          [&] { return capture::RollCall(folder / "", "b", 1, 2, 0.1).all_present(); });
-  const capture::RollCall own(folder / "", "a", 0, 2, 0.1);
+                          [&] { return preload::RollCall(folder / "", "b", 1, 2, 0.1).all_present(); });
+  const preload::RollCall own(folder / "", "a", 0, 2, 0.1);
   CHECK(own.absent() == std::vector{1});
   CHECK_FALSE(other.get());
 }

@@ -111,7 +111,7 @@ class LogAssembly {
       fail("{}. MPI requires the two to be equal; `a2av import --trust-senders` keeps the senders' bytes",
            where);
     }
-    trace_.notes.push_back(where + "; the senders' bytes are kept here and in every such call");
+    trace_.notes.push_back(where + std::string(trusted_senders_note));
   }
 
   Matching& matching_;

@@ -79,6 +79,13 @@ std::vector<std::uint64_t> weights_of(const Trace& trace) {
   return weights;
 }
 
+bool has_replaceable_calls(const Trace& trace) {
+  return std::ranges::any_of(trace.calls, [&](const Call& call) {
+    return call.form.collective == Collective::alltoallv && call.form.mode == Mode::blocking &&
+           !call.form.in_place && trace.communicators[call.communicator].first_side == 0;
+  });
+}
+
 bool has_overlapping_blocking_calls(const Trace& trace) {
   return std::ranges::any_of(trace.orders, [&](const auto& order) {
     return std::ranges::adjacent_find(order.second, [&](Event event, Event next) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/ids.hpp"
@@ -18,6 +19,10 @@ namespace a2av {
 inline constexpr Id max_calls = 500'000'000;
 inline constexpr std::uint64_t max_cells = 1'000'000'000;
 inline constexpr Bytes max_total_bytes = INT64_MAX;
+
+/// The end of the note in a trace whose senders and receivers did not agree.
+inline constexpr std::string_view trusted_senders_note =
+    "; the senders' bytes are kept here and in every such call";
 
 /// The captured, imported or generated pattern that a variant goes back to, through any number of steps.
 struct Origin {
@@ -216,6 +221,10 @@ std::vector<std::uint64_t> weights_of(const Trace& trace);
 
 /// Whether some rank had several threads inside calls at once.
 bool has_overlapping_blocking_calls(const Trace& trace);
+
+/// Whether it has a blocking MPI_Alltoallv that is neither in place nor on an intercommunicator. Only those
+/// can be given another algorithm or exchange from outside.
+bool has_replaceable_calls(const Trace& trace);
 
 /// A hash of the world ranks and the matrix, for each pattern. It is the same in every trace and release.
 std::vector<std::uint64_t> pattern_identities(const Trace& trace);

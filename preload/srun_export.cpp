@@ -1,5 +1,5 @@
 // With `srun --export=ALL,LD_PRELOAD=x`, srun's own environment goes before the list. Our LD_PRELOAD would
-// displace x, and `a2av capture` cannot see an srun inside a script. But this library is loaded into that
+// displace x, and a2av cannot see an srun inside a script. But this library is loaded into that
 // srun, and adds x to the environment there.
 
 #include <strings.h>
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string_view>
 
-namespace a2av::capture {
+namespace a2av::preload {
 namespace {
 
 constexpr std::string_view preload_assignment = "LD_PRELOAD=";
@@ -68,6 +68,12 @@ std::string_view preload_beside_all(const char* list) {
   return all ? preload : std::string_view();
 }
 
+bool only_ours(const char* preloads) {
+  const std::string_view first(preloads, std::strcspn(preloads, ": "));
+  return (first.ends_with("liba2av_capture.so") || first.ends_with("liba2av_exchange.so")) &&
+         (preloads[first.size()] == '\0' || only_ours(preloads + first.size() + 1));
+}
+
 /// It runs before the C library's own constructor, so `environ` and `malloc` are not to be had.
 [[gnu::constructor]] void keep_exported_preload(int count, char** words, char** environment) {
   if (count < 1 || environment == nullptr) return;
@@ -77,7 +83,7 @@ std::string_view preload_beside_all(const char* list) {
   if (entry == nullptr) return;
   // A preload of the user's own in the environment would have displaced x without us too.
   const std::string_view ours = *entry;
-  if (!ours.ends_with("liba2av_capture.so") || ours.find_first_of(": ") != std::string_view::npos) return;
+  if (!only_ours(*entry + preload_assignment.size())) return;
   const std::string_view theirs = preload_beside_all(export_list(words + 1, environment));
 
   static std::array<char, 128 << 10> both;  // the kernel's limit for one variable
@@ -89,4 +95,4 @@ std::string_view preload_beside_all(const char* list) {
 }
 
 }  // namespace
-}  // namespace a2av::capture
+}  // namespace a2av::preload

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the recorder uses of the ABI that MPI 5.0 fixes for every library, so that it is built without one.
+// What the modules use of the ABI that MPI 5.0 fixes for every library, so that they are built without one.
 // tests/libraries checks these declarations against a real library's.
 
 #include <cstdint>
@@ -25,6 +25,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_COMM_WORLD reinterpret_cast<MPI_Comm>(0x101)
 #define MPI_COMM_SELF reinterpret_cast<MPI_Comm>(0x102)
 #define MPI_GROUP_NULL reinterpret_cast<MPI_Group>(0x108)
+#define MPI_ERRORS_RETURN reinterpret_cast<MPI_Errhandler>(0x143)
 #define MPI_REQUEST_NULL reinterpret_cast<MPI_Request>(0x180)
 #define MPI_INT reinterpret_cast<MPI_Datatype>(0x209)
 #define MPI_BYTE reinterpret_cast<MPI_Datatype>(0x247)
@@ -47,6 +48,8 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_COMBINER_SUBARRAY 111
 #define MPI_COMBINER_RESIZED 116
 #define MPI_SUCCESS 0
+#define MPI_ERR_NO_MEM 39
+#define MPI_PROC_NULL (-3)
 #define MPI_KEYVAL_INVALID 0
 #define MPI_UNDEFINED (-32766)
 #define MPI_THREAD_SINGLE 0
@@ -58,21 +61,30 @@ extern "C" {
 int PMPI_Allgather(const void*, int, MPI_Datatype, void*, int, MPI_Datatype, MPI_Comm);
 int PMPI_Allreduce(const void*, void*, int, MPI_Datatype, MPI_Op, MPI_Comm);
 int PMPI_Bcast(void*, int, MPI_Datatype, int, MPI_Comm);
+int PMPI_Comm_call_errhandler(MPI_Comm, int);
+int PMPI_Comm_create(MPI_Comm, MPI_Group, MPI_Comm*);
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function*, MPI_Comm_delete_attr_function*, int*, void*);
 int PMPI_Comm_dup(MPI_Comm, MPI_Comm*);
+int PMPI_Comm_free(MPI_Comm*);
 int PMPI_Comm_get_attr(MPI_Comm, int, void*, int*);
 int PMPI_Comm_group(MPI_Comm, MPI_Group*);
 int PMPI_Comm_rank(MPI_Comm, int*);
 int PMPI_Comm_remote_group(MPI_Comm, MPI_Group*);
 int PMPI_Comm_set_attr(MPI_Comm, int, void*);
+int PMPI_Comm_set_errhandler(MPI_Comm, MPI_Errhandler);
 int PMPI_Comm_size(MPI_Comm, int*);
 int PMPI_Comm_test_inter(MPI_Comm, int*);
 int PMPI_Get_library_version(char*, int*);
+int PMPI_Group_difference(MPI_Group, MPI_Group, MPI_Group*);
 int PMPI_Group_free(MPI_Group*);
 int PMPI_Group_rank(MPI_Group, int*);
 int PMPI_Group_size(MPI_Group, int*);
 int PMPI_Group_translate_ranks(MPI_Group, int, const int*, MPI_Group, int*);
+int PMPI_Ialltoallv(const void*, const int*, const int*, MPI_Datatype, void*, const int*, const int*,
+                    MPI_Datatype, MPI_Comm, MPI_Request*);
 int PMPI_Ibarrier(MPI_Comm, MPI_Request*);
+int PMPI_Irecv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request*);
+int PMPI_Isend(const void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request*);
 int PMPI_Query_thread(int*);
 int PMPI_Recv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status*);
 int PMPI_Request_get_status(MPI_Request, int*, MPI_Status*);

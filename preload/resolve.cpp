@@ -1,7 +1,7 @@
 // This library is loaded into every process of a job, shells and launchers included. So it uses the C
-// library alone, and loads a recorder only when an MPI function is called.
+// library alone, and loads a module only when an MPI function is called.
 
-#include "capture/preload/resolve.hpp"
+#include "preload/resolve.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -15,10 +15,9 @@
 #include <cstring>
 
 #include "base/launched_as.hpp"
-#include "capture/abi.hpp"
-#include "capture/entries.hpp"
+#include "preload/abi.hpp"
 
-namespace a2av::capture {
+namespace a2av::preload {
 namespace {
 
 using Path = std::array<char, PATH_MAX>;
@@ -56,7 +55,7 @@ void* find_in_local_libraries(const char* symbol) {
   return nullptr;
 }
 
-/// The recorder links no MPI, since one ABI goes by many library names. It takes MPI from the global scope,
+/// The module links no MPI, since one ABI goes by many library names. It takes MPI from the global scope,
 /// so a library that was loaded locally is moved there.
 void make_mpi_global() {
   if (dlsym(RTLD_DEFAULT, version_function) != nullptr) return;
@@ -69,29 +68,30 @@ void make_mpi_global() {
 /// MPI cannot be asked for the rank, but the launcher's variables keep the warning to one per job.
 void warn_from_first_rank(const char* problem, const char* detail) {
   if (is_later_process()) return;
-  std::fprintf(stderr, "a2av: warning: %s (%.*s); the application runs on, and nothing is captured\n",
-               problem, static_cast<int>(std::strcspn(detail, "\n")), detail);
+  std::fprintf(stderr, "a2av: warning: %s (%.*s); the application runs on, and %s\n", problem,
+               static_cast<int>(std::strcspn(detail, "\n")), detail, purpose.without);
 }
 
 /// By its whole path: this library's run path would not count in a program that intercepts dlopen, as the
-/// sanitizers do. The recorders are in a2av/ beside this library, or beside the link to it in there.
-void* open_recorder(const char* abi) {
+/// sanitizers do. The modules are in a2av/ beside this library, or beside the link to it in there.
+void* open_module(const char* abi) {
   Dl_info info{};
   void* own = nullptr;
   Path folder{};
   dladdr1(reinterpret_cast<void*>(&loaded_object), &info, &own, RTLD_DL_LINKMAP);
   dlinfo(own, RTLD_DI_ORIGIN, folder.data());
   std::array<char, sizeof folder + 64> path{};
-  std::snprintf(path.data(), path.size(), "%s/liba2av_recorder_%s.so", folder.data(), abi);
+  std::snprintf(path.data(), path.size(), "%s/liba2av_%s_%s.so", folder.data(), purpose.module, abi);
   if (access(path.data(), F_OK) != 0)
-    std::snprintf(path.data(), path.size(), "%s/a2av/liba2av_recorder_%s.so", folder.data(), abi);
+    std::snprintf(path.data(), path.size(), "%s/a2av/liba2av_%s_%s.so", folder.data(), purpose.module, abi);
   return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
 }
 
-FindHook recorder = nullptr;
-pthread_once_t recorder_loaded = PTHREAD_ONCE_INIT;
+using FindHook = void* (*)(const char* function);
+FindHook hooks = nullptr;
+pthread_once_t module_loaded = PTHREAD_ONCE_INIT;
 
-void load_recorder() {
+void load_module() {
   static constinit MpiIdentity mpi;
   make_mpi_global();
   identify_mpi([](const char* symbol) { return dlsym(RTLD_DEFAULT, symbol); }, mpi);
@@ -99,24 +99,27 @@ void load_recorder() {
     return warn_from_first_rank("a2av does not know this MPI library's ABI",
                                 mpi.version[0] == '\0' ? "it gives no version" : mpi.version.data());
 
-  void* library = open_recorder(mpi.abi);
+  void* library = open_module(mpi.abi);
   if (library == nullptr) return warn_from_first_rank("a2av was not built for this MPI library", dlerror());
-  recorder = reinterpret_cast<FindHook>(dlsym(library, find_hook_symbol));
+  hooks = reinterpret_cast<FindHook>(dlsym(library, "a2av_find_hook"));
 }
 
 }  // namespace
 
 void* find_hook(const char* function) noexcept {
-  pthread_once(&recorder_loaded, load_recorder);
-  return recorder == nullptr ? nullptr : recorder(function);
+  pthread_once(&module_loaded, load_module);
+  return hooks == nullptr ? nullptr : hooks(function);
 }
 
 void* find_next(const char* symbol) noexcept {
-  pthread_once(&recorder_loaded, load_recorder);  // which also brings MPI into reach of RTLD_NEXT
+  pthread_once(&module_loaded, load_module);  // which also brings MPI into reach of RTLD_NEXT
   void* next = dlsym(RTLD_NEXT, symbol);
   if (next == nullptr) next = find_in_local_libraries(symbol);  // a serial library's stand-ins for MPI
   dlerror();  // a failed search must not show up in the application's next dlerror
-  return next;
+  if (next != nullptr) return next;
+  // Without this library the loader would have ended the program, in the same way.
+  std::fprintf(stderr, "symbol lookup error: undefined symbol: %s\n", symbol);
+  _exit(127);
 }
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload

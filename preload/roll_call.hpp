@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-namespace a2av::capture {
+namespace a2av::preload {
 
-/// Tells the ranks of a launch, through the log folder and without MPI, whether all of them are being
-/// captured. Only then may they communicate: a rank without the preload would never answer.
+/// Tells the ranks of a launch, through a shared folder and without MPI, whether all of them have the
+/// preload. Only then may they communicate: a rank without it would never answer.
 ///
 /// Every rank gets the same answer, whoever is late. Each leaves a mark. Rank 0 creates the file `open`, and
 /// renames it to `all` once it has seen every mark. A rank that tires of waiting removes its mark, and then
@@ -14,7 +14,7 @@ namespace a2av::capture {
 class RollCall {
  public:
   /// Waits for the others. It gives up when none has come for `patience_s`.
-  RollCall(const std::string& log_folder, const std::string& launch, int rank, int ranks,
+  RollCall(const std::string& shared_folder, const std::string& launch, int rank, int ranks,
            double patience_s = 3);
   RollCall(const RollCall&) = delete;
   RollCall& operator=(const RollCall&) = delete;
@@ -38,4 +38,4 @@ class RollCall {
   std::vector<int> absent_;
 };
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload

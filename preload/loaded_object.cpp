@@ -1,4 +1,4 @@
-#include "capture/preload/loaded_object.hpp"
+#include "preload/loaded_object.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 
 // NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as numbers
 
-namespace a2av::capture {
+namespace a2av::preload {
 
 LoadedObject::LoadedObject(const dl_phdr_info& info)
     : base_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {
@@ -24,6 +24,7 @@ LoadedObject::LoadedObject(const dl_phdr_info& info)
     switch (entry->d_tag) {
       case DT_SYMTAB: symbols_ = reinterpret_cast<const Elf64_Sym*>(address); break;
       case DT_STRTAB: names_ = reinterpret_cast<const char*>(address); break;
+      case DT_SONAME: soname_ = entry->d_un.d_val; break;
       case DT_GNU_HASH: gnu_hash_ = reinterpret_cast<const std::uint32_t*>(address); break;
       case DT_HASH: sysv_hash_ = reinterpret_cast<const std::uint32_t*>(address); break;
       case DT_RELA: relocations = reinterpret_cast<const Elf64_Rela*>(address); break;
@@ -86,6 +87,6 @@ bool LoadedObject::protect(const void* first, const void* end, bool writable) co
                   PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) | (writable ? PROT_WRITE : 0)) == 0;
 }
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload
 
 // NOLINTEND(performance-no-int-to-ptr)

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-namespace a2av::capture {
+namespace a2av::preload {
 
 /// The dynamic symbols and relocations of a program or library in this process. It takes no part of the
 /// loader but dl_iterate_phdr, so it may be used while the loader is relocating.
@@ -23,6 +23,8 @@ class LoadedObject {
     return symbols_[ELF64_R_SYM(relocation.r_info)];
   }
   [[nodiscard]] const char* name_of(const Elf64_Sym& symbol) const { return names_ + symbol.st_name; }
+  /// Empty if it has none.
+  [[nodiscard]] const char* soname() const { return names_ == nullptr ? "" : names_ + soname_; }
   [[nodiscard]] std::uintptr_t base() const { return base_; }
 
   /// Runs `change()` with those bytes of the object writable. Does nothing if the system forbids it.
@@ -42,6 +44,7 @@ class LoadedObject {
   std::span<const Elf64_Rela> relocations_;
   const Elf64_Sym* symbols_ = nullptr;
   const char* names_ = nullptr;
+  std::uint64_t soname_ = 0;  ///< in `names_`, which begin with an empty one
   const std::uint32_t* gnu_hash_ = nullptr;
   const std::uint32_t* sysv_hash_ = nullptr;
 };
@@ -55,4 +58,4 @@ bool any_loaded_object(Predicate holds) {
   return dl_iterate_phdr(visit, &holds) != 0;
 }
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload

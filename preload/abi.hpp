@@ -7,14 +7,14 @@
 // Header-only and on the C library alone: the preload uses it inside the application, and a2av before a
 // launch.
 
-namespace a2av::capture {
+namespace a2av::preload {
 
 /// Every MPI library has it, it may be called before MPI_Init, and the preload does not wrap it.
 inline constexpr const char* version_function = "PMPI_Get_library_version";
 
 struct MpiIdentity {
   std::array<char, 8192> version{};  ///< the largest MPI_MAX_LIBRARY_VERSION_STRING, MPICH's
-  const char* abi = nullptr;         ///< "openmpi", "mpich" or "standard", as in a recorder's name; or null
+  const char* abi = nullptr;         ///< "openmpi", "mpich" or "standard", as in a module's name; or null
 };
 
 /// `find(symbol)` gives an address in the MPI library, or null.
@@ -49,4 +49,4 @@ void identify_mpi(Find find, MpiIdentity& identity) {
   }
 }
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload

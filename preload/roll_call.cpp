@@ -1,4 +1,4 @@
-#include "capture/log/roll_call.hpp"
+#include "preload/roll_call.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -9,9 +9,9 @@
 #include <cstdlib>
 
 #include "base/clock.hpp"
-#include "capture/log/settings.hpp"
+#include "preload/process.hpp"
 
-namespace a2av::capture {
+namespace a2av::preload {
 namespace {
 
 /// Rank 0 gives up long before. This is for the others, should it be stopped.
@@ -33,9 +33,10 @@ bool create_empty(const std::string& path) {
 
 }  // namespace
 
-RollCall::RollCall(const std::string& log_folder, const std::string& launch, int rank, int ranks,
+RollCall::RollCall(const std::string& shared_folder, const std::string& launch, int rank, int ranks,
                    double patience_s)
-    : folder_(log_folder + "/.roll-call-" + std::to_string(std::hash<std::string>{}(launch))), rank_(rank) {
+    : folder_(shared_folder + "/.roll-call-" + std::to_string(std::hash<std::string>{}(launch))),
+      rank_(rank) {
   create_folders(folder_);
   const std::string mark = path_of(std::to_string(rank));
   if (create_empty(mark)) {
@@ -96,4 +97,4 @@ bool RollCall::has(const char* name) const {
   return found;
 }
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload

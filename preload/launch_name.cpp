@@ -1,12 +1,12 @@
-#include "capture/log/launch_name.hpp"
+#include "preload/launch_name.hpp"
 
 #include <sys/socket.h>
 
 #include <cstdlib>
 
-#include "capture/log/settings.hpp"
+#include "preload/process.hpp"
 
-namespace a2av::capture {
+namespace a2av::preload {
 namespace {
 
 /// MPICH's Hydra puts no name in the environment. But the process at the other end of PMI_FD is its proxy,
@@ -44,4 +44,4 @@ std::string launch_name() {
   return {};
 }
 
-}  // namespace a2av::capture
+}  // namespace a2av::preload

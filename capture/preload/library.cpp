@@ -1,0 +1,19 @@
+// What liba2av_capture.so is for, and the names that it exports.
+
+#include "capture/preload/functions.hpp"
+#include "preload/exports.hpp"
+#include "preload/resolve.hpp"
+
+namespace a2av::preload {
+namespace {
+
+#define NAMES(function, arguments, nesting) #function, "P" #function,
+constinit auto capture_exports = exports_named(std::array{A2AV_WRAPPED_FUNCTIONS(NAMES)});
+
+[[gnu::constructor]] void load_capture() { correct_exports(capture_exports); }
+
+}  // namespace
+
+constinit const Purpose purpose{"recorder", "nothing is captured"};
+
+}  // namespace a2av::preload

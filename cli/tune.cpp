@@ -1,0 +1,62 @@
+#include "tuning/tune.hpp"
+
+#include <cstdlib>
+
+#include "base/files.hpp"
+#include "base/units.hpp"
+#include "cli/commands.hpp"
+#include "report/text/tuning_text.hpp"
+#include "tuning/settings_file.hpp"
+
+namespace a2av::cli {
+namespace {
+
+Usage tune_usage() {
+  return {
+      "a2av tune TRACE -o SETTINGS [options] -- LAUNCHER...",
+      "Searches, on replays, for settings that make the trace's calls faster: the allocator's, the MPI\n"
+      "library's, a placement, or another exchange. `a2av run` applies them to the application.\n"
+      "The exit status is 4 if the time ran out before a conclusion.",
+      "a2av tune wrf.a2av -o wrf.settings -- mpirun -np 160",
+      {{"output,o", "SETTINGS", "the file to write"},
+       force_flag(),
+       {"max-time", "TIME", "for the whole search (default: 5min)"},
+       {"cpus-per-rank", "N", "the cores that a placement gives each rank (default: OMP_NUM_THREADS, or 1)"},
+       {"rescale", "", "fit the trace to the number of ranks launched"},
+       work_dir_flag(),
+       {"json", "", "print JSON"}}};
+}
+
+Rank threads_per_rank() {
+  const char* threads = std::getenv("OMP_NUM_THREADS");
+  return threads == nullptr ? 1 : static_cast<Rank>(std::clamp(std::atol(threads), 1L, 65536L));
+}
+
+int run_tune(const Arguments& arguments) {
+  const auto [trace, launcher] = file_and_command(arguments, "a trace", "a launcher, such as mpirun -np 160");
+  tuning::TuneOptions options{trace,
+                              launcher,
+                              "",
+                              arguments.get("max-time", above_zero(parse_time)).value_or(300),
+                              arguments.has("rescale"),
+                              arguments.get("cpus-per-rank", parse_rank_count).value_or(threads_per_rank())};
+  const std::string output = arguments.required("output");
+  tuning::check_settings_output(output, arguments.has("force"));
+  const WorkFolder work = work_folder(arguments);
+  options.work_folder = work.path();
+
+  const tuning::Tuning tuning = tuning::tune(options);
+  if (tuning.launched.oversubscribed)
+    warn("ranks outnumber cores, so the settings suit the scheduler more than the network");
+  if (!tuning.of_transfer)
+    warn("the hosts' clocks are too far apart to tell transfer from waiting, so whole times are compared");
+  write_settings(output, tuning, tuning_summary(tuning));
+  write_file("-", arguments.has("json") ? tuning_json(tuning, output) : tuning_text(tuning, output));
+  return tuning.search.concludes() ? 0 : 4;
+}
+
+}  // namespace
+
+const Command tune_command{"tune", "find settings that make a trace's calls faster", tune_usage, run_tune};
+
+}  // namespace a2av::cli

@@ -1,0 +1,64 @@
+#include "exchange/substitute/agreement.hpp"
+
+#include <mpi.h>
+#include <strings.h>
+
+#include <array>
+#include <cstdio>
+
+#include "preload/launch_name.hpp"
+#include "preload/process.hpp"
+#include "preload/roll_call.hpp"
+
+namespace a2av::exchange {
+namespace {
+
+/// In the catalogue, whose first is the library's own call. -1 if it cannot be preloaded.
+int number_named(std::string_view name) {
+  for (int number = 0; const Entry& entry : catalogue()) {
+    if ((number == 0 || entry.can_be_preloaded()) && strcasecmp(name.data(), entry.name.data()) == 0)
+      return number;
+    ++number;
+  }
+  return -1;
+}
+
+}  // namespace
+
+const Entry* agree_on_exchange() {
+  int rank = 0;
+  int ranks = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  const auto decline = [&](const std::string& reason) {
+    if (rank == 0)
+      std::fprintf(stderr,
+                   "a2av: warning: %s; the application runs on, and MPI_Alltoallv stays the library's own\n",
+                   reason.c_str());
+    return nullptr;
+  };
+  if (ranks == 1) return nullptr;
+  const std::string launch = preload::launch_name();
+  if (launch.empty())
+    return decline("this launcher does not name its launch, so the ranks cannot find each other");
+
+  const std::string_view chosen_folder = preload::variable("A2AV_EXCHANGE_DIR");
+  const std::string folder(chosen_folder.empty() ? "." : chosen_folder);
+  const preload::RollCall roll(folder, "exchange " + launch, rank, ranks);
+  if (!roll.all_present()) {
+    return decline("rank " + std::to_string(roll.absent().empty() ? 0 : roll.absent().front()) +
+                   " lacks liba2av_exchange.so, or cannot write in '" + folder +
+                   "' (A2AV_EXCHANGE_DIR names a shared folder)");
+  }
+
+  const std::string_view name = preload::variable("A2AV_EXCHANGE");
+  const int own = number_named(name);
+  std::array<int, 2> least{};
+  PMPI_Allreduce(std::array{own, -own}.data(), least.data(), 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (least[0] != -least[1]) return decline("the ranks differ in A2AV_EXCHANGE");
+  if (own < 0)
+    return decline("A2AV_EXCHANGE is '" + std::string(name) + "', and not sparse, pairwise or ialltoallv");
+  return own == 0 ? nullptr : &catalogue()[own];
+}
+
+}  // namespace a2av::exchange

@@ -1,0 +1,59 @@
+// The module that liba2av_exchange.so loads. No object with a destructor lives across a call of the
+// application's error handler, which may leave by longjmp.
+
+#include <atomic>
+#include <utility>
+
+#include "exchange/substitute/agreement.hpp"
+#include "exchange/substitute/alltoallv.hpp"
+
+namespace a2av::exchange {
+namespace {
+
+/// Null before MPI_Init, and so in a program that has only sessions.
+std::atomic<const Entry*> chosen = nullptr;
+
+template <class... Args>
+int on_init(int (*next)(Args...), Args... args) {
+  const int code = next(args...);
+  // Another tool's MPI_Init comes here again, as PMPI_Init.
+  static bool asked = false;
+  if (code != MPI_SUCCESS || std::exchange(asked, true)) return code;
+  const Entry* entry = agree_on_exchange();
+  if (entry != nullptr) start_private_comms();
+  chosen = entry;
+  return code;
+}
+
+template <class Count, class Offset>
+int on_alltoallv(int (*next)(void*, const Count*, const Offset*, MPI_Datatype, void*, const Count*,
+                             const Offset*, MPI_Datatype, MPI_Comm),
+                 void* send, const Count* send_counts, const Offset* send_offsets, MPI_Datatype send_type,
+                 void* receive, const Count* receive_counts, const Offset* receive_offsets,
+                 MPI_Datatype receive_type, MPI_Comm comm) {
+  const Entry* entry = chosen;
+  // MPI requires a call to be in place on all ranks or on none.
+  PrivateComm* twin = entry == nullptr || send == MPI_IN_PLACE ? nullptr : private_comm_of(comm);
+  const std::optional<int> code =
+      twin == nullptr
+          ? std::nullopt
+          : alltoallv_by<Count, Offset>(*entry, *twin, {send, send_counts, send_offsets, send_type},
+                                        {receive, receive_counts, receive_offsets, receive_type});
+  if (!code)
+    return next(send, send_counts, send_offsets, send_type, receive, receive_counts, receive_offsets,
+                receive_type, comm);
+  if (*code != MPI_SUCCESS) PMPI_Comm_call_errhandler(comm, *code);
+  return *code;
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* function) {
+  const std::string_view name = function;
+  if (name == "MPI_Init") return reinterpret_cast<void*>(on_init<int*, char***>);
+  if (name == "MPI_Init_thread") return reinterpret_cast<void*>(on_init<int*, char***, int, int*>);
+  if (name == "MPI_Alltoallv") return reinterpret_cast<void*>(on_alltoallv<int, int>);
+  return name == "MPI_Alltoallv_c" ? reinterpret_cast<void*>(on_alltoallv<MPI_Count, MPI_Aint>) : nullptr;
+}
+
+}  // namespace a2av::exchange

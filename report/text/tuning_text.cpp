@@ -1,0 +1,102 @@
+#include "report/text/tuning_text.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "capture/launcher/linked_mpi.hpp"
+
+namespace a2av {
+namespace {
+
+std::string two_places(double ratio) { return std::isnan(ratio) ? "-" : fmt::format("{:.2f}", ratio); }
+
+std::string ratio_interval(const Estimate& ratio) {
+  return ratio.high < 100 * ratio.low ? two_places(ratio.low) + " to " + two_places(ratio.high) : "unknown";
+}
+
+std::string why_nothing(const tuning::Tuning& tuning) {
+  const tuning::Search& search = tuning.search;
+  if (tuning.candidates.empty()) return "No setting of this MPI library applies to these calls.";
+  if (!search.concludes())
+    return "No conclusion: time ran out before a gain could be confirmed. Raise --max-time.";
+  if (search.finalist.empty()) return "Nothing clearly helps: no candidate saves 5%.";
+  return fmt::format(
+      "Nothing clearly helps. The best was \"{}\", at {} in fresh launches (95% interval: {}).{}",
+      tuning.name_of(search.finalist), two_places(search.ratio.value), ratio_interval(search.ratio),
+      search.ratio.value < 1 - tuning::least_gain ? "\nA longer --max-time may settle it." : "");
+}
+
+}  // namespace
+
+std::string tuning_summary(const tuning::Tuning& tuning) {
+  const tuning::Search& search = tuning.search;
+  if (!search.helps()) return why_nothing(tuning) + "\nNothing is set.\n";
+  std::string text = fmt::format(
+      "Set: {}.\nThe calls' {} is predicted at {} of what it was (95% interval: {}, from {} of fresh "
+      "launches).\n",
+      tuning.name_of(search.finalist), tuning.of_transfer ? "transfer" : "time",
+      two_places(search.ratio.value), ratio_interval(search.ratio), count_of(search.pairs, "pair"));
+  if (const double run = tuning.predicted_run_ratio(); !std::isnan(run)) {
+    text += fmt::format(
+        "Transfer is {} of the run, so the whole run is predicted at {}, if nothing else changes.\n",
+        format_percent(tuning.cost.transfer() / tuning.cost.run), two_places(run));
+  } else {
+    text += "The trace does not give the calls' share of such a run, so the whole run is not predicted.\n";
+  }
+  return text;
+}
+
+std::string tuning_text(const tuning::Tuning& tuning, const std::string& settings_path) {
+  const Result& launched = tuning.launched;
+  std::string text =
+      fmt::format("Tuned {} on {}, {}, under {}\n\n", printable(file_name(tuning.options.trace)),
+                  count_of(launched.ranks, "rank"), count_of(launched.hosts.size(), "host"),
+                  printable(capture::short_version(launched.mpi)));
+  TextTable table(
+      {"<candidate", "launches", tuning.of_transfer ? "transfer / as it is" : "time / as it is", "<"});
+  for (const tuning::Contender& contender : tuning.search.contenders) {
+    table.add({tuning.name_of(contender.choice), std::to_string(contender.seconds.size()),
+               two_places(contender.ratio),
+               contender.seconds.empty() ? "not tried: raise --max-time" : contender.failure});
+  }
+  if (!tuning.candidates.empty()) text += table.text() + "\n";
+  text += tuning_summary(tuning);
+  if (!tuning.search.helps()) return text;
+  for (const tuning::Candidate& candidate : tuning.chosen()) {
+    if (const std::size_t cost = candidate.comment.find("Cost: "); cost != std::string::npos)
+      text += candidate.comment.substr(cost) + "\n";
+    if (!candidate.stand_in.empty())
+      text += "The replay only stands in for the application's allocator, by leaving its pages mapped.\n";
+  }
+  std::vector<std::string> next{"a2av", "run", settings_path, "--confirm", "5", "--"};
+  next.insert(next.end(), tuning.options.launcher.begin(), tuning.options.launcher.end());
+  return text + fmt::format("\nConfirm it on the application:\n  {} PROGRAM\n", printable(shell_line(next)));
+}
+
+std::string confirmation_text(const tuning::Confirmation& confirmation) {
+  TextTable table({"<", "without", "with", "with / without", "95% interval", "<verdict"});
+  for (const auto& [name, each] :
+       {std::pair(confirmation.of_command ? "whole command" : "whole run", confirmation.run),
+        std::pair("transfer (typical)", confirmation.transfer)}) {
+    table.add({name, format_time(each.baseline), format_time(each.other), two_places(each.ratio.value),
+               ratio_interval(each.ratio), std::string(name_in(verdict_names, each.verdict))});
+  }
+  const char* conclusion =
+      "The runs differ too much to tell what the settings do to the whole run. Raise --confirm.";
+  if (confirmation.run.verdict == Verdict::faster)
+    conclusion = "The application is faster with the settings.";
+  if (confirmation.run.verdict == Verdict::slower)
+    conclusion = "The application is slower with the settings. Do not use them.";
+  if (confirmation.run.verdict == Verdict::same)
+    conclusion = "The settings change the whole run by less than 5%.";
+  return fmt::format(
+      "{} with the settings, and as many without, in turns:\n\n{}\n{}\n{}",
+      count_of(confirmation.with.size(), "run"), table.text(), conclusion,
+      std::isnan(confirmation.transfer.ratio.value)
+          ? "Transfer is unknown: no call was captured, or the hosts' clocks are too far apart.\n"
+          : "");
+}
+
+}  // namespace a2av

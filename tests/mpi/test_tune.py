@@ -1,0 +1,138 @@
+"""From a capture to settings, and from settings to a run."""
+import json
+import os
+import shlex
+import time
+from pathlib import Path
+
+import pytest
+from harness import (A2AV, APPS, EXCHANGE_LIBRARY, MPIEXEC, NETLAB, PATTERNS, REPLAY, a2av, capture, csv_file,
+                     is_open_mpi, json_file, mpirun, need_namespaces, replay, run, said, trace_from)
+from mpi.test_exchange_preload import MEANS
+
+SPARSE = f"export A2AV_EXCHANGE=sparse\nexport LD_PRELOAD=${{LD_PRELOAD:+$LD_PRELOAD:}}{EXCHANGE_LIBRARY}\n"
+
+
+def settings(text):
+    Path("settings").write_text(text)
+    return "settings"
+
+
+def tune(trace, *launcher, limit, before=(), status=0):
+    result = run(*before, A2AV, "tune", trace, "-o", "settings", "--max-time", limit, "--json", "--", *launcher,
+                 status=status)
+    return json.loads(result.stdout)
+
+
+def test_page_faults_are_tuned_away_and_the_gain_is_confirmed():
+    # Its threshold is set, so the allocator never raises it by itself.
+    env = {"MALLOC_MMAP_THRESHOLD_": 65536}
+    capture(2, APPS / "nest", 10, env=env)
+    assert "a2av tune t.a2av" in a2av("info", "t.a2av").stdout
+    tuned = tune("t.a2av", *mpirun(2), limit="25s")
+    assert "MALLOC_TRIM_THRESHOLD_" in tuned["settings"]
+    assert tuned["ci_low"] <= tuned["predicted_ratio"] <= tuned["ci_high"] < 0.95
+    assert tuned["predicted_ratio"] < tuned["predicted_run_ratio"] < 1
+    assert "# Cost: " in Path("settings").read_text() and sorted(os.listdir()) == ["settings", "t.a2av"]
+    result = a2av("run", "settings", "--confirm", 6, "--json", "--", *mpirun(2), APPS / "nest", 10, env=env)
+    confirmed = json.loads(result.stdout)
+    assert confirmed["transfer_ratio_ci_low"] <= confirmed["transfer_ratio"] < 0.9
+    assert result.stderr.count("mean field") == 12 and not said(result, "warning")
+
+
+def test_candidates_that_crash_or_hang_are_left_behind():
+    script = 'case "$A2AV_EXCHANGE" in sparse) exit 9;; pairwise) trap "" TERM; sleep 987 & wait;; esac; exec "$@"'
+    began = time.monotonic()
+    tuned = tune(trace_from("0,64\n64,0\n"), "sh", "-c", script, "-", *mpirun(2), limit="16s")
+    assert time.monotonic() - began < 60
+    failures = {each["name"]: each["failure"] for each in tuned["candidates"] if each["failure"]}
+    assert failures == {"exchange sparse": "fails with status 9", "exchange pairwise": "too slow, or hangs"}
+    assert tuned["settings"].get("A2AV_EXCHANGE") in (None, "ialltoallv")
+    assert "sleep 987" not in run("ps", "-eo", "args").stdout.splitlines()
+
+
+def test_what_tune_cannot_use_is_named_and_nothing_is_written():
+    trace = PATTERNS / "wrf-16.a2av"
+    for words, status, cause in [
+        (["--", *mpirun(2)], 1, "has 16 ranks, and this launch has 2"),
+        (["--", *mpirun(2), APPS / "nest"], 2, "give the launcher and its options alone"),
+        (["--", "true"], 1, "left no result"),
+        (["--rescale", "--max-time", "0.1s", "--", *mpirun(2)], 1, "raise --max-time"),
+        ([], 2, "a launcher"),
+    ]:
+        assert cause in a2av("tune", trace, "-o", "settings", *words, status=status).stderr
+        assert os.listdir() == []
+    assert "--force" in a2av("tune", trace, "-o", settings("mine"), "--", *mpirun(2), status=1).stderr
+
+
+def test_a_quick_look_and_the_librarys_variables():
+    replay(2, PATTERNS / "wrf-16.a2av", "--rescale", "--draw", "1ms", "--variables", "names", "-o", "r")
+    result = json_file("r/run.json")
+    assert result["complete"] and result["drawn"]["rounds"] == 2 and result["totals"][0]["total_s"] > 0
+    ours, theirs = "coll_tuned_alltoallv_algorithm", "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM"
+    names = Path("names").read_text().split()
+    assert (ours in names, theirs in names) == (is_open_mpi(), not is_open_mpi())
+
+
+def test_run_gives_what_a_shell_gives():
+    lines = ["#!/bin/sh", "", "  export A=1  # one", "export B='$HOME `x` #' C=\"a\\\"b\\\\ $A\"; export D=${A}2$B",
+             "export E=~/x:~/y F=a\\ b#c G= H=${NONE:-$A} I=${A:+$A:}z J=${NONE:+x}", "export PATH=/opt:$PATH"]
+    sourced = run("sh", "-c", f". ./{settings(chr(10).join(lines))}; env").stdout.splitlines()
+    applied = a2av("run", "settings", "--", "env").stdout.splitlines()
+    wanted = [line for line in sourced if line.split("=")[0] in [*"ABCDEFGHIJ", "PATH"]]
+    assert len(wanted) == 11 and set(wanted) <= set(applied)
+
+
+@pytest.mark.parametrize("line", ["export A=$(touch made)", "export A=`touch made`", 'export A="$(touch made)"',
+                                  "touch made", "export A=1; touch made", "export A=1>made", "A=1 touch made"])
+def test_run_executes_nothing_in_the_file(line):
+    result = a2av("run", settings(f"# first\n{line}\n"), "--", "touch", "ran", status=1)
+    assert "settings, line 2" in result.stderr and os.listdir() == ["settings"]
+
+
+def test_run_keeps_the_status_and_warns_of_another_launch():
+    a2av("run", settings("export A=1\n"), "--", "sh", "-c", "exit 7", status=7)
+    settings("# ranks: 160\n# mpi: Other MPI 1\nexport A=1\n")
+    for flags in ([], ["--confirm", 1]):
+        result = a2av("run", "settings", *flags, "--", *mpirun(2), APPS / "mishaps", "calls", 1)
+        ranks, mpi = said(result, "warning")
+        assert "160 ranks, and this launch has 2" in ranks and "tuned for Other MPI 1" in mpi
+    assert os.listdir() == ["settings"]
+
+
+def test_confirm_alternates_and_gives_each_run_the_input():
+    Path("input").write_text("data\n")
+    program = 'read -r word; echo "$word ${SLOW:-no}" >>runs; sleep "${SLOW:-0.1}"'
+    command = shlex.join([str(A2AV), "run", settings("export SLOW=0.6\n"), "--confirm", "3", "--", "sh", "-c", program])
+    assert "slower with the settings" in run("sh", "-c", command + " <input").stdout
+    assert Path("runs").read_text() == "data 0.6\ndata no\n" * 3
+    result = a2av("run", "settings", "--confirm", 3, "--", "sh", "-c", '[ -n "$SLOW" ]', status=1)
+    assert "run 2 of 6, without the settings, ended with status 1" in result.stderr
+
+
+@pytest.mark.parametrize("way", ["plain", "in a script", "narrowed", "confirmed"])
+def test_settings_reach_other_hosts(way):
+    need_namespaces()
+    tool = APPS / "libother_tool.so"
+    narrowed = ["-x", f"LD_PRELOAD={tool}"] if is_open_mpi() else ["-genvnone", "-genv", "LD_PRELOAD", tool]
+    command = [MPIEXEC, *(narrowed if way == "narrowed" else []), "-np", 4,
+               "sh", "-c", '[ "$MINE" = "a b;c" ] && exec "$@"; exec "$0" means', APPS / "substituted",
+               APPS / "substituted", "wildcard", "means"]
+    command = ["sh", "-c", '"$@"', "-", *command] if way == "in a script" else command
+    flags = ["--confirm", 1] if way == "confirmed" else []
+    result = run(NETLAB, 2, 1000, 2, A2AV, "run", settings(SPARSE + "export MINE='a b;c'\n"), *flags, "--", *command)
+    assert "8 isends" in result.stdout + result.stderr and not said(result, "warning")
+    assert (MEANS["alltoallv"] in result.stderr) == (way == "confirmed")
+    assert ("the other tool saw 3 calls" in result.stdout) == (way == "narrowed")
+
+
+def test_a_placement_is_found_and_the_file_can_be_sourced():
+    need_namespaces()
+    if not is_open_mpi():
+        pytest.skip("only Open MPI is kept to netlab's shaped links")
+    trace = trace_from("src,dst,bytes\n" + "".join(f"{a},{(a + 2) % 4},200000\n" for a in range(4)))
+    cluster = [NETLAB, 2, 200, 2]
+    tuned = tune(trace, MPIEXEC, "-np", 4, limit="25s", before=cluster)
+    assert tuned["settings"]["OMPI_MCA_rmaps_rank_file_path"] == str(Path.cwd() / "settings.placement")
+    run(*cluster, "sh", "-c", '. ./settings; "$@"', "-", MPIEXEC, "-np", 4, REPLAY, trace, "--samples", 1, "-o", "r")
+    assert [row["off_node_bytes_sent"] for row in csv_file("r/nodes.csv")] == ["0", "0"]

@@ -1,0 +1,216 @@
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "capture/launcher/command_line.hpp"
+#include "capture/launcher/forwarding.hpp"
+#include "report/text/tuning_text.hpp"
+#include "tests/unit/support.hpp"
+#include "trace/model/builder.hpp"
+#include "tuning/settings_file.hpp"
+
+using namespace a2av;
+using namespace a2av::testing;
+using namespace a2av::tuning;
+
+namespace {
+
+std::vector<std::string> command_of(std::string_view line) {
+  const auto given = words(line);
+  return {given.begin(), given.end()};
+}
+
+/// Launches of 1 s, whose figures are the product of the candidates' factors and of noise.
+struct SimulatedLaunches {
+  Search run(double limit_s, std::uint64_t seed) {
+    std::vector<Candidate> candidates;
+    for (std::size_t id = 0; id < factors.size(); ++id)
+      candidates.push_back({"", id < topics.size() ? topics[id] : std::to_string(id), {}, ""});
+    Random random(seed);
+    left_s = limit_s;
+    const auto launch = [&](const Choice& choice, std::uint64_t /*seed*/, double allowed_s) {
+      double seconds = std::exp(noise * random.normal());
+      for (const Id id : choice) seconds *= factors[id];
+      const bool ends = std::isfinite(seconds) && allowed_s >= 1;
+      left_s -= ends ? 1 : allowed_s;
+      return ends ? Attempt{seconds} : Attempt{unknown, "hangs"};
+    };
+    return search(candidates, 1, {launch, [&] { return left_s; }, [](const std::string&) {}});
+  }
+
+  std::vector<double> factors;
+  double noise = 0;
+  std::vector<std::string> topics{};
+  double left_s = 0;
+};
+
+std::vector<std::string> candidate_names(const Trace& trace, std::set<std::string> variables,
+                                         Rank hosts = 1) {
+  Survey survey{{}, std::move(variables)};
+  survey.result.ranks = trace.ranks;
+  survey.result.hosts.resize(hosts);
+  std::vector<std::string> names;
+  for (const Candidate& candidate : candidates_for(trace, survey, "/lib")) names.push_back(candidate.name);
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("the search sets together what gains together, and one of each topic") {
+  SimulatedLaunches launches{{0.5, 0.6, 0.7, 1, 1, 1.5, INFINITY, 1}, 0.01, {"a", "a"}};
+  const Search found = launches.run(90, 1);
+  CHECK(found.finalist == Choice{0, 2});
+  CHECK((found.helps() && found.ratio.low <= 0.35 && found.ratio.high >= 0.35));
+  CHECK(launches.left_s >= 0);
+  const auto of = [&](Id id) { return *std::ranges::find(found.contenders, Choice{id}, &Contender::choice); };
+  CHECK(of(5).seconds.size() == 1);
+  CHECK(of(0).seconds.size() > 3);
+  CHECK((of(6).failure == "hangs" && of(6).seconds.size() == 1));
+}
+
+TEST_CASE("luck is not reported as gain, and does not flatter one") {
+  int false_gains = 0;
+  int found_gains = 0;
+  double log_ratios = 0;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    SimulatedLaunches launches{std::vector<double>(10, 1), 0.15};
+    false_gains += launches.run(60, seed).helps() ? 1 : 0;
+    launches.factors[7] = 0.5;
+    const Search found = launches.run(60, seed);
+    found_gains += found.helps() ? 1 : 0;
+    log_ratios += std::log(found.ratio.value);
+  }
+  CHECK(false_gains <= 6);
+  CHECK(found_gains >= 285);
+  CHECK(near(std::exp(log_ratios / 300), 0.5, 0.02));
+}
+
+TEST_CASE("a search without time has no conclusion") {
+  SimulatedLaunches launches{{0.5, 1}, 0.01};
+  const Search found = launches.run(GENERATE(0.5, 3.0, 8.5), 1);
+  CHECK_FALSE((found.helps() || found.concludes()));
+  CHECK(launches.left_s >= 0);
+}
+
+TEST_CASE("a search that had no time for some candidates does not say that nothing helps") {
+  CHECK_FALSE(SimulatedLaunches{{1, 1, 1, 1, 1, 1, 0.5}, 0.001}.run(12, 1).concludes());
+  CHECK(SimulatedLaunches{{1, 1, 1, 1, 1, 1, 1}, 0.001}.run(30, 1).concludes());
+}
+
+TEST_CASE("candidates are those that the library has, and that the trace can feel") {
+  Trace trace = trace_of_matrices(2, {{{0, 1, 10'000}, {1, 0, 10'000}}});
+  const std::vector<std::string> ours{"exchange ialltoallv", "exchange sparse", "exchange pairwise"};
+  CHECK(candidate_names(trace, {"glibc.malloc.mmap_threshold"}) == ours);
+  trace.notes.push_back("in call 0" + std::string(trusted_senders_note));
+  const std::set<std::string> limits{"btl_vader_eager_limit", "btl_tcp_eager_limit"};
+  CHECK(candidate_names(trace, limits) == std::vector<std::string>{"eager to 32 KiB on a node"});
+  CHECK(candidate_names(trace, limits, 2).empty());
+  trace.notes.clear();
+  trace.calls[0].form.in_place = true;
+  CHECK(candidate_names(trace, {"coll_tuned_alltoallv_algorithm"}).empty());
+}
+
+TEST_CASE("a placement is given to each launcher in its own way") {
+  const Trace trace = trace_of_matrices(4, {{{0, 2, 1000}, {1, 3, 1000}}});
+  Result launched;
+  launched.ranks = 4;
+  launched.hosts = {"a", "b"};
+  for (const HostId host : on_hosts({0, 0, 1, 1})) launched.processes.push_back({host});
+  const auto [mpi, launcher, variable, file] =
+      GENERATE(table<std::string, std::string, std::string, std::string>({
+          {"Open MPI v4.1.4", "mpirun", "OMPI_MCA_rmaps_rank_file_path", "slot=3-5\n"},
+          {"Open MPI v5.0.3", "mpirun", "PRTE_MCA_rmaps_default_mapping_policy", "slot=3-5\n"},
+          {"Open MPI v5.0.3", "srun", "SLURM_HOSTFILE", "a\nb\na\n"},
+          {"MPICH Version: 4", "mpiexec", "HYDRA_HOST_FILE", "a\nb\na\n"},
+      }));
+  launched.mpi = mpi;
+  const auto candidate = placement_candidate(trace, launched, {launcher}, 3);
+  REQUIRE(candidate);
+  CHECK(candidate->assignments[0].name == variable);
+  CHECK(contains(candidate->file, file));
+  CHECK_FALSE(
+      placement_candidate(trace_of_matrices(4, {{{0, 1, 1000}, {2, 3, 1000}}}), launched, {launcher}, 1));
+}
+
+TEST_CASE("settings are read as users type them") {
+  const std::string text =
+      GENERATE("export A=1\nexport B=x", "A=1\r\n\r\nB=x\r\n", "EXPORT A = 1 ;\n\texport B=\"x\" # why\n",
+               "A=1\nB='x'\nexport A B\n", "export A=2 B=x\nexport A=1");
+  CHECK(parse_settings(text, "s", {}).variables == capture::Environment{{"A", "1"}, {"B", "x"}});
+}
+
+TEST_CASE("a settings file that is not plain data is refused, with its line") {
+  const std::string line =
+      GENERATE("export A='x", "export A=$(id)", "export A=${B:=x}", "export A=a b", "export 1A=x", "unset A",
+               "export A=x\\", "export A=$1", "export A=x|y", "export A=${B:+'x'}");
+  CHECK(contains(error_of([&] { parse_settings("\n" + line, "s", {}); }), "s, line 2"));
+}
+
+TEST_CASE("values cannot grow without end") {
+  std::string text = "A=xx\n";
+  for (int line = 0; line < 60; ++line) text += "A=$A$A\n";
+  CHECK(contains(error_of([&] { parse_settings(text, "s", {}); }), "longer than"));
+}
+
+TEST_CASE("a written file gives its values back, whatever they and its comments hold") {
+  const ScratchFolder folder;
+  const std::string odd = "/a b/it's $(x) `y` \"z\"";
+  Tuning tuning{{"t\nexport EVIL=1", {}, ""}};
+  tuning.launched.mpi = GENERATE("Open MPI v4.1.4, package", "Open MPI v5.0.1, package");
+  tuning.launched.ranks = 8;
+  tuning.launched.hosts = {"a", "b"};
+  tuning.candidates = {{"", "", {{"A", odd}, {"LD_PRELOAD", "ours.so", ':'}}, "two\nlines"}};
+  tuning.search = {{}, {0}, {0.5, 0.4, 0.6}, 9};
+  write_settings(folder / "s", tuning, tuning_summary(tuning));
+  const std::string text = read_text(folder / "s");
+  const Settings settings = parse_settings(text, "s", {{"LD_PRELOAD", "theirs.so"}});
+  CHECK(settings.variables == capture::Environment{{"A", odd}, {"LD_PRELOAD", "theirs.so:ours.so"}});
+  CHECK((settings.ranks == 8 && settings.mpi == tuning.launched.mpi.substr(0, 15)));
+  if (contains(tuning.launched.mpi, "v4")) {
+    CHECK(read_text(folder / "s.forward") == "-x A\n-x LD_PRELOAD\n");
+    CHECK(contains(text, folder / "s.forward"));
+  } else {
+    CHECK(contains(text, "OMPI_*},A,LD_PRELOAD"));
+  }
+}
+
+TEST_CASE("settings pass a launcher's narrowing, and their preload goes last") {
+  const ScratchFolder folder;
+  const auto [given, wanted] = GENERATE(table<std::string, std::string>({
+      {"srun --export=NONE app", "srun --export=A,LD_PRELOAD app"},
+      {"mpiexec -genvnone app", "mpiexec -genvlist A,LD_PRELOAD app"},
+      {"mpirun -x LD_PRELOAD=x app", "mpirun -x LD_PRELOAD=x:ours app"},
+      {"mpirun app LD_PRELOAD=x", "mpirun app LD_PRELOAD=x"},
+  }));
+  const capture::Launch launch =
+      with_settings({command_of(given), {}}, {{{"A", "1"}, {"LD_PRELOAD", "ours"}}}, folder / "");
+  CHECK(join(launch.command, " ") == wanted);
+  CHECK(read_text(launch.environment.at(capture::tune_files_variable)) == "-x A\n-x LD_PRELOAD\n");
+}
+
+TEST_CASE("a launch line tells its number of ranks, or nothing") {
+  const auto [line, ranks] = GENERATE(table<std::string, std::uint64_t>({{"mpirun -np 4 app -n 3", 4},
+                                                                         {"srun -N 2 -n8 app", 8},
+                                                                         {"time srun --ntasks=6 app", 6},
+                                                                         {"mpiexec -n 2 a : -n 3 b", 5},
+                                                                         {"mpiexec -n 2 a : b", 0},
+                                                                         {"mpirun app", 0},
+                                                                         {"nice -n 5 app", 0},
+                                                                         {"mpirun -np", 0}}));
+  CHECK(capture::processes_asked_for(capture::split_command(command_of(line))).value_or(0) == ranks);
+}
+
+TEST_CASE("runs are compared in pairs, so that a drift does not hide a gain") {
+  Confirmation runs;
+  for (const double mood : {1.0, 2.0, 3.0, 4.0, 5.0}) {
+    runs.with.push_back({0.8 * mood, (0.5 + mood / 1000) * mood, 9});
+    runs.without.push_back({mood, mood, 9});
+  }
+  judge(runs);
+  CHECK((near(runs.run.ratio.value, 0.8) && runs.run.verdict == Verdict::faster));
+  CHECK(near(runs.transfer.ratio.value, 0.503));
+  runs.without[2].run = unknown;
+  judge(runs);
+  CHECK((runs.of_command && runs.run.verdict == Verdict::same));
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "result/result.hpp"
+
+namespace a2av::tuning {
+
+struct Assignment {
+  std::string name;
+  std::string value;
+  char joined_by = 0;  ///< if the variable is a list, whose earlier items stay
+};
+
+/// One thing that may be set.
+struct Candidate {
+  std::string name;
+  std::string topic;  ///< candidates with the same one exclude each other
+  std::vector<Assignment> assignments;
+  std::string comment;  ///< what it does, and what it costs
+  /// The replay has no allocator of the application's, so its flags stand in for that one's settings.
+  std::vector<std::string> stand_in{};
+  /// For a placement: the launcher's file, whose path ends the value of the first assignment.
+  std::string file{};
+};
+
+/// What a first replay has shown of the platform.
+struct Survey {
+  Result result;
+  std::set<std::string> variables;  ///< that its libraries say they have
+};
+
+/// Those that the libraries have, and that can matter to this trace. The likeliest come first.
+std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
+                                      const std::string& library_folder);
+
+/// The `optimised` placement for that launcher, if it lowers a load.
+std::optional<Candidate> placement_candidate(const Trace& trace, const Result& launched,
+                                             const std::vector<std::string>& launcher, Rank cpus_per_rank);
+
+}  // namespace a2av::tuning

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "capture/launcher/child.hpp"
+#include "tuning/search.hpp"
+
+namespace a2av::tuning {
+
+/// Launches short replays of one trace through the user's own launch line.
+class Replays {
+ public:
+  /// `replay` is the trace and the flags that all launches share.
+  Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay,
+          std::string work_folder);
+
+  /// The first launch. Throws an Error if it fails.
+  Survey survey(double limit_s);
+  /// False if the hosts' clocks are too far apart to tell transfer from waiting. Time then stands in.
+  [[nodiscard]] bool knows_transfer() const { return knows_transfer_; }
+
+  Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) const;
+
+ private:
+  [[nodiscard]] capture::Outcome run(capture::Launch launch, const std::vector<std::string>& flags,
+                                     double limit_s) const;
+  [[nodiscard]] std::string result_folder() const { return work_folder_ + "/result"; }
+
+  capture::Launch launch_;
+  std::vector<std::string> replay_;
+  std::string work_folder_;
+  bool knows_transfer_ = true;
+};
+
+}  // namespace a2av::tuning

@@ -1,0 +1,151 @@
+#include "tuning/search.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "analysis/statistics/estimates.hpp"
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "base/units.hpp"
+
+namespace a2av::tuning {
+namespace {
+
+constexpr int most_rounds = 7;
+constexpr std::size_t least_survivors = 3;
+constexpr int launches_together = 3;
+constexpr double least_pairs = 3;
+constexpr double most_pairs = 20;
+/// Of the time.
+constexpr double share_for_confirming = 0.4;
+constexpr double share_for_combining = 0.1;
+
+class Searcher {
+ public:
+  Searcher(std::span<const Candidate> candidates, double launch_s, const SearchHooks& hooks)
+      : candidates_(candidates), hooks_(hooks), lengths_{launch_s}, whole_s_(hooks.time_left()) {
+    for (Id id = 0; id < candidates.size(); ++id) contenders_.push_back({{id}});
+  }
+
+  Search run() {
+    Search found;
+    const std::vector<Contender*> survivors = screen();
+    if (!survivors.empty()) confirm(*combine(survivors), found);
+    for (Contender& contender : contenders_) contender.ratio = ratio_of(contender);
+    found.contenders.assign(contenders_.begin(), contenders_.end());
+    std::ranges::stable_sort(found.contenders, {}, [](const Contender& each) {
+      return std::isnan(each.ratio) ? INFINITY : each.ratio;
+    });
+    return found;
+  }
+
+ private:
+  [[nodiscard]] double launch_s() const { return median(lengths_); }
+  [[nodiscard]] double ratio_of(const Contender& contender) const {
+    return contender.failure.empty() ? median(contender.seconds) / median(as_is_.seconds) : unknown;
+  }
+  [[nodiscard]] double confirming_s() const {
+    return std::clamp(share_for_confirming * whole_s_, 2 * (least_pairs + 0.5) * launch_s(),
+                      2 * most_pairs * launch_s());
+  }
+  [[nodiscard]] bool has_time(double launches, double reserve_s) const {
+    return hooks_.time_left() > launches * launch_s() + reserve_s;
+  }
+
+  /// Unknown if it failed, or if the time ran out.
+  double launch(Contender& contender, std::uint64_t seed, const std::string& stage) {
+    const double left_s = hooks_.time_left();
+    hooks_.show(fmt::format("{}, {:.0f} s left", stage, left_s));
+    // What takes this long is no gain, even if it does not hang.
+    const double patience_s = 3 * launch_s() + 3;
+    const Attempt attempt = hooks_.launch(contender.choice, seed, std::min(left_s, patience_s));
+    if (attempt.failure.empty()) {
+      if (contender.choice.empty()) lengths_.push_back(left_s - hooks_.time_left());
+    } else if (left_s > patience_s || hooks_.time_left() > launch_s()) {
+      contender.failure = attempt.failure;
+    }
+    return attempt.seconds;
+  }
+
+  void sample(Contender& contender, const std::string& stage) {
+    contender.seconds.push_back(launch(contender, 1, stage));
+    as_is_.failure.clear();  // a mishap, since it has run before
+  }
+
+  /// Those that look like a gain, the best first.
+  std::vector<Contender*> screen() {
+    std::vector<Contender*> alive;
+    for (Contender& contender : contenders_) alive.push_back(&contender);
+    const auto by_time = [](const Contender* each) { return median(each->seconds); };
+    Random random(1);
+    bool in_time = true;
+    for (int round = 1; round <= most_rounds && in_time && !alive.empty(); ++round) {
+      std::vector<Contender*> order = alive;
+      order.insert(order.begin(), &as_is_);
+      if (round > 1) random.shuffle(order);
+      for (Contender* contender : order) {
+        // Every candidate's first launch goes before any combination.
+        in_time = has_time(1, round == 1 ? 2 * (least_pairs + 0.5) * launch_s()
+                                         : confirming_s() + share_for_combining * whole_s_);
+        if (!in_time) break;
+        sample(*contender, fmt::format("round {}, with {}", round, count_of(alive.size(), "candidate")));
+      }
+      std::erase_if(
+          alive, [&](const Contender* each) { return !each->failure.empty() || std::isnan(by_time(each)); });
+      std::ranges::stable_sort(alive, {}, by_time);
+      // One launch says little, so the first cut is the gentlest.
+      alive.resize(std::min(alive.size(),
+                            std::max(least_survivors, round == 1 ? 2 * alive.size() / 3 : alive.size() / 2)));
+    }
+    std::erase_if(alive, [&](const Contender* each) { return !(ratio_of(*each) < 1 - least_gain); });
+    return alive;
+  }
+
+  /// A survivor is added only if it gains on top of those before it.
+  Contender* combine(const std::vector<Contender*>& survivors) {
+    Contender* best = survivors[0];
+    for (const Contender* other : survivors) {
+      const Id added = other->choice[0];
+      if (std::ranges::any_of(best->choice,
+                              [&](Id id) { return candidates_[id].topic == candidates_[added].topic; }) ||
+          !has_time(launches_together, confirming_s()))
+        continue;
+      Contender& both = contenders_.emplace_back(Contender{best->choice});
+      both.choice.push_back(added);
+      for (int i = 0; i < launches_together && both.failure.empty(); ++i) sample(both, "the best together");
+      if (ratio_of(both) < (1 - least_gain) * ratio_of(*best)) best = &both;
+    }
+    return best;
+  }
+
+  /// Their number depends on the time alone. To stop once the gain looks clear would let luck back in.
+  void confirm(Contender& finalist, Search& found) {
+    std::vector<double> ratios;
+    for (std::uint64_t pair = 0; static_cast<double>(pair) < most_pairs && has_time(2.5, 0); ++pair) {
+      const std::string stage = fmt::format("confirming the best, pair {}", pair + 1);
+      const bool leads = pair % 2 == 0;
+      const double first = launch(leads ? finalist : as_is_, 2 + pair, stage);
+      const double second = launch(leads ? as_is_ : finalist, 2 + pair, stage);
+      if (!finalist.failure.empty()) return;
+      if (first > 0 && second > 0) ratios.push_back(leads ? first / second : second / first);
+    }
+    found.finalist = finalist.choice;
+    found.pairs = ratios.size();
+    found.ratio = estimate_median(std::move(ratios));
+  }
+
+  std::span<const Candidate> candidates_;
+  const SearchHooks& hooks_;
+  std::vector<double> lengths_;  ///< of the launches as it is
+  double whole_s_;
+  Contender as_is_;
+  std::deque<Contender> contenders_;
+};
+
+}  // namespace
+
+Search search(std::span<const Candidate> candidates, double launch_s, const SearchHooks& hooks) {
+  return Searcher(candidates, launch_s, hooks).run();
+}
+
+}  // namespace a2av::tuning

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/quantile.hpp"
+#include "tuning/candidates.hpp"
+
+namespace a2av::tuning {
+
+/// A change matters if it saves this share.
+inline constexpr double least_gain = 0.05;
+
+/// Candidates that are set together. None is the launch as it is.
+using Choice = std::vector<Id>;
+
+struct Attempt {
+  double seconds = unknown;  ///< of transfer
+  std::string failure{};
+};
+
+/// How the search reaches the launcher and the time. None of it needs MPI in a test.
+struct SearchHooks {
+  /// The seed decides which calls are drawn. The launch must be over within `limit_s`.
+  std::function<Attempt(const Choice&, std::uint64_t seed, double limit_s)> launch;
+  std::function<double()> time_left;
+  std::function<void(const std::string&)> show;
+};
+
+struct Contender {
+  Choice choice;
+  std::vector<double> seconds{};
+  std::string failure{};
+  double ratio =
+      unknown;  ///< of its median to that of the launch as it is. The least of many is partly luck.
+};
+
+struct Search {
+  std::vector<Contender> contenders;  ///< the best first
+  /// The one that went into fresh launches, if any did, and what those alone gave.
+  Choice finalist;
+  Estimate ratio;
+  std::size_t pairs = 0;
+
+  [[nodiscard]] bool helps() const { return ratio.high < 1 - least_gain; }
+  /// False if the time ran out before it could tell.
+  [[nodiscard]] bool concludes() const {
+    const auto is_judged = [](const Contender& each) { return each.ratio > 0 || !each.failure.empty(); };
+    return helps() ||
+           (std::ranges::all_of(contenders, is_judged) && (finalist.empty() || !std::isnan(ratio.high)));
+  }
+};
+
+/// Drops the poorer candidates round by round, tries the survivors together, and confirms the best.
+/// `launch_s` is what a launch is expected to take.
+Search search(std::span<const Candidate> candidates, double launch_s, const SearchHooks& hooks);
+
+}  // namespace a2av::tuning

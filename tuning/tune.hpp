@@ -1,0 +1,44 @@
+#pragma once
+
+#include "analysis/profile/cost.hpp"
+#include "tuning/search.hpp"
+
+namespace a2av::tuning {
+
+struct TuneOptions {
+  std::string trace;
+  std::vector<std::string> launcher;
+  std::string work_folder;  ///< which all hosts share
+  double max_time_s = 300;
+  bool rescale = false;
+  Rank cpus_per_rank = 1;
+};
+
+/// All that `a2av tune` has to say.
+struct Tuning {
+  TuneOptions options;
+  Result launched{};  ///< the first replay
+  bool of_transfer = true;
+  bool collectives = false;  ///< the trace has calls that only `a2av capture --collectives` records
+  Cost cost{};               ///< in the application
+  std::vector<Candidate> candidates{};
+  Search search{};
+
+  [[nodiscard]] std::vector<Candidate> candidates_in(const Choice& choice) const;
+  /// "a + b"
+  [[nodiscard]] std::string name_of(const Choice& choice) const;
+  /// What is set. Nothing, unless the gain is clear.
+  [[nodiscard]] std::vector<Candidate> chosen() const {
+    return candidates_in(search.helps() ? search.finalist : Choice());
+  }
+  /// Of the settings, and so 1 if there are none.
+  [[nodiscard]] Estimate predicted_ratio() const { return search.helps() ? search.ratio : Estimate{1, 1, 1}; }
+  /// If nothing but the calls' transfer changes. Unknown without the application's own times.
+  [[nodiscard]] double predicted_run_ratio() const {
+    return 1 - (1 - predicted_ratio().value) * cost.transfer() / cost.run;
+  }
+};
+
+Tuning tune(const TuneOptions& options);
+
+}  // namespace a2av::tuning
