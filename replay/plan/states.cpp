@@ -39,10 +39,17 @@ std::array<Traits, 10> likenesses(const Traits& call) {
            {}}};
 }
 
-Id nearest(const std::vector<Id>& sorted, Id call) {
-  const auto after = std::ranges::lower_bound(sorted, call);
-  if (after == sorted.begin()) return *after;
-  return after == sorted.end() || call - *(after - 1) < *after - call ? *(after - 1) : *after;
+/// One probe may stand for thousands of calls, and an interrupt makes it read far too cold. So of three in a
+/// row around the nearest, the middle one by `coldness` is taken.
+template <class Measure>
+Id model_among(const std::vector<Id>& sorted, Id call, Measure coldness) {
+  auto nearest = std::min(std::ranges::lower_bound(sorted, call), sorted.end() - 1);
+  if (nearest != sorted.begin() && *nearest > call && call - *(nearest - 1) < *nearest - call) --nearest;
+  if (sorted.size() < 3 || *nearest == call) return *nearest;
+  const auto centre = std::clamp(nearest, sorted.begin() + 1, sorted.end() - 2);
+  std::array three{*(centre - 1), *centre, *(centre + 1)};
+  std::ranges::sort(three, {}, coldness);
+  return coldness(three[1]) == coldness(*nearest) ? *nearest : three[1];
 }
 
 /// A count of faults is exact, but does not say how large the pages were. A probe of a call with faults does.
@@ -89,16 +96,24 @@ void add_states(const Trace& trace, std::span<const std::int64_t> gaps_ns, Plan&
     call.surroundings.state = static_cast<Id>(plan.states.size());
     call.surroundings.probed = true;
     plan.states.push_back(*state);
-    for (const Traits& likeness : likenesses(traits_of(index))) probed[likeness].push_back(index);
+    for (const Traits& likeness : likenesses(traits_of(index))) {
+      // Likenesses coincide where a trait is unknown.
+      if (std::vector<Id>& alike = probed[likeness]; alike.empty() || alike.back() != index)
+        alike.push_back(index);
+    }
   }
 
+  const auto coldness_of = [&](Id index) {
+    const Coldness& found = plan.states[plan.calls[index].surroundings.state].coldness;
+    return std::max(found.caches, found.own_paths);
+  };
   for (Id index = 0; index < plan.calls.size(); ++index) {
     PlannedCall& call = plan.calls[index];
     const PlannedCall* model = &call;
     for (const Traits& likeness : likenesses(traits_of(index))) {
       const auto alike = probed.find(likeness);
       if (alike == probed.end()) continue;
-      model = &plan.calls[nearest(alike->second, index)];
+      model = &plan.calls[model_among(alike->second, index, coldness_of)];
       break;
     }
     const Id state = call.surroundings.state = model->surroundings.state;

@@ -25,6 +25,15 @@ def test_the_file_goes_to_standard_output_and_the_advice_to_standard_error(pairs
     assert "--distribution=arbitrary" in result.stderr and "Only a replay confirms" in result.stderr
 
 
+def test_threads_get_cores_of_their_own(pairs):
+    wanted = "rank 0=a slot=0-3\nrank 1=a slot=4-7\nrank 2=b slot=0-3\nrank 3=b slot=4-7\n"
+    flags = [pairs, "--policy", "packed", "--cpus-per-rank", 4]
+    assert a2av("place", *flags, "--hosts", "tiny:3,a:8,b:9").stdout == wanted
+    assert a2av("place", *flags, "--hosts", "a,b", "--ranks-per-node", 2).stdout == wanted
+    assert "srun -n 4 -c 4" in a2av("place", *flags, "--hosts", "a:16", "--format", "slurm").stderr
+    assert "only 3 slots" in a2av("place", *flags, "--hosts", "a:15", status=1).stderr
+
+
 def test_policies_are_compared(pairs):
     rows = loads(pairs, "--nodes", 2, "--ranks-per-node", 2)
     assert (rows["packed"]["off_node_bytes"], rows["packed"]["busiest_node_bytes"]) == (4000, 2000)

@@ -117,6 +117,21 @@ TEST_CASE("the calls that are drawn depend on the trace and the seed, and not on
   CHECK(tenths.size() == 10);
 }
 
+TEST_CASE("calls that came close together are drawn in long stretches") {
+  DriftingRun run(40'000);
+  const auto longest = [&] {
+    Random random(1);
+    const Draw draw(run.trace, kinds_of(run.trace), run.list.epochs);
+    return std::ranges::max(draw.next_round(random), {}, &Stretch::count).count;
+  };
+  CHECK(longest() == 4);
+  for (std::size_t i = 0; i < run.trace.timings.spans.size(); ++i) {
+    const auto enter_ns = static_cast<std::int64_t>(i / 2) * 20'000;
+    run.trace.timings.spans[i] = {enter_ns, enter_ns + 10'000};
+  }
+  CHECK(longest() == 50);
+}
+
 TEST_CASE("a trace is passed through whole if that fits, and otherwise drawn from") {
   const DriftingRun run(2'000);
   const DrawnReplay whole(run, {.mode = ReplayMode::trace, .max_time_s = 10 * run.truth()}, {1});

@@ -91,3 +91,12 @@ TEST_CASE("a call that was not probed takes the state of the nearest like it") {
     taken.push_back(plan.states.at(call.surroundings.state).coldness.caches);
   CHECK(taken == std::vector{1, 2, 2, 3, 3, 3, 2});
 }
+
+TEST_CASE("one probe that read far too cold stands for no other call") {
+  Trace trace = timed_calls(std::vector<Id>(13, 0));
+  for (const Id call : {0, 3, 6, 9, 12})
+    trace.timings.states.push_back({call, 0, state_in(Location::core, call == 6 ? 50'000 : 100)});
+  const replay::Plan plan = replay::Planner(trace).plan_for(0);
+  for (const replay::PlannedCall& call : plan.calls)
+    CHECK(plan.states.at(call.surroundings.state).coldness.caches == (call.id == 6 ? 50'000 : 100));
+}
