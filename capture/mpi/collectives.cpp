@@ -16,8 +16,8 @@ struct Arguments {
   Form form;
   Side send;
   Side receive;
-  MPI_Comm comm;
-  const MPI_Request* request;
+  MPI_Comm comm{};
+  const MPI_Request* request = nullptr;
 };
 
 [[gnu::noinline]] long page_faults() {

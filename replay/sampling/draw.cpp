@@ -77,7 +77,7 @@ bool came_close_together(const Trace& trace, Id first, Id last) {
 }
 
 Stretch epoch_of(std::span<const Id> epochs, Id call) {
-  const auto [first, end] = std::ranges::equal_range(epochs, epochs[call]);
+  const auto [first, end] = std::equal_range(epochs.begin(), epochs.end(), epochs[call]);
   return {static_cast<Id>(first - epochs.begin()), static_cast<Id>(end - first)};
 }
 

@@ -55,7 +55,8 @@ def sharpness(runs):
 
 def savings(size_of, *flags, hosts=4, per_host=2, env=None):
     ranks = range(hosts * per_host)
-    trace = trace_from("src,dst,bytes\n" + "".join(f"{a},{b},{size_of(a, b)}\n" for a in ranks for b in ranks if a != b))
+    rows = "".join(f"{a},{b},{size_of(a, b)}\n" for a in ranks for b in ranks if a != b)
+    trace = trace_from("src,dst,bytes\n" + rows)
     run(NETLAB, hosts, 200, per_host, MPIEXEC, "-np", len(ranks), REPLAY, trace, "--explain", *flags, "-o", "r",
         "--force", env=env)
     return [row["cause"] for row in csv_file("r/explain.csv") if row["verdict"] == "saves"]

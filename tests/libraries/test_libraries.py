@@ -81,7 +81,8 @@ def test_the_preloaded_exchange(name):
 def test_each_candidate_of_tune_runs(name, its_own):
     mpi = library(name)
     trace = trace_from("0,20000\n100000,0\n")
-    result = a2av("tune", trace, "-o", "s", "--max-time", "14s", "--json", "--", *mpi.mpirun(2), env=mpi.env, status=None)
+    result = a2av("tune", trace, "-o", "s", "--max-time", "14s", "--json", "--", *mpi.mpirun(2), env=mpi.env,
+                  status=None)
     candidates = json.loads(result.stdout)["candidates"]
     assert any(its_own in each["settings"] for each in candidates)
     assert [each for each in candidates if each["failure"]] == [] and "vader" not in result.stdout

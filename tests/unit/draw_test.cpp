@@ -30,7 +30,8 @@ struct DriftingRun {
       trace.timings.spans.push_back({start_ns, start_ns + late_ns + 1'000 + bytes / 5});
       trace.timings.spans.push_back({start_ns + late_ns, start_ns + late_ns + 1'000 + bytes / 5});
       // The platform of the replay has ten times the latency, and half the bandwidth.
-      seconds.push_back(static_cast<double>(late_ns + 10'000 + 2 * bytes / 5) / 1e9);
+      const std::int64_t replayed_ns = late_ns + 10'000 + 2 * bytes / 5;
+      seconds.push_back(static_cast<double>(replayed_ns) / 1e9);
     }
     list = {{}, std::vector<std::uint64_t>(calls, 1), whole_group(calls), whole_group(calls)};
     list.draw.emplace(trace, kinds_of(trace), list.epochs);
