@@ -46,7 +46,7 @@ constexpr std::string_view two_copies_comment =
 constexpr std::string_view one_copy_comment = "Large messages on a node are copied once, by the kernel.";
 constexpr std::string_view algorithm_comment = "The MPI library uses this algorithm for every MPI_Alltoallv.";
 constexpr std::string_view throttle_comment =
-    "The most messages that MPICH has under way in a call; 0 is no limit.";
+    "The most messages that the library has under way in a call; 0 is no limit.";
 
 // clang-format off
 constexpr auto candidate_rows = std::to_array<CandidateRow>({
@@ -92,15 +92,21 @@ constexpr auto candidate_rows = std::to_array<CandidateRow>({
     {"eager to 1 MiB in UCX", "UCX's threshold", "UCX_RNDV_THRESH", "UCX_RNDV_THRESH=1048576",
      Scope::messages, eager_comment, 64 * kib, 1024 * kib},
 
-    // Intel MPI
-    {"all messages at once", "algorithm", "I_MPI_ADJUST_ALLTOALLV", "I_MPI_ADJUST_ALLTOALLV=1",
+    // Intel MPI, whose list has its variables under other names
+    {"all messages at once", "algorithm", "MPIR_CVAR_USE_ALLTOALLV", "I_MPI_ADJUST_ALLTOALLV=1",
      Scope::algorithm, algorithm_comment},
-    {"Plum's algorithm", "algorithm", "I_MPI_ADJUST_ALLTOALLV", "I_MPI_ADJUST_ALLTOALLV=2",
+    {"Plum's algorithm", "algorithm", "MPIR_CVAR_USE_ALLTOALLV", "I_MPI_ADJUST_ALLTOALLV=2",
      Scope::algorithm, algorithm_comment},
-    {"eager to 64 KiB on a node", "on-node eager limit", "I_MPI_SHM_EAGER_THRESHOLD",
+    {"eager to 64 KiB on a node", "on-node eager limit", "MPIR_CVAR_INTEL_SHM_EAGER_THRESHOLD",
      "I_MPI_SHM_EAGER_THRESHOLD=65536", Scope::on_node, eager_comment, 4 * kib, 64 * kib},
-    {"single copy", "single copy", "I_MPI_SHM_CMA", "I_MPI_SHM_CMA=1", Scope::on_node, one_copy_comment, 8 * kib},
-    {"no single copy", "single copy", "I_MPI_SHM_CMA", "I_MPI_SHM_CMA=0", Scope::on_node, two_copies_comment, 8 * kib},
+    {"single copy", "single copy", "MPIR_CVAR_INTEL_SHM_CMA", "I_MPI_SHM_CMA=1",
+     Scope::on_node, one_copy_comment, 8 * kib},
+    {"no single copy", "single copy", "MPIR_CVAR_INTEL_SHM_CMA", "I_MPI_SHM_CMA=0",
+     Scope::on_node, two_copies_comment, 8 * kib},
+    {"4 messages at a time", "throttle", "MPIR_CVAR_ALLTOALLV_THROTTLE",
+     "I_MPI_ADJUST_ALLTOALLV_SCATTERED_THROTTLE=4", Scope::many_ranks, throttle_comment},
+    {"no throttle", "throttle", "MPIR_CVAR_ALLTOALLV_THROTTLE",
+     "I_MPI_ADJUST_ALLTOALLV_SCATTERED_THROTTLE=0", Scope::many_ranks, throttle_comment},
 
     // MPICH, and the libraries that are built on it
     {"single copy", "single copy", "MPIR_CVAR_CH4_CMA_ENABLE", "MPIR_CVAR_CH4_CMA_ENABLE=1",
@@ -211,7 +217,7 @@ std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
   const Needs needs(trace, survey.result);
   std::vector<Candidate> candidates;
   for (const CandidateRow& row : candidate_rows) {
-    // Open MPI 5 still answers to the names of Open MPI 4, and Intel MPI to some of MPICH's.
+    // Open MPI 5 still answers to the names of Open MPI 4. Of other rows with one name, the first counts.
     const bool outdated = row.needs.starts_with("btl_vader") && survey.variables.contains("smsc");
     if (outdated || !survey.variables.contains(std::string(row.needs)) || !needs.met_by(row)) continue;
     if (std::ranges::count(candidates, row.name, &Candidate::name) == 0)

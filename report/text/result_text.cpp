@@ -135,7 +135,6 @@ std::string judge(const Contest& contest, TextTable& table) {
 }  // namespace
 
 std::string distance_text(double ratio) {
-  if (ratio > 2 || ratio < 0.5) return "not within a factor of 2";
   return fmt::format("within {:.0f}%", std::max(1.0, std::ceil(100 * std::abs(ratio - 1) - 1e-9)));
 }
 
