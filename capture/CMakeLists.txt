@@ -20,6 +20,9 @@ endif()
 # A call passes through a dozen small functions in several files, and every nanosecond of that is overhead.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT whole_program LANGUAGES CXX)
+if(A2AV_SANITIZE_MPI)
+  set(whole_program OFF) # instrumented, it would take minutes to link
+endif()
 set_target_properties(a2av_recording PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${whole_program})
 if(whole_program AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # Its objects are then bitcode, which the tests' linker reads only if it is told to.

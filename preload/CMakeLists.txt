@@ -44,8 +44,10 @@ function(a2av_add_preload name)
 
   set(module a2av_${arg_MODULE})
   a2av_add_module(${target} ${module}_${A2AV_MPI_ABI} "${A2AV_MPI_INCLUDE_DIRS}")
-  a2av_add_module(${target} ${module}_standard "${PROJECT_SOURCE_DIR}/preload/standard_abi")
-  if(A2AV_OTHER_MPI_FOUND)
+  if(A2AV_OTHER_ABIS)
+    a2av_add_module(${target} ${module}_standard "${PROJECT_SOURCE_DIR}/preload/standard_abi")
+  endif()
+  if(A2AV_OTHER_ABIS AND A2AV_OTHER_MPI_FOUND)
     a2av_add_module(${target} ${module}_${A2AV_OTHER_MPI_ABI} "${A2AV_OTHER_MPI_INCLUDE_DIRS}")
   endif()
 

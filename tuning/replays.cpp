@@ -1,5 +1,6 @@
 #include "tuning/replays.hpp"
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"

@@ -57,7 +57,7 @@ def test_what_tune_cannot_use_is_named_and_nothing_is_written():
         (["--", *mpirun(2)], 1, "has 16 ranks, and this launch has 2"),
         (["--", *mpirun(2), APPS / "nest"], 2, "give the launcher and its options alone"),
         (["--", "true"], 1, "left no result"),
-        (["--rescale", "--max-time", "1ms", "--", *mpirun(2)], 1, "raise --max-time"),
+        (["--max-time", "0.3s", "--", "sh", "-c", "exec sleep 5"], 1, "raise --max-time"),
         ([], 2, "a launcher"),
     ]:
         assert cause in a2av("tune", trace, "-o", "settings", *words, status=status).stderr
