@@ -8,6 +8,7 @@
 #include "placement/launchers/launcher_files.hpp"
 #include "report/text/proposal_text.hpp"
 #include "trace/file/trace_file.hpp"
+#include "trace/import/formats.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av::cli {

@@ -15,5 +15,7 @@ read -ra launch <<<"${LAUNCH:-srun}"
 
 # --rescale does nothing if the job has as many ranks as the trace.
 "${launch[@]}" a2av-replay "$trace" --rescale --keep-shares --mode trace --max-time "${LIMIT:-2min}" -o "$out/replay"
-"${launch[@]}" a2av-replay "$trace" --rescale --keep-shares --explain --max-time "${LIMIT:-8min}" -o "$out/explain"
+# Status 4 says that time ran out before a conclusion. The report says so too.
+"${launch[@]}" a2av-replay "$trace" --rescale --keep-shares --explain --max-time "${LIMIT:-8min}" -o "$out/explain" ||
+  (($? == 4))
 a2av report "$trace" "$out/replay" "$out/explain" -o "$out/report.html"

@@ -41,6 +41,8 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed():
 
 
 def test_candidates_that_crash_or_hang_are_left_behind():
+    if not is_open_mpi():
+        pytest.skip("no MPI library has a part in this, so once is enough")
     script = 'case "$A2AV_EXCHANGE" in sparse) exit 9;; pairwise) trap "" TERM; sleep 987 & wait;; esac; exec "$@"'
     began = time.monotonic()
     tuned = tune(trace_from("0,64\n64,0\n"), "sh", "-c", script, "-", *mpirun(2), limit="16s")
