@@ -8,7 +8,6 @@ import resource
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from awake import cores_awake
@@ -76,24 +75,21 @@ def prediction(network, name, runs):
     return spread(ratios)
 
 
+def share_of_samples(*command):
+    """Of the ranks' samples, in percent: those in a2av, or in the system calls that it makes."""
+    run("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, "-g", *command, timeout=900)
+    samples = run("perf", "script", "-i", "perf.data", "-F", "comm,ip,sym,dso").stdout.strip().split("\n\n")
+    innermost = [next((frame for frame in sample.splitlines()[1:] if "kernel" not in frame), "")
+                 for sample in samples if not re.match("a2av|mpi", sample)]
+    return 100 * sum(bool(re.search(r"liba2av|getrusage| syscall ", frame)) for frame in innermost) / len(innermost)
+
+
 def overhead(name, runs):
-    """Capture's share of the profiler's samples, with the system calls that it makes. Whole runs vary by more."""
-    shares, ratios = [], []
-    for _ in range(runs):
-        seconds = []
-        for before in ([], capture_line(name, "t.a2av")):
-            began = time.monotonic()
-            run(*before, *mpirun(2), *APPLICATIONS[name], timeout=900)
-            seconds.append(time.monotonic() - began)
-        ratios.append(seconds[1] / seconds[0])
-        run("perf", "record", "-e", "cpu-clock", "-F", 5000, "-g", *capture_line(name, "t.a2av"), *mpirun(2),
-            *APPLICATIONS[name], timeout=900)
-        samples = run("perf", "script", "-F", "comm,ip,sym,dso").stdout.strip().split("\n\n")
-        innermost = [next((frame for frame in sample.splitlines()[1:] if "kernel" not in frame), "")
-                     for sample in samples if not re.match("a2av|mpi", sample)]
-        ours = sum(bool(re.search(r"liba2av|getrusage| syscall ", frame)) for frame in innermost)
-        shares.append(100 * ours / len(innermost))
-    return f"{spread(shares)}% of the samples; whole command with / without {spread(ratios)}"
+    """By a profiler, since whole runs vary by more. An application may make those system calls too."""
+    command = [*mpirun(2), *APPLICATIONS[name]]
+    shares = [share_of_samples(*capture_line(name, "t.a2av"), *command) - share_of_samples(*command)
+              for _ in range(runs)]
+    return f"{spread(shares)}% of the samples"
 
 
 def main():
