@@ -83,7 +83,14 @@ def test_every_program_of_a_heterogeneous_step_is_captured():
     if mpi_plugin() == "pmi2":
         pytest.skip("Slurm's pmi2 cannot start this step, with or without a2av")
     program = ["-N", 1, "-n", 1, "--export=NONE", *with_mpi_settings(MISHAPS, "calls", 5)]
-    result = capture_under("salloc", "-N", 2, "srun", *program, ":", *program, timeout=40)
+    # One time in twenty, with or without a2av, Slurm 22.05's srun hangs in its PMIx plug-in after such a step has ended.
+    script = """
+        (until grep -qs done out && [ -z "$(squeue -hs)" ]; do sleep 0.2; done
+         sleep 2; touch hung; kill -KILL $(pidof srun)) &
+        "$@" >out"""
+    capture = [A2AV, "capture", "-o", "t.a2av", "--", "salloc", "-N", 2, "srun", *program, ":", *program]
+    result = in_slurm("sh", "-c", script, "-", *capture, timeout=40, status=None)
+    assert result.returncode == 0 or Path("hung").exists(), result.stderr
     assert "a2av: warning" not in result.stderr
     assert calls_of() == FIVE_CALLS
 
