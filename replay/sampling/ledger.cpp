@@ -1,6 +1,7 @@
 #include "replay/sampling/ledger.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "analysis/statistics/estimates.hpp"
@@ -27,16 +28,27 @@ std::vector<double> batch_means(std::span<const double> rounds, std::size_t most
   return means;
 }
 
-/// What the rank typically spent before the change, and that times the paired ratio.
-std::pair<double, Estimate> before_and_after(std::span<const double> before, std::span<const double> after) {
+/// What the rank typically spent before the change; the same after it; and the first times the paired ratio.
+std::array<Estimate, 3> before_and_after(std::span<const double> before, std::span<const double> after) {
   const std::size_t rounds = std::min(before.size(), after.size());
   const std::vector<double> theirs = batch_means(before.first(rounds), batches_for_ratio);
-  std::vector<double> ratios = batch_means(after.first(rounds), batches_for_ratio);
+  const std::vector<double> ours = batch_means(after.first(rounds), batches_for_ratio);
   const double typical = median(theirs);
-  if (typical <= 0) return {0, {0, 0, 0}};
-  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] = theirs[i] > 0 ? ratios[i] / theirs[i] : unknown;
+  if (typical <= 0) return {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}};
+  std::vector<double> ratios;
+  for (std::size_t i = 0; i < ours.size(); ++i)
+    ratios.push_back(theirs[i] > 0 ? ours[i] / theirs[i] : unknown);
   const Estimate ratio = estimate_median(std::move(ratios));
-  return {typical, {typical * ratio.value, typical * ratio.low, typical * ratio.high}};
+  return {estimate_median(theirs), estimate_median(ours),
+          Estimate{typical * ratio.value, typical * ratio.low, typical * ratio.high}};
+}
+
+/// Pairing hurts where the ranks take turns to be held up: each one's ratios then scatter, though the slowest
+/// rank's time does not. The unpaired interval joins the far ends of two, and so errs on the wide side.
+Estimate narrower_ratio(const Estimate& before, const Estimate& after, const Estimate& paired) {
+  const Estimate with{paired.value / before.value, paired.low / before.value, paired.high / before.value};
+  const Estimate without{after.value / before.value, after.low / before.high, after.high / before.low};
+  return without.high - without.low < with.high - with.low ? without : with;
 }
 
 }  // namespace
@@ -105,9 +117,9 @@ std::vector<double> Ledger::figures(Id rounds) const {
     const Condition& condition = conditions_[id];
     if (condition.against == no_id) continue;
     const auto field = condition.is_part() ? &OwnCost::transfer : &OwnCost::spent;
-    const auto [before, after] =
-        before_and_after(series(condition.against, rounds, field), series(id, rounds, field));
-    figures.insert(figures.end(), {after.value, after.low, after.high, before});
+    for (const Estimate& each :
+         before_and_after(series(condition.against, rounds, field), series(id, rounds, field)))
+      figures.insert(figures.end(), {each.value, each.low, each.high});
   }
   // What one rank does not know, the largest of all must not hide.
   std::ranges::replace_if(
@@ -117,21 +129,18 @@ std::vector<double> Ledger::figures(Id rounds) const {
 
 Standings Ledger::standings_from(std::span<const double> largest) const {
   const auto next = [&largest] {
-    const auto known = [&](std::size_t i) { return std::isfinite(largest[i]) ? largest[i] : unknown; };
-    const std::pair figures(Estimate{known(0), known(1), known(2)}, known(3));
-    largest = largest.subspan(4);
-    return figures;
+    const double figure = largest.front();
+    largest = largest.subspan(1);
+    return std::isfinite(figure) ? figure : unknown;
   };
+  const auto next_estimate = [&] { return Estimate{next(), next(), next()}; };
   Standings standings;
-  while (standings.spent.size() < accounts_.size()) {
-    const auto [time, transfer] = next();
-    standings.spent.push_back({time, transfer});
-  }
+  while (standings.spent.size() < accounts_.size()) standings.spent.push_back({next_estimate(), next()});
   for (const Condition& condition : conditions_) {
     Estimate& ratio = standings.ratios.emplace_back();
     if (condition.against == no_id) continue;
-    if (const auto [after, before] = next(); before > 0)
-      ratio = {after.value / before, after.low / before, after.high / before};
+    const auto [before, after, paired] = std::array{next_estimate(), next_estimate(), next_estimate()};
+    if (before.value > 0) ratio = narrower_ratio(before, after, paired);
   }
   return standings;
 }

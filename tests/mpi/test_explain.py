@@ -40,7 +40,7 @@ def on_netlab(*command, **options):
 
 
 def explain(trace, *flags, **options):
-    result = on_netlab(REPLAY, trace, "--explain", "--samples", 10, "-o", "r", *flags, **options)
+    result = on_netlab(REPLAY, trace, "--explain", "--samples", 15, "-o", "r", *flags, **options)
     return csv_file("r/explain.csv"), result.stdout
 
 

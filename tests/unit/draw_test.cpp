@@ -195,3 +195,25 @@ TEST_CASE("a case without samples gets the mean of its own cohort under its own 
   CHECK(cases[1].time.low == 3.9);
   CHECK(cases[5].time.value == 7);
 }
+
+TEST_CASE("a saving is clear although the ranks take turns to be held up") {
+  std::vector<Condition> conditions(2);
+  conditions[1].against = 0;
+  std::vector<double> largest;
+  for (const bool always_held_up : {true, false}) {
+    Ledger ledger(conditions, 1);
+    for (Id round = 1; round <= 12; ++round) {
+      const double before = always_held_up || round % 3 != 0 ? 32 : 4;
+      const double after = always_held_up ? 8 : 2;
+      ledger.add({.type = Task::Type::run_calls, .condition = 0, .round = round, .weight = 1},
+                 {before, before});
+      ledger.add({.type = Task::Type::run_calls, .condition = 1, .round = round, .weight = 1},
+                 {after, after});
+    }
+    const std::vector<double> own = ledger.figures(12);
+    largest.resize(own.size());
+    for (std::size_t i = 0; i < own.size(); ++i) largest[i] = std::max(largest[i], own[i]);
+  }
+  const Estimate ratio = Ledger(conditions, 1).standings_from(largest).ratios[1];
+  CHECK(std::array{ratio.value, ratio.low, ratio.high} == std::array{0.25, 0.25, 0.25});
+}
