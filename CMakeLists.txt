@@ -59,7 +59,7 @@ if(A2AV_SANITIZE_MPI)
   target_link_options(a2av_mpi_options INTERFACE -fsanitize=${A2AV_SANITIZE_MPI})
 endif()
 
-foreach(folder base trace preload probes result placement generators analysis exchange capture tuning report replay simulator cli)
+foreach(folder base trace preload probes result placement generators analysis exchange capture tuning suite report replay simulator cli)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/Package.cmake)

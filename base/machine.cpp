@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <optional>
 
@@ -48,6 +49,14 @@ std::string host_name() {
 }
 
 std::string cpu_model() { return system_value("/proc/cpuinfo", "model name"); }
+
+std::string job_id() {
+  // Slurm, PBS, LSF, Flux and Grid Engine.
+  for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "JOB_ID"}) {
+    if (const char* id = std::getenv(name); id != nullptr) return id;
+  }
+  return {};
+}
 
 std::vector<std::uint32_t> allowed_cpus() {
   cpu_set_t set{};

@@ -9,6 +9,8 @@ namespace a2av {
 
 std::string host_name();
 std::string cpu_model();
+/// What the batch system calls this job; empty outside one.
+std::string job_id();
 /// The logical CPUs that this process may run on.
 std::vector<std::uint32_t> allowed_cpus();
 

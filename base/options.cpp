@@ -40,6 +40,8 @@ std::string help_text(const Usage& usage) {
 
 Arguments::Arguments(const Usage& usage, std::span<const std::string> words) {
   const po::options_description options = describe(usage);
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end())
+    after_dashes_ = static_cast<std::size_t>(words.end() - dashes - 1);
   // Abbreviations are off: a later flag could make one ambiguous and so break a script.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   try {

@@ -54,11 +54,15 @@ class Arguments {
 
   /// The words that belong to no flag, and all those after "--".
   [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
+  [[nodiscard]] std::span<const std::string> operands_before_dashes() const {
+    return std::span(operands_).first(operands_.size() - std::min(after_dashes_, operands_.size()));
+  }
   [[nodiscard]] const std::string& only_operand(std::string_view what) const;
 
  private:
   std::map<std::string, std::string> values_;
   std::vector<std::string> operands_;
+  std::size_t after_dashes_ = 0;
 };
 
 }  // namespace a2av

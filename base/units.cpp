@@ -180,6 +180,15 @@ std::string utc_date(std::int64_t unix_seconds) {
   return {text.data(), std::strftime(text.data(), text.size(), "%F %T UTC", &parts)};
 }
 
+std::string format_identity(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+std::uint64_t parse_identity(std::string_view text) {
+  std::uint64_t hash = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), hash, 16).ec != std::errc{})
+    fail("{} is not an identity", excerpt(text));
+  return hash;
+}
+
 std::string format_percent(double fraction) {
   return std::isnan(fraction) ? "-" : fmt::format("{:.1f}%", fraction * 100);
 }

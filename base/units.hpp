@@ -36,6 +36,9 @@ std::string format_bytes(double bytes);
 std::string format_time(double seconds);
 /// "2026-01-31 14:00:05 UTC"
 std::string utc_date(std::int64_t unix_seconds);
+/// Sixteen hexadecimal digits. It is text, because most JSON readers hold only 53 bits of a number.
+std::string format_identity(std::uint64_t hash);
+std::uint64_t parse_identity(std::string_view text);
 /// "32.5%"
 std::string format_percent(double fraction);
 

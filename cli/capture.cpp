@@ -7,6 +7,7 @@
 #include "capture/launcher/forwarding.hpp"
 #include "capture/launcher/installation.hpp"
 #include "cli/commands.hpp"
+#include "generators/grid.hpp"
 #include "trace/join/join.hpp"
 
 namespace a2av::cli {
@@ -32,6 +33,7 @@ Usage capture_usage() {
             "complete capture)"},
            {"keep-logs", "", "keep the default log folder too"},
            {"collectives", "", "record MPI_Alltoall and MPI_Alltoallw in full as well"},
+           {"grid", "XxY", "store the application's process grid, x fastest, for rescaling"},
            {"calls", "FIRST..LAST",
             "record only these of each rank's calls, counted from 0; either end may be left out"},
            {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
@@ -92,7 +94,8 @@ struct Joined {
 };
 
 /// Of several launches, the one with the most calls is written.
-Joined join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs) {
+Joined join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs,
+                 const Grid& grid) {
   const std::vector<LaunchLogs> launches = sort_into_launches(logs);
   if (launches.empty()) fail("{}", no_logs);
   Trace best;
@@ -111,6 +114,11 @@ Joined join_into(const std::string& output, const LogFolder& folder, const std::
     warn(fmt::format(
         "the command made {} with calls, and the one with most is written; `a2av import {}` lists them all",
         count_of(with_calls, "launch"), folder.path));
+  }
+  if (grid.size() > 1 && ranks_in(grid) == best.ranks) best.grid = grid;
+  if (!grid.empty() && ranks_in(grid) != best.ranks) {
+    warn(fmt::format("--grid {} is not stored, since the run had {}; `a2av derive --grid` stores another",
+                     grid_text(grid), count_of(best.ranks, "rank")));
   }
   save_trace(best, output);
   return {true, best.complete && with_calls == 1};
@@ -132,6 +140,7 @@ void move_aside(const std::string& output) {
 int run_capture(const Arguments& arguments) {
   if (arguments.operands().empty()) fail_usage("give the command to run after --; see --help");
   capture::Environment settings = settings_of(arguments);
+  const Grid grid = arguments.get("grid", parse_grid).value_or(Grid());
   const std::string output = checked_output(arguments);
   const std::string libraries = capture::library_folder();
   capture::require_recorders(arguments.operands());
@@ -145,7 +154,7 @@ int run_capture(const Arguments& arguments) {
     status = capture::run_child(
         capture::with_capture({arguments.operands(), capture::own_environment()}, libraries, settings));
     std::ranges::set_difference(find_rank_logs(folder.path), folder.earlier_logs, std::back_inserter(logs));
-    joined = join_into(output, folder, logs);
+    joined = join_into(output, folder, logs, grid);
   } catch (const std::exception&) {
     tell("error", current_failure().message);
   }

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 
+#include "analysis/compare/comparison.hpp"
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "report/text/info_text.hpp"
@@ -17,6 +18,20 @@ Flag ranks_per_node_flag() {
 Flag work_dir_flag() {
   return {"work-dir", "FOLDER",
           "for temporary files, on a file system that all hosts share (default: the current folder)"};
+}
+
+Flag threshold_flag() { return {"threshold", "PERCENT", "the least difference that matters (default: 5%)"}; }
+
+double threshold_of(const Arguments& arguments) {
+  return arguments.get("threshold", parse_percent).value_or(usual_threshold);
+}
+
+int tell_gate(int status, double limit, const std::string& undecided) {
+  if (status == 3) tell("error", "slower than the baseline by more than " + format_percent(limit));
+  if (status == 4)
+    tell("error",
+         undecided.empty() ? "undecided: an interval reaches past " + format_percent(limit) : undecided);
+  return status;
 }
 
 WorkFolder work_folder(const Arguments& arguments) {
@@ -60,5 +75,17 @@ std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace)
 }
 
 Rank parse_rank_count(std::string_view text) { return checked_rank_count(parse_count(text)); }
+
+std::vector<Rank> parse_rank_counts(std::string_view text) {
+  std::vector<Rank> counts;
+  for (const std::uint64_t count : parse_sizes(text)) counts.push_back(checked_rank_count(count));
+  // "1,024" is one number to some, and two to others.
+  for (const std::string_view item : split(text, ',')) {
+    if (item.starts_with('0')) fail("write a number without a comma, since commas part the list");
+  }
+  std::ranges::sort(counts);
+  if (std::ranges::adjacent_find(counts) != counts.end()) fail("a rank count is there twice");
+  return counts;
+}
 
 }  // namespace a2av::cli

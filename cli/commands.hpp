@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/files.hpp"
@@ -15,12 +16,14 @@ struct Command {
   std::string_view summary;
   Usage (*usage)();
   int (*run)(const Arguments&);  ///< returns the exit status
+  /// If there are any, the next word names one, and `usage` and `run` are null.
+  std::span<const Command> subcommands{};
 };
 
 extern const Command capture_command, import_command, export_command, info_command, heatmap_command;
 extern const Command generate_command, derive_command, sweep_command, compare_command;
 extern const Command place_command, simulate_command, report_command, doctor_command;
-extern const Command tune_command, run_command;
+extern const Command tune_command, run_command, suite_command, trend_command;
 
 // What several commands share.
 
@@ -28,6 +31,11 @@ Flag force_flag();
 Flag trace_output_flag();
 Flag ranks_per_node_flag();
 Flag work_dir_flag();
+Flag threshold_flag();
+
+double threshold_of(const Arguments& arguments);
+/// Says on standard error why `--fail-if-slower` gives that status, and returns it. `undecided` is for 4.
+int tell_gate(int status, double limit, const std::string& undecided);
 
 /// Inside --work-dir.
 WorkFolder work_folder(const Arguments& arguments);
@@ -47,5 +55,7 @@ std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace)
 
 /// From 1 to `max_ranks`.
 Rank parse_rank_count(std::string_view text);
+/// A list of them, rising. "2..16" doubles.
+std::vector<Rank> parse_rank_counts(std::string_view text);
 
 }  // namespace a2av::cli

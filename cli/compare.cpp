@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "report/text/comparison_text.hpp"
 #include "result/result_folder.hpp"
+#include "suite/suite_results.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace a2av::cli {
@@ -13,49 +14,94 @@ Usage compare_usage() {
   return {"a2av compare BASELINE OTHER... [options]",
           "Gives other / baseline per case and in total, with 95% intervals and a verdict.\n"
           "Each side is a result, a folder of results (several launches of one platform), or a trace with "
-          "timings.",
+          "timings.\nResults at several rank counts give a scaling curve.",
           "a2av compare results/old-cluster results/new-cluster --fail-if-slower 5%",
           {{"match", "BY",
             "content, origin (the pattern that a variant comes from) or position (default: content, or "
             "origin if that matches more)"},
-           {"threshold", "PERCENT", "the least difference that matters (default: 5%)"},
+           threshold_flag(),
            {"fail-if-slower", "PERCENT",
-            "exit 3 if clearly slower by more than this, and 4 if that is undecided or a side is incomplete"},
+            "exit 3 if clearly slower by more than this, and 4 if that is undecided, or a side is incomplete "
+            "or not like for like"},
            {"json", "", "print JSON"}}};
 }
 
 /// A result, a folder of results, or a trace with timings.
-Platform load_platform(const std::string& path) {
-  if (is_folder(path)) return read_platform(path);
+std::vector<Platform> load_platforms(const std::string& path) {
+  if (suite::is_suite_results(path))
+    fail("{} has a suite's results; `a2av suite score` compares those", path);
+  if (is_folder(path)) return read_platforms(path);
   const Trace trace = read_trace(path);
   if (!trace.timed()) fail("{} has no timings to compare; replay it, and compare the results", path);
-  return {path, {application_result(trace, file_name(path))}};
+  return {{path, {application_result(trace, file_name(path))}}};
+}
+
+const Platform* with_ranks(std::span<const Platform> platforms, Rank ranks) {
+  const auto found =
+      std::ranges::find(platforms, ranks, [](const Platform& each) { return each.first().ranks; });
+  return found == platforms.end() ? nullptr : &*found;
+}
+
+/// Each of the others is set beside the baseline of its own rank count, if there is one. Returns what cannot
+/// pass a gate.
+std::vector<std::string> add_pairs(Comparisons& all, std::span<const Platform> baselines,
+                                   std::span<const Platform> others, std::optional<Match> match) {
+  std::vector<std::string> causes;
+  for (const Platform& baseline : baselines) {
+    if (baselines.size() > 1 && with_ranks(others, baseline.first().ranks) == nullptr)
+      causes.push_back(fmt::format("not like for like: {} has no counterpart", baseline.name));
+  }
+  for (const Platform& other : others) {
+    const Platform* partner = with_ranks(baselines, other.first().ranks);
+    const Platform& baseline = partner == nullptr ? baselines[0] : *partner;
+    try {
+      all.pairs.push_back({baseline, other, compare(baseline, other, match, all.threshold)});
+    } catch (const Error& error) {
+      // Traces that were captured at several rank counts have no pattern in common, and need none for a
+      // curve.
+      if (!on_one_curve(all.curves, baseline, other)) throw;
+      causes.push_back(fmt::format("not like for like: {}", error.what()));
+      continue;
+    }
+    const Comparison& comparison = all.pairs.back().comparison;
+    if (!comparison.unlike.empty()) {
+      causes.push_back(fmt::format("{} is not like for like: {}", other.name, join(comparison.unlike, "; ")));
+    } else if (!comparison.complete) {
+      causes.push_back(
+          fmt::format("undecided: {} or the baseline is incomplete, or only partly matched", other.name));
+    }
+  }
+  return causes;
 }
 
 int run_compare(const Arguments& arguments) {
   const auto match = arguments.get("match", one_of(match_names));
-  const double threshold = arguments.get("threshold", parse_percent).value_or(0.05);
+  const double threshold = threshold_of(arguments);
   const auto limit = arguments.get("fail-if-slower", parse_percent);
   if (arguments.operands().size() < 2) fail_usage("name a baseline and at least one other; see --help");
 
-  const Platform baseline = load_platform(arguments.operands()[0]);
-  std::vector<Platform> others;
-  std::vector<Comparison> comparisons;
-  for (const std::string& path : std::span(arguments.operands()).subspan(1)) {
-    comparisons.push_back(compare(baseline, others.emplace_back(load_platform(path)), match, threshold));
+  std::vector<Platform> platforms;
+  std::vector<std::size_t> ends;
+  for (const std::string& path : arguments.operands()) {
+    std::ranges::move(load_platforms(path), std::back_inserter(platforms));
+    ends.push_back(platforms.size());
   }
-  const Comparisons all{baseline, others, comparisons, threshold};
+  Comparisons all{platforms[0], {}, scaling_curves(platforms), threshold};
+  std::vector<std::string> causes;
+  for (std::size_t i = 1; i < ends.size(); ++i) {
+    std::ranges::move(add_pairs(all, std::span(platforms).first(ends[0]),
+                                std::span(platforms).first(ends[i]).subspan(ends[i - 1]), match),
+                      std::back_inserter(causes));
+  }
   write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
-  for (std::size_t i = 0; i < others.size() && !arguments.has("json"); ++i) {
-    for (const std::string& warning : comparisons[i].warnings)
-      warn(others.size() == 1 ? warning : others[i].name + ": " + warning);
+  int status = causes.empty() ? 0 : 4;
+  for (const auto& [baseline, other, comparison] : all.pairs) {
+    if (limit) status = worse_status(status, gate_status({&comparison, 1}, *limit));
+    if (arguments.has("json") || on_one_curve(all.curves, baseline, other)) continue;
+    for (const std::string& warning : comparison.warnings)
+      warn(all.pairs.size() == 1 ? warning : other.name + ": " + warning);
   }
-  const int status = limit ? gate_status(comparisons, *limit) : 0;
-  if (status == 3) tell("error", "slower than the baseline by more than " + format_percent(*limit));
-  if (status == 4)
-    tell("error", "undecided: an interval reaches past " + format_percent(*limit) +
-                      ", or a side is incomplete or only partly matched");
-  return status;
+  return limit ? tell_gate(status, *limit, join(causes, ". ")) : 0;
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ Usage derive_usage() {
        {"top", "K", "keep only the K heaviest patterns"},
        {"ranks", "N", "rescale to N ranks"},
        {"grid", "FROM[:TO]",
-        "rescale on this process grid, x fastest, or on `none` (default: the trace's own, if it has one)"},
+        "the process grid, x fastest, or `none`. It is stored, and rescaling uses it (default: the trace's "
+        "own)"},
        {"keep", "WHAT", "what rescaling keeps: the total (default) or the bytes per-rank"},
        {"keep-shares", "", "and the shares of bytes that go to self and, if the trace has hosts, off-node"},
        {"transpose", "", "swap senders and receivers"},
@@ -34,7 +35,8 @@ Usage derive_usage() {
        {"scale-bytes", "F", "multiply every message by F"}}};
 }
 
-std::optional<Rescaling> rescaling_of(const Arguments& arguments, const Trace& trace) {
+/// A grid that is not for rescaling is stored in the trace.
+std::optional<Rescaling> rescaling_of(const Arguments& arguments, Trace& trace) {
   Rescaling rescaling =
       arguments
           .get("grid",
@@ -50,8 +52,12 @@ std::optional<Rescaling> rescaling_of(const Arguments& arguments, const Trace& t
   rescaling.ranks =
       arguments.get("ranks", parse_rank_count).value_or(rescaling.to.empty() ? 0 : ranks_in(rescaling.to));
   if (rescaling.ranks > 0) return rescaling;
-  if (arguments.has("grid") || arguments.has("keep") || arguments.has("keep-shares"))
-    fail_usage("--grid, --keep and --keep-shares go with --ranks");
+  if (arguments.has("keep") || arguments.has("keep-shares"))
+    fail_usage("--keep and --keep-shares go with --ranks");
+  if (arguments.has("grid")) {
+    require_grid_of(rescaling.from, trace.ranks);
+    trace.grid = rescaling.from.size() > 1 ? rescaling.from : Grid();
+  }
   return std::nullopt;
 }
 
@@ -82,7 +88,8 @@ int run_derive(const Arguments& arguments) {
 
   Trace trace = load_trace(arguments);
   const auto rescaling = rescaling_of(arguments, trace);
-  if (!top && !rescaling && !arguments.has("transpose") && !balance && !imbalance && !factor)
+  if (!top && !rescaling && !arguments.has("grid") && !arguments.has("transpose") && !balance && !imbalance &&
+      !factor)
     fail_usage("say what to change; see --help");
   if (top) trace = keep_heaviest(trace, *top);
   if (rescaling) trace = rescaled_with_note(trace, *rescaling, arguments.has("keep-shares"));

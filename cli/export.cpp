@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "report/export/result_export.hpp"
+#include "report/export/result_tables.hpp"
 #include "result/result_folder.hpp"
 
 namespace a2av::cli {
@@ -17,29 +18,49 @@ constexpr auto format_names = std::to_array<Named<Format>>({{"csv", Format::csv}
 
 Usage export_usage() {
   std::string description =
-      "Writes a trace as a table or for another tool, or a result for another tool.\n\nTables:";
+      "Writes a trace or results as a table, or for another tool.\n\nTables of a trace:";
   for (const ExportTable& table : export_tables())
     description += fmt::format("\n  {:<10}{}", table.name, table.description);
-  return {"a2av export TRACE-or-RESULT [options]",
-          description,
-          "a2av export wrf.a2av --table messages -o messages.csv\na2av export results/new-cluster --format "
-          "gbench",
-          {{"table", "NAME", "which table of a trace (default: messages)"},
-           {"format", "NAME",
-            "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern) or ucc; of a result: "
-            "gbench or osu"},
-           {"pattern", "N", "only this pattern"},
-           ranks_per_node_flag(),
-           {"output,o", "FILE", "where to write (default: standard output)"},
-           force_flag()}};
+  description += "\n\nTables of any number of results, or folders of them:";
+  for (const TableOfResults& table : result_tables())
+    description += fmt::format("\n  {:<10}{}", table.name, table.description);
+  return {
+      "a2av export TRACE [options]\n       a2av export RESULT-or-FOLDER... [options]",
+      description,
+      "a2av export wrf.a2av --table messages -o messages.csv\na2av export results --format csv -o all.csv",
+      {{"table", "NAME", "which table (default: messages, or of results cases)"},
+       {"format", "NAME",
+        "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern) or ucc; of results: csv "
+        "(default); of one result: "
+        "gbench or osu"},
+       {"pattern", "N", "only this pattern"},
+       ranks_per_node_flag(),
+       {"output,o", "FILE", "where to write (default: standard output)"},
+       force_flag()}};
 }
 
-void export_result(const std::string& folder, Format format, const std::string& output) {
-  if (!is_result_folder(folder)) fail("{} is not a result: it has no run.json", folder);
-  const Result result = read_result(folder);
-  if (!result.complete) warn(folder + " is incomplete");
-  write_file(output,
-             format == Format::osu ? osu_text(result) : gbench_json(result, read_samples(folder, result)));
+void export_results(const Arguments& arguments, Format format) {
+  if (format == Format::mtx || format == Format::ucc || arguments.has("pattern") ||
+      arguments.has("ranks-per-node") || (format != Format::csv && arguments.has("table")))
+    fail_usage("a result is exported whole: as a --table, or with --format gbench or osu");
+  const auto table =
+      arguments.get("table", [](std::string_view name) { return row_named(result_tables(), name); });
+  const std::string output = checked_output(arguments, "-");
+  if (format != Format::csv) {
+    const std::string& folder = arguments.only_operand("a result");
+    if (!is_result_folder(folder)) fail("{} is not a result: it has no run.json", folder);
+    const Result result = read_result(folder);
+    if (!result.complete) warn(folder + " is incomplete");
+    return write_file(
+        output, format == Format::osu ? osu_text(result) : gbench_json(result, read_samples(folder, result)));
+  }
+  std::vector<Result> results;
+  for (const std::string& path : arguments.operands()) {
+    for (const std::string& folder : find_results(path)) results.push_back(read_result_or_links(folder));
+  }
+  const TableOfResults chosen = table.value_or(
+      row_named(result_tables(), std::ranges::all_of(results, &Result::of_links) ? "hosts" : "cases"));
+  write_file(output, [&](Output& file) { chosen.write(file, results); });
 }
 
 Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
@@ -53,22 +74,16 @@ Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
 }
 
 int run_export(const Arguments& arguments) {
-  const std::string& source = arguments.only_operand("a trace or a result");
+  if (arguments.operands().empty()) fail_usage("name a trace or a result; see --help");
   const Format format = arguments.get("format", one_of(format_names)).value_or(Format::csv);
+  if (format == Format::gbench || format == Format::osu || is_folder(arguments.operands()[0])) {
+    export_results(arguments, format);
+    return 0;
+  }
   const ExportTable* table =
       arguments.get("table", [](std::string_view name) { return &row_named(export_tables(), name); })
           .value_or(nullptr);
-  const bool of_result = format == Format::gbench || format == Format::osu;
-  if (of_result ? table != nullptr || arguments.has("pattern") : is_result_folder(source)) {
-    fail_usage(
-        "a result is exported whole, with --format gbench or osu; its tables are the CSV files in its "
-        "folder");
-  }
   const std::string output = checked_output(arguments, "-");
-  if (of_result) {
-    export_result(source, format, output);
-    return 0;
-  }
   Write* write = writer_for(format, table, arguments.has("pattern"));
   const Trace trace = load_trace(arguments);
   std::optional<Id> pattern = chosen_pattern(arguments, trace);
@@ -83,7 +98,7 @@ int run_export(const Arguments& arguments) {
 
 }  // namespace
 
-const Command export_command{"export", "write a trace or a result as a table, or for another tool",
+const Command export_command{"export", "write a trace or results as a table, or for another tool",
                              export_usage, run_export};
 
 }  // namespace a2av::cli

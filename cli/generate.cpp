@@ -47,7 +47,7 @@ int run_generate(const Arguments& arguments) {
   }
   const Family& family = row_named(families(), arguments.only_operand("a family"));
   check_family_flags(arguments, &family);
-  Recipe recipe = read_recipe(arguments);
+  Recipe recipe = read_recipe(arguments, arguments.get("ranks", parse_rank_count));
   recipe.bytes = arguments.get("bytes", above_zero(parse_size)).value_or(recipe.bytes);
   recipe.imbalance = arguments.get("imbalance", parse_number);
   recipe.density = arguments.get("density", parse_density).value_or(recipe.density);

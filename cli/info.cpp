@@ -2,13 +2,17 @@
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "report/text/info_text.hpp"
+#include "report/text/platform_text.hpp"
+#include "report/text/suite_text.hpp"
+#include "result/result_folder.hpp"
 
 namespace a2av::cli {
 namespace {
 
 Usage info_usage() {
-  return {"a2av info TRACE [options]",
-          "Shows what the calls cost the run, which patterns matter, and who is late.",
+  return {"a2av info TRACE-or-RESULT [options]",
+          "Shows what the calls cost the run, which patterns matter, and who is late.\n"
+          "Of a result, a folder of results or a suite's results, it shows what ran where, and the times.",
           "a2av info wrf.a2av --sort time",
           {{"sort", "BY",
             "heaviest (weight x bytes; the default), weight, bytes (per call) or time (weight x median)"},
@@ -20,7 +24,23 @@ Usage info_usage() {
            {"json", "", "all of it, as JSON"}}};
 }
 
+std::string results_info(const Arguments& arguments, const std::string& path) {
+  if (const std::string flags = arguments.line_without({"json"}); !flags.empty())
+    fail_usage("{} is for a trace, and {} is a folder", words(flags)[0], path);
+  if (suite::is_suite_results(path)) {
+    const suite::SuiteResults results = suite::read_suite_results(path);
+    return arguments.has("json") ? suite_json(results) : suite_text(results);
+  }
+  const std::vector<Platform> platforms = read_platforms_or_links(path);
+  return arguments.has("json") ? platforms_json(platforms) : platforms_text(platforms);
+}
+
 int run_info(const Arguments& arguments) {
+  const std::string& path = arguments.only_operand("a trace or a result");
+  if (is_folder(path)) {
+    write_file("-", results_info(arguments, path));
+    return 0;
+  }
   InfoOptions options;
   const auto top = arguments.get("top", above_zero(parse_count));
   options.sort = arguments.get("sort", one_of(sort_names)).value_or(options.sort);
@@ -31,7 +51,6 @@ int run_info(const Arguments& arguments) {
   options.pattern = chosen_pattern(arguments, trace);
   if (options.sort == SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
   const Profile profile = profile_of(trace);
-  const std::string& path = arguments.operands()[0];
   write_file("-", arguments.has("json")
                       ? info_json(path, trace, profile, options.sort, top.value_or(SIZE_MAX))
                       : info_text(path, trace, profile, options));
@@ -40,6 +59,6 @@ int run_info(const Arguments& arguments) {
 
 }  // namespace
 
-const Command info_command{"info", "show what is in a trace", info_usage, run_info};
+const Command info_command{"info", "show what is in a trace or a result", info_usage, run_info};
 
 }  // namespace a2av::cli

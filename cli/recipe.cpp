@@ -52,11 +52,11 @@ void check_family_flags(const Arguments& arguments, const Family* family) {
   }
 }
 
-Recipe read_recipe(const Arguments& arguments) {
+Recipe read_recipe(const Arguments& arguments, std::optional<Rank> ranks) {
   Recipe recipe;
   recipe.grid = arguments.get("grid", parse_grid).value_or(Grid());
-  if (recipe.grid.empty() && !arguments.has("ranks")) fail_usage("--ranks is required; see --help");
-  recipe.ranks = arguments.get("ranks", parse_rank_count).value_or(ranks_in(recipe.grid));
+  if (recipe.grid.empty() && !ranks) fail_usage("--ranks is required; see --help");
+  recipe.ranks = ranks.value_or(ranks_in(recipe.grid));
   recipe.side = arguments.get("side", one_of(side_names)).value_or(recipe.side);
   recipe.seed = arguments.get("seed", parse_count).value_or(recipe.seed);
   recipe.distribution =

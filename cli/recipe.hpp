@@ -15,7 +15,7 @@ std::vector<Flag> family_flags();
 void check_family_flags(const Arguments& arguments, const Family* family);
 
 /// Everything but --bytes, --imbalance and --density, which `sweep` takes as lists.
-Recipe read_recipe(const Arguments& arguments);
+Recipe read_recipe(const Arguments& arguments, std::optional<Rank> ranks);
 
 double parse_density(std::string_view text);
 

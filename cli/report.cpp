@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ctime>
 
 #include "base/files.hpp"
 #include "base/units.hpp"
@@ -13,20 +12,19 @@ namespace a2av::cli {
 namespace {
 
 Usage report_usage() {
-  return {
-      "a2av report TRACE-or-RESULT... -o FILE [options]",
-      "Writes one HTML file that opens without a server or a network. An input is a trace, a result, or a\n"
-      "folder of results. Each result is compared with the first earlier one, and with the timed trace, "
-      "that\n"
-      "has its patterns.",
-      "a2av report wrf.a2av results/old-cluster results/new-cluster -o report.html",
-      {{"output,o", "FILE", "the page (default: report.html)"},
-       force_flag(),
-       {"title", "TEXT", "its title (default: the inputs' names)"},
-       {"threshold", "PERCENT", "the least difference that matters (default: 5%)"},
-       ranks_per_node_flag(),
-       fabric_flag(),
-       name_map_flag()}};
+  return {"a2av report TRACE-or-RESULT... -o FILE [options]",
+          "Writes one HTML file that opens without a server or a network. An input is a trace, a result, a\n"
+          "folder of results, or a suite's results. Each result is compared with the first earlier one, and "
+          "with\n"
+          "the timed trace, that has its patterns. Each suite is scored against the first.",
+          "a2av report wrf.a2av results/old-cluster results/new-cluster -o report.html",
+          {{"output,o", "FILE", "the page (default: report.html)"},
+           force_flag(),
+           {"title", "TEXT", "its title (default: the inputs' names)"},
+           threshold_flag(),
+           ranks_per_node_flag(),
+           fabric_flag(),
+           name_map_flag()}};
 }
 
 /// The nodes of --ranks-per-node stand for the fabric's hosts.
@@ -41,7 +39,7 @@ int run_report(const Arguments& arguments) {
   if (paths.empty()) fail_usage("name at least one trace or result; see --help");
   const std::string output = checked_output(arguments, "report.html");
   const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
-  const double threshold = arguments.get("threshold", parse_percent).value_or(0.05);
+  const double threshold = threshold_of(arguments);
   const auto source = fabric_source(arguments);
   const auto fabric = source ? std::optional(source->read()) : std::nullopt;
   page::Assembly assembly(threshold, fabric);
@@ -60,7 +58,6 @@ int run_report(const Arguments& arguments) {
   page::Page page = assembly.finish();
   if (names.size() > 3) names = {names[0], fmt::format("{} more", names.size() - 1)};
   page.title = arguments.text("title").value_or(join(names, names.size() == 2 ? " and " : ", "));
-  page.origin = fmt::format("a2av {} · {}", A2AV_VERSION, utc_date(std::time(nullptr)));
   const std::string html = page::page_html(page);
   write_file(output, html);
   tell("wrote " + printable(output), format_bytes(static_cast<double>(html.size())));

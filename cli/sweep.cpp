@@ -14,21 +14,23 @@ namespace a2av::cli {
 namespace {
 
 Usage sweep_usage() {
-  Usage usage{"a2av sweep FAMILY-or-TRACE -o TRACE [options]",
-              "Crosses lists of parameters into one labelled trace, which one launch replays.\nA list is "
-              "comma-separated, and A..B doubles from A up to B.",
-              "a2av sweep hotspot --ranks 64 --imbalance 1,2,4,8 --bytes 1KiB..1MiB -o sweep.a2av\na2av "
-              "sweep wrf.a2av --imbalance 1,2,4,8 -o sweep.a2av",
-              {trace_output_flag(),
-               force_flag(),
-               {"ranks", "N", "the number of ranks; a trace is rescaled to it"},
-               {"keep-shares", "", "keep that trace's shares of bytes to self and off-node"},
-               {"bytes", "LIST", "the mean non-empty message, of a trace over all its calls"},
-               {"scale-bytes", "LIST", "a trace: factors for every message"},
-               {"density", "LIST", "a family: the share of each rank's pairs to keep"},
-               {"imbalance", "LIST", "busiest / mean, at the same total"},
-               {"side", "SIDE", "where the imbalance is: send (default), recv or both"},
-               {"seed", "N", "a family's seed, the same at every point (default: 1)"}}};
+  Usage usage{
+      "a2av sweep FAMILY-or-TRACE -o TRACE [options]",
+      "Crosses lists of parameters into one labelled trace, which one launch replays.\nA list is "
+      "comma-separated, and A..B doubles from A up to B.",
+      "a2av sweep hotspot --ranks 64 --imbalance 1,2,4,8 --bytes 1KiB..1MiB -o sweep.a2av\na2av "
+      "sweep wrf.a2av --imbalance 1,2,4,8 -o sweep.a2av",
+      {trace_output_flag(),
+       force_flag(),
+       {"ranks", "LIST",
+        "the number of ranks; a trace is rescaled to it. Several give a trace each, as in sweep-64.a2av"},
+       {"keep-shares", "", "keep that trace's shares of bytes to self and off-node"},
+       {"bytes", "LIST", "the mean non-empty message, of a trace over all its calls"},
+       {"scale-bytes", "LIST", "a trace: factors for every message"},
+       {"density", "LIST", "a family: the share of each rank's pairs to keep"},
+       {"imbalance", "LIST", "busiest / mean, at the same total"},
+       {"side", "SIDE", "where the imbalance is: send (default), recv or both"},
+       {"seed", "N", "a family's seed, the same at every point (default: 1)"}}};
   for (const Flag& flag : family_flags()) usage.flags.push_back(flag);
   return usage;
 }
@@ -51,14 +53,14 @@ std::vector<Axis> axes_of(const Arguments& arguments) {
     return values;
   });
   add("imbalance", "imbalance", parse_numbers);
-  if (axes.empty()) fail_usage("give a list for --imbalance, --bytes, --scale-bytes or --density");
   return axes;
 }
 
-Trace sweep_family(const Arguments& arguments, const Family& family, const std::vector<Axis>& axes) {
+Trace sweep_family(const Arguments& arguments, const Family& family, const std::vector<Axis>& axes,
+                   std::optional<Rank> ranks) {
   check_family_flags(arguments, &family);
   if (arguments.has("scale-bytes")) fail_usage("--scale-bytes is for a trace; a family takes --bytes");
-  Recipe recipe = read_recipe(arguments);
+  Recipe recipe = read_recipe(arguments, ranks);
   if (arguments.has("imbalance")) recipe.peak_imbalance = std::ranges::max(axes.back().values);
   return sweep(axes, [&](const Point& point) {
     if (point.contains("bytes")) recipe.bytes = static_cast<Bytes>(point.at("bytes"));
@@ -76,12 +78,11 @@ double mean_message(const Trace& trace) {
   return static_cast<double>(total_bytes(trace)) / messages;
 }
 
-Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes) {
+Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes, std::optional<Rank> ranks) {
   check_family_flags(arguments, nullptr);
   if (arguments.has("bytes") && arguments.has("scale-bytes"))
     fail_usage("give --bytes or --scale-bytes, not both");
   const Side side = arguments.get("side", one_of(side_names)).value_or(Side::send);
-  const auto ranks = arguments.get("ranks", parse_rank_count);
   Trace trace = load_trace(arguments);
   if (!trace.sweep.names.empty()) fail("{} is a sweep already", arguments.operands()[0]);
   trace.timings = {};
@@ -98,15 +99,32 @@ Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes) {
   return whole;
 }
 
+/// "sweep-64.a2av" from "sweep.a2av".
+std::string path_for(const std::string& output, Rank ranks) {
+  const std::size_t end = output.ends_with(".a2av") ? output.size() - 5 : output.size();
+  return fmt::format("{}-{}{}", output.substr(0, end), ranks, output.substr(end));
+}
+
 int run_sweep(const Arguments& arguments) {
   const std::string& source = arguments.only_operand("a family or a trace");
   const std::vector<Axis> axes = axes_of(arguments);
-  const std::string output = checked_output(arguments);
+  const std::vector<Rank> counts = arguments.get("ranks", parse_rank_counts).value_or(std::vector<Rank>());
+  if (axes.empty() && counts.size() < 2)
+    fail_usage("give a list for --imbalance, --bytes, --scale-bytes, --density or --ranks");
   const bool is_file = is_regular_file(source) || source.find_first_of("./") != std::string::npos;
-  Trace trace =
-      is_file ? sweep_trace(arguments, axes) : sweep_family(arguments, row_named(families(), source), axes);
-  trace.provenance["sweep"] = arguments.line_without({"output", "force"});
-  save_trace(trace, output);
+  const auto write = [&](std::optional<Rank> ranks, const std::string& output) {
+    Trace trace = is_file ? sweep_trace(arguments, axes, ranks)
+                          : sweep_family(arguments, row_named(families(), source), axes, ranks);
+    trace.provenance["sweep"] = arguments.line_without({"output", "force"});
+    save_trace(trace, output);
+  };
+  if (counts.size() < 2) {
+    write(counts.empty() ? std::nullopt : std::optional(counts[0]), checked_output(arguments));
+    return 0;
+  }
+  for (const Rank ranks : counts)
+    check_output(path_for(arguments.required("output"), ranks), arguments.has("force"));
+  for (const Rank ranks : counts) write(ranks, path_for(arguments.required("output"), ranks));
   return 0;
 }
 

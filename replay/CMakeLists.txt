@@ -8,13 +8,13 @@ add_library(a2av_planning STATIC
   runtime/payload.cpp
   sampling/case_samples.cpp sampling/draw.cpp sampling/drawn_rounds.cpp sampling/ledger.cpp sampling/sampler.cpp
   sampling/start_rule.cpp
-  output/closing_text.cpp output/result_draft.cpp)
+  output/closing_text.cpp output/output_folder.cpp output/result_draft.cpp)
 target_link_libraries(a2av_planning PUBLIC a2av_exchange a2av_generators a2av_text)
 set_source_files_properties(runtime/payload.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 if(TARGET MPI::MPI_CXX)
   add_executable(a2av-replay
-    launch.cpp main.cpp
+    launch.cpp link_check.cpp main.cpp
     runtime/buffers.cpp runtime/common_clock.cpp runtime/cooler.cpp runtime/distribution.cpp runtime/link_probes.cpp runtime/machine.cpp
     runtime/own_call.cpp runtime/reducer.cpp runtime/runner.cpp runtime/splitting.cpp runtime/stager.cpp
     runtime/synchroniser.cpp runtime/variables.cpp runtime/window.cpp runtime/workers.cpp runtime/world.cpp)

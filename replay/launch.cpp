@@ -56,13 +56,13 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   Cluster cluster = survey_cluster();
   Workload workload;
   on_root([&] {
-    ResultDraft::check_folder(options.output);
+    check_output_folder(options.output);
     if (options.variables_file) check_output(*options.variables_file, options.output.force);
     if (options.design.fabric) cluster.fabric = options.design.fabric->read();
     workload = load_workload(options.workload, cluster.host_of_process, has_threads);
   });
   if (options.design.explain) {
-    cluster.rates = probe_hosts(cluster.host_of_process);
+    cluster.rates = probe_hosts(cluster.host_of_process, Streams::most);
     cluster.has_open_mpi_algorithms = exchange::has_open_mpi_algorithms();
     cluster.memory = available_memory();
   }
@@ -87,8 +87,8 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   return plans;
 }
 
-/// At the root. Returns whether every case ran, and so had its payload checked.
-bool sample_and_write(const SamplingOptions& options, const StartPolicy& starts, Workers& workers,
+/// At the root.
+void sample_and_write(const SamplingOptions& options, const StartPolicy& starts, Workers& workers,
                       RootState& root, std::int64_t began_ns) {
   Result& result = root.draft->result;
   std::optional<Progress> progress(std::in_place);
@@ -100,6 +100,7 @@ bool sample_and_write(const SamplingOptions& options, const StartPolicy& starts,
                    result.state = workers.state_check();
                    result.sync = name_in(sync_names, sampler->starts().rule().sync);
                    result.complete = last && sampler->complete();
+                   result.payload_checked = std::ranges::all_of(sampler->cases(), &CaseSamples::tried);
                    std::vector<Rounds> samples = root.draft->summarise(*sampler, standings);
                    for (const std::string& warning :
                         last ? measurement_warnings(*sampler, result) : std::vector<std::string>())
@@ -116,14 +117,12 @@ bool sample_and_write(const SamplingOptions& options, const StartPolicy& starts,
   progress.reset();
   save(true);
   workers.stop();
-  return std::ranges::all_of(sampler->cases(), &CaseSamples::tried);
 }
 
-void print_closing(const RootState& root, bool all_checked) {
+void print_closing(const RootState& root) {
   const ResultDraft& draft = *root.draft;
-  write_file("-",
-             fmt::format("{}{}Result: {}\n", closing_text(draft.result, draft.application(), all_checked),
-                         links_text(root.design), printable(draft.folder())));
+  write_file("-", fmt::format("{}{}Result: {}\n", closing_text(draft.result, draft.application()),
+                              links_text(root.design), printable(draft.result.folder)));
   if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0) return;
   if (!draft.application())
     return note("an application may see more than this: its ranks arrive apart, and its caches are colder");
@@ -168,9 +167,9 @@ int launch(const Options& options, bool has_threads) {
     workers.follow();
     return 0;
   }
-  const bool all_checked = sample_and_write(
-      options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root, began_ns);
-  print_closing(root, all_checked);
+  sample_and_write(options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root,
+                   began_ns);
+  print_closing(root);
   if (options.variables_file) write_file(*options.variables_file, known_variables());
   const Result& result = root.draft->result;
   return result.explanation && !outcomes_of(result).measured() ? 4 : 0;

@@ -4,6 +4,7 @@
 #include "base/launched_as.hpp"
 #include "exchange/mpi/open_mpi.hpp"
 #include "replay/launch.hpp"
+#include "replay/link_check.hpp"
 #include "replay/runtime/world.hpp"
 #include "trace/file/trace_file.hpp"
 
@@ -49,7 +50,7 @@ int run_with_mpi(const Options& options, const Failure& usage_failure) {
   try {
     agree(usage_failure);
     MPI_Allreduce(MPI_IN_PLACE, &provided, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    status = launch(options, provided == MPI_THREAD_MULTIPLE);
+    status = options.links ? check_links(options.output) : launch(options, provided == MPI_THREAD_MULTIPLE);
   } catch (const Stop& stop) {
     status = stop.status;
   } catch (const std::exception&) {

@@ -49,13 +49,14 @@ Usage replay_usage() {
   for (const exchange::Entry& row : exchange::catalogue())
     description += fmt::format("\n  {:<15}{}", row.name, row.description);
   return {
-      "mpirun -np N a2av-replay TRACE [options]",
+      "mpirun -np N a2av-replay TRACE [options]\n       mpirun -np N a2av-replay --links [-o FOLDER]",
       description + "\n\nPlacements, applied by permuting the ranks within the launch:" + policies_text(),
       "mpirun -np 160 a2av-replay wrf-160.a2av -o results/new-cluster\nmpirun -np 4 a2av-replay "
       "wrf-160.a2av --rescale --keep-shares\nmpirun -np 160 a2av-replay wrf-160.a2av --explain",
       {{"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
        {"force", "", "replace a result in that folder"},
-       {"label", "NAME", "the platform's name (default: the folder's)"},
+       {"label", "NAME", "the platform's name (default: the end of the folder's path, as in old/1)"},
+       {"links", "", "replay nothing: measure each host's link, and exit 3 if one is slow"},
        {"mode", "MODE", "patterns: each on its own (default); trace: every call in order"},
        {"rescale", "", "fit the trace to the number of ranks launched"},
        {"keep-shares", "", "with --rescale: keep the shares of bytes that go to self and off-node"},
@@ -90,16 +91,25 @@ Usage replay_usage() {
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
   Options options;
-  const ReplayMode mode = arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::patterns);
-  const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
-  options.workload = {
-      arguments.only_operand("a trace"), mode,
-      arguments.has("rescale"),          arguments.get("scale-bytes", above_zero(parse_number)),
-      arguments.has("keep-shares"),      arguments.get("pages", one_of(kept_page_names))};
-  if (arguments.has("keep-shares") && !arguments.has("rescale"))
-    fail_usage("--keep-shares goes with --rescale");
   options.output = {shell_line(words), arguments.text("output").value_or(""),
                     arguments.text("label").value_or(""), arguments.has("force")};
+  options.links = arguments.has("links");
+  if (options.links) {
+    if (!arguments.operands().empty() ||
+        !arguments.line_without({"links", "output", "label", "force"}).empty())
+      fail_usage("--links takes no trace, and no options but -o, --label and --force");
+    return options;
+  }
+  const ReplayMode mode = arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::patterns);
+  const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
+  options.workload = {arguments.only_operand("a trace"),
+                      mode,
+                      arguments.has("rescale") || arguments.has("ranks"),  // the second is the simulator's
+                      arguments.get("scale-bytes", above_zero(parse_number)),
+                      arguments.has("keep-shares"),
+                      arguments.get("pages", one_of(kept_page_names))};
+  if (arguments.has("keep-shares") && !options.workload.rescale)
+    fail_usage("--keep-shares goes with --rescale");
   options.sampling = {mode, arguments.get("samples", above_zero(parse_count)),
                       arguments.get("max-time", above_zero(parse_time)).value_or(60), seed,
                       arguments.get("draw", above_zero(parse_time))};

@@ -94,47 +94,82 @@ void read_summary(const std::string& path, Result& result) {
   }
 }
 
-bool same_cases(const Result& a, const Result& b) {
-  return a.trace_identity == b.trace_identity && a.conditions == b.conditions && a.mode == b.mode &&
-         a.simulation == b.simulation &&
-         std::ranges::equal(a.cases, b.cases, [](const Case& x, const Case& y) {
-           return x.pattern == y.pattern && x.condition == y.condition && x.form == y.form;
-         });
+/// To 1%, since a spreadsheet may have rounded them.
+bool agree(double a, double b) { return std::isnan(a) ? std::isnan(b) : std::abs(a - b) <= 0.01 * a + 1e-9; }
+
+void check_totals(const Result& result, std::span<const Estimate> stated) {
+  const std::vector<Total> totals = totals_of(result);
+  if (totals.size() != stated.size())
+    fail("summary.csv gives {}, and run.json has {}", count_of(totals.size(), "total"), stated.size());
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    for (const auto field : {&Estimate::value, &Estimate::low, &Estimate::high}) {
+      if (agree(stated[i].*field, totals[i].time.*field)) continue;
+      fail("summary.csv gives {} of {}, and run.json has {}",
+           field == &Estimate::value ? "a total" : "an interval's end", format_time(totals[i].time.*field),
+           format_time(stated[i].*field));
+    }
+  }
+}
+
+void check_samples(const Result& result, std::span<const Rounds> samples) {
+  for (Id id = 0; id < samples.size(); ++id) {
+    const Case& entry = result.cases[id];
+    std::vector<CallTimes> all;
+    for (const auto& round : samples[id]) all.insert(all.end(), round.begin(), round.end());
+    if (all.size() != entry.samples)
+      fail("summary.csv gives case {} {}, and samples.csv has {}", id, count_of(entry.samples, "sample"),
+           all.size());
+    const CallTimes medians = median_times(all);
+    for (const auto& [stated, found] :
+         {std::pair(entry.time.value, medians.time), std::pair(entry.transfer.value, medians.transfer)}) {
+      if (!all.empty() && !std::isnan(stated) && !agree(found, stated))
+        fail("summary.csv gives case {} a median of {}, and samples.csv {}", id, format_time(stated),
+             format_time(found));
+    }
+  }
+}
+
+/// A replay that was killed may have replaced some of its files and not yet the others. And a result may have
+/// been copied without its samples.
+void check_agreement(const Result& result, std::span<const Estimate> stated_totals) {
+  if (!result.complete) return;
+  const std::vector<Rounds> samples = path_exists(result.folder + "/samples.csv")
+                                          ? read_samples(result.folder, result)
+                                          : std::vector<Rounds>();
+  try {
+    check_totals(result, stated_totals);
+    check_samples(result, samples);
+  } catch (const Error& error) {
+    fail("the files of {} disagree: {}. One was edited, or is from another launch; copy the result again",
+         result.folder, error.what());
+  }
 }
 
 }  // namespace
 
 bool is_result_folder(const std::string& path) { return is_regular_file(path + "/run.json"); }
 
-Result read_result(const std::string& folder) {
+Result read_result_or_links(const std::string& folder) {
   const std::string path = folder + "/run.json";
   const std::string text = read_text(path);
-  Result result;
+  RunJson run;
   try {
-    result = decode_run_json(text);
+    run = decode_run_json(text);
   } catch (const Error& error) {
     fail("cannot load {}: {}", path, error.what());
   }
-  read_summary(folder + "/summary.csv", result);
-  return result;
+  run.result.folder = folder;
+  if (run.result.of_links()) return std::move(run.result);
+  read_summary(folder + "/summary.csv", run.result);
+  check_agreement(run.result, run.totals);
+  return std::move(run.result);
 }
 
-Platform read_platform(const std::string& path) {
-  if (is_result_folder(path)) return {path, {read_result(path)}, path};
-  Platform platform{path, {}};
-  for (const std::string& folder : list_folder(path)) {
-    if (!is_result_folder(folder)) continue;
-    platform.launches.push_back(read_result(folder));
-    if (platform.folder.empty()) platform.folder = folder;
-    if (!same_cases(platform.first(), platform.launches.back())) {
-      fail(
-          "{} and {} are not launches of the same trace with the same options; keep each platform's launches "
-          "in a folder of their own",
-          platform.folder, folder);
-    }
-  }
-  if (platform.launches.empty()) fail("{} is not a result, and holds none: there is no run.json", path);
-  return platform;
+Result read_result(const std::string& folder) {
+  Result result = read_result_or_links(folder);
+  if (result.of_links())
+    fail("{} is a check of links, and has no times; `a2av info` and `a2av trend` show it", folder);
+  return result;
 }
 
 std::vector<Rounds> read_samples(const std::string& folder, const Result& result) {

@@ -74,6 +74,21 @@ std::vector<Estimate> condition_totals(const Result& result) {
   return totals;
 }
 
+std::vector<Estimate> Platform::totals() const {
+  std::vector<Estimate> each;
+  for (const Result& launch : launches) each.push_back(condition_totals(launch)[0]);
+  return each;
+}
+
+double bytes_moved(const Result& result) {
+  double bytes = 0;
+  for (const Case& entry : result.cases) {
+    if (entry.condition == 0)
+      bytes += static_cast<double>(entry.weight) * static_cast<double>(result.patterns[entry.pattern].bytes);
+  }
+  return bytes;
+}
+
 Spent spent_under(const Result& result, Id condition) {
   if (result.spent.empty()) return {};
   Spent all{{0, 0, 0}, 0};

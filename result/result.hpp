@@ -81,17 +81,33 @@ struct StateCheck {
   StateShares replayed;
 };
 
+/// The trace file that a replay was given, and what it did to it.
+struct TraceSource {
+  std::uint64_t identity = 0;
+  Rank ranks = 0;
+  double scale_bytes = 1;
+  bool keep_shares = false;
+  std::string pages{};  ///< empty, or the value of --pages
+};
+
+/// The mode of a result of --links. It has rates, and neither a trace nor cases.
+inline constexpr std::string_view links_mode = "links";
+
 /// One launch of a replay, or an application's own times in the same shape.
 struct Result {
   std::string label;
   std::string command;
   std::string date;
+  std::string job;     ///< the batch system's id
+  std::string folder;  ///< that it was read from
   bool complete = false;
+  bool payload_checked = false;  ///< of every pattern
   bool application = false;
   std::string simulation;  ///< the simulator and its platform; empty if the times were measured
   Rank ranks = 0;
   std::string trace_name;
   std::uint64_t trace_identity = 0;
+  std::optional<TraceSource> source;  ///< older results have none
   std::string mode;
   std::string sync;
 
@@ -113,15 +129,25 @@ struct Result {
   std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
   std::optional<StateCheck> state;
+  std::vector<HostRates> link_rates;  ///< per host, of --links
+
+  [[nodiscard]] bool of_links() const { return mode == links_mode; }
+  /// Per host, from --links or --explain; otherwise empty.
+  [[nodiscard]] const std::vector<HostRates>& rates() const {
+    return explanation ? explanation->rates : link_rates;
+  }
+  /// The MPI library's name and version.
+  [[nodiscard]] std::string library() const { return mpi.substr(0, mpi.find(',')); }
 };
 
 /// One or more launches of the same cases.
 struct Platform {
   std::string name;
   std::vector<Result> launches;
-  std::string folder{};  ///< of the first launch
 
   [[nodiscard]] const Result& first() const { return launches.front(); }
+  /// Each launch's typical total, under the first condition.
+  [[nodiscard]] std::vector<Estimate> totals() const;
 };
 
 /// The parts of a result that describe its trace.
@@ -152,6 +178,9 @@ std::vector<Rank> ranks_by_host(const Result& result);
 
 /// One per condition, over all sweep points together.
 std::vector<Estimate> condition_totals(const Result& result);
+
+/// What all calls move under the first condition.
+double bytes_moved(const Result& result);
 
 /// Under one condition, over all sweep points together.
 Spent spent_under(const Result& result, Id condition);

@@ -32,9 +32,20 @@ void clear_result_folder(const std::string& folder);
 void write_result(const std::string& folder, const Result& result, const ResultDetail& detail);
 
 bool is_result_folder(const std::string& path);
+/// Refuses a complete result whose files disagree.
+Result read_result_or_links(const std::string& folder);
+/// The same, and it refuses a check of links.
 Result read_result(const std::string& folder);
-/// A result, or a folder of results of the same cases.
-Platform read_platform(const std::string& path);
+
+/// Whether two results can be launches of one platform.
+bool same_cases(const Result& a, const Result& b);
+/// `path`, or the results at any depth below it, sorted. Throws an Error if there are none.
+std::vector<std::string> find_results(const std::string& path);
+/// A result, or a folder of them: one platform for each rank count, the smallest first.
+std::vector<Platform> read_platforms(const std::string& path);
+/// The same, but `path` may be a check of links too.
+std::vector<Platform> read_platforms_or_links(const std::string& path);
+
 /// The samples of each of the result's cases.
 std::vector<Rounds> read_samples(const std::string& folder, const Result& result);
 /// Each rank's, under the first condition.

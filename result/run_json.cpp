@@ -1,24 +1,14 @@
 #include "result/run_json.hpp"
 
-#include <charconv>
-
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace a2av {
 namespace {
 
-/// As text, because most JSON readers hold only 53 bits of a number.
-std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
-
-std::uint64_t from_hex(const std::string& text) {
-  std::uint64_t hash = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), hash, 16).ec != std::errc{}) {
-    fail("{} is not an identity", excerpt(text));
-  }
-  return hash;
-}
+std::uint64_t identity_in(const Json& value) { return parse_identity(value.get<std::string>()); }
 
 double number(const Json& value) { return value.is_null() ? unknown : value.get<double>(); }
 
@@ -91,14 +81,50 @@ Json encode_drawn(const std::optional<Drawn>& drawn) {
           {"rounds", drawn->rounds}};
 }
 
+Json encode_rates(const Result& result) {
+  Json all = Json::array();
+  for (const HostRates& rates : result.rates()) {
+    all.push_back({{"host", result.hosts.at(all.size())},
+                   {"on_node", rates.on_node},
+                   {"sent", rates.sent},
+                   {"received", rates.received},
+                   {"to_self", rates.to_self}});
+  }
+  return all;
+}
+
+std::vector<HostRates> decode_rates(const Json& json, std::size_t hosts) {
+  std::vector<HostRates> all;
+  for (const Json& rates : json)
+    all.push_back({number(rates.at("on_node")), number(rates.at("sent")), number(rates.at("received")),
+                   number(rates.value("to_self", Json()))});
+  if (all.size() != hosts) fail("the rates do not fit the hosts");
+  return all;
+}
+
+Json encode_trace_name(const Result& result) {
+  Json json{{"name", result.trace_name}, {"identity", format_identity(result.trace_identity)}};
+  if (const auto& source = result.source) {
+    json.update({{"source_identity", format_identity(source->identity)},
+                 {"source_ranks", source->ranks},
+                 {"scale_bytes", source->scale_bytes},
+                 {"keep_shares", source->keep_shares},
+                 {"pages", source->pages}});
+  }
+  return json;
+}
+
+void decode_trace_name(const Json& json, Result& result) {
+  json.at("name").get_to(result.trace_name);
+  result.trace_identity = identity_in(json.at("identity"));
+  if (json.contains("source_identity"))
+    result.source = {identity_in(json.at("source_identity")), json.at("source_ranks"), json.at("scale_bytes"),
+                     json.at("keep_shares"), json.at("pages")};
+}
+
 Json encode_explanation(const Result& result) {
   if (!result.explanation) return {};
-  Json json{{"limit_s", result.explanation->limit}};
-  for (const HostRates& rates : result.explanation->rates)
-    json["bytes_per_s"].push_back({{"on_node", rates.on_node},
-                                   {"sent", rates.sent},
-                                   {"received", rates.received},
-                                   {"to_self", rates.to_self}});
+  Json json{{"limit_s", result.explanation->limit}, {"bytes_per_s", encode_rates(result)}};
   for (const auto& [condition, cause, change, how, plausible, against, ratio] :
        result.explanation->experiments) {
     json["experiments"].push_back({{"variant", condition},
@@ -115,11 +141,7 @@ Json encode_explanation(const Result& result) {
 }
 
 Explanation decode_explanation(const Json& json, std::size_t hosts) {
-  Explanation explanation{{}, {}, number(json.at("limit_s"))};
-  for (const Json& rates : json.at("bytes_per_s"))
-    explanation.rates.push_back({number(rates.at("on_node")), number(rates.at("sent")),
-                                 number(rates.at("received")), number(rates.value("to_self", Json()))});
-  if (explanation.rates.size() != hosts) fail("the rates do not fit the hosts");
+  Explanation explanation{{}, decode_rates(json.at("bytes_per_s"), hosts), number(json.at("limit_s"))};
   for (const Json& entry : json.at("experiments")) {
     explanation.experiments.push_back({entry.at("variant"), entry.at("cause"), entry.at("change"),
                                        entry.at("how"), entry.at("plausible"),
@@ -143,8 +165,8 @@ void decode_trace_parts(const Json& json, Result& result) {
     const PatternSummary pattern{entry.at("group"),
                                  entry.at("bytes"),
                                  entry.at("messages"),
-                                 from_hex(entry.at("identity")),
-                                 from_hex(entry.at("origin")),
+                                 identity_in(entry.at("identity")),
+                                 identity_in(entry.at("origin")),
                                  entry.at("point")};
     if (pattern.group >= result.groups.size() || pattern.point >= result.sweep.points.size()) {
       fail("a pattern has no group or no sweep point");
@@ -166,19 +188,21 @@ std::string encode_run_json(const Result& result) {
     patterns.push_back({{"group", pattern.group},
                         {"bytes", pattern.bytes},
                         {"messages", pattern.messages},
-                        {"identity", hex(pattern.identity)},
-                        {"origin", hex(pattern.origin)},
+                        {"identity", format_identity(pattern.identity)},
+                        {"origin", format_identity(pattern.origin)},
                         {"point", pattern.point}});
   }
   return json_text({{"format_version", result_format_version},
                     {"label", result.label},
                     {"command", result.command},
                     {"date", result.date},
+                    {"job", result.job},
                     {"complete", result.complete},
+                    {"payload_checked", result.payload_checked},
                     {"simulated", !result.simulation.empty()},
                     {"simulation", result.simulation},
                     {"ranks", result.ranks},
-                    {"trace", {{"name", result.trace_name}, {"identity", hex(result.trace_identity)}}},
+                    {"trace", encode_trace_name(result)},
                     {"mode", result.mode},
                     {"sync", result.sync},
                     {"mpi",
@@ -194,6 +218,7 @@ std::string encode_run_json(const Result& result) {
                     {"drawn", encode_drawn(result.drawn)},
                     {"explain", encode_explanation(result)},
                     {"state", encode_state(result.state)},
+                    {"bytes_per_s", result.of_links() ? encode_rates(result) : Json()},
                     {"hosts", result.hosts},
                     {"binding", std::move(binding)},
                     {"groups", std::move(groups)},
@@ -201,7 +226,7 @@ std::string encode_run_json(const Result& result) {
                     {"patterns", std::move(patterns)}});
 }
 
-Result decode_run_json(std::string_view text) try {
+RunJson decode_run_json(std::string_view text) try {
   const Json json = parse_json(text);
   if (const std::int64_t version = json.at("format_version"); version > result_format_version) {
     fail("it has format version {}, newer than the {} that this a2av reads; use a newer a2av", version,
@@ -213,8 +238,9 @@ Result decode_run_json(std::string_view text) try {
   json.at("date").get_to(result.date);
   json.at("complete").get_to(result.complete);
   json.at("ranks").get_to(result.ranks);
-  json.at("trace").at("name").get_to(result.trace_name);
-  result.trace_identity = from_hex(json.at("trace").at("identity"));
+  result.job = json.value("job", "");
+  result.payload_checked = json.value("payload_checked", result.complete);
+  decode_trace_name(json.at("trace"), result);
   json.at("mode").get_to(result.mode);
   json.at("sync").get_to(result.sync);
   json.at("mpi").at("library").get_to(result.mpi);
@@ -241,7 +267,14 @@ Result decode_run_json(std::string_view text) try {
   const std::uint64_t cases = json.at("cases");
   if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");
   result.cases.resize(cases);
-  return result;
+  if (result.of_links()) result.link_rates = decode_rates(json.at("bytes_per_s"), result.hosts.size());
+  if (result.of_links() && (cases > 0 || result.explanation || result.hosts.empty()))
+    fail("a check of links has hosts, and no cases");
+  std::vector<Estimate> totals;
+  for (const Json& total : json.value("totals", Json::array()))
+    totals.push_back(
+        {number(total.at("total_s")), number(total.at("ci_low_s")), number(total.at("ci_high_s"))});
+  return {std::move(result), std::move(totals)};
 } catch (const Json::exception& error) {
   fail("{}", error.what());
 }

@@ -118,6 +118,16 @@ void write_ranking(CsvWriter& csv, std::span<const Outcome> ranking) {
   }
 }
 
+void write_rates(CsvWriter& csv, const Result& result) {
+  csv.row("host", "ranks", "sent_bytes_per_s", "received_bytes_per_s", "on_node_bytes_per_s",
+          "to_self_bytes_per_s");
+  const std::vector<Rank> ranks = ranks_by_host(result);
+  for (std::size_t host = 0; const HostRates& rates : result.rates()) {
+    csv.row(result.hosts[host], ranks[host], rates.sent, rates.received, rates.on_node, rates.to_self);
+    ++host;
+  }
+}
+
 struct ResultTable {
   const char* name;
   void (*write)(CsvWriter&, const Result&, const ResultDetail&);
@@ -141,12 +151,19 @@ void check_result_folder(const std::string& folder, bool force) {
 void clear_result_folder(const std::string& folder) {
   make_folder(folder);
   check_output(folder + "/run.json", true);
-  for (const char* name : {"/run.json", "/explain.csv", "/links.csv"}) unlink((folder + name).c_str());
+  for (const char* name : {"/run.json", "/explain.csv", "/links.csv", "/hosts.csv"})
+    unlink((folder + name).c_str());
   for (const ResultTable& table : tables) unlink((folder + table.name).c_str());
 }
 
 void write_result(const std::string& folder, const Result& result, const ResultDetail& detail) {
-  for (const ResultTable& table : tables) {
+  if (!result.rates().empty()) {
+    write_file(folder + "/hosts.csv", [&](Output& output) {
+      CsvWriter csv(output);
+      write_rates(csv, result);
+    });
+  }
+  for (const ResultTable& table : std::span(tables).first(result.of_links() ? 0 : tables.size())) {
     write_file(folder + table.name, [&](Output& output) {
       CsvWriter csv(output);
       table.write(csv, result, detail);

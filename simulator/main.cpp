@@ -160,18 +160,22 @@ void simulate(std::vector<std::string> words) {
   words.insert(words.begin(), "a2av");
   const Options options = read_options(arguments, words);
   check_exchanges(options.design);
-  ResultDraft::check_folder(options.output);
-  Workload workload = load_workload(options.workload, {}, false);
+  check_output_folder(options.output);
+  std::optional<SimulatedCluster> simulated;
+  if (const auto ranks = arguments.get("ranks", parse_count))
+    simulated.emplace(arguments, static_cast<Rank>(*ranks));
+  Workload workload = load_workload(
+      options.workload, simulated ? simulated->cluster().host_of_process : std::vector<HostId>(), false);
   make_blocking_alltoallv(workload);
   check_message_sizes(workload.trace, options.design);
-  SimulatedCluster simulated(arguments, workload.trace.ranks);
-  const Cluster& cluster = simulated.cluster();
+  if (!simulated) simulated.emplace(arguments, workload.trace.ranks);
+  const Cluster& cluster = simulated->cluster();
   const Design design = design_for(options.design, workload, cluster);
   LaunchPlanner planner(workload.trace, design);
 
   ResultDraft draft(options.output, workload, design, planner.whole());
   Result& result = draft.result;
-  result.simulation = simulated.description();
+  result.simulation = simulated->description();
   result.mpi = "SimGrid SMPI";
   result.sync = "clock";
   result.hosts = cluster.hosts;
@@ -181,7 +185,7 @@ void simulate(std::vector<std::string> words) {
     note("MPI_Alltoallv takes ranks x ranks steps to simulate; --exchange sparse takes one per message");
 
   Simulation simulation(planner, design, cluster, draft);
-  simulated.run([&] {
+  simulated->run([&] {
     try {
       simulation.run_process();
     } catch (const std::exception&) {
@@ -193,7 +197,7 @@ void simulate(std::vector<std::string> words) {
   write_file("-", fmt::format("Simulated, not measured: {} on {}, {}\n{}\n\n{}{}Result: {}\n",
                               printable(result.trace_name), count_of(result.ranks, "rank"),
                               count_of(result.hosts.size(), "host"), printable(result.simulation),
-                              result_text(result), links_text(design), printable(draft.folder())));
+                              result_text(result), links_text(design), printable(draft.result.folder)));
 }
 
 }  // namespace

@@ -15,6 +15,9 @@ inline Usage simulation_usage() {
       "results/planned",
       {{"fabric", "FILE", "a SimGrid platform (XML), or any map or shape that `a2av place` reads"},
        name_map_flag(),
+       {"ranks", "LIST",
+        "rescale the trace to these rank counts. Several give a result each, in FOLDER/RANKS"},
+       {"keep-shares", "", "with --ranks: keep the shares of bytes that go to self and off-node"},
        {"ranks-per-node", "N", "ranks on each node (default for a SimGrid platform: its cores)"},
        {"hosts", "FILE-or-LIST", "which of the fabric's hosts to use (default: the first ones)"},
        {"link-rate", "RATE", "of a host's link, such as 100Gbit/s, for a map that has no rates"},
@@ -27,7 +30,7 @@ inline Usage simulation_usage() {
        {"seed", "N", "for random and optimised (default: 1)"},
        {"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
        {"force", "", "replace a result in that folder"},
-       {"label", "NAME", "the platform's name (default: the folder's)"}}};
+       {"label", "NAME", "the platform's name (default: the end of the folder's path)"}}};
 }
 
 }  // namespace a2av::replay

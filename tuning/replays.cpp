@@ -4,9 +4,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/command_line.hpp"
 #include "capture/launcher/installation.hpp"
-#include "capture/launcher/linked_mpi.hpp"
 #include "result/result_folder.hpp"
 #include "tuning/settings.hpp"
 #include "tuning/settings_file.hpp"
@@ -31,12 +29,7 @@ Replays::Replays(const std::vector<std::string>& launcher, const std::vector<std
       replay_{capture::installed_path("bin/a2av-replay")},
       work_folder_(std::move(work_folder)) {
   replay_.insert(replay_.end(), replay.begin(), replay.end());
-  for (const capture::CommandPart& part : capture::split_command(launcher)) {
-    if (part.tool == capture::Tool::program && capture::linked_mpi(part.words[0]))
-      fail_usage(
-          "tune runs replays, not {}: give the launcher and its options alone, as in -- mpirun -np 160",
-          part.words[0]);
-  }
+  capture::require_launcher_alone(launcher, "tune", "mpirun -np 160");
 }
 
 capture::Outcome Replays::run(capture::Launch launch, const std::vector<std::string>& flags,

@@ -1,7 +1,9 @@
 #include "analysis/compare/comparison.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "analysis/series/standing.hpp"
 #include "base/units.hpp"
 
 namespace a2av {
@@ -31,6 +33,12 @@ double share_of(const Result& result, Id condition, std::span<const CasePair> pa
   for (const Case& entry : result.cases) all += entry.condition == condition ? traffic(entry) : 0;
   for (const CasePair& pair : pairs) matched += traffic(result.cases[pair.*side]);
   return matched / all;
+}
+
+std::set<std::uint64_t> identities_in(const Result& result) {
+  std::set<std::uint64_t> identities;
+  for (const PatternSummary& pattern : result.patterns) identities.insert(pattern.identity);
+  return identities;
 }
 
 class Comparer {
@@ -73,6 +81,7 @@ class Comparer {
     for (const ConditionPair condition : conditions_) add_condition(condition);
     if (result_.totals.size() == 1) result_.totals.clear();
     result_.differences = differences_between(a_, b_);
+    note_likeness(matched);
     note_options();
     note_coverage(pairs);
     note_method(pairs, origin_covers_more);
@@ -125,6 +134,31 @@ class Comparer {
       const std::string name = condition_name(a_, condition.baseline) + " " + point_name(a_.sweep, point);
       result_.totals.push_back({std::string(trim(name)), total_ratio(pairs, figure_)});
     }
+  }
+
+  void note_likeness(std::span<const CasePair> matched) {
+    if (a_.ranks != b_.ranks)
+      result_.unlike.push_back(
+          fmt::format("it ran on {}, and the baseline on {}", count_of(b_.ranks, "rank"), a_.ranks));
+    double ours = 0;
+    double theirs = 0;
+    bool same_patterns = identities_in(a_) == identities_in(b_);
+    for (const CasePair pair : matched) {
+      const PatternSummary& own = a_.patterns[a_.cases[pair.baseline].pattern];
+      const PatternSummary& partner = b_.patterns[b_.cases[pair.other].pattern];
+      const auto weight = static_cast<double>(a_.cases[pair.baseline].weight);
+      ours += weight * static_cast<double>(own.bytes);
+      theirs += weight * static_cast<double>(partner.bytes);
+      same_patterns = same_patterns && own.identity == partner.identity;
+    }
+    if (ours > 0 && std::abs(theirs / ours - 1) >= 0.001) {
+      const std::string share = format_percent(theirs / ours);
+      result_.unlike.push_back(fmt::format("it moved {} of the baseline's bytes", share));
+      result_.differences.push_back({"share of bytes", fmt::format("100% ({})", format_bytes(ours)),
+                                     fmt::format("{} ({})", share, format_bytes(theirs))});
+    }
+    if (!same_patterns && result_.unlike.empty())
+      result_.unlike.emplace_back("its patterns are not the baseline's");
   }
 
   void note_options() {
@@ -196,6 +230,12 @@ class Comparer {
     if (std::ranges::any_of(platform.launches, &Result::oversubscribed)) {
       warn("{} ran more ranks than cores, so its times are mostly the scheduler's", platform.name);
     }
+    for (std::size_t i = 0; const Ratio& standing : against_the_rest(platform.totals(), threshold_)) {
+      const Result& launch = platform.launches[i++];
+      if (stands_out(standing))
+        warn("{} stands out among the launches of {}: {}, where {} is usual", launch.folder, platform.name,
+             format_time(standing.other), format_time(standing.baseline));
+    }
     for (const Result& launch : platform.launches) {
       const auto differences = differences_between(platform.first(), launch);
       if (differences.empty()) continue;
@@ -232,14 +272,17 @@ Comparison compare(const Platform& baseline, const Platform& other, std::optiona
   return Comparer(baseline, other, threshold).run(match);
 }
 
+int gate_status(const Estimate& ratio, double limit) {
+  return ratio.low > 1 + limit ? 3 : ratio.high <= 1 + limit ? 0 : 4;
+}
+
 int gate_status(std::span<const Comparison> comparisons, double limit) {
-  if (std::ranges::any_of(comparisons,
-                          [&](const Comparison& each) { return each.total.ratio.low > 1 + limit; }))
-    return 3;
-  const bool within = std::ranges::all_of(comparisons, [&](const Comparison& each) {
-    return each.complete && each.total.ratio.high <= 1 + limit;
-  });
-  return within ? 0 : 4;
+  int status = 0;
+  for (const Comparison& each : comparisons) {
+    status = worse_status(status, each.unlike.empty() ? gate_status(each.total.ratio, limit) : 4);
+    if (!each.complete) status = worse_status(status, 4);
+  }
+  return status;
 }
 
 }  // namespace a2av

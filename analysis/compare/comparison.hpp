@@ -18,6 +18,9 @@ inline constexpr auto verdict_names =
                                    {"same", Verdict::same},
                                    {"inconclusive", Verdict::inconclusive}});
 
+/// The least difference that matters, unless the user says otherwise.
+inline constexpr double usual_threshold = 0.05;
+
 /// `slower` and `faster` lie wholly beyond 1 ± `threshold`, and `same` wholly inside.
 Verdict verdict_of(const Estimate& ratio, double threshold);
 
@@ -53,6 +56,8 @@ struct Comparison {
   double baseline_share = 0;  ///< of the traffic that was matched
   double other_share = 0;
   bool complete = false;  ///< every launch is, and every case was matched and measured
+  /// How the other's ranks, bytes or patterns are not the baseline's. Empty if it is like for like.
+  std::vector<std::string> unlike;
   std::vector<Difference> differences;
   std::vector<std::string> warnings;
 };
@@ -61,7 +66,12 @@ struct Comparison {
 Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
                    double threshold);
 
-/// The exit status of `--fail-if-slower`: 3 if clearly past `limit`, 0 if clearly within it, otherwise 4.
+/// The exit status of `--fail-if-slower` for a ratio of times: 3 if it is clearly past `limit`, 0 if clearly
+/// within it, otherwise 4.
+int gate_status(const Estimate& ratio, double limit);
+/// The same for all that are like for like. Any other, or one that is incomplete, cannot pass.
 int gate_status(std::span<const Comparison> comparisons, double limit);
+/// What two of those statuses come to together.
+inline int worse_status(int a, int b) { return a == 3 || b == 3 ? 3 : std::max(a, b); }
 
 }  // namespace a2av

@@ -27,13 +27,24 @@ std::string binding(const Result& result) {
 
 std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) {
   const auto replay_only = [&](const std::string& text) { return result.application ? "" : text; };
-  return {{"MPI library", result.mpi.substr(0, result.mpi.find(','))},
+  const std::optional<TraceSource>& source = result.source;
+  const std::string rescaled = !source ? ""
+                               : source->ranks == result.ranks
+                                   ? "no"
+                                   : fmt::format("from {}{}", count_of(source->ranks, "rank"),
+                                                 source->keep_shares ? ", keeping shares" : "");
+  return {{"MPI library", result.library()},
           {"empty messages", result.mpi.empty() ? "" : empty_message_handling(result.mpi)},
           {"CPU", result.cpu},
           {"ranks", std::to_string(result.ranks)},
           {"ranks per node", range_text(ranks_by_host(result))},
           {"binding", binding(result)},
           {"more ranks than cores", replay_only(result.oversubscribed ? "yes" : "no")},
+          {"rescaled", rescaled},
+          {"--scale-bytes", source ? fmt::format("{:g}", source->scale_bytes) : ""},
+          {"--pages", !source                 ? ""
+                      : source->pages.empty() ? "unset"
+                                              : source->pages},
           {"--mode", result.mode},
           {"--sync", result.sync}};
 }

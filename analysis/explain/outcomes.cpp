@@ -7,9 +7,6 @@
 namespace a2av {
 namespace {
 
-/// Below this share of the usual rate, a host is slow.
-constexpr double slow_share = 0.7;
-
 Estimate ratio_of(const Experiment& experiment, std::span<const Estimate> totals) {
   return experiment.ratio.value_or(
       estimate_ratio(totals.subspan(experiment.against, 1), totals.subspan(experiment.condition, 1)));
@@ -64,36 +61,6 @@ Outcomes outcomes_of(const Result& result) {
     return std::pair(outcome.verdict == "saves", std::isnan(outcome.saved) ? -INFINITY : outcome.saved);
   });
   return outcomes;
-}
-
-HostRates usual_rates(std::span<const HostRates> rates) {
-  HostRates usual;
-  for (const auto field :
-       {&HostRates::on_node, &HostRates::sent, &HostRates::received, &HostRates::to_self}) {
-    std::vector<double> values;
-    for (const HostRates& host : rates) values.push_back(host.*field);
-    usual.*field = median(values);
-  }
-  return usual;
-}
-
-std::vector<HostRates> shortfalls(std::span<const HostRates> rates, std::span<const Rank> ranks) {
-  std::vector<HostRates> shares(rates.size());
-  for (const auto field : {&HostRates::on_node, &HostRates::sent, &HostRates::received}) {
-    std::map<Rank, std::vector<Id>> alike;
-    for (Id host = 0; host < rates.size(); ++host)
-      alike[field == &HostRates::on_node ? ranks[host] : std::min(ranks[host], max_link_streams)].push_back(
-          host);
-    for (const auto& [streams, hosts] : alike) {
-      std::vector<double> values;
-      for (const Id host : hosts) values.push_back(rates[host].*field);
-      // Of two hosts, nobody can tell which is the odd one.
-      const double usual = hosts.size() > 2 ? median(values) : unknown;
-      for (const Id host : hosts)
-        shares[host].*field = rates[host].*field < slow_share * usual ? rates[host].*field / usual : 1;
-    }
-  }
-  return shares;
 }
 
 }  // namespace a2av

@@ -26,14 +26,4 @@ bool is_decided(const Estimate& ratio);
 /// The result must have an explanation.
 Outcomes outcomes_of(const Result& result);
 
-/// How many of a host's ranks measure its link together. One core seldom fills a fast one.
-inline constexpr Rank max_link_streams = 8;
-
-/// The median host's.
-HostRates usual_rates(std::span<const HostRates> rates);
-
-/// Per host, its rates over the usual ones where they are clearly lower, and otherwise 1. It is set only
-/// beside hosts that were measured with as many of their `ranks`.
-std::vector<HostRates> shortfalls(std::span<const HostRates> rates, std::span<const Rank> ranks);
-
 }  // namespace a2av

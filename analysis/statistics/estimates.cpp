@@ -119,6 +119,14 @@ double geometric_mean(std::span<const Estimate> launches) {
   return launches.size() == 1 ? launches[0].value : std::exp(log_moments(values_of(launches)).mean);
 }
 
+Estimate estimate_over_launches(std::span<const Estimate> launches) {
+  if (launches.size() < 2) return launches.empty() ? Estimate() : launches[0];
+  const auto count = static_cast<double>(launches.size());
+  const auto [mean, variance] = log_moments(values_of(launches));
+  const double reach = t_quantile(count - 1) * std::sqrt(variance / count);
+  return {std::exp(mean), std::exp(mean - reach), std::exp(mean + reach)};
+}
+
 Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Estimate> other) {
   const double ratio = geometric_mean(other) / geometric_mean(baseline);
   if (!std::isfinite(ratio)) return {};

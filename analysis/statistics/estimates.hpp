@@ -30,4 +30,7 @@ std::array<double, 5> quartiles(std::vector<double> values);
 
 double geometric_mean(std::span<const Estimate> launches);
 
+/// Their geometric mean, with Student's interval. One launch keeps its own.
+Estimate estimate_over_launches(std::span<const Estimate> launches);
+
 }  // namespace a2av

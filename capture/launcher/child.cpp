@@ -118,7 +118,7 @@ class Child {
   Outcome wait_and_restore(double limit_s, double grace_s) {
     Outcome outcome = wait(limit_s, grace_s);
     sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
-    if (ending_ != 0 && !outcome.timed_out) fail("interrupted");
+    if (ending_ != 0 && !outcome.timed_out) throw Interrupted("interrupted");
     return outcome;
   }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
+
 namespace a2av::capture {
 
 using Environment = std::map<std::string, std::string>;
@@ -29,6 +31,12 @@ struct Outcome {
   [[nodiscard]] bool succeeded() const { return status == 0 && !timed_out; }
   /// "ended with status 1", and below it the start of the output.
   [[nodiscard]] std::string ending() const;
+};
+
+/// This process was told to end while a command ran.
+class Interrupted : public Error {
+ public:
+  using Error::Error;
 };
 
 /// How long what has been told to end is waited for, before it is killed.

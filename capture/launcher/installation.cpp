@@ -44,4 +44,13 @@ void require_recorders(const std::vector<std::string>& command) {
   }
 }
 
+void require_launcher_alone(const std::vector<std::string>& launcher, std::string_view command,
+                            std::string_view example) {
+  for (const CommandPart& part : split_command(launcher)) {
+    if (part.tool == Tool::program && linked_mpi(part.words[0]))
+      fail_usage("{} runs replays, not {}: give the launcher and its options alone, as in -- {}", command,
+                 part.words[0], example);
+  }
+}
+
 }  // namespace a2av::capture

@@ -17,4 +17,8 @@ std::vector<std::string> installed_recorders();
 /// Throws if it can tell that a program of the command uses an MPI library that there is no recorder for.
 void require_recorders(const std::vector<std::string>& command);
 
+/// Throws a UsageError if an MPI program follows the launcher. `command` is ours, which adds a2av-replay.
+void require_launcher_alone(const std::vector<std::string>& launcher, std::string_view command,
+                            std::string_view example);
+
 }  // namespace a2av::capture

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/explain/outcomes.hpp"
+#include "analysis/hosts/rates.hpp"
 #include "analysis/profile/cost.hpp"
 #include "base/units.hpp"
 #include "replay/experiments/evened.hpp"

@@ -21,6 +21,7 @@ void fit_to_launch(Workload& workload, const WorkloadOptions& options, std::span
     }
     Trace fitted = rescaled(trace, {ranks});
     if (options.keep_shares) restore_shares(fitted, hosts, trace);
+    workload.source.keep_shares = options.keep_shares;
     const ShareChange change = share_change(trace, fitted, hosts);
     workload.warnings.push_back(fmt::format(
         "the trace is rescaled from {} to {}{}, so this is not the application's own traffic: {}{}",
@@ -52,8 +53,10 @@ void keep_pages(Timings& timings, Pages pages) {
 Workload load_workload(const WorkloadOptions& options, std::span<const HostId> host_of_process,
                        bool has_threads) {
   Workload workload{options.path, options.mode, read_trace(options.path)};
-  fit_to_launch(workload, options, host_of_process);
   Trace& trace = workload.trace;
+  workload.source = {trace_identity(trace), trace.ranks, options.scale_bytes.value_or(1), false,
+                     options.kept_pages ? std::string(name_in(kept_page_names, *options.kept_pages)) : ""};
+  fit_to_launch(workload, options, host_of_process);
   fit_forms(trace);
   if (options.kept_pages) {
     keep_pages(trace.timings, *options.kept_pages);

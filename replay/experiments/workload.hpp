@@ -7,7 +7,7 @@
 
 #include "base/named.hpp"
 #include "replay/mode.hpp"
-#include "trace/model/trace.hpp"
+#include "result/result.hpp"
 
 namespace a2av::replay {
 
@@ -29,6 +29,7 @@ struct Workload {
   std::string path;
   ReplayMode mode = ReplayMode::patterns;
   Trace trace{};
+  TraceSource source{};
   std::vector<std::string> warnings{};  ///< where the replay departs from the application
 };
 

@@ -105,7 +105,7 @@ std::vector<std::string> measurement_warnings(const Sampler& sampler, const Resu
   return warnings;
 }
 
-std::string closing_text(const Result& result, const std::optional<Result>& application, bool all_checked) {
+std::string closing_text(const Result& result, const std::optional<Result>& application) {
   const ConditionNames& first = result.conditions[0];
   std::string text = fmt::format("Replay of {} on {}, {}: mode {}, sync {}", printable(result.trace_name),
                                  count_of(result.ranks, "rank"), count_of(result.hosts.size(), "host"),
@@ -118,8 +118,9 @@ std::string closing_text(const Result& result, const std::optional<Result>& appl
                                        : result_text(result) + winners_text(result, advice_for));
   if (application) text += against_application(result, *application);
   if (result.state) text += state_text(*result.state);
-  return text + (all_checked ? "Payload checked: every received byte of every pattern was right.\n"
-                             : "Payload checked only for the patterns that ran, and right in those.\n");
+  return text + (result.payload_checked
+                     ? "Payload checked: every received byte of every pattern was right.\n"
+                     : "Payload checked only for the patterns that ran, and right in those.\n");
 }
 
 std::string links_text(const Design& design) {

@@ -13,7 +13,7 @@ namespace a2av::replay {
 std::vector<std::string> measurement_warnings(const Sampler& sampler, const Result& result);
 
 /// What a replay prints at its end.
-std::string closing_text(const Result& result, const std::optional<Result>& application, bool all_checked);
+std::string closing_text(const Result& result, const std::optional<Result>& application);
 
 /// Empty without a fabric.
 std::string links_text(const Design& design);

@@ -1,7 +1,6 @@
 #include "replay/output/result_draft.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/statistics/cases.hpp"
@@ -10,20 +9,6 @@
 #include "base/units.hpp"
 
 namespace a2av::replay {
-namespace {
-
-/// Under results/, and no other replay can take it.
-std::string claim_new_folder(const std::string& name) {
-  std::string date = utc_date(std::time(nullptr)).substr(0, 19);
-  std::erase_if(date, [](char c) { return c == '-' || c == ':'; });
-  std::ranges::replace(date, ' ', '-');
-  const std::string base = fmt::format("results/{}-{}", name.substr(0, name.rfind('.')), date);
-  std::string folder = base;
-  for (int attempt = 2; !make_new_folder(folder); ++attempt) folder = fmt::format("{}-{}", base, attempt);
-  return folder;
-}
-
-}  // namespace
 
 ProcessTimes over_all_calls(const Plan& plan, std::span<const ProcessTimes> medians) {
   std::vector<double> weights(plan.kinds.size());
@@ -36,17 +21,12 @@ ProcessTimes over_all_calls(const Plan& plan, std::span<const ProcessTimes> medi
   return sum;
 }
 
-void ResultDraft::check_folder(const OutputOptions& options) {
-  if (!options.folder.empty()) check_result_folder(options.folder, options.force);
-}
-
 ResultDraft::ResultDraft(OutputOptions options, const Workload& workload, const Design& design,
                          const Planner& planner)
     : result(result_for(workload.trace, file_name(workload.path))),
       options_(std::move(options)),
       design_(design) {
-  result.command = options_.command;
-  result.date = utc_date(std::time(nullptr));
+  result.source = workload.source;
   result.mode = name_in(mode_names, workload.mode);
   for (const auto& warnings : {workload.warnings, design.warnings, planner.warnings()})
     result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
@@ -61,11 +41,10 @@ ResultDraft::ResultDraft(OutputOptions options, const Workload& workload, const 
 }
 
 void ResultDraft::open() {
-  folder_ = options_.folder.empty() ? claim_new_folder(result.trace_name) : options_.folder;
-  result.label = options_.label.empty() ? file_name(folder_) : options_.label;
-  clear_result_folder(folder_);
+  open_output_folder(options_, result.trace_name, result);
   if (!design_.links.empty())
-    write_file(folder_ + "/links.csv", [&](Output& output) { write_link_table(output, design_.links); });
+    write_file(result.folder + "/links.csv",
+               [&](Output& output) { write_link_table(output, design_.links); });
 }
 
 std::vector<Rounds> ResultDraft::summarise(const Sampler& sampler, const Standings& standings) {
@@ -132,7 +111,7 @@ void ResultDraft::write(std::vector<Rounds> samples, std::span<const ProcessTime
     }
   }
   if (result.explanation) detail.ranking = outcomes_of(result).changes;
-  write_result(folder_, result, detail);
+  write_result(result.folder, result, detail);
 }
 
 }  // namespace a2av::replay

@@ -5,17 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "replay/output/output_folder.hpp"
 #include "replay/plan/launch_planner.hpp"
 #include "replay/sampling/sampler.hpp"
 
 namespace a2av::replay {
-
-struct OutputOptions {
-  std::string command;
-  std::string folder;  ///< empty: a new one, named after the trace
-  std::string label;
-  bool force = false;
-};
 
 /// One process's own exit - entry and wait.
 struct ProcessTimes {
@@ -29,9 +23,6 @@ ProcessTimes over_all_calls(const Plan& plan, std::span<const ProcessTimes> medi
 /// A result while it is measured, with what it needs of the trace and the design once they are gone.
 class ResultDraft {
  public:
-  /// Fails if the folder is taken. Call it before anything slow.
-  static void check_folder(const OutputOptions& options);
-
   ResultDraft(OutputOptions options, const Workload& workload, const Design& design, const Planner& planner);
 
   /// Call it for each plan in turn, with `LaunchPlanner::rank_figures`.
@@ -43,7 +34,6 @@ class ResultDraft {
   /// `times` are per process, then per condition. It may be repeated as the replay goes on.
   void write(std::vector<Rounds> samples, std::span<const ProcessTimes> times) const;
 
-  [[nodiscard]] const std::string& folder() const { return folder_; }
   /// The application's own times, if they can be set beside the replay's.
   [[nodiscard]] const std::optional<Result>& application() const { return application_; }
 
@@ -54,7 +44,6 @@ class ResultDraft {
 
   OutputOptions options_;
   const Design& design_;
-  std::string folder_;
   std::optional<Result> application_;
   std::vector<bool> blocking_;  ///< per kind
   std::vector<std::vector<RankFigures>> ranks_of_plan_;

@@ -1,12 +1,13 @@
 // A pair of hosts is as fast as its slower link. So each host meets two others, one direction at a time, and
-// keeps its best rate.
+// keeps its best rate. One that still looks slow then meets the fastest hosts, since its partners may have
+// been the slow ones.
 
 #include "replay/runtime/link_probes.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "analysis/explain/outcomes.hpp"
+#include "analysis/hosts/rates.hpp"
 #include "base/clock.hpp"
 #include "replay/runtime/buffers.hpp"
 #include "replay/runtime/world.hpp"
@@ -19,7 +20,12 @@ constexpr int max_link_bytes = 16 << 20;
 constexpr int max_node_bytes = 4 << 20;
 /// Long enough that latency and a link's burst allowance do not show.
 constexpr double enough_seconds = 0.02;
+/// A pair that takes this long gains nothing from repeats, and would hold up the others.
+constexpr double ample_seconds = 10 * enough_seconds;
 constexpr int repeats = 3;
+/// Below this share of the usual rate, a host gets further partners.
+constexpr double doubtful_share = 0.85;
+constexpr std::size_t further_partners = 3;
 
 /// A sending host and a receiving one. They are the same for the ring within a node.
 using Pairs = std::vector<std::pair<Id, Id>>;
@@ -40,12 +46,15 @@ std::vector<Pairs> link_rounds(Id hosts) {
 
 class Prober {
  public:
-  explicit Prober(std::span<const HostId> host_of_process)
+  Prober(std::span<const HostId> host_of_process, Streams streams)
       : members_(number_of(std::ranges::max(host_of_process)) + 1),
         rates_(members_.size()),
         host_(number_of(host_of_process[number_of(own_process())])) {
     for (Id process = 0; process < host_of_process.size(); ++process)
       members_[number_of(host_of_process[process])].push_back(ProcessId{process});
+    for (const auto& members : members_) {
+      if (streams == Streams::equal) link_streams_ = std::min(link_streams_, members.size());
+    }
     slot_ =
         static_cast<std::size_t>(std::ranges::find(members_[host_], own_process()) - members_[host_].begin());
     together([&] {
@@ -73,13 +82,42 @@ class Prober {
     int bytes = first_bytes;
     while (!rounds.empty() && bytes < max_link_bytes && !lasts_long_enough(rounds[0], bytes)) bytes *= 2;
     for (const Pairs& pairs : rounds) measure(pairs, bytes);
+    for (std::size_t turn = 0; turn < further_partners; ++turn) {
+      for (const bool sends : {true, false}) measure(doubtful_pairs(sends, turn), bytes);
+    }
     return rates_;
   }
 
  private:
+  /// Each host that is doubtful in that direction, with one of the best in the other. Every process has the
+  /// same rates, and so finds the same pairs.
+  [[nodiscard]] Pairs doubtful_pairs(bool sends, std::size_t turn) const {
+    const auto own = sends ? &HostRates::sent : &HostRates::received;
+    const auto theirs = sends ? &HostRates::received : &HostRates::sent;
+    Group partners = whole_group(static_cast<Rank>(rates_.size()));
+    std::ranges::stable_sort(partners, std::greater(),
+                             [&](Id host) { return std::fmax(rates_[host].*theirs, 0); });
+    // The upper quartile, since slow partners may have dragged the median down.
+    const double usual = rates_[partners[partners.size() / 4]].*theirs;
+    const auto doubtful = [&](Id host) { return rates_[host].*own < doubtful_share * usual; };
+    std::erase_if(partners, doubtful);
+    std::vector<Id> hosts;
+    for (Id host = 0; host < rates_.size(); ++host) {
+      if (doubtful(host)) hosts.push_back(host);
+    }
+    Pairs pairs;
+    const std::size_t count = std::min(hosts.size(), partners.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      const Id host = hosts[(turn * count + i) % hosts.size()];
+      const Id partner = partners[(turn + i) % partners.size()];
+      pairs.push_back(sends ? std::pair(host, partner) : std::pair(partner, host));
+    }
+    return pairs;
+  }
+
   [[nodiscard]] std::size_t streams(Id from, Id to) const {
     return from == to ? members_[from].size()
-                      : std::min({members_[from].size(), members_[to].size(), std::size_t{max_link_streams}});
+                      : std::min({members_[from].size(), members_[to].size(), link_streams_});
   }
 
   /// Per pair, until the last sender hears that its bytes have come. That needs only the sending host's
@@ -120,15 +158,17 @@ class Prober {
   bool lasts_long_enough(const Pairs& pairs, int bytes) {
     for (int repeat = 0; repeat < repeats; ++repeat) {
       const auto [shortest, longest] = std::ranges::minmax(time(pairs, bytes));
-      if (shortest < enough_seconds && longest < 10 * enough_seconds) return false;
+      if (shortest < enough_seconds && longest < ample_seconds) return false;
     }
     return true;
   }
 
-  void measure(const Pairs& pairs, int bytes, std::size_t shift = 1) {
+  void measure(Pairs pairs, int bytes, std::size_t shift = 1) {
     const auto raise = [](double& best, double rate) { best = std::fmax(best, rate); };
-    for (int repeat = 0; repeat < repeats; ++repeat) {
+    if (!pairs.empty()) time(pairs, 1, shift);  // makes the connections
+    for (int repeat = 0; repeat < repeats && !pairs.empty(); ++repeat) {
       const std::vector<double> seconds = time(pairs, bytes, shift);
+      Pairs again;
       for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
         const auto [from, to] = pairs[pair];
         const double rate = static_cast<double>(streams(from, to)) * bytes / seconds[pair];
@@ -137,7 +177,9 @@ class Prober {
                            : rates_[from].sent,
               rate);
         if (from != to) raise(rates_[to].received, rate);
+        if (seconds[pair] < ample_seconds) again.push_back(pairs[pair]);
       }
+      pairs = std::move(again);
     }
   }
 
@@ -145,15 +187,16 @@ class Prober {
   std::vector<HostRates> rates_;
   Id host_ = 0;
   std::size_t slot_ = 0;
+  std::size_t link_streams_ = max_link_streams;
   probes::Mapping out_;
   probes::Mapping in_;
 };
 
 }  // namespace
 
-std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process) {
+std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process, Streams streams) {
   broadcast(host_of_process);
-  return Prober(host_of_process).run();
+  return Prober(host_of_process, streams).run();
 }
 
 }  // namespace a2av::replay

@@ -6,8 +6,14 @@
 
 namespace a2av::replay {
 
+/// How many of their ranks two hosts measure a link with.
+enum class Streams {
+  most,  ///< as many as both have, which shows what the link can carry
+  equal  ///< as many as every host has, so that any two hosts can be set side by side
+};
+
 /// Collective. What each host delivers at best, among its own ranks and over its link in each direction.
 /// Only the root need know the hosts.
-std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process);
+std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process, Streams streams);
 
 }  // namespace a2av::replay

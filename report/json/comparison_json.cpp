@@ -1,4 +1,4 @@
-#include "base/json.hpp"
+#include "report/json/parts.hpp"
 #include "report/text/comparison_text.hpp"
 
 namespace a2av {
@@ -22,7 +22,9 @@ Json platform_json(const Platform& platform) {
           {"simulated", !platform.first().simulation.empty()}};
 }
 
-Json one_comparison(const Result& baseline, const Platform& other, const Comparison& comparison) {
+Json one_comparison(const ComparedPair& pair) {
+  const Result& baseline = pair.baseline.first();
+  const Comparison& comparison = pair.comparison;
   Json cases = Json::array();
   for (const CaseRatio& each : comparison.cases) {
     const Case& entry = baseline.cases[each.baseline_case];
@@ -41,15 +43,13 @@ Json one_comparison(const Result& baseline, const Platform& other, const Compari
   Json totals = Json::array();
   for (const TotalRatio& total : comparison.totals)
     totals.push_back(with_ratio({{"name", total.name}}, total.ratio));
-  Json differences = Json::array();
   Json warnings = comparison.warnings;
   for (const Difference& difference : comparison.differences) {
-    differences.push_back(
-        {{"what", difference.what}, {"baseline", difference.baseline}, {"other", difference.other}});
     warnings.push_back(
         fmt::format("{} differs: {} against {}", difference.what, difference.baseline, difference.other));
   }
-  Json json = with_ratio({{"other", platform_json(other)}}, comparison.total);
+  Json json = with_ratio({{"baseline", platform_json(pair.baseline)}, {"other", platform_json(pair.other)}},
+                         comparison.total);
   json.update({{"statistic", comparison.of_transfer ? "transfer" : "time"},
                {"match", name_in(match_names, comparison.match)},
                {"wait_ratio", comparison.wait.ratio.value},
@@ -57,10 +57,12 @@ Json one_comparison(const Result& baseline, const Platform& other, const Compari
                {"spent_ratio_ci_low", comparison.spent.ratio.low},
                {"spent_ratio_ci_high", comparison.spent.ratio.high},
                {"complete", comparison.complete},
+               {"like_for_like", comparison.unlike.empty()},
+               {"unlike", comparison.unlike},
                {"baseline_coverage", comparison.baseline_share},
                {"other_coverage", comparison.other_share},
                {"warnings", std::move(warnings)},
-               {"differences", std::move(differences)},
+               {"differences", differences_json(comparison.differences)},
                {"totals", std::move(totals)},
                {"cases", std::move(cases)}});
   return json;
@@ -70,11 +72,11 @@ Json one_comparison(const Result& baseline, const Platform& other, const Compari
 
 std::string comparison_json(const Comparisons& all) {
   Json comparisons = Json::array();
-  for (std::size_t i = 0; i < all.others.size(); ++i)
-    comparisons.push_back(one_comparison(all.baseline.first(), all.others[i], all.comparisons[i]));
+  for (const ComparedPair& pair : all.pairs) comparisons.push_back(one_comparison(pair));
   return json_text({{"baseline", platform_json(all.baseline)},
                     {"threshold", all.threshold},
-                    {"comparisons", std::move(comparisons)}});
+                    {"comparisons", std::move(comparisons)},
+                    {"scaling", scaling_json(all.curves)}});
 }
 
 }  // namespace a2av

@@ -1,4 +1,5 @@
 #include "base/json.hpp"
+#include "base/units.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/info_text.hpp"
 #include "report/text/site_text.hpp"
@@ -130,6 +131,7 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
       {{"ranks", trace.ranks},
        {"calls", trace.calls.size()},
        {"total_bytes", profile.total_bytes},
+       {"identity", format_identity(trace_identity(trace))},
        {"complete", trace.complete},
        {"self_bytes", profile.to_self},
        {"on_node_bytes", or_null(profile.on_node)},

@@ -1,9 +1,11 @@
 #include "report/page/assembly.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include "analysis/statistics/cases.hpp"
 #include "base/error.hpp"
+#include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 
 namespace a2av::page {
@@ -33,8 +35,24 @@ void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_
 }
 
 void Assembly::add_result(const std::string& path) {
-  ResultInput input{read_platform(path)};
-  const std::string& folder = input.platform.folder;
+  if (suite::is_suite_results(path)) return add_suite_results(suite::read_suite_results(path));
+  for (Platform& platform : read_platforms_or_links(path)) {
+    if (platform.first().of_links()) {
+      add_link_check(page_, platform.first());
+    } else {
+      add_platform(std::move(platform));
+    }
+  }
+}
+
+void Assembly::add_suite_results(suite::SuiteResults results) {
+  add_suite(page_, suites_.emplace_back(std::move(results)));
+}
+
+void Assembly::add_platform(Platform platform) {
+  ResultInput input{std::move(platform)};
+  const std::string& path = input.platform.name;
+  const std::string& folder = input.platform.first().folder;
   input.samples = read_samples(folder, input.platform.first());
   input.ranks = read_rank_portions(folder, input.platform.first());
   input.nodes = node_portions(input.ranks);
@@ -54,13 +72,22 @@ void Assembly::add_result(const std::string& path) {
 
 Page Assembly::finish() {
   const auto others = static_cast<std::ptrdiff_t>(page_.summary.size());
+  for (std::size_t i = 1; i < suites_.size(); ++i) add_score(page_, suites_[0], suites_[i], threshold_);
+  if (!suites_.empty()) add_suite_scaling(page_, suites_);
+  curves_ = scaling_curves(platforms_);
+  for (const ScalingCurve& curve : curves_) add_scaling(page_, curve);
   for (std::size_t i = 1; i < platforms_.size(); ++i) {
-    if (!compare_with_first(std::span(platforms_).first(i), platforms_[i]) &&
-        !platforms_[i].first().explanation)
+    const std::span<const Platform> earlier = std::span(platforms_).first(i);
+    const auto scales_with = [&](const Platform& other) {
+      return on_one_curve(curves_, other, platforms_[i]);
+    };
+    if (!compare_with_first(earlier, platforms_[i]) && !platforms_[i].first().explanation &&
+        std::ranges::none_of(earlier, scales_with))
       note(platforms_[i].name + " matches no earlier result, and is not compared; `a2av compare` says why");
   }
   // The verdicts between platforms are what a reader wants first.
   std::rotate(page_.summary.begin(), page_.summary.begin() + others, page_.summary.end());
+  page_.origin = fmt::format("a2av {} · {}", A2AV_VERSION, utc_date(std::time(nullptr)));
   return std::move(page_);
 }
 
@@ -70,6 +97,8 @@ bool Assembly::compare_with_first(std::span<const Platform> baselines, const Pla
     if (!baseline.first().application &&
         baseline.first().explanation.has_value() != other.first().explanation.has_value())
       continue;
+    // Between rank counts there is a curve, and no verdict.
+    if (!curves_.empty() && baseline.first().ranks != other.first().ranks) continue;
     try {
       add_comparison(page_, baseline, other, compare(baseline, other, std::nullopt, threshold_), threshold_);
       return true;

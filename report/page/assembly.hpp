@@ -7,7 +7,7 @@
 
 #include "placement/fabric/fabric.hpp"
 #include "report/page/page.hpp"
-#include "result/result.hpp"
+#include "suite/suite_results.hpp"
 
 namespace a2av::page {
 
@@ -20,11 +20,13 @@ class Assembly {
   /// `traces` share the page's room. `placement` names where the trace's hosts come from.
   void add_trace(const std::string& path, const Trace& trace, std::size_t traces,
                  const std::string& placement);
-  /// A result, or a folder of results.
+  /// A result, a folder of results, a check of links, or what `suite run` wrote.
   void add_result(const std::string& path);
+  void add_suite_results(suite::SuiteResults results);
   Page finish();
 
  private:
+  void add_platform(Platform platform);
   bool compare_with_first(std::span<const Platform> baselines, const Platform& other);
 
   double threshold_;
@@ -32,6 +34,8 @@ class Assembly {
   Page page_;
   std::vector<Platform> applications_;
   std::vector<Platform> platforms_;
+  std::vector<ScalingCurve> curves_;
+  std::vector<suite::SuiteResults> suites_;
 };
 
 }  // namespace a2av::page

@@ -127,8 +127,9 @@ std::string data_text(const Page& page) {
   Json json{{"title", page.title}, {"origin", page.origin}, {"sections", Json::array()}};
   for (const auto& [name, blocks] :
        {std::pair("Summary", &page.summary), std::pair("Patterns", &page.patterns),
-        std::pair("Time", &page.time), std::pair("Replay", &page.replay),
-        std::pair("Platforms", &page.platforms), std::pair("Fabric", &page.fabric)}) {
+        std::pair("Time", &page.time), std::pair("Replay", &page.replay), std::pair("Suite", &page.suite),
+        std::pair("Scaling", &page.scaling), std::pair("Platforms", &page.platforms),
+        std::pair("Fabric", &page.fabric)}) {
     if (!blocks->empty()) json["sections"].push_back({{"name", name}, {"blocks", blocks_json(*blocks)}});
   }
   std::string text;

@@ -81,6 +81,8 @@ struct Page {
   std::vector<Block> patterns{};
   std::vector<Block> time{};
   std::vector<Block> replay{};
+  std::vector<Block> suite{};
+  std::vector<Block> scaling{};
   std::vector<Block> platforms{};
   std::vector<Block> fabric{};
 };

@@ -5,16 +5,12 @@
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "report/text/result_text.hpp"
+#include "report/text/series_text.hpp"
 
 namespace a2av {
 namespace {
 
 constexpr std::size_t max_case_rows = 12;
-
-std::string interval_of(const Estimate& ratio) {
-  if (says_nothing(ratio)) return "unknown";
-  return std::isnan(ratio.low) ? "-" : fmt::format("{:.3f} to {:.3f}", ratio.low, ratio.high);
-}
 
 std::vector<std::string> row_of(std::string name, std::string weight, const Ratio& ratio, bool judged) {
   return {std::move(name),
@@ -22,7 +18,7 @@ std::vector<std::string> row_of(std::string name, std::string weight, const Rati
           format_time(ratio.baseline),
           format_time(ratio.other),
           fmt::format("{:.3f}", ratio.ratio.value),
-          interval_of(ratio.ratio),
+          ratio_interval_text(ratio.ratio),
           judged ? std::string(name_in(verdict_names, ratio.verdict)) : ""};
 }
 
@@ -46,6 +42,48 @@ std::string table_of(const Result& baseline, const Comparison& comparison) {
   return table.text();
 }
 
+std::string verdict_text(const Comparison& comparison, double threshold) {
+  std::string text;
+  if (!comparison.agreement) {
+    text =
+        fmt::format("Verdict: {}. The ratio other / baseline is {:.3f} (95% interval: {}; threshold {}).\n",
+                    name_in(verdict_names, comparison.total.verdict), comparison.total.ratio.value,
+                    ratio_interval_text(comparison.total.ratio), format_percent(threshold));
+  }
+  if (!comparison.unlike.empty())
+    text += fmt::format("It is not like for like: {}.\n", join(comparison.unlike, "; "));
+  if (const Ratio& spent = comparison.spent; std::isfinite(spent.ratio.value)) {
+    text += fmt::format(
+        "Spent, slow calls included: {} against the baseline's {}, or {:.3f} (95% interval: {}).\n",
+        format_time(spent.other), format_time(spent.baseline), spent.ratio.value,
+        ratio_interval_text(spent.ratio));
+  }
+  if (comparison.of_transfer && std::isfinite(comparison.wait.ratio.value)) {
+    text += fmt::format("Wait: {} against the baseline's {}.\n", format_time(comparison.wait.other),
+                        format_time(comparison.wait.baseline));
+  }
+  return text;
+}
+
+std::string pair_text(const ComparedPair& pair, const Comparisons& all) {
+  const auto& [baseline, other, comparison] = pair;
+  std::string text;
+  if (const auto& ratio = comparison.agreement) {
+    text = fmt::format(
+        "The replay is {} of the application: replay / application is {:.3f} (95% interval: {}).\n\n",
+        distance_text(ratio->value), ratio->value, ratio_interval_text(*ratio));
+  }
+  text += fmt::format("Baseline: {}\nOther:    {}\n", name_of(baseline), name_of(other));
+  if (on_one_curve(all.curves, baseline, other)) {
+    text += fmt::format("No verdict, since it is not like for like: {}.\n", join(comparison.unlike, "; "));
+  } else {
+    text += fmt::format("Compared: {} per call, matched by {}\n\n{}\n{}",
+                        comparison.of_transfer ? "transfer" : "time", name_in(match_names, comparison.match),
+                        table_of(baseline.first(), comparison), verdict_text(comparison, all.threshold));
+  }
+  return text + differences_text(comparison.differences);
+}
+
 }  // namespace
 
 std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& comparison) {
@@ -65,42 +103,19 @@ std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& c
   return rows;
 }
 
+std::string differences_text(std::span<const Difference> differences) {
+  if (differences.empty()) return {};
+  TextTable table({"<", "<baseline", "<other"});
+  for (const Difference& difference : differences)
+    table.add({difference.what, difference.baseline, difference.other});
+  return "\nWhat else differs:\n" + table.text();
+}
+
 std::string comparison_text(const Comparisons& all) {
-  std::string text;
-  for (std::size_t i = 0; i < all.others.size(); ++i) {
-    const Comparison& comparison = all.comparisons[i];
-    if (i > 0) text += "\n";
-    if (const auto& ratio = comparison.agreement) {
-      text += fmt::format(
-          "The replay is {} of the application: replay / application is {:.3f} (95% interval: {}).\n\n",
-          distance_text(ratio->value), ratio->value, interval_of(*ratio));
-    }
-    text += fmt::format("Baseline: {}\nOther:    {}\nCompared: {} per call, matched by {}\n\n",
-                        name_of(all.baseline), name_of(all.others[i]),
-                        comparison.of_transfer ? "transfer" : "time", name_in(match_names, comparison.match));
-    text += table_of(all.baseline.first(), comparison) + "\n";
-    if (!comparison.agreement) {
-      text +=
-          fmt::format("Verdict: {}. The ratio other / baseline is {:.3f} (95% interval: {}; threshold {}).\n",
-                      name_in(verdict_names, comparison.total.verdict), comparison.total.ratio.value,
-                      interval_of(comparison.total.ratio), format_percent(all.threshold));
-    }
-    if (const Ratio& spent = comparison.spent; std::isfinite(spent.ratio.value)) {
-      text += fmt::format(
-          "Spent, slow calls included: {} against the baseline's {}, or {:.3f} (95% interval: {}).\n",
-          format_time(spent.other), format_time(spent.baseline), spent.ratio.value, interval_of(spent.ratio));
-    }
-    if (comparison.of_transfer && std::isfinite(comparison.wait.ratio.value)) {
-      text += fmt::format("Wait: {} against the baseline's {}.\n", format_time(comparison.wait.other),
-                          format_time(comparison.wait.baseline));
-    }
-    if (comparison.differences.empty()) continue;
-    TextTable differences({"<", "<baseline", "<other"});
-    for (const Difference& difference : comparison.differences)
-      differences.add({difference.what, difference.baseline, difference.other});
-    text += "\nWhat else differs:\n" + differences.text();
-  }
-  return text;
+  std::vector<std::string> parts;
+  for (const ScalingCurve& curve : all.curves) parts.push_back(scaling_text(curve));
+  for (const ComparedPair& pair : all.pairs) parts.push_back(pair_text(pair, all));
+  return join(parts, "\n");
 }
 
 }  // namespace a2av

@@ -4,14 +4,20 @@
 #include <string>
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/series/scaling.hpp"
 
 namespace a2av {
 
-/// `comparisons[i]` is of `others[i]` against the baseline.
-struct Comparisons {
+struct ComparedPair {
   const Platform& baseline;
-  std::span<const Platform> others;
-  std::span<const Comparison> comparisons;
+  const Platform& other;
+  Comparison comparison;
+};
+
+struct Comparisons {
+  const Platform& baseline;  ///< if the baseline has several rank counts, the least
+  std::vector<ComparedPair> pairs{};
+  std::vector<ScalingCurve> curves{};
   double threshold = 0;
 };
 
@@ -23,6 +29,9 @@ struct NamedRatio {
 
 /// The costliest cases, a row without figures for any others, and the totals.
 std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& comparison);
+
+/// "What else differs", below an empty line; or nothing.
+std::string differences_text(std::span<const Difference> differences);
 
 std::string comparison_text(const Comparisons& all);
 std::string comparison_json(const Comparisons& all);

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
+#include "report/text/rates_text.hpp"
 #include "report/text/result_text.hpp"
 
 namespace a2av {
@@ -19,21 +20,11 @@ std::string saving_interval(const Estimate& saving) {
   return percent_text(saving.low) + " to " + percent_text(saving.high);
 }
 
-std::string rate_text(double rate) { return format_bytes(rate) + "/s"; }
-
 }  // namespace
 
 std::vector<std::string> rate_findings(const Result& result) {
   const Explanation& explanation = *result.explanation;
-  const HostRates usual = usual_rates(explanation.rates);
-  std::vector<std::string> findings;
-  if (!std::isnan(usual.on_node))
-    findings.push_back(fmt::format("A node moves {} among its own ranks.", rate_text(usual.on_node)));
-  if (!std::isnan(usual.to_self))
-    findings.push_back(fmt::format("A node's ranks copy {} to themselves.", rate_text(usual.to_self)));
-  if (!std::isnan(usual.sent))
-    findings.push_back(fmt::format("A node's link sends {} and receives {}.", rate_text(usual.sent),
-                                   rate_text(usual.received)));
+  std::vector<std::string> findings = usual_rate_findings(result);
   const Outcomes outcomes = outcomes_of(result);
   if (const double total = std::isnan(outcomes.transfer) ? outcomes.baseline.value : outcomes.transfer;
       explanation.limit > 0 && total > 0) {
@@ -41,21 +32,7 @@ std::vector<std::string> rate_findings(const Result& result) {
         fmt::format("At those rates the busiest nodes need {}, so the transfer runs at {} of the limit.",
                     format_time(explanation.limit), format_percent(explanation.limit / total)));
   }
-  const std::vector<HostRates> shares = shortfalls(explanation.rates, ranks_by_host(result));
-  for (Id host = 0; host < shares.size(); ++host) {
-    const HostRates& rates = explanation.rates[host];
-    if (const double share = std::min(shares[host].sent, shares[host].received); share < 1) {
-      findings.push_back(fmt::format("{} is slow: its link sends {} and receives {}, {} of the usual rate.",
-                                     result.hosts[host], rate_text(rates.sent), rate_text(rates.received),
-                                     format_percent(share)));
-    }
-    // Where ranks share cores, this rate is the scheduler's.
-    if (shares[host].on_node < 1 && !result.oversubscribed) {
-      findings.push_back(fmt::format("{} is slow: it moves {} among its own ranks, {} of the usual rate.",
-                                     result.hosts[host], rate_text(rates.on_node),
-                                     format_percent(shares[host].on_node)));
-    }
-  }
+  for (const std::string& finding : slow_host_findings(result)) findings.push_back(finding);
   return findings;
 }
 

@@ -15,9 +15,6 @@ std::string bytes_text(Bytes bytes) { return format_bytes(static_cast<double>(by
 std::string share_text(std::uint64_t part, std::uint64_t whole) {
   return format_percent(whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole));
 }
-std::string line(std::string_view label, std::string_view text) {
-  return fmt::format("  {:<12}{}\n", label, printable(text));
-}
 
 template <class T>
 std::span<const T> first_of(const std::vector<T>& all, std::size_t count) {
@@ -38,21 +35,25 @@ std::string heading(const std::string& name, const Trace& trace, const Profile& 
   const std::vector<std::string> cost = cost_sentences(profile.cost);
   if (!cost.empty()) text += "\n" + join(cost, "\n") + "\n\n";
   for (const auto& [key, value] : trace.provenance)
-    text += line(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
-  if (!trace.hosts.empty())
-    text += line("hosts", fmt::format("{}: {}{}", trace.hosts.size(), join(first_of(trace.hosts, 4), ", "),
-                                      trace.hosts.size() > 4 ? ", ..." : ""));
-  text += line("bytes", where_text(profile.total_bytes, profile.to_self, profile.off_node));
+    text += fact_line(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
+  text += fact_line("identity", format_identity(trace_identity(trace)));
+  if (!trace.grid.empty()) {
+    std::vector<std::string> extents;
+    for (const Rank extent : trace.grid) extents.push_back(std::to_string(extent));
+    text += fact_line("grid", join(extents, "x"));
+  }
+  if (!trace.hosts.empty()) text += fact_line("hosts", hosts_summary(trace.hosts));
+  text += fact_line("bytes", where_text(profile.total_bytes, profile.to_self, profile.off_node));
   if (!std::isnan(profile.total.time) && !profile.varied) {
-    text += line("typical", fmt::format("total {}: weight x median, of each call's slowest rank",
-                                        format_time(profile.total.time)));
+    text += fact_line("typical", fmt::format("total {}: weight x median, of each call's slowest rank",
+                                             format_time(profile.total.time)));
   }
   if (profile.clock_error > 0 && std::isfinite(profile.clock_error)) {
-    text += line("clocks", fmt::format("agree within {}; a wait or transfer below that is withheld",
-                                       format_time(profile.clock_error)));
+    text += fact_line("clocks", fmt::format("agree within {}; a wait or transfer below that is withheld",
+                                            format_time(profile.clock_error)));
   }
   for (const Tally& tally : trace.tallies) {
-    text += line(
+    text += fact_line(
         "also",
         fmt::format(
             "{} to {}, {} on the slowest rank{}; counted, not recorded", count_of(tally.calls, "call"),
@@ -60,9 +61,9 @@ std::string heading(const std::string& name, const Trace& trace, const Profile& 
             tally.wait_ns ? fmt::format(" (wait {})", format_time(static_cast<double>(*tally.wait_ns) / 1e9))
                           : ""));
   }
-  for (const std::string& note : first_of(trace.notes, 4)) text += line("note", note);
+  for (const std::string& note : first_of(trace.notes, 4)) text += fact_line("note", note);
   if (trace.notes.size() > 4)
-    text += line("note", fmt::format("and {} more in --json", trace.notes.size() - 4));
+    text += fact_line("note", fmt::format("and {} more in --json", trace.notes.size() - 4));
   return text;
 }
 
@@ -131,34 +132,35 @@ std::string pattern_detail(const Trace& trace, const PatternProfile& pattern) {
   std::string text = fmt::format("Pattern {}: {}, {} {} to {}\n", pattern.id, metrics.shape,
                                  count_of(metrics.senders, "rank"), metrics.senders == 1 ? "sends" : "send",
                                  format_count(metrics.receivers));
-  text += line("calls", fmt::format("{} of {}, {} of all bytes", format_count(pattern.weight),
-                                    join(pattern.forms, " and "), format_percent(pattern.byte_share)));
-  text += line("ranks",
-               fmt::format("{} ({}), {} idle", format_count(metrics.ranks),
+  text += fact_line("calls", fmt::format("{} of {}, {} of all bytes", format_count(pattern.weight),
+                                         join(pattern.forms, " and "), format_percent(pattern.byte_share)));
+  text += fact_line(
+      "ranks", fmt::format("{} ({}), {} idle", format_count(metrics.ranks),
                            format_ranges(trace.group_of(trace.patterns[pattern.id]), 8), metrics.idle_ranks));
-  text += line("peers", fmt::format("a sender has {}, a receiver {}", peers(metrics.send_peers),
-                                    peers(metrics.recv_peers)));
-  text += line(
+  text += fact_line("peers", fmt::format("a sender has {}, a receiver {}", peers(metrics.send_peers),
+                                         peers(metrics.recv_peers)));
+  text += fact_line(
       "messages",
       fmt::format("{}, from {} to {} (median {}); {} of the cells are empty", format_count(metrics.messages),
                   format_bytes(metrics.message_bytes.min), format_bytes(metrics.message_bytes.max),
                   format_bytes(metrics.message_bytes.median), format_percent(metrics.sparsity)));
-  text +=
-      line("bytes", format_count(metrics.bytes) + ": " +
+  text += fact_line("bytes",
+                    format_count(metrics.bytes) + ": " +
                         where_text(metrics.bytes, metrics.to_self,
                                    metrics.nodes ? std::optional(metrics.nodes->off_node) : std::nullopt));
-  text += line("imbalance", fmt::format("{:.2f} over senders, {:.2f} over receivers", metrics.send_imbalance,
-                                        metrics.recv_imbalance));
+  text += fact_line("imbalance", fmt::format("{:.2f} over senders, {:.2f} over receivers",
+                                             metrics.send_imbalance, metrics.recv_imbalance));
   if (metrics.nodes)
-    text += line("nodes", fmt::format("{}, {} idle, imbalance {:.2f}", metrics.nodes->nodes,
-                                      metrics.nodes->idle_nodes, metrics.nodes->imbalance));
+    text += fact_line("nodes", fmt::format("{}, {} idle, imbalance {:.2f}", metrics.nodes->nodes,
+                                           metrics.nodes->idle_nodes, metrics.nodes->imbalance));
   if (pattern.timed_calls > 0) {
-    text += line("median", fmt::format("{} (wait {}, transfer {}) over {}", format_time(pattern.median.time),
-                                       format_time(pattern.median.wait), format_time(pattern.median.transfer),
-                                       count_of(pattern.timed_calls, "call")));
+    text += fact_line("median",
+                      fmt::format("{} (wait {}, transfer {}) over {}", format_time(pattern.median.time),
+                                  format_time(pattern.median.wait), format_time(pattern.median.transfer),
+                                  count_of(pattern.timed_calls, "call")));
   }
   if (const auto& origin = trace.patterns[pattern.id].origin)
-    text += line("origin", fmt::format("pattern {} of the original trace", origin->pattern));
+    text += fact_line("origin", fmt::format("pattern {} of the original trace", origin->pattern));
   return text;
 }
 
@@ -199,6 +201,15 @@ std::string sites_text(const Trace& trace, const Profile& profile, std::size_t t
 }
 
 }  // namespace
+
+std::string fact_line(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<12}{}\n", printable(label), printable(text));
+}
+
+std::string hosts_summary(const std::vector<std::string>& hosts) {
+  return fmt::format("{}: {}{}", hosts.size(), join(first_of(hosts, 4), ", "),
+                     hosts.size() > 4 ? ", ..." : "");
+}
 
 std::string trace_headline(const Trace& trace) {
   return fmt::format("{}, {}, {}, {}", count_of(trace.ranks, "rank"), count_of(trace.calls.size(), "call"),

@@ -31,6 +31,11 @@ std::string info_text(const std::string& name, const Trace& trace, const Profile
 std::string info_json(const std::string& name, const Trace& trace, const Profile& profile, SortBy sort,
                       std::size_t top);
 
+/// An indented line, with the text in a column of its own.
+std::string fact_line(std::string_view label, std::string_view text);
+/// "40: a, b, c, d, ..."
+std::string hosts_summary(const std::vector<std::string>& hosts);
+
 /// "160 ranks, 28 calls, 4 patterns, 169 MiB"
 std::string trace_headline(const Trace& trace);
 

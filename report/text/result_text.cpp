@@ -143,6 +143,13 @@ std::string interval_text(const Estimate& seconds) {
   return !(seconds.low < seconds.high) ? "-" : format_time(seconds.low) + " to " + format_time(seconds.high);
 }
 
+std::string ratio_interval_text(const Estimate& ratio) {
+  if (says_nothing(ratio)) return "unknown";
+  return std::isnan(ratio.low) ? "-" : fmt::format("{:.3f} to {:.3f}", ratio.low, ratio.high);
+}
+
+std::string ratio_text(double ratio) { return std::isnan(ratio) ? "-" : fmt::format("{:.3f}", ratio); }
+
 std::string result_text(const Result& result) {
   if (!result.sweep.names.empty()) return totals_text(result) + drawn_text(result);
   return (result.drawn ? cohorts_text(result) : cases_text(result)) + '\n' + totals_text(result) +

@@ -32,6 +32,11 @@ std::string distance_text(double ratio);
 /// Whether an interval is too wide to tell even the figure's order of magnitude.
 inline bool says_nothing(const Estimate& estimate) { return estimate.high > 100 * estimate.low; }
 
+/// "0.951 to 1.020"; "unknown" if it says nothing, and "-" if there is none.
+std::string ratio_interval_text(const Estimate& ratio);
+/// "0.951", or "-".
+std::string ratio_text(double ratio);
+
 /// "1.20 ms to 1.31 ms"; "unknown" if it says nothing, and "-" if there is none.
 std::string interval_text(const Estimate& seconds);
 

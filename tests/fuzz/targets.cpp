@@ -14,7 +14,8 @@
 #include "report/export/result_export.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/info_text.hpp"
-#include "report/text/result_text.hpp"
+#include "report/text/platform_text.hpp"
+#include "report/text/series_text.hpp"
 #include "trace/file/rank_log_format.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/import/import.hpp"
@@ -94,12 +95,14 @@ void fuzz_members(std::string_view input) {
 
 void fuzz_result(std::string_view input) {
   const std::string folder = folder_with(files_in(input));
-  page::ResultInput result{read_platform(folder)};
+  page::ResultInput result{read_platforms_or_links(folder)[0]};
+  platforms_text({&result.platform, 1});
+  trend_text(trends_of({3, result.platform}, 0.05));
+  if (result.platform.first().of_links()) return;
   const Result& first = result.platform.first();
   result.samples = read_samples(folder, first);
   result.ranks = read_rank_portions(folder, first);
   result.nodes = node_portions(result.ranks);
-  first.explanation ? explanation_text(first) : result_text(first);
   osu_text(first);
   page::Page page;
   page::summarise_result(page, result.platform);
@@ -161,6 +164,7 @@ std::span<const Named<Target>> targets() {
        [](std::string_view input) {
          tuning::parse_settings(input, "input", {{"B", "b"}});
        }},
+      {"suite", [](std::string_view input) { suite::encode_record(suite::decode_record(input, "input")); }},
       {"values", fuzz_values},
   });
   return table;

@@ -1,4 +1,5 @@
 #include "analysis/explain/outcomes.hpp"
+#include "analysis/hosts/rates.hpp"
 #include "replay/experiments/traffic_part.hpp"
 #include "report/text/result_text.hpp"
 #include "result/result_folder.hpp"

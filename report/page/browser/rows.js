@@ -57,8 +57,9 @@ function painterOf(figure) {
 function rowScale(figure, values, unit, ticks) {
   const ends = ['low', 'high', 'least', 'most'].flatMap((role) => numbersOf(figure, role));
   const margin = 2 * (figure.threshold ?? 0);
+  const band = unit === 'ratio' ? [1 / (1 + margin), 1 + margin] : [];
   if (figure.kind === 'boxes') return fittingScale([...values, ...ends], unit, ticks, 12);
-  if (figure.kind === 'dots') return fittingScale([1 / (1 + margin), 1 + margin, ...values, ...ends], unit, ticks, 8);
+  if (figure.kind === 'dots') return fittingScale([...band, ...values, ...ends], unit, ticks, 8);
   // A change that costs many times the total would squeeze the savings to nothing.
   return linearScale(
     [0, ...values, ...ends].map((value) => (unit === 'share' ? Math.max(value, -1) : value)),

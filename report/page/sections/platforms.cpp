@@ -6,6 +6,15 @@
 
 namespace a2av::page {
 
+Figure differences_figure(const std::string& first, const std::string& second,
+                          std::span<const Difference> differences) {
+  Figure figure{
+      "table", "What else differs", "", {{"what", "text"}, {first, "text"}, {second, "text"}}, true};
+  for (const Difference& difference : differences)
+    figure.add({difference.what, difference.baseline, difference.other});
+  return figure;
+}
+
 void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
                     double threshold) {
   const bool of_application = baseline.first().application;
@@ -33,11 +42,7 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
                   ratio.baseline, ratio.other});
   }
   block.figures.push_back(ratios);
-  Figure differences{
-      "table", "What else differs", "", {{"what", "text"}, {first, "text"}, {second, "text"}}, true};
-  for (const Difference& difference : comparison.differences)
-    differences.add({difference.what, difference.baseline, difference.other});
-  if (!comparison.differences.empty()) block.figures.push_back(differences);
+  block.figures.push_back(differences_figure(first, second, comparison.differences));
 
   const Ratio& total = comparison.total;
   Block summary{block.title, fmt::format("Comparison of {}", comparison.of_transfer ? "transfer" : "time")};
@@ -54,6 +59,8 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
     summary.headlines[0] = {"Agreement", distance_text(comparison.agreement->value),
                             "of the application's time"};
   }
+  if (!comparison.unlike.empty())
+    summary.findings.push_back(fmt::format("It is not like for like: {}.", join(comparison.unlike, "; ")));
   for (const Difference& difference : comparison.differences)
     summary.findings.push_back(fmt::format("They also differ in {}: {} against {}.", difference.what,
                                            difference.other, difference.baseline));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/series/standing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -58,21 +59,7 @@ void add_explanation(Block& block, const Result& result) {
   for (const Outcome& part : outcomes.parts)
     parts.add({part.experiment.change, part.total.value, part.total.low, part.total.high});
   block.figures.push_back(parts);
-  if (result.hosts.size() < 2) return;
-  const std::vector<HostRates>& rates = result.explanation->rates;
-  Group hosts = whole_group(static_cast<Rank>(rates.size()));
-  std::ranges::stable_sort(hosts, {}, [&](Id host) { return std::fmax(rates[host].sent, 0); });
-  Figure links{
-      "rows",
-      "What each link delivers",
-      hosts.size() > max_curves ? "Large messages, sent. The slowest hosts." : "Large messages, sent.",
-      {{"host", "text", "label"},
-       {"sends", "rate", "value"},
-       {"receives", "rate"},
-       {"within the node", "rate"}}};
-  for (const Id host : std::span(hosts).first(std::min(hosts.size(), max_curves)))
-    links.add({result.hosts[host], rates[host].sent, rates[host].received, rates[host].on_node});
-  block.figures.push_back(links);
+  if (result.hosts.size() > 1) block.figures.push_back(rates_figure(result));
 }
 
 Figure conditions_figure(const Result& result) {
@@ -87,10 +74,13 @@ Figure launches_figure(const Platform& platform) {
   Figure figure = totals_figure(
       "Launches", "Each one's typical total, with its own 95% interval. The other figures are of the first.",
       "launch");
-  for (const Result& launch : platform.launches) {
-    const Estimate total = condition_totals(launch)[0];
-    figure.add({fmt::format("{}: {}", figure.columns[0].texts.size() + 1, launch.date), total.value,
-                total.low, total.high});
+  figure.columns.push_back({"stands out", "text", "verdict"});
+  const std::vector<Estimate> totals = platform.totals();
+  for (std::size_t i = 0; const Ratio& standing : against_the_rest(totals, usual_threshold)) {
+    figure.add({fmt::format("{}: {}", i + 1, platform.launches[i].date), totals[i].value, totals[i].low,
+                totals[i].high,
+                stands_out(standing) ? std::string(name_in(verdict_names, standing.verdict)) : ""});
+    ++i;
   }
   return figure;
 }

@@ -9,6 +9,7 @@
 #include "placement/fabric/link_table.hpp"
 #include "report/page/page.hpp"
 #include "result/result_folder.hpp"
+#include "suite/suite_results.hpp"
 
 // Each function adds to a page what one trace, result or comparison has for one section.
 
@@ -46,6 +47,23 @@ void add_replay(Page& page, const ResultInput& input);
 /// Against an application it goes into Replay, and otherwise into Platforms; its verdict into Summary.
 void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
                     double threshold);
+
+/// The page leaves it out if it has no rows.
+Figure differences_figure(const std::string& first, const std::string& second,
+                          std::span<const Difference> differences);
+
+void add_scaling(Page& page, const ScalingCurve& curve);
+Figure scaling_figure(const std::string& name);
+void add_curve(Figure& figure, const std::string& name, const ScalingCurve& curve);
+
+void add_suite(Page& page, const suite::SuiteResults& results);
+void add_suite_scaling(Page& page, std::span<const suite::SuiteResults> all);
+void add_score(Page& page, const suite::SuiteResults& baseline, const suite::SuiteResults& other,
+               double threshold);
+
+void add_link_check(Page& page, const Result& check);
+/// The result must have rates.
+Figure rates_figure(const Result& result);
 
 /// `links` may be empty.
 void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,

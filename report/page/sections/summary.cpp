@@ -1,11 +1,13 @@
 #include <algorithm>
 
+#include "analysis/series/standing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
+#include "report/text/series_text.hpp"
 
 namespace a2av::page {
 namespace {
@@ -118,8 +120,7 @@ void summarise_result(Page& page, const Platform& platform) {
   Block block{
       platform_title(platform),
       dotted({fmt::format("{} of {}", result.simulation.empty() ? "Replay" : "Simulation", result.trace_name),
-              result.simulation.empty() ? library_name(result.mpi) : result.simulation, result.cpu,
-              result.date})};
+              result.simulation.empty() ? result.library() : result.simulation, result.cpu, result.date})};
   std::vector<Estimate> totals;
   std::uint64_t samples = 0;
   const bool spent = std::ranges::all_of(
@@ -131,14 +132,23 @@ void summarise_result(Page& page, const Platform& platform) {
       if (std::ranges::count(block.warnings, warning) == 0) block.warnings.push_back(warning);
     }
   }
-  const std::string spread = totals.size() > 1 ? "geometric mean of " + count_of(totals.size(), "launch")
+  const std::vector<Ratio> standings = against_the_rest(platform.totals(), usual_threshold);
+  std::vector<Estimate> usual;
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    if (!stands_out(standings[i])) usual.push_back(totals[i]);
+  }
+  if (usual.empty()) usual = totals;
+  const std::string spread = usual.size() < totals.size() ? fmt::format("in the usual {} of {}", usual.size(),
+                                                                        count_of(totals.size(), "launch"))
+                             : totals.size() > 1 ? "geometric mean of " + count_of(totals.size(), "launch")
                              : totals[0].low < totals[0].high ? "95%: " + interval_text(totals[0])
                                                               : "";
+  block.findings = standing_findings(platform, usual_threshold);
   block.headlines = {{std::string(!result.sweep.names.empty() ? "All points"
                                   : spent                     ? "Spent"
                                                               : "Typical total") +
                           (condition_name(result, 0).empty() ? "" : ", " + condition_name(result, 0)),
-                      format_time(geometric_mean(totals)), spread},
+                      format_time(geometric_mean(usual)), spread},
                      {"Ranks", format_count(result.ranks), "on " + count_of(result.hosts.size(), "host")},
                      {"Cases", format_count(result.cases.size()), count_of(samples, "sample")}};
   if (!std::ranges::all_of(platform.launches, &Result::complete))

@@ -1,0 +1,43 @@
+#include "analysis/series/standing.hpp"
+
+namespace a2av {
+namespace {
+
+/// Whether each belongs to the bulk: within 25% of the median, or five robust deviations if that is more.
+std::vector<bool> in_the_bulk(std::span<const Estimate> figures) {
+  constexpr double deviations_per_median_distance = 1.4826;
+  std::vector<double> distances;
+  for (const Estimate& figure : figures)
+    distances.push_back(figure.value > 0 ? std::log(figure.value) : unknown);
+  const double middle = median(distances);
+  for (double& distance : distances) distance = std::abs(distance - middle);
+  const double reach = std::fmax(std::log(1.25), 5 * deviations_per_median_distance * median(distances));
+  std::vector<bool> within;
+  for (const double distance : distances) within.push_back(distance <= reach);
+  return within;
+}
+
+}  // namespace
+
+std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold) {
+  const std::vector<bool> bulk = in_the_bulk(figures);
+  std::vector<Ratio> standings;
+  for (std::size_t own = 0; own < figures.size(); ++own) {
+    const Estimate& figure = figures[own];
+    Ratio& standing = standings.emplace_back(Ratio{unknown, figure.value, {}});
+    std::vector<Estimate> rest;
+    for (std::size_t other = 0; other < figures.size(); ++other) {
+      if (other != own && bulk[other]) rest.push_back(figures[other]);
+    }
+    if (rest.size() < 2) continue;
+    standing.baseline = geometric_mean(rest);
+    const Estimate between = estimate_ratio(rest, std::vector<Estimate>{{figure.value}});
+    // It is no surer than the figure's own interval.
+    standing.ratio = {between.value, std::fmin(between.low, figure.low / standing.baseline),
+                      std::fmax(between.high, figure.high / standing.baseline)};
+    standing.verdict = verdict_of(standing.ratio, threshold);
+  }
+  return standings;
+}
+
+}  // namespace a2av

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/compare/comparison.hpp"
+
+namespace a2av {
+
+/// Each figure over the usual one of the others, with the interval in which a further launch would fall.
+/// Those far from the median are no part of the usual. With fewer than two others, nothing can be said.
+std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold);
+
+inline bool stands_out(const Ratio& standing) {
+  return standing.verdict == Verdict::slower || standing.verdict == Verdict::faster;
+}
+
+}  // namespace a2av

@@ -1,0 +1,87 @@
+#include "report/text/platform_text.hpp"
+
+#include "analysis/statistics/estimates.hpp"
+#include "base/files.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "report/text/info_text.hpp"
+#include "report/text/rates_text.hpp"
+#include "report/text/result_text.hpp"
+#include "report/text/series_text.hpp"
+
+namespace a2av {
+namespace {
+
+std::string trace_facts(const Result& result) {
+  if (result.of_links()) return {};
+  std::string text = fact_line(
+      "trace", fmt::format("{}, identity {}", result.trace_name, format_identity(result.trace_identity)));
+  const auto& source = result.source;
+  if (source && source->ranks != result.ranks)
+    text += fact_line("rescaled", fmt::format("from {}, identity {}", count_of(source->ranks, "rank"),
+                                              format_identity(source->identity)));
+  if (source && source->scale_bytes != 1)
+    text += fact_line("scaled", fmt::format("by {:g}, from identity {}", source->scale_bytes,
+                                            format_identity(source->identity)));
+  return text;
+}
+
+std::string launches_text(const Platform& platform) {
+  TextTable table({"<launch", "<date", "<job", "typical total", "95% interval", "spent", "<"});
+  const std::vector<Estimate> totals = platform.totals();
+  for (std::size_t i = 0; const Result& launch : platform.launches) {
+    table.add({file_name(launch.folder), launch.date, launch.job, format_time(totals[i].value),
+               interval_text(totals[i]), format_time(spent_under(launch, 0).time.value),
+               launch.complete ? "" : "incomplete"});
+    ++i;
+  }
+  const Estimate mean = estimate_over_launches(totals);
+  std::string text = fmt::format("{}\nTheir geometric mean: {} (95% interval: {})\n", table.text(),
+                                 format_time(mean.value), interval_text(mean));
+  for (const std::string& finding : standing_findings(platform, usual_threshold))
+    text += printable(finding) + "\n";
+  return text;
+}
+
+std::string one_platform_text(const Platform& platform) {
+  const Result& result = platform.first();
+  const bool several = platform.launches.size() > 1;
+  const std::string what = result.of_links()           ? "a check of links"
+                           : several                   ? count_of(platform.launches.size(), "launch")
+                           : result.simulation.empty() ? "a replay"
+                                                       : "a simulation";
+  std::string text = fmt::format(
+      "{}: {} on {}{}\n{}{}\n", printable(platform.name), what, count_of(result.ranks, "rank"),
+      several || result.complete ? "" : " (incomplete)", trace_facts(result), result_facts_text(result));
+  if (several) return text + launches_text(platform);
+  text += result.of_links()    ? link_check_text(result)
+          : result.explanation ? explanation_text(result)
+                               : result_text(result);
+  for (const std::string& warning : result.warnings) text += fmt::format("Note: {}.\n", printable(warning));
+  return text;
+}
+
+}  // namespace
+
+std::string result_facts_text(const Result& result) {
+  std::string text;
+  for (const auto& [name, value] :
+       {std::pair("label", result.label), std::pair("date", result.date), std::pair("job", result.job),
+        std::pair("hosts", hosts_summary(result.hosts)), std::pair("cpu", result.cpu),
+        std::pair("mpi", result.library()), std::pair("simulation", result.simulation)}) {
+    if (!value.empty()) text += fact_line(name, value);
+  }
+  for (const auto& [name, value] : result.tuning) text += fact_line("tuning", name + "=" + value);
+  return text;
+}
+
+std::string platforms_text(std::span<const Platform> platforms) {
+  const std::vector<ScalingCurve> curves = scaling_curves(platforms);
+  if (curves.size() == 1 && curves[0].points.size() == platforms.size()) return scaling_text(curves[0]);
+  std::vector<std::string> parts;
+  for (const ScalingCurve& curve : curves) parts.push_back(scaling_text(curve));
+  for (const Platform& platform : platforms) parts.push_back(one_platform_text(platform));
+  return join(parts, "\n");
+}
+
+}  // namespace a2av

@@ -1,0 +1,79 @@
+// Folders of results.
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/units.hpp"
+#include "result/result_folder.hpp"
+
+namespace a2av {
+namespace {
+
+/// Deep enough for a folder of dated suite runs, and it ends a loop of links.
+constexpr int max_depth = 6;
+
+void add_results_under(const std::string& path, int depth, std::vector<std::string>& found) {
+  if (is_result_folder(path)) return found.push_back(path);
+  if (depth == max_depth) return;
+  for (const std::string& entry : list_folder(path)) {
+    if (is_folder(entry) && !file_name(entry).starts_with('.')) add_results_under(entry, depth + 1, found);
+  }
+}
+
+}  // namespace
+
+bool same_cases(const Result& a, const Result& b) {
+  return a.trace_identity == b.trace_identity && a.ranks == b.ranks && a.conditions == b.conditions &&
+         a.mode == b.mode && a.simulation == b.simulation &&
+         std::ranges::equal(a.cases, b.cases, [](const Case& x, const Case& y) {
+           return x.pattern == y.pattern && x.condition == y.condition && x.form == y.form;
+         });
+}
+
+std::vector<std::string> find_results(const std::string& path) {
+  std::vector<std::string> found;
+  add_results_under(path, 0, found);
+  if (found.empty()) fail("{} is not a result, and holds none: there is no run.json", path);
+  return found;
+}
+
+std::vector<Platform> read_platforms_or_links(const std::string& path) {
+  return is_result_folder(path) ? std::vector<Platform>{{path, {read_result_or_links(path)}}}
+                                : read_platforms(path);
+}
+
+std::vector<Platform> read_platforms(const std::string& path) {
+  std::vector<std::string> folders = is_result_folder(path) ? std::vector{path} : list_folder(path);
+  std::erase_if(folders, [](const std::string& folder) { return !is_result_folder(folder); });
+  const bool nested = folders.empty();
+  if (nested) folders = find_results(path);
+  const auto parent_of = [](const Result& result) {
+    return result.folder.substr(0, result.folder.rfind('/'));
+  };
+
+  std::map<Rank, Platform> by_ranks;
+  for (const std::string& folder : folders) {
+    Result launch = read_result(folder);
+    Platform& platform = by_ranks[launch.ranks];
+    platform.launches.push_back(std::move(launch));
+    const Result& first = platform.first();
+    if (!same_cases(first, platform.launches.back())) {
+      fail(
+          "{} and {} are not launches of the same trace with the same options; keep each platform's launches "
+          "in a folder of their own",
+          first.folder, folder);
+    }
+    if (parent_of(first) != parent_of(platform.launches.back()))
+      fail("{} holds several platforms; name each, as in {} {}", path, parent_of(first),
+           parent_of(platform.launches.back()));
+  }
+  std::vector<Platform> platforms;
+  for (auto& [ranks, platform] : by_ranks) {
+    platform.name = by_ranks.size() == 1 ? path : fmt::format("{} on {}", path, count_of(ranks, "rank"));
+    platforms.push_back(std::move(platform));
+  }
+  return platforms;
+}
+
+}  // namespace a2av

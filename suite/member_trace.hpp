@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "suite/kit.hpp"
+
+namespace a2av::suite {
+
+/// The member, fitted to hosts that have these numbers of ranks. The same hosts give the same trace in every
+/// release, or scores would not compare.
+Trace member_trace(const Kit& kit, const Member& member, std::span<const Rank> ranks_by_host);
+
+/// The placement that it is replayed under. One that is defined on nodes needs them filled in turn.
+std::string placement_of(const Member& member);
+
+}  // namespace a2av::suite

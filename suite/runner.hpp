@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "suite/kit.hpp"
+
+namespace a2av::suite {
+
+struct RunOptions {
+  std::string output;
+  std::vector<std::string> launcher;  ///< with {ranks}, and perhaps {nodes}
+  Terms terms;                        ///< as the user gave them
+  double max_time_s = 0;
+  bool force = false;
+};
+
+struct RunOutcome {
+  std::vector<std::string> failures{};  ///< of each entry or rank count that was given up
+  std::size_t launches_left = 0;        ///< that there was no time for
+};
+
+/// Makes the launches that the output folder does not have yet.
+RunOutcome run_suite(const Kit& kit, const RunOptions& options);
+
+}  // namespace a2av::suite
