@@ -2,6 +2,7 @@
 
 install(DIRECTORY patterns scripts/slurm DESTINATION share/a2av)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME a2av)
+install(DIRECTORY results/suite-emulated-1000mbit results/suite-emulated-500mbit DESTINATION share/a2av/results)
 install(DIRECTORY docs DESTINATION share/a2av)
 install(FILES README.md DESTINATION share/a2av)
 

@@ -4,9 +4,11 @@
 
 _a2av() {
   local word=${COMP_WORDS[COMP_CWORD]} choices='' choice
-  local help=("${COMP_WORDS[0]}")
-  [[ ${COMP_WORDS[0]} == *-replay ]] || ((COMP_CWORD == 1)) || help+=("${COMP_WORDS[1]}")
-  if [[ ${COMP_WORDS[0]} != *-replay ]] && ((COMP_CWORD == 1)); then
+  local help=("${COMP_WORDS[0]}") names=1  # how many words name the command
+  [[ ${COMP_WORDS[1]:-} != suite ]] || names=2
+  [[ ${COMP_WORDS[0]} != *-replay ]] || names=0
+  help+=("${COMP_WORDS[@]:1:COMP_CWORD > names ? names : COMP_CWORD - 1}")
+  if ((COMP_CWORD <= names)); then
     choices=$("${help[@]}" --help 2>/dev/null | sed -n '/^Example/q; s/^  \([a-z]*\) .*/\1/p')
   elif [[ $word == -* ]]; then
     choices=$("${help[@]}" --help 2>/dev/null | sed -n 's/^  \(-. \[ \)\{0,1\}\(--[a-z-]*\).*/\2/p')

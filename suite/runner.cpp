@@ -24,6 +24,8 @@ namespace {
 constexpr double closing_s = 1.2;
 constexpr double least_replay_s = 0.1;
 constexpr double most_replay_s = 60;
+/// Of the time limit. It is not shared out, so that a slow launch near the end leaves none undone.
+constexpr double spare_share = 0.1;
 constexpr int tries = 2;
 
 /// What the kit fixes cannot be changed, except for more launches.
@@ -215,7 +217,8 @@ class Runner {
       if (!entries_[id].given_up) needs.push_back(entries_[id].least_s);
     }
     std::ranges::sort(needs);
-    double left = time_left() - closing_s - static_cast<double>(needs.size()) * overhead_s();
+    double left = time_left() - closing_s - spare_share * options_.max_time_s -
+                  static_cast<double>(needs.size()) * overhead_s();
     for (; needs.size() > 1 && needs.back() > left / static_cast<double>(needs.size()); needs.pop_back())
       left -= needs.back();
     return std::clamp(left / static_cast<double>(needs.size()), least_replay_s, most_replay_s);

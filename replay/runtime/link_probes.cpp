@@ -103,7 +103,12 @@ class Prober {
     std::erase_if(partners, doubtful);
     std::vector<Id> hosts;
     for (Id host = 0; host < rates_.size(); ++host) {
-      if (doubtful(host)) hosts.push_back(host);
+      // Two sound partners have shown that it is far slower. Each further one would take long.
+      const auto shown = std::ranges::count_if(long_pairs_, [&](const std::pair<Id, Id>& pair) {
+        return (sends ? pair.first : pair.second) == host &&
+               rates_[sends ? pair.second : pair.first].*theirs >= doubtful_share * usual;
+      });
+      if (doubtful(host) && shown < 2) hosts.push_back(host);
     }
     Pairs pairs;
     const std::size_t count = std::min(hosts.size(), partners.size());
@@ -159,6 +164,7 @@ class Prober {
     for (int repeat = 0; repeat < repeats; ++repeat) {
       const auto [shortest, longest] = std::ranges::minmax(time(pairs, bytes));
       if (shortest < enough_seconds && longest < ample_seconds) return false;
+      if (longest >= ample_seconds && repeat > 0) break;
     }
     return true;
   }
@@ -177,7 +183,7 @@ class Prober {
                            : rates_[from].sent,
               rate);
         if (from != to) raise(rates_[to].received, rate);
-        if (seconds[pair] < ample_seconds) again.push_back(pairs[pair]);
+        (seconds[pair] < ample_seconds ? again : long_pairs_).push_back(pairs[pair]);
       }
       pairs = std::move(again);
     }
@@ -185,6 +191,7 @@ class Prober {
 
   std::vector<std::vector<ProcessId>> members_;
   std::vector<HostRates> rates_;
+  Pairs long_pairs_;  ///< that took `ample_seconds`
   Id host_ = 0;
   std::size_t slot_ = 0;
   std::size_t link_streams_ = max_link_streams;

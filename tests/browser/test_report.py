@@ -124,6 +124,24 @@ def test_a_comparison_in_light_dark_and_print(browser):
     page.check()
 
 
+def test_two_suites_are_scored(browser):
+    results = [ROOT / f"results/suite-emulated-{rate}mbit" for rate in (1000, 500)]
+    page = Page(browser, *results, results[0] / "links/2")
+    score = json.loads(a2av("suite", "score", *results, "--json").stdout)["scores"][0]
+    assert [value.text for value in page.all("dd.value")[:2]] == ["slower", f"{score['score']:.3f}"]
+    assert [float(row["score"]) for row in page.saved(page.figure("Score per member"), "csv")] == pytest.approx(
+        [each["score"] for each in [*score["members"], score]])
+    page.check()
+
+
+def test_a_scaling_curve(browser):
+    a2av("simulate", WRF, "--ranks", "2..8", "--fabric", "star:8,rate=10Gbit/s", "--ranks-per-node", 1, "-o", "r")
+    page = Page(browser, "r")
+    assert [float(row["efficiency"]) for row in page.saved(page.figure("Efficiency"), "csv")] == pytest.approx(
+        [point["efficiency"] for point in info("r")["scaling"][0]["points"]])
+    page.check()
+
+
 def test_text_stays_text(browser):
     hostile = "=1+1</script><img src=x onerror=alert(1)><!--"
     shutil.copytree(ROOT / "results/emulated-500mbit/1", "r")

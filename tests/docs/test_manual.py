@@ -57,6 +57,8 @@ def test_links_lead_somewhere():
     "words, choices",
     [
         ("a2av c", "capture compare"),
+        ("a2av suite s", "score"),
+        ("a2av suite run --la", "--launches"),
         ("a2av place --f", "--fabric --format --force"),
         ("a2av-replay --ex", "--exchange --explain"),
         ("a2av info --o", ""),

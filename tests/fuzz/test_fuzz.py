@@ -8,6 +8,7 @@ from cli.test_collective_profiler import FILES
 from harness import BUILD, PATTERNS, ROOT, run
 
 STORED = ROOT / "tests/formats/v1"
+SUITE = ROOT / "results/suite-emulated-1000mbit"
 FABRICS = ROOT / "tests/fabrics"
 
 
@@ -45,7 +46,7 @@ SEEDS = {
         bundle({"messages.csv": "call,src,dst,bytes\n0,2,1,5\n1,0,0,1\n", "members.csv": "call,rank\n0,2\n0,1\n1,0\n"})
     ],
     "profiler": [bundle(FILES), bundle(one_call_counts())],
-    "result": [folder(STORED / "explained"), folder(STORED / "simulated")],
+    "result": [folder(STORED / "explained"), folder(STORED / "simulated"), folder(SUITE / "links/2")],
     "fabric": [
         FABRICS / "topology.conf",
         *(encoded(FABRICS / name) + bundle({"": FABRICS / "names.txt"}) for name in ("ibnetdiscover.txt", "gm.map")),
@@ -62,6 +63,7 @@ SEEDS = {
         "rank,host\n0,a\n1,a\n2,b\n3,b",
     ],
     "settings": ["# ranks: 2\nexport A='x y' C=\"${B:+$B:}z\"; D=~/a\\ b # why\nexport B\n"],
+    "suite": [PATTERNS / "suite.json", SUITE / "suite-run.json"],
     "values": ["01KiB..1MB,3", "11..4,0.5", "21e3", "350ms", "45%", "5100Gbit/s", "60-3,8", "71e9"],
 }
 

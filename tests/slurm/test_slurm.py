@@ -86,11 +86,11 @@ def test_every_program_of_a_heterogeneous_step_is_captured():
     # One time in twenty, with or without a2av, Slurm 22.05's srun hangs in its PMIx plug-in after such a step has ended.
     script = """
         (until grep -qs done out && [ -z "$(squeue -hs)" ]; do sleep 0.2; done
-         sleep 2; touch hung; kill -KILL $(pidof srun)) &
+         sleep 2; kill -KILL $(pidof srun)) &
         "$@" >out"""
     capture = [A2AV, "capture", "-o", "t.a2av", "--", "salloc", "-N", 2, "srun", *program, ":", *program]
     result = in_slurm("sh", "-c", script, "-", *capture, timeout=40, status=None)
-    assert result.returncode == 0 or Path("hung").exists(), result.stderr
+    assert Path("out").read_text() == "done\n" and info()["complete"]
     assert "a2av: warning" not in result.stderr
     assert calls_of() == FIVE_CALLS
 
@@ -145,3 +145,14 @@ def test_a_placement_file_places_the_ranks():
 def test_doctor():
     assert json.loads(in_slurm(A2AV, "doctor", "--json", "--", *srun()).stdout)["ok"]
     assert f"srun needs --mpi={mpi_plugin()}" in in_slurm(A2AV, "doctor", "--", *srun("--mpi=none"), status=1).stdout
+
+
+def test_a_kit_runs_from_its_own_batch_script():
+    members = [f"a={PATTERNS}/gpaw-4.a2av", f"b={PATTERNS}/qe-4.a2av"]
+    a2av("suite", "create", "-o", "kit", *members, "--ranks", "1,2", "--ranks-per-node", 1, "--launches", 1)
+    wait = 'sbatch "$@" && while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
+    in_slurm("sh", "-c", wait, "-", "kit/run.sbatch", "kit", "r", env={"LIMIT": "12s"})
+    assert Path("r/report.html").exists(), next(Path().glob("slurm-*.out")).read_text()
+    assert [(about["hosts"], about["job"]) for about in map(json_file, ["r/a/1/1/run.json", "r/b/2/1/run.json"])] == [
+        (["n1"], "1"), (["n1", "n2"], "1")]
+    a2av("suite", "score", "r", "r", "--suite", "kit")

@@ -33,7 +33,7 @@ void add_scaling(Page& page, const ScalingCurve& curve) {
   Figure times = scaling_figure(curve.trace);
   add_curve(times, "", curve);
   Figure efficiency{"rows",
-                    "Efficiency",
+                    "Efficiency by rank count",
                     fmt::format("{} With 95% intervals.", efficiency_note),
                     {{"ranks", "text", "label"},
                      {"efficiency", "share", "value"},

@@ -1,0 +1,62 @@
+#include <numeric>
+
+#include "base/units.hpp"
+#include "replay/output/output_folder.hpp"
+#include "suite/member_trace.hpp"
+#include "tests/unit/support.hpp"
+#include "trace/file/trace_file.hpp"
+
+using namespace a2av;
+using namespace a2av::testing;
+
+namespace {
+
+suite::Kit shipped_kit() { return suite::read_kit(SOURCE_DIR "/patterns"); }
+
+/// The most that one rank sends or receives in one call.
+Bytes largest_buffer(const Trace& trace) {
+  Bytes most = 0;
+  for (const Pattern& pattern : trace.patterns) {
+    std::vector<Bytes> sent(trace.ranks);
+    std::vector<Bytes> received(trace.ranks);
+    for (const Cell& cell : pattern.cells)
+      most = std::max({most, sent[cell.src] += cell.bytes, received[cell.dst] += cell.bytes});
+  }
+  return most;
+}
+
+}  // namespace
+
+TEST_CASE("the standard suite fits any hosts, and a laptop's memory") {
+  const suite::Kit kit = shipped_kit();
+  const std::vector<Rank> hosts =
+      GENERATE(values<std::vector<Rank>>({{1}, {2}, {3}, {1, 1, 1}, {7}, {4, 4, 1}, {6, 6, 6}, {17, 17}}));
+  for (const suite::Member& member : kit.manifest.members) {
+    INFO(member.name << " on " << hosts.size() << " hosts of " << hosts[0]);
+    const Trace trace = decode_trace(encode_trace(suite::member_trace(kit, member, hosts)), member.name);
+    CHECK(trace.ranks == std::accumulate(hosts.begin(), hosts.end(), Rank{0}));
+    CHECK(total_bytes(trace) > 0);
+    CHECK(largest_buffer(trace) <= 32 << 20);
+  }
+}
+
+// A change here needs a new version of the suite, and the old one must stay.
+TEST_CASE("version 1 of the standard suite is the same traffic in every release") {
+  const suite::Kit kit = shipped_kit();
+  REQUIRE(kit.manifest.version == 1);
+  const auto identity_on = [&](const std::vector<Rank>& hosts) {
+    std::uint64_t all = 0;
+    for (const suite::Member& member : kit.manifest.members)
+      all = 31 * all + trace_identity(suite::member_trace(kit, member, hosts));
+    return format_identity(all);
+  };
+  CHECK(identity_on({2}) == "4e142ab9a360091b");
+  CHECK(identity_on({10, 10, 10, 10}) == "33569e2339505653");
+}
+
+TEST_CASE("a default label tells folders of one name apart") {
+  for (const auto& [folder, label] :
+       {std::pair("results/old/1", "old/1"), std::pair("/scratch/new/1/", "new/1"),
+        std::pair("results/old", "old"), std::pair("./r", "r"), std::pair("r", "r")})
+    CHECK(replay::default_label(folder) == label);
+}
