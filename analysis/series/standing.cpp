@@ -17,10 +17,8 @@ std::vector<bool> in_the_bulk(std::span<const Estimate> figures) {
   return within;
 }
 
-}  // namespace
-
-std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold) {
-  const std::vector<bool> bulk = in_the_bulk(figures);
+std::vector<Ratio> against(const std::vector<bool>& bulk, std::span<const Estimate> figures,
+                           double threshold) {
   std::vector<Ratio> standings;
   for (std::size_t own = 0; own < figures.size(); ++own) {
     const Estimate& figure = figures[own];
@@ -38,6 +36,17 @@ std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double th
     standing.verdict = verdict_of(standing.ratio, threshold);
   }
   return standings;
+}
+
+}  // namespace
+
+std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold) {
+  std::vector<bool> bulk = in_the_bulk(figures);
+  for (std::size_t i = 0; const Ratio& standing : against(bulk, figures, threshold)) {
+    if (stands_out(standing)) bulk[i] = false;
+    ++i;
+  }
+  return against(bulk, figures, threshold);
 }
 
 }  // namespace a2av

@@ -8,7 +8,7 @@
 namespace a2av {
 
 /// Each figure over the usual one of the others, with the interval in which a further launch would fall.
-/// Those far from the median are no part of the usual. With fewer than two others, nothing can be said.
+/// Those that stand out, or are far from the median, are no part of the usual. It takes two others to tell.
 std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold);
 
 inline bool stands_out(const Ratio& standing) {

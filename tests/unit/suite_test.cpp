@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "analysis/series/standing.hpp"
 #include "base/units.hpp"
 #include "replay/output/output_folder.hpp"
 #include "suite/member_trace.hpp"
@@ -59,4 +60,12 @@ TEST_CASE("a default label tells folders of one name apart") {
        {std::pair("results/old/1", "old/1"), std::pair("/scratch/new/1/", "new/1"),
         std::pair("results/old", "old"), std::pair("./r", "r"), std::pair("r", "r")})
     CHECK(replay::default_label(folder) == label);
+}
+
+TEST_CASE("a result that stands out is no part of what is usual for the others") {
+  std::vector<Estimate> times;
+  for (const double each : {372, 359, 416, 654}) times.push_back({each, 0.98 * each, 1.02 * each});
+  const std::vector<Ratio> standings = against_the_rest(times, 0.05);
+  CHECK(stands_out(standings[3]));
+  CHECK(standings[2].baseline == Approx(std::sqrt(372 * 359)));
 }
