@@ -32,7 +32,7 @@ endif()
 a2av_add_preload(a2av_capture SOURCES preload/library.cpp preload/wrappers.cpp
   MODULE recorder MODULE_LIBRARIES a2av_recording WHOLE_PROGRAM ${whole_program}
   MODULE_SOURCES mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/datatypes.cpp
-    mpi/lifetime.cpp mpi/passing.cpp mpi/type_contents.cpp mpi/world_group.cpp)
+    mpi/lifetime.cpp mpi/passing.cpp mpi/topology.cpp mpi/type_contents.cpp mpi/world_group.cpp)
 
 # Open MPI 4 reads from these which variables to pass on to remote ranks; see launcher/forwarding.cpp.
 foreach(file forward.conf forward-library-path.conf)

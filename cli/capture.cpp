@@ -32,7 +32,8 @@ Usage capture_usage() {
             "where the ranks log, on a shared file system; it is kept (default: TRACE.logs, removed after a "
             "complete capture)"},
            {"keep-logs", "", "keep the default log folder too"},
-           {"collectives", "", "record MPI_Alltoall and MPI_Alltoallw in full as well"},
+           {"collectives", "",
+            "also record MPI_Alltoall, MPI_Alltoallw and the neighbourhood collectives in full"},
            {"grid", "XxY", "store the application's process grid, x fastest, for rescaling"},
            {"calls", "FIRST..LAST",
             "record only these of each rank's calls, counted from 0; either end may be left out"},

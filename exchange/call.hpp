@@ -34,6 +34,12 @@ void add_footprint(Footprint& footprint, const std::byte* buffer, std::span<cons
 /// displacements can describe them. 0 if there is none. Messages past 2 GiB must be packed.
 Bytes element_bytes(std::span<const Message> messages);
 
+/// One rank's neighbours in a graph, each list in rising order.
+struct Neighbors {
+  std::vector<Rank> destinations;
+  std::vector<Rank> sources;
+};
+
 /// One rank's part in one all-to-all call. Its messages go by peer.
 struct Call {
   Form form{};

@@ -3,8 +3,8 @@ add_library(a2av_planning STATIC
   options.cpp state_check.cpp
   experiments/condition.cpp experiments/design.cpp experiments/evened.cpp experiments/explain.cpp
   experiments/traffic_part.cpp experiments/workload.cpp
-  plan/communicators.cpp plan/laid_out.cpp plan/launch_planner.cpp plan/overlap.cpp plan/plan.cpp plan/planner.cpp
-  plan/scatter.cpp plan/states.cpp plan/surroundings.cpp
+  plan/communicators.cpp plan/graphs.cpp plan/laid_out.cpp plan/launch_planner.cpp plan/overlap.cpp plan/plan.cpp
+  plan/planner.cpp plan/scatter.cpp plan/states.cpp plan/surroundings.cpp
   runtime/payload.cpp
   sampling/case_samples.cpp sampling/draw.cpp sampling/drawn_rounds.cpp sampling/ledger.cpp sampling/sampler.cpp
   sampling/start_rule.cpp

@@ -46,8 +46,9 @@ Tuning tune(const TuneOptions& options) {
 
   Tuning tuning{options};
   tuning.of_transfer = replays.knows_transfer();
-  tuning.collectives = std::ranges::any_of(
-      trace.calls, [](const Call& call) { return call.form.collective != Collective::alltoallv; });
+  tuning.collectives = std::ranges::any_of(trace.calls, [](const Call& call) {
+    return call.form.collective != Collective::alltoallv || call.form.neighbor;
+  });
   if (trace.ranks == survey.result.ranks) tuning.cost = cost_of(trace);
   tuning.candidates = candidates_for(trace, survey, libraries);
   if (auto placement = placement_candidate(trace, survey.result, options.launcher, options.cpus_per_rank))

@@ -99,6 +99,11 @@ class RankCapture {
         "a datatype is a distributed array or has too many blocks, so it is recorded as contiguous bytes");
   }
 
+  /// Notes that a call has several messages for one neighbour. Call it from inside `locked`.
+  void leave_out_repeats() {
+    leave_out(repeats_, "a call's messages to a repeated neighbour are recorded as one, of their total size");
+  }
+
   /// Ends the log, when the rank has finalised MPI and all its sessions.
   void finish() noexcept;
   /// For MPI_Init or a session that comes later than the first: opens a finished log again.
@@ -124,6 +129,7 @@ class RankCapture {
   bool limited_ = false;
   bool foreign_ = false;
   bool indescribable_ = false;
+  bool repeats_ = false;
   std::atomic<bool> logging_ = false;
   std::atomic<bool> paused_;
   std::atomic<bool> any_started_ = false;

@@ -20,6 +20,7 @@ constexpr std::uint64_t uniform_seed = seed_of_kind(1);
 constexpr std::uint64_t site_seed = seed_of_kind(2);
 constexpr std::uint64_t datatype_seed = seed_of_kind(3);
 constexpr std::uint64_t layout_seed = seed_of_kind(5);
+constexpr std::uint64_t sparse_seed = seed_of_kind(6);
 
 std::uint32_t next_number(std::uint32_t& count) {
   if (count == UINT32_MAX) throw std::runtime_error("the log has too many distinct rows or communicators");
@@ -118,6 +119,19 @@ std::uint32_t Recorder::uniform_row(std::size_t peers, std::uint64_t bytes) {
   const std::array<std::uint64_t, 2> key{peers, bytes};
   return intern(key.data(), sizeof key, uniform_seed, rows_,
                 [&] { log_row(peers, [&](std::size_t /*peer*/) { return bytes; }); });
+}
+
+std::uint32_t Recorder::sparse_row(std::span<const PeerBytes> messages) {
+  return intern(messages.data(), messages.size_bytes(), sparse_seed, rows_, [&] {
+    begin(Record::row);
+    std::uint64_t next = 0;
+    for (const auto [peer, bytes] : messages) {
+      number(peer - next);
+      number(bytes);
+      next = peer + 1;
+    }
+    log_.append(record_);
+  });
 }
 
 std::uint32_t Recorder::datatype(const Datatype& type) {

@@ -46,6 +46,12 @@ class Recorder {
   std::uint32_t row(std::span<const long long> counts, std::uint64_t element_bytes);
   std::uint32_t row(std::span<const long> counts, std::uint64_t element_bytes);
   std::uint32_t uniform_row(std::size_t peers, std::uint64_t bytes);
+  struct PeerBytes {
+    std::uint64_t peer = 0;
+    std::uint64_t bytes = 0;
+  };
+  /// The peers rise, and no message is empty.
+  std::uint32_t sparse_row(std::span<const PeerBytes> messages);
 
   /// A derived datatype's number. It is logged unless it was seen lately.
   std::uint32_t datatype(const Datatype& type);

@@ -1,4 +1,5 @@
-// The hooks of the all-to-all family: three collectives, three modes and two widths of count.
+// The hooks of the all-to-all family: three collectives, among all ranks or among neighbours, in three modes
+// and two widths of count.
 
 #include <sys/resource.h>
 
@@ -6,7 +7,7 @@
 
 #include "capture/mpi/communicators.hpp"
 #include "capture/mpi/hooks.hpp"
-#include "capture/mpi/sides.hpp"
+#include "capture/mpi/neighbor_side.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -19,6 +20,30 @@ struct Arguments {
   MPI_Comm comm{};
   const MPI_Request* request = nullptr;
 };
+
+template <class Side>
+constexpr bool is_of_neighbors = requires(Side side) {
+  side.list;
+};
+
+/// The lengths of a call's arrays.
+struct Entries {
+  std::size_t send = 0;
+  std::size_t receive = 0;
+};
+
+/// Tells the sides of a neighbourhood collective their neighbours, if those are known.
+template <class Side>
+Entries bind(Arguments<Side>& call, const CommunicatorState& state) {
+  if constexpr (is_of_neighbors<Side>) {
+    if (!state.topology) return {};
+    call.send.list = &state.topology->destinations;
+    call.receive.list = &state.topology->sources;
+    return {call.send.list->ranks.size(), call.receive.list->ranks.size()};
+  } else {
+    return {state.members->peers(), state.members->peers()};
+  }
+}
 
 [[gnu::noinline]] long page_faults() {
   rusage usage{};
@@ -38,20 +63,20 @@ struct Sample {
 template <class Side>
 std::optional<Probed> probe(const Interception& interception, Arguments<Side> call) {
   const CommunicatorState* state = recall_state(call.comm);
-  const std::size_t peers = state == nullptr ? 0 : state->members->peers();
-  const auto is_known = [&](Side& side) {
-    return peers > 0 && side.has_arrays() && side.find_types(peers, recall_type);
+  const Entries entries = state == nullptr ? Entries{} : bind(call, *state);
+  const auto known_entries = [](Side& side, std::size_t count) {
+    return count > 0 && side.has_arrays() && side.find_types(count, recall_type) ? count : 0;
   };
-  const bool sends = !call.form.in_place && is_known(call.send);
-  const bool receives = is_known(call.receive);
+  const std::size_t sends = call.form.in_place ? 0 : known_entries(call.send, entries.send);
+  const std::size_t receives = known_entries(call.receive, entries.receive);
   std::uint64_t kind = bits_of(interception.caller.stack) ^ bits_of(interception.caller.resume) << 16;
-  for (std::size_t peer = 0; peer < peers; ++peer) {
-    kind = (kind + (sends ? call.send.message(peer).bytes() : 0)) * 0x9E3779B97F4A7C15;
-    kind = (kind ^ kind >> 32) + (receives ? call.receive.message(peer).bytes() : 0);
+  for (std::size_t i = 0; i < std::max(entries.send, entries.receive); ++i) {
+    kind = (kind + (i < sends ? call.send.message(i).bytes() : 0)) * 0x9E3779B97F4A7C15;
+    kind = (kind ^ kind >> 32) + (i < receives ? call.receive.message(i).bytes() : 0);
   }
   const auto describe = [&](Footprints& footprints) {
-    if (sends) add_footprint(call.send, peers, footprints.send);
-    if (receives) add_footprint(call.receive, peers, footprints.receive);
+    add_footprint(call.send, sends, footprints.send);
+    add_footprint(call.receive, receives, footprints.receive);
   };
   return rank_capture->prober().probe(kind, std::cref(describe));
 }
@@ -96,14 +121,14 @@ template <class Side>
 }
 
 template <class Side>
-[[gnu::noinline]] OpenCall open_call(const Arguments<Side>& call, std::size_t peers,
+[[gnu::noinline]] OpenCall open_call(const Arguments<Side>& call, Entries entries,
                                      const rank_log::CallRecord& record, const Sample* sample) {
   OpenCall open{record, true};
   if (sample != nullptr && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
   if (call.form.mode != Mode::persistent) return open;
   auto footprints = std::make_shared<Footprints>();
-  if (!call.form.in_place) add_footprint(call.send, peers, footprints->send);
-  add_footprint(call.receive, peers, footprints->receive);
+  if (!call.form.in_place) add_footprint(call.send, entries.send, footprints->send);
+  add_footprint(call.receive, entries.receive, footprints->receive);
   open.footprints = std::move(footprints);
   return open;
 }
@@ -123,9 +148,10 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
   if (sample != nullptr) end_sample(*sample, send_moved, receive_moved, record);
   CommunicatorState& state = state_of(call.comm);
   const Members& members = *state.members;
-  const std::size_t peers = members.peers();
-  call.receive.find_types(peers, learn_type);
-  if (!in_place) call.send.find_types(peers, learn_type);
+  if (is_of_neighbors<Side> && !state.topology) state.topology = topology_of(call.comm);
+  const Entries entries = bind(call, state);
+  call.receive.find_types(entries.receive, learn_type);
+  if (!in_place) call.send.find_types(entries.send, learn_type);
 
   rank_capture->locked([&](Recorder& recorder, Requests& requests) {
     if (members.foreign) [[unlikely]]
@@ -140,18 +166,18 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
     }
     record.channel = channel_of(state, recorder);
     if (persistent) record.channel = recorder.request(record.channel, state.requests++);
-    const auto log_side = [&](const Side& side) {
+    const auto log_side = [&](const Side& side, std::size_t peers) {
       const std::uint32_t row = side.row(recorder, peers);
       if (side.described()) [[likely]]
         return std::pair(row, side.layout(recorder, peers, row));
       rank_capture->leave_out_datatype();
       return std::pair(row, std::uint32_t{0});
     };
-    const auto received = log_side(call.receive);
+    const auto received = log_side(call.receive, entries.receive);
     std::tie(record.receive_row, record.receive_layout) = received;
-    std::tie(record.send_row, record.send_layout) = in_place ? received : log_side(call.send);
+    std::tie(record.send_row, record.send_layout) = in_place ? received : log_side(call.send, entries.send);
     if (call.form.mode != Mode::blocking)
-      return keep_open(requests, call.request, open_call(call, peers, record, sample));
+      return keep_open(requests, call.request, open_call(call, entries, record, sample));
     if (sample != nullptr && sample->found) recorder.state(*sample->found);
     recorder.call(record);
   });
@@ -161,7 +187,9 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
 [[gnu::noinline]] void record_tally(rank_log::CallRecord& record, MPI_Comm comm, const MPI_Request* request) {
   const Form form = record.form;
   CommunicatorState* state =
-      form.collective == Collective::alltoall && form.mode == Mode::blocking ? &state_of(comm) : nullptr;
+      form.collective == Collective::alltoall && form.mode == Mode::blocking && !form.neighbor
+          ? &state_of(comm)
+          : nullptr;
   const bool numbered = state != nullptr && !state->members->foreign;
   rank_capture->locked([&](Recorder& recorder, Requests& requests) {
     if (numbered) record.sequence = state->tallied++;
@@ -176,14 +204,14 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
 template <class Count, class Side, class... Tail>
 Arguments<Side> arguments_of(Collective collective, Side send, Side receive, MPI_Comm comm, Tail... tail) {
   const Form form{collective, static_cast<Mode>(sizeof...(Tail)),
-                  send.buffer == MPI_IN_PLACE,  // NOLINT(*-int-to-ptr)
-                  sizeof(Count) > sizeof(int)};
+                  !is_of_neighbors<Side> && send.buffer == MPI_IN_PLACE,  // NOLINT(*-int-to-ptr)
+                  sizeof(Count) > sizeof(int), is_of_neighbors<Side>};
   return {form, std::move(send), std::move(receive), comm,
           std::get<sizeof...(Tail)>(std::tuple(nullptr, tail...))};
 }
 
 bool is_in_full(Form form) {
-  return form.collective == Collective::alltoallv || rank_capture->settings().collectives;
+  return (form.collective == Collective::alltoallv && !form.neighbor) || rank_capture->settings().collectives;
 }
 bool can_be_sampled(Form form) { return is_in_full(form) && form.mode != Mode::persistent; }
 
@@ -231,84 +259,118 @@ int observe(const Interception& interception, const Arguments<Side>& call, Real 
 template <class Count>
 using OffsetOf = std::conditional_t<std::is_same_v<Count, int>, int, MPI_Aint>;
 
-template <class Count, class... Tail>
+enum class Among { all, neighbors };
+
+template <Among Peers, class Inner>
+using SideAmong = std::conditional_t<Peers == Among::all, Inner, NeighborSide<Inner>>;
+
+/// MPI_Neighbor_alltoallw has wide displacements even with `int` counts.
+template <Among Peers, class Count>
+using TypedOffsetOf = std::conditional_t<Peers == Among::all, OffsetOf<Count>, MPI_Aint>;
+
+template <Among Peers, class Count, class... Tail>
 int alltoallv(const Interception& interception, const void* send, const Count* send_counts,
               const OffsetOf<Count>* send_offsets, MPI_Datatype send_type, void* receive,
               const Count* receive_counts, const OffsetOf<Count>* receive_offsets, MPI_Datatype receive_type,
               MPI_Comm comm, Tail... tail) {
-  using Side = VectorSide<Count, OffsetOf<Count>>;
+  using Inner = VectorSide<Count, OffsetOf<Count>>;
+  using Side = SideAmong<Peers, Inner>;
   return observe(
       interception,
-      arguments_of<Count>(Collective::alltoallv, Side{send, send_counts, send_offsets, send_type},
-                          Side{receive, receive_counts, receive_offsets, receive_type}, comm, tail...),
+      arguments_of<Count>(Collective::alltoallv, Side{Inner{send, send_counts, send_offsets, send_type}},
+                          Side{Inner{receive, receive_counts, receive_offsets, receive_type}}, comm, tail...),
       [=, &interception] {
         return call_next(interception, send, send_counts, send_offsets, send_type, receive, receive_counts,
                          receive_offsets, receive_type, comm, tail...);
       });
 }
 
-template <class Count, class... Tail>
+template <Among Peers, class Count, class... Tail>
 int alltoall(const Interception& interception, const void* send, Count send_count, MPI_Datatype send_type,
              void* receive, Count receive_count, MPI_Datatype receive_type, MPI_Comm comm, Tail... tail) {
-  using Side = UniformSide<Count>;
+  using Inner = UniformSide<Count>;
+  using Side = SideAmong<Peers, Inner>;
   return observe(interception,
-                 arguments_of<Count>(Collective::alltoall, Side{send, send_count, send_type},
-                                     Side{receive, receive_count, receive_type}, comm, tail...),
+                 arguments_of<Count>(Collective::alltoall, Side{Inner{send, send_count, send_type}},
+                                     Side{Inner{receive, receive_count, receive_type}}, comm, tail...),
                  [=, &interception] {
                    return call_next(interception, send, send_count, send_type, receive, receive_count,
                                     receive_type, comm, tail...);
                  });
 }
 
-template <class Count, class... Tail>
+template <Among Peers, class Count, class... Tail>
 int alltoallw(const Interception& interception, const void* send, const Count* send_counts,
-              const OffsetOf<Count>* send_offsets, const MPI_Datatype* send_types, void* receive,
-              const Count* receive_counts, const OffsetOf<Count>* receive_offsets,
+              const TypedOffsetOf<Peers, Count>* send_offsets, const MPI_Datatype* send_types, void* receive,
+              const Count* receive_counts, const TypedOffsetOf<Peers, Count>* receive_offsets,
               const MPI_Datatype* receive_types, MPI_Comm comm, Tail... tail) {
-  using Side = TypedSide<Count, OffsetOf<Count>>;
-  return observe(
-      interception,
-      arguments_of<Count>(Collective::alltoallw, Side{send, send_counts, send_offsets, send_types},
-                          Side{receive, receive_counts, receive_offsets, receive_types}, comm, tail...),
-      [=, &interception] {
-        return call_next(interception, send, send_counts, send_offsets, send_types, receive, receive_counts,
-                         receive_offsets, receive_types, comm, tail...);
-      });
+  using Inner = TypedSide<Count, TypedOffsetOf<Peers, Count>>;
+  using Side = SideAmong<Peers, Inner>;
+  return observe(interception,
+                 arguments_of<Count>(
+                     Collective::alltoallw, Side{Inner{send, send_counts, send_offsets, send_types}},
+                     Side{Inner{receive, receive_counts, receive_offsets, receive_types}}, comm, tail...),
+                 [=, &interception] {
+                   return call_next(interception, send, send_counts, send_offsets, send_types, receive,
+                                    receive_counts, receive_offsets, receive_types, comm, tail...);
+                 });
 }
 
 /// The commonest call is compiled as one function.
 template <class... Args>
 [[gnu::flatten, gnu::hot]] int plain_alltoallv(const Interception& interception, Args... args) {
-  return alltoallv<int>(interception, args...);
+  return alltoallv<Among::all, int>(interception, args...);
 }
 
 }  // namespace
 
 std::span<const Hook> collective_hooks() {
+  using enum Among;
   using Request = MPI_Request*;
   static const auto hooks = std::to_array<Hook>({
       {"MPI_Alltoallv", plain_alltoallv<const void*, const int*, const int*, MPI_Datatype, void*, const int*,
                                         const int*, MPI_Datatype, MPI_Comm>},
-      {"MPI_Alltoallv_c", alltoallv<MPI_Count>},
-      {"MPI_Ialltoallv", alltoallv<int, Request>},
-      {"MPI_Ialltoallv_c", alltoallv<MPI_Count, Request>},
-      {"MPI_Alltoallv_init", alltoallv<int, MPI_Info, Request>},
-      {"MPIX_Alltoallv_init", alltoallv<int, MPI_Info, Request>},
-      {"MPI_Alltoallv_init_c", alltoallv<MPI_Count, MPI_Info, Request>},
-      {"MPI_Alltoall", alltoall<int>},
-      {"MPI_Alltoall_c", alltoall<MPI_Count>},
-      {"MPI_Ialltoall", alltoall<int, Request>},
-      {"MPI_Ialltoall_c", alltoall<MPI_Count, Request>},
-      {"MPI_Alltoall_init", alltoall<int, MPI_Info, Request>},
-      {"MPIX_Alltoall_init", alltoall<int, MPI_Info, Request>},
-      {"MPI_Alltoall_init_c", alltoall<MPI_Count, MPI_Info, Request>},
-      {"MPI_Alltoallw", alltoallw<int>},
-      {"MPI_Alltoallw_c", alltoallw<MPI_Count>},
-      {"MPI_Ialltoallw", alltoallw<int, Request>},
-      {"MPI_Ialltoallw_c", alltoallw<MPI_Count, Request>},
-      {"MPI_Alltoallw_init", alltoallw<int, MPI_Info, Request>},
-      {"MPIX_Alltoallw_init", alltoallw<int, MPI_Info, Request>},
-      {"MPI_Alltoallw_init_c", alltoallw<MPI_Count, MPI_Info, Request>},
+      {"MPI_Alltoallv_c", alltoallv<all, MPI_Count>},
+      {"MPI_Ialltoallv", alltoallv<all, int, Request>},
+      {"MPI_Ialltoallv_c", alltoallv<all, MPI_Count, Request>},
+      {"MPI_Alltoallv_init", alltoallv<all, int, MPI_Info, Request>},
+      {"MPIX_Alltoallv_init", alltoallv<all, int, MPI_Info, Request>},
+      {"MPI_Alltoallv_init_c", alltoallv<all, MPI_Count, MPI_Info, Request>},
+      {"MPI_Alltoall", alltoall<all, int>},
+      {"MPI_Alltoall_c", alltoall<all, MPI_Count>},
+      {"MPI_Ialltoall", alltoall<all, int, Request>},
+      {"MPI_Ialltoall_c", alltoall<all, MPI_Count, Request>},
+      {"MPI_Alltoall_init", alltoall<all, int, MPI_Info, Request>},
+      {"MPIX_Alltoall_init", alltoall<all, int, MPI_Info, Request>},
+      {"MPI_Alltoall_init_c", alltoall<all, MPI_Count, MPI_Info, Request>},
+      {"MPI_Alltoallw", alltoallw<all, int>},
+      {"MPI_Alltoallw_c", alltoallw<all, MPI_Count>},
+      {"MPI_Ialltoallw", alltoallw<all, int, Request>},
+      {"MPI_Ialltoallw_c", alltoallw<all, MPI_Count, Request>},
+      {"MPI_Alltoallw_init", alltoallw<all, int, MPI_Info, Request>},
+      {"MPIX_Alltoallw_init", alltoallw<all, int, MPI_Info, Request>},
+      {"MPI_Alltoallw_init_c", alltoallw<all, MPI_Count, MPI_Info, Request>},
+      {"MPI_Neighbor_alltoallv", alltoallv<neighbors, int>},
+      {"MPI_Neighbor_alltoallv_c", alltoallv<neighbors, MPI_Count>},
+      {"MPI_Ineighbor_alltoallv", alltoallv<neighbors, int, Request>},
+      {"MPI_Ineighbor_alltoallv_c", alltoallv<neighbors, MPI_Count, Request>},
+      {"MPI_Neighbor_alltoallv_init", alltoallv<neighbors, int, MPI_Info, Request>},
+      {"MPIX_Neighbor_alltoallv_init", alltoallv<neighbors, int, MPI_Info, Request>},
+      {"MPI_Neighbor_alltoallv_init_c", alltoallv<neighbors, MPI_Count, MPI_Info, Request>},
+      {"MPI_Neighbor_alltoall", alltoall<neighbors, int>},
+      {"MPI_Neighbor_alltoall_c", alltoall<neighbors, MPI_Count>},
+      {"MPI_Ineighbor_alltoall", alltoall<neighbors, int, Request>},
+      {"MPI_Ineighbor_alltoall_c", alltoall<neighbors, MPI_Count, Request>},
+      {"MPI_Neighbor_alltoall_init", alltoall<neighbors, int, MPI_Info, Request>},
+      {"MPIX_Neighbor_alltoall_init", alltoall<neighbors, int, MPI_Info, Request>},
+      {"MPI_Neighbor_alltoall_init_c", alltoall<neighbors, MPI_Count, MPI_Info, Request>},
+      {"MPI_Neighbor_alltoallw", alltoallw<neighbors, int>},
+      {"MPI_Neighbor_alltoallw_c", alltoallw<neighbors, MPI_Count>},
+      {"MPI_Ineighbor_alltoallw", alltoallw<neighbors, int, Request>},
+      {"MPI_Ineighbor_alltoallw_c", alltoallw<neighbors, MPI_Count, Request>},
+      {"MPI_Neighbor_alltoallw_init", alltoallw<neighbors, int, MPI_Info, Request>},
+      {"MPIX_Neighbor_alltoallw_init", alltoallw<neighbors, int, MPI_Info, Request>},
+      {"MPI_Neighbor_alltoallw_init_c", alltoallw<neighbors, MPI_Count, MPI_Info, Request>},
   });
   return hooks;
 }

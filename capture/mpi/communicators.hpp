@@ -8,6 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "capture/mpi/topology.hpp"
+
 namespace a2av::capture {
 
 struct Members {
@@ -32,6 +34,7 @@ struct CommunicatorState {
   std::uint64_t calls = 0;
   std::uint64_t tallied = 0;
   std::uint64_t requests = 0;
+  std::optional<Topology> topology{};  ///< from its first neighbourhood collective that is recorded in full
 };
 
 /// Call it whenever MPI comes into use: a keyval ends with the last session.

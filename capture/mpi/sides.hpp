@@ -11,9 +11,8 @@
 // One direction of a call, as its arguments give it. Each kind of side has:
 //
 //   has_arrays()         whether none of them is null
-//   find_types(n, find)  looks up its datatypes, and says whether all were found. One is looked at only if it
-//   is
-//                        used: MPICH accepts any handle beside a count of 0.
+//   find_types(n, find)  looks up its datatypes, and says whether all were found. It looks only at those
+//                        that are used: MPICH accepts any handle beside a count of 0.
 //   message(peer)        then, that peer's message
 //   row(), layout()      then, under the log's lock, their numbers in the log
 
@@ -44,6 +43,21 @@ template <class Side>
           {peer, static_cast<std::int64_t>(message.offset), logged_shape(recorder, *message.type)});
   }
   return layout;
+}
+
+/// Its number in the log, or 0 if it is packed. `bytes_of(i)` is the size of its ith message.
+template <class BytesOf>
+std::uint32_t logged_layout(Recorder& recorder, const BufferLayout& whole, BytesOf bytes_of) {
+  std::vector<std::uint64_t> key;
+  bool packed = true;
+  std::uint64_t end = whole.empty() ? 0 : static_cast<std::uint64_t>(whole[0].offset);
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    const auto [peer, offset, datatype] = whole[i];
+    key.insert(key.end(), {std::uint64_t{peer} << 32 | datatype, static_cast<std::uint64_t>(offset)});
+    packed = packed && datatype == no_id && static_cast<std::uint64_t>(offset) == end;
+    end += bytes_of(i);
+  }
+  return packed ? 0 : recorder.layout(std::as_bytes(std::span(key)), 1 << 4, [&] { return whole; });
 }
 
 template <class Count, class Offset>
@@ -149,15 +163,7 @@ struct TypedSide {
   }
   std::uint32_t layout(Recorder& recorder, std::size_t peers, std::uint32_t /*own_row*/) const {
     const BufferLayout whole = layout_of(*this, recorder, peers);
-    std::vector<std::uint64_t> key;
-    bool packed = true;
-    std::uint64_t end = whole.empty() ? 0 : static_cast<std::uint64_t>(whole[0].offset);
-    for (const auto [peer, offset, datatype] : whole) {
-      key.insert(key.end(), {std::uint64_t{peer} << 32 | datatype, static_cast<std::uint64_t>(offset)});
-      packed = packed && datatype == no_id && static_cast<std::uint64_t>(offset) == end;
-      end += message(peer).bytes();
-    }
-    return packed ? 0 : recorder.layout(std::as_bytes(std::span(key)), 1 << 4, [&] { return whole; });
+    return logged_layout(recorder, whole, [&](std::size_t i) { return message(whole[i].peer).bytes(); });
   }
 };
 

@@ -32,6 +32,18 @@
   X(MPIX_Alltoallv_init, 11, other)  X(MPIX_Alltoall_init, 9, other)                               \
   X(MPIX_Alltoallw_init, 11, other)                                                                \
                                                                                                    \
+  X(MPI_Neighbor_alltoallv, 9, other)            X(MPI_Neighbor_alltoallv_c, 9, other)             \
+  X(MPI_Ineighbor_alltoallv, 10, other)          X(MPI_Ineighbor_alltoallv_c, 10, other)           \
+  X(MPI_Neighbor_alltoallv_init, 11, other)      X(MPI_Neighbor_alltoallv_init_c, 11, other)       \
+  X(MPI_Neighbor_alltoall, 7, other)             X(MPI_Neighbor_alltoall_c, 7, other)              \
+  X(MPI_Ineighbor_alltoall, 8, other)            X(MPI_Ineighbor_alltoall_c, 8, other)             \
+  X(MPI_Neighbor_alltoall_init, 9, other)        X(MPI_Neighbor_alltoall_init_c, 9, other)         \
+  X(MPI_Neighbor_alltoallw, 9, other)            X(MPI_Neighbor_alltoallw_c, 9, other)             \
+  X(MPI_Ineighbor_alltoallw, 10, other)          X(MPI_Ineighbor_alltoallw_c, 10, other)           \
+  X(MPI_Neighbor_alltoallw_init, 11, other)      X(MPI_Neighbor_alltoallw_init_c, 11, other)       \
+  X(MPIX_Neighbor_alltoallv_init, 11, other)     X(MPIX_Neighbor_alltoall_init, 9, other)          \
+  X(MPIX_Neighbor_alltoallw_init, 11, other)                                                       \
+                                                                                                   \
   X(MPI_Start, 1, other)     X(MPI_Startall, 2, other)  X(MPI_Request_free, 1, other)              \
   X(MPI_Wait, 2, other)      X(MPI_Test, 3, other)      X(MPI_Request_get_status, 3, other)        \
   X(MPI_Waitall, 3, other)   X(MPI_Testall, 4, other)   X(MPI_Request_get_status_all, 4, other)    \

@@ -4,6 +4,25 @@
 
 namespace a2av::exchange {
 
+#ifdef A2AV_SIMULATED
+OwnedComm make_graph(MPI_Comm /*comm*/, const Neighbors& /*neighbors*/) { return {}; }
+#else
+OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors) {
+  std::vector<int> to(neighbors.destinations.begin(), neighbors.destinations.end());
+  std::vector<int> from(neighbors.sources.begin(), neighbors.sources.end());
+  const auto out = static_cast<int>(to.size());
+  const auto in = static_cast<int>(from.size());
+  // Libraries refuse a null array even for no neighbours.
+  to.push_back(0);
+  from.push_back(0);
+  const std::vector<int> weights(std::max(to.size(), from.size()), 1);
+  MPI_Comm graph = MPI_COMM_NULL;
+  MPI_Dist_graph_create_adjacent(comm, in, from.data(), weights.data(), out, to.data(), weights.data(),
+                                 MPI_INFO_NULL, 0, &graph);
+  return OwnedComm(graph);
+}
+#endif
+
 Communicator::Communicator(OwnedComm flat, Rank first_side, std::uint64_t node)
     : flat_(std::move(flat)), node_(node) {
   int own = 0;
@@ -21,6 +40,11 @@ Communicator::Communicator(OwnedComm flat, Rank first_side, std::uint64_t node)
   const OwnedComm side(comm);
   MPI_Intercomm_create(side.get(), 0, flat_.get(), static_cast<int>(first_peer_), 1, &comm);
   inter_ = OwnedComm(comm);
+}
+
+void Communicator::add_graph(Neighbors neighbors) {
+  graph_ = make_graph(flat_.get(), neighbors);
+  neighbors_ = std::move(neighbors);
 }
 
 void Communicator::find_leaders() {

@@ -3,10 +3,14 @@
 #include <map>
 #include <vector>
 
+#include "exchange/call.hpp"
 #include "exchange/mpi/owned.hpp"
 #include "exchange/schedule.hpp"
 
 namespace a2av::exchange {
+
+/// Collective: a communicator with the ranks of `comm` and that topology.
+OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors);
 
 /// A communicator that exchanges run on, one at a time, with what they keep for it.
 class Communicator {
@@ -25,6 +29,11 @@ class Communicator {
   /// Collective: from now on, `members` has the leaders.
   void find_leaders();
 
+  /// Collective: gives it the topology that neighbourhood collectives need.
+  void add_graph(Neighbors neighbors);
+  [[nodiscard]] MPI_Comm graph() const { return graph_.get(); }
+  [[nodiscard]] const Neighbors& neighbors() const { return neighbors_; }
+
   std::map<int, OwnedComm> by_algorithm;
   std::vector<std::byte> scratch;
   std::vector<std::byte> packed;  ///< the messages of derived datatypes, for exchanges that cannot take those
@@ -32,6 +41,8 @@ class Communicator {
  private:
   OwnedComm flat_;
   OwnedComm inter_;
+  OwnedComm graph_;
+  Neighbors neighbors_;
   std::uint64_t node_;
   Rank own_ = 0;
   Rank size_ = 0;

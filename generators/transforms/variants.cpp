@@ -56,7 +56,8 @@ void fit_forms(Trace& trace) {
     const Pattern& pattern = trace.patterns[kind.pattern];
     Form form = kind.form;
     form.in_place = form.in_place && kind.first_side == 0 && pattern.cells == transposed(pattern.cells);
-    if (form.collective == Collective::alltoall &&
+    // Whether a neighbourhood collective is uniform depends on its graph, which the replay works out.
+    if (form.collective == Collective::alltoall && !form.neighbor &&
         !is_uniform(pattern.cells, trace.group_of(pattern).size(), kind.first_side)) {
       form.collective = Collective::alltoallv;
     }

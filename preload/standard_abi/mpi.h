@@ -47,6 +47,8 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_COMBINER_STRUCT 110
 #define MPI_COMBINER_SUBARRAY 111
 #define MPI_COMBINER_RESIZED 116
+#define MPI_CART 211
+#define MPI_GRAPH 212
 #define MPI_SUCCESS 0
 #define MPI_ERR_NO_MEM 39
 #define MPI_PROC_NULL (-3)
@@ -61,6 +63,8 @@ extern "C" {
 int PMPI_Allgather(const void*, int, MPI_Datatype, void*, int, MPI_Datatype, MPI_Comm);
 int PMPI_Allreduce(const void*, void*, int, MPI_Datatype, MPI_Op, MPI_Comm);
 int PMPI_Bcast(void*, int, MPI_Datatype, int, MPI_Comm);
+int PMPI_Cart_shift(MPI_Comm, int, int, int*, int*);
+int PMPI_Cartdim_get(MPI_Comm, int*);
 int PMPI_Comm_call_errhandler(MPI_Comm, int);
 int PMPI_Comm_create(MPI_Comm, MPI_Group, MPI_Comm*);
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function*, MPI_Comm_delete_attr_function*, int*, void*);
@@ -74,7 +78,11 @@ int PMPI_Comm_set_attr(MPI_Comm, int, void*);
 int PMPI_Comm_set_errhandler(MPI_Comm, MPI_Errhandler);
 int PMPI_Comm_size(MPI_Comm, int*);
 int PMPI_Comm_test_inter(MPI_Comm, int*);
+int PMPI_Dist_graph_neighbors(MPI_Comm, int, int*, int*, int, int*, int*);
+int PMPI_Dist_graph_neighbors_count(MPI_Comm, int*, int*, int*);
 int PMPI_Get_library_version(char*, int*);
+int PMPI_Graph_neighbors(MPI_Comm, int, int, int*);
+int PMPI_Graph_neighbors_count(MPI_Comm, int, int*);
 int PMPI_Group_difference(MPI_Group, MPI_Group, MPI_Group*);
 int PMPI_Group_free(MPI_Group*);
 int PMPI_Group_rank(MPI_Group, int*);
@@ -89,6 +97,7 @@ int PMPI_Query_thread(int*);
 int PMPI_Recv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status*);
 int PMPI_Request_get_status(MPI_Request, int*, MPI_Status*);
 int PMPI_Send(const void*, int, MPI_Datatype, int, int, MPI_Comm);
+int PMPI_Topo_test(MPI_Comm, int*);
 int PMPI_Type_create_keyval(MPI_Type_copy_attr_function*, MPI_Type_delete_attr_function*, int*, void*);
 int PMPI_Type_free(MPI_Datatype*);
 int PMPI_Type_get_contents(MPI_Datatype, int, int, int, int*, MPI_Aint*, MPI_Datatype*);

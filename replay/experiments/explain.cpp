@@ -189,7 +189,7 @@ class Experiments {
     for (Id id = 0; id < trace_.calls.size(); ++id) {
       if (overlaps[epochs[id]] != Overlap::none) continue;
       const Call& call = trace_.calls[id];
-      const bool alltoallv = call.form.collective == Collective::alltoallv;
+      const bool alltoallv = call.form.collective == Collective::alltoallv && !call.form.neighbor;
       for (const exchange::Method method : {direct, neighborhood, forwarding}) same.erase(method);
       if (!alltoallv || call.form.mode != Mode::nonblocking) same.erase(nonblocking);
       if (alltoallv && call.form.mode == Mode::blocking && !call.form.in_place &&

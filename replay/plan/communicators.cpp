@@ -13,13 +13,17 @@ namespace {
 /// Bounds the memory that set-up exchanges hold in a trace of very many patterns.
 constexpr Id max_kept_exchanges = 128;
 
-std::uint64_t class_of(const Communicator& communicator) {
-  return std::uint64_t{communicator.group} << 32 | communicator.first_side;
+/// An intercommunicator has no graph, so one number serves for both.
+std::uint64_t class_of(const Trace& trace, const Graphs& graphs, Id id) {
+  const Communicator& communicator = trace.communicators[id];
+  const Id graph = graphs.of_communicator[id];
+  return std::uint64_t{communicator.group} << 32 |
+         (graph == no_id ? communicator.first_side : max_ranks + graph);
 }
 
 /// Per call, the stretch for which its communicator must stay one and the same. That is an epoch, or its
 /// whole life if a persistent request is bound to it. Those that never overlap anything can all stay on one.
-std::vector<Id> tenancies(const Trace& trace, std::span<const Id> epochs) {
+std::vector<Id> tenancies(const Trace& trace, const Graphs& graphs, std::span<const Id> epochs) {
   struct Use {
     bool overlaps = false;
     bool persistent = false;
@@ -38,7 +42,7 @@ std::vector<Id> tenancies(const Trace& trace, std::span<const Id> epochs) {
   Id count = 0;
   for (Id call = 0; call < epochs.size(); ++call) {
     const Id id = trace.calls[call].communicator;
-    Use& use = uses[id].overlaps ? uses[id] : quiet[class_of(trace.communicators[id])];
+    Use& use = uses[id].overlaps ? uses[id] : quiet[class_of(trace, graphs, id)];
     if (use.tenancy == no_id || (use.overlaps && !use.persistent && use.epoch != epochs[call]))
       use.tenancy = count++;
     use.epoch = epochs[call];
@@ -50,9 +54,9 @@ std::vector<Id> tenancies(const Trace& trace, std::span<const Id> epochs) {
 void count_per_rank(const Trace& trace, SharedCommunicators& shared) {
   std::vector<std::size_t> of_group(trace.groups.size());
   std::vector<std::size_t> handles_of_group(trace.groups.size());
-  for (const auto& [members, split] : shared.built) {
+  for (const auto& [members, graph, split] : shared.built) {
     ++of_group[members.group];
-    handles_of_group[members.group] += members.first_side == 0 ? 1 : 2;
+    handles_of_group[members.group] += members.first_side == 0 && graph == no_id ? 1 : 2;
   }
   std::vector<std::size_t> communicators(trace.ranks);
   std::vector<std::size_t> handles(trace.ranks);
@@ -67,14 +71,15 @@ void count_per_rank(const Trace& trace, SharedCommunicators& shared) {
   shared.busiest_rank = static_cast<Rank>(std::ranges::max_element(communicators) - communicators.begin());
   shared.most = communicators[shared.busiest_rank];
   shared.most_handles = std::ranges::max(handles);
-  shared.for_overlaps = groups[shared.busiest_rank] <= max_communicators;
+  shared.for_overlaps =
+      std::max(groups[shared.busiest_rank], shared.graphs.edges.size()) <= max_communicators;
 }
 
 /// Each goes into the first split in which all its ranks are free.
 void assign_splits(const Trace& trace, SharedCommunicators& shared) {
   std::vector<std::vector<bool>> taken;  // per split, then per rank
   std::vector<Id> first_to_try(trace.groups.size());
-  for (auto& [members, split] : shared.built) {
+  for (auto& [members, graph, split] : shared.built) {
     const Group& ranks = trace.groups[members.group];
     Id next = first_to_try[members.group];
     while (next < taken.size() &&
@@ -91,12 +96,14 @@ void assign_splits(const Trace& trace, SharedCommunicators& shared) {
 }  // namespace
 
 SharedCommunicators share_communicators(const Trace& trace, std::span<const Id> epochs) {
+  SharedCommunicators shared{{}, {}, graphs_of(trace)};
   std::vector<std::uint64_t> classes;
-  for (const Call& call : trace.calls) classes.push_back(class_of(trace.communicators[call.communicator]));
-  SharedCommunicators shared{share_resources(tenancies(trace, epochs), classes, epochs), {}};
+  for (const Call& call : trace.calls) classes.push_back(class_of(trace, shared.graphs, call.communicator));
+  shared.of_call = share_resources(tenancies(trace, shared.graphs, epochs), classes, epochs);
   for (Id call = 0; call < trace.calls.size(); ++call) {
+    const Id id = trace.calls[call].communicator;
     if (shared.of_call[call] == shared.built.size())
-      shared.built.push_back({trace.communicators[trace.calls[call].communicator]});
+      shared.built.push_back({trace.communicators[id], shared.graphs.of_communicator[id]});
   }
   count_per_rank(trace, shared);
   exchanges_to_keep(shared, 1, false);
@@ -111,7 +118,7 @@ Id exchanges_to_keep(const SharedCommunicators& shared, std::size_t copies, bool
         shared.most <= max_communicators ? "measure fewer placements at once, or leave out --explain"
         : shared.for_overlaps
             ? "their calls overlap, so use --mode patterns"
-            : "each has other members, so keep the heaviest patterns with `a2av derive --top`";
+            : "each has other members or neighbours, so keep the heaviest patterns with `a2av derive --top`";
     fail("rank {} needs {} at once, and the limit is {}; {}", shared.busiest_rank,
          count_of(communicators, "communicator"), max_communicators, remedy);
   }

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "replay/plan/graphs.hpp"
 
 namespace a2av::replay {
 
@@ -13,19 +13,21 @@ inline constexpr std::size_t max_communicators = 900;
 inline constexpr std::size_t max_communicator_handles = 1800;
 
 /// The communicators that a replay builds. An application may have had a million, and as many at once. Here
-/// those with equal members are one, unless their calls overlap.
+/// those with equal members and graphs are one, unless their calls overlap.
 struct SharedCommunicators {
   struct Built {
     Communicator members;
+    Id graph = no_id;
     Id split = 0;  ///< those of one split have no rank in common
   };
 
   std::vector<Id> of_call;  ///< numbered by first use
   std::vector<Built> built;
+  Graphs graphs{};
   Id splits = 0;
   Rank busiest_rank = 0;
   std::size_t most = 0;          ///< communicators of that rank
-  std::size_t most_handles = 0;  ///< on any rank, where an intercommunicator takes two
+  std::size_t most_handles = 0;  ///< on any rank, where an intercommunicator or a graph takes two
   bool for_overlaps = false;     ///< that rank would be within the limit if no calls overlapped
 };
 

@@ -32,6 +32,11 @@ std::string encode_plan(const Plan& plan) {
   writer.varint(plan.splits);
   writer.varint(plan.kept_exchanges);
   put_list(writer, plan.communicators);
+  writer.varint(plan.graphs.size());
+  for (const exchange::Neighbors& graph : plan.graphs) {
+    put_list(writer, graph.destinations);
+    put_list(writer, graph.sources);
+  }
   writer.varint(plan.kinds.size());
   for (const PlannedKind& kind : plan.kinds) {
     writer.varint(kind.id);
@@ -64,6 +69,8 @@ Plan decode_plan(std::string_view bytes) {
   plan.splits = reader.below(no_id);
   plan.kept_exchanges = reader.below(no_id);
   plan.communicators = get_list<PlannedCommunicator>(reader);
+  plan.graphs.resize(reader.length());
+  for (exchange::Neighbors& graph : plan.graphs) graph = {get_list<Rank>(reader), get_list<Rank>(reader)};
   plan.kinds.resize(reader.length());
   for (PlannedKind& kind : plan.kinds) {
     kind.id = reader.below(no_id);

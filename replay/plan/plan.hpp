@@ -19,6 +19,7 @@ struct PlannedCommunicator {
   Id colour = 0;
   Rank position = 0;  ///< this rank's
   Rank first_side = 0;
+  Id graph = no_id;
 };
 
 struct PlannedKind : exchange::Call {
@@ -66,8 +67,9 @@ struct Plan {
   /// How many set-up exchanges a communicator may keep. Equal on all ranks, so that they drop theirs in step.
   Id kept_exchanges = 1;
   std::vector<PlannedCommunicator> communicators;  ///< in an order that all ranks share
-  std::vector<PlannedKind> kinds;                  ///< by id
-  std::vector<PlannedCall> calls;                  ///< by id
+  std::vector<exchange::Neighbors> graphs;
+  std::vector<PlannedKind> kinds;  ///< by id
+  std::vector<PlannedCall> calls;  ///< by id
   std::vector<Datatype> datatypes;
   std::vector<PlannedLayout> layouts;
   std::vector<State> states;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <map>
+#include <set>
 
 #include "base/machine.hpp"
 #include "replay/plan/laid_out.hpp"
@@ -15,6 +16,12 @@ std::vector<Message> row_of(const std::vector<Cell>& cells, Rank position) {
   auto cell = std::ranges::lower_bound(cells, position, {}, &Cell::src);
   for (; cell != cells.end() && cell->src == position; ++cell) messages.push_back({cell->dst, cell->bytes});
   return exchange::packed(std::move(messages));
+}
+
+std::vector<Rank> peers_in_row(const std::vector<Cell>& cells, Rank position) {
+  std::vector<Rank> peers;
+  for (const Message& message : row_of(cells, position)) peers.push_back(message.peer);
+  return peers;
 }
 
 bool has_row_without_element(const std::vector<Cell>& cells) {
@@ -98,7 +105,23 @@ Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
   }
   for (Id call = 0; call < trace.calls.size(); ++call)
     calls_of_group_[trace.patterns[trace.calls[call].pattern].group].push_back(call);
+  for (const auto& edges : communicators_.graphs.edges) graph_columns_.push_back(transposed(edges));
+  fit_forms_to_graphs();
   share_requests();
+}
+
+/// Messages to a repeated neighbour were recorded as one, which may be larger than the others.
+void Planner::fit_forms_to_graphs() {
+  const Graphs& graphs = communicators_.graphs;
+  for (const CallKind& kind : kinds_) {
+    std::set<Id> used;
+    if (kind.form.neighbor && kind.form.collective == Collective::alltoall) {
+      for (const Id call : kind.calls) used.insert(graphs.of_communicator[trace_.calls[call].communicator]);
+    }
+    uneven_.push_back(std::ranges::any_of(used, [&](Id graph) {
+      return !is_uniform_on(trace_.patterns[kind.pattern].cells, graphs.edges[graph]);
+    }));
+  }
 }
 
 /// An application may make and free a million requests. Equal ones that follow one another become one.
@@ -116,7 +139,9 @@ void Planner::share_requests() {
 
 PlannedKind Planner::kind_for(Id kind, Rank position) const {
   const Id pattern = kinds_[kind].pattern;
-  return {{kinds_[kind].form, needs_alltoallw_[pattern], row_of(trace_.patterns[pattern].cells, position),
+  Form form = kinds_[kind].form;
+  if (uneven_[kind]) form.collective = Collective::alltoallv;
+  return {{form, needs_alltoallw_[pattern], row_of(trace_.patterns[pattern].cells, position),
            row_of(columns_[pattern], position)},
           kind,
           pattern};
@@ -144,10 +169,15 @@ Plan Planner::plan_for(Rank rank) const {
     call.communicator = index_of(communicators, communicators_.of_call[call.id]);
     if (call.communicator == plan.communicators.size()) {
       const Id id = communicators[call.communicator];
-      const auto [members, split] = communicators_.built[id];
+      const auto [members, graph, split] = communicators_.built[id];
       const Rank position =
           std::ranges::lower_bound(memberships_[rank], members.group, {}, &Membership::group)->position;
       plan.communicators.push_back({split, id, position, members.first_side});
+      if (graph != no_id) {
+        plan.communicators.back().graph = static_cast<Id>(plan.graphs.size());
+        plan.graphs.push_back({peers_in_row(communicators_.graphs.edges[graph], position),
+                               peers_in_row(graph_columns_[graph], position)});
+      }
     }
     call.kind = index_of(kinds, kind_of_call_[call.id]);
     if (call.kind == plan.kinds.size())
@@ -178,6 +208,11 @@ std::vector<std::string> Planner::warnings() const {
     warnings.emplace_back(
         "some ranks move over 2 GiB in sizes with no useful common divisor, so those patterns go through "
         "MPI_Alltoallw");
+  }
+  if (std::ranges::count(uneven_, true) > 0) {
+    warnings.emplace_back(
+        "some MPI_Neighbor_alltoall has messages of several sizes, as with a repeated neighbour, so "
+        "MPI_Neighbor_alltoallv stands in");
   }
   return warnings;
 }

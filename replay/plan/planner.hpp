@@ -34,6 +34,7 @@ class Planner {
     Rank position = 0;
   };
 
+  void fit_forms_to_graphs();
   void share_requests();
   [[nodiscard]] PlannedKind kind_for(Id kind, Rank position) const;
 
@@ -44,8 +45,10 @@ class Planner {
   std::vector<Overlap> overlaps_;  ///< per epoch
   SharedCommunicators communicators_;
   std::vector<Id> request_of_call_;
-  std::vector<std::vector<Cell>> columns_;            ///< per pattern, its transpose
-  std::vector<bool> needs_alltoallw_;                 ///< per pattern
+  std::vector<std::vector<Cell>> columns_;        ///< per pattern, its transpose
+  std::vector<std::vector<Cell>> graph_columns_;  ///< the same per graph
+  std::vector<bool> uneven_;                      ///< per kind: an MPI_Neighbor_alltoall that needs counts
+  std::vector<bool> needs_alltoallw_;             ///< per pattern
   std::vector<std::vector<Membership>> memberships_;  ///< per rank
   std::vector<std::vector<Id>> calls_of_group_;
   SurroundingsPlanner surroundings_;

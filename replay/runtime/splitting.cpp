@@ -12,8 +12,10 @@ std::deque<exchange::Communicator> split_communicators(const Plan& plan, std::ui
                    own == nullptr ? 0 : static_cast<int>(own->position), &made[split]);
   }
   std::deque<exchange::Communicator> communicators;
-  for (const PlannedCommunicator& planned : plan.communicators)
+  for (const PlannedCommunicator& planned : plan.communicators) {
     communicators.emplace_back(exchange::OwnedComm(made[planned.split]), planned.first_side, node);
+    if (planned.graph != no_id) communicators.back().add_graph(plan.graphs[planned.graph]);
+  }
   return communicators;
 }
 

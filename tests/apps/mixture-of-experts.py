@@ -1,9 +1,10 @@
 """A small mixture-of-experts model, trained for two steps on 4 ranks with PyTorch's Gloo backend.
 
-    torchrun --nproc-per-node 4 mixture-of-experts.py FOLDER [pairs]
+    torchrun --nproc-per-node 4 mixture-of-experts.py FOLDER [unlabelled]
 
-Each rank holds one expert, and tokens are routed among all four. With `pairs`, they are routed within two groups of
-two ranks. FOLDER gets each rank's execution trace and profiler trace, and the messages as the program counts them.
+Each rank holds one expert of each of two layers. The first routes tokens among all four ranks, and the second within
+two groups of two. FOLDER gets each rank's execution trace and profiler trace, and the messages as the program counts
+them. Gloo does not record a call's group, so each call is labelled with it.
 """
 import json
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from torch.profiler import ExecutionTraceObserver, profile
+from torch.profiler import ExecutionTraceObserver, profile, record_function
 
 WIDTH, TOKENS, STEPS = 64, 256, 2
 sent = []
@@ -23,7 +24,8 @@ def all_to_all(tensor, receive_rows, send_rows, group):
     rows = send_rows or [len(tensor) // len(members)] * len(members)
     sent.append({peer: count * row_bytes for peer, count in zip(members, rows)})
     output = tensor.new_empty(sum(receive_rows) if receive_rows else len(tensor), *tensor.shape[1:])
-    dist.all_to_all_single(output, tensor.contiguous(), receive_rows, send_rows, group)
+    with record_function("exchange" if "unlabelled" in sys.argv else f"a2av {members}"):
+        dist.all_to_all_single(output, tensor.contiguous(), receive_rows, send_rows, group)
     return output
 
 
@@ -38,25 +40,26 @@ class Exchange(torch.autograd.Function):
         return all_to_all(gradient, *context.back), None, None, None
 
 
-def step(router, expert, group):
-    tokens = torch.randn(TOKENS, WIDTH, requires_grad=True)
+def layer(tokens, router, expert, group):
     weight, choice = router(tokens).softmax(1).max(1)
     order = choice.argsort()
     counts = choice.bincount(minlength=dist.get_world_size(group))
     send_rows, receive_rows = counts.tolist(), all_to_all(counts, None, None, group).tolist()
     answers = expert(Exchange.apply(tokens[order].half(), receive_rows, send_rows, group).float())
-    (Exchange.apply(answers, send_rows, receive_rows, group) * weight[order, None]).square().mean().backward()
+    return Exchange.apply(answers, send_rows, receive_rows, group) * weight[order, None]
 
 
 def main():
     folder = Path(sys.argv[1])
     dist.init_process_group("gloo")
     rank = dist.get_rank()
-    group = dist.new_subgroups_by_enumeration([[0, 2], [1, 3]])[0] if "pairs" in sys.argv else dist.group.WORLD
     torch.manual_seed(1)
-    router, expert = torch.nn.Linear(WIDTH, dist.get_world_size(group)), torch.nn.Linear(WIDTH, WIDTH)
-    with torch.no_grad():
-        router.bias[0] += 0.5  # one expert is popular
+    layers = []
+    for group in (dist.group.WORLD, dist.new_subgroups_by_enumeration([[0, 2], [1, 3]])[0]):
+        router = torch.nn.Linear(WIDTH, dist.get_world_size(group))
+        with torch.no_grad():
+            router.bias[0] += 0.5  # one expert is popular
+        layers.append((router, torch.nn.Linear(WIDTH, WIDTH), group))
     torch.manual_seed(2 + rank)
     for kind in ("execution", "profiler", "sent"):
         (folder / kind).mkdir(parents=True, exist_ok=True)
@@ -64,9 +67,10 @@ def main():
     observer = ExecutionTraceObserver().register_callback(f"{folder}/execution/rank{rank}.json")
     with profile(record_shapes=True, execution_trace_observer=observer) as profiler:
         for _ in range(STEPS):
-            step(router, expert, group)
-        # Each rank tells all the others what its expert has learnt.
-        all_to_all(expert.bias.grad.double().repeat(4, 1), None, None, dist.group.WORLD)
+            tokens = torch.randn(TOKENS, WIDTH, requires_grad=True)
+            for parts in layers:
+                tokens = layer(tokens, *parts)
+            tokens.square().mean().backward()
     profiler.export_chrome_trace(f"{folder}/profiler/rank{rank}.json")
     (folder / f"sent/rank{rank}.json").write_text(json.dumps(sent))
     dist.destroy_process_group()

@@ -156,7 +156,8 @@ void Matching::add(const RankLog& log) {
     unmatched = unmatched || id == no_id;
     if (id == no_id) continue;
     JointCall& call = calls[id];
-    if (call.form.collective != record.form.collective || call.form.mode != record.form.mode) {
+    if (call.form.collective != record.form.collective || call.form.mode != record.form.mode ||
+        call.form.neighbor != record.form.neighbor) {
       fail("rank {} called {} where rank {} called {}", rank, function_name(record.form),
            members_of(call).lowest(), function_name(call.form));
     }

@@ -7,14 +7,18 @@
 namespace a2av {
 
 Form form_of_code(std::uint64_t code) {
-  if (code >= 64 || (code & 3) == 3 || (code >> 2 & 3) == 3) fail("a call has the unknown form {}", code);
+  if (code >= 128 || (code & 3) == 3 || (code >> 2 & 3) == 3 || (code & 80) == 80)
+    fail("a call has the unknown form {}", code);
   return {static_cast<Collective>(code & 3), static_cast<Mode>(code >> 2 & 3), (code & 16) != 0,
-          (code & 32) != 0};
+          (code & 32) != 0, (code & 64) != 0};
 }
 
 std::string function_name(Form form) {
   constexpr std::array endings{"v", "", "w"};
-  return fmt::format("MPI_{}lltoall{}{}{}", form.mode == Mode::nonblocking ? "Ia" : "A",
+  const bool nonblocking = form.mode == Mode::nonblocking;
+  const char* plain = nonblocking ? "Ia" : "A";
+  const char* neighbor = nonblocking ? "Ineighbor_a" : "Neighbor_a";
+  return fmt::format("MPI_{}lltoall{}{}{}", form.neighbor ? neighbor : plain,
                      endings.at(static_cast<std::size_t>(form.collective)),
                      form.mode == Mode::persistent ? "_init" : "", form.large_count ? "_c" : "");
 }

@@ -16,6 +16,7 @@ struct Form {
   Mode mode = Mode::blocking;
   bool in_place = false;
   bool large_count = false;
+  bool neighbor = false;  ///< a neighbourhood collective, which is never in place
 
   bool operator==(const Form&) const = default;
 };
@@ -23,7 +24,8 @@ struct Form {
 /// The byte that stands for a form in traces and rank logs.
 constexpr std::uint8_t form_code(Form form) {
   return static_cast<std::uint8_t>(static_cast<int>(form.collective) | static_cast<int>(form.mode) << 2 |
-                                   (form.in_place ? 16 : 0) | (form.large_count ? 32 : 0));
+                                   (form.in_place ? 16 : 0) | (form.large_count ? 32 : 0) |
+                                   (form.neighbor ? 64 : 0));
 }
 
 /// Throws an Error for a code that no form has.

@@ -82,7 +82,8 @@ std::vector<std::uint64_t> weights_of(const Trace& trace) {
 bool has_replaceable_calls(const Trace& trace) {
   return std::ranges::any_of(trace.calls, [&](const Call& call) {
     return call.form.collective == Collective::alltoallv && call.form.mode == Mode::blocking &&
-           !call.form.in_place && trace.communicators[call.communicator].first_side == 0;
+           !call.form.neighbor && !call.form.in_place &&
+           trace.communicators[call.communicator].first_side == 0;
   });
 }
 

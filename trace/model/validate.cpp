@@ -62,6 +62,7 @@ void validate_calls(const Trace& trace) {
     const Pattern& pattern = trace.patterns[call.pattern];
     const auto [group, side] = trace.communicators[call.communicator];
     require(group == pattern.group, "a call's pattern and communicator have different ranks");
+    require(side == 0 || !call.form.neighbor, "a neighbourhood collective is on an intercommunicator");
     if (side == 0 || checked_side[call.pattern] == side) continue;
     checked_side[call.pattern] = side;
     for (const Cell& cell : pattern.cells) {
