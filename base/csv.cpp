@@ -71,7 +71,7 @@ void read_csv(std::string_view text, char separator, std::string_view name,
 }
 
 void CsvWriter::field(std::string_view text) {
-  std::string safe(text);
+  std::string safe = printable(text, "\t\n");
   const std::string_view start = trim(text).substr(0, 1);
   if (start.find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0) safe.insert(0, "'");
   if (safe.find_first_of(",;\"\t\r\n") == std::string::npos && trim(safe) == safe) return plain(safe);

@@ -25,6 +25,7 @@ void read_csv(std::string_view text, char separator, std::string_view name,
               const std::function<bool(const CsvRow&)>& visit);
 
 /// Writes comma-separated rows. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+/// Control characters other than tabs and line feeds become '?'.
 class CsvWriter {
  public:
   explicit CsvWriter(Output& output) : output_(output) {}

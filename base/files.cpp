@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 #include <memory>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
@@ -25,6 +26,16 @@ File open_file(const std::string& path, const char* mode, std::string_view failu
   File file(std::fopen(path.c_str(), mode));
   if (!file) fail_errno(failure);
   return file;
+}
+
+/// By the marks of gzip, bzip2, xz, zstd, tar and zip. A workbook is a zip file too, but has its own advice.
+bool starts_as_archive(const std::string& path, std::string_view start) {
+  constexpr std::size_t tar_mark_at = 257;
+  const auto starts = [&](std::string_view mark) { return start.starts_with(mark); };
+  return starts("\x1F\x8B") || starts("BZh91AY") || starts("\xFD\x37zXZ") || starts("\x28\xB5\x2F\xFD") ||
+         (start.size() > tar_mark_at && start.substr(tar_mark_at).starts_with("ustar") &&
+          start.find('\0') != std::string_view::npos) ||
+         (starts("PK\x03\x04") && !path.ends_with(".xlsx") && !path.ends_with(".ods"));
 }
 
 /// Devices and pipes are written directly: a rename would replace them.
@@ -91,7 +102,10 @@ std::string read_file(const std::string& path, std::size_t most,
 
 std::string read_text(const std::string& path) {
   std::size_t line_bytes = 0;
+  bool first = true;
   std::string text = read_file(path, SIZE_MAX, [&](std::string_view block) {
+    if (std::exchange(first, false) && starts_as_archive(path, block))
+      fail("{} is an archive or a compressed file. Unpack it, and name what was inside", path);
     if (block.find('\0') != std::string_view::npos)
       fail("{} is not UTF-8 text. Save a workbook or a UTF-16 file as \"CSV UTF-8\" first", path);
     if (line_bytes + std::min(block.find_first_of("\r\n"), block.size()) > max_line_bytes)
@@ -102,6 +116,8 @@ std::string read_text(const std::string& path) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
 }
+
+bool is_archive(const std::string& path) { return starts_as_archive(path, read_file(path, 512)); }
 
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 

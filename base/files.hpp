@@ -19,6 +19,9 @@ inline constexpr std::size_t max_line_bytes = 64 << 20;
 /// A UTF-8 file, without its byte-order mark.
 std::string read_text(const std::string& path);
 
+/// Whether `read_text` would refuse this regular file as an archive or a compressed file.
+bool is_archive(const std::string& path);
+
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);

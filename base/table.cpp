@@ -200,4 +200,10 @@ Header read_table(std::string_view text, std::string_view name, std::span<const 
   return *header;
 }
 
+bool is_total(std::string_view label) {
+  constexpr std::array names{"total", "totals", "grand total", "sum", "all"};
+  if (label.ends_with(':')) label.remove_suffix(1);
+  return std::ranges::count(names, lowercase(label)) > 0;
+}
+
 }  // namespace a2av

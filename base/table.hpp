@@ -67,4 +67,7 @@ class TableRow {
 Header read_table(std::string_view text, std::string_view name, std::span<const Column> columns,
                   const std::function<void(const TableRow&)>& visit);
 
+/// Whether it is what a spreadsheet calls its row or column of totals.
+bool is_total(std::string_view label);
+
 }  // namespace a2av

@@ -55,10 +55,16 @@ std::string first_line(std::string_view text) {
   return join(std::vector<std::string>(parts.begin(), parts.end()), " ");
 }
 
-std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(
-      result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, '?');
+std::string printable(std::string_view text, std::string_view kept) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= 0x80 && byte < 0xA0 && result.ends_with('\xC2')) {  // U+0080 to U+009F
+      result.back() = '?';
+    } else {
+      result += (byte < 0x20 || byte == 0x7f) && kept.find(c) == std::string_view::npos ? '?' : c;
+    }
+  }
   return result;
 }
 

@@ -21,8 +21,8 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 /// The first line, with each run of blanks as one space.
 std::string first_line(std::string_view text);
 
-/// Control characters become '?', so that text from a file cannot drive a terminal.
-std::string printable(std::string_view text);
+/// Control characters, except those `kept`, become '?', so that text from a file cannot drive a terminal.
+std::string printable(std::string_view text, std::string_view kept = {});
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string valid_utf8(std::string_view text);
 /// In quotes and cut to a length that fits a message.

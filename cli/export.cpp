@@ -1,18 +1,21 @@
 #include "report/export/trace_tables.hpp"
 
+#include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "report/export/result_export.hpp"
 #include "report/export/result_tables.hpp"
 #include "result/result_folder.hpp"
+#include "trace/model/traffic.hpp"
 
 namespace a2av::cli {
 namespace {
 
-enum class Format { csv, mtx, ucc, gbench, osu };
+enum class Format { csv, mtx, ucc, nccl_tests, gbench, osu };
 constexpr auto format_names = std::to_array<Named<Format>>({{"csv", Format::csv},
                                                             {"mtx", Format::mtx},
                                                             {"matrix-market", Format::mtx},
                                                             {"ucc", Format::ucc},
+                                                            {"nccl-tests", Format::nccl_tests},
                                                             {"gbench", Format::gbench},
                                                             {"osu", Format::osu}});
 
@@ -30,9 +33,8 @@ Usage export_usage() {
       "a2av export wrf.a2av --table messages -o messages.csv\na2av export results --format csv -o all.csv",
       {{"table", "NAME", "which table (default: messages, or of results cases)"},
        {"format", "NAME",
-        "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern) or ucc; of results: csv "
-        "(default); of one result: "
-        "gbench or osu"},
+        "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern), ucc, or nccl-tests (of "
+        "the heaviest or a --pattern); of results: csv (default); of one result: gbench or osu"},
        {"pattern", "N", "only this pattern"},
        ranks_per_node_flag(),
        {"output,o", "FILE", "where to write (default: standard output)"},
@@ -40,8 +42,9 @@ Usage export_usage() {
 }
 
 void export_results(const Arguments& arguments, Format format) {
-  if (format == Format::mtx || format == Format::ucc || arguments.has("pattern") ||
-      arguments.has("ranks-per-node") || (format != Format::csv && arguments.has("table")))
+  if (format == Format::mtx || format == Format::ucc || format == Format::nccl_tests ||
+      arguments.has("pattern") || arguments.has("ranks-per-node") ||
+      (format != Format::csv && arguments.has("table")))
     fail_usage("a result is exported whole: as a --table, or with --format gbench or osu");
   const auto table =
       arguments.get("table", [](std::string_view name) { return row_named(result_tables(), name); });
@@ -68,9 +71,41 @@ Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
   if (has_pattern && (name == "sum" || name == "ranks" || name == "nodes"))
     fail_usage("--table {} is of the whole trace, and takes no --pattern", name);
   if (format == Format::csv) return table == nullptr ? write_messages : table->write;
-  if (table != nullptr && (table->write != write_dense || (format == Format::ucc && name == "sum")))
+  if (table != nullptr && (table->write != write_dense || (format != Format::mtx && name == "sum")))
     fail_usage("--table {} exists only as CSV", name);
+  if (format == Format::nccl_tests) return write_nccl_tests;
   return format == Format::mtx ? write_matrix_market : write_ucc;
+}
+
+/// The file can hold no comments, so this goes to the terminal.
+void tell_nccl_tests(const Trace& trace, Id pattern, const std::string& output) {
+  const NcclMatrix nccl = nccl_matrix(trace, pattern);
+  const Bytes bytes = bytes_of(trace.patterns[pattern].cells);
+  note(fmt::format("this is pattern {}, of {}", pattern, count_of(nccl.matrix.ranks.size(), "rank")));
+  note(nccl.rounded_messages == 0
+           ? "every message is a multiple of 16 bytes, so alignment changed nothing"
+           : fmt::format("alignment to 16 bytes rounded up {} of {}, and added {} ({})",
+                         format_count(nccl.rounded_messages), count_of(nccl.matrix.cells.size(), "message"),
+                         count_of(nccl.added_bytes, "byte"),
+                         format_percent(static_cast<double>(nccl.added_bytes) / static_cast<double>(bytes))));
+  const std::string size = std::to_string(std::max<Bytes>(nccl.buffer_bytes, 16));
+  const std::vector<std::string> command{
+      "mpirun",
+      "-np",
+      std::to_string(nccl.matrix.ranks.size()),
+      "env",
+      "NCCL_TESTS_ALLTOALLV_MATRIX_FILE=" + (output == "-" ? "FILE" : output),
+      "alltoallv_perf",
+      "-b",
+      size,
+      "-e",
+      size,
+      "-g",
+      "1",
+      "-a",
+      "3"};
+  note("run it with one GPU for each rank: " + shell_line(command));
+  note("the file follows nccl-tests' parser, but this export has not been run on a GPU");
 }
 
 int run_export(const Arguments& arguments) {
@@ -87,12 +122,14 @@ int run_export(const Arguments& arguments) {
   Write* write = writer_for(format, table, arguments.has("pattern"));
   const Trace trace = load_trace(arguments);
   std::optional<Id> pattern = chosen_pattern(arguments, trace);
+  if (format == Format::nccl_tests && !pattern) pattern = heaviest_first(trace)[0];
   if (table != nullptr && table->name == "matrix" && !pattern) {
     if (trace.patterns.size() > 1)
       fail_usage("--table matrix needs --pattern, from 0 to {}", trace.patterns.size() - 1);
     pattern = 0;
   }
   write_file(output, [&](Output& file) { write({trace, pattern, file}); });
+  if (format == Format::nccl_tests) tell_nccl_tests(trace, *pattern, output);
   return 0;
 }
 

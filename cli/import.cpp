@@ -8,11 +8,18 @@
 namespace a2av::cli {
 namespace {
 
+constexpr auto traffic_names =
+    std::to_array<Named<MonitoredTraffic>>({{"collectives", MonitoredTraffic::collectives},
+                                            {"point-to-point", MonitoredTraffic::point_to_point},
+                                            {"all", MonitoredTraffic::all}});
+
 Usage import_usage() {
   return {
-      "a2av import SOURCE -o TRACE [options]",
-      "Makes a trace from rank logs, a collective_profiler folder, a src,dst,bytes table, a dense matrix,\n"
-      "Matrix Market or UCC's .ptini. The format is told from the content.",
+      "a2av import FOLDER-or-FILES... -o TRACE [options]",
+      "Makes a trace from rank logs, PyTorch's execution or profiler traces, Open MPI's monitoring output, "
+      "a\n"
+      "collective_profiler folder, a src,dst,bytes table, a dense matrix, Matrix Market or UCC's .ptini.\n"
+      "The format is told from the content.",
       "a2av import counts.csv --element-size 8 -o counts.a2av",
       {trace_output_flag(),
        force_flag(),
@@ -23,20 +30,21 @@ Usage import_usage() {
        ranks_per_node_flag(),
        {"about", "TEXT", "store a line on where the data comes from"},
        {"job", "N", "which launch to take, if a folder holds the logs of several"},
+       {"traffic", "KIND", "of monitoring output: collectives (default), point-to-point, or all messages"},
        {"trust-senders", "", "where a sender's and a receiver's logs disagree, keep the sender's bytes"}}};
 }
 
 int run_import(const Arguments& arguments) {
-  const ImportOptions options{arguments.get("ranks", parse_rank_count),
-                              arguments.get("element-size", above_zero(parse_size)),
-                              arguments.text("members").value_or(""),
-                              arguments.get("job", above_zero(parse_count)), arguments.has("trust-senders")};
+  const ImportOptions options{
+      arguments.get("ranks", parse_rank_count), arguments.get("element-size", above_zero(parse_size)),
+      arguments.text("members").value_or(""),   arguments.get("job", above_zero(parse_count)),
+      arguments.has("trust-senders"),           arguments.get("traffic", one_of(traffic_names))};
   const auto grid = arguments.get("grid", parse_grid);
   const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
-  const std::string& source = arguments.only_operand("a file or a folder");
+  if (arguments.operands().empty()) fail_usage("name a file or a folder; see --help");
   const std::string output = checked_output(arguments);
 
-  Trace trace = import_trace(source, options);
+  Trace trace = import_files(arguments.operands(), options);
   if (grid) require_grid_of(trace.grid = *grid, trace.ranks);
   if (ranks_per_node) assume_packed_nodes(trace, *ranks_per_node);
   if (const auto about = arguments.text("about")) trace.provenance["about"] = *about;

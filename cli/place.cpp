@@ -66,7 +66,7 @@ std::vector<Node> nodes_for(const Arguments& arguments, const Trace& trace,
   } else if (!slots) {
     return recorded_nodes(trace);
   } else if (fabric && !fabric->anonymous) {
-    for (const std::string& host : host_names(*fabric)) nodes.push_back({host, *slots});
+    for (const std::string& host : required_host_names(*fabric)) nodes.push_back({host, *slots});
     nodes.resize(std::min<std::size_t>(nodes.size(), count.value_or(share(*slots))));
     for (const Node& node : nodes) checked_host_name(node.name);
   } else {

@@ -32,7 +32,7 @@ if(A2AV_PORTABLE AND A2AV_WITH_MPI)
 
   # The licences of what is linked in.
   foreach(package libboost-program-options-dev libbz2-dev libcsv-dev libdw-dev libfmt-dev liblzma-dev libscotch-dev
-      libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
+      libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
     file(REAL_PATH /usr/share/doc/${package}/copyright notice)
     install(FILES "${notice}" DESTINATION share/a2av/licences RENAME ${package}.txt OPTIONAL)
   endforeach()

@@ -178,7 +178,7 @@ SimulatedCluster::SimulatedCluster(const Arguments& arguments, Rank ranks) {
     const Rates rates{
         arguments.get("latency", parse_time).value_or(std::isnan(fabric.latency) ? 1e-6 : fabric.latency),
         arguments.get("node-rate", parse_rate).value_or(100e9)};
-    for (const std::string& host : host_names(fabric)) nodes.push_back({host});
+    for (const std::string& host : required_host_names(fabric)) nodes.push_back({host});
     nodes = choose_nodes(arguments, nodes, ranks);
     Network network(fabric, node_names(nodes));
     if (!network.warnings().empty()) fail("cannot simulate: {}", network.warnings()[0]);

@@ -18,6 +18,8 @@ struct Format {
 };
 
 constexpr auto formats = std::to_array<Format>({{is_slurm_line, read_slurm},
+                                                {is_slurm_yaml_line, read_slurm_yaml},
+                                                {is_ports_line, read_ibnetdiscover},
                                                 {is_ibnetdiscover_line, read_ibnetdiscover},
                                                 {is_gm_line, read_gm},
                                                 {is_shape_line, read_shape}});
@@ -49,11 +51,8 @@ Fabric parse_fabric(std::string_view text, std::string_view name) {
       return fabric;
     }
   }
-  fail("{} is not a topology.conf, the output of ibnetdiscover, a GM map, or a shape such as {}{}", name,
-       shape_examples,
-       text.find("topology:") == std::string_view::npos
-           ? ""
-           : ". For a topology.yaml, give the output of `scontrol show topology`");
+  fail("{} is not a topology.conf or .yaml, the output of ibnetdiscover, a GM map, or a shape such as {}",
+       name, shape_examples);
 }
 
 Fabric read_fabric(const std::string& source, const std::optional<std::string>& name_map) {
@@ -71,6 +70,15 @@ std::vector<std::string> host_names(const Fabric& fabric) {
   for (const Device& device : fabric.devices) {
     if (device.is_host && !device.nameless) names.push_back(device.name);
   }
+  return names;
+}
+
+std::vector<std::string> required_host_names(const Fabric& fabric) {
+  std::vector<std::string> names = host_names(fabric);
+  if (names.empty())
+    fail(
+        "the fabric's map knows its adapters only by their addresses; give their hosts' names with "
+        "--name-map");
   return names;
 }
 

@@ -37,7 +37,8 @@ struct Fabric {
   void connect(Id from, Id to, double rate);
 };
 
-/// Slurm's topology.conf, ibnetdiscover's output, a GM map, or a shape.
+/// Slurm's topology.conf or .yaml, ibnetdiscover's output, a GM map, or a shape. `name` is the file's path,
+/// beside which an `Include` is looked for.
 Fabric parse_fabric(std::string_view text, std::string_view name);
 
 /// Renames the devices that `map` lists, a line each: address, then name.
@@ -51,6 +52,8 @@ Fabric read_fabric(const std::string& source, const std::optional<std::string>& 
 
 /// Those that have a name, in the order of the map.
 std::vector<std::string> host_names(const Fabric& fabric);
+/// The same, but throws an Error if there is none.
+std::vector<std::string> required_host_names(const Fabric& fabric);
 
 /// Bytes per second, from "100Gbit/s", "100Gbps" or "12.5GB/s".
 double parse_rate(std::string_view text);

@@ -11,8 +11,9 @@
 namespace a2av {
 
 inline Flag fabric_flag() {
-  return {"fabric", "FILE",
-          "a topology.conf, ibnetdiscover's output, a GM map, or a shape such as fat-tree:8x8,spines=4"};
+  return {
+      "fabric", "FILE",
+      "a topology.conf or .yaml, ibnetdiscover's output, a GM map, or a shape such as fat-tree:8x8,spines=4"};
 }
 inline Flag name_map_flag() {
   return {"name-map", "FILE", "lines of an adapter's address and its host's name"};

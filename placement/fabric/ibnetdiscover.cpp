@@ -2,6 +2,8 @@
 //   Switch 36 "S-GUID"   # "description" ...
 // followed by a line for each port that is connected:
 //   [PORT](GUID) "H-GUID"[PORT](GUID)   # "description" lid 4 4xEDR
+// With -p it has a line for each port instead, in which an adapter's GUID is that of its port:
+//   CA LID PORT 0xGUID 4x EDR - SW LID PORT 0xGUID ( 'description' - 'description' )
 
 #include <algorithm>
 #include <map>
@@ -11,6 +13,7 @@
 #include "base/units.hpp"
 #include "placement/fabric/cabling.hpp"
 #include "placement/fabric/readers.hpp"
+#include "placement/launchers/host_list.hpp"
 
 namespace a2av {
 namespace {
@@ -48,6 +51,14 @@ double rate_in(std::string_view comment) {
   return unknown;
 }
 
+/// An adapter that nobody has named describes its make, or is "localhost". An aggregation node is the part of
+/// a switch that does reductions.
+bool names_a_host(const std::string& description) {
+  const std::string text = lowercase(description);
+  return !text.ends_with("mellanox technologies") && !text.starts_with("mellanox ") &&
+         text.find("aggregation node") == std::string::npos && host_key(words(text)[0]) != "localhost";
+}
+
 class InfinibandReader {
  public:
   void read(std::string_view line) {
@@ -56,20 +67,20 @@ class InfinibandReader {
       describe(current_, line);
     } else if (line.starts_with('[') && current_ != no_id) {
       read_port(line);
+    } else if (is_ports_line(line)) {
+      read_cable(line);
     }
   }
 
   Fabric finish() {
     Fabric& fabric = cabling_.fabric;
     for (Device& device : fabric.devices) device.nameless = true;
-    std::map<std::string, int> uses;
-    for (const auto& [id, description] : descriptions_) ++uses[description];
+    std::map<std::pair<std::string, std::uint64_t>, int> uses;
+    for (const auto& [id, description] : descriptions_) ++uses[{description, port_of_adapter_[id]}];
     for (const auto& [id, description] : descriptions_) {
       Device& device = fabric.devices[id];
-      // An adapter that nobody has named describes its make, as all its kind do.
-      const bool of_make =
-          description.ends_with("Mellanox Technologies") || description.starts_with("Mellanox ");
-      if (uses[description] > 1 || (device.is_host && of_make)) continue;
+      if (uses[{description, port_of_adapter_[id]}] > 1 || (device.is_host && !names_a_host(description)))
+        continue;
       device.nameless = false;
       device.name = device.is_host ? words(description)[0] : description;
     }
@@ -102,7 +113,34 @@ class InfinibandReader {
     if (!descriptions_.contains(peer)) describe(peer, line);
   }
 
+  /// `fields` are a kind, a LID, a port and a GUID.
+  Cabling::Port listed_port(std::span<const std::string_view> fields, std::string_view description) {
+    const bool is_host = lowercase(fields[0]) == "ca";
+    const std::string name =
+        (is_host ? "H-" : "S-") + lowercase(fields[3].substr(std::min<std::size_t>(2, fields[3].size())));
+    const Cabling::Port port{cabling_.device(name, is_host), parse_count(fields[2])};
+    if (is_host) port_of_adapter_[port.device] = port.number;
+    if (!words(description).empty()) descriptions_[port.device] = trim(description);
+    return port;
+  }
+
+  void read_cable(std::string_view line) {
+    const auto fields = words(line.substr(0, line.find_first_of("('")));
+    const auto dash = static_cast<std::size_t>(std::ranges::find(fields, "-") - fields.begin());
+    const std::size_t first = line.find('\'');
+    const std::size_t last = line.rfind('\'');
+    if (dash == fields.size() && first < last) return;  // nothing is plugged in
+    const std::size_t middle = line.find("' - '", first + 1);
+    if (dash < 6 || dash + 5 != fields.size() || middle == std::string_view::npos || last < middle + 5)
+      fail("the line is cut off: it lacks a port at each end, or their descriptions");
+    const Cabling::Port own = listed_port(fields, line.substr(first + 1, middle - first - 1));
+    const Cabling::Port other =
+        listed_port(std::span(fields).subspan(dash + 1), line.substr(middle + 5, last - middle - 5));
+    cabling_.cable(own, other, rate_in(std::string(fields[4]).append(fields[5])));
+  }
+
   Cabling cabling_;
+  std::map<Id, std::uint64_t> port_of_adapter_;  ///< with -p, where each port is a device of its own
   std::map<Id, std::string> descriptions_;
   Id current_ = no_id;
 };
@@ -114,6 +152,13 @@ bool is_ibnetdiscover_line(std::string_view line) {
   if (parts.size() < 3 || !as_number(parts[1]) || !parts[2].starts_with('"')) return false;
   const std::string kind = lowercase(parts[0]);
   return kind == "switch" || kind == "ca" || kind == "hca" || kind == "rt";
+}
+
+bool is_ports_line(std::string_view line) {
+  const std::string start = lowercase(line.substr(0, 80));
+  const auto parts = words(start);
+  return parts.size() >= 4 && (parts[0] == "ca" || parts[0] == "sw" || parts[0] == "rt") &&
+         as_number(parts[1]) && as_number(parts[2]) && parts[3].starts_with("0x");
 }
 
 Fabric read_ibnetdiscover(std::string_view text, std::string_view name) {

@@ -1,25 +1,48 @@
 // topology.conf(5), of the tree and block plugins, and what `scontrol show topology` prints.
 
+#include <filesystem>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "placement/fabric/cabling.hpp"
 #include "placement/fabric/readers.hpp"
-#include "placement/launchers/host_list.hpp"
+#include "placement/fabric/switch_tree.hpp"
 #include "placement/launchers/nodes.hpp"
 
 namespace a2av {
 namespace {
 
+bool is_include(const std::string& line) {
+  const auto parts = words(line);
+  return parts.size() == 2 && lowercase(parts[0]) == "include";
+}
+
 class SlurmReader {
  public:
-  void read(const std::string& line) {
-    if (lowercase(line).starts_with("include ")) fail("Include is not followed; put that file's lines here");
-    if (line.find('=') == std::string::npos && defined_.empty()) return;  // a title, or a shell's prompt
+  /// Calls `at_end` while an Error still gets the file's name.
+  void read_file(std::string_view text, const std::string& path, const std::function<void()>& at_end = {}) {
+    files_.insert(absolute_path(path));
+    std::string pending;
+    const auto visit = [&](std::string_view line) {
+      pending += trim(line.substr(0, line.find('#')));
+      if (pending.ends_with('\\')) return pending.pop_back();
+      read(setting_line(std::exchange(pending, "")), path);
+    };
+    for_each_line(text, path, visit, [&] {
+      read(setting_line(pending), path);
+      if (at_end) at_end();
+    });
+  }
+
+  SwitchTree tree;
+
+ private:
+  void read(const std::string& line, const std::string& path) {
+    if (is_include(line)) return include(words(line)[1], std::filesystem::path(path).parent_path());
+    if (line.find('=') == std::string::npos && tree.empty()) return;  // a title, or a shell's prompt
     std::map<std::string, std::string> settings;
     std::string* last = nullptr;
     for (const std::string_view word : words(line)) {
@@ -32,64 +55,48 @@ class SlurmReader {
         fail("{} is not of the form Name=value", excerpt(word));
       }
     }
-    if (!settings.empty() && !(settings.size() == 1 && settings.contains("blocksizes"))) add_switch(settings);
+    // An aggregated block only repeats the nodes of its parts.
+    if (settings.empty() || settings.contains("aggregatedblock")) return;
+    if (settings.size() > 1 || !settings.contains("blocksizes")) add_switch(settings);
   }
 
-  Fabric finish() {
-    for (Id id = 0; id < cabling_.fabric.devices.size(); ++id) {
-      const Device& device = cabling_.fabric.devices[id];
-      if (!device.is_host && !defined_.contains(id))
-        fail("the switch {} has no SwitchName line", excerpt(device.name));
-    }
-    cabling_.fill_in_rates();
-    return std::move(cabling_.fabric);
+  /// In a copy of a cluster's files, what was under /etc/slurm lies beside the file that includes it.
+  void include(std::filesystem::path name, const std::filesystem::path& folder) {
+    if (!is_regular_file(folder / name) && name.is_absolute() && is_regular_file(folder / name.filename()))
+      name = name.filename();
+    const std::string path = folder / name;
+    if (!is_regular_file(path)) fail("there is no file {} to include", excerpt(path));
+    if (files_.contains(absolute_path(path))) fail("{} is included twice", excerpt(path));
+    read_file(read_text(path), path);
   }
 
- private:
   void add_switch(std::map<std::string, std::string>& settings) {
     const bool is_block = settings.contains("blockname");
     const std::string& name = settings[is_block ? "blockname" : "switchname"];
     if (name.empty()) fail("the line has no SwitchName");
-    const Id parent = cabling_.device(name, false);
-    if (!defined_.insert(parent).second) fail("{} is there twice", excerpt(name));
-    // scontrol lists all the nodes below an upper switch, as well as its children.
-    const bool is_leaf = settings["switches"].empty();
-    const std::string& children = settings[is_leaf ? "nodes" : "switches"];
-    if (children.empty() && !is_block) fail("{} has neither Nodes nor Switches", excerpt(name));
-    const double speed = settings.contains("linkspeed") ? parse_number(settings["linkspeed"]) : unknown;
-    if (speed <= 0) fail("LinkSpeed must be above 0");
-    for (const std::string& child : expand_host_list(children == "(null)" ? "" : children))
-      cabling_.fabric.connect(cabling_.device(child, is_leaf), parent, speed);
-    if (!is_block) return;
-    const Id above = cabling_.device("all blocks", false);
-    defined_.insert(above);
-    cabling_.fabric.connect(parent, above, speed);
+    if (!is_block && !settings.contains("nodes") && !settings.contains("switches") &&
+        !settings.contains("level"))
+      fail("{} has neither Nodes nor Switches", excerpt(name));
+    // scontrol prints 0 where the file gave no speed.
+    const double speed = settings.contains("linkspeed") ? parse_number(settings["linkspeed"]) : 0;
+    if (speed < 0) fail("LinkSpeed must not be negative");
+    tree.add({name, is_block, settings["nodes"], settings["switches"], speed == 0 ? unknown : speed});
   }
 
-  Cabling cabling_;
-  std::set<Id> defined_;
+  std::set<std::string> files_;
 };
 
 }  // namespace
 
 bool is_slurm_line(std::string_view line) {
   const std::string plain = lowercase(setting_line(line));
-  return plain.starts_with("switchname=") || plain.starts_with("blockname=");
+  return plain.starts_with("switchname=") || plain.starts_with("blockname=") || is_include(plain);
 }
 
 Fabric read_slurm(std::string_view text, std::string_view name) {
   SlurmReader reader;
   Fabric fabric;
-  std::string pending;
-  const auto visit = [&](std::string_view line) {
-    pending += trim(line.substr(0, line.find('#')));
-    if (pending.ends_with('\\')) return pending.pop_back();
-    reader.read(setting_line(std::exchange(pending, "")));
-  };
-  for_each_line(text, name, visit, [&] {
-    reader.read(setting_line(pending));
-    fabric = reader.finish();
-  });
+  reader.read_file(text, std::string(name), [&] { fabric = reader.tree.finish(); });
   return fabric;
 }
 

@@ -73,13 +73,26 @@ double checked_size(const std::vector<Part>& parts) {
   return names;
 }
 
-void expand(std::span<const Part> parts, const std::string& prefix, std::vector<std::string>& names) {
-  if (parts.empty()) return names.push_back(prefix);
-  const std::string head = prefix + std::string(parts[0].text);
-  if (parts[0].ranges.empty()) return expand(parts.subspan(1), head, names);
-  for (const Range& range : parts[0].ranges) {
-    for (std::uint64_t number = range.first; number <= range.last; ++number)
-      expand(parts.subspan(1), fmt::format("{}{:0{}}", head, number, range.width), names);
+/// In Slurm's order: the last bracket runs fastest, then the first, then the second, and so on.
+void expand(const std::vector<Part>& parts, std::size_t count, std::vector<std::string>& names) {
+  std::vector<std::vector<std::string>> brackets;
+  for (const Part& part : parts) {
+    if (!part.ranges.empty()) brackets.emplace_back();
+    for (const Range& range : part.ranges) {
+      for (std::uint64_t number = range.first; number <= range.last; ++number)
+        brackets.back().push_back(fmt::format("{:0{}}", number, range.width));
+    }
+  }
+  const std::size_t fastest = brackets.empty() ? 1 : brackets.back().size();
+  for (std::size_t index = 0; index < count; ++index) {
+    std::string& name = names.emplace_back();
+    std::size_t rest = index / fastest;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      name += parts[i].text;
+      if (i >= brackets.size()) continue;
+      name += brackets[i][(i + 1 == brackets.size() ? index : rest) % brackets[i].size()];
+      rest /= brackets[i].size();
+    }
   }
 }
 
@@ -102,8 +115,9 @@ std::vector<std::string> expand_host_list(std::string_view text) {
   std::vector<std::string> names;
   for (const std::string_view item : host_list_items(text)) {
     const std::vector<Part> parts = parts_of(item);
-    check_count(static_cast<double>(names.size()) + checked_size(parts));
-    expand(parts, "", names);
+    const double count = checked_size(parts);
+    check_count(static_cast<double>(names.size()) + count);
+    expand(parts, static_cast<std::size_t>(count), names);
   }
   return names;
 }

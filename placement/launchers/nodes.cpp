@@ -98,7 +98,13 @@ std::vector<Node> parse_nodes(std::string_view text, std::string_view name, std:
   std::vector<Rank> bare_mentions;
   std::unordered_map<std::string, std::size_t> known;
   std::size_t mentions = 0;
+  std::uint64_t slots_above = 0;
   for_each_entry(text, name, [&](const Entry& entry) {
+    // A host may be called "sum" or "all", but then it hardly has the slots of all those above it.
+    if (!nodes.empty() && is_total(entry.hosts) &&
+        (entry.slots == slots_above || lowercase(entry.hosts).find("total") != std::string::npos))
+      return;
+    slots_above += entry.slots;
     for (const std::string& host : expand_host_list(entry.hosts)) {
       checked_host_name(host);
       const auto [place, added] = known.try_emplace(lowercase(host), nodes.size());

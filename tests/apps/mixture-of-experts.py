@@ -1,10 +1,10 @@
 """A small mixture-of-experts model, trained for two steps on 4 ranks with PyTorch's Gloo backend.
 
-    torchrun --nproc-per-node 4 mixture-of-experts.py FOLDER [unlabelled]
+    torchrun --nproc-per-node 4 mixture-of-experts.py FOLDER
 
 Each rank holds one expert of each of two layers. The first routes tokens among all four ranks, and the second within
 two groups of two. FOLDER gets each rank's execution trace and profiler trace, and the messages as the program counts
-them. Gloo does not record a call's group, so each call is labelled with it.
+them. Gloo does not record a call's group, so each call is labelled with it. tests/pytorch has one run, gzipped.
 """
 import json
 import sys
@@ -24,7 +24,7 @@ def all_to_all(tensor, receive_rows, send_rows, group):
     rows = send_rows or [len(tensor) // len(members)] * len(members)
     sent.append({peer: count * row_bytes for peer, count in zip(members, rows)})
     output = tensor.new_empty(sum(receive_rows) if receive_rows else len(tensor), *tensor.shape[1:])
-    with record_function("exchange" if "unlabelled" in sys.argv else f"a2av {members}"):
+    with record_function(f"a2av {members}"):
         dist.all_to_all_single(output, tensor.contiguous(), receive_rows, send_rows, group)
     return output
 

@@ -38,6 +38,13 @@ FILES = {
     "# Context 0\n\nCommunicator: 0\nCommunicator rank: 0\nCOMM_WORLD rank: 0\nCalls: 1-2\n",
 }
 
+ALLTOALL_FILES = {
+    **{f"{side}-counters.job1.rank4.txt": block(3, 8, "0-1", "Rank(s) 0-2: 5 \n").replace("Alltoallv", "Alltoall")
+       for side in ("send", "recv")},
+    "alltoall_locations_comm0_rank4.md": location("0-1", "4, 0, 2", "a", "a", "b"),
+    "alltoall_execution_times.rank4_comm0_job7.md": HEAD + "# Call 0\n0.002\n0.003\n0.001\n",
+}
+
 
 def imported(files, status=0):
     Path("in").mkdir()
@@ -143,3 +150,16 @@ def test_real_gpaw_is_two_diagonal_blocks():
 def test_other_real_files(name, ranks, calls):
     about = public(name)
     assert (about["ranks"], about["calls"]) == (ranks, calls)
+
+
+def test_a_folder_of_mpi_alltoall():
+    Path("all").mkdir()
+    for name, text in ALLTOALL_FILES.items():
+        Path("all", name).write_text(text)
+    a2av("import", "all", "-o", "t.a2av")
+    ranks = [4, 0, 2]
+    assert calls_of() == [("MPI_Alltoall", ranks, {(src, dst): 40 for src in ranks for dst in ranks})] * 2
+    assert [row["time_s"] for row in table("calls")] == ["0.003", ""]
+
+    Path("all/send-counters.job1.rank4.txt").write_text(block(3, 8, "0-1", "Rank(s) 0-2: 5 \n"))
+    assert "the row has 1 count, not 3" in a2av("import", "all", "-o", "u.a2av", status=1).stderr

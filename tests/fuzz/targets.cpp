@@ -88,6 +88,9 @@ void fuzz_rank_logs(std::string_view input) {
   use_trace(import_trace(folder_with(files), {}));
 }
 
+/// The seeds decide which reader is reached.
+void fuzz_folder(std::string_view input) { use_trace(import_trace(folder_with(files_in(input)), {})); }
+
 void fuzz_members(std::string_view input) {
   const std::string folder = folder_with(files_in(input));
   use_trace(import_trace(folder + "/messages.csv", {.members = folder + "/members.csv"}));
@@ -155,7 +158,9 @@ std::span<const Named<Target>> targets() {
       {"rank-logs", fuzz_rank_logs},
       {"text", [](std::string_view input) { use_trace(import_text(input, "input", {})); }},
       {"members", fuzz_members},
-      {"profiler", [](std::string_view input) { use_trace(import_trace(folder_with(files_in(input)), {})); }},
+      {"profiler", fuzz_folder},
+      {"pytorch", fuzz_folder},
+      {"monitoring", fuzz_folder},
       {"result", fuzz_result},
       {"fabric", fuzz_fabric},
       {"hosts", [](std::string_view input) { parse_nodes(input, "input", {}, 2); }},

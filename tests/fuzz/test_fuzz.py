@@ -1,10 +1,14 @@
 """A short seeded run of each target. A2AV_FUZZ_SECONDS makes it a long one."""
+import gzip
+import json
 import os
 import re
 from pathlib import Path
 
 import pytest
-from cli.test_collective_profiler import FILES
+from cli.test_collective_profiler import ALLTOALL_FILES, FILES
+from cli.test_fabric_files import PORTS, SHOWN_BLOCKS, YAML
+from cli.test_pytorch import NCCL_KINDS, nccl_files
 from harness import BUILD, PATTERNS, ROOT, run
 
 STORED = ROOT / "tests/formats/v1"
@@ -31,6 +35,21 @@ def one_call_counts():
     return {"counts.rank0_call1.md": head + "Send counts\n0 1 \n0 0 \n\n\nRecv counts\n0 0 \n2 0 \n"}
 
 
+def first_gloo_calls(kind, key):
+    """Only the entries that matter, so that mutations hit them."""
+    files = {}
+    for path in sorted((ROOT / "tests/pytorch" / kind).iterdir()):
+        trace = json.loads(gzip.decompress(path.read_bytes()))
+        entries = [entry for entry in trace[key] if re.search("all_?to_?all|process_group|a2av", entry["name"])]
+        files[path.stem] = json.dumps({**trace, key: sorted(entries, key=lambda entry: entry.get("ts", 0))[:7]})
+    return files
+
+
+MONITORED = (
+    "# POINT TO POINT\nE\t{0}\t{1}\t8 bytes\t1 msgs sent\t0,1\n# COLLECTIVES\nC\t{0}\t{1}\t64 bytes\t2 msgs sent\n"
+    "D\tMPI_COMM_WORLD\tprocs: 0,1\nA2A\t{0}\t64 bytes\t2 msgs sent\n"
+)
+
 SEEDS = {
     "trace": [STORED / "trace.a2av", PATTERNS / "wrf-16.a2av"],
     "rank-logs": [folder(STORED / "logs")],
@@ -45,17 +64,27 @@ SEEDS = {
     "members": [
         bundle({"messages.csv": "call,src,dst,bytes\n0,2,1,5\n1,0,0,1\n", "members.csv": "call,rank\n0,2\n0,1\n1,0\n"})
     ],
-    "profiler": [bundle(FILES), bundle(one_call_counts())],
+    "profiler": [bundle(FILES), bundle(ALLTOALL_FILES), bundle(one_call_counts())],
+    "pytorch": [
+        *(bundle(nccl_files(kind)) for kind in NCCL_KINDS),
+        bundle({name: gzip.compress(text.encode(), mtime=0) for name, text in nccl_files("old").items()}),
+        bundle(first_gloo_calls("execution", "nodes")),
+        bundle(first_gloo_calls("profiler", "traceEvents")),
+    ],
+    "monitoring": [bundle({f"run.{rank}.prof": MONITORED.format(rank, 1 - rank) for rank in (0, 1)})],
     "result": [folder(STORED / "explained"), folder(STORED / "simulated"), folder(SUITE / "links/2")],
     "fabric": [
         FABRICS / "topology.conf",
         *(encoded(FABRICS / name) + bundle({"": FABRICS / "names.txt"}) for name in ("ibnetdiscover.txt", "gm.map")),
+        PORTS,
+        SHOWN_BLOCKS,
+        YAML,
         "BlockName=b Nodes=n[1-3]\nBlockSizes=2",
         "fat-tree:2x2x2,spines=1,cores=2,rate=1GB/s,latency=1us",
         "torus:2x3",
         "dragonfly:3x2x1",
     ],
-    "hosts": ["a slots=2 max_slots=4\nn[01-03]:2 # note\n", "host;slots\nr[1-2]b[0,5];3\n"],
+    "hosts": ["a slots=2 max_slots=4\nn[01-03]:2 # note\n", "host;slots\nr[1-2]b[0,5]c[1-2];3\nTotal;3\n"],
     "placement": [
         "rank 0=a slot=0:1\nrank 1=+n1 slot=1\nrank 2=a slot=0\nrank 3=b slot=0\n",
         "a*2,b\nb",

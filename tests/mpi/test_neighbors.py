@@ -62,6 +62,7 @@ def test_variants_and_other_exchanges_move_the_same_bytes():
     capture(4, APPS / "neighbors", "directed", flags=["--collectives"])
     result = replay(4, "t.a2av", "--samples", 1, "--exchange", "alltoallv,ialltoallv,sparse,neighbor")
     assert "every received byte of every pattern was right" in result.stdout
+    a2av("derive", "t.a2av", "--scale-bytes", 100, "-o", "larger.a2av")
     for ranks, flags in ((3, ["--ranks", 3]), (4, ["--imbalance", 1.5])):
-        a2av("derive", "t.a2av", *flags, "-o", "variant.a2av", "--force")
+        a2av("derive", "larger.a2av", *flags, "-o", "variant.a2av", "--force")
         assert "every received byte" in replay(ranks, "variant.a2av", "--samples", 1).stdout

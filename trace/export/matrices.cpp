@@ -93,4 +93,27 @@ void write_ucc(const Export& source) {
   }
 }
 
+NcclMatrix nccl_matrix(const Trace& trace, Id pattern) {
+  constexpr Bytes alignment = 16;
+  NcclMatrix result{matrix_of(trace, pattern)};
+  std::vector<Bytes> sent(result.matrix.ranks.size());
+  std::vector<Bytes> received(sent.size());
+  for (Cell& cell : result.matrix.cells) {
+    const Bytes added = (alignment - cell.bytes % alignment) % alignment;
+    cell.bytes += added;
+    result.added_bytes += added;
+    result.rounded_messages += added > 0 ? 1 : 0;
+    result.buffer_bytes =
+        std::max({result.buffer_bytes, sent[cell.src] += cell.bytes, received[cell.dst] += cell.bytes});
+  }
+  return result;
+}
+
+void write_nccl_tests(const Export& source) {
+  const Matrix matrix = nccl_matrix(source.trace, source.pattern.value()).matrix;
+  for_each_dense(matrix.cells, matrix.ranks.size(), [&](Rank dst, Bytes bytes) {
+    source.output.write(std::to_string(bytes) + (dst + 1 == matrix.ranks.size() ? '\n' : ' '));
+  });
+}
+
 }  // namespace a2av

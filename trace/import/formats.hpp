@@ -26,6 +26,14 @@ Read read_matrix_market, read_ucc, read_messages_table, read_dense_matrix;
 bool is_collective_profiler(const std::string& path);
 Trace read_collective_profiler(const std::string& path, const ImportOptions& options);
 
+// Formats with a file for each rank. Each test takes a regular file.
+
+bool is_pytorch_trace(const std::string& path);
+Trace read_pytorch_traces(std::span<const std::string> paths, const ImportOptions& options);
+
+bool is_monitoring_output(const std::string& path);
+Trace read_monitoring_output(std::span<const std::string> paths, const ImportOptions& options);
+
 /// A rank number as a file gives it.
 Rank checked_rank(std::uint64_t number);
 /// A number of ranks as a file gives it.

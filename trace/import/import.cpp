@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "trace/file/container.hpp"
 #include "trace/import/formats.hpp"
@@ -48,27 +49,101 @@ Trace import_rank_logs(const std::string& path, const std::vector<std::string>& 
   return trace;
 }
 
-Trace import_any(const std::string& path, const ImportOptions& options) {
-  if (is_folder(path)) {
+bool is_rank_log(const std::string& path) {
+  return read_file(path, rank_log::magic.size()) == rank_log::magic;
+}
+
+/// A format with a file for each rank.
+struct RankFormat {
+  std::string_view name;
+  bool (*recognise)(const std::string&);
+  Trace (*read)(std::span<const std::string>, const ImportOptions&);
+};
+
+constexpr auto rank_formats = std::to_array<RankFormat>({
+    {"PyTorch traces", is_pytorch_trace, read_pytorch_traces},
+    {"Open MPI's monitoring output", is_monitoring_output, read_monitoring_output},
+});
+
+std::vector<std::string> files_in_format(const RankFormat& format, std::vector<std::string> paths) {
+  std::erase_if(paths, [&](const std::string& path) {
+    return !is_regular_file(path) || file_name(path).starts_with('.') || !format.recognise(path);
+  });
+  return paths;
+}
+
+bool can_import(const std::string& folder) try {
+  return !find_rank_logs(folder).empty() || is_collective_profiler(folder) ||
+         std::ranges::any_of(rank_formats, [&](const RankFormat& format) {
+           return !files_in_format(format, list_folder(folder)).empty();
+         });
+} catch (const Error&) {
+  return false;
+}
+
+[[noreturn]] void fail_empty_folder(const std::string& folder) {
+  constexpr std::size_t most = 10;
+  std::vector<std::string> found;
+  for (const std::string& path : list_folder(folder)) {
+    if (found.size() <= most && is_folder(path) && can_import(path))
+      found.push_back(found.size() == most ? "..." : printable(shell_line({&path, 1})));
+  }
+  if (!found.empty())
+    fail("{} holds no capture itself. Import one of its subfolders:\n  {}", folder, join(found, "\n  "));
+  for (const std::string& path : list_folder(folder)) {
+    if (is_regular_file(path) && is_archive(path))
+      fail("{} holds no capture, but {} is an archive. Unpack it, and name what was inside", folder,
+           excerpt(file_name(path)));
+  }
+  fail(
+      "nothing was captured in {}: it holds no rank logs, PyTorch traces, monitoring output or "
+      "collective_profiler's counters. If it should have logs, check that LD_PRELOAD and A2AV_OUTPUT reached "
+      "the ranks",
+      folder);
+}
+
+Trace import_any(std::span<const std::string> paths, const ImportOptions& options) {
+  const std::string& path = paths[0];
+  const bool is_one_folder = paths.size() == 1 && is_folder(path);
+  const std::vector<std::string> files =
+      is_one_folder ? list_folder(path) : std::vector(paths.begin(), paths.end());
+  for (const std::string& each : paths) {
+    if (paths.size() > 1 && !is_regular_file(each))
+      fail("{} is not a file. Name one folder, or the files of all ranks", each);
+    if (is_regular_file(each) && read_file(each, trace_magic.size()) == trace_magic)
+      fail("{} is a trace already", each);
+  }
+  const bool is_monitored = !options.traffic || !files_in_format(rank_formats[1], files).empty();
+  refuse_flag(!is_monitored, "traffic", "anything but Open MPI's monitoring output");
+  if (is_one_folder) {
     if (const auto logs = find_rank_logs(path); !logs.empty()) return import_rank_logs(path, logs, options);
-  } else if (is_regular_file(path)) {
-    const std::string start = read_file(path, trace_magic.size());
-    if (start == trace_magic) fail("{} is a trace already", path);
-    if (start == rank_log::magic) return import_rank_logs(path, {path}, options);
+  } else if (is_regular_file(path) && std::ranges::all_of(files, is_rank_log)) {
+    return import_rank_logs(files.size() == 1 ? path : "the list of files", files, options);
   }
   refuse_flag(options.job.has_value(), "job", "anything but rank logs");
-  if (is_collective_profiler(path)) {
-    refuse_flag(options.element_size.has_value(), "element-size",
-                "collective_profiler's files, which give their own");
-    refuse_flag(!options.members.empty(), "members", "collective_profiler's files");
+  const auto refuse_table_flags = [&](std::string_view source) {
+    refuse_flag(options.element_size.has_value(), "element-size", source);
+    refuse_flag(!options.members.empty(), "members", source);
+  };
+  if (paths.size() == 1 && is_collective_profiler(path)) {
+    refuse_table_flags("collective_profiler's files");
     return read_collective_profiler(path, options);
   }
-  if (is_folder(path)) {
-    fail(
-        "nothing was captured in {}: it holds neither rank logs nor collective_profiler's counters. If it "
-        "should have logs, check that LD_PRELOAD and A2AV_OUTPUT reached the ranks",
-        path);
+  for (const RankFormat& format : rank_formats) {
+    const std::vector<std::string> own = files_in_format(format, files);
+    if (own.empty()) continue;
+    refuse_table_flags(format.name);
+    for (const std::string& each : paths) {
+      if (!is_one_folder && std::ranges::count(own, each) == 0)
+        fail("{} is not among {}, as {} is", each, format.name, own[0]);
+    }
+    return format.read(own, options);
   }
+  if (is_one_folder) fail_empty_folder(path);
+  if (paths.size() > 1)
+    fail_usage(
+        "several files must be the rank logs, PyTorch traces or monitoring output of one job; import others "
+        "one by one");
   return import_text(read_text(path), path, options);
 }
 
@@ -99,9 +174,13 @@ Trace import_text(std::string_view text, const std::string& name, const ImportOp
 }
 
 Trace import_trace(const std::string& path, const ImportOptions& options) {
-  Trace trace = import_any(path, options);
+  return import_files({&path, 1}, options);
+}
+
+Trace import_files(std::span<const std::string> paths, const ImportOptions& options) {
+  Trace trace = import_any(paths, options);
   if (options.ranks && *options.ranks != trace.ranks) {
-    fail("{} has {}, not the {} of --ranks; `a2av derive --ranks` rescales a trace", path,
+    fail("{} has {}, not the {} of --ranks; `a2av derive --ranks` rescales a trace", paths[0],
          count_of(trace.ranks, "rank"), *options.ranks);
   }
   return trace;

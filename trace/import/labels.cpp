@@ -6,17 +6,13 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "trace/import/formats.hpp"
 
 namespace a2av {
 namespace {
-
-bool is_total(const std::string& label) {
-  constexpr std::array names{"total", "totals", "grand total", "sum", "all"};
-  return std::ranges::count(names, lowercase(label)) > 0;
-}
 
 /// The one whole number in each label, with `no_id` for totals. Empty unless all have one, and all differ.
 Group numbers_in(const Labels& labels, bool bare) {

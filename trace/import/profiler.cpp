@@ -73,6 +73,12 @@ class Assembly {
     Id call = 0;
   };
 
+  /// The files beside the counters are named after the collective.
+  [[nodiscard]] std::string own_prefix(std::string_view kind) const {
+    return fmt::format("alltoall{}_{}", std::ranges::any_of(matrices_, &Counts::of_alltoall) ? "" : "v",
+                       kind);
+  }
+
   void add_matrix(Counts counts, const File& file) {
     require_memory(200 * static_cast<double>(counts.calls.size()), file.path);
     for (const std::uint32_t call : counts.calls) {
@@ -120,7 +126,7 @@ class Assembly {
   }
 
   void read_members() {
-    for (const File& file : files_of(path_, "alltoallv_locations")) {
+    for (const File& file : files_of(path_, own_prefix("locations"))) {
       for (RankLocation& location : read_locations(file.path)) {
         if (std::set(location.ranks.begin(), location.ranks.end()).size() != location.ranks.size())
           fail("{} lists a rank twice", file.path);
@@ -168,7 +174,8 @@ class Assembly {
         entry->second = builder_.pattern(builder_.group(ranks), counts.cells);
       }
       found.call = static_cast<Id>(trace_.calls.size());
-      builder_.call(entry->second);
+      Call& call = builder_.call(entry->second);
+      if (matrices_[found.matrix].of_alltoall) call.form.collective = Collective::alltoall;
     }
     std::map<std::string, HostId> hosts;
     for (const RankLocation& location : locations_) {
@@ -182,7 +189,7 @@ class Assembly {
   }
 
   void read_sites() {
-    for (const File& file : files_of(path_, "alltoallv_backtrace")) {
+    for (const File& file : files_of(path_, own_prefix("backtrace"))) {
       const Backtrace backtrace = read_backtrace(file.path, file.lead);
       if (backtrace.site.empty()) continue;
       const auto site =
@@ -217,8 +224,8 @@ class Assembly {
   }
 
   void read_timings() {
-    const auto durations = times_from("alltoallv_execution_times", "execution times");
-    const auto in_barrier = times_from("alltoallv_late_arrival_times", "late-arrival times");
+    const auto durations = times_from(own_prefix("execution_times"), "execution times");
+    const auto in_barrier = times_from(own_prefix("late_arrival_times"), "late-arrival times");
     Timings& timings = trace_.timings;
     for (Id call = 0; call < trace_.calls.size(); ++call) {
       const CallTiming timing{timings.spans.size(), !durations[call].empty(), !in_barrier[call].empty()};

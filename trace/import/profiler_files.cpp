@@ -1,5 +1,6 @@
 #include "trace/import/profiler_files.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -30,17 +31,19 @@ class Matrix {
  public:
   Counts counts;
   Bytes element = 0;
+  bool may_be_alltoall = true;
 
   void add_row(const Group& ranks, std::string_view line) {
     if (counts.ranks == 0 || element == 0)
       fail("the counts come before the number of ranks and the datatype's size");
     const auto fields = words(line);
-    if (fields.size() != counts.ranks)
-      fail("the row has {}, not {}", count_of(fields.size(), "count"), counts.ranks);
+    if (rows_ == 0) counts.of_alltoall = may_be_alltoall && fields.size() == 1 && counts.ranks > 1;
+    const Rank expected = counts.of_alltoall ? 1 : counts.ranks;
+    if (fields.size() != expected) fail("the row has {}, not {}", count_of(fields.size(), "count"), expected);
     seen_.resize(counts.ranks);
     std::vector<Cell> row;
     for (Rank peer = 0; peer < counts.ranks; ++peer) {
-      if (const Bytes bytes = multiply_bytes(parse_count(fields[peer]), element))
+      if (const Bytes bytes = multiply_bytes(parse_count(fields[peer % expected]), element))
         row.push_back({0, peer, bytes});
     }
     require_memory(2.0 * sizeof(Cell) * static_cast<double>(row.size() * ranks.size()), "the matrix");
@@ -58,6 +61,11 @@ class Matrix {
     if (rows_ == 0 || rows_ != counts.ranks)
       fail("the matrix ends after {} of its {}", rows_, count_of(counts.ranks, "row"));
     normalise(counts.cells);
+    if (counts.of_alltoall && !counts.cells.empty() &&
+        (counts.cells.size() != std::uint64_t{counts.ranks} * counts.ranks ||
+         std::ranges::any_of(counts.cells,
+                             [&](const Cell& cell) { return cell.bytes != counts.cells[0].bytes; })))
+      fail("the rows have one count each, as those of MPI_Alltoall do, but the counts differ");
     return std::move(counts);
   }
 
@@ -90,6 +98,8 @@ std::vector<Counts> read_counters(const std::string& path) {
       matrix.counts.ranks = checked_rank_count(parse_count(line));
     } else if (take(line, "Datatype size:")) {
       matrix.element = parse_count(line);
+    } else if (take(line, "Alltoallv calls")) {
+      matrix.may_be_alltoall = false;
     } else if (take(line, "Count:")) {
       matrix.counts.calls = parse_ranges(after(line, '-'), max_call_number);
       const std::uint64_t said = parse_count(line.substr(0, line.find(' ')));
@@ -171,7 +181,7 @@ Backtrace read_backtrace(const std::string& path, Rank lead) {
       in_trace = line == "# Trace";
     } else if (in_trace && !line.empty()) {
       const Frame frame = frame_in(line);
-      if (frame.module.find("liballtoallv") == std::string::npos) backtrace.site.push_back(frame);
+      if (frame.module.find("liballtoall") == std::string::npos) backtrace.site.push_back(frame);
     } else if (take(line, "COMM_WORLD rank:")) {
       lead = checked_rank(parse_count(line));
     } else if (take(line, "Calls:")) {

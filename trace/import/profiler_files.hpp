@@ -18,6 +18,7 @@ struct Counts {
   Rank ranks = 0;
   std::vector<Cell> cells{};
   CallNumbers calls{};
+  bool of_alltoall = false;  ///< each row has one count, for every peer
 };
 
 /// send-counters.* or recv-counters.*

@@ -12,24 +12,24 @@
 namespace a2av {
 namespace {
 
-constexpr auto datatypes = std::to_array<Named<Bytes>>({{"int8", 1},
-                                                        {"uint8", 1},
-                                                        {"int16", 2},
-                                                        {"uint16", 2},
-                                                        {"float16", 2},
-                                                        {"bfloat16", 2},
-                                                        {"int32", 4},
-                                                        {"uint32", 4},
-                                                        {"float32", 4},
-                                                        {"int64", 8},
-                                                        {"uint64", 8},
-                                                        {"float64", 8},
-                                                        {"float32_complex", 8},
-                                                        {"int128", 16},
-                                                        {"uint128", 16},
-                                                        {"float128", 16},
-                                                        {"float64_complex", 16},
-                                                        {"float128_complex", 32}});
+constexpr auto ucc_datatypes = std::to_array<Named<Bytes>>({{"int8", 1},
+                                                            {"uint8", 1},
+                                                            {"int16", 2},
+                                                            {"uint16", 2},
+                                                            {"float16", 2},
+                                                            {"bfloat16", 2},
+                                                            {"int32", 4},
+                                                            {"uint32", 4},
+                                                            {"float32", 4},
+                                                            {"int64", 8},
+                                                            {"uint64", 8},
+                                                            {"float64", 8},
+                                                            {"float32_complex", 8},
+                                                            {"int128", 16},
+                                                            {"uint128", 16},
+                                                            {"float128", 16},
+                                                            {"float64_complex", 16},
+                                                            {"float128_complex", 32}});
 
 std::string_view without_comment(std::string_view line) {
   return trim(line.substr(0, line.find_first_of(";#")));
@@ -87,7 +87,7 @@ class UccReader {
     if (name == "type" && lowercase(value) != "alltoallv")
       fail("the type is {}, and only ALLTOALLV is a matrix", excerpt(value));
     if (name == "team_size") team_size_ = checked_rank_count(parse_count(value));
-    if (name == "datatype" && !source_.options.element_size) element_ = row_named(datatypes, value).value;
+    if (name == "datatype" && !source_.options.element_size) element_ = row_named(ucc_datatypes, value).value;
     if (name != "counts") return;
     in_counts_ = true;
     read_counts(value);

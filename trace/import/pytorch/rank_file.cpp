@@ -1,0 +1,111 @@
+#include "trace/import/pytorch/rank_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/json_stream.hpp"
+#include "base/text.hpp"
+#include "trace/import/pytorch/entries.hpp"
+
+namespace a2av::pytorch {
+namespace {
+
+/// What the backend says fills in what the call's own arguments lack.
+void merge_into(RankCall& call, RankCall comms) {
+  if (!call.sizes) call.sizes = std::move(comms.sizes);
+  call.cut = call.cut || comms.cut;
+  if (call.element_bytes == 0) {
+    call.element_bytes = comms.element_bytes;
+    call.datatype = comms.datatype;
+  }
+  call.group = std::move(comms.group);
+}
+
+/// Of entries in the order of their beginnings, the calls, each with what is inside and around it.
+std::vector<Entry> nest_calls(std::vector<Entry>& entries) {
+  struct Thread {
+    std::vector<const Entry*> scopes;
+    std::optional<std::size_t> call;
+  };
+  std::map<std::string, Thread> threads;
+  std::vector<Entry> calls;
+  for (Entry& entry : entries) {
+    Thread& thread = threads[entry.thread];
+    while (!thread.scopes.empty() && thread.scopes.back()->end < entry.end) thread.scopes.pop_back();
+    if (entry.kind == Entry::Kind::scope) thread.scopes.push_back(&entry);
+    if (entry.kind != Entry::Kind::call && entry.kind != Entry::Kind::comms) continue;
+    // Releases before 2.0 have only the backend's entry.
+    const auto open = std::exchange(thread.call, std::nullopt);
+    const bool is_inside = entry.kind == Entry::Kind::comms && open && entry.end <= calls[*open].end;
+    Entry& call = is_inside ? calls[*open] : calls.emplace_back(std::move(entry));
+    if (is_inside) {
+      call.external_id = entry.external_id;
+      merge_into(call.call, std::move(entry.call));
+    } else if (call.kind == Entry::Kind::call) {
+      thread.call = calls.size() - 1;
+    }
+    GroupHints& own = call.call.group;
+    for (auto scope = thread.scopes.rbegin(); scope != thread.scopes.rend() && own.ranks.empty(); ++scope) {
+      own.ranks = (*scope)->call.group.ranks;
+      if (own.name.empty()) own.name = (*scope)->call.group.name;
+    }
+  }
+  return calls;
+}
+
+/// Gloo's work follows its call in the order of function ids. A kernel has the external id of NCCL's entry.
+void add_durations(const std::vector<Entry>& entries, std::vector<Entry>& calls) {
+  std::map<std::uint64_t, RankCall*> by_function;
+  std::map<std::uint64_t, RankCall*> by_external;
+  for (Entry& call : calls) {
+    if (call.function_id) by_function[*call.function_id] = &call.call;
+    if (call.external_id) by_external[*call.external_id] = &call.call;
+  }
+  const auto add = [](RankCall& call, const RankCall& work) {
+    call.duration_ns = std::max(call.duration_ns, work.duration_ns);
+    if (!call.datatype.empty()) return;
+    call.element_bytes = work.element_bytes;
+    call.datatype = work.datatype;
+  };
+  for (const Entry& entry : entries) {
+    if (entry.kind == Entry::Kind::work && entry.function_id) {
+      const auto next = by_function.upper_bound(*entry.function_id);
+      if (next != by_function.begin()) add(*std::prev(next)->second, entry.call);
+    } else if (entry.kind == Entry::Kind::kernel && entry.external_id &&
+               by_external.contains(*entry.external_id)) {
+      add(*by_external[*entry.external_id], entry.call);
+    }
+  }
+}
+
+}  // namespace
+
+RankFile read_rank_file(const std::string& path) try {
+  constexpr auto lists = std::to_array<std::string_view>({"nodes", "traceEvents"});
+  RankFile file{path};
+  std::vector<Entry> entries;
+  stream_json(path, lists, [&](std::string_view key, std::string_view text) {
+    file.of_profiler = file.of_profiler || key == lists[1];
+    if (key == "distributedInfo") parse_distributed_info(text, file);
+    if (key == "host_name" && !words(text, " \t\r\n\"").empty()) file.host = words(text, " \t\r\n\"")[0];
+    if (std::ranges::count(lists, key) == 0 || !may_matter(text)) return;
+    Entry entry = key == lists[0] ? parse_node(text, entries.size()) : parse_event(text);
+    if (!entry.groups.empty()) file.groups = std::move(entry.groups);
+    if (entry.kind != Entry::Kind::other) entries.push_back(std::move(entry));
+  });
+  std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
+    return std::tuple(entry.begin, -entry.end, entry.kind != Entry::Kind::scope, entry.kind);
+  });
+  std::vector<Entry> calls = nest_calls(entries);
+  add_durations(entries, calls);
+  for (Entry& call : calls) file.calls.push_back(std::move(call.call));
+  return file;
+} catch (const Error& error) {
+  fail("{}: {}", path, error.what());
+}
+
+}  // namespace a2av::pytorch
