@@ -70,7 +70,7 @@ Fabric read_slurm_yaml(std::string_view text, std::string_view name) try {
   }
   return tree.finish();
 } catch (const YAML::Exception& error) {
-  fail("{}, line {}: {}", name, error.mark.line + 1, printable(error.msg));
+  fail("{}, line {}: this is not valid YAML: {}", name, error.mark.line + 1, printable(error.msg));
 } catch (const Error& error) {
   fail("{}: {}", name, error.what());
 }
