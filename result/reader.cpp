@@ -188,7 +188,7 @@ std::vector<Rounds> read_samples(const std::string& folder, const Result& result
   return samples;
 }
 
-std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result) {
+std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result, Id condition) {
   const std::string path = folder + "/ranks.csv";
   auto columns =
       required({"rank", "host", "exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
@@ -198,7 +198,7 @@ std::vector<Portion> read_rank_portions(const std::string& folder, const Result&
   read_table(read_text(path), path, columns, [&](const TableRow& row) {
     const auto text = [&](std::size_t column) { return std::string(row.text(column)); };
     if (ConditionNames{text(2), text(3), text(4), text(5), row.has(12) ? text(12) : "whole"} !=
-        result.conditions[0])
+        result.conditions[condition])
       return;
     ranks[index_in(row, 0, ranks.size())] = {text(1),
                                              {row.count(6), row.count(7), row.count(8), row.count(9)},

@@ -48,7 +48,7 @@ std::vector<Platform> read_platforms_or_links(const std::string& path);
 
 /// The samples of each of the result's cases.
 std::vector<Rounds> read_samples(const std::string& folder, const Result& result);
-/// Each rank's, under the first condition.
-std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result);
+/// Each rank's, under one condition.
+std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result, Id condition = 0);
 
 }  // namespace a2av

@@ -9,6 +9,7 @@
 namespace a2av::tuning {
 
 // The comments by which a settings file says what it was tuned for.
+inline constexpr std::string_view tuned_comment = "Settings that `a2av tune` found for ";
 inline constexpr std::string_view ranks_comment = "# ranks: ";
 inline constexpr std::string_view mpi_comment = "# mpi: ";
 inline constexpr std::string_view collectives_comment = "# captured with --collectives";

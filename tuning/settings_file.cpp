@@ -83,9 +83,8 @@ void write_settings(const std::string& path, const Tuning& tuning, const std::st
   for (const Candidate& candidate : chosen) {
     if (!candidate.file.empty()) write_file(placement_beside(path), candidate.file);
   }
-  const std::string heading = fmt::format(
-      "Settings that `a2av tune` found for {}.\nApply them with `a2av run`, or source this file.\n\n{}\n",
-      printable(file_name(tuning.options.trace)), summary);
+  const std::string heading = fmt::format("{}{}.\nApply them with `a2av run`, or source this file.\n\n{}\n",
+                                          tuned_comment, printable(file_name(tuning.options.trace)), summary);
   write_file(path,
              fmt::format("{}{}{}\n{}{}\n{}{}{}", as_comment(heading), ranks_comment, tuning.launched.ranks,
                          mpi_comment, printable(capture::short_version(tuning.launched.mpi)),

@@ -15,4 +15,10 @@ inline bool stands_out(const Ratio& standing) {
   return standing.verdict == Verdict::slower || standing.verdict == Verdict::faster;
 }
 
+/// Those that do not stand out; or all, if none is left.
+std::vector<const Result*> usual_launches(const Platform& platform);
+
+/// As `totals_of`, with each typical total and each time spent taken over the usual launches.
+std::vector<Total> usual_totals(const Platform& platform);
+
 }  // namespace a2av

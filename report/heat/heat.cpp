@@ -12,6 +12,8 @@ namespace a2av {
 namespace {
 
 constexpr int fitted_steps = 8;
+/// The colours span at least this factor, so that cells that are nearly equal look so.
+constexpr Bytes least_colour_span = 4;
 
 /// The hosts of a matrix's ranks take their place, in the order in which they first appear.
 Matrix by_host(const Trace& trace, const Matrix& matrix) {
@@ -29,27 +31,27 @@ Matrix by_host(const Trace& trace, const Matrix& matrix) {
   return nodes;
 }
 
-/// The next number with two significant digits, so that a legend reads easily and is still exact.
+/// The next number with two significant digits in its binary unit, so that a legend reads easily.
 Bytes round_edge(double bytes) {
-  const double unit = std::max(1.0, std::pow(10.0, std::floor(std::log10(bytes)) - 1));
-  return static_cast<Bytes>(std::ceil(bytes / unit - 1e-9) * unit);
+  const double unit = std::exp2(10 * std::max(0.0, std::floor(std::log2(bytes) / 10)));
+  const double digit = std::max(1.0, unit * std::pow(10.0, std::floor(std::log10(bytes / unit)) - 1));
+  return static_cast<Bytes>(std::ceil(bytes / digit - 1e-9) * digit);
 }
 
-/// In decimal units, in which an edge of two digits is exact.
-std::string short_bytes(Bytes bytes) {
-  constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
-  auto value = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; value >= 999.5; ++unit) value /= 1000;
-  return fmt::format("{:.3g} {}", value, units[unit]);
+/// Those of collective_profiler, and further ones as far as the cells go.
+HeatClasses decade_classes(Bytes most) {
+  std::vector<Bytes> edges{10, 100, 1'000, 10'000, 100'000, 1'000'000};
+  while (most > 0 && (most - 1) / 10 >= edges.back()) edges.push_back(10 * edges.back());
+  while (edges.size() >= max_heat_classes - 1) edges.erase(edges.begin());
+  return heat_classes(edges);
 }
 
 /// For edges that were fitted to the cells, which go from `least` to `most`.
 HeatClasses fitted_classes(const std::vector<Bytes>& edges, Bytes least, Bytes most) {
   HeatClasses classes{edges, {"0"}};
   for (std::size_t i = 0; most > 0 && i <= edges.size(); ++i) {
-    const std::string low = short_bytes(i == 0 ? least : edges[i - 1]);
-    const std::string high = short_bytes(i == edges.size() ? most : edges[i]);
+    const std::string low = format_bytes(static_cast<double>(i == 0 ? least : edges[i - 1]));
+    const std::string high = format_bytes(static_cast<double>(i == edges.size() ? most : edges[i]));
     classes.labels.push_back(low == high ? low : fmt::format("{} - {}", low, high));
   }
   return classes;
@@ -149,6 +151,35 @@ HeatGrid heat_grid(const Trace& trace, std::optional<Id> pattern, bool by_node, 
   return grid;
 }
 
+HeatGrid heat_grid(const HeatCells& heat, bool by_node, std::size_t max_bins) {
+  HeatGrid grid{.title = heat.title,
+                .subtitle = {},
+                .unit = by_node ? "node" : "rank",
+                .labels = {},
+                .cells = {},
+                .node_edges = {}};
+  grid.per_bin = static_cast<Rank>(((heat.size + max_bins - 1) / max_bins + heat.per_bin - 1) / heat.per_bin *
+                                   heat.per_bin);
+  for (Rank i = 0; i < heat.size; i += grid.per_bin) grid.labels.push_back(heat.name_at(i, by_node));
+  for (const Cell& cell : largest_cells(heat.cells, grid.size(), grid.per_bin))
+    grid.cells.push_back(cell.bytes);
+  for (const Rank start : heat.host_starts) {
+    if (start > 0 && !by_node) grid.node_edges.push_back(static_cast<double>(start) / grid.per_bin);
+  }
+  return grid;
+}
+
+std::string HeatCells::name_at(Rank position, bool by_node) const {
+  if (by_node ? hosts.empty() : runs.empty()) return fmt::format("#{}", position);
+  if (by_node)
+    return hosts[static_cast<std::size_t>(std::ranges::upper_bound(host_starts, position) -
+                                          host_starts.begin()) -
+                 1];
+  const auto& [start, rank] =
+      *(std::ranges::upper_bound(runs, position, {}, &std::pair<Rank, Rank>::first) - 1);
+  return std::to_string(rank + position - start);
+}
+
 std::size_t HeatClasses::class_of(Bytes bytes) const {
   return bytes == 0 ? 0
                     : 1 + static_cast<std::size_t>(std::ranges::lower_bound(edges, bytes) - edges.begin());
@@ -162,8 +193,9 @@ HeatClasses heat_classes(const HeatGrid& grid, Scale scale) {
 }
 
 HeatClasses heat_classes(Bytes least, Bytes most, Scale scale) {
-  if (scale == Scale::decades) return heat_classes({10, 100, 1'000, 10'000, 100'000, 1'000'000});
+  if (scale == Scale::decades) return decade_classes(most);
   if (scale == Scale::linear) least = std::min<Bytes>(1, most);
+  if (least < most) least = std::min(least, std::max<Bytes>(1, most / least_colour_span));
 
   const auto low = static_cast<double>(least);
   const auto high = static_cast<double>(most);
@@ -189,6 +221,7 @@ HeatClasses heat_classes(const std::vector<Bytes>& edges) {
     least = edge + 1;
   }
   classes.labels.push_back("> " + format_count(edges.back()));
+  for (std::size_t i = 1; i < classes.labels.size(); ++i) classes.labels[i] += " B";
   return classes;
 }
 

@@ -42,10 +42,14 @@ struct HeatCells {
   std::vector<std::pair<Rank, Rank>> runs;  ///< from a position on, the world ranks count up from a rank
   std::vector<Rank> host_starts;            ///< the positions at which the host changes
   std::vector<std::string> hosts;
+
+  /// Its world rank, or its host's name.
+  [[nodiscard]] std::string name_at(Rank position, bool by_node) const;
 };
 
 /// `room` is about how many cells and totals it may hold.
 HeatCells heat_cells(const Trace& trace, std::optional<Id> pattern, bool by_node, std::size_t room);
+HeatGrid heat_grid(const HeatCells& heat, bool by_node, std::size_t max_bins);
 
 enum class Scale { decades, log, linear };
 inline constexpr auto scale_names = std::to_array<Named<Scale>>(

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "report/figures/sheet.hpp"
 #include "report/heat/heatmap.hpp"
 #include "report/heat/palette.hpp"
 
@@ -13,22 +14,13 @@ constexpr double top_margin = 64;
 constexpr double character_width = 7.4;
 constexpr std::size_t max_node_edges = 32;
 
-/// Anything but printable ASCII or valid UTF-8 would make the whole file unreadable as XML.
-std::string xml(std::string_view text) {
-  std::string escaped;
-  for (const char c : valid_utf8(printable(text))) {
-    escaped += c == '<' || c == '>' || c == '&' || c == '"' ? fmt::format("&#{};", static_cast<int>(c))
-                                                            : std::string(1, c);
-  }
-  return escaped;
-}
-
 std::string fill_of(std::size_t heat_class, const HeatClasses& classes) {
   return colour_text(heat_class, classes.labels.size());
 }
 
 std::string text_at(double x, double y, std::string_view attributes, std::string_view text) {
-  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes, xml(text));
+  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes,
+                     figures::xml_text(text));
 }
 
 double widest(const std::vector<std::string>& texts) {
@@ -118,7 +110,7 @@ std::string svg_heatmap(const HeatGrid& grid, const HeatClasses& classes) {
       "{1:.0f}\" "
       "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" fill=\"#222\">\n<title>{2}</title>\n"
       "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n<g transform=\"translate({3:.0f} {4})\">\n",
-      width, height, xml(grid.title), left, top_margin);
+      width, height, figures::xml_text(grid.title), left, top_margin);
   svg += text_at(0, -36, R"(font-size="15" font-weight="bold")", grid.title) +
          text_at(0, -16, R"(fill="#555")", grid.subtitle);
   svg += fmt::format("<g transform=\"scale({})\" shape-rendering=\"crispEdges\">\n{}</g>\n",

@@ -5,14 +5,56 @@
 
 #include "analysis/statistics/cases.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 
 namespace a2av::page {
+namespace {
+
+/// As many as fit a first screen.
+constexpr std::size_t max_answers = 4;
+
+/// One for each placement, from the first condition that has it.
+std::vector<Placed> placements_of(const ResultInput& input) {
+  const Result& result = input.platform.first();
+  const std::string path = result.folder + "/links.csv";
+  const auto links = path_exists(path) ? parse_link_table(read_text(path), path) : std::vector<PlacedLinks>();
+  std::vector<Placed> all;
+  for (Id id = 0; id < result.conditions.size(); ++id) {
+    const std::string& name = result.conditions[id].placement;
+    if (std::ranges::count(all, name, &Placed::placement) > 0) continue;
+    const auto own = std::ranges::find(links, name, &PlacedLinks::placement);
+    all.push_back(
+        {name,
+         id == 0 ? input.nodes : node_portions(read_rank_portions(result.folder, result, id), result.hosts),
+         own == links.end() ? std::vector<LinkLoad>() : own->links});
+  }
+  return all;
+}
+
+void choose_answers(std::vector<Answer>& answers) {
+  const auto has = [&](Topic topic) { return std::ranges::count(answers, topic, &Answer::topic) > 0; };
+  if (has(Topic::platforms) || has(Topic::agreement) || has(Topic::trend) || has(Topic::variants))
+    std::erase_if(answers, [](const Answer& answer) { return answer.topic == Topic::result; });
+  std::ranges::stable_sort(answers, {}, &Answer::topic);
+  // A trace only suggests what an explanation has measured, and that in turn what tuning has found.
+  const bool one_trace = std::ranges::count(answers, Topic::trace, &Answer::topic) < 2;
+  for (Answer& answer : answers) {
+    if (one_trace &&
+        ((answer.topic == Topic::trace && has(Topic::explanation)) ||
+         ((answer.topic == Topic::trace || answer.topic == Topic::explanation) && has(Topic::tuning))))
+      answer.advice.clear();
+  }
+  answers.resize(std::min(answers.size(), max_answers), {Topic::result, ""});
+}
+
+}  // namespace
 
 void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_t traces,
                          const std::string& placement) {
-  const TraceInput input{file_name(path), trace, profile_of(trace), traces, path};
+  const bool name_is_taken = std::ranges::count(page_.patterns, file_name(path), &Block::title) > 0;
+  const TraceInput input{name_is_taken ? path : file_name(path), trace, profile_of(trace), traces, path};
   summarise_trace(page_, input);
   add_patterns(page_, input);
   add_time(page_, input);
@@ -23,15 +65,15 @@ void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_
     if (fabric_) warn(path + " names no hosts, so it is not drawn on the fabric; give --ranks-per-node");
     return;
   }
-  std::vector<PlacedLinks> links;
+  Placed placed{placement, node_portions(rank_portions(trace, input.profile))};
   std::vector<std::string> warnings;
   if (fabric_) {
     Network network(*fabric_, trace.hosts);
-    links.push_back({placement, link_loads(network, loads_of(trace, recorded_hosts(trace), &network))});
+    placed.links = link_loads(network, loads_of(trace, recorded_hosts(trace), &network));
     warnings = network.warnings();
   }
   for (const std::string& warning : warnings) warn(warning);
-  add_fabric(page_, input.name, node_portions(rank_portions(trace, input.profile)), links, warnings);
+  add_fabric(page_, input.name, {std::move(placed)}, warnings);
 }
 
 void Assembly::add_result(const std::string& path) {
@@ -44,6 +86,8 @@ void Assembly::add_result(const std::string& path) {
     }
   }
 }
+
+void Assembly::add_settings(const std::string& path) { add_tuning(page_, path); }
 
 void Assembly::add_suite_results(suite::SuiteResults results) {
   add_suite(page_, suites_.emplace_back(std::move(results)));
@@ -63,9 +107,8 @@ void Assembly::add_platform(Platform platform) {
   summarise_result(page_, input.platform);
   add_time(page_, input);
   add_replay(page_, input);
-  const std::string links = folder + "/links.csv";
-  add_fabric(page_, platform_title(input.platform), input.nodes,
-             path_exists(links) ? parse_link_table(read_text(links), links) : std::vector<PlacedLinks>());
+  if (has_trend(input.platform)) add_trend(page_, input.platform, threshold_);
+  if (input.nodes.size() > 1) add_fabric(page_, platform_title(input.platform), placements_of(input));
   compare_with_first(applications_, input.platform);
   platforms_.push_back(std::move(input.platform));
 }
@@ -78,17 +121,32 @@ Page Assembly::finish() {
   for (const ScalingCurve& curve : curves_) add_scaling(page_, curve);
   for (std::size_t i = 1; i < platforms_.size(); ++i) {
     const std::span<const Platform> earlier = std::span(platforms_).first(i);
+    const auto explains = [](const Platform& platform) { return platform.first().explanation.has_value(); };
     const auto scales_with = [&](const Platform& other) {
       return on_one_curve(curves_, other, platforms_[i]);
     };
-    if (!compare_with_first(earlier, platforms_[i]) && !platforms_[i].first().explanation &&
-        std::ranges::none_of(earlier, scales_with))
-      note(platforms_[i].name + " matches no earlier result, and is not compared; `a2av compare` says why");
+    if (!compare_with_first(earlier, platforms_[i]) && !explains(platforms_[i]) &&
+        !std::ranges::all_of(earlier, explains) && std::ranges::none_of(earlier, scales_with))
+      add_mismatch(platforms_[i]);
   }
   // The verdicts between platforms are what a reader wants first.
   std::rotate(page_.summary.begin(), page_.summary.begin() + others, page_.summary.end());
+  choose_answers(page_.answers);
+  finish_figures(page_);
   page_.origin = fmt::format("a2av {} · {}", A2AV_VERSION, utc_date(std::time(nullptr)));
   return std::move(page_);
+}
+
+void Assembly::add_mismatch(const Platform& platform) {
+  note(platform.name + " matches no earlier result, and is not compared; `a2av compare` says why");
+  const std::string title = platform_title(platform);
+  const std::string sentence =
+      "It is not compared with the results before it, because it has none of their patterns and options.";
+  const std::string advice =
+      "To see how they differ: " +
+      shell_line(std::vector<std::string>{"a2av", "compare", platforms_[0].name, platform.name});
+  page_.answers.push_back({Topic::mismatch, title, {sentence}, advice});
+  std::ranges::find(page_.summary, title, &Block::title)->findings.push_back(sentence);
 }
 
 bool Assembly::compare_with_first(std::span<const Platform> baselines, const Platform& other) {

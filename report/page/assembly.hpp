@@ -11,6 +11,9 @@
 
 namespace a2av::page {
 
+/// Whether it starts as the files do that `a2av tune` writes.
+bool is_tuned_settings(const std::string& path);
+
 /// Puts traces, and then results, on a page, and compares those that have the same patterns.
 class Assembly {
  public:
@@ -23,10 +26,13 @@ class Assembly {
   /// A result, a folder of results, a check of links, or what `suite run` wrote.
   void add_result(const std::string& path);
   void add_suite_results(suite::SuiteResults results);
+  /// A file that `a2av tune` wrote.
+  void add_settings(const std::string& path);
   Page finish();
 
  private:
   void add_platform(Platform platform);
+  void add_mismatch(const Platform& platform);
   bool compare_with_first(std::span<const Platform> baselines, const Platform& other);
 
   double threshold_;

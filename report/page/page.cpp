@@ -81,24 +81,21 @@ Json timeline_json(const Timeline& timeline) {
   return json;
 }
 
-Json figure_json(const Figure& figure) {
-  Json json{{"kind", figure.kind},
-            {"title", figure.title},
-            {"note", figure.note},
-            {"wide", figure.wide},
+Json figure_json(const Figure& figure, const std::string& owner) {
+  Json json{{"kind", figure.kind},       {"owner", owner},
+            {"title", figure.title},     {"note", figure.note},
+            {"omitted", figure.omitted}, {"wide", figure.wide},
+            {"reach", figure.reach},     {"highlights", Json::array()},
             {"columns", Json::array()}};
   for (const Series& column : figure.columns) {
-    if (std::ranges::all_of(column.texts, &std::string::empty) &&
-        std::ranges::all_of(column.numbers, [](double number) { return std::isnan(number); }) &&
-        (column.role.empty() || column.role == "stack"))
-      continue;
     Json values = column.texts;
     for (const double number : column.numbers) values.push_back(number_json(number));
     json["columns"].push_back(
         {{"name", column.name}, {"unit", column.unit}, {"role", column.role}, {"values", std::move(values)}});
   }
   if (!std::isnan(figure.threshold)) json["threshold"] = figure.threshold;
-  if (!std::isnan(figure.most)) json["most"] = figure.most;
+  for (const auto& [text, row, column, map] : figure.highlights)
+    json["highlights"].push_back({{"text", text}, {"row", row}, {"column", column}, {"map", map}});
   for (const HeatMap& map : figure.maps) {
     json["maps"].push_back({{"name", map.name},
                             {"detail", map.detail},
@@ -116,7 +113,7 @@ Json blocks_json(const std::vector<Block>& blocks) {
               {"findings", block.findings}, {"warnings", block.warnings}, {"figures", Json::array()}};
     for (const auto& [label, value, detail] : block.headlines)
       json["headlines"].push_back({{"label", label}, {"value", value}, {"detail", detail}});
-    for (const Figure& figure : block.figures) json["figures"].push_back(figure_json(figure));
+    for (const Figure& figure : block.figures) json["figures"].push_back(figure_json(figure, block.title));
     all.push_back(std::move(json));
   }
   return all;
@@ -124,13 +121,16 @@ Json blocks_json(const std::vector<Block>& blocks) {
 
 /// With no '<' in it, no text can end the script element, or open a comment in it.
 std::string data_text(const Page& page) {
-  Json json{{"title", page.title}, {"origin", page.origin}, {"sections", Json::array()}};
-  for (const auto& [name, blocks] :
-       {std::pair("Summary", &page.summary), std::pair("Patterns", &page.patterns),
-        std::pair("Time", &page.time), std::pair("Replay", &page.replay), std::pair("Suite", &page.suite),
-        std::pair("Scaling", &page.scaling), std::pair("Platforms", &page.platforms),
-        std::pair("Fabric", &page.fabric)}) {
-    if (!blocks->empty()) json["sections"].push_back({{"name", name}, {"blocks", blocks_json(*blocks)}});
+  Json json{{"title", page.title},
+            {"origin", page.origin},
+            {"answers", Json::array()},
+            {"sections", Json::array()}};
+  for (const Answer& answer : page.answers)
+    json["answers"].push_back(
+        {{"about", answer.about}, {"sentences", answer.sentences}, {"advice", answer.advice}});
+  for (const auto& [name, blocks] : sections) {
+    if (!(page.*blocks).empty())
+      json["sections"].push_back({{"name", name}, {"blocks", blocks_json(page.*blocks)}});
   }
   std::string text;
   for (const char c : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
@@ -144,16 +144,6 @@ std::string data_text(const Page& page) {
 }
 
 }  // namespace
-
-void Figure::add(const std::vector<Value>& row) {
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (const auto* text = std::get_if<std::string>(&row.at(i).value)) {
-      columns[i].texts.push_back(*text);
-    } else {
-      columns[i].numbers.push_back(std::get<double>(row[i].value));
-    }
-  }
-}
 
 std::string page_html(const Page& page) {
   constexpr std::string_view mark = "@DATA@";

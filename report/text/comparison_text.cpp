@@ -10,8 +10,6 @@
 namespace a2av {
 namespace {
 
-constexpr std::size_t max_case_rows = 12;
-
 std::vector<std::string> row_of(std::string name, std::string weight, const Ratio& ratio, bool judged) {
   return {std::move(name),
           std::move(weight),
@@ -92,15 +90,30 @@ std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& c
   std::ranges::stable_sort(cases, std::greater(), [&](const CaseRatio& each) {
     return static_cast<double>(baseline.cases[each.baseline_case].weight) * each.ratio.baseline;
   });
-  for (const CaseRatio& each : std::span(cases).first(std::min(cases.size(), max_case_rows)))
+  for (const CaseRatio& each : std::span(cases).first(std::min(cases.size(), max_compared_cases)))
     rows.push_back({case_title(baseline, each.baseline_case),
                     format_count(baseline.cases[each.baseline_case].weight), each.ratio});
-  if (cases.size() > max_case_rows)
-    rows.push_back({fmt::format("and {} more", cases.size() - max_case_rows), "", {}});
+  if (cases.size() > max_compared_cases)
+    rows.push_back({fmt::format("and {} more", cases.size() - max_compared_cases), "", {}});
   for (const TotalRatio& total : comparison.totals) rows.push_back({"total " + total.name, "", total.ratio});
   if (comparison.totals.empty() || !baseline.sweep.names.empty())
     rows.push_back({"total", "", comparison.total});
   return rows;
+}
+
+std::string speed_sentence(const std::string& baseline, const std::string& other, double speed,
+                           Verdict verdict, double threshold) {
+  switch (verdict) {
+    case Verdict::faster: return fmt::format("{} is {:.2f} times as fast as {}.", other, speed, baseline);
+    case Verdict::slower: return fmt::format("{} is {:.2f} times as fast as {}.", baseline, 1 / speed, other);
+    case Verdict::same:
+      return fmt::format("{} and {} are as fast as each other, to within {}.", other, baseline,
+                         format_percent(threshold));
+    default:
+      return fmt::format(
+          "It is not clear whether {} and {} differ by more than {}. More launches would tell.", other,
+          baseline, format_percent(threshold));
+  }
 }
 
 std::string differences_text(std::span<const Difference> differences) {

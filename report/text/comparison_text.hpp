@@ -27,8 +27,14 @@ struct NamedRatio {
   Ratio ratio;
 };
 
+inline constexpr std::size_t max_compared_cases = 12;
+
 /// The costliest cases, a row without figures for any others, and the totals.
 std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& comparison);
+
+/// Which is faster, and by how much. `speed` is the baseline's time ÷ the other's.
+std::string speed_sentence(const std::string& baseline, const std::string& other, double speed,
+                           Verdict verdict, double threshold);
 
 /// "What else differs", below an empty line; or nothing.
 std::string differences_text(std::span<const Difference> differences);

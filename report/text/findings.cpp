@@ -12,7 +12,6 @@ namespace {
 
 /// Patterns below this share of the bytes are too small to be worth a finding.
 constexpr double notable_share = 0.02;
-constexpr double notable_imbalance = 1.25;
 /// Of the time, or of the bytes.
 constexpr double notable_part = 0.1;
 
@@ -29,29 +28,17 @@ std::string run_percent(double part) {
              : format_percent(part);
 }
 
-std::string who_sends(const PatternMetrics& metrics) {
-  if (std::max(metrics.send_imbalance, metrics.recv_imbalance) < 1.05) return "its ranks are balanced";
-  const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
-  return fmt::format("{} {} to {}, and the busiest rank {} {:.1f} times the mean",
-                     count_of(metrics.senders, "rank"), metrics.senders == 1 ? "sends" : "send",
-                     format_count(metrics.receivers), sends ? "sends" : "receives",
-                     sends ? metrics.send_imbalance : metrics.recv_imbalance);
-}
-
 class Finder {
  public:
   Finder(const std::string& path, const Trace& trace, const Profile& profile)
-      : path_(shell_line(std::vector{path})), trace_(trace), profile_(profile) {}
+      : next_{path, trace.ranks}, trace_(trace), profile_(profile) {}
 
   std::vector<std::string> run() {
-    // Durations that come from separate runs cannot be split, so their typical figures stand in.
-    const bool split = !std::isnan(profile_.cost.wait);
-    const double wait = split ? profile_.cost.wait : profile_.total.wait;
-    const double whole = split ? profile_.cost.spent : profile_.total.time;
+    const double waiting = waiting_share(profile_);
     find_other_collectives();
-    if (wait > whole / 2) find_waiting(wait / whole);
+    if (waiting > 0.5) find_waiting(waiting);
     if (profile_.total_bytes == 0) {
-      add(replay("--exchange alltoallv,sparse"), "No bytes move in its {}.",
+      add(next_.replay("--exchange alltoallv,sparse"), "No bytes move in its {}.",
           count_of(trace_.calls.size(), "call"));
     } else {
       find_page_faults();
@@ -59,7 +46,7 @@ class Finder {
       find_destinations();
       find_empty_messages();
     }
-    if (!(wait > whole / 2)) find_waiting(wait / whole);
+    if (!(waiting > 0.5)) find_waiting(waiting);
     return std::move(findings_);
   }
 
@@ -67,18 +54,6 @@ class Finder {
   template <class... Args>
   void add(const std::string& next, fmt::format_string<Args...> format, Args&&... args) {
     findings_.push_back(fmt::format(format, std::forward<Args>(args)...) + " Next: " + next);
-  }
-
-  [[nodiscard]] std::string command(const char* name, const std::string& flags) const {
-    return fmt::format("a2av {} {} {}", name, path_, flags);
-  }
-
-  [[nodiscard]] std::string replay(const char* flags) const {
-    return fmt::format("mpirun -np {} a2av-replay {} {}", trace_.ranks, path_, flags);
-  }
-
-  [[nodiscard]] std::string tune() const {
-    return command("tune", fmt::format("-o settings -- mpirun -np {}", trace_.ranks));
   }
 
   void find_other_collectives() {
@@ -116,28 +91,23 @@ class Finder {
     const std::string who =
         who_is_last(profile_.ranks, [](Id rank) { return fmt::format("Rank {}", rank); }) +
         who_is_last(profile_.hosts, [&](Id host) { return "Host " + trace_.hosts[host]; });
-    if (std::isnan(part) && !who.empty()) add(command("info", "--late"), "{}", trim(who));
+    if (std::isnan(part) && !who.empty()) add(next_.a2av("info", "--late"), "{}", trim(who));
     if (part < notable_part ? who.empty() : std::isnan(part)) return;
-    add(command("info", "--late"), "Late ranks: {} of the time is waiting for the last to arrive{}.{}",
+    add(next_.a2av("info", "--late"), "Late ranks: {} of the time is waiting for the last to arrive{}.{}",
         format_percent(std::min(part, 1.0)), part > 0.5 ? ", so the network is not the main cost" : "", who);
   }
 
   void find_page_faults() {
     if (!maps_buffers_anew(trace_, profile_.page_faults)) return;
-    add(tune(),
+    add(next_.tune(),
         "The calls take {} page faults, for {} of their bytes: the application allocates its buffers anew.",
         format_count(*profile_.page_faults), format_percent(share_faulted(trace_, *profile_.page_faults)));
-  }
-
-  static std::string shares_text(double of_bytes, double of_time) {
-    return format_percent(of_bytes) + " of the bytes" +
-           (std::isnan(of_time) ? "" : fmt::format(" and {} of the time", format_percent(of_time)));
   }
 
   void find_heaviest() {
     if (profile_.varied) {
       const CohortProfile& cohort = profile_.cohorts[0];
-      add(replay("--explain"),
+      add(next_.replay("--explain"),
           "Cohort {} is the heaviest, with {}: {} of {} to {}, whose busiest rank moves {:.2f} times the "
           "mean.",
           cohort.id, shares_text(cohort.byte_share, cohort.time_share), count_of(cohort.calls, "call"),
@@ -146,7 +116,7 @@ class Finder {
       return;
     }
     const PatternProfile& heaviest = profile_.patterns[0];
-    add(command("heatmap", fmt::format("--pattern {}", heaviest.id)),
+    add(next_.a2av("heatmap", fmt::format("--pattern {}", heaviest.id)),
         "Pattern {} is the heaviest, with {}: {}.", heaviest.id,
         shares_text(heaviest.byte_share, heaviest.time_share), who_sends(heaviest.metrics));
     const auto uneven = std::ranges::find_if(profile_.patterns, [&](const PatternProfile& pattern) {
@@ -154,7 +124,7 @@ class Finder {
              imbalance_in(pattern) >= notable_imbalance;
     });
     if (uneven == profile_.patterns.end()) return;
-    add(replay("--explain"), "In pattern {}, with {}, {}.", uneven->id,
+    add(next_.replay("--explain"), "In pattern {}, with {}, {}.", uneven->id,
         shares_text(uneven->byte_share, uneven->time_share), who_sends(uneven->metrics));
   }
 
@@ -165,7 +135,7 @@ class Finder {
         return pattern.byte_share >= notable_share && pattern.metrics.nodes &&
                pattern.metrics.nodes->imbalance >= notable_imbalance;
       });
-      add(command("place", "--hosts HOSTFILE -o rankfile"), "{} of the bytes go off-node.{}",
+      add(next_.a2av("place", "--hosts HOSTFILE -o rankfile"), "{} of the bytes go off-node.{}",
           format_percent(part),
           uneven == profile_.patterns.end()
               ? ""
@@ -174,26 +144,58 @@ class Finder {
     }
     // A rank's fair part of an even exchange is no finding.
     if (const double part = share(profile_.to_self, profile_.total_bytes); part > 0.6) {
-      add(command("info", fmt::format("--pattern {}", profile_.patterns[0].id)),
+      add(next_.a2av("info", fmt::format("--pattern {}", profile_.patterns[0].id)),
           "{} of the bytes go from a rank to itself, so the calls mostly copy memory.", format_percent(part));
     }
   }
 
   void find_empty_messages() {
     if (const double sparsity = profile_.patterns[0].metrics.sparsity; sparsity >= 0.8) {
-      add(has_replaceable_calls(trace_) ? tune() : replay("--exchange alltoallv,sparse"),
+      add(has_replaceable_calls(trace_) ? next_.tune() : next_.replay("--exchange alltoallv,sparse"),
           "{} of the heaviest pattern's cells are empty, and some MPI libraries send those too.",
           format_percent(sparsity));
     }
   }
 
-  std::string path_;
+  NextCommands next_;
   const Trace& trace_;
   const Profile& profile_;
   std::vector<std::string> findings_;
 };
 
 }  // namespace
+
+std::string who_sends(const PatternMetrics& metrics) {
+  if (std::max(metrics.send_imbalance, metrics.recv_imbalance) < 1.05) return "its ranks are balanced";
+  const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
+  return fmt::format("{} {} to {}, and the busiest rank {} {:.1f} times the mean",
+                     count_of(metrics.senders, "rank"), metrics.senders == 1 ? "sends" : "send",
+                     format_count(metrics.receivers), sends ? "sends" : "receives",
+                     sends ? metrics.send_imbalance : metrics.recv_imbalance);
+}
+
+std::string shares_text(double of_bytes, double of_time) {
+  return format_percent(of_bytes) + " of the bytes" +
+         (std::isnan(of_time) ? "" : fmt::format(" and {} of the time", format_percent(of_time)));
+}
+
+double waiting_share(const Profile& profile) {
+  // Durations that come from separate runs cannot be split, so their typical figures stand in.
+  return std::isnan(profile.cost.wait) ? profile.total.wait / profile.total.time
+                                       : profile.cost.wait / profile.cost.spent;
+}
+
+std::string NextCommands::a2av(std::string_view name, std::string_view flags) const {
+  return fmt::format("a2av {} {} {}", name, shell_line(std::vector{path}), flags);
+}
+
+std::string NextCommands::replay(std::string_view flags) const {
+  return fmt::format("mpirun -np {} a2av-replay {} {}", ranks, shell_line(std::vector{path}), flags);
+}
+
+std::string NextCommands::tune() const {
+  return a2av("tune", fmt::format("-o settings -- mpirun -np {}", ranks));
+}
 
 std::vector<std::string> cost_sentences(const Cost& cost) {
   if (std::isnan(cost.spent)) return {};

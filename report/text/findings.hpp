@@ -7,6 +7,25 @@
 
 namespace a2av {
 
+inline constexpr double notable_imbalance = 1.25;
+
+/// The commands that a finding can point to, for the trace at `path`.
+struct NextCommands {
+  std::string path;
+  Rank ranks = 0;
+
+  [[nodiscard]] std::string a2av(std::string_view name, std::string_view flags) const;
+  [[nodiscard]] std::string replay(std::string_view flags) const;
+  [[nodiscard]] std::string tune() const;
+};
+
+/// "60 ranks send to 160, and the busiest rank sends 2.7 times the mean"
+std::string who_sends(const PatternMetrics& metrics);
+/// "52.8% of the bytes and 45.4% of the time"
+std::string shares_text(double of_bytes, double of_time);
+/// Of the calls' time; unknown without timings.
+double waiting_share(const Profile& profile);
+
 /// Whether the calls matter to the run, in a sentence or two. None without timings.
 std::vector<std::string> cost_sentences(const Cost& cost);
 

@@ -69,19 +69,6 @@ std::string hosts_text(const Trend& trend) {
               : "");
 }
 
-std::string conclusion_of(const Trend& trend) {
-  const TrendPoint& newest = trend.points.back();
-  if (std::isnan(newest.usual))
-    return "It takes three results that are alike to tell whether one stands out.";
-  if (newest.stands_out()) {
-    return fmt::format("The newest is clearly {}: {}, where {} is usual.",
-                       name_in(verdict_names, newest.verdict), figure_text(trend, newest.figure.value),
-                       figure_text(trend, newest.usual));
-  }
-  return trend.newest_is_slower() ? "In the newest, a host is clearly slower than it was."
-                                  : "The newest does not stand out.";
-}
-
 }  // namespace
 
 std::string efficiency_text(const ScalingPoint& point) {
@@ -127,6 +114,19 @@ std::vector<std::string> standing_findings(const Platform& platform, double thre
   return findings;
 }
 
+std::string trend_conclusion(const Trend& trend) {
+  const TrendPoint& newest = trend.points.back();
+  if (std::isnan(newest.usual))
+    return "It takes three results that are alike to tell whether one stands out.";
+  if (newest.stands_out()) {
+    return fmt::format("The newest is clearly {}: {}, where {} is usual.",
+                       name_in(verdict_names, newest.verdict), figure_text(trend, newest.figure.value),
+                       figure_text(trend, newest.usual));
+  }
+  return trend.newest_is_slower() ? "In the newest, a host is clearly slower than it was."
+                                  : "The newest does not stand out.";
+}
+
 std::string trend_text(std::span<const Trend> trends) {
   std::vector<std::string> parts;
   for (const Trend& trend : trends) {
@@ -134,7 +134,7 @@ std::string trend_text(std::span<const Trend> trends) {
         "{}, by date:\n{}{}{}\n",
         trend.of_links ? "Links"
                        : fmt::format("{} on {}", printable(trend.trace), count_of(trend.ranks, "rank")),
-        dates_text(trend), hosts_text(trend), conclusion_of(trend)));
+        dates_text(trend), hosts_text(trend), trend_conclusion(trend)));
   }
   return join(parts, "\n");
 }

@@ -20,6 +20,8 @@ std::string scaling_text(const ScalingCurve& curve);
 /// A sentence for each of a platform's launches that stands out.
 std::vector<std::string> standing_findings(const Platform& platform, double threshold);
 
+/// Whether the newest stands out, in a sentence.
+std::string trend_conclusion(const Trend& trend);
 std::string trend_text(std::span<const Trend> trends);
 std::string trend_json(std::span<const Trend> trends);
 

@@ -10,5 +10,7 @@ namespace a2av {
 std::string frame_text(const Frame& frame);
 /// The first `depth` frames, innermost first, joined by " < ".
 std::string site_text(const Site& site, std::size_t depth = SIZE_MAX);
+/// Of each, the innermost frames and those at which it parts from another.
+std::vector<std::string> distinct_site_texts(std::span<const Site> sites);
 
 }  // namespace a2av

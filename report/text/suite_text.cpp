@@ -93,21 +93,9 @@ std::string suite_text(const suite::SuiteResults& results) {
 
 std::string score_sentence(const std::string& baseline, const std::string& other, const suite::Score& score,
                            double threshold) {
-  const Estimate& speed = score.speed.value;
-  if (!score.valid()) return "There is no score, because the suite was not run as it was sent:";
-  switch (score.speed.verdict) {
-    case Verdict::faster:
-      return fmt::format("{} is {:.2f} times as fast as {}.", other, speed.value, baseline);
-    case Verdict::slower:
-      return fmt::format("{} is {:.2f} times as fast as {}.", baseline, 1 / speed.value, other);
-    case Verdict::same:
-      return fmt::format("{} and {} are as fast as each other, to within {}.", other, baseline,
-                         format_percent(threshold));
-    default:
-      return fmt::format(
-          "It is not clear whether {} and {} differ by more than {}. More launches would tell.", other,
-          baseline, format_percent(threshold));
-  }
+  return score.valid()
+             ? speed_sentence(baseline, other, score.speed.value.value, score.speed.verdict, threshold)
+             : "There is no score, because the suite was not run as it was sent:";
 }
 
 std::string scores_text(const Scores& scores) {

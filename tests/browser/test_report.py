@@ -5,18 +5,11 @@ from pathlib import Path
 
 import pytest
 from harness import APPS, PATTERNS, ROOT, a2av, capture, csv_file, info, json_file, replay, table, trace_from
-from page import Page, start_browser
+from page import Page
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
 WRF = PATTERNS / "wrf-160.a2av"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser = start_browser()
-    yield browser
-    browser.quit()
 
 
 def exported(trace, *flags):
@@ -46,7 +39,7 @@ def test_the_heat_map_of_wrf_gives_the_exported_bytes(browser):
     assert bytes_in(page.hover_cell(heat, 1, 2, 4)["bytes"]) == sum(sum(row[80:120]) for row in total[40:80])
     Select(page.all("select[name=by]")[0]).select_by_visible_text("rank")
     Select(page.all("select[name=scale]")[0]).select_by_visible_text("decades")
-    assert "> 1,000,000" in heat.text
+    assert "> 1,000,000 B" in heat.text
 
     page.press(heat, "Pattern 1")
     pattern = exported(WRF, "--table", "matrix", "--pattern", 1)
@@ -54,7 +47,8 @@ def test_the_heat_map_of_wrf_gives_the_exported_bytes(browser):
     page.press(heat, "Zoom in")
     src, dst, size = next(cell for cell in cells_of(pattern) if 45 <= cell[0] < 120 and 40 <= cell[1] < 120)
     assert bytes_in(page.hover_cell(heat, src - 40, dst - 40, 80)["bytes"]) == size
-    page.type(heat, Keys.SHIFT, Keys.LEFT, Keys.NULL, Keys.HOME, Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
+    page.type(heat, Keys.SHIFT, Keys.LEFT)
+    page.type(heat, Keys.HOME, Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
     assert (page.tip(heat)["sender"], page.tip(heat)["receiver"]) == ("41 on node1", "22 on node0")
     assert page.saved(heat, "png").startswith(b"\x89PNG")
 
@@ -84,7 +78,7 @@ def test_a_call_of_a_capture_can_be_picked(browser):
     assert page.figure("Arrival in call " + page.tip(page.figure("Calls"))["call"])
 
     ratio = json.loads(a2av("compare", "t.a2av", "again", "--json").stdout)["comparisons"][0]["ratio"]
-    assert float(page.saved(page.figure("again ÷"), "csv")[-1]["ratio"]) == pytest.approx(ratio)
+    assert float(page.saved(page.figure("Ratio per case"), "csv")[-1]["ratio"]) == pytest.approx(ratio)
     assert [row["variant"] for row in page.saved(page.figure("Side by side"), "csv")] == ["alltoallv", "sparse"]
     page.check()
 
@@ -108,7 +102,7 @@ def test_a_comparison_in_light_dark_and_print(browser):
     page = Page(browser, *results)
     comparison = json.loads(a2av("compare", *results, "--json").stdout)["comparisons"][0]
     assert [value.text for value in page.all("dd.value")[:2]] == [comparison["verdict"], f"{comparison['ratio']:.3f}"]
-    ratios = page.figure("emulated-500mbit ÷")
+    ratios = page.figure("Ratio per case")
     page.type(ratios, Keys.END)
     assert page.tip(ratios)["95% low"] == f"{comparison['ci_low']:.2f}"
 
@@ -118,9 +112,14 @@ def test_a_comparison_in_light_dark_and_print(browser):
     light = ink()
     page.press(browser, "Switch between")
     assert ink() != light
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
-    assert ink() == light and not page.all("nav")[0].is_displayed()
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    if page.in_chromium:
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        assert ink() == light and not page.all("nav")[0].is_displayed()
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    page.open()
+    assert ink() != light
+    page.press(browser, "Switch between")
+    assert ink() == light
     page.check()
 
 
@@ -171,10 +170,14 @@ def test_a_large_trace_says_where_it_is_binned_and_zooms_to_single_cells(browser
     page.check()
 
 
-def test_the_public_wrf_capture_is_small(browser):
+def test_the_public_wrf_capture(browser):
     if "A2AV_PUBLIC_DATA" not in os.environ:
         pytest.skip("A2AV_PUBLIC_DATA is not set")
     a2av("import", Path(os.environ["A2AV_PUBLIC_DATA"]) / "wrf-160", "-o", "t.a2av")
     page = Page(browser, "t.a2av")
     assert page.size <= 3e6 and "Binned" not in page.all("main")[0].text
+    assert "pattern 2 costs most, with 52.8% of the bytes and 45.4% of the time" in page.answer()
+    assert "rank 65 (76 calls) and host nia0889 (389 calls)" in page.answer()
+    waits = [tip["wait"] for tip in page.tips(page.figure("Wait per host"), 4)]
+    assert waits == ["6.66 s", "6.66 s", "6.68 s", "6.69 s"]
     page.check()

@@ -116,3 +116,9 @@ def test_a_host_may_be_called_sum():
 
 def test_brackets_expand_as_scontrol_shows_them():
     assert hosts_in("a[1-2]b[1-2]c[1-2]:1", 8) == "a1b1c1 a1b1c2 a2b1c1 a2b1c2 a1b2c1 a1b2c2 a2b2c1 a2b2c2".split()
+
+
+def test_a_damaged_cable_is_not_passed_over():
+    Path("ports").write_text(PORTS.replace("CA ", "CA\u00a0", 1))
+    flags = ["--fabric", "ports", "--ranks-per-node", 1, "-o", "-"]
+    assert "looks like a cable" in a2av("place", trace_from("0,1\n1,0\n"), *flags, status=1).stderr

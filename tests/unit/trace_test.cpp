@@ -187,7 +187,7 @@ TEST_CASE("binning keeps a lone heavy cell, and every scale keeps zero apart") {
   const HeatClasses decades = heat_classes(grid, Scale::decades);
   CHECK(std::array{decades.labels[decades.class_of(10)], decades.labels[decades.class_of(11)],
                    decades.labels[decades.class_of(1'000'001)]} ==
-        std::array<std::string, 3>{"1 - 10", "11 - 100", "> 1,000,000"});
+        std::array<std::string, 3>{"1 - 10 B", "11 - 100 B", "> 1,000,000 B"});
 }
 
 TEST_CASE("a node's time and its wait are each the longest of its ranks'") {

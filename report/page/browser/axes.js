@@ -50,7 +50,7 @@ export function labelsBelow(labels, y, width) {
     const middle = Math.max(half, Math.min(width - half, x));
     if (middle - half < free) return [];
     free = middle + half + 6;
-    return [textAt(middle, y + 13, text, 'middle')];
+    return [textAt(middle, y + 16, text, 'middle')];
   });
 }
 

@@ -11,6 +11,7 @@ export function drawBars(figure, width) {
   const label = figure.columns[0];
   const count = label.values.length;
   const {columns, ends} = stacksOf(figure);
+  const lengths = ends.map((row) => row[columns.length]);
   const groups = textsOf(figure, 'group');
   const grouped = groups.some(Boolean);
   const names = grouped
@@ -20,7 +21,7 @@ export function drawBars(figure, width) {
     names.map((name, i) => ({label: name, style: `fill:${colourOf(name, i)}`})),
     width,
   );
-  const scale = linearScale([0, ...ends.map((row) => row[columns.length])], columns[0]?.unit ?? 'count', 5);
+  const scale = linearScale([0, ...figure.reach, ...lengths], columns[0]?.unit ?? 'count', 5);
   const area = {x: ticksWidth(scale), y: key.height + 8, width: width - ticksWidth(scale) - 2, height: 160};
   const step = area.width / count;
   const thickness = Math.min(step > 4 ? step * 0.8 : step, 72);
@@ -43,16 +44,27 @@ export function drawBars(figure, width) {
     .map((value, i) => ({x: area.x + (i + 0.5) * step, text: tickText(Number(value), label.unit)}))
     .filter((_, i) => i % every === 0);
   const bottom = area.y + area.height;
+  /** Bars may be thinner than the pointer. Then it takes the highest of those that it covers. @type {Plot['markAt']} */
+  const markAt = (x, y, radius) => {
+    if (x < area.x - radius) return -1;
+    const own = Math.max(0, Math.min(count - 1, Math.floor((x - area.x) / step)));
+    const covered = [...lengths.keys()].filter((i) => {
+      const top = bottom - scale.at(lengths[i]) * area.height;
+      const reaches = grouped && step < 3 ? Math.abs(y - top) <= radius : y >= top - radius;
+      return step < radius && Math.abs(area.x + (i + 0.5) * step - x) <= radius && reaches;
+    });
+    return covered.reduce((best, i) => (lengths[i] > lengths[best] ? i : best), covered[0] ?? own);
+  };
   return {
-    svg: drawing(width, bottom + 38, [
+    svg: drawing(width, bottom + 41, [
       ...key.nodes,
       ...uprightAxis(scale, area),
       ...paths.map((d, i) => shape('path', {d, style: `fill:${colourOf(names[i], i)}`})),
       ...labelsBelow(labels, bottom, width),
-      textAt(area.x + area.width / 2, bottom + 29, label.name, 'middle'),
+      textAt(area.x + area.width / 2, bottom + 32, label.name, 'middle'),
     ]),
     count,
-    markAt: (x) => (x < area.x ? -1 : Math.min(count - 1, Math.floor((x - area.x) / step))),
+    markAt,
     boxOf: (i) => ({x: area.x + i * step, y: area.y, width: step, height: area.height}),
     describe: describer(figure),
   };

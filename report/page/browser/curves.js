@@ -29,7 +29,7 @@ export function drawCurves(figure, width) {
   const logs = [level.log && 'across', upright.log && 'upwards'].filter(Boolean).join(' and ');
   const caption = figure.columns[0].name + (logs ? ` (logarithmic ${logs})` : '');
   const nodes = [...key.nodes, ...uprightAxis(upright, area), ...levelAxis(level, area, width).labels];
-  nodes.push(textAt(area.x + area.width / 2, area.y + area.height + 29, caption, 'middle'));
+  nodes.push(textAt(area.x + area.width / 2, area.y + area.height + 32, caption, 'middle'));
   names.forEach((name, i) => {
     const rows = [...groups.keys()].filter((row) => groups[row] === name && !Number.isNaN(values[row]));
     const colour = colourOf(name, i);
@@ -43,7 +43,7 @@ export function drawCurves(figure, width) {
     );
   });
   return {
-    svg: drawing(width, area.y + area.height + 38, nodes),
+    svg: drawing(width, area.y + area.height + 41, nodes),
     count: xs.length,
     markAt: (px, py) =>
       nearest(

@@ -1,5 +1,7 @@
 // Text only ever becomes a text node or an attribute's value here, so nothing from a trace is read as markup.
 
+import {typeset} from './format.js';
+
 /** @typedef {Record<string, string | number>} Attributes */
 
 /**
@@ -64,6 +66,18 @@ export function widthOf(text) {
   return ruler.measureText(text).width;
 }
 
+/** @param {string} text @param {number} room */
+export function wrapped(text, room) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const word of text.split(' ').filter(Boolean)) {
+    const longer = `${lines[lines.length - 1]} ${word}`;
+    if (lines.length > 0 && widthOf(longer) <= room) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines.map((line) => shortened(line, room));
+}
+
 /** Cut in the middle, since names often differ only at their ends. @param {string} text @param {number} room */
 export function shortened(text, room) {
   let short = text;
@@ -81,4 +95,12 @@ export function textAt(x, y, text, anchor = 'start', more = {}) {
 /** A rectangle, as part of a path. @param {number} x @param {number} y @param {number} width @param {number} height */
 export function boxPath(x, y, width, height) {
   return `M${+x.toFixed(2)} ${+y.toFixed(2)}h${+width.toFixed(2)}v${+height.toFixed(2)}h${-width.toFixed(2)}z`;
+}
+
+/** A sentence. If it ends in a command, that is set apart. @param {string} text */
+export function sentence(text) {
+  const [, words, command] = /^(.*?: )((?:a2av|mpirun|sbatch)[ -].*)$/.exec(text) ?? ['', text];
+  // A flag that is broken after its dashes would read as something else.
+  const parts = command?.split(/( )/).map((part) => (part === ' ' ? part : html('span', {}, [part])));
+  return parts ? [typeset(words), html('code', {}, parts)] : [typeset(words)];
 }

@@ -50,16 +50,28 @@ function wiringOf(figure) {
   return {from, to, levels: Array.from({length: depth}, (_, i) => all.filter(({level}) => level === i))};
 }
 
-/** Each level is spread over the width, and hosts lie below their switch. @param {Device[][]} levels
- * @param {number} width @param {number} top */
+/** How a level's names are drawn: upright if they do not fit side by side. @param {Device[]} level @param {number} width */
+function namingOf(level, width) {
+  const room = width / Math.max(level.length, 1);
+  const widest = Math.max(0, ...level.map(({name}) => widthOf(name)));
+  const upright = Math.min(widest, 260) + 16 > room;
+  const length = Math.min(widest, upright ? 120 : 260);
+  return {room, upright, length, height: upright ? length + 12 : 20};
+}
+
+/** Each level is spread over the width, and hosts lie below their switch. @returns {number} The bottom.
+ * @param {Device[][]} levels @param {number} width @param {number} top */
 function arrange(levels, width, top) {
   for (let i = levels.length - 1; i >= 0; i--) {
     if (i === 0) levels[0].sort((a, b) => a.peers[0].x - b.peers[0].x);
+    const {room, height} = namingOf(levels[i], width);
     levels[i].forEach((device, place) => {
-      device.x = ((place + 0.5) * width) / levels[i].length;
-      device.y = top + (levels.length - 1 - i) * 100;
+      device.x = (place + 0.5) * room;
+      device.y = top + height / 2;
     });
+    top += height + (i > 0 ? 80 : 2);
   }
+  return top;
 }
 
 /** A link within a level is bent upwards. @param {Device} a @param {Device} b @param {number} part From 0 to 1. */
@@ -68,34 +80,31 @@ function along(a, b, part) {
   return {x: a.x + (b.x - a.x) * part, y: a.y + (b.y - a.y) * part - 4 * lift * part * (1 - part)};
 }
 
-/** @param {Device[]} level @param {number} width */
+/** Where even upright names do not fit, every few have theirs. @param {Device[]} level @param {number} width */
 function drawDevices(level, width) {
-  const room = width / level.length;
-  const every = Math.ceil(Math.min(110, Math.max(...level.map(({name}) => widthOf(name))) + 18) / room);
-  return level.flatMap(({name, level: height, x, y}, place) => {
-    const text = shortened(name, Math.min(room * every, 260) - 17);
-    if (height > 0 && every === 1) {
-      const size = widthOf(text) + 12;
-      const box = shape('rect', {
-        x: x - size / 2,
-        y: y - 10,
-        width: size,
-        height: 20,
-        rx: 4,
-        style: 'fill:var(--card);stroke:var(--soft)',
-      });
-      return [box, textAt(x, y, text, 'middle', {class: 'strong'})];
-    }
-    const dot = shape('circle', {cx: x, cy: y, r: Math.min(5, room / 2.4), style: 'fill:var(--soft)'});
-    const fits = height === 0 && place % every === Math.floor(every / 2) && x + widthOf(text) / 2 < width;
-    return fits ? [dot, textAt(x, y + 16, text, 'middle')] : [dot];
-  });
+  const {room, upright, length} = namingOf(level, width);
+  const every = Math.ceil(15 / room);
+  const dots = level.map(({x, y}) =>
+    shape('circle', {cx: x, cy: y, r: Math.min(4, room / 2.4), style: 'fill:var(--soft)'}),
+  );
+  const names = level
+    .filter(({x}, place) => place % every === Math.floor(every / 2) && x > 6 && x < width - 6)
+    .map(({name, x, y}) => {
+      const text = shortened(name, length);
+      const [size, height] = [widthOf(text) + 12, upright ? 14 : 20];
+      const box = {x: x - size / 2, y: y - height / 2, width: size, height, rx: 4};
+      return shape('g', upright ? {transform: `rotate(-90 ${x} ${y})`} : {}, [
+        shape('rect', {...box, style: 'fill:var(--card);stroke:var(--soft)'}),
+        textAt(x, y, text, 'middle', {class: 'strong'}),
+      ]);
+    });
+  return [...dots, ...names];
 }
 
 /** @param {Figure} figure @param {number} width @returns {Plot} */
 export function drawFabric(figure, width) {
   const loads = numbersOf(figure, 'value');
-  const most = Math.max(...loads, figure.most ?? 1);
+  const most = Math.max(...figure.reach, 1);
   const key = legend(
     loadTones.map((tone, i) => ({
       label: `up to ${formatted((most * (i + 1)) / loadTones.length, 'bytes')}`,
@@ -105,7 +114,7 @@ export function drawFabric(figure, width) {
   );
   const {from, to, levels} = wiringOf(figure);
   const bent = from.some((device, row) => device.level === to[row].level);
-  arrange(levels, width, key.height + (bent ? 66 : 20));
+  const bottom = arrange(levels, width, key.height + (bent ? 56 : 6));
   const parts = Array.from({length: 33}, (_, i) => i / 32);
   const lines = loads.map((_, row) => parts.map((part) => along(from[row], to[row], part)));
   const links = loads.map((load, row) => {
@@ -114,15 +123,17 @@ export function drawFabric(figure, width) {
       .map(({x, y}) => `${x},${y}`)
       .join(' ');
     const thickness = (loads.length > 150 ? 0.5 : 1.5) * (1 + (1.5 * load) / most);
-    return shape('polyline', {
+    const line = shape('polyline', {
       points,
       class: 'tone',
       style: `fill:none;stroke-width:${thickness};${toneStyle(tone, 'stroke')}`,
     });
+    const outline = {points, class: 'hottest', style: `fill:none;stroke:var(--ink);stroke-width:${thickness + 4}`};
+    return row === 0 ? shape('g', {}, [shape('polyline', outline), line]) : line;
   });
   return {
     // The hottest links come first in the table, and are drawn last.
-    svg: drawing(width, levels.flat()[0].y + 28, [
+    svg: drawing(width, bottom, [
       ...key.nodes,
       ...links.reverse(),
       ...levels.flatMap((level) => drawDevices(level, width)),

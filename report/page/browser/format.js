@@ -41,6 +41,11 @@ export function tickText(value, unit, like = value) {
   return decimals(value / factor, 3, 0) + name;
 }
 
+/** The terminal writes "us", and a unit stays on its number's line. @param {string} text */
+export function typeset(text) {
+  return text.replace(/(\d) us\b/g, '$1 µs').replace(/(\d) ([nµm]?s|[KMGTPE]iB|B)\b/g, '$1\u00a0$2');
+}
+
 /** Bytes to the last digit. @param {Value} value @param {string} unit */
 export function exact(value, unit) {
   if (unit !== 'bytes' || value === null || Number(value) < 1024) return formatted(value, unit);

@@ -113,12 +113,13 @@ function squareDescriber(matrix, {row, column, per, side, cells, sent, received}
 }
 
 /** @param {Matrix} matrix @param {View} view @param {HeatScale} scale @param {number} width
- * @returns {Plot & {area: Box, per: number}} */
+ * @returns {Plot & {area: Box, squares: Squares}} */
 export function drawHeat(matrix, view, scale, width) {
   const depth = width < 500 ? 24 : 48;
   const left = 24 + Math.min(90, Math.max(widthOf(matrix.nameAt(matrix.heat.size - 1)), widthOf(matrix.nameAt(0))) + 4);
   const beside = width > 760;
-  const length = Math.floor(Math.min(width - left - depth - 24 - (beside ? 160 : 0), 620));
+  const keyWidth = Math.max(130, ...scale.classes.map(({label}) => widthOf(label) + 24));
+  const length = Math.floor(Math.min(width - left - depth - 24 - (beside ? keyWidth + 20 : 0), 620));
   const area = {x: left, y: depth + 24, width: length, height: length};
   const squares = matrix.squares(view, Math.floor(length / 3));
   const size = length / squares.side;
@@ -130,11 +131,11 @@ export function drawHeat(matrix, view, scale, width) {
   const nodeEdges = drawNodeEdges(matrix, squares, area);
   if (nodeEdges.length > 0) entries.push({label: 'lines divide nodes', style: 'fill:none'});
   entries.unshift({label: 'nothing', style: 'fill:var(--faint);stroke:var(--line)'});
-  const key = beside ? legend(entries, 150, area.y, true) : legend(entries, width, bottom + 44);
+  const key = beside ? legend(entries, keyWidth, area.y, true) : legend(entries, width, bottom + 44);
   const unit = matrix.ofNodes ? 'node' : 'rank';
   const columnTicks = heatTicks(matrix, squares, squares.column, length / (matrix.ofNodes ? 80 : 56));
   return {
-    svg: drawing(width, bottom + 40 + (beside ? 0 : key.height), [
+    svg: drawing(width, bottom + 42 + (beside ? 0 : key.height), [
       ...drawSquares(matrix, squares, scale, area),
       ...nodeEdges,
       ...drawTotals(squares, area, depth),
@@ -147,11 +148,11 @@ export function drawHeat(matrix, view, scale, width) {
         width,
       ),
       textAt(7, area.y + length / 2, `sending ${unit}`, 'middle', {transform: `rotate(-90 7 ${area.y + length / 2})`}),
-      textAt(left + length / 2, bottom + 30, `receiving ${unit}`, 'middle'),
+      textAt(left + length / 2, bottom + 32, `receiving ${unit}`, 'middle'),
       shape('g', {transform: `translate(${beside ? left + length + depth + 40 : 0} 0)`}, key.nodes),
     ]),
     area,
-    per: squares.per,
+    squares,
     count: squares.side ** 2,
     rowStep: squares.side,
     markAt: (px, py) => {

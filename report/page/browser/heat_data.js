@@ -59,6 +59,17 @@ export class Matrix {
     return {row, column, per, side, cells, sent: edge(sent, row), received: edge(received, column)};
   }
 
+  /** The nearest non-empty cell after a place, row by row, or before it; past the end it starts over.
+   * @param {number[] | undefined} place @param {number} direction 1 or -1 */
+  nextCell(place, direction) {
+    /** @param {number} row @param {number} column */
+    const order = (row, column) => row * this.heat.size + column;
+    const from = place ? order(place[0], place[1]) : -1;
+    const last = lastUpTo(this.count, (i) => order(this.rows[i], this.columns[i]), direction > 0 ? from : from - 1);
+    const cell = (last + Number(direction > 0) + this.count) % this.count;
+    return [this.rows[cell], this.columns[cell]];
+  }
+
   /** @returns {Column[]} */
   table() {
     /** @param {Int32Array} positions */

@@ -4,7 +4,9 @@ import {button, html} from './dom.js';
 import {drawFabric} from './fabric.js';
 import {fillRows, framed, plotted} from './figure.js';
 import {patternExplorer} from './patterns.js';
+import {answersElement, blockWords} from './prose.js';
 import {drawRows} from './rows.js';
+import {drawForPaper, fitStages} from './stage.js';
 import {drawTable} from './table.js';
 import {callTimeline} from './timeline.js';
 
@@ -30,54 +32,38 @@ function figureElement(figure) {
   }
 }
 
-/** The terminal writes "us". @param {string} text */
-function typeset(text) {
-  return text.replace(/(\d) us\b/g, '$1 µs');
-}
-
 /** @param {Block} block */
-function blockElement({title, subtitle, headlines, findings, warnings, figures}) {
-  const tiles = headlines.map(({label, value, detail}) =>
-    html('div', {}, [
-      html('dt', {}, [label]),
-      html('dd', {class: label === 'Verdict' ? `value ${value}` : 'value'}, [typeset(value)]),
-      html('dd', {class: 'soft'}, [typeset(detail)]),
-    ]),
-  );
-  const drawn = fillRows(figures.filter(({kind, columns}) => kind === 'heat' || columns[0]?.values.length > 0));
-  const parts = [
-    html('p', {class: 'soft'}, subtitle ? [subtitle] : []),
-    html('dl', {}, tiles),
-    html(
-      'ul',
-      {},
-      findings.map((finding) => html('li', {}, [typeset(finding)])),
-    ),
-    html(
-      'ul',
-      {class: 'warnings'},
-      warnings.map((warning) => html('li', {}, [`Note: ${warning}.`])),
-    ),
-    html('div', {class: 'figures'}, drawn.map(figureElement)),
-  ];
+function blockElement(block) {
+  const {title, figures} = block;
+  const parts = [...blockWords(block), html('div', {class: 'figures'}, fillRows(figures).map(figureElement))];
   return html('article', {class: figures.length === 0 ? 'block card' : 'block'}, [
     html('h3', {}, [title]),
     ...parts.filter((part) => part.hasChildNodes()),
   ]);
 }
 
+/** A browser may forbid storage, and then the choice lasts until the page is left. @param {string} [theme] */
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem('a2av-theme', theme);
+    return localStorage.getItem('a2av-theme');
+  } catch {
+    return theme;
+  }
+}
+
 /** It follows the system until it is pressed. */
 function themeButton() {
   const system = matchMedia('(prefers-color-scheme: dark)');
   const {dataset} = document.documentElement;
-  /** @param {boolean} dark */
-  const set = (dark) => {
-    dataset.theme = dark ? 'dark' : 'light';
-    element.textContent = dark ? 'Light' : 'Dark';
+  /** @param {string} [chosen] */
+  const set = (chosen) => {
+    dataset.theme = storedTheme(chosen) ?? (system.matches ? 'dark' : 'light');
+    element.textContent = dataset.theme === 'dark' ? 'Light' : 'Dark';
   };
-  const element = button('', () => set(dataset.theme === 'light'), 'Switch between light and dark');
-  system.addEventListener('change', () => set(system.matches));
-  set(system.matches);
+  const element = button('', () => set(dataset.theme === 'dark' ? 'light' : 'dark'), 'Switch between light and dark');
+  system.addEventListener('change', () => set());
+  set();
   return element;
 }
 
@@ -89,6 +75,7 @@ document.body.append(
     html('p', {class: 'kicker'}, ['All-to-all report']),
     html('h1', {}, [report.title]),
     html('p', {class: 'soft'}, [report.origin]),
+    answersElement(report.answers),
   ]),
   html('nav', {}, [
     html('div', {}, [
@@ -104,3 +91,7 @@ document.body.append(
     ),
   ),
 );
+fitStages();
+addEventListener('beforeprint', () => drawForPaper(true));
+addEventListener('afterprint', () => drawForPaper(false));
+matchMedia('print').addEventListener('change', ({matches}) => drawForPaper(matches));

@@ -1,9 +1,10 @@
 // The large heat map, with its thumbnails and controls.
 
 import {button, chooser, html} from './dom.js';
-import {Stage, framed} from './figure.js';
+import {framed} from './figure.js';
 import {drawHeat, drawThumbnail} from './heat.js';
 import {Matrix} from './heat_data.js';
+import {Stage} from './stage.js';
 
 /** @import {Figure, HeatMap} from './types.js' */
 
@@ -19,9 +20,14 @@ class Explorer {
     this.scale = 'log';
     this.view = {row: 0, column: 0, span: this.matrix().heat.size};
     this.area = {x: 0, y: 0, width: 1, height: 1};
+    this.squares = this.matrix().squares(this.view, 1);
+    /** The row and column where the reader put the cursor. It outlasts a zoom. @type {number[] | undefined} */
+    this.held = undefined;
+    this.binning = '';
     this.status = html('p', {class: 'soft', role: 'status'});
-    this.stage = new Stage('Heat map; plus and minus zoom, and shift with an arrow moves it', (width) =>
-      this.draw(width),
+    this.stage = new Stage(
+      'Heat map; plus and minus zoom, shift with an arrow moves it, and N goes to the next message',
+      (width) => this.draw(width),
     );
     this.thumbnails = maps.map(({name, detail}, i) => {
       const element = button('', () => this.choose(i, this.byNode), `${name}, ${detail}`);
@@ -31,6 +37,7 @@ class Explorer {
       );
       return element;
     });
+    this.stage.onPut = () => (this.held = this.pointed());
     this.listen(this.stage.element);
   }
 
@@ -48,17 +55,50 @@ class Explorer {
       heat.perBin > 1
         ? `To keep the file small, it is no finer than ${heat.perBin} × ${heat.perBin}.`
         : 'Zoom in for each.';
-    this.status.textContent = `${heat.title}.${plot.per > 1 ? ` Binned: a square is the largest cell of ${plot.per} × ${plot.per} ${unit}. ${finest}` : ''}`;
+    const {per} = (this.squares = plot.squares);
+    this.binning = per > 1 ? `Binned: a square is the largest cell of ${per} × ${per} ${unit}.` : '';
+    this.status.textContent = `${heat.title}. ${this.binning} ${per > 1 ? finest : ''}`.trim();
     this.area = plot.area;
     this.stage.element.classList.toggle('zoomed', this.view.span < heat.size);
     this.thumbnails.forEach((element, i) => element.setAttribute('aria-pressed', String(i === this.chosen)));
     return plot;
   }
 
+  /** The cell that the cursor's square shows, if there is a cursor. */
+  pointed() {
+    const {row, column, per, side, cells} = this.squares;
+    const {mark} = this.stage;
+    if (mark < 0) return undefined;
+    const {rows, columns} = this.matrix();
+    if (cells[mark] >= 0) return [rows[cells[mark]], columns[cells[mark]]];
+    return [row + Math.floor(mark / side) * per, column + (mark % side) * per];
+  }
+
+  /** The square of the held cell. If the view has left that, the cursor comes along at its edge. */
+  heldMark() {
+    const {row, column, per, side} = this.squares;
+    if (!this.held) return -1;
+    /** @param {number} position @param {number} first */
+    const inside = (position, first) => Math.max(first, Math.min(first + per * side - 1, position));
+    this.held = [inside(this.held[0], row), inside(this.held[1], column)];
+    return Math.floor((this.held[0] - row) / per) * side + Math.floor((this.held[1] - column) / per);
+  }
+
+  /** Moves the view, and zooms in, no further than it takes to show that cell by itself. @param {number[]} cell */
+  visit([row, column]) {
+    const span = Math.min(this.view.span, Math.floor(this.area.width / 3) * this.matrix().heat.perBin);
+    /** @param {number} position @param {number} first */
+    const around = (position, first) => (position >= first && position < first + span ? first : position - span / 2);
+    this.held = [row, column];
+    this.show(around(row, this.view.row), around(column, this.view.column), span);
+    this.stage.visit(this.heldMark());
+  }
+
   /** The view stays, if the matrix is as large as the last. @param {number} chosen @param {boolean} byNode */
   choose(chosen, byNode) {
     const before = this.matrix().heat.size;
     [this.chosen, this.byNode] = [chosen, byNode];
+    if (this.matrix().heat.size !== before) this.held = undefined;
     this.show(this.view.row, this.view.column, this.matrix().heat.size === before ? this.view.span : Infinity);
   }
 
@@ -70,12 +110,15 @@ class Explorer {
     const inside = (first) => Math.max(0, Math.min(size - span, Math.round(first)));
     this.view = {row: inside(row), column: inside(column), span};
     this.stage.redraw();
+    this.stage.point(this.heldMark());
   }
 
   /** About a point of the drawing, or else the cursor, or else the middle. @param {number} factor @param {number[]} [place] */
   zoom(factor, place) {
     const {x, y, width} = this.area;
-    const box = this.stage.mark >= 0 && this.stage.plot ? this.stage.plot.boxOf(this.stage.mark) : this.area;
+    const mark = this.stage.mark >= 0 ? this.stage.mark : this.heldMark();
+    if (this.stage.mark >= 0 && this.stage.mark !== this.heldMark()) this.held = this.pointed();
+    const box = mark >= 0 && this.stage.plot ? this.stage.plot.boxOf(mark) : this.area;
     const [px, py] = place ?? [box.x + box.width / 2, box.y + box.height / 2];
     const {row, column, span} = this.view;
     const next = Math.max(4 * this.matrix().heat.perBin, span / factor);
@@ -117,6 +160,8 @@ class Explorer {
     /** @type {Record<string, number>} */
     const factors = {'+': 2, '=': 2, '-': 0.5, 0: 1e-9};
     if (key in factors) this.zoom(factors[key]);
+    const direction = {n: 1, p: -1}[key.toLowerCase()];
+    if (direction && this.matrix().count > 0) this.visit(this.matrix().nextCell(this.held, direction));
     if (!shiftKey || !key.startsWith('Arrow')) return;
     const {row, column, span} = this.view;
     /** @param {string} more @param {string} less */
@@ -129,10 +174,9 @@ class Explorer {
 export function patternExplorer(figure) {
   const maps = figure.maps ?? [];
   const explorer = new Explorer(maps);
+  const unit = chooser('By', ['rank', 'node'], (by) => explorer.choose(explorer.chosen, by === 'node'));
   const controls = html('div', {class: 'controls'}, [
-    ...(maps[0].nodes
-      ? [chooser('By', ['rank', 'node'], (by) => explorer.choose(explorer.chosen, by === 'node'))]
-      : []),
+    ...(maps[0].nodes ? [unit] : []),
     chooser('Scale', ['log', 'decades', 'linear'], (scale) => {
       explorer.scale = scale;
       explorer.stage.redraw();
@@ -142,17 +186,29 @@ export function patternExplorer(figure) {
       button('−', () => explorer.zoom(0.5), 'Zoom out'),
       button('All', () => explorer.show(0, 0, Infinity), 'Show all'),
     ]),
-    'Double-click to zoom, and drag to move.',
+    'Double-click to zoom, drag to move, and press N for the next message.',
   ]);
   const body = html('div', {class: maps.length > 1 ? 'explorer' : 'explorer single'}, [
     html('div', {class: 'thumbnails'}, explorer.thumbnails),
     html('div', {}, [controls, explorer.status, explorer.stage.element]),
   ]);
-  return framed(figure, [body], explorer.stage, () => {
-    const {title, perBin} = explorer.matrix().heat;
-    return {
-      title: title + (perBin > 1 ? `, the largest of each ${perBin} × ${perBin}` : ''),
-      columns: explorer.matrix().table(),
-    };
+  return framed(figure, [body], {
+    stage: explorer.stage,
+    shown: () => {
+      const {heat, ofNodes} = explorer.matrix();
+      return {
+        ...figure,
+        title: heat.title + (ofNodes ? ', by node' : ''),
+        note: `${maps[explorer.chosen].detail}. ${explorer.binning}`,
+        omitted: heat.perBin > 1 ? `Binned: the page holds the largest of each ${heat.perBin} × ${heat.perBin}.` : '',
+        highlights: ofNodes ? [] : figure.highlights.filter(({map}) => map === explorer.chosen),
+        columns: explorer.matrix().table(),
+      };
+    },
+    visit: ({map, row, column}) => {
+      /** @type {HTMLSelectElement} */ (unit.lastChild).value = 'rank';
+      explorer.choose(map, false);
+      explorer.visit([row, column]);
+    },
   });
 }

@@ -7,7 +7,7 @@ import {fittingScale, linearScale} from './scale.js';
 import {colourOf, columnWith, describer, numbersOf, stacksOf, textsOf} from './table_data.js';
 
 /** @import {Figure, Plot} from './types.js' */
-/** @typedef {(row: number, y: number, x: (value: number) => number) => SVGElement[]} RowPainter */
+/** @typedef {(row: number, y: number, axis: RowAxis) => SVGElement[]} RowPainter */
 
 /** @type {Record<string, string>} */
 const verdictColours = {
@@ -19,10 +19,20 @@ const verdictColours = {
   '': 'var(--c0)',
 };
 
-/** @param {number} from @param {number} to @param {number} y @param {number} cap */
-function whisker(from, to, y, cap) {
-  const d = `M${from} ${y - cap}v${2 * cap}m0 ${-cap}H${to}m0 ${-cap}v${2 * cap}`;
-  return to > from ? [shape('path', {d, class: 'whisker'})] : [];
+/** @typedef {{x: (value: number) => number, beyond: (value: number) => boolean}} RowAxis */
+
+/**
+ * An end that lies past the axis, or is unknown, is an arrow.
+ * @param {number} low @param {number} high @param {number} y @param {RowAxis} axis
+ */
+function whisker(low, high, y, {x, beyond}) {
+  if ((Number.isNaN(low) && Number.isNaN(high)) || low >= high) return [];
+  const ends = [Number.isNaN(low) ? -Infinity : low, Number.isNaN(high) ? Infinity : high];
+  const caps = ends.map((end, i) => {
+    const back = beyond(end) ? (x(end) > x(-Infinity) ? -6 : 6) : 0;
+    return `${i > 0 ? `H${x(end)}` : ''}M${x(end) + back} ${y - 4}l${-back} 4l${back} 4M${x(end)} ${y}`;
+  });
+  return [shape('path', {d: caps.join(''), class: ends.some(beyond) ? 'whisker open' : 'whisker'})];
 }
 
 /** @param {Figure} figure @returns {RowPainter} */
@@ -35,37 +45,29 @@ function painterOf(figure) {
   /** @type {(from: number, to: number, y: number, style: string) => SVGElement} */
   const bar = (from, to, y, style) =>
     shape('path', {d: boxPath(Math.min(from, to), y - 7, Math.abs(to - from), 14), style});
-  return (row, y, x) => {
+  return (row, y, axis) => {
+    const {x} = axis;
     if (columns.length > 0)
       return columns.map(({name}, i) => bar(x(ends[row][i]), x(ends[row][i + 1]), y, `fill:${colourOf(name, i)}`));
     if (Number.isNaN(value[row])) return [];
     if (figure.kind === 'boxes') {
       return [
-        ...whisker(x(least[row]), x(most[row]), y, 3),
+        ...whisker(least[row], most[row], y, axis),
         bar(x(q1[row]), x(q3[row]), y, fills[row]),
         bar(x(value[row]) - 1, x(value[row]) + 1, y, 'fill:var(--ink)'),
       ];
     }
-    const interval = whisker(x(low[row]), x(high[row]), y, 4);
+    const interval = whisker(low[row], high[row], y, axis);
     if (figure.kind === 'dots')
       return [...interval, shape('circle', {cx: x(value[row]), cy: y, r: 5, style: fills[row]})];
     return [bar(x(0), x(value[row]), y, fills[row]), ...interval];
   };
 }
 
-/** @param {Figure} figure @param {number[]} values @param {string} unit @param {number} ticks */
-function rowScale(figure, values, unit, ticks) {
-  const ends = ['low', 'high', 'least', 'most'].flatMap((role) => numbersOf(figure, role));
-  const margin = 2 * (figure.threshold ?? 0);
-  const band = unit === 'ratio' ? [1 / (1 + margin), 1 + margin] : [];
-  if (figure.kind === 'boxes') return fittingScale([...values, ...ends], unit, ticks, 12);
-  if (figure.kind === 'dots') return fittingScale([...band, ...values, ...ends], unit, ticks, 8);
-  // A change that costs many times the total would squeeze the savings to nothing.
-  return linearScale(
-    [0, ...values, ...ends].map((value) => (unit === 'share' ? Math.max(value, -1) : value)),
-    unit,
-    ticks,
-  );
+/** @param {Figure} figure @param {string} unit @param {number} ticks */
+function rowScale({kind, reach}, unit, ticks) {
+  if (kind === 'rows') return linearScale([0, ...reach], unit, ticks);
+  return fittingScale(reach, unit, ticks, kind === 'boxes' ? 12 : 8);
 }
 
 /** @param {Figure} figure @param {number} width @returns {Plot} */
@@ -89,9 +91,11 @@ export function drawRows(figure, width) {
   const right = narrow ? 12 : Math.max(...notes.map(widthOf)) + 16;
   const step = narrow ? 40 : labels.length < 7 ? 36 : 26;
   const area = {x: left, y: key.height, width: width - left - right, height: step * labels.length};
-  const scale = rowScale(figure, values, unit, Math.floor(area.width / 80));
+  const scale = rowScale(figure, unit, Math.floor(area.width / 80));
   /** @param {number} value */
   const x = (value) => area.x + area.width * Math.max(0, Math.min(1, scale.at(value)));
+  /** @param {number} value */
+  const beyond = (value) => Math.abs(scale.at(value) - 0.5) > 0.500001;
   const axis = levelAxis(scale, area, width);
   const nodes = [...key.nodes, ...axis.labels, ...(narrow ? [] : axis.rules)];
   if (figure.threshold !== undefined) {
@@ -101,7 +105,6 @@ export function drawRows(figure, width) {
     );
     nodes.push(shape('path', {d: `M${x(1)} ${area.y}v${area.height}`, style: 'stroke:var(--plain)'}));
   }
-  if (scale.log) nodes.push(textAt(area.x + area.width / 2, area.y + area.height + 29, 'logarithmic scale', 'middle'));
   const paint = painterOf(figure);
   labels.forEach((label, row) => {
     const y = area.y + (row + (narrow ? 0.72 : 0.5)) * step;
@@ -110,11 +113,18 @@ export function drawRows(figure, width) {
     nodes.push(
       textAt(0, textY, text, 'start', {class: 'strong'}),
       textAt(width, textY, notes[row], 'end', {class: 'strong'}),
-      ...paint(row, y, x),
+      ...paint(row, y, {x, beyond}),
     );
   });
+  const open = nodes.some((node) => node.classList.contains('open'));
+  const captions = [
+    ...(scale.log ? ['logarithmic scale'] : []),
+    ...(open ? ['An arrow: it goes on past the axis.'] : []),
+  ];
+  const bottom = area.y + area.height;
+  nodes.push(...captions.map((text, i) => textAt(area.x + area.width / 2, bottom + 32 + 16 * i, text, 'middle')));
   return {
-    svg: drawing(width, area.y + area.height + (scale.log ? 38 : 22), nodes),
+    svg: drawing(width, bottom + 25 + 16 * captions.length, nodes),
     count: labels.length,
     markAt: (_, y) => (y < area.y + area.height ? Math.floor((y - area.y) / step) : -1),
     boxOf: (row) => ({x: area.x - 1, y: area.y + row * step + 1, width: area.width + 2, height: step - 2}),

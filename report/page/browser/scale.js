@@ -49,7 +49,7 @@ export function fittingScale(values, unit, count, spread) {
   const ticks = marks.slice(first, marks.findIndex((mark) => mark >= most * 0.9999) + 1);
   const every = Math.ceil(ticks.length / (count + 1));
   return {
-    at: (value) => Math.log(value / ticks[0]) / Math.log(ticks[ticks.length - 1] / ticks[0]),
+    at: (value) => Math.log(Math.max(value, 0) / ticks[0]) / Math.log(ticks[ticks.length - 1] / ticks[0]),
     ticks: ticks.filter((_, i) => i % every === 0).map((value) => ({value, text: tickText(value, unit)})),
     log: true,
   };

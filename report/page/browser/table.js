@@ -1,9 +1,14 @@
-import {html} from './dom.js';
+import {html, sentence} from './dom.js';
 import {exact, formatted} from './format.js';
 
-/** @import {Figure} from './types.js' */
+/** @import {Figure, Value} from './types.js' */
 
-/** @param {Figure} figure */
+/** @param {Value} value */
+function isLong(value) {
+  return String(value).length > 36;
+}
+
+/** A phone stacks the cells of a table that has long texts. @param {Figure} figure */
 export function drawTable({title, columns}) {
   const head = html(
     'tr',
@@ -14,17 +19,17 @@ export function drawTable({title, columns}) {
     html(
       'tr',
       {},
-      columns.map(({unit, values}) => {
-        const text = formatted(values[row], unit);
-        return html(
-          'td',
-          {class: text.length > 36 ? `${unit} long` : unit, title: unit === 'bytes' ? exact(values[row], unit) : ''},
-          [text],
-        );
+      columns.map(({name, unit, values}) => {
+        const title = unit === 'bytes' ? exact(values[row], unit) : '';
+        const kind = isLong(values[row]) ? `${unit} long` : unit;
+        return html('td', {class: kind, title, 'data-name': name}, sentence(formatted(values[row], unit)));
       }),
     ),
   );
   return html('div', {class: 'scroll', tabindex: 0, role: 'group', 'aria-label': title}, [
-    html('table', {}, [html('thead', {}, [head]), html('tbody', {}, rows)]),
+    html('table', {class: columns.some(({values}) => values.some(isLong)) ? 'prose' : ''}, [
+      html('thead', {}, [head]),
+      html('tbody', {}, rows),
+    ]),
   ]);
 }

@@ -2,14 +2,16 @@
 
 import {drawBars} from './bars.js';
 import {button, html, shape} from './dom.js';
-import {Stage, fillRows, framed, plotted} from './figure.js';
+import {fillRows, framed, plotted} from './figure.js';
 import {lastUpTo} from './search.js';
+import {Stage} from './stage.js';
 import {numbersOf} from './table_data.js';
 
 /** @import {Column, Figure, Timeline} from './types.js' */
 
-/** @param {Timeline} timeline @param {number} index @param {number} number Of the call in its trace. @returns {Figure[]} */
-function callFigures(timeline, index, number) {
+/** @param {Figure} figure @param {number} index @param {number} number Of the call in its trace. @returns {Figure[]} */
+function callFigures(figure, index, number) {
+  const timeline = /** @type {Timeline} */ (figure.timeline);
   const call = timeline.calls[index];
   const {perBin, ranks, sent, received} = timeline.ranks[call.ranks];
   const [arrivals, times] = [call.arrivals, call.times].map((ticks) =>
@@ -25,7 +27,7 @@ function callFigures(timeline, index, number) {
     {name: 'time', unit: 'seconds', role: '', values: times},
     {name: 'bandwidth', unit: 'rate', role: '', values: rates},
   ].filter(({values}) => values.length > 0);
-  const binned = perBin > 1 ? ` Binned: a bar is the slowest of ${perBin} ranks.` : '';
+  const binned = perBin > 1 ? `Binned: a bar is the slowest of ${perBin} ranks.` : '';
   return [
     ['Bytes', 'Each rank’s own, those to itself included.', 'sent', 'received'],
     ['Arrival', 'How long after the first rank each came.', 'arrival'],
@@ -36,17 +38,19 @@ function callFigures(timeline, index, number) {
     .map(([title, note, ...drawn]) => ({
       kind: 'bars',
       title: `${title} in call ${number}`,
-      note: note + binned,
+      owner: figure.owner,
+      note,
+      omitted: binned,
+      reach: [],
+      highlights: [],
       columns: columns.map((column) => (drawn.includes(column.name) ? {...column, role: 'stack'} : column)),
     }));
 }
 
 /** @param {Figure} figure */
 export function callTimeline(figure) {
-  const timeline = /** @type {Timeline} */ (figure.timeline);
   const numbers = numbersOf(figure, 'label');
-  const lengths = numbersOf(figure, 'stack');
-  let picked = lengths.reduce((slowest, length, i) => (length > lengths[slowest] ? i : slowest), 0);
+  let picked = figure.highlights[0].row;
   const stage = new Stage(`${figure.title}; Enter picks one`, (width) => {
     const plot = drawBars(figure, width);
     const {x, y, width: step} = plot.boxOf(picked);
@@ -60,17 +64,18 @@ export function callTimeline(figure) {
     picked = Math.max(0, Math.min(numbers.length - 1, index));
     field.value = String(numbers[picked]);
     details.replaceChildren(
-      ...fillRows(callFigures(timeline, picked, numbers[picked])).map((each) => plotted(each, drawBars)),
+      ...fillRows(callFigures(figure, picked, numbers[picked])).map((each) => plotted(each, drawBars)),
     );
     stage.redraw();
   };
-  const pickMarked = () => {
-    const {mark} = stage;
-    if (mark >= 0) pick(mark);
-    stage.point(mark);
+  /** @param {number} mark */
+  const visit = (mark) => {
+    if (mark < 0) return;
+    pick(mark);
+    stage.visit(mark);
   };
-  stage.element.addEventListener('click', pickMarked);
-  stage.element.addEventListener('keydown', (event) => event.key === 'Enter' && pickMarked());
+  stage.element.addEventListener('click', () => visit(stage.mark));
+  stage.element.addEventListener('keydown', (event) => event.key === 'Enter' && visit(stage.mark));
   field.addEventListener('change', () => {
     const before = lastUpTo(numbers.length, (i) => numbers[i], Number(field.value));
     pick(before === picked && Number(field.value) > numbers[picked] ? before + 1 : before);
@@ -82,9 +87,12 @@ export function callTimeline(figure) {
       button('←', () => pick(picked - 1), 'Previous call'),
       button('→', () => pick(picked + 1), 'Next call'),
     ]),
+    'Pick a call to see its ranks.',
   ]);
   return html('div', {class: 'picked'}, [
-    html('div', {class: 'picked pickable'}, [framed(figure, [controls, stage.element], stage)]),
+    html('div', {class: 'picked pickable'}, [
+      framed(figure, [controls, stage.element], {stage, visit: ({row}) => visit(row)}),
+    ]),
     details,
   ]);
 }

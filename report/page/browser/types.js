@@ -1,17 +1,22 @@
-// The data of a report, as report/page.cpp writes it, and what the modules pass to each other.
+// The data of a report, as report/page/page.cpp writes it, and what the modules pass to each other.
 
 /** @typedef {string | number | null} Value */
 /** @typedef {{name: string, unit: string, role: string, values: Value[]}} Column */
 
+/** @typedef {{text: string, row: number, column: number, map: number}} Highlight */
+
 /**
  * @typedef {object} Figure
  * @property {string} kind
+ * @property {string} owner The trace, result or comparison that it is of.
  * @property {string} title
  * @property {string} note
+ * @property {string} omitted Which rows it has, if not all.
+ * @property {number[]} reach The least and the most that its axis must show, if it has values.
+ * @property {Highlight[]} highlights
  * @property {Column[]} columns
  * @property {boolean} [wide]
  * @property {number} [threshold]
- * @property {number} [most]
  * @property {HeatMap[]} [maps]
  * @property {Timeline} [timeline]
  */
@@ -48,7 +53,8 @@
  * @property {string[]} warnings
  * @property {Figure[]} figures
  */
-/** @typedef {{title: string, origin: string, sections: {name: string, blocks: Block[]}[]}} Report */
+/** @typedef {{about: string, sentences: string[], advice: string}} Answer */
+/** @typedef {{title: string, origin: string, answers: Answer[], sections: {name: string, blocks: Block[]}[]}} Report */
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -57,7 +63,7 @@
  * @typedef {object} Plot
  * @property {SVGElement} svg
  * @property {number} count
- * @property {(x: number, y: number) => number} markAt Negative for none.
+ * @property {(x: number, y: number, radius: number) => number} markAt Negative for none. A finger has the larger radius.
  * @property {(mark: number) => Box} boxOf
  * @property {(mark: number) => [string, string][]} describe
  * @property {number} [rowStep] How far the up and down keys go.

@@ -9,7 +9,7 @@ namespace a2av::page {
 namespace {
 
 constexpr std::size_t max_drawn_links = 1200;
-constexpr std::size_t max_drawn_placements = 3;
+constexpr std::size_t max_drawn_placements = 4;
 constexpr std::size_t max_nodes = 16;
 
 /// Of a large fabric, the hottest host of each switch stands for the others.
@@ -22,16 +22,24 @@ std::vector<LinkLoad> drawable(std::vector<LinkLoad> links) {
   return links;
 }
 
-Figure links_figure(const PlacedLinks& placed) {
+std::string hottest_link_text(std::span<const LinkLoad> links) {
+  const LinkLoad& link = links[0];
+  const bool forward = link.forward >= link.backward;
+  const auto equal = static_cast<std::uint64_t>(std::ranges::count(links, link.load, &LinkLoad::load)) - 1;
+  return fmt::format("Hottest link: from {} to {}, with {}.{}", forward ? link.from : link.to,
+                     forward ? link.to : link.from, format_bytes(link.load),
+                     equal > 0 ? fmt::format(" It ties with {}.", count_of(equal, "other"))
+                     : links.size() > 1
+                         ? fmt::format(" The next has {} of that.", format_percent(links[1].load / link.load))
+                         : "");
+}
+
+Figure links_figure(const Placed& placed) {
   const std::vector<LinkLoad> links = drawable(placed.links);
   Figure figure{
       "fabric",
       "Load on the links, placement " + placed.placement,
-      "Predicted over shortest paths: one cable's bytes in its busier direction. Idle links are left out." +
-          (links.size() < placed.links.size()
-               ? fmt::format(" Binned: the hottest {} of {}, with one host for each switch.",
-                             format_count(links.size()), format_count(placed.links.size()))
-               : ""),
+      "Predicted over shortest paths: one cable's bytes in its busier direction. Idle links are left out.",
       {{"from", "text", "from"},
        {"to", "text", "to"},
        {"load", "bytes", "value"},
@@ -45,56 +53,64 @@ Figure links_figure(const PlacedLinks& placed) {
     figure.add({link.from, link.to, link.load, link.forward, link.backward, link.cables,
                 link.from_host ? "host" : "switch", link.to_host ? "host" : "switch"});
   }
+  figure.keep("Binned, with one host for each switch: the hottest", links.size(), placed.links.size(),
+              "link");
+  if (!links.empty()) figure.highlights.push_back({hottest_link_text(placed.links)});
   return figure;
 }
 
-/// The first placement, then the coolest others that differ, all on one scale.
-void add_links(Block& block, std::vector<PlacedLinks> all) {
-  const auto hottest = [](const PlacedLinks& placed) {
-    return placed.links.empty() ? 0 : placed.links[0].load;
-  };
-  if (all.empty()) return;
-  std::ranges::stable_sort(all.begin() + 1, all.end(), {}, hottest);
-  std::vector<PlacedLinks> drawn;
-  for (PlacedLinks& placed : all) {
-    const auto same =
-        std::ranges::find_if(drawn, [&](const PlacedLinks& other) { return other.links == placed.links; });
-    if (same != drawn.end()) same->placement += " = " + placed.placement;
-    if (same == drawn.end() && drawn.size() < max_drawn_placements) drawn.push_back(std::move(placed));
-  }
-  for (const PlacedLinks& placed : drawn)
-    block.figures.emplace_back(links_figure(placed)).most = hottest(std::ranges::max(drawn, {}, hottest));
-}
-
-}  // namespace
-
-void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,
-                const std::vector<PlacedLinks>& links, std::vector<std::string> warnings) {
-  if (nodes.size() < 2) return;
-  Block& block = page.fabric.emplace_back(Block{name});
-  block.warnings = std::move(warnings);
-  add_links(block, links);
-  std::string note = "Over all calls.";
+/// `which` ends the titles.
+std::vector<Figure> node_figures(std::vector<Portion> nodes, const std::string& which) {
+  Figure bytes{"rows",
+               "Off-node bytes per node" + which,
+               "Over all calls.",
+               {{"host", "text", "label"}, {"sent", "bytes", "stack"}, {"received", "bytes", "stack"}}};
+  Figure table{"table",
+               "Bytes and time per node" + which,
+               "On-node bytes included. The time is its slowest rank's.",
+               {{"host", "text"}, {"sent", "bytes"}, {"received", "bytes"}, {"time", "seconds"}}};
+  bytes.keep("The busiest", max_nodes, nodes.size(), "node");
+  table.omitted = bytes.omitted;
   if (nodes.size() > max_nodes) {
-    note += fmt::format(" The busiest {} of {}.", max_nodes, format_count(nodes.size()));
     std::ranges::stable_sort(nodes, std::greater(), [](const Portion& node) {
       return std::max(node.traffic.off_node_sent, node.traffic.off_node_received);
     });
     nodes.resize(max_nodes);
   }
-  Figure bytes{"rows",
-               "Off-node bytes per node",
-               note,
-               {{"host", "text", "label"}, {"sent", "bytes", "stack"}, {"received", "bytes", "stack"}}};
-  Figure table{"table",
-               "Bytes and time per node",
-               "On-node bytes included. The time is its slowest rank's.",
-               {{"host", "text"}, {"sent", "bytes"}, {"received", "bytes"}, {"time", "seconds"}}};
   for (const Portion& node : nodes) {
     bytes.add({node.host, node.traffic.off_node_sent, node.traffic.off_node_received});
     table.add({node.host, node.traffic.sent, node.traffic.received, node.time});
   }
-  block.figures.insert(block.figures.end(), {bytes, table});
+  return {bytes, table};
+}
+
+/// Its hottest link's load, or else its busiest node's.
+double heat_of(const Placed& placed) {
+  if (!placed.links.empty()) return placed.links[0].load;
+  Bytes most = 0;
+  for (const Portion& node : placed.nodes)
+    most = std::max({most, node.traffic.off_node_sent, node.traffic.off_node_received});
+  return static_cast<double>(most);
+}
+
+}  // namespace
+
+void add_fabric(Page& page, const std::string& name, std::vector<Placed> placements,
+                std::vector<std::string> warnings) {
+  if (placements[0].nodes.size() < 2) return;
+  Block& block = page.fabric.emplace_back(Block{name});
+  block.warnings = std::move(warnings);
+  const std::size_t drawn = std::min(placements.size(), max_drawn_placements);
+  if (drawn < placements.size())
+    block.subtitle = fmt::format("{} of {} placements: the first, and the others with the least load", drawn,
+                                 placements.size());
+  std::ranges::stable_sort(placements.begin() + 1, placements.end(), {}, heat_of);
+  for (const Placed& placed : std::span(placements).first(drawn)) {
+    block.figures.push_back(links_figure(placed));
+    for (Figure& figure : node_figures(placed.nodes, drawn > 1 ? ", placement " + placed.placement : ""))
+      block.figures.push_back(std::move(figure));
+  }
+  for (Figure& figure : block.figures) figure.shares_axis = figure.kind + " of the fabric of " + name;
 }
 
 }  // namespace a2av::page

@@ -10,16 +10,15 @@ Figure rates_figure(const Result& result) {
   const std::vector<Id> hosts = slowest_links_first(result);
   Figure figure{"rows",
                 "What each link delivers",
-                "Large messages, in the slower direction." +
-                    (hosts.size() > most_hosts
-                         ? fmt::format(" The slowest {} of {} hosts.", most_hosts, format_count(hosts.size()))
-                         : ""),
+                "Large messages, in the slower direction.",
                 {{"host", "text", "label"},
                  {"rate", "rate", "value"},
                  {"verdict", "text", "verdict"},
                  {"sends", "rate"},
                  {"receives", "rate"},
                  {"within the node", "rate"}}};
+  figure.keep("The slowest", most_hosts, hosts.size(), "host");
+  figure.shares_axis = figure.title;
   const std::vector<SlowHost> slow = slow_hosts(result);
   for (const Id host : std::span(hosts).first(std::min(hosts.size(), most_hosts))) {
     const HostRates& rates = result.rates()[host];
@@ -37,6 +36,7 @@ void add_link_check(Page& page, const Result& check) {
        {{"Slow hosts", format_count(slow_hosts(check).size()), "of " + format_count(check.hosts.size())},
         {"Usual link", rate_text(usual_rates(check.rates()).sent), "sending"}},
        link_check_findings(check)});
+  page.answers.push_back({Topic::variants, check.label, link_check_findings(check)});
   if (check.hosts.size() > 1) page.fabric.push_back({.title = check.label, .figures = {rates_figure(check)}});
 }
 

@@ -16,6 +16,26 @@ constexpr std::size_t max_listed = 12;
 /// Cells and ranks in all heat maps of a page, which keeps them to about 10 MB.
 constexpr std::size_t heat_room = 660'000;
 
+/// The heaviest of the patterns that have the largest message.
+const PatternProfile& with_heaviest_message(const Profile& profile) {
+  return *std::ranges::max_element(profile.patterns, {}, [](const PatternProfile& pattern) {
+    return std::fmax(pattern.metrics.message_bytes.max, 0);
+  });
+}
+
+Highlight largest_cell(const Figure& figure, std::size_t map, std::string_view name, std::string_view where) {
+  const HeatCells& heat = figure.maps[map].ranks;
+  const Cell& cell = *std::ranges::max_element(heat.cells, {}, &Cell::bytes);
+  const auto equal = static_cast<std::uint64_t>(std::ranges::count(heat.cells, cell.bytes, &Cell::bytes)) - 1;
+  return {fmt::format("{}: {} from rank {} to {}, {}.{}", name, format_bytes(static_cast<double>(cell.bytes)),
+                      heat.name_at(cell.src, false),
+                      cell.src == cell.dst ? "itself" : "rank " + heat.name_at(cell.dst, false), where,
+                      equal == 0 || heat.per_bin > 1
+                          ? ""
+                          : fmt::format(" It ties with {} there.", count_of(equal, "other"))),
+          cell.src, cell.dst, map};
+}
+
 Figure heat_figure(const TraceInput& input) {
   const Trace& trace = input.trace;
   Figure figure{"heat", "Who sends to whom", "", {}, true};
@@ -33,8 +53,9 @@ Figure heat_figure(const TraceInput& input) {
     patterns.emplace_back();
     needs.push_back(trace.ranks + std::min<std::size_t>(all_cells, std::size_t{trace.ranks} * trace.ranks));
   }
-  for (const PatternProfile& pattern :
-       std::span(input.profile.patterns).first(std::min(trace.patterns.size(), max_drawn_patterns))) {
+  const PatternProfile& with_message = with_heaviest_message(input.profile);
+  for (std::size_t place = 0; const PatternProfile& pattern : input.profile.patterns) {
+    if (place++ >= max_drawn_patterns && &pattern != &with_message) continue;
     figure.maps.push_back({fmt::format("Pattern {}", pattern.id),
                            fmt::format("{} × {}", format_count(pattern.weight),
                                        format_bytes(static_cast<double>(pattern.metrics.bytes))),
@@ -56,6 +77,14 @@ Figure heat_figure(const TraceInput& input) {
     map.ranks = heat_cells(trace, patterns[id], false, share - std::min(share, used));
     room -= std::min(room, used + map.ranks.cells.size() + map.ranks.sent.size());
   }
+  const auto map = static_cast<std::size_t>(std::ranges::find(patterns, with_message.id) - patterns.begin());
+  figure.highlights.push_back(
+      largest_cell(figure, map, "Heaviest message", fmt::format("in pattern {}", with_message.id)));
+  if (!patterns[0]) figure.highlights.push_back(largest_cell(figure, 0, "Busiest pair", "over all calls"));
+  const std::size_t drawn = patterns.size() - (patterns[0] ? 0 : 1);
+  if (drawn < trace.patterns.size())
+    figure.note = fmt::format("The sum is of all {}, and {} of them are drawn.",
+                              count_of(trace.patterns.size(), "pattern"), drawn);
   return figure;
 }
 
@@ -63,10 +92,7 @@ Figure pattern_table(const TraceInput& input) {
   const auto& patterns = input.profile.patterns;
   Figure figure{"table",
                 "The heaviest patterns",
-                std::string("Imbalance is the busiest rank over the mean. Times are medians per call.") +
-                    (patterns.size() > max_listed ? fmt::format(" {} lighter ones are left out.",
-                                                                format_count(patterns.size() - max_listed))
-                                                  : ""),
+                "Imbalance is the busiest rank over the mean. Times are medians per call.",
                 {{"pattern", "id"},
                  {"point", "text"},
                  {"weight", "count"},
@@ -78,15 +104,17 @@ Figure pattern_table(const TraceInput& input) {
                  {"send imbalance", "ratio"},
                  {"receive imbalance", "ratio"},
                  {"time", "seconds"},
+                 {"of all time", "share"},
                  {"wait", "seconds"},
                  {"transfer", "seconds"}},
                 true};
+  figure.keep("The heaviest", max_listed, patterns.size(), "pattern");
   for (const PatternProfile& pattern : std::span(patterns).first(std::min(patterns.size(), max_listed))) {
     const PatternMetrics& metrics = pattern.metrics;
     figure.add({pattern.id, point_name(input.trace.sweep, input.trace.patterns[pattern.id].point),
                 pattern.weight, metrics.bytes, pattern.byte_share, metrics.senders, metrics.receivers,
                 std::string(metrics.shape), metrics.send_imbalance, metrics.recv_imbalance,
-                pattern.median.time, pattern.median.wait, pattern.median.transfer});
+                pattern.median.time, pattern.time_share, pattern.median.wait, pattern.median.transfer});
   }
   return figure;
 }
@@ -95,10 +123,7 @@ Figure cohort_figure(const Profile& profile) {
   const auto& cohorts = profile.cohorts;
   Figure figure{"table",
                 "The heaviest cohorts",
-                "The patterns are many, so similar calls are grouped. Times are medians per call." +
-                    (cohorts.size() > max_listed ? fmt::format(" {} lighter cohorts are left out.",
-                                                               format_count(cohorts.size() - max_listed))
-                                                 : ""),
+                "The patterns are many, so similar calls are grouped. Times are medians per call.",
                 {{"cohort", "id"},
                  {"calls", "count"},
                  {"patterns", "count"},
@@ -111,6 +136,7 @@ Figure cohort_figure(const Profile& profile) {
                  {"wait", "seconds"},
                  {"transfer", "seconds"}},
                 true};
+  figure.keep("The heaviest", max_listed, cohorts.size(), "cohort");
   for (const CohortProfile& cohort : std::span(cohorts).first(std::min(cohorts.size(), max_listed))) {
     figure.add({cohort.id, cohort.calls, cohort.patterns, cohort.least_bytes, cohort.most_bytes,
                 cohort.byte_share, cohort.imbalance, cohort.median.time, cohort.time_share,
@@ -135,27 +161,29 @@ Figure peers_figure(const Trace& trace) {
   const Picks picks = largest_per_bin(counts, max_bars);
   Figure figure{"bars",
                 "Peers per rank",
-                "The other ranks that a rank ever sends to." +
-                    (picks.per_bin > 1 ? fmt::format(" Binned: a bar is the highest of {} ranks.",
-                                                     format_count(picks.per_bin))
-                                       : ""),
+                "The other ranks that a rank ever sends to.",
                 {{"rank", "id", "label"}, {"sends to", "count", "stack"}, {"receives from", "count"}}};
+  figure.bin(picks.per_bin);
   for (const Id rank : picks.indices) figure.add({rank, peers[rank].send, peers[rank].receive});
   return figure;
 }
 
 Figure site_table(const TraceInput& input) {
   const auto& sites = input.profile.sites;
-  Figure figure{"table",
-                "Call sites",
-                "Innermost frame first." + (sites.size() > max_listed
-                                                ? fmt::format(" {} cheaper ones are left out.",
-                                                              format_count(sites.size() - max_listed))
-                                                : ""),
-                {{"site", "text"}, {"calls", "count"}, {"bytes", "bytes"}, {"time", "seconds"}},
-                true};
+  Figure figure{
+      "table",
+      "Call sites",
+      "The innermost frames, and those that set a site apart from the others.",
+      {{"site", "id"}, {"called from", "text"}, {"calls", "count"}, {"bytes", "bytes"}, {"time", "seconds"}},
+      true};
+  figure.keep("The costliest", max_listed, sites.size(), "site");
+  std::vector<Site> stacks;
   for (const SiteProfile& site : std::span(sites).first(std::min(sites.size(), max_listed)))
-    figure.add({site_text(input.trace.sites[site.site], 6), site.calls, site.bytes, site.time});
+    stacks.push_back(input.trace.sites[site.site]);
+  for (std::size_t i = 0; const std::string& text : distinct_site_texts(stacks)) {
+    const SiteProfile& site = sites[i++];
+    figure.add({site.site, text, site.calls, site.bytes, site.time});
+  }
   return figure;
 }
 

@@ -1,10 +1,60 @@
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
+#include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 
 namespace a2av::page {
+namespace {
+
+Answer agreement_answer(const std::string& replay, const Comparison& comparison) {
+  const double ratio = comparison.agreement->value;
+  const char* what = comparison.of_transfer ? "transfer, which is the time without waiting," : "time";
+  return {Topic::agreement,
+          replay + " against the application",
+          {ratio < 2 ? fmt::format("The replay's {} is {} of the application's.", what, distance_text(ratio))
+                     : fmt::format("The replay's {} is {:.1f} times the application's.", what, ratio)}};
+}
+
+Answer platforms_answer(const Platform& baseline, const Platform& other, const Comparison& comparison,
+                        double threshold) {
+  const std::string first = platform_title(baseline);
+  const std::string second = platform_title(other);
+  const Ratio& total = comparison.total;
+  Answer answer{Topic::platforms, fmt::format("{} against {}", second, first)};
+  if (!comparison.unlike.empty()) {
+    answer.sentences.push_back(
+        fmt::format("Neither can be called faster, since they did not do the same work: {}.",
+                    join(comparison.unlike, "; ")));
+    answer.advice = "Replay the same trace on both, with the same options.";
+    return answer;
+  }
+  answer.sentences = {speed_sentence(first, second, 1 / total.ratio.value, total.verdict, threshold),
+                      fmt::format("The calls of {} take {} on {}, and {} on {}.", baseline.first().trace_name,
+                                  format_time(total.baseline), first, format_time(total.other), second),
+                      differences_sentence(comparison.differences)};
+  for (const Platform* side : {&baseline, &other}) add_caveats(answer, side->first());
+  const Result& slower = (total.verdict == Verdict::faster ? baseline : other).first();
+  if (total.verdict == Verdict::inconclusive) {
+    answer.advice =
+        "Launch each several times, into one folder for each platform, and report the two folders.";
+  } else if (total.verdict != Verdict::same) {
+    answer.advice = "To learn what holds the slower one back, run this there: " +
+                    NextCommands{slower.trace_name, slower.ranks}.replay("--explain");
+  }
+  return answer;
+}
+
+}  // namespace
+
+std::string differences_sentence(std::span<const Difference> differences) {
+  std::vector<std::string> names;
+  for (const Difference& difference : differences) names.push_back(difference.what);
+  return names.empty() ? "Nothing else differs, of what both record about MPI, CPU and options."
+                       : fmt::format("They also differ in: {}.", join(names, ", "));
+}
 
 Figure differences_figure(const std::string& first, const std::string& second,
                           std::span<const Difference> differences) {
@@ -23,9 +73,10 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
   Block block{fmt::format("{} against {}", second, first)};
   Figure ratios{
       "dots",
-      fmt::format("{} ÷ {}", second, first),
-      fmt::format("Of {} per call, with 95% intervals. Within the band, {} either way, counts as the same.",
-                  comparison.of_transfer ? "transfer" : "time", format_percent(threshold)),
+      "Ratio per case",
+      fmt::format("A call's {} on {} ÷ on {}, with 95% intervals. Within the band, {} either way, counts as "
+                  "the same.",
+                  comparison.of_transfer ? "transfer" : "time", second, first, format_percent(threshold)),
       {{"case", "text", "label"},
        {"ratio", "ratio", "value"},
        {"95% low", "ratio", "low"},
@@ -41,6 +92,8 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
                   comparison.agreement ? "" : std::string(name_in(verdict_names, ratio.verdict)),
                   ratio.baseline, ratio.other});
   }
+  if (baseline.first().sweep.names.empty())
+    ratios.keep("The costliest", max_compared_cases, comparison.cases.size(), "case");
   block.figures.push_back(ratios);
   block.figures.push_back(differences_figure(first, second, comparison.differences));
 
@@ -64,7 +117,10 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
   for (const Difference& difference : comparison.differences)
     summary.findings.push_back(fmt::format("They also differ in {}: {} against {}.", difference.what,
                                            difference.other, difference.baseline));
+  if (comparison.differences.empty()) summary.findings.push_back(differences_sentence({}));
   summary.warnings = comparison.warnings;
+  page.answers.push_back(comparison.agreement ? agreement_answer(second, comparison)
+                                              : platforms_answer(baseline, other, comparison, threshold));
   page.summary.push_back(std::move(summary));
   (of_application ? page.replay : page.platforms).push_back(std::move(block));
 }

@@ -47,7 +47,7 @@ void add_explanation(Block& block, const Result& result) {
     if (verdict == "saves") advice.add({name, saving.value, experiment.how});
   }
   block.figures.push_back(ranking);
-  if (!advice.columns[0].texts.empty()) block.figures.push_back(advice);
+  block.figures.push_back(advice);
 
   const bool of_transfer = !std::isnan(outcomes.transfer);
   Figure parts = totals_figure(
@@ -62,18 +62,24 @@ void add_explanation(Block& block, const Result& result) {
   if (result.hosts.size() > 1) block.figures.push_back(rates_figure(result));
 }
 
-Figure conditions_figure(const Result& result) {
-  Figure figure =
-      totals_figure("Side by side", "The typical total of each, with its 95% interval.", "variant");
-  for (const Total& total : totals_of(result))
-    figure.add({condition_name(result, total.condition), total.time.value, total.time.low, total.time.high});
+Figure conditions_figure(const Platform& platform) {
+  const auto [spent, times, launches] = condition_times(platform);
+  Figure figure = totals_figure("Side by side",
+                                fmt::format("{} each{}{}, with its 95% interval.",
+                                            spent ? "What was spent with" : "The typical total of",
+                                            launches.empty() ? "" : ", ", launches),
+                                "variant");
+  figure.wide = true;
+  figure.shares_axis = figure.title + platform.first().trace_name;
+  for (Id id = 0; id < times.size(); ++id)
+    figure.add({condition_name(platform.first(), id), times[id].value, times[id].low, times[id].high});
   return figure;
 }
 
 Figure launches_figure(const Platform& platform) {
-  Figure figure = totals_figure(
-      "Launches", "Each one's typical total, with its own 95% interval. The other figures are of the first.",
-      "launch");
+  Figure figure = totals_figure("Launches", "Each one's typical total, with its own 95% interval.", "launch");
+  figure.wide = true;
+  figure.shares_axis = figure.title + platform.first().trace_name;
   figure.columns.push_back({"stands out", "text", "verdict"});
   const std::vector<Estimate> totals = platform.totals();
   for (std::size_t i = 0; const Ratio& standing : against_the_rest(totals, usual_threshold)) {
@@ -85,45 +91,56 @@ Figure launches_figure(const Platform& platform) {
   return figure;
 }
 
-/// One curve for each combination of the other parameters and the condition.
-void add_curves(Block& block, const Result& result, std::size_t parameter) {
+/// The values of a sweep point's parameters, except one.
+std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter) {
+  std::vector<std::string> parts;
+  for (std::size_t other = 0; other < sweep.names.size(); ++other) {
+    const double value = sweep.points[point][other];
+    if (other != parameter)
+      parts.push_back(sweep.names[other] == "bytes" ? format_bytes(value)
+                                                    : fmt::format("{} {:g}", sweep.names[other], value));
+  }
+  return parts;
+}
+
+/// One curve for each condition at each setting of the other parameters. Settings are left out whole, so that
+/// the conditions can be compared at those that stay.
+Figure curves_figure(const Platform& platform, std::size_t parameter) {
+  const Result& result = platform.first();
   const Sweep& sweep = result.sweep;
   const std::string& name = sweep.names[parameter];
-  std::vector<std::pair<std::string, std::vector<Total>>> curves;
-  std::map<std::string, std::size_t> known;
-  for (const Total& total : totals_of(result)) {
-    std::vector<std::string> parts;
-    for (std::size_t other = 0; other < sweep.names.size(); ++other) {
-      const double value = sweep.points[total.point][other];
-      if (other != parameter)
-        parts.push_back(sweep.names[other] == "bytes" ? format_bytes(value)
-                                                      : fmt::format("{} {:g}", sweep.names[other], value));
-    }
-    if (result.conditions.size() > 1) parts.push_back(condition_name(result, total.condition));
-    const auto [place, added] = known.try_emplace(join(parts, ", "), curves.size());
-    if (added) curves.push_back({place->first, {}});
-    curves[place->second].second.push_back(total);
+  const auto across = [&](const Total& total) { return sweep.points[total.point][parameter]; };
+  std::vector<std::vector<Total>> settings;
+  std::map<std::vector<std::string>, std::size_t> known;
+  for (const Total& total : usual_totals(platform)) {
+    const auto [place, added] =
+        known.try_emplace(other_parameters(sweep, total.point, parameter), settings.size());
+    (added ? settings.emplace_back() : settings[place->second]).push_back(total);
   }
-  if (curves[0].second.size() < 2) return;
-  const std::size_t shown = std::min(curves.size(), max_curves);
   Figure figure{"curves",
                 "Total against " + name,
-                "With 95% intervals." +
-                    (shown < curves.size() ? fmt::format(" {} of the {} curves.", shown, curves.size()) : ""),
+                "With 95% intervals.",
                 {{name, name == "bytes" ? "bytes" : "number", "label"},
                  {"curve", "text", "group"},
                  {"total", "seconds", "value"},
                  {"95% low", "seconds", "low"},
                  {"95% high", "seconds", "high"}}};
+  if (settings[0].size() < 2 * result.conditions.size()) return figure;
+  const std::size_t conditions = std::min(result.conditions.size(), max_curves);
+  const std::size_t shown = std::min(settings.size(), max_curves / conditions);
+  figure.keep("It shows", shown * conditions, settings.size() * result.conditions.size(), "curve");
   for (std::size_t i = 0; i < shown; ++i) {
-    auto& [curve, totals] = curves[i * (curves.size() - 1) / std::max<std::size_t>(shown - 1, 1)];
+    std::vector<Total>& totals = settings[i * (settings.size() - 1) / std::max<std::size_t>(shown - 1, 1)];
     std::ranges::stable_sort(totals, {},
-                             [&](const Total& total) { return sweep.points[total.point][parameter]; });
-    for (const Total& total : totals)
-      figure.add(
-          {sweep.points[total.point][parameter], curve, total.time.value, total.time.low, total.time.high});
+                             [&](const Total& total) { return std::pair(total.condition, across(total)); });
+    for (const Total& total : totals) {
+      std::vector<std::string> parts = other_parameters(sweep, total.point, parameter);
+      if (conditions > 1) parts.push_back(condition_name(result, total.condition));
+      if (total.condition < conditions)
+        figure.add({across(total), join(parts, ", "), total.time.value, total.time.low, total.time.high});
+    }
   }
-  block.figures.push_back(std::move(figure));
+  return figure;
 }
 
 Figure samples_figure(const ResultInput& input) {
@@ -132,10 +149,8 @@ Figure samples_figure(const ResultInput& input) {
   if (result.drawn) std::erase_if(cases, [&](Id id) { return result.cases[id].samples == 0; });
   Figure figure{"boxes",
                 "Samples per case",
-                "A box holds the middle half, and its line reaches from the fastest call to the slowest." +
-                    (cases.size() > max_rows
-                         ? fmt::format(" The heaviest {} of {}.", max_rows, format_count(cases.size()))
-                         : ""),
+                std::string(input.platform.launches.size() > 1 ? "Of the first launch. " : "") +
+                    "A box holds the middle half, and its line reaches from the fastest call to the slowest.",
                 {{"case", "text", "label"},
                  {"fastest", "seconds", "least"},
                  {"first quartile", "seconds", "q1"},
@@ -145,6 +160,8 @@ Figure samples_figure(const ResultInput& input) {
                  {"samples", "count"},
                  {"weight", "count"}},
                 true};
+  figure.keep("The heaviest", max_rows, cases.size(), "case");
+  figure.shares_axis = figure.title + result.trace_name;
   for (const Id id : std::span(cases).first(std::min(cases.size(), max_rows))) {
     std::vector<double> times;
     for (const auto& round : input.samples[id]) {
@@ -165,11 +182,12 @@ void add_replay(Page& page, const ResultInput& input) {
   if (result.explanation) {
     add_explanation(block, result);
   } else if (result.sweep.names.empty() && result.conditions.size() > 1) {
-    block.figures.push_back(conditions_figure(result));
+    block.figures.push_back(conditions_figure(input.platform));
   }
   for (std::size_t parameter = 0; !result.explanation && parameter < result.sweep.names.size(); ++parameter)
-    add_curves(block, result, parameter);
-  if (input.platform.launches.size() > 1) block.figures.push_back(launches_figure(input.platform));
+    block.figures.push_back(curves_figure(input.platform, parameter));
+  if (input.platform.launches.size() > 1 && !has_trend(input.platform))
+    block.figures.push_back(launches_figure(input.platform));
   block.figures.push_back(samples_figure(input));
 }
 

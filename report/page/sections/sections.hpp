@@ -34,11 +34,26 @@ struct ResultInput {
   std::vector<Portion> nodes{};
 };
 
+/// Each condition's time over the usual launches: what was spent, or else the typical total.
+struct ConditionTimes {
+  bool spent = false;
+  std::vector<Estimate> times{};
+  std::string launches{};  ///< which went into them; empty if there is one
+};
+
+ConditionTimes condition_times(const Platform& platform);
+
 void summarise_trace(Page& page, const TraceInput& input);
+Answer trace_answer(const TraceInput& input);
+/// Adds what a reader must know before trusting a result's times, unless the answer has it.
+void add_caveats(Answer& answer, const Result& result);
 void summarise_result(Page& page, const Platform& platform);
+Answer result_answer(const Platform& platform);
 
 void add_patterns(Page& page, const TraceInput& input);
 
+/// Who comes last most often; empty if the trace does not say.
+std::string lateness_sentence(const TraceInput& input);
 void add_time(Page& page, const TraceInput& input);
 void add_time(Page& page, const ResultInput& input);
 
@@ -48,6 +63,8 @@ void add_replay(Page& page, const ResultInput& input);
 void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
                     double threshold);
 
+/// What else differs between two platforms, or that nothing does.
+std::string differences_sentence(std::span<const Difference> differences);
 /// The page leaves it out if it has no rows.
 Figure differences_figure(const std::string& first, const std::string& second,
                           std::span<const Difference> differences);
@@ -65,9 +82,21 @@ void add_link_check(Page& page, const Result& check);
 /// The result must have rates.
 Figure rates_figure(const Result& result);
 
-/// `links` may be empty.
-void add_fabric(Page& page, const std::string& name, std::vector<Portion> nodes,
-                const std::vector<PlacedLinks>& links, std::vector<std::string> warnings = {});
+/// Whether its launches are enough, and on different days.
+bool has_trend(const Platform& platform);
+void add_trend(Page& page, const Platform& platform, double threshold);
+
+void add_tuning(Page& page, const std::string& path);
+
+/// What the nodes and the links carry under one placement.
+struct Placed {
+  std::string placement;
+  std::vector<Portion> nodes;
+  std::vector<LinkLoad> links{};  ///< empty without a fabric
+};
+
+void add_fabric(Page& page, const std::string& name, std::vector<Placed> placements,
+                std::vector<std::string> warnings = {});
 
 /// What a page calls it.
 std::string platform_title(const Platform& platform);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/result_text.hpp"
@@ -27,6 +28,48 @@ std::string worst_scaling(const suite::SuiteResults& results) {
   return finding;
 }
 
+Answer suite_answer(const suite::SuiteResults& results, const std::vector<std::string>& findings) {
+  const suite::Manifest& manifest = results.record.manifest;
+  Answer answer{Topic::variants,
+                results.path,
+                {fmt::format("This is one platform's run of the suite \"{}\", which has {}.", manifest.name,
+                             count_of(manifest.members.size(), "member")),
+                 "A score takes a second platform to compare with."}};
+  answer.sentences.insert(answer.sentences.end(), findings.begin(), findings.end());
+  answer.advice = fmt::format("Run the same suite on another platform, and report both: a2av report {} OTHER",
+                              shell_line(std::vector{results.path}));
+  return answer;
+}
+
+Answer score_answer(const std::string& baseline, const std::string& other, const suite::Manifest& sent,
+                    const suite::Score& score, double threshold) {
+  Answer answer{Topic::platforms,
+                fmt::format("{} against {}", other, baseline),
+                {score_sentence(baseline, other, score, threshold)}};
+  if (!score.valid()) {
+    answer.sentences.push_back(score.problems[0]);
+    answer.advice =
+        "Have the suite run again as it was sent. The summary below lists all that does not hold.";
+    return answer;
+  }
+  const bool slower = score.speed.value.value < 1;
+  const auto gap = [&](const auto& entry) {
+    return slower ? 1 / entry.speed.value.value : entry.speed.value.value;
+  };
+  const auto [least, most] = std::ranges::minmax(score.entries, {}, gap);
+  if (score.entries.size() > 1) {
+    answer.sentences.push_back(
+        fmt::format("That is over the suite's {}. {} gains most on {}, at {:.2f} times the speed, and least "
+                    "on {}, at {:.2f}.",
+                    count_of(sent.members.size(), "member"), slower ? baseline : other,
+                    entry_title(most.member, most.ranks, sent), gap(most),
+                    entry_title(least.member, least.ranks, sent), gap(least)));
+  }
+  answer.sentences.push_back(differences_sentence(score.differences));
+  answer.advice = "Before you choose, look up the members that are most like your own jobs, under Platforms.";
+  return answer;
+}
+
 }  // namespace
 
 void add_suite(Page& page, const suite::SuiteResults& results) {
@@ -42,6 +85,7 @@ void add_suite(Page& page, const suite::SuiteResults& results) {
                 {"bytes", "bytes"},
                 {"weight", "number"}},
                true};
+  times.shares_axis = times.title;
   std::size_t launches = 0;
   for (const suite::Entry& entry : results.entries) {
     if (entry.platform.launches.empty()) continue;
@@ -68,6 +112,7 @@ void add_suite(Page& page, const suite::SuiteResults& results) {
   if (std::string finding = worst_scaling(results); !finding.empty())
     block.findings.push_back(std::move(finding));
   for (const std::string& finding : suite_findings(results)) block.findings.push_back(finding);
+  page.answers.push_back(suite_answer(results, block.findings));
   page.summary.push_back(std::move(block));
 }
 
@@ -121,7 +166,15 @@ void add_score(Page& page, const suite::SuiteResults& baseline, const suite::Sui
       {"Score", ratio_text(speed.value), score.valid() ? "95%: " + ratio_interval_text(speed) : ""}};
   block.findings = score.problems;
   block.findings.insert(block.findings.begin(), score_sentence(baseline.path, other.path, score, threshold));
+  if (score.differences.empty()) block.findings.push_back(differences_sentence({}));
   block.warnings = score.warnings;
+  std::erase_if(page.answers, [&](const Answer& answer) {
+    return answer.about == baseline.path || answer.about == other.path;
+  });
+  Answer& answer = page.answers.emplace_back(score_answer(baseline.path, other.path, sent, score, threshold));
+  for (const suite::SuiteResults* side : {&baseline, &other}) {
+    for (const Result& check : side->link_checks) add_caveats(answer, check);
+  }
   page.summary.push_back(std::move(block));
 }
 

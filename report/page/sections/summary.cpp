@@ -19,56 +19,12 @@ std::string dotted(std::vector<std::string> parts) {
 
 std::string library_name(const std::string& mpi) { return mpi.substr(0, mpi.find(',')); }
 
-void explain_findings(const Result& result, Block& block) {
-  std::vector<std::string> causes;
-  const Outcomes outcomes = outcomes_of(result);
-  for (const Outcome& outcome : outcomes.changes) {
-    if (outcome.verdict != "saves" || std::ranges::count(causes, outcome.experiment.cause) > 0) continue;
-    block.findings.push_back(fmt::format(
-        "{} ({}): {} saves {}.", causes.empty() ? "The main cause" : "Another cause",
-        outcome.experiment.cause, outcome.experiment.change, format_percent(outcome.saving.value)));
-    if (causes.empty())
-      block.headlines.push_back(
-          {"Largest saving", format_percent(outcome.saving.value), outcome.experiment.change});
-    causes.push_back(outcome.experiment.cause);
-  }
-  if (causes.empty()) block.findings.push_back(no_saving_text(outcomes));
+void summarise_explanation(const Result& result, Block& block) {
+  const std::vector<Outcome> changes = outcomes_of(result).changes;
+  if (!changes.empty() && changes[0].verdict == "saves")
+    block.headlines.push_back(
+        {"Largest saving", format_percent(changes[0].saving.value), changes[0].experiment.change});
   for (const std::string& finding : rate_findings(result)) block.findings.push_back(finding);
-}
-
-/// For each parameter: the last point against the first that differs from it in nothing else.
-void sweep_findings(const Result& result, Block& block) {
-  const Sweep& sweep = result.sweep;
-  std::vector<Total> totals = totals_of(result);
-  std::erase_if(totals,
-                [](const Total& total) { return total.condition != 0 || std::isnan(total.time.value); });
-  for (std::size_t i = 0; i < sweep.names.size() && !totals.empty(); ++i) {
-    const Total& last = totals.back();
-    const Total& first = *std::ranges::find_if(totals, [&](const Total& total) {
-      std::vector<double> point = sweep.points[total.point];
-      point[i] = sweep.points[last.point][i];
-      return point == sweep.points[last.point];
-    });
-    if (&first == &last) continue;
-    const Estimate ratio = estimate_ratio({&first.time, 1}, {&last.time, 1});
-    block.findings.push_back(fmt::format(
-        "At {} it takes {:.2f} times as long as at {}={:.12g}{}.", point_name(sweep, last.point), ratio.value,
-        sweep.names[i], sweep.points[first.point][i],
-        ratio.low < ratio.high ? fmt::format(" (95%: {:.2f} to {:.2f})", ratio.low, ratio.high) : ""));
-  }
-}
-
-void totals_findings(const Result& result, Block& block) {
-  std::vector<Total> totals = totals_of(result);
-  std::erase_if(totals, [](const Total& total) { return std::isnan(total.time.value); });
-  if (totals.size() < 2) return;
-  const auto name = [&](const Total& total) { return condition_name(result, total.condition); };
-  const auto [fastest, slowest] =
-      std::ranges::minmax(totals, {}, [](const Total& total) { return total.time.value; });
-  block.findings.push_back(
-      fmt::format("The fastest is {}, with {}. The slowest is {}, with {}{}.", name(fastest),
-                  format_time(fastest.time.value), name(slowest), format_time(slowest.time.value),
-                  fastest.time.high < slowest.time.low ? "" : ", which is within the noise"));
 }
 
 }  // namespace
@@ -76,6 +32,29 @@ void totals_findings(const Result& result, Block& block) {
 std::string platform_title(const Platform& platform) {
   const Result& first = platform.first();
   return first.label + (first.simulation.empty() ? "" : " (simulated)");
+}
+
+ConditionTimes condition_times(const Platform& platform) {
+  const std::vector<const Result*> usual = usual_launches(platform);
+  const auto conditions = static_cast<Id>(platform.first().conditions.size());
+  ConditionTimes all{true};
+  for (const Result* launch : usual)
+    all.spent &= launch->simulation.empty() && spent_under(*launch, 0).time.value > 0;
+  std::vector<std::vector<Estimate>> times(conditions);
+  for (const Result* launch : usual) {
+    for (Id id = 0; const Estimate& typical : condition_totals(*launch)) {
+      const Estimate time = all.spent ? spent_under(*launch, id).time : typical;
+      if (!std::isnan(time.value)) times[id].push_back(time);
+      ++id;
+    }
+  }
+  for (const std::vector<Estimate>& each : times) all.times.push_back(estimate_over_launches(each));
+  const std::string launches = count_of(platform.launches.size(), "launch");
+  all.launches = usual.size() < platform.launches.size()
+                     ? fmt::format("in the usual {} of {}", usual.size(), launches)
+                 : usual.size() > 1 ? "geometric mean of " + launches
+                                    : "";
+  return all;
 }
 
 void summarise_trace(Page& page, const TraceInput& input) {
@@ -113,6 +92,7 @@ void summarise_trace(Page& page, const TraceInput& input) {
     block.warnings.insert(block.warnings.begin(),
                           "the trace is incomplete: its capture did not run to the end");
   page.summary.push_back(std::move(block));
+  page.answers.push_back(trace_answer(input));
 }
 
 void summarise_result(Page& page, const Platform& platform) {
@@ -121,34 +101,22 @@ void summarise_result(Page& page, const Platform& platform) {
       platform_title(platform),
       dotted({fmt::format("{} of {}", result.simulation.empty() ? "Replay" : "Simulation", result.trace_name),
               result.simulation.empty() ? result.library() : result.simulation, result.cpu, result.date})};
-  std::vector<Estimate> totals;
   std::uint64_t samples = 0;
-  const bool spent = std::ranges::all_of(
-      platform.launches, [](const Result& launch) { return spent_under(launch, 0).time.value > 0; });
   for (const Result& launch : platform.launches) {
-    totals.push_back(spent ? spent_under(launch, 0).time : condition_totals(launch)[0]);
     for (const Case& entry : launch.cases) samples += entry.samples;
     for (const std::string& warning : launch.warnings) {
       if (std::ranges::count(block.warnings, warning) == 0) block.warnings.push_back(warning);
     }
   }
-  const std::vector<Ratio> standings = against_the_rest(platform.totals(), usual_threshold);
-  std::vector<Estimate> usual;
-  for (std::size_t i = 0; i < totals.size(); ++i) {
-    if (!stands_out(standings[i])) usual.push_back(totals[i]);
-  }
-  if (usual.empty()) usual = totals;
-  const std::string spread = usual.size() < totals.size() ? fmt::format("in the usual {} of {}", usual.size(),
-                                                                        count_of(totals.size(), "launch"))
-                             : totals.size() > 1 ? "geometric mean of " + count_of(totals.size(), "launch")
-                             : totals[0].low < totals[0].high ? "95%: " + interval_text(totals[0])
-                                                              : "";
+  const auto [spent, times, launches] = condition_times(platform);
+  const std::string spread =
+      launches.empty() && times[0].low < times[0].high ? "95%: " + interval_text(times[0]) : launches;
   block.findings = standing_findings(platform, usual_threshold);
   block.headlines = {{std::string(!result.sweep.names.empty() ? "All points"
                                   : spent                     ? "Spent"
                                                               : "Typical total") +
                           (condition_name(result, 0).empty() ? "" : ", " + condition_name(result, 0)),
-                      format_time(geometric_mean(usual)), spread},
+                      format_time(times[0].value), spread},
                      {"Ranks", format_count(result.ranks), "on " + count_of(result.hosts.size(), "host")},
                      {"Cases", format_count(result.cases.size()), count_of(samples, "sample")}};
   if (!std::ranges::all_of(platform.launches, &Result::complete))
@@ -156,13 +124,12 @@ void summarise_result(Page& page, const Platform& platform) {
   if (!result.simulation.empty())
     block.warnings.insert(block.warnings.begin(), "these times are simulated, not measured");
   if (const std::string drawn = drawn_text(result); !drawn.empty()) block.findings.emplace_back(trim(drawn));
-  if (result.explanation) {
-    explain_findings(result, block);
-  } else if (!result.sweep.names.empty()) {
-    sweep_findings(result, block);
-  } else {
-    totals_findings(result, block);
-  }
+  if (result.explanation) summarise_explanation(result, block);
+  Answer& answer = page.answers.emplace_back(result_answer(platform));
+  // The top of the page has room for only a few answers.
+  if (answer.topic != Topic::result)
+    block.findings.insert(block.findings.begin(), answer.sentences.begin(), answer.sentences.end());
+  add_caveats(answer, result);
   page.summary.push_back(std::move(block));
 }
 

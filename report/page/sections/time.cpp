@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/picks.hpp"
 #include "report/page/sections/sections.hpp"
@@ -9,6 +10,7 @@ namespace a2av::page {
 namespace {
 
 constexpr std::size_t max_host_rows = 16;
+constexpr std::size_t max_late_rows = 6;
 constexpr std::size_t max_coloured_patterns = 5;
 /// Pairs of call and rank in all timelines of a page.
 constexpr std::size_t span_room = 200'000;
@@ -17,35 +19,36 @@ constexpr std::size_t span_room = 200'000;
 struct View {
   const char* title;
   const char* note;
+  const char* host_note;
   bool has_wait;
   bool has_time;
 };
 
-constexpr View split_view{"Wait and transfer",
-                          "Wait lasts until the last rank arrives, and transfer is the rest.", true, true};
-constexpr View time_view{"Time", "From entry to exit, waiting included.", false, true};
-constexpr View wait_view{"Wait", "Until the last rank arrives.", true, false};
+constexpr View split_view{
+    "Wait and transfer", "Wait lasts until the last rank arrives, and transfer is the rest.",
+    "The longest wait among each host's ranks, and the rest of their longest time.", true, true};
+constexpr View time_view{"Time", "From entry to exit, waiting included.", "That of each host's slowest rank.",
+                         false, true};
+constexpr View wait_view{"Wait", "Until the last rank arrives. A rank that waits long is early, not late.",
+                         "The longest wait among each host's ranks.", true, false};
 
 Figure portion_figure(const View& view, const std::vector<Portion>& portions, bool of_ranks) {
   std::vector<double> lengths;
   for (const Portion& portion : portions) lengths.push_back(view.has_time ? portion.time : portion.wait);
   Picks picks = largest_per_bin(lengths, of_ranks ? max_bars : portions.size());
-  std::string note =
-      of_ranks ? fmt::format("Over all calls. {}", view.note) : "That of each host's slowest rank.";
-  if (picks.per_bin > 1)
-    note += fmt::format(" Binned: a bar is the highest of {} ranks.", format_count(picks.per_bin));
   if (!of_ranks && portions.size() > max_host_rows) {
     std::ranges::stable_sort(picks.indices, std::greater(), [&](Id id) { return std::fmax(lengths[id], 0); });
     picks.indices.resize(max_host_rows);
-    note += fmt::format(" The highest {} of {}.", max_host_rows, format_count(portions.size()));
   }
   Figure figure{of_ranks ? "bars" : "rows",
                 fmt::format("{} per {}", view.title, of_ranks ? "rank" : "host"),
-                note,
+                of_ranks ? fmt::format("Over all calls. {}", view.note) : view.host_note,
                 {{of_ranks ? "rank" : "host", of_ranks ? "id" : "text", "label"},
                  {view.has_wait ? "transfer" : "time", "seconds", "stack"},
                  {"wait", "seconds", "stack"},
                  {"host", "text"}}};
+  figure.bin(picks.per_bin);
+  if (!of_ranks) figure.keep("The highest", max_host_rows, portions.size(), "host");
   for (const Id id : picks.indices) {
     const Portion& portion = portions[id];
     figure.add({of_ranks ? Value(id) : Value(portion.host),
@@ -73,16 +76,32 @@ void add_portions(Block& block, const std::vector<Portion>& ranks, const std::ve
   }
 }
 
+Figure lateness_figure(const TraceInput& input, bool of_ranks) {
+  const std::vector<Lateness>& entries = of_ranks ? input.profile.ranks : input.profile.hosts;
+  const std::vector<Id> order = entries.size() > 1 ? most_often_last(entries) : std::vector<Id>();
+  const std::string noun = of_ranks ? "rank" : "host";
+  Figure figure{"rows",
+                of_ranks ? "Ranks that come last" : "Hosts that come last",
+                fmt::format("The calls in which all others wait for that {}.", noun),
+                {{noun, "text", "label"},
+                 {"calls", "count", "value"},
+                 {"of its calls", "share"},
+                 {"mean lateness then", "seconds"}}};
+  figure.keep("The first", max_late_rows, order.size(), noun);
+  for (const Id id : std::span(order).first(std::min(order.size(), max_late_rows))) {
+    const auto last = static_cast<double>(entries[id].last);
+    figure.add({of_ranks ? fmt::format("rank {}", id) : input.trace.hosts[id], last,
+                last / static_cast<double>(entries[id].ordered_calls), entries[id].late / last});
+  }
+  return figure;
+}
+
 Figure timeline_figure(const TraceInput& input) {
   Timeline timeline = timeline_of(input.trace, span_room / input.traces);
   const bool has_time = std::ranges::any_of(input.trace.timings.calls, &CallTiming::durations);
   Figure figure{"timeline",
                 "Calls",
-                std::string(has_time ? "Each call's time on its slowest rank." : "Each call's mean wait.") +
-                    " Pick one to see its ranks." +
-                    (timeline.per_bin > 1 ? fmt::format(" Binned: each is the slowest of {} calls.",
-                                                        format_count(timeline.per_bin))
-                                          : ""),
+                has_time ? "Each call's time on its slowest rank." : "Each call's mean wait.",
                 {{"call", "id", "label"},
                  {"time", "seconds", has_time ? "stack" : ""},
                  {"wait", "seconds", has_time ? "" : "stack"},
@@ -99,15 +118,39 @@ Figure timeline_figure(const TraceInput& input) {
                     ? fmt::format("pattern {}", pattern)
                     : "others"});
   }
+  if (timeline.per_bin > 1)
+    figure.omitted = fmt::format("Binned: each is the slowest of {} calls.", format_count(timeline.per_bin));
+  const std::vector<double> lengths = figure.lengths();
+  if (const auto slowest = std::ranges::max_element(lengths); slowest != lengths.end()) {
+    const auto row = static_cast<std::size_t>(slowest - lengths.begin());
+    const Id call = timeline.calls[row].call;
+    figure.highlights.push_back(
+        {fmt::format("{}: call {}, of pattern {}, with {}.", has_time ? "Slowest call" : "Longest wait", call,
+                     input.trace.calls[call].pattern, format_time(*slowest)),
+         row});
+  }
   figure.timeline = std::move(timeline);
   return figure;
 }
 
 }  // namespace
 
+std::string lateness_sentence(const TraceInput& input) {
+  std::vector<std::string> parts;
+  for (const bool of_ranks : {true, false}) {
+    if (const Figure figure = lateness_figure(input, of_ranks); figure.rows() > 0)
+      parts.push_back(fmt::format("{}{} ({})", of_ranks ? "" : "host ", figure.texts("label")[0],
+                                  count_of(static_cast<std::uint64_t>(figure.lengths()[0]), "call")));
+  }
+  return parts.empty() ? "" : fmt::format("Most often last to arrive: {}.", join(parts, " and "));
+}
+
 void add_time(Page& page, const TraceInput& input) {
   if (!std::ranges::any_of(input.trace.timings.calls, &CallTiming::any)) return;
   Block& block = page.time.emplace_back(Block{input.name, "The application's own times"});
+  block.figures = {lateness_figure(input, true), lateness_figure(input, false)};
+  if (const std::string sentence = lateness_sentence(input); !sentence.empty())
+    block.findings.push_back(sentence);
   const std::vector<Portion> ranks = rank_portions(input.trace, input.profile);
   add_portions(block, ranks, node_portions(ranks), input.trace.timings.timestamps);
   block.figures.push_back(timeline_figure(input));
@@ -116,9 +159,12 @@ void add_time(Page& page, const TraceInput& input) {
 void add_time(Page& page, const ResultInput& input) {
   const Result& result = input.platform.first();
   const std::string condition = condition_name(result, 0);
-  Block block{platform_title(input.platform),
-              "The replay's times" + (condition.empty() ? "" : ", with " + condition)};
+  Block block{
+      platform_title(input.platform),
+      std::string(input.platform.launches.size() > 1 ? "The first launch's times" : "The replay's times") +
+          (condition.empty() ? "" : ", with " + condition)};
   add_portions(block, input.ranks, input.nodes, true);
+  for (Figure& figure : block.figures) figure.shares_axis = figure.title + result.trace_name;
   if (!block.figures.empty()) page.time.push_back(std::move(block));
 }
 

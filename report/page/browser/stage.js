@@ -1,0 +1,118 @@
+// What all plots share: following the page's width, and a cursor with its values.
+
+import {html, shape} from './dom.js';
+
+/** @import {Plot} from './types.js' */
+
+/** @type {WeakMap<Element, Stage>} */
+const stages = new WeakMap();
+let onPaper = false;
+
+/** Holds a plot, and draws it again when its width changes. */
+export class Stage {
+  /** @param {string} title @param {(width: number) => Plot} draw */
+  constructor(title, draw) {
+    this.draw = draw;
+    this.width = 0;
+    this.mark = -1;
+    /** Called when the reader puts the cursor somewhere, by a press or by a key. */
+    this.onPut = () => {};
+    /** @type {Plot | undefined} */
+    this.plot = undefined;
+    this.tip = html('div', {class: 'tip', 'aria-live': 'polite'});
+    this.cursor = shape('rect', {class: 'cursor'});
+    this.element = html(
+      'div',
+      {class: 'plot', tabindex: 0, role: 'group', 'aria-label': `${title}. The arrow keys read its values.`},
+      [this.tip],
+    );
+    /** @param {PointerEvent} event */
+    const follow = (event) =>
+      this.point(this.plot?.markAt(...this.placeOf(event), event.pointerType === 'touch' ? 14 : 4) ?? -1);
+    this.element.addEventListener('pointermove', follow);
+    this.element.addEventListener('pointerdown', (event) => {
+      follow(event);
+      this.onPut();
+    });
+    this.element.addEventListener('pointerleave', (event) => event.pointerType === 'mouse' && this.point(-1));
+    this.element.addEventListener('blur', () => this.point(-1));
+    this.element.addEventListener('keydown', (event) => this.press(event));
+    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(this.element);
+    stages.set(this.element, this);
+  }
+
+  /** @param {MouseEvent} event @returns {[number, number]} */
+  placeOf(event) {
+    const {left, top} = this.element.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  }
+
+  room() {
+    if (!onPaper) return this.element.clientWidth;
+    return this.element.closest('.explorer') ? 780 : this.element.closest('.wide') ? 900 : 450;
+  }
+
+  fit() {
+    if (this.room() !== this.width) this.redraw();
+  }
+
+  /** Takes the reader there. @param {number} mark */
+  visit(mark) {
+    this.element.focus({preventScroll: true});
+    this.point(mark);
+    this.cursor.scrollIntoView({block: 'nearest'});
+  }
+
+  redraw() {
+    this.width = this.room();
+    if (this.width === 0) return;
+    this.plot?.svg.remove();
+    this.plot = this.draw(this.width);
+    this.element.prepend(this.plot.svg);
+    this.point(-1);
+  }
+
+  /** @param {number} mark */
+  point(mark) {
+    this.mark = mark;
+    this.cursor.remove();
+    this.tip.replaceChildren();
+    if (mark < 0 || !this.plot) return;
+    const box = this.plot.boxOf(mark);
+    for (const [name, value] of Object.entries(box)) this.cursor.setAttribute(name, String(value));
+    this.plot.svg.append(this.cursor);
+    for (const [name, text] of this.plot.describe(mark))
+      this.tip.append(html('span', {}, [name]), html('b', {}, [text]));
+    const {offsetWidth: width} = this.tip;
+    const beside = [box.x + box.width + 10, box.x - width - 10].find((x) => x >= 0 && x + width <= this.width);
+    this.tip.style.left = `${beside ?? Math.max(0, Math.min(box.x + box.width / 2 - width / 2, this.width - width))}px`;
+    this.tip.style.top = `${beside === undefined ? box.y + box.height + 6 : box.y}px`;
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    if (!this.plot || event.altKey || event.ctrlKey || event.metaKey) return;
+    const {count, rowStep = 1} = this.plot;
+    /** @type {Record<string, number>} */
+    const steps = {ArrowLeft: -1, ArrowRight: 1, ArrowUp: -rowStep, ArrowDown: rowStep};
+    if (!(event.key in steps) && !['Home', 'End', 'Escape'].includes(event.key)) return;
+    event.preventDefault();
+    if (event.shiftKey) return;
+    const next =
+      event.key === 'End' ? count - 1 : event.key === 'Home' || this.mark < 0 ? 0 : this.mark + steps[event.key];
+    if (event.key === 'Escape') this.point(-1);
+    else if (next >= 0 && next < count) this.point(next);
+    this.onPut();
+  }
+}
+
+/** Draws the plots at once, so that the page has its height before the browser looks for an anchor in it. */
+export function fitStages() {
+  for (const element of document.querySelectorAll('.plot')) stages.get(element)?.fit();
+}
+
+/** Paper gets the same drawings from any screen. @param {boolean} printing */
+export function drawForPaper(printing) {
+  onPaper = printing;
+  fitStages();
+}

@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "report/page/sections/sections.hpp"
+#include "report/text/findings.hpp"
+
+namespace a2av::page {
+namespace {
+
+/// Calls that take less of a run are not worth a reader's time.
+constexpr double least_share_of_run = 0.02;
+
+std::string cost_answer(const Cost& cost) {
+  if (!std::isnan(cost.share_of_run())) return cost_sentences(cost)[0];
+  if (std::isnan(cost.spent)) return "The trace does not say how long its calls took, only what they sent.";
+  return fmt::format(
+      "A rank spends up to {} in these calls. The trace does not say how long the whole run was.",
+      format_time(cost.spent));
+}
+
+/// By time where that is known, and otherwise by bytes.
+template <class Part>
+const Part& costliest(const std::vector<Part>& parts) {
+  return *std::ranges::max_element(parts, {}, [](const Part& part) { return std::fmax(part.time_share, 0); });
+}
+
+std::string costliest_answer(const Profile& profile) {
+  const auto words = [](const auto& part) {
+    return fmt::format("{} most, with {}.", std::isnan(part.time_share) ? "moves" : "costs",
+                       shares_text(part.byte_share, part.time_share));
+  };
+  if (!profile.varied) {
+    const PatternProfile& pattern = costliest(profile.patterns);
+    if (profile.patterns.size() == 1) return "It has one pattern, or matrix of bytes.";
+    return fmt::format("Of its {} patterns, or matrices of bytes, pattern {} {}",
+                       format_count(profile.patterns.size()), pattern.id, words(pattern));
+  }
+  const CohortProfile& cohort = costliest(profile.cohorts);
+  return fmt::format("Its calls seldom repeat a matrix, so similar ones are grouped. Cohort {}, of {}, {}",
+                     cohort.id, count_of(cohort.calls, "call"), words(cohort));
+}
+
+struct Cause {
+  std::string sentence;
+  std::string advice;
+};
+
+Cause likely_cause(const TraceInput& input) {
+  const Profile& profile = input.profile;
+  const NextCommands next{input.path, input.trace.ranks};
+  if (const double waiting = waiting_share(profile); waiting > 0.5) {
+    return {
+        fmt::format("The cause is not the network: {} of the time is waiting for the last rank to arrive.",
+                    format_percent(std::min(waiting, 1.0))),
+        "Even out the work before the calls. To see who is late: " + next.a2av("info", "--late")};
+  }
+  if (maps_buffers_anew(input.trace, profile.page_faults)) {
+    return {fmt::format("The likely cause is memory: the application allocates its buffers anew, so the "
+                        "calls take {} page faults.",
+                        format_count(*profile.page_faults)),
+            "Settings of the allocator can stop that, with no change to the program. To find them: " +
+                next.tune()};
+  }
+  const PatternMetrics& metrics = costliest(profile.patterns).metrics;
+  const double imbalance = profile.varied ? costliest(profile.cohorts).imbalance
+                                          : std::max(metrics.send_imbalance, metrics.recv_imbalance);
+  if (imbalance >= notable_imbalance) {
+    return {
+        fmt::format("It is uneven, so a few ranks are likely to hold up the rest: {}.",
+                    profile.varied ? fmt::format("the busiest rank moves {:.1f} times the mean", imbalance)
+                                   : who_sends(metrics)),
+        "Measure what balancing, another placement or another algorithm would save: " +
+            next.replay("--explain")};
+  }
+  return {fmt::format("It is spread evenly over the ranks, so its cost is mostly that of moving {}.",
+                      profile.to_self > profile.total_bytes / 5 * 3 ? "bytes within each rank's own memory"
+                                                                    : "its messages"),
+          "See whether a setting of MPI makes that faster: " + next.tune()};
+}
+
+}  // namespace
+
+Answer trace_answer(const TraceInput& input) {
+  const Profile& profile = input.profile;
+  Answer answer{Topic::trace, input.name, {cost_answer(profile.cost)}};
+  if (profile.total_bytes == 0) {
+    answer.sentences.emplace_back("They move no bytes at all.");
+  } else {
+    const Cause cause = likely_cause(input);
+    answer.sentences.insert(answer.sentences.end(), {costliest_answer(profile), cause.sentence});
+    answer.advice = cause.advice;
+  }
+  if (const std::string late = lateness_sentence(input); !late.empty() && waiting_share(profile) > 0.05) {
+    answer.sentences.push_back(waiting_share(profile) > 0.5
+                                   ? late
+                                   : fmt::format("Waiting for late ranks is {} of the time. {}",
+                                                 format_percent(waiting_share(profile)), late));
+  }
+  if (profile.cost.share_of_run() < least_share_of_run)
+    answer.advice = "For a faster run, look elsewhere than at these calls.";
+  for (const Tally& tally : input.trace.tallies) {
+    const double seconds = static_cast<double>(tally.time_ns) / 1e9;
+    if (seconds <= profile.cost.spent || seconds < least_share_of_run * profile.cost.run) continue;
+    const bool waits = tally.wait_ns.value_or(0) > tally.time_ns / 2;
+    answer.sentences.push_back(
+        fmt::format("More time, {}, goes to {}{}.", format_time(seconds), tally.function,
+                    waits ? ", mostly in waiting for late ranks" : ", which was only counted"));
+    answer.advice =
+        waits ? "Even out the work before that call." : "Record those calls too: a2av capture --collectives";
+  }
+  return answer;
+}
+
+}  // namespace a2av::page

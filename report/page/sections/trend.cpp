@@ -1,0 +1,60 @@
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "report/page/sections/sections.hpp"
+#include "report/text/series_text.hpp"
+
+namespace a2av::page {
+namespace {
+
+constexpr std::size_t max_dates = 30;
+
+std::string_view day_of(const Result& launch) {
+  return std::string_view(launch.date).substr(0, launch.date.find(' '));
+}
+
+}  // namespace
+
+bool has_trend(const Platform& platform) {
+  return platform.launches.size() > 2 && std::ranges::any_of(platform.launches, [&](const Result& launch) {
+           return day_of(launch) != day_of(platform.first());
+         });
+}
+
+void add_trend(Page& page, const Platform& platform, double threshold) {
+  std::vector<Platform> points;
+  for (const Result& launch : platform.launches) {
+    if (launch.complete) points.push_back({launch.folder, {launch}});
+  }
+  for (const Trend& trend : trends_of(std::move(points), threshold)) {
+    Figure figure{"rows",
+                  "By date",
+                  "Each launch's typical total, with its own 95% interval. One that stands out is marked.",
+                  {{"date", "text", "label"},
+                   {"total", "seconds", "value"},
+                   {"95% low", "seconds", "low"},
+                   {"95% high", "seconds", "high"},
+                   {"stands out", "text", "verdict"},
+                   {"result", "text"}},
+                  true};
+    figure.shares_axis = "Launches" + trend.trace;
+    figure.keep("The newest", max_dates, trend.points.size(), "launch");
+    for (const TrendPoint& point : std::span(trend.points).last(std::min(trend.points.size(), max_dates))) {
+      figure.add({point.date, point.figure.value, point.figure.low, point.figure.high,
+                  point.stands_out() ? std::string(name_in(verdict_names, point.verdict)) : "", point.name});
+    }
+    Answer answer{Topic::trend,
+                  platform_title(platform),
+                  {fmt::format("{} was replayed {} times, up to {}.", trend.trace, trend.points.size(),
+                               trend.points.back().date),
+                   trend_conclusion(trend)}};
+    if (trend.newest_is_slower())
+      answer.advice = fmt::format("Look for a slow host: mpirun -np {} a2av-replay --links", trend.ranks);
+    page.trend.push_back({.title = answer.about, .findings = {trend_conclusion(trend)}, .figures = {figure}});
+    page.answers.push_back(std::move(answer));
+  }
+}
+
+}  // namespace a2av::page

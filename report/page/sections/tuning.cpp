@@ -1,0 +1,48 @@
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "report/page/assembly.hpp"
+#include "report/page/sections/sections.hpp"
+#include "tuning/settings.hpp"
+
+namespace a2av::page {
+
+bool is_tuned_settings(const std::string& path) {
+  return is_regular_file(path) && read_file(path, 100).find(tuning::tuned_comment) != std::string::npos;
+}
+
+void add_tuning(Page& page, const std::string& path) {
+  const std::string text = read_text(path);
+  const tuning::Settings settings = tuning::parse_settings(text, path, {});
+  Answer answer{Topic::tuning, file_name(path)};
+  Figure table{
+      "table", "Settings", "As the file has them now.", {{"setting", "text"}, {"why", "text"}}, true};
+  // Its first comments hold the prediction, below a lone "#". Each later one explains the lines after it.
+  bool in_prediction = false;
+  std::vector<std::string> comment;
+  for (Lines lines(text); lines.next() && !lines.line().starts_with(tuning::sourcing_comment);) {
+    const std::string_view line = trim(lines.line());
+    if (line.empty() || line == "#") {
+      in_prediction = line == "#" && answer.sentences.empty();
+      comment.clear();
+    } else if (line.starts_with('#')) {
+      (in_prediction ? answer.sentences : comment).emplace_back(trim(line.substr(1)));
+    } else {
+      table.add({std::string(line), join(std::exchange(comment, {}), " ")});
+    }
+  }
+  if (table.rows() > 0) {
+    answer.advice =
+        fmt::format("Prove the gain on the application: a2av run {} --confirm 5 -- mpirun -np {} PROGRAM",
+                    shell_line(std::vector{path}), settings.ranks.value_or(1));
+  }
+  page.tuning.push_back({.title = answer.about,
+                         .subtitle = "What a2av tune found, under " + settings.mpi,
+                         .findings = answer.sentences,
+                         .figures = {table}});
+  page.answers.push_back(std::move(answer));
+}
+
+}  // namespace a2av::page
