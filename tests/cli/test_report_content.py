@@ -51,7 +51,8 @@ def test_the_faster_platform_is_named_in_either_order():
 
 
 def test_results_that_do_not_match_say_so():
-    replay(2, trace_from("0,5\n7,0\n"), "--samples", 2, "-o", "other")
+    replay(2, trace_from("0,5,1\n7,0,1\n1,1,1\n"), "--rescale", "--samples", 2, "-o", "other")
+    assert Report("other").answer.endswith("mpirun -np 2 a2av-replay t.a2av --explain --rescale")
     assert "It is not compared" in Report(OLD, "other").answer
     assert "not compared" not in Report(ROOT / "tests/formats/v1/explained", "other").answer
 

@@ -3,7 +3,6 @@
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
-#include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 
 namespace a2av::page {
@@ -41,8 +40,7 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
     answer.advice =
         "Launch each several times, into one folder for each platform, and report the two folders.";
   } else if (total.verdict != Verdict::same) {
-    answer.advice = "To learn what holds the slower one back, run this there: " +
-                    NextCommands{slower.trace_name, slower.ranks}.replay("--explain");
+    answer.advice = "To learn what holds the slower one back, run this there: " + explain_command(slower);
   }
   return answer;
 }

@@ -106,6 +106,16 @@ std::vector<std::string> ranking_sentences(const Result& result, const std::vect
 
 }  // namespace
 
+std::string explain_command(const Result& result) {
+  std::string flags = "--explain";
+  if (const auto& source = result.source) {
+    if (source->ranks != result.ranks)
+      flags += source->keep_shares ? " --rescale --keep-shares" : " --rescale";
+    if (source->scale_bytes != 1) flags += fmt::format(" --scale-bytes {:g}", source->scale_bytes);
+  }
+  return NextCommands{result.trace_name, result.ranks}.replay(flags);
+}
+
 void add_caveats(Answer& answer, const Result& result) {
   for (const auto& [holds, caveat] :
        {std::pair(result.oversubscribed, "Take care: ranks outnumbered cores, which distorts the times."),
@@ -131,8 +141,7 @@ Answer result_answer(const Platform& platform) {
     answer.sentences.push_back(fmt::format(
         "{} on {}, the calls of {} take {}.", result.simulation.empty() ? "Replayed" : "Simulated",
         count_of(result.ranks, "rank"), result.trace_name, format_time(times[0].value)));
-    if (!result.explanation)
-      answer.advice = "To learn why: " + NextCommands{result.trace_name, result.ranks}.replay("--explain");
+    if (!result.explanation) answer.advice = "To learn why: " + explain_command(result);
   }
   if (result.explanation) answer_explanation(result, answer);
   return answer;

@@ -45,6 +45,8 @@ ConditionTimes condition_times(const Platform& platform);
 
 void summarise_trace(Page& page, const TraceInput& input);
 Answer trace_answer(const TraceInput& input);
+/// The command that replays the same work under --explain.
+std::string explain_command(const Result& result);
 /// Adds what a reader must know before trusting a result's times, unless the answer has it.
 void add_caveats(Answer& answer, const Result& result);
 void summarise_result(Page& page, const Platform& platform);
