@@ -67,7 +67,7 @@ int run_report(const Arguments& arguments) {
   const double threshold = threshold_of(arguments);
   const auto source = fabric_source(arguments);
   const auto fabric = source ? std::optional(source->read()) : std::nullopt;
-  page::Assembly assembly(threshold, fabric);
+  page::Assembly assembly(threshold, fabric, paths);
   const std::size_t traces = paths.size() - static_cast<std::size_t>(std::ranges::count_if(paths, is_folder));
   std::vector<std::string> names;
   for (const std::string& path : paths) {

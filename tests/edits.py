@@ -13,7 +13,8 @@ def scale_table(path, factor):
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         for row in rows:
-            writer.writerow({name: float(text) * factor if text and is_time(name) else text for name, text in row.items()})
+            writer.writerow({name: float(text) * factor if text and is_time(name) else text
+                             for name, text in row.items()})
 
 
 def is_time(name):

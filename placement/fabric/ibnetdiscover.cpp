@@ -70,7 +70,9 @@ class InfinibandReader {
     } else if (is_ports_line(line)) {
       read_cable(line);
     } else if (line.find("' - '") != std::string_view::npos && !line.starts_with('#')) {
-      fail("this looks like a cable, but does not start as in \"CA 12 1 0xGUID\"; it may hold a no-break space");
+      fail(
+          "this looks like a cable, but does not start as in \"CA 12 1 0xGUID\"; it may hold a no-break "
+          "space");
     }
   }
 

@@ -34,27 +34,35 @@ std::vector<Placed> placements_of(const ResultInput& input) {
 }
 
 void choose_answers(std::vector<Answer>& answers) {
-  const auto has = [&](Topic topic) { return std::ranges::count(answers, topic, &Answer::topic) > 0; };
-  if (has(Topic::platforms) || has(Topic::agreement) || has(Topic::trend) || has(Topic::variants))
-    std::erase_if(answers, [](const Answer& answer) { return answer.topic == Topic::result; });
+  const std::vector<Answer> all = answers;
+  const auto has = [&](const Answer& own, Topic topic) {
+    return std::ranges::any_of(
+        all, [&](const Answer& other) { return other.topic == topic && other.trace == own.trace; });
+  };
+  std::erase_if(answers, [&](const Answer& own) {
+    return own.topic == Topic::result && (has(own, Topic::platforms) || has(own, Topic::trend) ||
+                                          has(own, Topic::variants) || has(own, Topic::explanation));
+  });
   std::ranges::stable_sort(answers, {}, &Answer::topic);
   // A trace only suggests what an explanation has measured, and that in turn what tuning has found.
-  const bool one_trace = std::ranges::count(answers, Topic::trace, &Answer::topic) < 2;
-  for (Answer& answer : answers) {
-    if (one_trace &&
-        ((answer.topic == Topic::trace && has(Topic::explanation)) ||
-         ((answer.topic == Topic::trace || answer.topic == Topic::explanation) && has(Topic::tuning))))
-      answer.advice.clear();
+  for (Answer& own : answers) {
+    if ((own.topic == Topic::trace && has(own, Topic::explanation)) ||
+        (own.topic == Topic::result && has(own, Topic::trace)) ||
+        (own.topic != Topic::tuning && has(own, Topic::tuning)))
+      own.advice.clear();
   }
   answers.resize(std::min(answers.size(), max_answers), {Topic::result, ""});
 }
 
 }  // namespace
 
+std::string Assembly::name_of(const std::string& path) const {
+  return std::ranges::count(inputs_, file_name(path), file_name) > 1 ? path : file_name(path);
+}
+
 void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_t traces,
                          const std::string& placement) {
-  const bool name_is_taken = std::ranges::count(page_.patterns, file_name(path), &Block::title) > 0;
-  const TraceInput input{name_is_taken ? path : file_name(path), trace, profile_of(trace), traces, path};
+  const TraceInput input{name_of(path), trace, profile_of(trace), traces, path};
   summarise_trace(page_, input);
   add_patterns(page_, input);
   add_time(page_, input);
@@ -100,8 +108,8 @@ void Assembly::add_platform(Platform platform) {
   input.samples = read_samples(folder, input.platform.first());
   input.ranks = read_rank_portions(folder, input.platform.first());
   input.nodes = node_portions(input.ranks);
-  if (input.platform.launches.size() > 1) input.platform.launches[0].label = file_name(path);
-  // Folders of the same name, such as old/wrf and new/wrf, are told apart by their paths.
+  if (input.platform.launches.size() > 1) input.platform.launches[0].label = name_of(path);
+  // Results with the same label are told apart by their paths.
   if (std::ranges::count(platforms_, platform_title(input.platform), platform_title) > 0)
     input.platform.launches[0].label = path;
   summarise_result(page_, input.platform);

@@ -17,8 +17,9 @@ bool is_tuned_settings(const std::string& path);
 /// Puts traces, and then results, on a page, and compares those that have the same patterns.
 class Assembly {
  public:
-  Assembly(double threshold, std::optional<Fabric> fabric)
-      : threshold_(threshold), fabric_(std::move(fabric)) {}
+  /// `inputs` are the paths of all that will be added.
+  Assembly(double threshold, std::optional<Fabric> fabric, std::vector<std::string> inputs = {})
+      : threshold_(threshold), fabric_(std::move(fabric)), inputs_(std::move(inputs)) {}
 
   /// `traces` share the page's room. `placement` names where the trace's hosts come from.
   void add_trace(const std::string& path, const Trace& trace, std::size_t traces,
@@ -31,12 +32,15 @@ class Assembly {
   Page finish();
 
  private:
+  /// Its file's name; or its path, as for old/wrf beside new/wrf.
+  [[nodiscard]] std::string name_of(const std::string& path) const;
   void add_platform(Platform platform);
   void add_mismatch(const Platform& platform);
   bool compare_with_first(std::span<const Platform> baselines, const Platform& other);
 
   double threshold_;
   std::optional<Fabric> fabric_;
+  std::vector<std::string> inputs_;
   Page page_;
   std::vector<Platform> applications_;
   std::vector<Platform> platforms_;

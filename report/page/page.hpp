@@ -107,6 +107,7 @@ struct Answer {
   std::string about;
   std::vector<std::string> sentences{};
   std::string advice{};  ///< what to do next. It may end in a command.
+  std::string trace{};   ///< the name of the one that it concerns, if any
 };
 
 struct Page {

@@ -21,11 +21,13 @@ double imbalance_in(const PatternProfile& pattern) {
   return std::max(pattern.metrics.send_imbalance, pattern.metrics.recv_imbalance);
 }
 
-/// A share that is tiny is the very news, so it keeps a digit.
-std::string run_percent(double part) {
-  return part > 0 && part < 0.001
-             ? fmt::format("{:.{}f}%", 100 * part, static_cast<int>(std::ceil(-std::log10(100 * part))))
-             : format_percent(part);
+std::string who_sends(const PatternMetrics& metrics) {
+  if (std::max(metrics.send_imbalance, metrics.recv_imbalance) < 1.05) return "its ranks are balanced";
+  const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
+  return fmt::format("{} {} to {}, and the busiest rank {} {:.1f} times the mean",
+                     count_of(metrics.senders, "rank"), metrics.senders == 1 ? "sends" : "send",
+                     format_count(metrics.receivers), sends ? "sends" : "receives",
+                     sends ? metrics.send_imbalance : metrics.recv_imbalance);
 }
 
 class Finder {
@@ -165,13 +167,10 @@ class Finder {
 
 }  // namespace
 
-std::string who_sends(const PatternMetrics& metrics) {
-  if (std::max(metrics.send_imbalance, metrics.recv_imbalance) < 1.05) return "its ranks are balanced";
-  const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
-  return fmt::format("{} {} to {}, and the busiest rank {} {:.1f} times the mean",
-                     count_of(metrics.senders, "rank"), metrics.senders == 1 ? "sends" : "send",
-                     format_count(metrics.receivers), sends ? "sends" : "receives",
-                     sends ? metrics.send_imbalance : metrics.recv_imbalance);
+std::string run_percent(double part) {
+  return part > 0 && part < 0.001
+             ? fmt::format("{:.{}f}%", 100 * part, static_cast<int>(std::ceil(-std::log10(100 * part))))
+             : format_percent(part);
 }
 
 std::string shares_text(double of_bytes, double of_time) {

@@ -19,8 +19,8 @@ struct NextCommands {
   [[nodiscard]] std::string tune() const;
 };
 
-/// "60 ranks send to 160, and the busiest rank sends 2.7 times the mean"
-std::string who_sends(const PatternMetrics& metrics);
+/// A share that is tiny is the very news, so it keeps a digit.
+std::string run_percent(double part);
 /// "52.8% of the bytes and 45.4% of the time"
 std::string shares_text(double of_bytes, double of_time);
 /// Of the calls' time; unknown without timings.

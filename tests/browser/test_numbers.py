@@ -99,7 +99,8 @@ def check_figures(page, twins):
 
 
 def figures_in(text):
-    return set(re.findall(r"(?<![\w.])\d[\d,]*\.\d+(?: [num]?s\b| [KMGT]iB|%)?", " ".join(text.replace("µ", "u").split())))
+    plain = " ".join(text.replace("µ", "u").split())
+    return set(re.findall(r"(?<![\w.])\d[\d,]*\.\d+(?: [num]?s\b| [KMGT]iB|%)?", plain))
 
 
 def test_a_page_agrees_with_info_compare_and_export(browser):
@@ -120,4 +121,5 @@ def test_a_page_agrees_with_info_compare_and_export(browser):
     check_figures(page, {old.name: result_twins(old), new.name: result_twins(new),
                          f"{new.name} against {old.name}": {"Ratio per case": ([*cases, comparison], ratios)}})
     spoken = " ".join(part.text for part in page.all("#answer, #summary dl"))
-    assert figures_in(spoken) - figures_in(a2av("compare", old, new).stdout) == {f"{comparison['ratio']:.2f}"}
+    assert figures_in(spoken) - figures_in(a2av("compare", old, new).stdout) == {
+        f"{comparison[key]:.2f}" for key in ("ratio", "ci_low", "ci_high")}

@@ -124,8 +124,8 @@ def test_a_saved_figure_says_whose_it_is_and_keeps_its_notes(browser):
 def test_an_interval_that_leaves_the_axis_ends_in_an_arrow(browser):
     page = Page(browser, EXPLAINED)
     assert "An arrow" not in page.figure("Parts of the traffic").text
-    text = Path("report.html").read_text()
-    Path("report.html").write_text(re.sub(r'("unit":"seconds","role":"high","values":\[[^],]*,)[^],]*', r"\g<1>99", text))
+    second_high_end = r'("unit":"seconds","role":"high","values":\[[^],]*,)[^],]*'
+    Path("report.html").write_text(re.sub(second_high_end, r"\g<1>99", Path("report.html").read_text()))
     page.open()
     assert len(page.all(".whisker.open", page.figure("Parts of the traffic"))) == 1
     assert "An arrow" in page.figure("Parts of the traffic").text

@@ -47,7 +47,8 @@ PORTS = (
     cable(90, 1, "Mellanox Technologies Aggregation Node", 1, 41) + cable(91, 1, "Quantum Aggregation Node", 2, 41)
     + cable(92, 1, "localhost HCA-1", 1, 9) + cable(93, 1, "localhost.localdomain mlx5_0", 2, 9)
     + "".join(cable(10 + host, 1, f"n{host} HCA-1", (host + 1) // 2, host) for host in (1, 2, 3, 4))
-    + "".join(f"SW {leaf:5} 20 {0xa00 + leaf:#018x} 4x HDR - SW     3 {leaf:2} {0xa03:#018x} ( 'leaf {leaf}' - 'top' )\n"
+    + "".join(f"SW {leaf:5} 20 {0xa00 + leaf:#018x} 4x HDR - SW     3 {leaf:2} {0xa03:#018x} "
+              f"( 'leaf {leaf}' - 'top' )\n"
               for leaf in (1, 2))
     + f"SW     1  7 {0xa01:#018x} 4x ???                                    'leaf 1'\n"
 )
@@ -68,7 +69,8 @@ def figures(result):
     return {key: value for key, value in packed.items() if not isinstance(value, (str, dict))}
 
 
-@pytest.mark.parametrize("text", [SHOWN, SHOWN_BLOCKS, YAML, PORTS, "Include parts/leaves.conf\ninclude /etc/none/top\n"],
+@pytest.mark.parametrize("text",
+                         [SHOWN, SHOWN_BLOCKS, YAML, PORTS, "Include parts/leaves.conf\ninclude /etc/none/top\n"],
                          ids=["shown", "blocks", "yaml", "ports", "include"])
 def test_one_fabric_in_each_form(pairs, text):
     Path("parts").mkdir()
@@ -103,7 +105,8 @@ def hosts_in(hosts, ranks):
     return result.stdout.split() or result.stderr
 
 
-@pytest.mark.parametrize("text", ["host,slots\na,2\nb,1\nTotal,3\n", "Node;CPUs\na;2\nb;1\nSum;3\n", "a 2\nb 1\ntotal 3\n"])
+@pytest.mark.parametrize("text",
+                         ["host,slots\na,2\nb,1\nTotal,3\n", "Node;CPUs\na;2\nb;1\nSum;3\n", "a 2\nb 1\ntotal 3\n"])
 def test_a_total_is_not_a_host(text):
     Path("hosts").write_text(text)
     assert hosts_in("hosts", 3) == ["a", "a", "b"]

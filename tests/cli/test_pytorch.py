@@ -117,7 +117,8 @@ def nccl_entries(kind, rank, group, number, name):
                 "Process Group Ranks": str(group)}
         return [{"cat": "cpu_op", "name": "c10d::alltoall_base_", "tid": 1, "ts": 100 * number, "dur": 9, "args": {}},
                 {"cat": "cpu_op", "name": "record_param_comms", "tid": 1, "ts": 100 * number, "dur": 5, "args": args},
-                {"cat": "kernel", "name": "ncclDevKernel_SendRecv", "tid": 7, "ts": 9e3, "dur": 20 + rank, "args": args}]
+                {"cat": "kernel", "name": "ncclDevKernel_SendRecv", "tid": 7, "ts": 9e3, "dur": 20 + rank,
+                 "args": args}]
     node = {"name": "record_param_comms", "id": number}
     if kind == "old":
         return [{**node, "rf_id": 1, "inputs": [tensors[0], number, 9400 + rank, position, "all_to_allv", *splits],

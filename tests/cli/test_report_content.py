@@ -32,26 +32,40 @@ def test_a_trace_opens_with_its_share_its_costliest_pattern_the_cause_and_a_comm
     facts = info(LAMMPS)
     costliest = max(facts["patterns"], key=lambda pattern: pattern["time_share"])
     answer = Report(LAMMPS).answer
-    assert answer.startswith(f"{facts['share_of_run']:.1%} of the run is in these calls")
-    assert f"pattern {costliest['id']} costs most, with {costliest['byte_share']:.1%} of the bytes" in answer
+    assert answer.startswith(f"{facts['share_of_run']:.1%} of the run is in all-to-all calls")
+    assert f"Pattern {costliest['id']} costs most, with {costliest['byte_share']:.1%} of the bytes" in answer
     assert f"{facts['page_faults']:,} page faults" in answer and "a2av tune" in answer
     assert f"last to arrive: rank 1 ({facts['late_ranks'][0]['last']} calls)" in answer
 
     answer = Report(trace_from("0,900,900\n1,0,1\n1,1,0\n")).answer
-    assert "does not say how long" in answer and "It is uneven" in answer and answer.endswith("--explain")
+    assert "not how long they took" in answer and "is uneven" in answer and answer.endswith("--explain")
 
 
 def test_the_faster_platform_is_named_in_either_order():
     for results in ((OLD, NEW), (NEW, OLD)):
         answer = Report(*results).answer
-        assert answer.startswith("emulated-1000mbit is 1.70 times as fast as emulated-500mbit.")
+        assert answer.startswith("emulated-1000mbit is 1.70 times as fast as emulated-500mbit (95% interval: 1.41 to")
         assert "Nothing else differs" in answer and "ranks outnumbered cores" in answer
     answer = Report(*(ROOT / f"results/suite-emulated-{rate}mbit" for rate in (1000, 500))).answer
-    assert re.match(r"\S*suite-emulated-1000mbit is 1\.5\d times as fast as", answer) and "gains most on" in answer
+    assert re.match(r"\S*suite-emulated-1000mbit is 1\.5\d times as fast as", answer) and "widest in lammps" in answer
+
+
+def test_an_answer_claims_no_more_than_was_measured():
+    suite = ROOT / "results/suite-emulated-500mbit"
+    assert "widest" not in Report(suite, suite).answer
+    shutil.copytree(suite, "cut")
+    shutil.rmtree("cut/wrf/2/3")
+    assert "missing launches" in Report("cut").answer and "missing launches" in Report(suite, "cut").answer
+
+    answer = Report(PATTERNS / "wrf-2.a2av").answer
+    assert "likely" not in answer and "uneven" not in answer
+    replay(2, LAMMPS, "--samples", 3, "--buffers", "reused", "-o", "warm")
+    assert re.search(r"× too fast\. Replay with --mode trace", Report(LAMMPS, "warm").answer)
 
 
 def test_results_that_do_not_match_say_so():
     replay(2, trace_from("0,5,1\n7,0,1\n1,1,1\n"), "--rescale", "--samples", 2, "-o", "other")
+    assert "rescaled from 3 ranks" in Report("other").answer
     assert Report("other").answer.endswith("mpirun -np 2 a2av-replay t.a2av --explain --rescale")
     assert "It is not compared" in Report(OLD, "other").answer
     assert "not compared" not in Report(ROOT / "tests/formats/v1/explained", "other").answer
@@ -59,7 +73,8 @@ def test_results_that_do_not_match_say_so():
 
 def test_launches_of_two_platforms_have_one_axis():
     old, new = Report(OLD, NEW).figures("Launches")
-    assert old["reach"] == new["reach"] and old["reach"][1] >= max(column(new, "total")) > 1.5 * max(column(old, "total"))
+    assert old["reach"] == new["reach"]
+    assert old["reach"][1] >= max(column(new, "total")) > 1.5 * max(column(old, "total"))
 
 
 def test_side_by_side_is_of_all_launches_like_the_headline():
@@ -88,6 +103,8 @@ def test_each_placement_has_its_own_nodes():
 def test_a_sweep_shows_each_exchange_at_the_same_sizes():
     a2av("sweep", "hotspot", "--ranks", 2, "--imbalance", "1,1.5", "--bytes", "1KiB..32KiB", "-o", "sweep.a2av")
     replay(2, "sweep.a2av", "--samples", 2, "--exchange", "alltoallv,sparse", "-o", "r")
+    assert Report("sweep.a2av").answer.startswith("This is a sweep over bytes and imbalance, with 12 points.")
+    assert re.match(r"With imbalance 1.5 it takes .* as with imbalance 1, both at 32.0 KiB", Report("r").answer)
     figure = Report("r").figures("Total against imbalance")[0]
     curves = {tuple(name.split(", ")) for name in column(figure, "curve")}
     assert curves == {(size, exchange) for size, _ in curves for exchange in ("alltoallv", "sparse")}

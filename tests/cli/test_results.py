@@ -27,7 +27,8 @@ def drop_last_line(path):
 def test_a_result_whose_files_disagree_is_refused(edit, cause):
     shutil.copytree(RESULT, "r")
     edit()
-    for command in (["compare", RESULT, "r", "--fail-if-slower", "5%"], ["info", "r"], ["report", "r"], ["export", "r"]):
+    for command in (["compare", RESULT, "r", "--fail-if-slower", "5%"],
+                    ["info", "r"], ["report", "r"], ["export", "r"]):
         [error] = said(a2av(*command, status=1), "error")
         assert "the files of r disagree" in error and cause in error
 

@@ -12,6 +12,7 @@
 #include "replay/plan/overlap.hpp"
 #include "replay/plan/planner.hpp"
 #include "report/export/result_export.hpp"
+#include "report/figures/figure_files.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/info_text.hpp"
 #include "report/text/platform_text.hpp"
@@ -113,8 +114,11 @@ void fuzz_result(std::string_view input) {
   page::add_replay(page, result);
   page::add_comparison(page, result.platform, result.platform,
                        compare(result.platform, result.platform, {}, 0.05), 0.05);
-  page::add_fabric(page, "r", result.nodes, parse_link_table(read_text(folder + "/links.csv"), "links"));
+  for (const PlacedLinks& placed : parse_link_table(read_text(folder + "/links.csv"), "links"))
+    page::add_fabric(page, "r", {{placed.placement, result.nodes, placed.links}});
+  page::finish_figures(page);
   page::page_html(page);
+  figure_files(page);
 }
 
 void fuzz_fabric(std::string_view input) {

@@ -83,7 +83,7 @@ def test_every_program_of_a_heterogeneous_step_is_captured():
     if mpi_plugin() == "pmi2":
         pytest.skip("Slurm's pmi2 cannot start this step, with or without a2av")
     program = ["-N", 1, "-n", 1, "--export=NONE", *with_mpi_settings(MISHAPS, "calls", 5)]
-    # One time in twenty, with or without a2av, Slurm 22.05's srun hangs in its PMIx plug-in after such a step has ended.
+    # One time in twenty, with or without a2av, Slurm 22.05's srun hangs in its PMIx plug-in after such a step.
     script = """
         (until grep -qs done out && [ -z "$(squeue -hs)" ]; do sleep 0.2; done
          sleep 2; kill -KILL $(pidof srun)) &

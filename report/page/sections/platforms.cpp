@@ -8,13 +8,22 @@
 namespace a2av::page {
 namespace {
 
-Answer agreement_answer(const std::string& replay, const Comparison& comparison) {
+/// Beyond a factor of 2, a distance in percent hides how far off it is.
+std::string agreement_text(double ratio) {
+  if (ratio > 0.5 && ratio < 2) return distance_text(ratio);
+  return fmt::format("{:.1f}× too {}", std::max(ratio, 1 / ratio), ratio < 1 ? "fast" : "slow");
+}
+
+Answer agreement_answer(const Platform& replay, const Comparison& comparison) {
   const double ratio = comparison.agreement->value;
-  const char* what = comparison.of_transfer ? "transfer, which is the time without waiting," : "time";
-  return {Topic::agreement,
-          replay + " against the application",
-          {ratio < 2 ? fmt::format("The replay's {} is {} of the application's.", what, distance_text(ratio))
-                     : fmt::format("The replay's {} is {:.1f} times the application's.", what, ratio)}};
+  Answer answer{Topic::agreement, "How far to trust the replay " + platform_title(replay)};
+  answer.sentences = {fmt::format("{}, its calls take {:.2f} times as long as the application's own did: {}.",
+                                  comparison.of_transfer ? "Without the waiting" : "In all", ratio,
+                                  agreement_text(ratio))};
+  if (ratio < 0.5 && replay.first().mode != "trace")
+    answer.advice =
+        "Replay with --mode trace, which repeats the application's late arrivals and cold caches.";
+  return answer;
 }
 
 Answer platforms_answer(const Platform& baseline, const Platform& other, const Comparison& comparison,
@@ -22,23 +31,26 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
   const std::string first = platform_title(baseline);
   const std::string second = platform_title(other);
   const Ratio& total = comparison.total;
-  Answer answer{Topic::platforms, fmt::format("{} against {}", second, first)};
+  Answer answer{.topic = Topic::platforms,
+                .about = fmt::format("{} against {}", second, first),
+                .trace = other.first().trace_name};
   if (!comparison.unlike.empty()) {
     answer.sentences.push_back(
-        fmt::format("Neither can be called faster, since they did not do the same work: {}.",
-                    join(comparison.unlike, "; ")));
+        fmt::format("Neither can be called faster, because {} did other work than the baseline, {}: {}.",
+                    second, first, join(comparison.unlike, "; ")));
     answer.advice = "Replay the same trace on both, with the same options.";
     return answer;
   }
-  answer.sentences = {speed_sentence(first, second, 1 / total.ratio.value, total.verdict, threshold),
-                      fmt::format("The calls of {} take {} on {}, and {} on {}.", baseline.first().trace_name,
-                                  format_time(total.baseline), first, format_time(total.other), second),
+  const Estimate speed{1 / total.ratio.value, 1 / total.ratio.high, 1 / total.ratio.low};
+  answer.sentences = {speed_answer(first, second, speed, total.verdict, threshold),
+                      fmt::format("Without their slow outliers, the calls of {} take {} on {}, and {} on {}.",
+                                  baseline.first().trace_name, format_time(total.baseline), first,
+                                  format_time(total.other), second),
                       differences_sentence(comparison.differences)};
   for (const Platform* side : {&baseline, &other}) add_caveats(answer, side->first());
   const Result& slower = (total.verdict == Verdict::faster ? baseline : other).first();
   if (total.verdict == Verdict::inconclusive) {
-    answer.advice =
-        "Launch each several times, into one folder for each platform, and report the two folders.";
+    answer.advice = "Add more launches to each platform's folder, and report the two folders again.";
   } else if (total.verdict != Verdict::same) {
     answer.advice = "To learn what holds the slower one back, run this there: " + explain_command(slower);
   }
@@ -47,11 +59,23 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
 
 }  // namespace
 
+std::string speed_answer(const std::string& baseline, const std::string& other, const Estimate& speed,
+                         Verdict verdict, double threshold) {
+  std::string sentence = speed_sentence(baseline, other, speed.value, verdict, threshold);
+  if (verdict != Verdict::faster && verdict != Verdict::slower) return sentence;
+  const auto [low, high] = verdict == Verdict::faster ? std::pair(speed.low, speed.high)
+                                                      : std::pair(1 / speed.high, 1 / speed.low);
+  return low < high ? sentence.insert(sentence.size() - 1,
+                                      fmt::format(" (95% interval: {:.2f} to {:.2f})", low, high))
+                    : sentence;
+}
+
 std::string differences_sentence(std::span<const Difference> differences) {
   std::vector<std::string> names;
   for (const Difference& difference : differences) names.push_back(difference.what);
-  return names.empty() ? "Nothing else differs, of what both record about MPI, CPU and options."
-                       : fmt::format("They also differ in: {}.", join(names, ", "));
+  return names.empty() ? "Nothing else differs between the two runs: not the MPI library, the CPU or the "
+                         "options, as far as both record them."
+                       : fmt::format("The two runs also differ in: {}.", join(names, ", "));
 }
 
 Figure differences_figure(const std::string& first, const std::string& second,
@@ -99,7 +123,7 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
   Block summary{block.title, fmt::format("Comparison of {}", comparison.of_transfer ? "transfer" : "time")};
   summary.headlines = {
       {"Verdict", std::string(name_in(verdict_names, total.verdict)),
-       "threshold " + format_percent(threshold)},
+       fmt::format("of {}; threshold {}", second, format_percent(threshold))},
       {"Ratio", std::isnan(total.ratio.value) ? "-" : fmt::format("{:.3f}", total.ratio.value),
        total.ratio.low < total.ratio.high
            ? fmt::format("95%: {:.3f} to {:.3f}", total.ratio.low, total.ratio.high)
@@ -107,8 +131,8 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
       {"Baseline", format_time(total.baseline), first},
       {"Other", format_time(total.other), second}};
   if (comparison.agreement) {
-    summary.headlines[0] = {"Agreement", distance_text(comparison.agreement->value),
-                            "of the application's time"};
+    summary.headlines[0] = {"Agreement", agreement_text(comparison.agreement->value),
+                            "beside the application"};
   }
   if (!comparison.unlike.empty())
     summary.findings.push_back(fmt::format("It is not like for like: {}.", join(comparison.unlike, "; ")));
@@ -117,7 +141,7 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
                                            difference.other, difference.baseline));
   if (comparison.differences.empty()) summary.findings.push_back(differences_sentence({}));
   summary.warnings = comparison.warnings;
-  page.answers.push_back(comparison.agreement ? agreement_answer(second, comparison)
+  page.answers.push_back(comparison.agreement ? agreement_answer(other, comparison)
                                               : platforms_answer(baseline, other, comparison, threshold));
   page.summary.push_back(std::move(summary));
   (of_application ? page.replay : page.platforms).push_back(std::move(block));

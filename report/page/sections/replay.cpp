@@ -91,18 +91,6 @@ Figure launches_figure(const Platform& platform) {
   return figure;
 }
 
-/// The values of a sweep point's parameters, except one.
-std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter) {
-  std::vector<std::string> parts;
-  for (std::size_t other = 0; other < sweep.names.size(); ++other) {
-    const double value = sweep.points[point][other];
-    if (other != parameter)
-      parts.push_back(sweep.names[other] == "bytes" ? format_bytes(value)
-                                                    : fmt::format("{} {:g}", sweep.names[other], value));
-  }
-  return parts;
-}
-
 /// One curve for each condition at each setting of the other parameters. Settings are left out whole, so that
 /// the conditions can be compared at those that stay.
 Figure curves_figure(const Platform& platform, std::size_t parameter) {

@@ -29,9 +29,22 @@ std::pair<std::string, std::string> plain_words(const Experiment& experiment) {
                                         : "With " + change};
 }
 
+std::string advice_text(std::string how) {
+  if (how.starts_with("a2av") || how.starts_with("--") || how.starts_with("mpirun")) return "Use: " + how;
+  if (!how.empty() && !how.starts_with("lib"))
+    how[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(how[0])));
+  return how;
+}
+
 void answer_explanation(const Result& result, Answer& answer) {
   answer.topic = Topic::explanation;
-  const Outcomes outcomes = outcomes_of(result);
+  Outcomes outcomes = outcomes_of(result);
+  // Few applications can send the same data again, so that is named only if nothing less will do.
+  if (std::ranges::any_of(outcomes.changes, [](const Outcome& each) {
+        return each.experiment.change == "buffers rewritten" && each.verdict == "saves";
+      }))
+    std::erase_if(outcomes.changes,
+                  [](const Outcome& each) { return each.experiment.change == "buffers reused"; });
   std::vector<std::string> causes;
   for (const Outcome& outcome : outcomes.changes) {
     const Experiment& experiment = outcome.experiment;
@@ -40,15 +53,17 @@ void answer_explanation(const Result& result, Answer& answer) {
     answer.sentences.push_back(fmt::format("{} is {}. {}, the calls take {} less time.",
                                            causes.empty() ? "The main cause" : "Another cause", cause, change,
                                            format_percent(outcome.saving.value)));
-    if (causes.empty())
-      answer.advice =
-          "To get that saving, " +
-          std::string(experiment.how.starts_with("a2av") || experiment.how.starts_with("--") ? "use: " : "") +
-          experiment.how;
+    if (causes.empty()) answer.advice = advice_text(experiment.how);
     causes.push_back(experiment.cause);
     if (causes.size() == 2) break;
   }
   if (causes.empty()) answer.sentences.push_back(no_saving_text(outcomes));
+}
+
+std::string parameter_words(const Sweep& sweep, Id point, std::size_t parameter) {
+  const double value = sweep.points[point][parameter];
+  return sweep.names[parameter] == "bytes" ? format_bytes(value)
+                                           : fmt::format("{} {:g}", sweep.names[parameter], value);
 }
 
 /// For each parameter: the last point against the first that differs from it in nothing else.
@@ -58,7 +73,8 @@ std::vector<std::string> sweep_sentences(const Platform& platform) {
   std::vector<Total> totals = usual_totals(platform);
   std::erase_if(totals,
                 [](const Total& total) { return total.condition != 0 || std::isnan(total.time.value); });
-  for (std::size_t i = 0; i < sweep.names.size() && !totals.empty(); ++i) {
+  // The size comes first among the names, and is the least news.
+  for (std::size_t i = sweep.names.size(); i-- > 0 && !totals.empty();) {
     const Total& last = totals.back();
     const Total& first = *std::ranges::find_if(totals, [&](const Total& total) {
       std::vector<double> point = sweep.points[total.point];
@@ -67,10 +83,13 @@ std::vector<std::string> sweep_sentences(const Platform& platform) {
     });
     if (&first == &last) continue;
     const Estimate ratio = estimate_ratio({&first.time, 1}, {&last.time, 1});
+    const std::vector<std::string> others = other_parameters(sweep, last.point, i);
     sentences.push_back(fmt::format(
-        "At {} it takes {:.2f} times as long as at {}={:.12g}{}.", point_name(sweep, last.point), ratio.value,
-        sweep.names[i], sweep.points[first.point][i],
-        ratio.low < ratio.high ? fmt::format(" (95%: {:.2f} to {:.2f})", ratio.low, ratio.high) : ""));
+        "With {} it takes {:.2f} times as long as with {}{}{}.", parameter_words(sweep, last.point, i),
+        ratio.value, parameter_words(sweep, first.point, i),
+        others.empty() ? "" : ", both at " + join(others, " and "),
+        ratio.low < ratio.high ? fmt::format(" (95% interval: {:.2f} to {:.2f})", ratio.low, ratio.high)
+                               : ""));
   }
   return sentences;
 }
@@ -94,10 +113,10 @@ std::vector<std::string> ranking_sentences(const Result& result, const std::vect
     if (is_tied(id)) tied.push_back(named(id));
   }
   std::vector<std::string> sentences{
-      tied.empty() ? fmt::format("The fastest is {}.", named(order[0]))
-                   : fmt::format("It is a tie between {} and {}: their times are too close to tell apart.",
-                                 named(order[0]),
-                                 tied.size() > 3 ? count_of(tied.size(), "other") : join(tied, " and "))};
+      tied.empty()
+          ? fmt::format("The fastest is {}.", named(order[0]))
+          : fmt::format("It is a tie between {} and {}: their times are too close to tell apart.",
+                        named(order[0]), tied.size() > 1 ? count_of(tied.size(), "other") : tied[0])};
   if (!is_tied(order.back()))
     sentences.push_back(fmt::format("The slowest is {}, which takes {:.2f} times as long.",
                                     named(order.back()), times[order.back()].value / best.value));
@@ -105,6 +124,14 @@ std::vector<std::string> ranking_sentences(const Result& result, const std::vect
 }
 
 }  // namespace
+
+std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter) {
+  std::vector<std::string> parts;
+  for (std::size_t other = 0; other < sweep.names.size(); ++other) {
+    if (other != parameter) parts.push_back(parameter_words(sweep, point, other));
+  }
+  return parts;
+}
 
 std::string explain_command(const Result& result) {
   std::string flags = "--explain";
@@ -117,30 +144,35 @@ std::string explain_command(const Result& result) {
 }
 
 void add_caveats(Answer& answer, const Result& result) {
-  for (const auto& [holds, caveat] :
-       {std::pair(result.oversubscribed, "Take care: ranks outnumbered cores, which distorts the times."),
-        std::pair(!result.simulation.empty(), "The times are simulated, not measured."),
-        std::pair(!result.complete, "Take care: the replay did not run to its end.")}) {
-    if (holds && std::ranges::count(answer.sentences, caveat) == 0) answer.sentences.emplace_back(caveat);
+  const bool rescaled = result.source && result.source->ranks != result.ranks;
+  for (const auto& [holds, caveat] : std::initializer_list<std::pair<bool, std::string>>{
+           {result.oversubscribed, "Take care: ranks outnumbered cores, which distorts the times."},
+           {!result.simulation.empty(), "The times are simulated, not measured."},
+           {rescaled, fmt::format("The trace was rescaled from {}, so this is not its own traffic.",
+                                  count_of(rescaled ? result.source->ranks : 0, "rank"))},
+           {!result.complete, fmt::format("Take care: {} ran out of time, or was stopped.", result.label)}}) {
+    if (holds && std::ranges::count(answer.sentences, caveat) == 0) answer.sentences.push_back(caveat);
   }
 }
 
 Answer result_answer(const Platform& platform) {
   const Result& result = platform.first();
-  const std::vector<Estimate> times = condition_times(platform).times;
-  Answer answer{Topic::variants, platform_title(platform)};
-  if (!result.explanation) {
+  const auto [spent, times, launches] = condition_times(platform);
+  Answer answer{.topic = Topic::variants, .about = platform_title(platform), .trace = result.trace_name};
+  if (!result.explanation)
     answer.sentences =
         result.sweep.names.empty() ? ranking_sentences(result, times) : sweep_sentences(platform);
-  }
-  if (answer.sentences.empty() && std::isnan(times[0].value)) {
-    answer.sentences.emplace_back("It has no total, because time ran out before every call was measured.");
+  if (std::isnan(times[0].value)) {
+    answer.sentences.emplace_back("Time ran out before everything was measured.");
     answer.advice = "Replay it again with a larger --max-time.";
   } else if (answer.sentences.empty()) {
     answer.topic = Topic::result;
     answer.sentences.push_back(fmt::format(
-        "{} on {}, the calls of {} take {}.", result.simulation.empty() ? "Replayed" : "Simulated",
-        count_of(result.ranks, "rank"), result.trace_name, format_time(times[0].value)));
+        "{} on {}, the calls of {} take {}{}.", result.simulation.empty() ? "Replayed" : "Simulated",
+        count_of(result.ranks, "rank"), result.trace_name, format_time(times[0].value),
+        spent                       ? " in all"
+        : result.simulation.empty() ? ", without the slow outliers"
+                                    : ""));
     if (!result.explanation) answer.advice = "To learn why: " + explain_command(result);
   }
   if (result.explanation) answer_explanation(result, answer);

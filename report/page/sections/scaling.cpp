@@ -42,7 +42,8 @@ void add_scaling(Page& page, const ScalingCurve& curve) {
   for (const ScalingPoint& point : curve.points)
     efficiency.add(
         {count_of(point.ranks, "rank"), point.efficiency.value, point.efficiency.low, point.efficiency.high});
-  page.answers.push_back({Topic::variants, title, {scaling_finding(curve), std::string(efficiency_note)}});
+  page.answers.push_back(
+      {Topic::variants, title, {scaling_finding(curve), std::string(efficiency_note)}, "", curve.trace});
   page.scaling.push_back({.title = title, .subtitle = span, .figures = {times, efficiency}});
   page.summary.push_back({title,
                           span,

@@ -59,12 +59,17 @@ std::string lateness_sentence(const TraceInput& input);
 void add_time(Page& page, const TraceInput& input);
 void add_time(Page& page, const ResultInput& input);
 
+/// The values of a sweep point's parameters, except one.
+std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter);
 void add_replay(Page& page, const ResultInput& input);
 
 /// Against an application it goes into Replay, and otherwise into Platforms; its verdict into Summary.
 void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
                     double threshold);
 
+/// As `speed_sentence`, with the interval.
+std::string speed_answer(const std::string& baseline, const std::string& other, const Estimate& speed,
+                         Verdict verdict, double threshold);
 /// What else differs between two platforms, or that nothing does.
 std::string differences_sentence(std::span<const Difference> differences);
 /// The page leaves it out if it has no rows.

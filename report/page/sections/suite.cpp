@@ -28,45 +28,84 @@ std::string worst_scaling(const suite::SuiteResults& results) {
   return finding;
 }
 
-Answer suite_answer(const suite::SuiteResults& results, const std::vector<std::string>& findings) {
+constexpr std::string_view resume_advice =
+    "Give the same `a2av suite run` command again. It makes only the missing launches.";
+
+bool is_unfinished(const suite::SuiteResults& results) {
+  return std::ranges::any_of(results.entries, [&](const suite::Entry& entry) {
+    return entry.platform.launches.size() < results.launches();
+  });
+}
+
+Answer suite_answer(const suite::SuiteResults& results, const Figure& times,
+                    const std::vector<std::string>& findings) {
   const suite::Manifest& manifest = results.record.manifest;
   Answer answer{Topic::variants,
                 results.path,
-                {fmt::format("This is one platform's run of the suite \"{}\", which has {}.", manifest.name,
-                             count_of(manifest.members.size(), "member")),
-                 "A score takes a second platform to compare with."}};
+                {fmt::format("This is one platform's run of the suite \"{}\", whose members are {}.",
+                             manifest.name, count_of(manifest.members.size(), "workload"))}};
+  if (const std::vector<double> seconds = times.lengths(); !seconds.empty()) {
+    const auto longest = static_cast<std::size_t>(std::ranges::max_element(seconds) - seconds.begin());
+    answer.sentences.push_back(
+        fmt::format("The longest is {}, with {}. A score needs a second platform to compare with.",
+                    times.texts("label")[longest], format_time(seconds[longest])));
+  }
   answer.sentences.insert(answer.sentences.end(), findings.begin(), findings.end());
-  answer.advice = fmt::format("Run the same suite on another platform, and report both: a2av report {} OTHER",
-                              shell_line(std::vector{results.path}));
+  answer.advice =
+      is_unfinished(results)
+          ? std::string(resume_advice)
+          : fmt::format("Run the same suite on another platform, and report both: a2av report {} OTHER",
+                        shell_line(std::vector{results.path}));
   return answer;
 }
 
-Answer score_answer(const std::string& baseline, const std::string& other, const suite::Manifest& sent,
-                    const suite::Score& score, double threshold) {
-  Answer answer{Topic::platforms,
-                fmt::format("{} against {}", other, baseline),
-                {score_sentence(baseline, other, score, threshold)}};
+/// Of a score whose verdict is faster or slower.
+std::string members_sentence(const std::string& winner, const suite::Manifest& sent,
+                             const suite::Score& score) {
+  const Verdict verdict = score.speed.verdict;
+  const auto gap = [&](const auto& entry) {
+    return entry.speed.verdict != verdict ? 0
+           : verdict == Verdict::slower   ? 1 / entry.speed.value.value
+                                          : entry.speed.value.value;
+  };
+  const auto wins = std::ranges::count_if(score.entries, [&](const auto& entry) { return gap(entry) > 0; });
+  const auto losses = std::ranges::count_if(score.entries, [&](const auto& entry) {
+    return entry.speed.verdict == (verdict == Verdict::slower ? Verdict::faster : Verdict::slower);
+  });
+  const auto& widest = *std::ranges::max_element(score.entries, {}, gap);
+  return fmt::format("Of the suite's {}, {} is clearly faster in {} and clearly slower in {}.{}",
+                     count_of(score.entries.size(), "measurement"), winner, wins, losses,
+                     wins == 0 ? ""
+                               : fmt::format(" The gap is widest in {}, at {:.2f} times.",
+                                             entry_title(widest.member, widest.ranks, sent), gap(widest)));
+}
+
+Answer score_answer(const suite::SuiteResults& baseline, const suite::SuiteResults& other,
+                    const suite::Manifest& sent, const suite::Score& score, double threshold) {
+  Answer answer{Topic::platforms, fmt::format("{} against {}", other.path, baseline.path)};
   if (!score.valid()) {
-    answer.sentences.push_back(score.problems[0]);
-    answer.advice =
-        "Have the suite run again as it was sent. The summary below lists all that does not hold.";
+    answer.sentences = {"There is no score, because the two did not both run the whole suite alike.",
+                        score.problems[0]};
+    answer.advice = is_unfinished(baseline) || is_unfinished(other)
+                        ? resume_advice
+                        : "Run those parts again. The summary below lists all that does not hold.";
     return answer;
   }
-  const bool slower = score.speed.value.value < 1;
-  const auto gap = [&](const auto& entry) {
-    return slower ? 1 / entry.speed.value.value : entry.speed.value.value;
-  };
-  const auto [least, most] = std::ranges::minmax(score.entries, {}, gap);
-  if (score.entries.size() > 1) {
+  const Verdict verdict = score.speed.verdict;
+  answer.sentences = {speed_answer(baseline.path, other.path, score.speed.value, verdict, threshold)};
+  if (verdict == Verdict::faster || verdict == Verdict::slower) {
     answer.sentences.push_back(
-        fmt::format("That is over the suite's {}. {} gains most on {}, at {:.2f} times the speed, and least "
-                    "on {}, at {:.2f}.",
-                    count_of(sent.members.size(), "member"), slower ? baseline : other,
-                    entry_title(most.member, most.ranks, sent), gap(most),
-                    entry_title(least.member, least.ranks, sent), gap(least)));
+        members_sentence(verdict == Verdict::faster ? other.path : baseline.path, sent, score));
+    answer.advice =
+        "Before you choose, look up the workloads that are most like your own jobs. They are the members "
+        "under Platforms.";
+  } else if (verdict == Verdict::inconclusive) {
+    answer.advice = "Run the suite again on both, with more --launches. The finished ones are kept.";
   }
   answer.sentences.push_back(differences_sentence(score.differences));
-  answer.advice = "Before you choose, look up the members that are most like your own jobs, under Platforms.";
+  for (const suite::SuiteResults* side : {&baseline, &other}) {
+    for (const Result& check : side->link_checks) add_caveats(answer, check);
+  }
   return answer;
 }
 
@@ -112,7 +151,7 @@ void add_suite(Page& page, const suite::SuiteResults& results) {
   if (std::string finding = worst_scaling(results); !finding.empty())
     block.findings.push_back(std::move(finding));
   for (const std::string& finding : suite_findings(results)) block.findings.push_back(finding);
-  page.answers.push_back(suite_answer(results, block.findings));
+  page.answers.push_back(suite_answer(results, times, block.findings));
   page.summary.push_back(std::move(block));
 }
 
@@ -162,7 +201,8 @@ void add_score(Page& page, const suite::SuiteResults& baseline, const suite::Sui
 
   Block block{title, "Score of suite " + suite_title(sent)};
   block.headlines = {
-      {"Verdict", std::string(score.verdict()), "threshold " + format_percent(threshold)},
+      {"Verdict", std::string(score.verdict()),
+       fmt::format("of {}; threshold {}", other.path, format_percent(threshold))},
       {"Score", ratio_text(speed.value), score.valid() ? "95%: " + ratio_interval_text(speed) : ""}};
   block.findings = score.problems;
   block.findings.insert(block.findings.begin(), score_sentence(baseline.path, other.path, score, threshold));
@@ -171,10 +211,7 @@ void add_score(Page& page, const suite::SuiteResults& baseline, const suite::Sui
   std::erase_if(page.answers, [&](const Answer& answer) {
     return answer.about == baseline.path || answer.about == other.path;
   });
-  Answer& answer = page.answers.emplace_back(score_answer(baseline.path, other.path, sent, score, threshold));
-  for (const suite::SuiteResults* side : {&baseline, &other}) {
-    for (const Result& check : side->link_checks) add_caveats(answer, check);
-  }
+  page.answers.push_back(score_answer(baseline, other, sent, score, threshold));
   page.summary.push_back(std::move(block));
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/findings.hpp"
@@ -12,10 +14,13 @@ namespace {
 constexpr double least_share_of_run = 0.02;
 
 std::string cost_answer(const Cost& cost) {
-  if (!std::isnan(cost.share_of_run())) return cost_sentences(cost)[0];
-  if (std::isnan(cost.spent)) return "The trace does not say how long its calls took, only what they sent.";
+  if (const double share = cost.share_of_run(); !std::isnan(share))
+    return fmt::format("{0} of the run is in all-to-all calls, so at most {0} is to be gained.",
+                       run_percent(share));
+  if (std::isnan(cost.spent))
+    return "The trace says what its all-to-all calls sent, but not how long they took.";
   return fmt::format(
-      "A rank spends up to {} in these calls. The trace does not say how long the whole run was.",
+      "A rank spends up to {} in all-to-all calls. The trace does not say how long the whole run was.",
       format_time(cost.spent));
 }
 
@@ -32,12 +37,12 @@ std::string costliest_answer(const Profile& profile) {
   };
   if (!profile.varied) {
     const PatternProfile& pattern = costliest(profile.patterns);
-    if (profile.patterns.size() == 1) return "It has one pattern, or matrix of bytes.";
-    return fmt::format("Of its {} patterns, or matrices of bytes, pattern {} {}",
+    if (profile.patterns.size() == 1) return "They have one pattern, or matrix of bytes.";
+    return fmt::format("They have {} patterns, or matrices of bytes. Pattern {} {}",
                        format_count(profile.patterns.size()), pattern.id, words(pattern));
   }
   const CohortProfile& cohort = costliest(profile.cohorts);
-  return fmt::format("Its calls seldom repeat a matrix, so similar ones are grouped. Cohort {}, of {}, {}",
+  return fmt::format("They seldom repeat a matrix, so similar ones are grouped. Cohort {}, of {}, {}",
                      cohort.id, count_of(cohort.calls, "call"), words(cohort));
 }
 
@@ -45,6 +50,17 @@ struct Cause {
   std::string sentence;
   std::string advice;
 };
+
+std::string unevenness(const PatternMetrics& metrics) {
+  const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
+  const Rank active = sends ? metrics.senders : metrics.receivers;
+  return fmt::format("{}the busiest rank {} {:.1f} times the mean",
+                     active < metrics.ranks ? fmt::format("the bytes {} only {} of the {} ranks, and ",
+                                                          sends ? "come from" : "go to", format_count(active),
+                                                          format_count(metrics.ranks))
+                                            : "",
+                     sends ? "sends" : "receives", std::max(metrics.send_imbalance, metrics.recv_imbalance));
+}
 
 Cause likely_cause(const TraceInput& input) {
   const Profile& profile = input.profile;
@@ -59,46 +75,69 @@ Cause likely_cause(const TraceInput& input) {
     return {fmt::format("The likely cause is memory: the application allocates its buffers anew, so the "
                         "calls take {} page faults.",
                         format_count(*profile.page_faults)),
-            "Settings of the allocator can stop that, with no change to the program. To find them: " +
+            "Settings of the allocator can stop the page faults. To find them, give a2av your launcher, "
+            "without the program: " +
                 next.tune()};
   }
   const PatternMetrics& metrics = costliest(profile.patterns).metrics;
   const double imbalance = profile.varied ? costliest(profile.cohorts).imbalance
                                           : std::max(metrics.send_imbalance, metrics.recv_imbalance);
+  std::vector<std::string> uneven;
   if (imbalance >= notable_imbalance) {
-    return {
-        fmt::format("It is uneven, so a few ranks are likely to hold up the rest: {}.",
-                    profile.varied ? fmt::format("the busiest rank moves {:.1f} times the mean", imbalance)
-                                   : who_sends(metrics)),
-        "Measure what balancing, another placement or another algorithm would save: " +
-            next.replay("--explain")};
+    uneven.push_back(fmt::format("That traffic is uneven, which is likely to slow it: {}.",
+                                 profile.varied
+                                     ? fmt::format("the busiest rank moves {:.1f} times the mean", imbalance)
+                                     : unevenness(metrics)));
   }
-  return {fmt::format("It is spread evenly over the ranks, so its cost is mostly that of moving {}.",
-                      profile.to_self > profile.total_bytes / 5 * 3 ? "bytes within each rank's own memory"
-                                                                    : "its messages"),
-          "See whether a setting of MPI makes that faster: " + next.tune()};
+  if (!profile.varied && metrics.nodes && metrics.nodes->imbalance >= notable_imbalance)
+    uneven.push_back(fmt::format("The busiest node carries {:.1f} times its share of the network's bytes.",
+                                 metrics.nodes->imbalance));
+  if (!uneven.empty())
+    return {join(uneven, " "), "Measure what balancing, another placement or another algorithm would save: " +
+                                   next.replay("--explain")};
+  return {
+      fmt::format("That traffic is spread evenly over the ranks, so its cost is mostly that of moving {}.",
+                  profile.to_self > profile.total_bytes / 5 * 3 ? "bytes within each rank's own memory"
+                                                                : "the messages"),
+      "See whether a setting of MPI makes that faster. Give a2av your launcher, without the program: " +
+          next.tune()};
+}
+
+void add_cause(const TraceInput& input, Answer& answer) {
+  const Cause cause = likely_cause(input);
+  answer.sentences.insert(answer.sentences.end(), {costliest_answer(input.profile), cause.sentence});
+  answer.advice = cause.advice;
+  const double waiting = waiting_share(input.profile);
+  if (const std::string late = lateness_sentence(input); !late.empty() && waiting > 0.05) {
+    answer.sentences.push_back(waiting > 0.5
+                                   ? late
+                                   : fmt::format("Waiting for late ranks is {} of the calls' time. {}",
+                                                 format_percent(waiting), late));
+  }
 }
 
 }  // namespace
 
 Answer trace_answer(const TraceInput& input) {
   const Profile& profile = input.profile;
-  Answer answer{Topic::trace, input.name, {cost_answer(profile.cost)}};
+  if (const Sweep& sweep = input.trace.sweep; !sweep.names.empty()) {
+    return {Topic::trace,
+            input.name,
+            {fmt::format("This is a sweep over {}, with {}. It has no times yet.", join(sweep.names, " and "),
+                         count_of(sweep.points.size(), "point"))},
+            "Measure it, and report the result: " +
+                NextCommands{input.path, input.trace.ranks}.replay("-o results/sweep"),
+            file_name(input.path)};
+  }
+  Answer answer{Topic::trace, input.name, {cost_answer(profile.cost)}, "", file_name(input.path)};
   if (profile.total_bytes == 0) {
     answer.sentences.emplace_back("They move no bytes at all.");
-  } else {
-    const Cause cause = likely_cause(input);
-    answer.sentences.insert(answer.sentences.end(), {costliest_answer(profile), cause.sentence});
-    answer.advice = cause.advice;
-  }
-  if (const std::string late = lateness_sentence(input); !late.empty() && waiting_share(profile) > 0.05) {
-    answer.sentences.push_back(waiting_share(profile) > 0.5
-                                   ? late
-                                   : fmt::format("Waiting for late ranks is {} of the time. {}",
-                                                 format_percent(waiting_share(profile)), late));
-  }
-  if (profile.cost.share_of_run() < least_share_of_run)
+  } else if (profile.cost.share_of_run() < least_share_of_run) {
+    answer.sentences.push_back(costliest_answer(profile));
     answer.advice = "For a faster run, look elsewhere than at these calls.";
+  } else {
+    add_cause(input, answer);
+  }
   for (const Tally& tally : input.trace.tallies) {
     const double seconds = static_cast<double>(tally.time_ns) / 1e9;
     if (seconds <= profile.cost.spent || seconds < least_share_of_run * profile.cost.run) continue;

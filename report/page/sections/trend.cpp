@@ -50,6 +50,7 @@ void add_trend(Page& page, const Platform& platform, double threshold) {
                   {fmt::format("{} was replayed {} times, up to {}.", trend.trace, trend.points.size(),
                                trend.points.back().date),
                    trend_conclusion(trend)}};
+    answer.trace = trend.trace;
     if (trend.newest_is_slower())
       answer.advice = fmt::format("Look for a slow host: mpirun -np {} a2av-replay --links", trend.ranks);
     page.trend.push_back({.title = answer.about, .findings = {trend_conclusion(trend)}, .figures = {figure}});

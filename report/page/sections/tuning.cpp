@@ -27,6 +27,9 @@ void add_tuning(Page& page, const std::string& path) {
     if (line.empty() || line == "#") {
       in_prediction = line == "#" && answer.sentences.empty();
       comment.clear();
+    } else if (const std::size_t at = line.find(tuning::tuned_comment); at != std::string_view::npos) {
+      answer.trace = line.substr(at + tuning::tuned_comment.size());
+      if (answer.trace.ends_with('.')) answer.trace.pop_back();
     } else if (line.starts_with('#')) {
       (in_prediction ? answer.sentences : comment).emplace_back(trim(line.substr(1)));
     } else {

@@ -41,7 +41,7 @@ std::vector<Entry> nest_calls(std::vector<Entry>& entries) {
     // Releases before 2.0 have only the backend's entry.
     const auto open = std::exchange(thread.call, std::nullopt);
     const bool is_inside = entry.kind == Entry::Kind::comms && open && entry.end <= calls[*open].end;
-    Entry& call = is_inside ? calls[*open] : calls.emplace_back(std::move(entry));
+    Entry& call = is_inside ? calls[*open] : calls.emplace_back(entry);
     if (is_inside) {
       call.external_id = entry.external_id;
       merge_into(call.call, std::move(entry.call));
