@@ -52,6 +52,12 @@ class Searcher {
     return hooks_.time_left() > launches * launch_s() + reserve_s;
   }
 
+  /// The launch before the search finds the files cold, and does more. So a quicker one takes its place.
+  void note_length(double seconds) {
+    if (lengths_.size() == 1) lengths_[0] = std::min(lengths_[0], seconds);
+    lengths_.push_back(seconds);
+  }
+
   /// Unknown if it failed, or if the time ran out.
   double launch(Contender& contender, std::uint64_t seed, const std::string& stage) {
     const double left_s = hooks_.time_left();
@@ -60,7 +66,7 @@ class Searcher {
     const double patience_s = 3 * launch_s() + 3;
     const Attempt attempt = hooks_.launch(contender.choice, seed, std::min(left_s, patience_s));
     if (attempt.failure.empty()) {
-      if (contender.choice.empty()) lengths_.push_back(left_s - hooks_.time_left());
+      if (contender.choice.empty()) note_length(left_s - hooks_.time_left());
     } else if (left_s > patience_s || hooks_.time_left() > launch_s()) {
       contender.failure = attempt.failure;
     }
@@ -85,8 +91,10 @@ class Searcher {
       if (round > 1) random.shuffle(order);
       for (Contender* contender : order) {
         // Every candidate's first launch goes before any combination.
-        in_time = has_time(1, round == 1 ? 2 * (least_pairs + 0.5) * launch_s()
-                                         : confirming_s() + share_for_combining * whole_s_);
+        const double reserve_s = round > 1              ? confirming_s() + share_for_combining * whole_s_
+                                 : contender == &as_is_ ? 0
+                                                        : 2 * (least_pairs + 0.5) * launch_s();
+        in_time = has_time(1, reserve_s);
         if (!in_time) break;
         sample(*contender, fmt::format("round {}, with {}", round, count_of(alive.size(), "candidate")));
       }

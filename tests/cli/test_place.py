@@ -71,7 +71,7 @@ def test_a_report_puts_assumed_nodes_on_a_maps_hosts_and_tells_like_named_platfo
         shutil.copytree(ROOT / f"results/emulated-{rate}mbit", f"{name}/wrf")
     result = a2av("report", pairs, "old/wrf", "new/wrf", "--ranks-per-node", 1, "--fabric", FABRICS / "topology.conf")
     page = Path("report.html").read_text()
-    assert not said(result, "warning") and '"n04"' in page and "new/wrf against wrf" in page
+    assert not said(result, "warning") and '"n04"' in page and "new/wrf against old/wrf" in page
 
 
 def test_a_seed_gives_the_same_placement():

@@ -60,12 +60,14 @@ void use_trace(const Trace& trace) {
   } catch (const Error& error) {
     throw std::logic_error(error.what());
   }
-  const page::TraceInput input{"t", trace, profile_of(trace)};
+  const page::TraceInput input{"t", trace, profile_of(trace), 1, "t"};
   info_text("t", trace, input.profile, {});
   page::Page page;
   page::summarise_trace(page, input);
   page::add_patterns(page, input);
   page::add_time(page, input);
+  page::finish_figures(page);
+  figure_files(page);
   if (replay::orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
 }
 

@@ -36,14 +36,21 @@ struct SimulatedLaunches {
       left_s -= ends ? 1 : allowed_s;
       return ends ? Attempt{seconds} : Attempt{unknown, "hangs"};
     };
-    return search(candidates, 1, {launch, [&] { return left_s; }, [](const std::string&) {}});
+    return search(candidates, first_launch_s, {launch, [&] { return left_s; }, [](const std::string&) {}});
   }
 
   std::vector<double> factors;
   double noise = 0;
   std::vector<std::string> topics{};
   double left_s = 0;
+  double first_launch_s = 1;
 };
+
+TEST_CASE("a slow first launch does not end the search") {
+  const Search found = SimulatedLaunches{.factors = {1, 0.5}, .first_launch_s = 8}.run(30, 1);
+  CHECK(found.helps());
+  CHECK(found.finalist == Choice{1});
+}
 
 std::vector<std::string> candidate_names(const Trace& trace, std::set<std::string> variables,
                                          Rank hosts = 1) {

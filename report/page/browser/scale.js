@@ -39,7 +39,7 @@ export function fittingScale(values, unit, count, spread) {
   const finite = values.filter(Number.isFinite);
   const [least, most] = [Math.min(...finite), Math.max(...finite)];
   if (!(least > 0 && most > spread * least)) return linearScale(finite, unit, count);
-  const binary = unit === 'bytes' || unit === 'number' || unit === 'ratio';
+  const binary = ['bytes', 'count', 'number', 'ratio'].includes(unit);
   const marks = [];
   for (let power = -40; power < 64; power++) {
     if (binary) marks.push(2 ** power);

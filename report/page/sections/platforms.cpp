@@ -73,6 +73,7 @@ std::string speed_answer(const std::string& baseline, const std::string& other, 
 std::string differences_sentence(std::span<const Difference> differences) {
   std::vector<std::string> names;
   for (const Difference& difference : differences) names.push_back(difference.what);
+  if (names.size() > 4) names = {names[0], names[1], names[2], fmt::format("and {} more", names.size() - 3)};
   return names.empty() ? "Nothing else differs between the two runs: not the MPI library, the CPU or the "
                          "options, as far as both record them."
                        : fmt::format("The two runs also differ in: {}.", join(names, ", "));
