@@ -44,8 +44,8 @@ void note_missing_forms(std::span<const CallKind> kinds, Result& result) {
   std::set<std::string> missing;
   for (const CallKind& kind : kinds) {
     if (const Form form = exchange::available_form(kind.form); form != kind.form)
-      missing.insert(fmt::format("this MPI library has no {}, so {} stands in", function_name(kind.form),
-                                 function_name(form)));
+      missing.insert(fmt::format("this MPI library has no working {}, so {} stands in",
+                                 function_name(kind.form), function_name(form)));
   }
   result.warnings.insert(result.warnings.end(), missing.begin(), missing.end());
 }

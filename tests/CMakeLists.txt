@@ -28,4 +28,12 @@ foreach(script ${scripts})
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
     ENVIRONMENT "A2AV_BUILD=${PROJECT_BINARY_DIR};A2AV_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  # Slurm's tests mostly wait, and the browsers' time nothing. The others need the cores to themselves.
+  if(label STREQUAL slurm)
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  elseif(label STREQUAL browser)
+    set_tests_properties(${name} PROPERTIES COST 500)
+  elseif(NOT label STREQUAL fuzz)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()

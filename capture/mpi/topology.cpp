@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/mpi/hooks.hpp"
+#include "capture/mpi/world_group.hpp"
 
 namespace a2av::capture {
 namespace {

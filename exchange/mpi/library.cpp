@@ -217,9 +217,25 @@ Form available_in(const Ints& ints, const Large& large, Form form) {
   return form;
 }
 
+/// MPICH 4.0 swaps the numbers of sources and destinations in MPI_Neighbor_alltoallw, and so moves the wrong
+/// bytes where they differ. Its large-count form is sound.
+bool mangles_neighbor_alltoallw() {
+  static const bool mangles = [] {
+    std::string version(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 1 << 14), '\0');
+    int length = 0;
+    MPI_Get_library_version(version.data(), &length);
+    const std::size_t number = version.find_first_of("0123456789");
+    return version.starts_with("MPICH Version:") && version.find("4.0") == number;
+  }();
+  return mangles;
+}
+
 }  // namespace
 
 Form available_form(Form form) {
+  if (form.neighbor && form.collective == Collective::alltoallw &&
+      large_neighbor_family.alltoallw.blocking != nullptr && mangles_neighbor_alltoallw())
+    form.large_count = true;
   if (form.neighbor && int_neighbor_family.alltoallv.blocking == nullptr) {
     form.neighbor = false;
     if (form.collective == Collective::alltoall) form.collective = Collective::alltoallv;

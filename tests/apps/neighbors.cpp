@@ -121,11 +121,25 @@ void typed(const Topology& topology) {
   std::array<std::vector<MPI_Aint>, 2> offsets;
   for (const int offset : halo.out.offsets) offsets[0].push_back(offset * MPI_Aint{sizeof(int)});
   for (const int offset : halo.in.offsets) offsets[1].push_back(offset * MPI_Aint{sizeof(int)});
-  const auto make = [&](auto function, auto... tail) {
-    function(halo.out.data.data(), halo.out.counts.data(), offsets[0].data(), types.data(), halo.got.data(),
-             halo.in.counts.data(), offsets[1].data(), types.data(), halo.comm, tail...);
+  const auto make_with = [&](const auto& sent, const auto& received) {
+    return [&](auto function, auto... tail) {
+      function(halo.out.data.data(), sent.data(), offsets[0].data(), types.data(), halo.got.data(),
+               received.data(), offsets[1].data(), types.data(), halo.comm, tail...);
+    };
   };
-  in_each_mode(halo, make, MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw, PERSISTENT(Neighbor_alltoallw));
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40000000 && MPICH_NUMVERSION < 40100000
+  // This MPICH moves the wrong bytes if a rank has more sources than destinations, except with large counts.
+  int kind = 0;
+  MPI_Topo_test(halo.comm, &kind);
+  if (kind == MPI_DIST_GRAPH) {
+    const std::vector<MPI_Count> sent(halo.out.counts.begin(), halo.out.counts.end());
+    const std::vector<MPI_Count> received(halo.in.counts.begin(), halo.in.counts.end());
+    return in_each_mode(halo, make_with(sent, received), MPI_Neighbor_alltoallw_c, MPI_Ineighbor_alltoallw_c,
+                        MPI_Neighbor_alltoallw_init_c);
+  }
+#endif
+  in_each_mode(halo, make_with(halo.out.counts, halo.in.counts), MPI_Neighbor_alltoallw,
+               MPI_Ineighbor_alltoallw, PERSISTENT(Neighbor_alltoallw));
 }
 
 void uniform(const Topology& topology) {

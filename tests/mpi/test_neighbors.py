@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 from expected import WORLD, call, elements
-from harness import APPS, REPLAY, a2av, calls_of, capture, info, replay, said
+from harness import APPS, REPLAY, a2av, calls_of, capture, info, launcher_version, replay, said
 
 
 def both_ways(*pairs):
@@ -21,13 +21,16 @@ EDGES = {
 }
 
 
-def expected(topology, uniform="alltoall"):
+def expected(topology, uniform="alltoall", replayed=False):
+    # MPICH 4.0 gets MPI_Neighbor_alltoallw wrong on a directed graph, except in its large-count form.
+    large = " 4.0." in launcher_version() and (replayed or topology in ("directed", "repeated"))
+
     def cells(tag, count=elements):
         sizes = {pair: 4 * times * count(*pair, tag) for pair, times in Counter(EDGES[topology]).items()}
         return {pair: size for pair, size in sizes.items() if size}
 
     calls = [
-        (form.format(name), WORLD, matrix)
+        (form.format(name) + "_c" * (large and name == "alltoallw"), WORLD, matrix)
         for name, matrix in (("alltoallv", cells(0)), ("alltoallw", cells(1)), (uniform, cells(2, lambda *_: 3)))
         for form in ("MPI_Neighbor_{}", "MPI_Ineighbor_{}", "MPI_Neighbor_{}_init")
     ]
@@ -48,7 +51,8 @@ def test_capture_replay_and_capture_again(topology):
     assert "every received byte of every pattern was right" in result.stdout
     assert ("MPI_Neighbor_alltoallv stands in" in result.stdout + result.stderr) == (topology == "repeated")
     assert "packed" not in result.stdout + result.stderr
-    assert calls_of("again.a2av") == expected(topology, "alltoallv" if topology == "repeated" else "alltoall") * 2
+    uniform = "alltoallv" if topology == "repeated" else "alltoall"
+    assert calls_of("again.a2av") == expected(topology, uniform, replayed=True) * 2
 
 
 def test_they_are_only_counted_by_default():
