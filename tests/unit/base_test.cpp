@@ -3,6 +3,7 @@
 #include "base/clock.hpp"
 #include "base/csv.hpp"
 #include "base/files.hpp"
+#include "base/json.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -108,4 +109,20 @@ TEST_CASE("clock offsets spread down the tree within their stated error") {
     CHECK(std::abs(offsets[host].offset_ns + host * 1'000'000'000'000) <= offsets[host].error_ns);
     CHECK(offsets[host].error_ns < 1'000'000'000);
   }
+}
+
+TEST_CASE("a JSON number is read as an integer only if it is that integer") {
+  CHECK(parse_json("18446744073709551615").get<std::uint64_t>() == UINT64_MAX);
+  CHECK(parse_json("-9223372036854775808").get<std::int64_t>() == INT64_MIN);
+  CHECK(parse_json("[4294967295, 2.0, 1e3]").get<std::vector<Rank>>() ==
+        std::vector<Rank>{UINT32_MAX, 2, 1000});
+  CHECK(parse_json("7").get<HostId>() == HostId{7});
+  for (const char* text : {"4294967296", "4294967296.0", "-1", "-1.0", "2.5", "1.605e20", "true", "\"2\""}) {
+    INFO(text);
+    CHECK(contains(error_of([&] { parse_json(text).get<Rank>(); }), "a whole number from 0 to 4294967295"));
+    CHECK(contains(error_of([&] { parse_json(text).get<HostId>(); }), "a whole number from 0 to 4294967295"));
+  }
+  CHECK(error_of([] { parse_json("9223372036854775808").get<std::int64_t>(); }) ==
+        "it has 9223372036854775808 in the place of a whole number from -9223372036854775808 to "
+        "9223372036854775807");
 }
