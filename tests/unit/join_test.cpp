@@ -72,6 +72,24 @@ TEST_CASE("rows stay right past the recorder's cache and across windows of the f
   CHECK(contains(trace.notes.at(0), "only some of their ranks"));
 }
 
+TEST_CASE("a call that one log has twice does not stand in for another rank's") {
+  const int doubled = GENERATE(0, 1, 2);
+  const ScratchFolder folder;
+  for (int rank = 0; rank < 3; ++rank) {
+    capture::Recorder recorder(folder / (std::to_string(rank) + ".a2avlog"), UINT64_MAX,
+                               {.rank = rank, .ranks = 3});
+    const std::uint32_t channel = recorder.communicator(1, std::vector{0, 1, 2}, {});
+    const std::vector<int> counts{1, 1, 1};
+    const std::uint32_t row = recorder.row(std::span(counts), 1);
+    const int copies = rank == doubled ? 2 : rank == 0 ? 1 : 0;
+    for (int copy = 0; copy < copies; ++copy)
+      recorder.call({.channel = channel, .send_row = row, .receive_row = row});
+    recorder.finish();
+  }
+  CHECK(contains(error_of([&] { join_folder(folder); }),
+                 std::to_string(doubled) + ".a2avlog: it has a call twice"));
+}
+
 TEST_CASE("equal counts of different element sizes or widths are different rows") {
   const ScratchFolder folder;
   capture::Recorder recorder(folder / "log", UINT64_MAX, {.rank = 0, .ranks = 1});

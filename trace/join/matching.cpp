@@ -1,6 +1,7 @@
 #include "trace/join/matching.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
@@ -99,8 +100,8 @@ Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank,
   if (calls.size() >= max_calls) fail("there are more calls than the limit of {}", format_count(max_calls));
   const auto [entry, added] =
       call_ids_.try_emplace({channel, record.sequence}, static_cast<Id>(calls.size()));
-  if (!added) fail("it has a call twice");
-  calls.push_back({channel, record.sequence, record.form, no_id, 0, own.no_rows, spans.size()});
+  if (!added) return entry->second;
+  calls.push_back({channel, rank, record.sequence, record.form, no_id, 0, own.no_rows, spans.size()});
   spans.resize(spans.size() + own.ranks.size());
   page_faults.resize(spans.size());
   faults_counted.resize(spans.size());
@@ -156,6 +157,7 @@ void Matching::add(const RankLog& log) {
     unmatched = unmatched || id == no_id;
     if (id == no_id) continue;
     JointCall& call = calls[id];
+    if (call.arrived > 0 && std::exchange(call.latest, rank) == rank) fail("it has a call twice");
     if (call.form.collective != record.form.collective || call.form.mode != record.form.mode ||
         call.form.neighbor != record.form.neighbor) {
       fail("rank {} called {} where rank {} called {}", rank, function_name(record.form),

@@ -41,6 +41,7 @@ class Matching {
   };
   struct JointCall {
     Id channel = 0;
+    Rank latest = 0;  ///< the last rank whose log had it
     std::uint64_t sequence = 0;
     Form form;
     Id site = no_id;
