@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t min_rounds = 10;
 constexpr std::size_t min_passes = 6;
+/// A further pass is counted on only if there is time for this many.
+constexpr double pass_margin = 1.25;
 constexpr std::size_t max_rounds = 200;
 constexpr double block_seconds = 0.01;
 constexpr std::uint64_t max_block_samples = 50;
@@ -173,8 +175,13 @@ bool Sampler::kind_is_done(Id kind, std::size_t rounds) {
 void Sampler::run_trace() {
   std::vector<Id> conditions = numbers(list_.conditions.size());
   for (std::size_t round = 0; round == 0 || !trace_is_done(whole_rounds_); ++round) {
+    const double pass_s = std::accumulate(costs_.begin(), costs_.end(), 0.0);
     // Once there is a whole pass, another is begun only if it should fit.
-    if (round > 1 && !has_time_for(std::accumulate(costs_.begin(), costs_.end(), 0.0))) return;
+    if (round > 1 && !has_time_for(pass_s)) return;
+    // A call whose every start was missed must not miss in what may be the last pass.
+    if (round > 1 && hooks_.elapsed() + (1 + pass_margin) * pass_s > options_.max_time_s &&
+        std::ranges::any_of(cases_, [](const CaseSamples& entry) { return entry.kept() == 0; }))
+      starts_.fall_back();
     if (round > 0) random_.shuffle(conditions);
     for (const Id condition : conditions) {
       if (!run_pass(condition, round)) return;

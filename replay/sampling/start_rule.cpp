@@ -34,10 +34,15 @@ void StartPolicy::observe(std::span<const Measured> calls) {
   starts_ = missed_ = 0;
   if (rule_.share == strict_share) {
     rule_.share = lenient_share;
-  } else if (may_fall_back_) {
-    rule_ = {Sync::barrier, rule_.harmless_s, INFINITY};
-    fell_back_ = true;
+  } else {
+    fall_back();
   }
+}
+
+void StartPolicy::fall_back() {
+  if (!may_fall_back_ || rule_.sync == Sync::barrier) return;
+  rule_ = {Sync::barrier, rule_.harmless_s, INFINITY};
+  fell_back_ = true;
 }
 
 }  // namespace a2av::replay

@@ -41,6 +41,8 @@ class StartPolicy {
   [[nodiscard]] bool fell_back() const { return fell_back_; }
   /// Call it with the calls of one task.
   void observe(std::span<const Measured> calls);
+  /// Goes to the barrier now, unless the clock was chosen.
+  void fall_back();
 
  private:
   StartRule rule_;

@@ -134,3 +134,17 @@ TEST_CASE("a clock that was asked for is kept, and missed starts then stand in f
   CHECK(run.total().low < 305e-6);
   CHECK(run.total().high > 300e-6);
 }
+
+TEST_CASE("a call that misses every start gets its sample in the last pass that fits") {
+  // Of the three calls in a pass, the second is late. That is too few misses to leave the clock.
+  int starts = 0;
+  const auto second_is_late = [&](Random&) { return starts++ % 3 == 1 ? 1.0 : 0; };
+  const bool chosen = GENERATE(false, true);
+  const FakeRun run({ReplayMode::trace, 2, 33},
+                    {1, 0, second_is_late, chosen ? std::optional(Sync::clock) : std::nullopt});
+  CHECK(run.sampler->complete() == !chosen);
+  CHECK(run.sampler->starts().fell_back() == !chosen);
+  CHECK(run.sampler->whole_rounds() == 4);
+  for (const Task& task : run.tasks)
+    CHECK((task.start.sync == Sync::barrier) == (!chosen && task.round == 4));
+}
