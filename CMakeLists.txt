@@ -59,7 +59,8 @@ if(A2AV_SANITIZE_MPI)
   target_link_options(a2av_mpi_options INTERFACE -fsanitize=${A2AV_SANITIZE_MPI})
 endif()
 
-foreach(folder base trace preload probes result placement generators analysis exchange capture tuning suite report replay simulator cli)
+foreach(folder base trace preload probes result placement generators exchange statistics analysis experiments capture
+    launch model tuning suite report replay cli)
   add_subdirectory(${folder})
 endforeach()
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")

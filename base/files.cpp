@@ -11,6 +11,8 @@
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
+#include "base/outputs.hpp"
+#include "base/work_folder.hpp"
 
 namespace a2av {
 namespace {
@@ -38,19 +40,13 @@ bool starts_as_archive(const std::string& path, std::string_view start) {
          (starts("PK\x03\x04") && !path.ends_with(".xlsx") && !path.ends_with(".ods"));
 }
 
-/// Devices and pipes are written directly: a rename would replace them.
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored));
-}
-
 /// A file beside the target that is renamed onto it, or else removed.
 class Draft {
  public:
   explicit Draft(const std::string& path)
       : failure_("cannot write " + path),
         target_(absolute_path(path)),
-        path_(fs::path(target_).replace_filename(fmt::format(".a2av-{}-{}.part", host_name(), getpid()))),
+        path_(fs::path(target_).replace_filename(temporary_prefix() + "part")),
         file_(open_file(path_, "wbe", failure_)) {}
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -85,6 +81,7 @@ std::string read_file(const std::string& path, std::size_t most,
   struct stat status {};
   if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
     const std::size_t size = std::min(most, static_cast<std::size_t>(status.st_size));
+    if (size > 0) note_input(path);  // the kernel's files have no size
     require_memory(static_cast<double>(size), path);
     bytes.reserve(size);
   }
@@ -131,6 +128,11 @@ bool is_regular_file(const std::string& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored));
+}
+
 std::vector<std::string> list_folder(const std::string& folder) {
   std::error_code error;
   std::vector<std::string> paths;
@@ -158,24 +160,12 @@ std::string file_name(const std::string& path) {
   return normal.has_filename() ? normal.filename() : normal.parent_path().filename();
 }
 
+std::string parent_folder(const std::string& path) { return fs::absolute(path).parent_path(); }
+
 std::string absolute_path(const std::string& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
   return error ? fs::absolute(path) : resolved;
-}
-
-WorkFolder::WorkFolder(const std::string& parent, std::string_view prefix, std::string_view flag)
-    : path_(fmt::format("{}/{}-XXXXXX", absolute_path(parent), prefix)) {
-  make_folder(parent);
-  if (mkdtemp(path_.data()) == nullptr)
-    fail_errno(fmt::format("cannot write in {}; choose a {}", parent, flag));
-}
-
-WorkFolder::~WorkFolder() { remove_folder(path_); }
-
-void remove_folder(const std::string& path) {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
 }
 
 void Output::write(std::string_view bytes) {
@@ -192,13 +182,7 @@ Output& standard_output() {
   return output;
 }
 
-void check_output(const std::string& path, bool force) {
-  if (path.empty()) fail_usage("the output's name is empty");
-  if (path == "-" || is_stream(path)) return;
-  if (is_folder(path)) fail("{} is a folder; name a file", path);
-  if (path_exists(path) && !force) fail("{} exists; choose another name, or add --force to replace it", path);
-  const Draft trial(path);
-}
+void check_writable(const std::string& path) { const Draft trial(path); }
 
 void write_file(const std::string& path, const std::function<void(Output&)>& fill) {
   const auto fill_file = [&](std::FILE* file, const std::string& name) {

@@ -25,32 +25,16 @@ bool is_archive(const std::string& path);
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
+/// A device or a pipe. It is written directly, since a rename would replace it.
+bool is_stream(const std::string& path);
 /// The paths of a folder's entries, sorted.
 std::vector<std::string> list_folder(const std::string& folder);
 void make_folder(const std::string& path);
 /// False if it exists. Of several processes that try at once, only one succeeds.
 bool make_new_folder(const std::string& path);
 std::string file_name(const std::string& path);
+std::string parent_folder(const std::string& path);
 std::string absolute_path(const std::string& path);
-
-/// A new folder with a name of its own, which is removed with all in it.
-class WorkFolder {
- public:
-  /// `flag` is the one by which the user chooses another `parent`.
-  WorkFolder(const std::string& parent, std::string_view prefix, std::string_view flag);
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-  ~WorkFolder();
-
-  /// Absolute.
-  [[nodiscard]] const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
-/// Removes a folder and all in it, if it is there.
-void remove_folder(const std::string& path);
 
 /// Buffered text or bytes on their way to a file. A failed write throws.
 class Output {
@@ -66,8 +50,8 @@ class Output {
 
 Output& standard_output();
 
-/// Fails now if `write_file` would fail later, or would replace a file without `force`.
-void check_output(const std::string& path, bool force);
+/// Fails now if `write_file` would fail later. Commands call `check_output` instead.
+void check_writable(const std::string& path);
 /// Writes the file whole or not at all. "-" is standard output.
 void write_file(const std::string& path, const std::function<void(Output&)>& fill);
 void write_file(const std::string& path, std::string_view bytes);

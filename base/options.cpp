@@ -17,6 +17,10 @@ po::options_description describe(const Usage& usage) {
   for (const Flag& flag : usage.flags) {
     if (flag.value.empty()) {
       options.add_options()(flag.name.c_str(), flag.help.c_str());
+    } else if (flag.value.ends_with("...")) {
+      options.add_options()(flag.name.c_str(),
+                            po::value<std::vector<std::string>>()->value_name(flag.value)->multitoken(),
+                            flag.help.c_str());
     } else {
       auto* value = po::value<std::string>()->value_name(flag.value);
       if (!flag.implied.empty()) value->implicit_value(flag.implied, "");
@@ -49,10 +53,10 @@ Arguments::Arguments(const Usage& usage, std::span<const std::string> words) {
         po::command_line_parser(std::vector(words.begin(), words.end())).options(options).style(style).run();
     for (const po::option& option : parsed.options) {
       const auto flag = std::ranges::find(usage.flags, option.string_key, &Flag::name);
-      const std::string implied = flag == usage.flags.end() ? "" : flag->implied;
-      const std::string value = option.value.empty() ? implied : option.value.front();
+      std::vector<std::string> value = option.value;
+      if (value.empty() && flag != usage.flags.end() && !flag->implied.empty()) value = {flag->implied};
       if (option.string_key.empty()) {
-        operands_.push_back(value);
+        operands_.push_back(value.empty() ? "" : value[0]);
       } else if (!values_.emplace(option.string_key, value).second) {
         fail_usage("--{} is given twice", option.string_key);
       }
@@ -64,7 +68,12 @@ Arguments::Arguments(const Usage& usage, std::span<const std::string> words) {
 
 std::optional<std::string> Arguments::text(const std::string& flag) const {
   const auto found = values_.find(flag);
-  return found == values_.end() ? std::nullopt : std::optional(found->second);
+  if (found == values_.end()) return std::nullopt;
+  return found->second.empty() ? "" : found->second[0];
+}
+
+std::vector<std::string> Arguments::several(const std::string& flag) const {
+  return has(flag) ? values_.at(flag) : std::vector<std::string>();
 }
 
 std::string Arguments::required(const std::string& flag) const {
@@ -73,12 +82,18 @@ std::string Arguments::required(const std::string& flag) const {
   return *value;
 }
 
-std::string Arguments::line_without(std::initializer_list<std::string_view> flags) const {
+std::vector<std::string> Arguments::words_without(std::initializer_list<std::string_view> flags) const {
   std::vector<std::string> line;
   for (const auto& [flag, value] : values_) {
-    if (std::ranges::count(flags, flag) == 0) line.insert(line.end(), {"--" + flag, value});
+    if (std::ranges::count(flags, flag) > 0) continue;
+    line.push_back("--" + flag);
+    line.insert(line.end(), value.begin(), value.end());
   }
-  return shell_line(line);
+  return line;
+}
+
+std::string Arguments::line_without(std::initializer_list<std::string_view> flags) const {
+  return shell_line(words_without(flags));
 }
 
 const std::string& Arguments::only_operand(std::string_view what) const {

@@ -14,7 +14,7 @@ namespace a2av {
 
 struct Flag {
   std::string name;   ///< "output,o" also gives the short form
-  std::string value;  ///< its name in --help; empty for a switch
+  std::string value;  ///< its name in --help; empty for a switch. If it ends in "...", it takes several words
   std::string help;
   std::string implied{};  ///< the value if none follows
 };
@@ -49,7 +49,11 @@ class Arguments {
     }
   }
 
-  /// The flags as they were given, for a file's provenance.
+  /// All the words after a flag that takes several.
+  [[nodiscard]] std::vector<std::string> several(const std::string& flag) const;
+
+  /// The flags as they were given, to pass on or for a file's provenance.
+  [[nodiscard]] std::vector<std::string> words_without(std::initializer_list<std::string_view> flags) const;
   [[nodiscard]] std::string line_without(std::initializer_list<std::string_view> flags) const;
 
   /// The words that belong to no flag, and all those after "--".
@@ -60,7 +64,7 @@ class Arguments {
   [[nodiscard]] const std::string& only_operand(std::string_view what) const;
 
  private:
-  std::map<std::string, std::string> values_;
+  std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> operands_;
   std::size_t after_dashes_ = 0;
 };

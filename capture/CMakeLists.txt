@@ -2,16 +2,10 @@
 add_library(a2av_recording STATIC
   log/call_stack.cpp log/log_writer.cpp log/prober.cpp log/quick_clock.cpp log/rank_capture.cpp
   log/recorder.cpp log/requests.cpp log/settings.cpp log/type_maps.cpp)
-target_link_libraries(a2av_recording PUBLIC a2av_probes a2av_roll_call PRIVATE a2av::xxhash_header)
+target_link_libraries(a2av_recording PUBLIC a2av_probes a2av_in_process PRIVATE a2av::xxhash_header)
 target_compile_options(a2av_recording PUBLIC -O3)
 set_target_properties(a2av_recording PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-
-# Running a user's command with the preload; linked into a2av.
-add_library(a2av_launching STATIC
-  launcher/child.cpp launcher/command_line.cpp launcher/forwarding.cpp launcher/installation.cpp launcher/linked_mpi.cpp
-  launcher/process_tree.cpp)
-target_link_libraries(a2av_launching PUBLIC a2av_base PRIVATE ${CMAKE_DL_LIBS})
 
 if(NOT A2AV_WITH_MPI)
   return()
@@ -33,9 +27,3 @@ a2av_add_preload(a2av_capture SOURCES preload/library.cpp preload/wrappers.cpp
   MODULE recorder MODULE_LIBRARIES a2av_recording WHOLE_PROGRAM ${whole_program}
   MODULE_SOURCES mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/datatypes.cpp
     mpi/lifetime.cpp mpi/passing.cpp mpi/topology.cpp mpi/type_contents.cpp mpi/world_group.cpp)
-
-# Open MPI 4 reads from these which variables to pass on to remote ranks; see launcher/forwarding.cpp.
-foreach(file forward.conf forward-library-path.conf)
-  configure_file(launcher/${file} "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/a2av/${file}" COPYONLY)
-  install(FILES launcher/${file} DESTINATION lib/a2av)
-endforeach()

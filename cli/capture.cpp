@@ -4,10 +4,10 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/forwarding.hpp"
-#include "capture/launcher/installation.hpp"
 #include "cli/commands.hpp"
 #include "generators/grid.hpp"
+#include "launch/forwarding.hpp"
+#include "launch/installation.hpp"
 #include "trace/join/join.hpp"
 
 namespace a2av::cli {
@@ -40,6 +40,7 @@ Usage capture_usage() {
            {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
            {"max-log-size", "SIZE", "the most that one rank logs"},
            {"no-clock-sync", "", "do not compare the hosts' clocks; capture then sends no message at all"},
+           {"no-probes", "", "do not measure the caches and page faults around the calls"},
            {"strict", "", "exit with 1 if the command succeeded but no trace was written"}}};
 }
 
@@ -53,14 +54,15 @@ std::pair<std::string, std::string> parse_window(std::string_view text) {
   return {std::to_string(first), std::to_string(last)};
 }
 
-capture::Environment settings_of(const Arguments& arguments) {
-  capture::Environment settings = capture::default_capture_settings("");
-  for (const auto& [name, value] : capture::own_environment()) {
+launch::Environment settings_of(const Arguments& arguments) {
+  launch::Environment settings = launch::default_capture_settings("");
+  for (const auto& [name, value] : launch::own_environment()) {
     if (name.starts_with("A2AV_") && settings.contains(name) && !value.empty()) settings[name] = value;
   }
   settings["A2AV_SYNC_CLOCKS"] = arguments.has("no-clock-sync") ? "0" : "1";
   if (arguments.has("collectives")) settings["A2AV_COLLECTIVES"] = "1";
   if (arguments.has("start-paused")) settings["A2AV_START_PAUSED"] = "1";
+  if (arguments.has("no-probes")) settings["A2AV_NO_PROBES"] = "1";
   if (const auto window = arguments.get("calls", parse_window))
     std::tie(settings["A2AV_FIRST_CALL"], settings["A2AV_LAST_CALL"]) = *window;
   if (const auto size = arguments.get("max-log-size", above_zero(parse_size)))
@@ -78,7 +80,7 @@ struct LogFolder {
 LogFolder open_log_folder(const Arguments& arguments, const std::string& output) {
   const auto open = [](const std::string& path, bool keep) {
     make_folder(path);
-    check_output(path + "/trial", true);
+    check_writable(path + "/trial");
     return LogFolder{absolute_path(path), keep, find_rank_logs(absolute_path(path))};
   };
   try {
@@ -140,11 +142,11 @@ void move_aside(const std::string& output) {
 
 int run_capture(const Arguments& arguments) {
   if (arguments.operands().empty()) fail_usage("give the command to run after --; see --help");
-  capture::Environment settings = settings_of(arguments);
+  launch::Environment settings = settings_of(arguments);
   const Grid grid = arguments.get("grid", parse_grid).value_or(Grid());
   const std::string output = checked_output(arguments);
-  const std::string libraries = capture::library_folder();
-  capture::require_recorders(arguments.operands());
+  const std::string libraries = launch::library_folder();
+  launch::require_recorders(arguments.operands());
   const LogFolder folder = open_log_folder(arguments, output);
   settings["A2AV_OUTPUT"] = folder.path;
 
@@ -152,8 +154,8 @@ int run_capture(const Arguments& arguments) {
   std::vector<std::string> logs;
   Joined joined;
   try {
-    status = capture::run_child(
-        capture::with_capture({arguments.operands(), capture::own_environment()}, libraries, settings));
+    status = launch::run_child(
+        launch::with_capture({arguments.operands(), launch::own_environment()}, libraries, settings));
     std::ranges::set_difference(find_rank_logs(folder.path), folder.earlier_logs, std::back_inserter(logs));
     joined = join_into(output, folder, logs, grid);
   } catch (const std::exception&) {

@@ -35,7 +35,7 @@ int tell_gate(int status, double limit, const std::string& undecided) {
 }
 
 WorkFolder work_folder(const Arguments& arguments) {
-  return {arguments.text("work-dir").value_or("."), ".a2av", "--work-dir"};
+  return WorkFolder(arguments.text("work-dir").value_or("."), "--work-dir");
 }
 
 std::pair<std::string, std::vector<std::string>> file_and_command(const Arguments& arguments,

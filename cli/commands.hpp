@@ -7,6 +7,8 @@
 #include "base/files.hpp"
 #include "base/named.hpp"
 #include "base/options.hpp"
+#include "base/outputs.hpp"
+#include "base/work_folder.hpp"
 #include "trace/model/trace.hpp"
 
 namespace a2av::cli {
@@ -21,8 +23,8 @@ struct Command {
 };
 
 extern const Command capture_command, import_command, export_command, info_command, heatmap_command;
-extern const Command generate_command, derive_command, sweep_command, compare_command;
-extern const Command place_command, simulate_command, report_command, doctor_command;
+extern const Command generate_command, derive_command, sweep_command, replay_command, compare_command;
+extern const Command place_command, calibrate_command, simulate_command, report_command, doctor_command;
 extern const Command tune_command, run_command, suite_command, trend_command;
 
 // What several commands share.

@@ -1,4 +1,4 @@
-#include "analysis/statistics/cases.hpp"
+#include "analysis/profile/application.hpp"
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
@@ -95,6 +95,8 @@ int run_compare(const Arguments& arguments) {
   }
   write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
   int status = causes.empty() ? 0 : 4;
+  if (causes.empty() && all.pairs[0].comparison.of_single_launches)
+    causes.push_back("undecided. " + more_launches_text(all.pairs[0].other.first()));
   for (const auto& [baseline, other, comparison] : all.pairs) {
     if (limit) status = worse_status(status, gate_status({&comparison, 1}, *limit));
     if (arguments.has("json") || on_one_curve(all.curves, baseline, other)) continue;

@@ -3,10 +3,10 @@
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/installation.hpp"
-#include "capture/launcher/linked_mpi.hpp"
 #include "cli/commands.hpp"
 #include "cli/doctor_trial.hpp"
+#include "launch/installation.hpp"
+#include "launch/linked_mpi.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -23,10 +23,10 @@ Usage doctor_usage() {
 }
 
 struct Build {
-  std::vector<std::string> recorders = capture::installed_recorders();
-  bool has_replay = path_exists(capture::installed_path("bin/a2av-replay"));
-  std::optional<capture::LinkedMpi> mpi = capture::linked_mpi(capture::installed_path("bin/a2av-replay"));
-  bool simulator = path_exists(capture::installed_path("bin/a2av-replay-smpi"));
+  std::vector<std::string> recorders = launch::installed_recorders();
+  bool has_replay = path_exists(launch::installed_path("bin/a2av-replay"));
+  std::optional<launch::LinkedMpi> mpi = launch::linked_mpi(launch::installed_path("bin/a2av-replay"));
+  bool simgrid = path_exists(launch::installed_path("bin/a2av-simgrid"));
   bool scotch = A2AV_HAS_SCOTCH != 0;
   bool symbols = A2AV_HAS_DW != 0;
 };
@@ -34,7 +34,7 @@ struct Build {
 std::vector<Check> faults_of(const Build& build) {
   std::vector<Check> faults;
   try {
-    if (build.has_replay) capture::library_folder();
+    if (build.has_replay) launch::library_folder();
   } catch (const Error& error) {
     faults.push_back({"library", false, error.what(), "install a2av again, whole"});
   }
@@ -58,10 +58,10 @@ std::string doctor_text(const Build& build, const std::vector<Check>& checks) {
         build.mpi->found ? build.mpi->version + "\n               " + build.mpi->library : build.mpi->library;
 
   std::string text = fmt::format(
-      "a2av {} in {}\n  recorders    {}\n  replay       {}\n  simulator    {}\n  Scotch       {}\n  symbols  "
+      "a2av {} in {}\n  recorders    {}\n  replay       {}\n  SimGrid      {}\n  Scotch       {}\n  symbols  "
       "    {}\n",
-      A2AV_VERSION, capture::installed_path("."), recorders.empty() ? "none" : join(recorders, ", "), replay,
-      build.simulator ? "yes" : "no: `a2av simulate` needs a build with SimGrid",
+      A2AV_VERSION, launch::installed_path("."), recorders.empty() ? "none" : join(recorders, ", "), replay,
+      build.simgrid ? "yes" : "no: `a2av simulate` reads no SimGrid platform files",
       build.scotch ? "yes" : "no: the optimised placement only refines simple ones",
       build.symbols ? "yes" : "no: call sites have addresses only");
   if (!checks.empty()) text += "\n";
@@ -76,10 +76,15 @@ std::string doctor_text(const Build& build, const std::vector<Check>& checks) {
 }
 
 std::string doctor_json(const Build& build, const std::vector<Check>& checks, bool ok) {
-  Json json{{"version", A2AV_VERSION},      {"ok", ok},
-            {"recorders", build.recorders}, {"replay_mpi", nullptr},
-            {"simulator", build.simulator}, {"scotch", build.scotch},
-            {"symbols", build.symbols},     {"checks", Json::array()}};
+  Json json{{"version", A2AV_VERSION},
+            {"ok", ok},
+            {"recorders", build.recorders},
+            {"replay_mpi", nullptr},
+            {"simulator", true},
+            {"simgrid", build.simgrid},
+            {"scotch", build.scotch},
+            {"symbols", build.symbols},
+            {"checks", Json::array()}};
   if (build.mpi) {
     json["replay_mpi"] = {{"library", build.mpi->library},
                           {"found", build.mpi->found},

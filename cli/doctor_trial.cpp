@@ -5,11 +5,13 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/command_line.hpp"
-#include "capture/launcher/forwarding.hpp"
-#include "capture/launcher/installation.hpp"
-#include "capture/launcher/linked_mpi.hpp"
+#include "base/work_folder.hpp"
 #include "generators/families/families.hpp"
+#include "launch/command_line.hpp"
+#include "launch/forwarding.hpp"
+#include "launch/installation.hpp"
+#include "launch/linked_mpi.hpp"
+#include "launch/replay.hpp"
 #include "result/result_folder.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/join/join.hpp"
@@ -29,7 +31,7 @@ constexpr const char* probe_script =
 class Trial {
  public:
   Trial(std::vector<std::string> launcher, const std::string& folder, double limit_s)
-      : launcher_(std::move(launcher)), work_(folder, "a2av-doctor", "--log-dir"), limit_s_(limit_s) {}
+      : launcher_(std::move(launcher)), work_(folder, "--log-dir"), limit_s_(limit_s) {}
 
   std::vector<Check> run() {
     write_trace(generate(row_named(families(), "uniform"), {.ranks = 2, .bytes = 64}),
@@ -41,18 +43,18 @@ class Trial {
   }
 
  private:
-  [[nodiscard]] capture::Outcome launch(const std::vector<std::string>& program, bool captured) const {
-    capture::Launch launch{launcher_, capture::own_environment()};
+  [[nodiscard]] launch::Launch launch_of(const std::vector<std::string>& program, bool captured) const {
+    launch::Launch launch{launcher_, launch::own_environment()};
     launch.command.insert(launch.command.end(), program.begin(), program.end());
-    if (captured)
-      launch = with_capture(launch, capture::library_folder(),
-                            capture::default_capture_settings(folder_ + "/logs"));
-    return run_for_output(launch, limit_s_);
+    return captured ? with_capture(launch, launch::library_folder(),
+                                   launch::default_capture_settings(folder_ + "/logs"))
+                    : launch;
   }
 
-  [[nodiscard]] std::vector<std::string> replay_command() const {
-    return {replay_, folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier", "--force",
-            "-o",    folder_ + "/result"};
+  [[nodiscard]] launch::Replayed run_replay(bool captured) const {
+    return launch::run_replay(launch_of({}, captured),
+                              {folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier"},
+                              folder_ + "/result", limit_s_);
   }
 
   [[nodiscard]] bool passed(std::string_view name) const {
@@ -60,12 +62,13 @@ class Trial {
   }
 
   bool probe() {
-    if (capture::find_program(launcher_[0]).empty()) {
+    if (launch::find_program(launcher_[0]).empty()) {
       checks_.push_back(
           {"launcher", false, "there is no program " + excerpt(launcher_[0]), "load your MPI's module"});
       return false;
     }
-    const capture::Outcome outcome = launch({"/bin/sh", "-c", probe_script, "sh", folder_, replay_}, true);
+    const launch::Outcome outcome =
+        run_for_output(launch_of({"/bin/sh", "-c", probe_script, "sh", folder_, replay_}, true), limit_s_);
     std::vector<std::vector<std::string_view>> answers;
     std::set<std::string_view> hosts;
     for (Lines lines(outcome.output); lines.next();) {
@@ -115,11 +118,11 @@ class Trial {
   }
 
   [[nodiscard]] std::string remedy_for_replay() const {
-    const auto mpi = capture::linked_mpi(replay_);
+    const auto mpi = launch::linked_mpi(replay_);
     if (mpi && !mpi->found) return "load the module of an MPI that has " + mpi->library;
     const std::string library = mpi ? mpi->version : "its MPI library";
-    for (const capture::CommandPart& part : capture::split_command(launcher_)) {
-      if (part.tool != capture::Tool::srun) continue;
+    for (const launch::CommandPart& part : launch::split_command(launcher_)) {
+      if (part.tool != launch::Tool::srun) continue;
       return fmt::format(
           "a2av-replay uses {}, for which srun needs --mpi={}; `srun --mpi=list` shows what it has", library,
           mpi && mpi->abi == "mpich" ? "pmi2" : "pmix");
@@ -130,9 +133,9 @@ class Trial {
 
   /// Rank 0 alone reads the trace and writes the result, so this needs no shared folder.
   bool replay() {
-    const capture::Outcome outcome = launch(replay_command(), false);
-    const bool ran = outcome.status == 0 && !outcome.timed_out && is_result_folder(folder_ + "/result");
-    const std::size_t ranks = ran ? read_result(folder_ + "/result").ranks : 0;
+    const auto [ending, outcome, result] = run_replay(false);
+    const bool ran = result.has_value();
+    const std::size_t ranks = ran ? result->ranks : 0;
     if (ranks == processes_) {
       checks_.push_back(
           {"replay", true, fmt::format("runs on {}, and every byte arrives", count_of(ranks, "rank"))});
@@ -146,7 +149,7 @@ class Trial {
   }
 
   void capture_replay() {
-    const capture::Outcome outcome = launch(replay_command(), true);
+    const launch::Outcome outcome = run_replay(true).outcome;
     const std::string logs = folder_ + "/logs";
     const auto launches =
         sort_into_launches(is_folder(logs) ? find_rank_logs(logs) : std::vector<std::string>());
@@ -170,7 +173,7 @@ class Trial {
   WorkFolder work_;
   std::string folder_ = work_.path();
   double limit_s_;
-  std::string replay_ = capture::installed_path("bin/a2av-replay");
+  std::string replay_ = launch::installed_path("bin/a2av-replay");
   std::size_t processes_ = 0;
   std::vector<Check> checks_;
 };

@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
+#include "model/predict/savings.hpp"
 #include "report/text/info_text.hpp"
 #include "report/text/platform_text.hpp"
 #include "report/text/suite_text.hpp"
@@ -14,8 +15,7 @@ Usage info_usage() {
           "Shows what the calls cost the run, which patterns matter, and who is late.\n"
           "Of a result, a folder of results or a suite's results, it shows what ran where, and the times.",
           "a2av info wrf.a2av --sort time",
-          {{"sort", "BY",
-            "heaviest (weight x bytes; the default), weight, bytes (per call) or time (weight x median)"},
+          {{"sort", "BY", "heaviest (weight x bytes; the default), weight, bytes (per call) or time (spent)"},
            {"top", "N", "how many rows (default: 8, and all in --json)"},
            {"pattern", "N", "one pattern in detail"},
            {"late", "", "the ranks and hosts that come last"},
@@ -51,9 +51,11 @@ int run_info(const Arguments& arguments) {
   options.pattern = chosen_pattern(arguments, trace);
   if (options.sort == SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
   const Profile profile = profile_of(trace);
+  const bool in_detail = !arguments.has("json") && (options.pattern || options.late || options.sites);
+  const Findings findings = findings_of(trace, profile, in_detail ? std::nullopt : model::savings_of(trace));
   write_file("-", arguments.has("json")
-                      ? info_json(path, trace, profile, options.sort, top.value_or(SIZE_MAX))
-                      : info_text(path, trace, profile, options));
+                      ? info_json(path, trace, profile, findings, options.sort, top.value_or(SIZE_MAX))
+                      : info_text(path, trace, profile, findings, options));
   return 0;
 }
 

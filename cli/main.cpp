@@ -9,23 +9,22 @@ namespace {
 using namespace a2av;
 using namespace a2av::cli;
 
-constexpr std::array commands{&capture_command, &import_command,   &export_command,   &info_command,
-                              &heatmap_command, &generate_command, &derive_command,   &sweep_command,
-                              &compare_command, &place_command,    &simulate_command, &tune_command,
-                              &run_command,     &suite_command,    &trend_command,    &report_command,
-                              &doctor_command};
+constexpr std::array commands{&capture_command,  &import_command,   &export_command, &info_command,
+                              &heatmap_command,  &generate_command, &derive_command, &sweep_command,
+                              &replay_command,   &compare_command,  &place_command,  &calibrate_command,
+                              &simulate_command, &tune_command,     &run_command,    &suite_command,
+                              &trend_command,    &report_command,   &doctor_command};
 
 std::string overview() {
   std::string text =
       "a2av captures, generates and compares the traffic of MPI_Alltoallv.\n\nUsage: a2av COMMAND "
       "[options]\n\n";
   for (const Command* command : commands)
-    text += fmt::format("  {:<10}{}\n", command->name, command->summary);
+    text += fmt::format("  {:<11}{}\n", command->name, command->summary);
   return text +
-         "\n`a2av COMMAND --help` has the options. Replaying is the job of a2av-replay, under mpirun or "
-         "srun.\n\n"
-         "Example:\n  a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe\n  mpirun -np 160 a2av-replay "
-         "wrf.a2av --mode trace -o replayed\n"
+         "\n`a2av COMMAND --help` has the options.\n\n"
+         "Example:\n  a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe\n"
+         "  a2av replay wrf.a2av -o replayed -- mpirun -np 160\n"
          "  a2av compare wrf.a2av replayed\n";
 }
 
@@ -33,6 +32,7 @@ int run_command_with(const Command& command, std::span<const std::string> words)
   if (command.subcommands.empty()) {
     const Usage usage = command.usage();
     const Arguments arguments(usage, words);
+    for (const std::string& operand : arguments.operands()) note_input(operand);
     if (!arguments.has("help")) return command.run(arguments);
     write_file("-", help_text(usage));
     return 0;
@@ -61,10 +61,7 @@ int run(std::vector<std::string> words) {
     return 0;
   }
   const auto* command = std::ranges::find(commands, words[0], &Command::name);
-  if (command == commands.end()) {
-    fail_usage("{} is not a command; {}", excerpt(words[0]),
-               words[0] == "replay" ? "run `mpirun -np N a2av-replay TRACE`" : "see a2av --help");
-  }
+  if (command == commands.end()) fail_usage("{} is not a command; see a2av --help", excerpt(words[0]));
   return run_command_with(**command, std::span(words).subspan(1));
 }
 

@@ -3,9 +3,11 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
+#include "cli/modelling.hpp"
+#include "model/predict/placements.hpp"
 #include "placement/fabric/flags.hpp"
+#include "placement/launcher_files.hpp"
 #include "placement/launchers/host_list.hpp"
-#include "placement/launchers/launcher_files.hpp"
 #include "report/text/proposal_text.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/import/formats.hpp"
@@ -17,7 +19,7 @@ namespace {
 Usage place_usage() {
   return {
       "a2av place TRACE [options]",
-      "Writes a file that makes a launcher place the ranks by a policy. The policies' predicted loads and\n"
+      "Writes a file that makes a launcher place the ranks by a policy. The policies' predicted times and\n"
       "the launch line go to standard error. The nodes are --hosts, or else the fabric's, or else the "
       "trace's.\n\nPolicies:" +
           policies_text(),
@@ -29,6 +31,7 @@ Usage place_usage() {
        {"cpus-per-rank", "N",
         "give each rank N cores, for its threads; the slots of --hosts are then cores, unless "
         "--ranks-per-node is given (default: 1)"},
+       platform_flag(),
        fabric_flag(),
        name_map_flag(),
        {"format", "NAME", "openmpi (default), slurm or cray"},
@@ -101,7 +104,12 @@ int run_place(const Arguments& arguments) {
   auto network = fabric ? std::optional(Network(*fabric, node_names(nodes))) : std::nullopt;
   PlacementProblem problem{trace, nodes, packed_hosts(nodes, trace.ranks), network ? &*network : nullptr,
                            seed};
-  const Proposal proposal = propose(problem, policy);
+  Proposal proposal = propose(problem, policy);
+  if (!network || (network->warnings().empty() && nodes.size() <= model::max_fabric_hosts)) {
+    model::PlatformModel platform = chosen_platform(arguments, trace).platform;
+    const model::Wiring wiring = wiring_for(arguments, fabric, node_names(nodes), platform);
+    model::add_times(proposal, trace, wiring, platform);
+  }
 
   if (output != "-" || !arguments.has("json"))
     write_file(output, launcher_file(launcher, proposal.predictions[proposal.chosen].placement, nodes,
@@ -120,7 +128,7 @@ int run_place(const Arguments& arguments) {
                                                 path, "--placement", "launched," + file})
           : "launch a2av-replay with the file and without it, and compare the results";
   const std::string advice = fmt::format(
-      "{}\nLaunch with:\n{}\nThese are predictions: fewer off-node bytes can save nothing. Only a replay "
+      "{}\nLaunch with:\n{}\nThese are predictions. Only a replay "
       "confirms them:\n  {}\n",
       proposal_text(proposal), launch_lines(launcher, file, trace.ranks, nodes, cpus_per_rank), check);
   std::fputs(advice.c_str(), stderr);

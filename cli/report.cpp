@@ -3,9 +3,10 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
+#include "model/predict/savings.hpp"
 #include "placement/fabric/flags.hpp"
 #include "report/figures/figure_files.hpp"
-#include "report/page/assembly.hpp"
+#include "report/page/sections/assembly.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/model/traffic.hpp"
 
@@ -53,7 +54,7 @@ std::string checked_page_path(const Arguments& arguments) {
 void write_figures(const page::Page& page, const std::string& folder, bool force) {
   const std::vector<FigureFile> files = figure_files(page);
   make_folder(folder);
-  for (const FigureFile& file : files) check_output(folder + "/" + file.name, force);
+  for (const FigureFile& file : files) check_derived_output(folder + "/" + file.name, force, figure_mark);
   for (const FigureFile& file : files) write_file(folder + "/" + file.name, file.svg);
   tell("wrote " + printable(folder), count_of(files.size(), "figure"));
 }
@@ -75,7 +76,7 @@ int run_report(const Arguments& arguments) {
     if (is_folder(path) || page::is_tuned_settings(path)) continue;
     Trace trace = read_trace(path);
     if (ranks_per_node) assume_nodes(trace, *ranks_per_node, fabric);
-    assembly.add_trace(path, trace, traces, ranks_per_node ? "packed" : "recorded");
+    assembly.add_trace(path, trace, traces, ranks_per_node ? "packed" : "recorded", model::savings_of(trace));
   }
   for (const std::string& path : paths) {
     if (is_folder(path)) assembly.add_result(path);

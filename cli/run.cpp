@@ -27,7 +27,8 @@ int run_with_settings(const Arguments& arguments) {
   if (!pairs && (arguments.has("json") || arguments.has("collectives")))
     fail_usage("--json and --collectives go with --confirm");
   if (pairs > 10'000) fail_usage("--confirm: the limit is 10,000");
-  const capture::Launch launch{command, capture::own_environment()};
+  const launch::Launch launch{command, launch::own_environment()};
+  finish_replacing(parent_folder(absolute_path(path)));
   tuning::Settings settings = tuning::parse_settings(read_text(path), path, launch.environment);
   settings.collectives = settings.collectives || arguments.has("collectives");
   if (settings.variables.empty()) note(printable(path) + " sets nothing");
@@ -35,7 +36,7 @@ int run_with_settings(const Arguments& arguments) {
   for (const std::string& warning : warned) warn(warning);
 
   const WorkFolder work = work_folder(arguments);
-  if (!pairs) return capture::run_child(with_settings(launch, settings, work.path()));
+  if (!pairs) return launch::run_child(with_settings(launch, settings, work.path()));
   const tuning::Confirmation confirmation = confirm(launch, settings, *pairs, work.path());
   for (const std::string& warning : confirmation.warnings) {
     if (std::ranges::count(warned, warning) == 0) warn(warning);

@@ -3,7 +3,7 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
-#include "report/page/assembly.hpp"
+#include "report/page/sections/assembly.hpp"
 #include "report/text/suite_text.hpp"
 #include "suite/runner.hpp"
 
@@ -93,7 +93,7 @@ Usage suite_run_usage() {
       "the time ran out.",
       "a2av suite run -o new-cluster --ranks 40,80,160 -- mpirun -np {ranks}",
       {{"output,o", "RESULTS", "the folder to write, on a file system that all hosts share"},
-       {"force", "", "start again, instead of going on with the results in it"},
+       {"force", "", "start again; the results in it stay until the new ones are complete"},
        {"ranks", "LIST", "the rank counts (default: the kit's)"},
        {"ranks-per-node", "N", "for {nodes}, and to check the launcher (default: the kit's)"},
        {"launches", "N", "of each member at each rank count (default: the kit's, or 5)"},
@@ -113,25 +113,27 @@ int run_suite_run(const Arguments& arguments) {
   const suite::RunOutcome outcome =
       suite::run_suite(kits.empty() ? suite::standard_kit() : suite::read_kit(kits[0]), options);
 
-  const suite::SuiteResults results = suite::read_suite_results(options.output);
+  const suite::SuiteResults results = suite::read_suite_results(outcome.folder);
   page::Assembly assembly(usual_threshold, std::nullopt);
   assembly.add_suite_results(results);
   page::Page page = assembly.finish();
   page.title = file_name(options.output);
-  const std::string report = options.output + "/report.html";
+  const std::string report = fmt::format("{}/{}", outcome.folder, suite::report_file);
   write_file(report, page::page_html(page));
   write_file(
       "-",
       arguments.has("json")
           ? suite_json(results)
           : fmt::format("{}\nReport: {}\nTo set it beside another platform: a2av suite score BASELINE {}\n",
-                        suite_text(results), printable(report), printable(shell_line({&options.output, 1}))));
+                        suite_text(results), printable(report), printable(shell_line({&outcome.folder, 1}))));
   for (const std::string& failure : outcome.failures) tell("error", failure);
   if (outcome.launches_left > 0)
     tell("error",
-         fmt::format(
-             "the time ran out with {} to go; the same command goes on, and a longer --max-time gets further",
-             count_of(outcome.launches_left, "launch")));
+         fmt::format("the time ran out with {} to go; the same command{} goes on, and a longer --max-time "
+                     "gets further",
+                     count_of(outcome.launches_left, "launch"), options.force ? ", without --force," : ""));
+  if (absolute_path(outcome.folder + "/.") != absolute_path(options.output + "/."))
+    note(fmt::format("the earlier results stay in {} until these are complete", printable(options.output)));
   return !outcome.failures.empty() ? 1 : outcome.launches_left > 0 ? 4 : 0;
 }
 

@@ -9,6 +9,7 @@
 #include "cli/recipe.hpp"
 #include "cli/rescaling.hpp"
 #include "generators/transforms/variants.hpp"
+#include "trace/file/container.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -123,7 +124,7 @@ int run_sweep(const Arguments& arguments) {
     return 0;
   }
   for (const Rank ranks : counts)
-    check_output(path_for(arguments.required("output"), ranks), arguments.has("force"));
+    check_derived_output(path_for(arguments.required("output"), ranks), arguments.has("force"), trace_magic);
   for (const Rank ranks : counts) write(ranks, path_for(arguments.required("output"), ranks));
   return 0;
 }

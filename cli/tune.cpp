@@ -48,9 +48,13 @@ int run_tune(const Arguments& arguments) {
   const tuning::Tuning tuning = tuning::tune(options);
   if (tuning.launched.oversubscribed)
     warn("ranks outnumber cores, so the settings suit the scheduler more than the network");
-  if (!tuning.of_transfer)
+  if (!tuning.of_transfer && tuning.launched.clock_error > 0 && tuning.all_blocking)
     warn("the hosts' clocks are too far apart to tell transfer from waiting, so whole times are compared");
-  write_settings(output, tuning, tuning_summary(tuning));
+  if (tuning.search.concludes() || !path_exists(output)) {
+    write_settings(output, tuning, tuning_summary(tuning));
+  } else {
+    note(fmt::format("the search reached no conclusion, so {} stays as it was", printable(output)));
+  }
   write_file("-", arguments.has("json") ? tuning_json(tuning, output) : tuning_text(tuning, output));
   return tuning.search.concludes() ? 0 : 4;
 }

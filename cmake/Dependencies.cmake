@@ -70,4 +70,4 @@ set_target_properties(a2av::xxhash_header PROPERTIES INTERFACE_INCLUDE_DIRECTORI
 
 a2av_find_optional(dw elfutils/libdwfl.h libdw-dev "call sites have addresses only" elf z lzma bz2 zstd)
 a2av_find_optional(scotch scotch.h libscotch-dev "the optimised placement only refines simple ones" z lzma bz2)
-a2av_find_optional(simgrid smpi/smpi.h libsimgrid-dev "there is no `a2av simulate`")
+a2av_find_optional(simgrid simgrid/s4u.hpp libsimgrid-dev "`a2av simulate` reads no SimGrid platform files")

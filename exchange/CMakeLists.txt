@@ -6,22 +6,12 @@ set_target_properties(a2av_exchange PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(A2AV_WITH_MPI)
   a2av_add_preload(a2av_exchange SOURCES preload/library.cpp
     MODULE substitute MODULE_LIBRARIES a2av_exchange
-    MODULE_SOURCES substitute/agreement.cpp substitute/alltoallv.cpp substitute/hooks.cpp substitute/private_comm.cpp)
+    MODULE_SOURCES substitute/agreement.cpp substitute/alltoallv.cpp substitute/channel.cpp substitute/hooks.cpp
+      substitute/watch.cpp)
 endif()
-
-set(executor mpi/communicator.cpp mpi/exchange.cpp mpi/layout.cpp mpi/library.cpp mpi/packing.cpp mpi/scheduled.cpp)
 
 if(TARGET MPI::MPI_CXX)
-  add_library(a2av_exchange_mpi STATIC ${executor} mpi/neighbor.cpp mpi/open_mpi.cpp)
+  add_library(a2av_exchange_mpi STATIC mpi/communicator.cpp mpi/exchange.cpp mpi/layout.cpp mpi/library.cpp
+    mpi/neighbor.cpp mpi/open_mpi.cpp mpi/packing.cpp mpi/scheduled.cpp)
   target_link_libraries(a2av_exchange_mpi PUBLIC a2av_base a2av_exchange a2av_mpi_options MPI::MPI_CXX ${CMAKE_DL_LIBS})
-endif()
-
-# The same on SimGrid's MPI, which has no neighbourhood collectives.
-if(TARGET a2av::simgrid)
-  add_library(a2av_exchange_smpi STATIC ${executor})
-  target_compile_definitions(a2av_exchange_smpi PRIVATE A2AV_SIMULATED)
-  target_include_directories(a2av_exchange_smpi SYSTEM PUBLIC "${A2AV_simgrid_INCLUDE_DIR}/smpi")
-  # The time goes into SimGrid's own code, and its headers are slow to optimise.
-  target_compile_options(a2av_exchange_smpi PUBLIC -O0)
-  target_link_libraries(a2av_exchange_smpi PUBLIC a2av_base a2av_exchange a2av::simgrid)
 endif()

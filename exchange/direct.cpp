@@ -4,26 +4,6 @@
 #include "exchange/schedule.hpp"
 
 namespace a2av::exchange {
-namespace {
-
-/// At distance d a rank sends to the rank d above it, and receives from the one d below. So no rank is
-/// everybody's first partner.
-std::map<Rank, Stage> stages_by_distance(const Members& members, const Call& call) {
-  const Rank own = members.own;
-  const Rank size = members.size;
-  std::map<Rank, Stage> stages;
-  for (const auto& [peer, bytes, offset] : call.sends) {
-    if (peer != own) stages[(peer + size - own) % size].sends.push_back({peer, {Area::send, offset}, bytes});
-  }
-  for (const auto& [peer, bytes, offset] : call.receives) {
-    if (peer != own)
-      stages[(own + size - peer) % size].receives.push_back({peer, {Area::receive, offset}, bytes});
-  }
-  return stages;
-}
-
-}  // namespace
-
 std::vector<Copy> copy_to_self(const Members& members, const Call& call) {
   const auto sent = std::ranges::find(call.sends, members.own, &Message::peer);
   if (sent == call.sends.end()) return {};
@@ -31,20 +11,35 @@ std::vector<Copy> copy_to_self(const Members& members, const Call& call) {
   return {{{Area::send, sent->offset}, {Area::receive, received->offset}, sent->bytes}};
 }
 
-Schedule sparse_schedule(const Members& members, const Call& call) {
-  Stage all{copy_to_self(members, call)};
-  for (const auto& [distance, stage] : stages_by_distance(members, call)) {
-    all.receives.insert(all.receives.end(), stage.receives.begin(), stage.receives.end());
-    all.sends.insert(all.sends.end(), stage.sends.begin(), stage.sends.end());
+Schedule stepped_schedule(const Members& members, const Call& call, Steps steps) {
+  const auto distance = [&](Rank from, Rank to) {
+    return ((steps.downwards ? from - to : to - from) + members.size) % members.size;
+  };
+  std::map<Rank, std::pair<const Message*, const Message*>> by_distance;
+  for (const Message& message : call.sends) by_distance[distance(members.own, message.peer)].first = &message;
+  for (const Message& message : call.receives)
+    by_distance[distance(message.peer, members.own)].second = &message;
+  by_distance.erase(0);
+
+  Schedule schedule{{{copy_to_self(members, call)}}};
+  for (const auto& [apart, messages] : by_distance) {
+    if (apart / steps.window != schedule.stages.back().step)
+      schedule.stages.push_back({.step = apart / steps.window});
+    Stage& stage = schedule.stages.back();
+    const auto [sent, received] = messages;
+    if (sent != nullptr) stage.sends.push_back({sent->peer, {Area::send, sent->offset}, sent->bytes});
+    if (received != nullptr)
+      stage.receives.push_back({received->peer, {Area::receive, received->offset}, received->bytes});
   }
-  return {{all}};
+  return schedule;
+}
+
+Schedule sparse_schedule(const Members& members, const Call& call) {
+  return stepped_schedule(members, call, {members.size});
 }
 
 Schedule pairwise_schedule(const Members& members, const Call& call) {
-  Schedule schedule{{{copy_to_self(members, call)}}};
-  for (auto& [distance, stage] : stages_by_distance(members, call))
-    schedule.stages.push_back(std::move(stage));
-  return schedule;
+  return stepped_schedule(members, call, {1});
 }
 
 }  // namespace a2av::exchange

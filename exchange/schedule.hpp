@@ -33,6 +33,7 @@ struct Stage {
   std::vector<Copy> copies{};
   std::vector<Wire> receives{};
   std::vector<Wire> sends{};
+  Rank step = 0;  ///< of a stepped schedule, which leaves out the steps that have no bytes
 };
 
 /// What one rank does in one call.
@@ -56,6 +57,14 @@ std::vector<Copy> copy_to_self(const Members& members, const Call& call);
 
 using MakeSchedule = Schedule(const Members&, const Call&);
 MakeSchedule sparse_schedule, pairwise_schedule;
+
+/// At distance d a rank sends to the rank d above it, and receives from the one d below. So no rank is
+/// everybody's first partner. It takes a window of distances in each step, from 0.
+struct Steps {
+  Rank window = 1;
+  bool downwards = false;  ///< above and below change places
+};
+Schedule stepped_schedule(const Members& members, const Call& call, Steps steps);
 
 // Forwarding exchanges: messages travel in bundles, by way of other ranks. Such an exchange is just its
 // route.

@@ -1,7 +1,7 @@
 # What the modules use inside an application. It needs no MPI, so it is unit-tested.
-add_library(a2av_roll_call STATIC launch_name.cpp process.cpp roll_call.cpp)
-target_link_libraries(a2av_roll_call PUBLIC a2av_options a2av_mpi_options)
-set_target_properties(a2av_roll_call PROPERTIES
+add_library(a2av_in_process STATIC launch_name.cpp process.cpp)
+target_link_libraries(a2av_in_process PUBLIC a2av_options a2av_mpi_options)
+set_target_properties(a2av_in_process PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 if(NOT A2AV_WITH_MPI)
@@ -20,10 +20,11 @@ set_target_properties(a2av_preloading PROPERTIES POSITION_INDEPENDENT_CODE ON CX
 
 # A module takes MPI's headers only: its symbols come from the application's own library.
 function(a2av_add_module preload target headers)
-  add_library(${target} MODULE ${arg_MODULE_SOURCES})
+  add_library(${target} MODULE ${arg_MODULE_SOURCES}
+    "${PROJECT_SOURCE_DIR}/preload/mpi_services.cpp" "${PROJECT_SOURCE_DIR}/preload/roll_call.cpp")
   target_include_directories(${target} SYSTEM PRIVATE ${headers})
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(${target} PRIVATE ${arg_MODULE_LIBRARIES} a2av_roll_call Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE ${arg_MODULE_LIBRARIES} a2av_in_process Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE
     -static-libstdc++ LINKER:--gc-sections "LINKER:--version-script=${PROJECT_SOURCE_DIR}/preload/module.map")
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON

@@ -34,7 +34,10 @@ std::string launch_name() {
     return std::string(variable(first)) + "/" + std::string(variable(second));
   };
   if (!variable("I_MPI_HYDRA_UUID").empty()) return both("I_MPI_HYDRA_UUID", "HYDRA_BSTRAP_PGID");
-  for (const char* name : {"PMIX_NAMESPACE", "PALS_APID", "ALPS_APP_ID"}) {
+  // Open MPI makes its name from mpirun's process id, which two containers may share. Its key is random.
+  if (!variable("PMIX_NAMESPACE").empty())
+    return both("PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports");
+  for (const char* name : {"PALS_APID", "ALPS_APP_ID"}) {
     if (!variable(name).empty()) return std::string(variable(name));
   }
   if (!variable("FLUX_JOB_ID").empty()) return both("FLUX_JOB_ID", "FLUX_KVS_NAMESPACE");

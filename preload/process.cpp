@@ -13,13 +13,17 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-std::string command_line_of(const std::string& process) {
-  std::string words(16384, '\0');
-  std::FILE* file = std::fopen(("/proc/" + process + "/cmdline").c_str(), "re");
+std::string contents_of(const std::string& path) {
+  std::string bytes(16384, '\0');
+  std::FILE* file = std::fopen(path.c_str(), "re");
   if (file == nullptr) return {};
-  words.resize(std::fread(words.data(), 1, words.size(), file));
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
   std::fclose(file);
-  return words;
+  return bytes;
+}
+
+std::string command_line_of(const std::string& process) {
+  return contents_of("/proc/" + process + "/cmdline");
 }
 
 void create_folders(const std::string& folder) {

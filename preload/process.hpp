@@ -9,6 +9,8 @@ namespace a2av::preload {
 
 /// An environment variable, or nothing. It ends in a zero byte.
 std::string_view variable(const char* name);
+/// The first 16 KiB of a file, or nothing.
+std::string contents_of(const std::string& path);
 /// Each word followed by a zero byte. `process` is an id, or "self".
 std::string command_line_of(const std::string& process);
 /// Creates the folder and its parents. A failure shows when a file is opened there.

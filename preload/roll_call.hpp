@@ -1,41 +1,31 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+// Before the ranks may communicate, they must know that all of them have the preload: a rank without it would
+// never answer, and its application could take a message that was meant for us.
+//
+// The ranks form a tree. A parent shows that it listens by a file in a shared folder. All else is messages:
+//
+//   child   greeting         once it has seen the file
+//   parent  acknowledgement  if it still listens
+//   child   report           always; it says whether the child waits for the verdict
+//   parent  verdict          if the child waits
+//
+// A rank waits without limit only for a message that its peer is bound to send. So a fault of the file system
+// or a late rank can make the verdict "no", but cannot split it. A rank that has given up keeps its receives
+// posted until MPI_Finalize, so a late message never reaches the application.
 
 namespace a2av::preload {
 
-/// Tells the ranks of a launch, through a shared folder and without MPI, whether all of them have the
-/// preload. Only then may they communicate: a rank without it would never answer.
-///
-/// Every rank gets the same answer, whoever is late. Each leaves a mark. Rank 0 creates the file `open`, and
-/// renames it to `all` once it has seen every mark. A rank that tires of waiting removes its mark, and then
-/// `open`. Either that or the rename fails, so `all` is the verdict.
-class RollCall {
- public:
-  /// Waits for the others. It gives up when none has come for `patience_s`.
-  RollCall(const std::string& shared_folder, const std::string& launch, int rank, int ranks,
-           double patience_s = 3);
-  RollCall(const RollCall&) = delete;
-  RollCall& operator=(const RollCall&) = delete;
-  /// Removes the files. If all are present, it must wait until they all know that, as they do after a
-  /// collective.
-  ~RollCall();
-
-  [[nodiscard]] bool all_present() const { return all_present_; }
-  /// The ranks that did not come. Only rank 0 knows them.
-  [[nodiscard]] const std::vector<int>& absent() const { return absent_; }
-
- private:
-  void count_marks(int ranks, double patience_s);
-  void await_verdict(double patience_s) const;
-  [[nodiscard]] bool has(const char* name) const;
-  [[nodiscard]] std::string path_of(const std::string& name) const { return folder_ + "/" + name; }
-
-  std::string folder_;
-  int rank_;
-  bool all_present_ = false;
-  std::vector<int> absent_;
+struct Attendance {
+  bool all_present = false;
+  /// Only rank 0 knows these. The ranks below an absent one in the tree are not counted.
+  int first_absent = 0;
+  int absent = 0;
 };
+
+/// Call it just after MPI_Init. `launch` is a name that the ranks share with no other roll call.
+Attendance call_roll(const std::string& shared_folder, const std::string& launch);
 
 }  // namespace a2av::preload

@@ -156,8 +156,8 @@ Location BufferProbe::location_of(std::int64_t load_ticks) const {
   return load_ticks >= *least_shared_ ? Location::shared : Location::core;
 }
 
-Sighting BufferProbe::look(const Footprint& footprint) const {
-  Sighting sighting;
+ProbedBuffer BufferProbe::look(const Footprint& footprint) const {
+  ProbedBuffer sighting;
   if (footprint.bytes() == 0) return sighting;
   FoundBuffer& found = sighting.found;
   found.alignment = static_cast<std::uint16_t>(address_of(footprint.first_byte()) % FoundBuffer::aligned_to);
@@ -177,7 +177,7 @@ Sighting BufferProbe::look(const Footprint& footprint) const {
   return sighting;
 }
 
-void Sighting::finish() {
+void ProbedBuffer::finish() {
   for (std::size_t part = 0; part < found.parts; ++part) {
     if (found.locations[part] == Location::unmapped && is_resident(bytes[part]) != true)
       found.locations[part] = Location::undetermined;

@@ -10,7 +10,7 @@
 namespace a2av::probes {
 
 /// What a probe saw of a buffer before a call.
-struct Sighting {
+struct ProbedBuffer {
   FoundBuffer found{};
   std::array<const std::byte*, FoundBuffer::max_parts> bytes{};  ///< one of each part
 
@@ -25,7 +25,7 @@ class BufferProbe {
   /// Times lines of its own in each location. Locations that the counter cannot tell apart are then unknown.
   explicit BufferProbe(const CacheSweeper& sweeper);
 
-  [[nodiscard]] Sighting look(const Footprint& footprint) const;
+  [[nodiscard]] ProbedBuffer look(const Footprint& footprint) const;
 
  private:
   void calibrate(const CacheSweeper& sweeper);

@@ -8,14 +8,17 @@
 #include "analysis/explain/outcomes.hpp"
 #include "base/files.hpp"
 #include "base/machine.hpp"
+#include "base/outputs.hpp"
 #include "base/progress.hpp"
 #include "exchange/mpi/library.hpp"
 #include "exchange/mpi/open_mpi.hpp"
-#include "replay/output/closing_text.hpp"
-#include "replay/runtime/distribution.hpp"
-#include "replay/runtime/link_probes.hpp"
-#include "replay/runtime/variables.hpp"
-#include "replay/runtime/workers.hpp"
+#include "replay/links/link_probes.hpp"
+#include "replay/record/closing_text.hpp"
+#include "replay/run/distribution.hpp"
+#include "replay/run/workers.hpp"
+#include "replay/world/variables.hpp"
+#include "report/text/links_text.hpp"
+#include "trace/file/trace_file.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -59,7 +62,8 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
     check_output_folder(options.output);
     if (options.variables_file) check_output(*options.variables_file, options.output.force);
     if (options.design.fabric) cluster.fabric = options.design.fabric->read();
-    workload = load_workload(options.workload, cluster.host_of_process, has_threads);
+    workload = workload_of(read_trace(options.workload.path), options.workload, cluster.host_of_process,
+                           has_threads);
   });
   if (options.design.explain) {
     cluster.rates = probe_hosts(cluster.host_of_process, Streams::most);
@@ -95,17 +99,17 @@ void sample_and_write(const SamplingOptions& options, const StartPolicy& starts,
   std::optional<Sampler> sampler;
   const auto save = [&](bool last) {
     workers.save(sampler->whole_rounds(), sampler->draw() != nullptr,
-                 [&](std::span<const ProcessTimes> times, const Standings& standings) {
+                 [&](std::span<const ProcessTimes> times, const RoundEstimates& estimates) {
                    result.clock_error = workers.clock_error();
                    result.state = workers.state_check();
                    result.sync = name_in(sync_names, sampler->starts().rule().sync);
                    result.complete = last && sampler->complete();
                    result.payload_checked = std::ranges::all_of(sampler->cases(), &CaseSamples::tried);
-                   std::vector<Rounds> samples = root.draft->summarise(*sampler, standings);
+                   std::vector<Rounds> samples = root.draft->summarise(*sampler, estimates);
                    for (const std::string& warning :
                         last ? measurement_warnings(*sampler, result) : std::vector<std::string>())
                      warn(result.warnings.emplace_back(warning));
-                   root.draft->write(std::move(samples), times);
+                   root.draft->write(std::move(samples), times, last);
                  });
   };
   sampler.emplace(options, std::move(root.cases), starts,
@@ -172,6 +176,11 @@ int launch(const Options& options, bool has_threads) {
   print_closing(root);
   if (options.variables_file) write_file(*options.variables_file, known_variables());
   const Result& result = root.draft->result;
+  if (!has_total(result)) {
+    tell("error", fmt::format("the time ran out before there was a total{}; raise --max-time",
+                              root.draft->replaces() ? ", so the earlier result stays in the folder" : ""));
+    return 4;
+  }
   return result.explanation && !outcomes_of(result).measured() ? 4 : 0;
 }
 

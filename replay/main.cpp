@@ -4,8 +4,8 @@
 #include "base/launched_as.hpp"
 #include "exchange/mpi/open_mpi.hpp"
 #include "replay/launch.hpp"
-#include "replay/link_check.hpp"
-#include "replay/runtime/world.hpp"
+#include "replay/links/link_check.hpp"
+#include "replay/world/world.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace {

@@ -4,42 +4,10 @@
 
 #include "base/units.hpp"
 #include "exchange/catalogue.hpp"
+#include "experiments/flags.hpp"
 #include "placement/policies/policies.hpp"
 
 namespace a2av::replay {
-namespace {
-
-template <class Parse>
-auto list_of(Parse parse) {
-  return [parse](std::string_view text) {
-    const std::string lower = lowercase(text);
-    const auto items = words(lower, ", ");
-    if (items.empty()) fail("the list is empty");
-    std::vector<decltype(parse(text))> values;
-    for (const std::string_view item : items) {
-      if (std::ranges::count(items, item) > 1) fail("{} is there twice", excerpt(item));
-      values.push_back(parse(item));
-    }
-    return values;
-  };
-}
-
-Id parse_exchange(std::string_view name) {
-  return static_cast<Id>(&row_named(exchange::catalogue(), name) - exchange::catalogue().data());
-}
-
-/// Files keep their letter case and their blanks.
-std::vector<std::string> parse_placements(std::string_view text) {
-  std::vector<std::string> names;
-  for (const std::string_view item : words(text, ",")) {
-    names.push_back(placement_name(item));
-    if (std::ranges::count(names, names.back()) > 1) fail("{} is there twice", excerpt(item));
-  }
-  if (names.empty()) fail("the list is empty");
-  return names;
-}
-
-}  // namespace
 
 Usage replay_usage() {
   std::string description =
@@ -91,8 +59,7 @@ Usage replay_usage() {
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
   Options options;
-  options.output = {shell_line(words), arguments.text("output").value_or(""),
-                    arguments.text("label").value_or(""), arguments.has("force")};
+  options.output = output_options(arguments, words);
   options.links = arguments.has("links");
   if (options.links) {
     if (!arguments.operands().empty() ||
@@ -102,12 +69,10 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
   }
   const ReplayMode mode = arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::patterns);
   const std::uint64_t seed = arguments.get("seed", parse_count).value_or(1);
-  options.workload = {arguments.only_operand("a trace"),
-                      mode,
-                      arguments.has("rescale") || arguments.has("ranks"),  // the second is the simulator's
-                      arguments.get("scale-bytes", above_zero(parse_number)),
-                      arguments.has("keep-shares"),
-                      arguments.get("pages", one_of(kept_page_names))};
+  options.workload = {
+      arguments.only_operand("a trace"), mode,
+      arguments.has("rescale"),          arguments.get("scale-bytes", above_zero(parse_number)),
+      arguments.has("keep-shares"),      arguments.get("pages", one_of(kept_page_names))};
   if (arguments.has("keep-shares") && !options.workload.rescale)
     fail_usage("--keep-shares goes with --rescale");
   options.sampling = {mode, arguments.get("samples", above_zero(parse_count)),
@@ -118,14 +83,7 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
   options.variables_file = arguments.text("variables");
   options.sync = arguments.get("sync", one_of(sync_names));
 
-  DesignOptions& design = options.design;
-  design.exchanges = arguments.get("exchange", list_of(parse_exchange)).value_or(design.exchanges);
-  design.placements = arguments.get("placement", parse_placements).value_or(design.placements);
-  design.arrivals = arguments.get("arrival", list_of(parse_arrival)).value_or(design.arrivals);
-  design.buffers = arguments.get("buffers", list_of(one_of(buffer_names))).value_or(design.buffers);
-  design.explain = arguments.has("explain");
-  design.fabric = fabric_source(arguments);
-  design.seed = seed;
+  options.design = design_options(arguments);
   return options;
 }
 

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "base/options.hpp"
-#include "replay/experiments/design.hpp"
-#include "replay/experiments/workload.hpp"
-#include "replay/output/result_draft.hpp"
-#include "replay/sampling/sampler.hpp"
+#include "experiments/design.hpp"
+#include "experiments/workload.hpp"
+#include "replay/record/result_draft.hpp"
+#include "replay/rounds/sampler.hpp"
 
 namespace a2av::replay {
 

@@ -13,18 +13,18 @@ add_library(a2av_text STATIC
   text/comparison_text.cpp text/explanation_text.cpp text/findings.cpp text/info_text.cpp text/links_text.cpp
   text/platform_text.cpp text/proposal_text.cpp text/rates_text.cpp text/result_text.cpp text/series_text.cpp
   text/site_text.cpp)
-target_link_libraries(a2av_text PUBLIC a2av_analysis a2av_placement)
+target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
 add_library(a2av_report STATIC page_sources.cpp
   export/result_export.cpp export/result_tables.cpp export/trace_tables.cpp
-  figures/axis.cpp figures/charts.cpp figures/figure_files.cpp figures/sheet.cpp figures/wiring.cpp
+  figures/axis.cpp figures/charts.cpp figures/figure_files.cpp svg/sheet.cpp figures/wiring.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp
   json/tuning_json.cpp
-  page/assembly.cpp page/figure.cpp page/page.cpp page/picks.cpp page/timeline.cpp
+  page/sections/assembly.cpp page/figure.cpp page/page.cpp page/picks.cpp page/timeline.cpp
   page/sections/fabric.cpp page/sections/patterns.cpp page/sections/platforms.cpp page/sections/replay.cpp
   page/sections/links.cpp page/sections/scaling.cpp page/sections/suite.cpp page/sections/summary.cpp page/sections/time.cpp
   page/sections/result_answer.cpp page/sections/trace_answer.cpp page/sections/trend.cpp page/sections/tuning.cpp
-  text/suite_text.cpp text/tuning_text.cpp)
-set_source_files_properties(page/assembly.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(a2av_report PUBLIC a2av_suite a2av_text a2av_tuning)
+  text/calibration_text.cpp text/suite_text.cpp text/tuning_text.cpp)
+set_source_files_properties(page/sections/assembly.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
+target_link_libraries(a2av_report PUBLIC a2av_model a2av_suite a2av_text a2av_tuning)

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/ids.hpp"
@@ -9,11 +10,14 @@
 
 namespace a2av {
 
+/// The cause of an experiment on the model that makes two of the others' changes at once.
+inline constexpr std::string_view two_changes = "two changes";
+
 /// A condition that differs from another, usually the result's first, in one thing.
 struct Experiment {
   Id condition = 0;
-  /// placement, imbalance, datatypes, arrival, buffers, exchange or slow host. Empty for a part of the
-  /// traffic, which is no change that anyone can make.
+  /// placement, imbalance, datatypes, arrival, buffers, exchange or slow host; on the model also links and
+  /// nodes. Empty for a part of the traffic, which is no change that anyone can make.
   std::string cause;
   std::string change;
   std::string how{};

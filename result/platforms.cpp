@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/outputs.hpp"
 #include "base/units.hpp"
 #include "result/result_folder.hpp"
 
@@ -13,11 +14,13 @@ namespace {
 /// Deep enough for a folder of dated suite runs, and it ends a loop of links.
 constexpr int max_depth = 6;
 
-void add_results_under(const std::string& path, int depth, std::vector<std::string>& found) {
-  if (is_result_folder(path)) return found.push_back(path);
-  if (depth == max_depth) return;
+void add_folders_under(const std::string& path, int depth, bool (*wanted)(const std::string&),
+                       std::vector<std::string>& found) {
+  if (wanted(path)) return found.push_back(path);
+  if (depth == max_depth || is_result_folder(path)) return;
   for (const std::string& entry : list_folder(path)) {
-    if (is_folder(entry) && !file_name(entry).starts_with('.')) add_results_under(entry, depth + 1, found);
+    if (is_folder(entry) && !file_name(entry).starts_with('.'))
+      add_folders_under(entry, depth + 1, wanted, found);
   }
 }
 
@@ -33,8 +36,18 @@ bool same_cases(const Result& a, const Result& b) {
 
 std::vector<std::string> find_results(const std::string& path) {
   std::vector<std::string> found;
-  add_results_under(path, 0, found);
+  add_folders_under(path, 0, is_result_folder, found);
   if (found.empty()) fail("{} is not a result, and holds none: there is no run.json", path);
+  return found;
+}
+
+std::vector<std::string> find_abandoned(const std::string& path) {
+  const auto is_abandoned = [](const std::string& folder) {
+    return !is_result_folder(folder) &&
+           (!has_files(folder) || has_mark(folder + "/samples.csv", "case,round,"));
+  };
+  std::vector<std::string> found;
+  add_folders_under(path, 0, is_abandoned, found);
   return found;
 }
 

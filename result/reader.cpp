@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/outputs.hpp"
 #include "base/table.hpp"
 #include "base/units.hpp"
 #include "result/result_folder.hpp"
@@ -101,9 +102,12 @@ void check_totals(const Result& result, std::span<const Estimate> stated) {
   const std::vector<Total> totals = totals_of(result);
   if (totals.size() != stated.size())
     fail("summary.csv gives {}, and run.json has {}", count_of(totals.size(), "total"), stated.size());
+  // Earlier releases added up the ends of vague intervals as they were.
+  const bool has_vague = std::ranges::any_of(result.cases, is_vague, &Case::time);
   for (std::size_t i = 0; i < totals.size(); ++i) {
     for (const auto field : {&Estimate::value, &Estimate::low, &Estimate::high}) {
-      if (agree(stated[i].*field, totals[i].time.*field)) continue;
+      if (agree(stated[i].*field, totals[i].time.*field) || (has_vague && field != &Estimate::value))
+        continue;
       fail("summary.csv gives {} of {}, and run.json has {}",
            field == &Estimate::value ? "a total" : "an interval's end", format_time(totals[i].time.*field),
            format_time(stated[i].*field));
@@ -147,9 +151,13 @@ void check_agreement(const Result& result, std::span<const Estimate> stated_tota
 
 }  // namespace
 
-bool is_result_folder(const std::string& path) { return is_regular_file(path + "/run.json"); }
+bool is_result_folder(const std::string& path) {
+  finish_replacing(path);
+  return is_regular_file(path + "/run.json");
+}
 
 Result read_result_or_links(const std::string& folder) {
+  finish_replacing(folder);
   const std::string path = folder + "/run.json";
   const std::string text = read_text(path);
   RunJson run;

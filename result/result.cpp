@@ -26,12 +26,27 @@ Result result_for(const Trace& trace, const std::string& trace_name) {
   return result;
 }
 
+bool is_vague(const Estimate& seconds) {
+  return !(seconds.low >= seconds.value / vague_reach && seconds.high <= seconds.value * vague_reach);
+}
+
 Estimate total_of(std::span<const Group> groups, std::span<const WeightedTime> parts) {
+  constexpr double minor_share = 0.2;
+  double all = 0;
+  double vague = 0;
+  for (const WeightedTime& part : parts) {
+    const double seconds = static_cast<double>(part.weight) * part.seconds.value;
+    all += seconds;
+    vague += is_vague(part.seconds) ? seconds : 0;
+  }
   Estimate total;
   for (const auto field : {&Estimate::value, &Estimate::low, &Estimate::high}) {
     std::vector<double> seconds(groups.size());
-    for (const WeightedTime& part : parts)
-      seconds[part.group] += static_cast<double>(part.weight) * part.seconds.*field;
+    for (const auto& [group, weight, own] : parts) {
+      const Estimate bounded{own.value, std::fmax(own.low, own.value / vague_reach),
+                             std::fmin(own.high, own.value * vague_reach)};
+      seconds[group] += static_cast<double>(weight) * (vague <= minor_share * all ? bounded : own).*field;
+    }
     total.*field = largest_rank_total(groups, seconds);
   }
   return total;
@@ -55,6 +70,11 @@ std::vector<Total> totals_of(const Result& result) {
       totals.back().spent = result.spent[index];
   }
   return totals;
+}
+
+bool has_total(const Result& result) {
+  return std::ranges::none_of(totals_of(result),
+                              [](const Total& total) { return std::isnan(total.time.value); });
 }
 
 std::vector<Rank> ranks_by_host(const Result& result) {
@@ -144,16 +164,36 @@ std::string condition_name(const Result& result, Id condition) {
   return join(parts, " ");
 }
 
-std::string empty_message_handling(std::string_view mpi) {
-  if (mpi.starts_with("MPICH")) return "skipped";
+std::string mpi_difference(const Result& earlier, const Result& later) {
+  if (earlier.mpi != later.mpi) return "another MPI library, " + excerpt(earlier.mpi);
+  std::vector<std::pair<std::string, std::string>> changed;
+  const auto listed = [](const Result& result) {
+    return decltype(changed)(result.tuning.begin(), result.tuning.end());
+  };
+  std::ranges::set_symmetric_difference(listed(earlier), listed(later), std::back_inserter(changed));
+  if (changed.empty()) return {};
+  const std::string& name = changed[0].first;
+  const auto value = [&](const Result& result) {
+    return result.tuning.contains(name) ? excerpt(result.tuning.at(name)) : "unset";
+  };
+  return fmt::format("other MPI settings: {} was {}, and now is {}", printable(name), value(earlier),
+                     value(later));
+}
+
+std::vector<double> open_mpi_version(std::string_view mpi) {
   constexpr std::string_view open_mpi = "Open MPI v";
-  if (!mpi.starts_with(open_mpi)) return "unknown";
+  if (!mpi.starts_with(open_mpi)) return {};
   std::vector<double> version;
   for (const std::string_view part : words(mpi.substr(open_mpi.size()), ".,abr "))
     version.push_back(as_number(part).value_or(0));
   version.resize(3);
-  if (version <= std::vector<double>{4, 1, 5}) return "sent";
-  return version >= std::vector<double>{5, 0, 3} ? "skipped" : "unknown";
+  return version;
+}
+
+std::string empty_message_handling(std::string_view mpi) {
+  if (mpi.starts_with("MPICH")) return "skipped";
+  const std::vector<double> version = open_mpi_version(mpi);
+  return version.empty() ? "unknown" : version < std::vector<double>{5, 0, 3} ? "sent" : "skipped";
 }
 
 }  // namespace a2av

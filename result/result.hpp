@@ -45,6 +45,9 @@ struct Case {
   double first = unknown;  ///< the time of the first call, which is no sample
   /// Only where calls were drawn. A case without samples then has its cohort's figures.
   Id cohort = no_id;
+
+  /// Otherwise what it has is its cohort's, which serves for totals alone.
+  [[nodiscard]] bool has_own_interval() const { return cohort == no_id || samples >= 6; }
 };
 
 /// What all calls really cost, slow ones too: per rank the sum of exit - entry, then the largest rank.
@@ -158,8 +161,13 @@ struct WeightedTime {
   Estimate seconds;
 };
 
+/// An interval that is missing, or reaches further than this factor, says only that its case had few samples.
+inline constexpr double vague_reach = 2.5;
+bool is_vague(const Estimate& seconds);
+
 /// Per rank the sum of weight × time, then the largest rank. The interval adds up the ends of the parts'
-/// intervals, because the cases of one launch do not err independently.
+/// intervals, because the cases of one launch do not err independently. Vague ones are cut to that factor
+/// while they have little of the time.
 Estimate total_of(std::span<const Group> groups, std::span<const WeightedTime> parts);
 
 struct Total {
@@ -173,6 +181,8 @@ struct Total {
 
 /// One per sweep point and condition, in that order.
 std::vector<Total> totals_of(const Result& result);
+/// False if the time ran out before every case had a time.
+bool has_total(const Result& result);
 
 std::vector<Rank> ranks_by_host(const Result& result);
 
@@ -194,6 +204,11 @@ std::string case_title(const Result& result, Id id);
 std::string point_name(const Sweep& sweep, Id point);
 /// What sets a condition apart from the result's others, or empty if there are none.
 std::string condition_name(const Result& result, Id condition);
+/// How a later launch's MPI library or settings are not the earlier one's, in a few words. Empty if they are.
+std::string mpi_difference(const Result& earlier, const Result& later);
+
+/// Three numbers; none for another library.
+std::vector<double> open_mpi_version(std::string_view mpi);
 /// "sent", "skipped" or "unknown": what that library's MPI_Alltoallv does with an empty message.
 std::string empty_message_handling(std::string_view mpi);
 

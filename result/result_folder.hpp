@@ -24,11 +24,12 @@ struct ResultDetail {
   std::vector<Outcome> ranking{};               ///< of an explanation's changes
 };
 
-/// Fails if the folder cannot be written, or holds files and `force` is not given. Changes nothing.
+/// Fails if the folder holds files and `force` is not given, or if a result would replace a file of the
+/// user's.
 void check_result_folder(const std::string& folder, bool force);
-/// Creates the folder, and removes an earlier result's files from it.
-void clear_result_folder(const std::string& folder);
-/// May be repeated as a replay goes on. Each file is replaced whole.
+/// The names of the files in the folder that a2av wrote for a result.
+std::vector<std::string> result_files_in(const std::string& folder);
+/// Writes the files one by one, so the folder should be a draft.
 void write_result(const std::string& folder, const Result& result, const ResultDetail& detail);
 
 bool is_result_folder(const std::string& path);
@@ -41,6 +42,9 @@ Result read_result(const std::string& folder);
 bool same_cases(const Result& a, const Result& b);
 /// `path`, or the results at any depth below it, sorted. Throws an Error if there are none.
 std::vector<std::string> find_results(const std::string& path);
+/// The folders below `path` in which a replay began, and that have no run.json: they are empty, or have only
+/// tables.
+std::vector<std::string> find_abandoned(const std::string& path);
 /// A result, or a folder of them: one platform for each rank count, the smallest first.
 std::vector<Platform> read_platforms(const std::string& path);
 /// The same, but `path` may be a check of links too.

@@ -5,6 +5,7 @@
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
+#include "base/outputs.hpp"
 #include "result/result_folder.hpp"
 #include "result/run_json.hpp"
 
@@ -138,22 +139,37 @@ constexpr auto tables = std::to_array<ResultTable>({{"/samples.csv", write_sampl
                                                     {"/nodes.csv", write_nodes},
                                                     {"/summary.csv", write_summary}});
 
+/// Each file that a result may have, and something that only a2av's own has in its first lines.
+constexpr auto result_marks = std::to_array<std::pair<const char*, std::string_view>>({
+    {"run.json", "\"format_version\""},
+    {"samples.csv", "case,round,time_s,"},
+    {"ranks.csv", "off_node_bytes_sent,"},
+    {"nodes.csv", "off_node_bytes_sent,"},
+    {"summary.csv", "ci_low_s,"},
+    {"explain.csv", "rank,cause,change,"},
+    {"hosts.csv", "host,ranks,sent_bytes_per_s,"},
+    {"links.csv", "placement,from,to,"},
+});
+
 }  // namespace
 
 void check_result_folder(const std::string& folder, bool force) {
   if (folder.empty()) fail_usage("the output's name is empty");
   if (path_exists(folder) && !is_folder(folder)) fail("{} is a file; a result is a folder", folder);
-  if (is_folder(folder) && !force && !list_folder(folder).empty()) {
+  if (has_files(folder) && !force)
     fail("{} exists; choose another folder, or add --force to replace the result in it", folder);
-  }
+  std::vector<std::string> names;
+  for (const auto& [name, mark] : result_marks) names.emplace_back(name);
+  check_replacement(folder, names, result_files_in(folder));
 }
 
-void clear_result_folder(const std::string& folder) {
-  make_folder(folder);
-  check_output(folder + "/run.json", true);
-  for (const char* name : {"/run.json", "/explain.csv", "/links.csv", "/hosts.csv"})
-    unlink((folder + name).c_str());
-  for (const ResultTable& table : tables) unlink((folder + table.name).c_str());
+std::vector<std::string> result_files_in(const std::string& folder) {
+  finish_replacing(folder);
+  std::vector<std::string> names;
+  for (const auto& [name, mark] : result_marks) {
+    if (has_mark(folder + "/" + name, mark)) names.emplace_back(name);
+  }
+  return names;
 }
 
 void write_result(const std::string& folder, const Result& result, const ResultDetail& detail) {
@@ -175,7 +191,6 @@ void write_result(const std::string& folder, const Result& result, const ResultD
       write_ranking(csv, detail.ranking);
     });
   }
-  // Last, so that a result never says it is complete before its tables are.
   write_file(folder + "/run.json", encode_run_json(result));
 }
 

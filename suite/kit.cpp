@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/outputs.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/installation.hpp"
+#include "base/work_folder.hpp"
+#include "launch/installation.hpp"
+#include "trace/file/container.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace a2av::suite {
@@ -94,6 +97,24 @@ exec a2av suite run "${{1:?name the kit}}" -o "${{2:?name a folder for the resul
                      terms.ranks.empty() ? R"(--ranks "${RANKS:-$SLURM_NTASKS}" )" : "");
 }
 
+/// A trace is one of them only if it has nothing but traffic: the user may have put a capture in its place.
+std::vector<std::string> kit_files_in(const std::string& folder) {
+  if (!has_mark(fmt::format("{}/{}", folder, manifest_file), "\"format_version\"")) return {};
+  std::vector<std::string> names{std::string(manifest_file)};
+  if (has_mark(folder + "/README.md", "This is a benchmark of MPI_Alltoallv. It needs a2av"))
+    names.emplace_back("README.md");
+  if (has_mark(folder + "/run.sbatch", "--job-name=a2av-suite")) names.emplace_back("run.sbatch");
+  const Kit kit = read_kit(folder);
+  for (const Member& member : kit.manifest.members) {
+    if (member.trace != member.name + ".a2av" || !has_mark(folder + "/" + member.trace, trace_magic))
+      continue;
+    const Trace trace = read_trace(folder + "/" + member.trace);
+    if (trace_identity(trace) == member.identity && encode_trace(traffic_alone(trace)) == encode_trace(trace))
+      names.push_back(member.trace);
+  }
+  return names;
+}
+
 }  // namespace
 
 Trace Kit::trace_of(const Member& member) const {
@@ -105,6 +126,7 @@ Trace Kit::trace_of(const Member& member) const {
 }
 
 Kit read_kit(const std::string& path) {
+  finish_replacing(path);
   const std::string file = is_folder(path) ? fmt::format("{}/{}", path, manifest_file) : path;
   if (!path_exists(file) || !file.ends_with(".json"))
     fail("{} is not a kit, which is a folder with a {}; `a2av suite create` makes one", path, manifest_file);
@@ -112,12 +134,20 @@ Kit read_kit(const std::string& path) {
           decode_record(read_text(file), file).manifest};
 }
 
-Kit standard_kit() { return read_kit(capture::installed_path("share/a2av/patterns")); }
+Kit standard_kit() { return read_kit(launch::installed_path("share/a2av/patterns")); }
 
 void write_kit(const std::string& folder, Manifest manifest, bool force) {
   check_manifest(manifest);
-  if (path_exists(folder) && !force && !list_folder(folder).empty())
+  if (has_files(folder) && !force)
     fail("{} exists; choose another folder, or add --force to replace the kit in it", folder);
+  const std::vector<std::string> earlier = kit_files_in(folder);
+  for (const std::string& name : earlier) {
+    for (const Member& member : manifest.members) {
+      if (!member.synthetic &&
+          absolute_path(member.trace) == absolute_path(fmt::format("{}/{}", folder, name)))
+        refuse_input(member.trace);
+    }
+  }
   // All are read first, so that one that is missing leaves no half kit.
   std::vector<std::pair<std::string, std::string>> files;
   for (Member& member : manifest.members) {
@@ -131,8 +161,9 @@ void write_kit(const std::string& folder, Manifest manifest, bool force) {
   files.insert(files.end(), {{"README.md", readme_text(manifest)},
                              {"run.sbatch", batch_script(manifest.terms)},
                              {std::string(manifest_file), encode_manifest(manifest)}});
-  make_folder(folder);
-  for (const auto& [name, bytes] : files) write_file(folder + "/" + name, bytes);
+  const WorkFolder draft(folder);
+  for (const auto& [name, bytes] : files) write_file(draft.path() + "/" + name, bytes);
+  replace_files(folder, draft.path(), earlier);
 }
 
 }  // namespace a2av::suite

@@ -12,6 +12,7 @@ namespace a2av::suite {
 
 inline constexpr std::string_view manifest_file = "suite.json";
 inline constexpr std::string_view record_file = "suite-run.json";
+inline constexpr std::string_view report_file = "report.html";
 inline constexpr std::size_t max_members = 1'000;
 inline constexpr std::uint64_t max_launches = 1'000;
 inline constexpr std::uint64_t usual_launches = 5;

@@ -16,7 +16,8 @@ constexpr Rank max_partners = 1024;
 
 Trace fitted(Trace trace, Keep keep, Rank ranks) {
   if (trace.ranks == ranks) return trace;
-  Trace variant = rescaled(trace, {ranks, keep});
+  // Scores compare results of any release, so a member is fitted as it always was.
+  Trace variant = rescaled(trace, {.ranks = ranks, .keep = keep, .overlay = false});
   // Merged ranks would send most of their bytes to themselves.
   if (ranks < trace.ranks) restore_shares(variant, {}, trace);
   return variant;

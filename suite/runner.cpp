@@ -10,18 +10,19 @@
 #include "base/progress.hpp"
 #include "base/random.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/child.hpp"
-#include "capture/launcher/installation.hpp"
+#include "base/work_folder.hpp"
+#include "launch/installation.hpp"
+#include "launch/replay.hpp"
 #include "result/result_folder.hpp"
 #include "suite/member_trace.hpp"
-#include "suite/suite_results.hpp"
+#include "suite/run_folder.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace a2av::suite {
 namespace {
 
 /// For a launcher to clear its ranks away, and at the end for the table and the report.
-constexpr double closing_s = 1.2;
+constexpr double closing_s = launch::clearing_s;
 constexpr double least_replay_s = 0.1;
 constexpr double most_replay_s = 60;
 /// Of the time limit. It is not shared out, so that a slow launch near the end leaves none undone.
@@ -43,7 +44,7 @@ Terms agreed_terms(const Terms& kit, Terms asked) {
 }
 
 void check_launcher(const std::vector<std::string>& launcher, const Terms& terms) {
-  capture::require_launcher_alone(launcher, "suite run", "mpirun -np {ranks}");
+  launch::require_launcher_alone(launcher, "suite run", "mpirun -np {ranks}");
   const std::string line = join(launcher, " ");
   const bool has_nodes = line.find("{nodes}") != std::string::npos;
   if (terms.ranks.size() > 1 && !has_nodes && line.find("{ranks}") == std::string::npos)
@@ -51,62 +52,30 @@ void check_launcher(const std::vector<std::string>& launcher, const Terms& terms
   if (has_nodes && !terms.ranks_per_node) fail_usage("{{nodes}} needs --ranks-per-node");
 }
 
-/// The record to go on with, of the earlier run's terms and the new ones together.
-Record open_folder(const Kit& kit, const RunOptions& options, const Terms& terms) {
-  Record record{kit.manifest};
-  record.manifest.terms = terms;
-  check_manifest(record.manifest);
-  const std::string& folder = options.output;
-  if (!is_suite_results(folder)) {
-    check_result_folder(folder, options.force);
-    make_folder(folder);
-    return record;
+Terms checked_terms(const Kit& kit, const RunOptions& options) {
+  Terms terms = agreed_terms(kit.manifest.terms, options.terms);
+  std::ranges::sort(terms.ranks);
+  check_launcher(options.launcher, terms);
+  for (const Member& member : kit.manifest.members) {
+    if (!member.synthetic) static_cast<void>(kit.trace_of(member));
   }
-  const std::string file = fmt::format("{}/{}", folder, record_file);
-  const Record earlier = decode_record(read_text(file), file);
-  if (options.force) {
-    for (const Member& member : earlier.manifest.members) remove_folder(folder + "/" + member.name);
-    remove_folder(folder + "/links");
-    return record;
-  }
-  if (earlier.manifest.members != kit.manifest.members)
-    fail(
-        "{} has results of another suite, {} version {}; choose another folder, or add --force to replace "
-        "them",
-        folder, excerpt(earlier.manifest.name), earlier.manifest.version);
-  Terms& all = record.manifest.terms;
-  for (const Rank ranks : earlier.manifest.terms.ranks) {
-    if (std::ranges::count(all.ranks, ranks) == 0) all.ranks.push_back(ranks);
-  }
-  std::ranges::sort(all.ranks);
-  all.launches = std::max(all.launches, earlier.manifest.terms.launches);
-  record.traffic = earlier.traffic;
-  return record;
+  return terms;
 }
 
 class Runner {
  public:
   Runner(const Kit& kit, const RunOptions& options)
-      : kit_(kit), options_(options), terms_(agreed_terms(kit.manifest.terms, options.terms)) {
-    std::ranges::sort(terms_.ranks);
-    check_launcher(options.launcher, terms_);
-    for (const Member& member : kit.manifest.members) {
-      if (!member.synthetic) static_cast<void>(kit.trace_of(member));
-    }
-    record_ = open_folder(kit, options, terms_);
-    record_.launcher = shell_line(options.launcher);
-    save_record();
-  }
+      : kit_(kit), options_(options), terms_(checked_terms(kit, options)), folder_(kit, options, terms_) {}
 
   RunOutcome run() {
-    const SuiteResults earlier = read_suite_results(options_.output);
+    const SuiteResults earlier = folder_.earlier();
     list_launches(earlier);
     const std::size_t all = entries_.size() * earlier.launches();
     if (queue_.size() < all)
       note(fmt::format("{} has {} of the {} already", options_.output, all - queue_.size(),
                        count_of(all, "launch")));
     for (const Rank ranks : terms_.ranks) survey(ranks, earlier);
-    if (!queue_.empty() && layouts_.empty() && !outcome_.failures.empty()) fail("{}", outcome_.failures[0]);
+    if (layouts_.empty() && !outcome_.failures.empty()) fail("{}", outcome_.failures[0]);
     for (; !queue_.empty(); queue_.pop_front()) {
       const auto [id, number] = queue_.front();
       if (entries_[id].given_up) continue;
@@ -116,15 +85,17 @@ class Runner {
                                  options_.max_time_s - closing_s - time_left(), options_.max_time_s));
       try {
         if (!layouts_.contains(entries_[id].ranks) || !launch(entries_[id], number)) ++outcome_.launches_left;
-      } catch (const capture::Interrupted&) {
-        fail("interrupted; the same command goes on from here");
+      } catch (const launch::Interrupted&) {
+        fail("interrupted; the same command, without --force, goes on from here");
       } catch (const Error& error) {
         entries_[id].given_up = true;
         outcome_.failures.push_back(fmt::format("{} on {}: {}", entries_[id].member->name,
                                                 count_of(entries_[id].ranks, "rank"), error.what()));
       }
     }
-    remove_folder(trace_folder());
+    folder_.save_record();
+    if (outcome_.failures.empty() && outcome_.launches_left == 0) folder_.complete();
+    outcome_.folder = folder_.path();
     return std::move(outcome_);
   }
 
@@ -150,30 +121,38 @@ class Runner {
     for (std::uint64_t number = 1; number <= earlier.launches(); ++number) {
       random.shuffle(order);
       for (const Id id : order) {
-        if (std::ranges::count(found[id]->platform.launches, folder_of(entries_[id], number),
-                               &Result::folder) == 0)
+        if (std::ranges::count(found[id]->platform.launches,
+                               folder_.path() + "/" + name_of(entries_[id], number), &Result::folder) == 0)
           queue_.emplace_back(id, number);
       }
     }
   }
 
-  /// A check of the links shows that the launcher works, and how it lays the ranks out.
+  /// A check of the links shows that the launcher works, how it lays the ranks out, and with which settings.
   void survey(Rank ranks, const SuiteResults& earlier) {
-    if (std::ranges::none_of(queue_, [&](const auto& each) { return entries_[each.first].ranks == ranks; }) ||
-        time_left() < least_replay_s + closing_s)
+    const bool has_work =
+        std::ranges::any_of(queue_, [&](const auto& each) { return entries_[each.first].ranks == ranks; });
+    // With nothing to launch, one check still tells whether the results there are of this platform.
+    if ((!has_work && !(queue_.empty() && layouts_.empty())) || time_left() < least_replay_s + closing_s)
       return;
     progress_.show(fmt::format("the links, on {}", count_of(ranks, "rank")));
-    const std::string folder = options_.output + "/" + entry_name("links", ranks);
-    remove_folder(folder);
-    const capture::Outcome outcome = replay(ranks, {"--links"}, folder, std::max(time_left() / 2, 20.0));
     try {
-      if (!is_result_folder(folder))
+      const WorkFolder draft(options_.output);
+      const std::string name = entry_name("links", ranks);
+      const auto [ending, outcome, check] =
+          replay(ranks, {"--links"}, draft.path() + "/" + name, std::max(time_left() / 2, 20.0));
+      if (!check)
         fail("the first launch left no result in {}. It {}\n`a2av doctor -- LAUNCHER...` tries a launcher",
-             folder, outcome.ending());
-      const Result check = read_result_or_links(folder);
-      check_layout(ranks, check, earlier);
-      layouts_[ranks] = ranks_by_host(check);
+             options_.output, outcome.ending());
+      check_layout(ranks, *check, earlier);
+      if (const Result* launch = earlier.any_launch()) folder_.require_same_mpi(*launch, *check);
+      if (has_work) folder_.add_result(draft.path(), name);
+      layouts_[ranks] = ranks_by_host(*check);
       start_up_s_ = std::max(start_up_s_, outcome.seconds);
+    } catch (const launch::Interrupted&) {
+      throw;
+    } catch (const OtherResults&) {
+      throw;
     } catch (const Error& error) {
       for (RunningEntry& entry : entries_) entry.given_up = entry.given_up || entry.ranks == ranks;
       outcome_.failures.push_back(fmt::format("on {}: {}", count_of(ranks, "rank"), error.what()));
@@ -199,12 +178,11 @@ class Runner {
   void write_member_trace(RunningEntry& entry) {
     const Trace trace = member_trace(kit_, *entry.member, layouts_.at(entry.ranks));
     const std::uint64_t identity = trace_identity(trace);
-    std::uint64_t& recorded = record_.traffic[entry_name(entry.member->name, entry.ranks)];
+    std::uint64_t& recorded = folder_.record.traffic[entry_name(entry.member->name, entry.ranks)];
     if (entry.has_launches && recorded != identity)
       fail("its earlier launches had other traffic; choose another folder");
     recorded = identity;
-    save_record();
-    const std::string folder = fmt::format("{}/{}", trace_folder(), entry.ranks);
+    const std::string folder = fmt::format("{}/{}", traces_.path(), entry.ranks);
     make_folder(folder);
     entry.trace = absolute_path(fmt::format("{}/{}.a2av", folder, entry.member->name));
     write_trace(trace, entry.trace);
@@ -226,23 +204,25 @@ class Runner {
 
   /// False if there is no time for it. Throws an Error if it keeps failing.
   bool launch(RunningEntry& entry, std::uint64_t number) {
-    const std::string folder = folder_of(entry, number);
+    const std::string name = name_of(entry, number);
     for (int failures = 0;
          time_left() - closing_s - overhead_s() >= std::max(entry.least_s, least_replay_s);) {
       if (entry.trace.empty()) write_member_trace(entry);
       const double seconds = std::max(fair_share(), entry.least_s);
       // A replay cannot stop inside a call, so one that overruns need not hang.
       const double limit_s = 3 * (seconds + start_up_s_) + 10;
-      remove_folder(folder);
-      const capture::Outcome outcome =
+      const WorkFolder draft(options_.output);
+      const auto [ending, outcome, result] =
           replay(entry.ranks,
                  {entry.trace, "--placement", placement_of(*entry.member), "--seed", std::to_string(number),
                   "--max-time", fmt::format("{:.3f}s", seconds)},
-                 folder, limit_s);
-      const bool has_result = outcome.succeeded() && is_result_folder(folder);
+                 draft.path() + "/" + name, limit_s);
+      const bool has_result = result.has_value();
       if (has_result && outcome.seconds > seconds) overheads_s_.push_back(outcome.seconds - seconds);
-      if (has_result && read_result(folder).complete) return true;
-      remove_folder(folder);
+      if (has_result && result->complete) {
+        folder_.add_result(draft.path(), name);
+        return true;
+      }
       if (outcome.timed_out && outcome.seconds < limit_s) break;
       if (!has_result && ++failures == tries) fail("its replay {}", outcome.ending());
       if (has_result || outcome.timed_out) entry.least_s = std::max(2 * seconds, outcome.seconds);
@@ -250,9 +230,9 @@ class Runner {
     return false;
   }
 
-  [[nodiscard]] capture::Outcome replay(Rank ranks, const std::vector<std::string>& flags,
-                                        const std::string& folder, double limit_s) const {
-    capture::Launch launch{options_.launcher, capture::own_environment()};
+  [[nodiscard]] launch::Replayed replay(Rank ranks, std::vector<std::string> flags, const std::string& folder,
+                                        double limit_s) const {
+    launch::Launch launch{options_.launcher, launch::own_environment()};
     const Rank per_node = terms_.ranks_per_node.value_or(1);
     for (std::string& word : launch.command) {
       for (const auto& [mark, value] :
@@ -261,11 +241,8 @@ class Runner {
           word.replace(at, std::string_view(mark).size(), std::to_string(value));
       }
     }
-    launch.command.push_back(capture::installed_path("bin/a2av-replay"));
-    launch.command.insert(launch.command.end(), flags.begin(), flags.end());
-    launch.command.insert(launch.command.end(),
-                          {"-o", absolute_path(folder), "--label=" + file_name(options_.output)});
-    return capture::run_for_output(launch, std::min(limit_s, time_left() - closing_s), closing_s);
+    flags.push_back("--label=" + file_name(options_.output));
+    return run_replay(launch, flags, folder, std::min(limit_s, time_left() - closing_s));
   }
 
   /// What a launch usually takes beyond its replay's own limit.
@@ -275,19 +252,16 @@ class Runner {
   [[nodiscard]] double time_left() const {
     return options_.max_time_s - closing_s - static_cast<double>(monotonic_ns() - began_ns_) / 1e9;
   }
-  [[nodiscard]] std::string folder_of(const RunningEntry& entry, std::uint64_t number) const {
-    return fmt::format("{}/{}/{}", options_.output, entry_name(entry.member->name, entry.ranks), number);
-  }
-  [[nodiscard]] std::string trace_folder() const { return options_.output + "/.traces"; }
-  void save_record() const {
-    write_file(fmt::format("{}/{}", options_.output, record_file), encode_record(record_));
+  [[nodiscard]] static std::string name_of(const RunningEntry& entry, std::uint64_t number) {
+    return fmt::format("{}/{}", entry_name(entry.member->name, entry.ranks), number);
   }
 
   std::int64_t began_ns_ = monotonic_ns();
   const Kit& kit_;
   const RunOptions& options_;
   Terms terms_;
-  Record record_;
+  RunFolder folder_;
+  WorkFolder traces_{options_.output};
   std::vector<RunningEntry> entries_;
   std::deque<std::pair<Id, std::uint64_t>> queue_;  ///< an entry, and the number of its launch
   std::map<Rank, std::vector<Rank>> layouts_;       ///< per rank count, the ranks of each host

@@ -16,6 +16,8 @@ struct RunOptions {
 };
 
 struct RunOutcome {
+  std::string
+      folder{};  ///< of the launches: the output, or one inside it while earlier results wait to be replaced
   std::vector<std::string> failures{};  ///< of each entry or rank count that was given up
   std::size_t launches_left = 0;        ///< that there was no time for
 };

@@ -13,8 +13,6 @@ namespace {
 
 using Causes = std::vector<std::string>;
 
-Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
-
 Speed speed_of(std::span<const Estimate> baseline, std::span<const Estimate> other, double threshold) {
   const Estimate ratio = estimate_ratio(baseline, other);
   return {inverse(ratio), verdict_of(ratio, threshold)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/outputs.hpp"
 #include "base/units.hpp"
 #include "result/result_folder.hpp"
 
@@ -48,15 +49,24 @@ const Result* SuiteResults::any_launch() const {
 }
 
 bool is_suite_results(const std::string& path) {
+  finish_replacing(path);
   return is_regular_file(fmt::format("{}/{}", path, record_file));
 }
 
-SuiteResults read_suite_results(const std::string& path) {
+Record read_record(const std::string& path) {
   if (!is_suite_results(path))
     fail("{} is not from `a2av suite run`: it has no {}. `a2av compare` takes plain results", path,
          record_file);
   const std::string file = fmt::format("{}/{}", path, record_file);
-  SuiteResults results{path, decode_record(read_text(file), file)};
+  return decode_record(read_text(file), file);
+}
+
+SuiteResults read_suite_results(const std::string& path) {
+  return read_suite_results(path, read_record(path));
+}
+
+SuiteResults read_suite_results(const std::string& path, Record record) {
+  SuiteResults results{path, std::move(record)};
   const Manifest& manifest = results.record.manifest;
   for (const Member& member : manifest.members) {
     for (const Rank ranks : manifest.terms.ranks)

@@ -36,7 +36,10 @@ struct SuiteResults {
 };
 
 bool is_suite_results(const std::string& path);
+Record read_record(const std::string& path);
 SuiteResults read_suite_results(const std::string& path);
+/// The launches in the folder that `record` asks for.
+SuiteResults read_suite_results(const std::string& path, Record record);
 
 /// "4 hosts of 40 ranks"
 std::string layout_text(const Result& result);

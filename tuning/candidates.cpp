@@ -202,15 +202,18 @@ Candidate exchange_candidate(const exchange::Entry& entry, const std::string& li
       "algorithm",
       {{"A2AV_EXCHANGE", std::string(entry.name)}},
       fmt::format("a2av's library carries out each blocking MPI_Alltoallv: {}.", entry.description)};
-  // The loader splits LD_PRELOAD at spaces.
-  const bool by_name = library_folder.find(' ') != std::string::npos;
-  candidate.assignments.push_back(
-      {"LD_PRELOAD", (by_name ? "" : library_folder + "/") + "liba2av_exchange.so", ':'});
-  if (by_name) candidate.assignments.push_back({"LD_LIBRARY_PATH", library_folder + "/a2av", ':'});
+  std::ranges::copy(exchange_preload(library_folder), std::back_inserter(candidate.assignments));
   return candidate;
 }
 
 }  // namespace
+
+std::vector<Assignment> exchange_preload(const std::string& library_folder) {
+  // The loader splits LD_PRELOAD at spaces.
+  if (library_folder.find(' ') == std::string::npos)
+    return {{"LD_PRELOAD", library_folder + "/liba2av_exchange.so", ':'}};
+  return {{"LD_PRELOAD", "liba2av_exchange.so", ':'}, {"LD_LIBRARY_PATH", library_folder + "/a2av", ':'}};
+}
 
 std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
                                       const std::string& library_folder) {

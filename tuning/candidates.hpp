@@ -40,4 +40,7 @@ std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
 std::optional<Candidate> placement_candidate(const Trace& trace, const Result& launched,
                                              const std::vector<std::string>& launcher, Rank cpus_per_rank);
 
+/// What preloads liba2av_exchange.so.
+std::vector<Assignment> exchange_preload(const std::string& library_folder);
+
 }  // namespace a2av::tuning

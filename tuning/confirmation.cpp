@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/statistics/cases.hpp"
+#include "analysis/profile/application.hpp"
 #include "base/files.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/forwarding.hpp"
-#include "capture/launcher/installation.hpp"
-#include "capture/launcher/linked_mpi.hpp"
+#include "base/work_folder.hpp"
+#include "launch/forwarding.hpp"
+#include "launch/installation.hpp"
+#include "launch/linked_mpi.hpp"
 #include "trace/join/join.hpp"
 #include "tuning/search.hpp"
 
@@ -30,7 +31,7 @@ RunTimes times_in(const std::string& logs, const Settings& settings, std::set<st
     if (settings.ranks && settings.ranks != trace.ranks)
       warnings.insert(fmt::format("the settings were tuned for {}, and this launch has {}",
                                   count_of(*settings.ranks, "rank"), trace.ranks));
-    if (const std::string mpi = capture::short_version(result.mpi);
+    if (const std::string mpi = launch::short_version(result.mpi);
         !settings.mpi.empty() && mpi != settings.mpi)
       warnings.insert(fmt::format("the settings were tuned for {}, and the application uses {}",
                                   printable(settings.mpi), printable(mpi)));
@@ -62,11 +63,11 @@ void judge(Confirmation& confirmation) {
   confirmation.transfer = paired_ratio(confirmation, &RunTimes::transfer);
 }
 
-Confirmation confirm(const capture::Launch& launch, const Settings& settings, std::uint64_t pairs,
+Confirmation confirm(const launch::Launch& launch, const Settings& settings, std::uint64_t pairs,
                      const std::string& work_folder) {
-  const std::string libraries = capture::library_folder();
+  const std::string libraries = launch::library_folder();
   const std::string logs = work_folder + "/logs";
-  capture::Environment capturing = capture::default_capture_settings(logs);
+  launch::Environment capturing = launch::default_capture_settings(logs);
   if (settings.collectives) capturing["A2AV_COLLECTIVES"] = "1";
   std::set<std::string> warnings;
   for (const auto& [name, value] : settings.variables) {
@@ -82,7 +83,7 @@ Confirmation confirm(const capture::Launch& launch, const Settings& settings, st
     const std::string which =
         fmt::format("run {} of {}, {} the settings", number + 1, 2 * pairs, with ? "with" : "without");
     note(which);
-    const capture::Outcome outcome = capture::run_again(capture::with_capture(
+    const launch::Outcome outcome = launch::run_again(launch::with_capture(
         with ? with_settings(launch, settings, work_folder) : launch, libraries, capturing));
     if (!outcome.succeeded()) fail("{}, {}", which, outcome.ending());
     RunTimes times = times_in(logs, settings, warnings);

@@ -24,7 +24,7 @@ struct Confirmation {
 
 /// Runs the application under capture, `pairs` times with the settings and as often without, in turns. Throws
 /// an Error if a run fails.
-Confirmation confirm(const capture::Launch& launch, const Settings& settings, std::uint64_t pairs,
+Confirmation confirm(const launch::Launch& launch, const Settings& settings, std::uint64_t pairs,
                      const std::string& work_folder);
 
 /// Fills in the ratios, from each run with the settings ÷ the run after it.

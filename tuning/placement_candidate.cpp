@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "capture/launcher/command_line.hpp"
-#include "placement/launchers/launcher_files.hpp"
+#include "launch/command_line.hpp"
+#include "placement/launcher_files.hpp"
 #include "placement/loads.hpp"
 #include "placement/policies/policies.hpp"
 #include "tuning/candidates.hpp"
@@ -12,10 +12,10 @@ namespace {
 /// The file's format, and the variables that give it to the launcher.
 std::pair<Launcher, std::vector<Assignment>> way_to_place(const std::string& mpi,
                                                           const std::vector<std::string>& launcher) {
-  const std::vector<capture::CommandPart> parts = capture::split_command(launcher);
+  const std::vector<launch::CommandPart> parts = launch::split_command(launcher);
   if (mpi.find("CRAY MPICH") != std::string::npos)
     return {Launcher::cray, {{"MPICH_RANK_REORDER_FILE", ""}, {"MPICH_RANK_REORDER_METHOD", "3"}}};
-  if (std::ranges::count(parts, capture::Tool::srun, &capture::CommandPart::tool) > 0)
+  if (std::ranges::count(parts, launch::Tool::srun, &launch::CommandPart::tool) > 0)
     return {Launcher::slurm, {{"SLURM_HOSTFILE", ""}, {"SLURM_DISTRIBUTION", "arbitrary"}}};
   if (mpi.starts_with("Open MPI v4") || mpi.starts_with("Open MPI v3"))
     return {Launcher::openmpi, {{"OMPI_MCA_rmaps_rank_file_path", ""}}};

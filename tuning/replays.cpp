@@ -4,7 +4,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/installation.hpp"
+#include "launch/installation.hpp"
 #include "result/result_folder.hpp"
 #include "tuning/settings.hpp"
 #include "tuning/settings_file.hpp"
@@ -12,8 +12,7 @@
 namespace a2av::tuning {
 namespace {
 
-/// For a launcher to clear its ranks away. It counts toward a launch's limit.
-constexpr double clearing_s = 1.2;
+constexpr double start_up_s = 2;
 
 double typical_total(const Result& result, bool of_transfer) {
   double seconds = 0;
@@ -25,42 +24,39 @@ double typical_total(const Result& result, bool of_transfer) {
 
 Replays::Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay,
                  std::string work_folder)
-    : launch_{launcher, capture::own_environment()},
-      replay_{capture::installed_path("bin/a2av-replay")},
-      work_folder_(std::move(work_folder)) {
-  replay_.insert(replay_.end(), replay.begin(), replay.end());
-  capture::require_launcher_alone(launcher, "tune", "mpirun -np 160");
+    : launch_{launcher, launch::own_environment()}, replay_(replay), work_folder_(std::move(work_folder)) {
+  launch::require_launcher_alone(launcher, "tune", "mpirun -np 160");
 }
 
-capture::Outcome Replays::run(capture::Launch launch, const std::vector<std::string>& flags,
+launch::Replayed Replays::run(const launch::Launch& launcher, std::vector<std::string> flags,
                               double limit_s) const {
-  remove_folder(result_folder());
-  limit_s = std::max(limit_s - clearing_s, limit_s / 2);
-  for (const auto& words :
-       {replay_, flags, {"-o", result_folder(), "--max-time", fmt::format("{}s", std::max(limit_s, 0.01))}})
-    launch.command.insert(launch.command.end(), words.begin(), words.end());
-  return capture::run_for_output(launch, limit_s, clearing_s);
+  limit_s = std::max(limit_s - launch::clearing_s, limit_s / 2);
+  // The launcher needs time too, and a replay cannot stop inside a call.
+  const double replay_s = std::max({0.9 * limit_s - start_up_s, limit_s / 2, 0.01});
+  flags.insert(flags.begin(), replay_.begin(), replay_.end());
+  flags.insert(flags.end(), {"--max-time", fmt::format("{:.3f}s", replay_s)});
+  return launch::run_replay(launcher, flags, work_folder_ + "/result", limit_s);
 }
 
 Survey Replays::survey(double limit_s) {
+  using enum launch::Replayed::Ending;
   const std::string list = work_folder_ + "/variables";
-  const capture::Outcome outcome = run(launch_, {"--variables", list}, limit_s);
-  if (outcome.timed_out)
+  auto [ending, outcome, result] = run(launch_, {"--variables", list}, limit_s);
+  if (ending == stopped)
     fail("a search needs a dozen replays, and the first did not end within {}; raise --max-time",
          format_time(outcome.seconds));
-  if (!outcome.succeeded())
+  if (ending == failed)
     fail("the first replay {}\n`a2av doctor -- LAUNCHER...` tries a launcher", outcome.ending());
-  if (!is_result_folder(result_folder()) || !path_exists(list))
+  if (ending == no_total) fail("the first replay did not get through the trace's patterns; raise --max-time");
+  if (!result || !path_exists(list))
     fail(
         "the first replay left no result in {}. Give the launcher alone, and a --work-dir that all hosts "
         "share. It {}",
         work_folder_, outcome.ending());
-  Survey survey{read_result(result_folder()), {}};
+  Survey survey{std::move(*result), {}};
   const std::string names = read_text(list);
   for (const std::string_view name : words(names)) survey.variables.emplace(name);
   knows_transfer_ = typical_total(survey.result, true) > 0;
-  if (!(typical_total(survey.result, knows_transfer_) > 0))
-    fail("the first replay did not get through the trace's patterns; raise --max-time");
   return survey;
 }
 
@@ -74,13 +70,13 @@ Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, d
     flags.insert(flags.end(), candidate.stand_in.begin(), candidate.stand_in.end());
     if (!candidate.file.empty()) write_file(placement, candidate.file);
   }
-  const capture::Outcome outcome = run(with_settings(launch_, settings, work_folder_), flags, limit_s);
-  if (outcome.timed_out) return {unknown, "too slow, or hangs"};
-  if (!outcome.succeeded() || !is_result_folder(result_folder()))
-    return {unknown, fmt::format("fails with status {}", outcome.status)};
-  if (outcome.output.find("MPI_Alltoallv stays the library's own") != std::string::npos)
+  using enum launch::Replayed::Ending;
+  const auto [ending, outcome, result] = run(with_settings(launch_, settings, work_folder_), flags, limit_s);
+  if (ending == stopped || ending == no_total) return {unknown, "too slow, or hangs"};
+  if (!result) return {unknown, fmt::format("fails with status {}", outcome.status)};
+  if (settings.variables.contains("A2AV_EXCHANGE") && !result->tuning.contains("A2AV_EXCHANGE"))
     return {unknown, "does not reach every rank"};
-  return {typical_total(read_result(result_folder()), knows_transfer_)};
+  return {typical_total(*result, knows_transfer_)};
 }
 
 }  // namespace a2av::tuning

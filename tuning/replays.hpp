@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/launcher/child.hpp"
+#include "launch/replay.hpp"
 #include "tuning/search.hpp"
 
 namespace a2av::tuning {
@@ -14,17 +14,16 @@ class Replays {
 
   /// The first launch. Throws an Error if it fails.
   Survey survey(double limit_s);
-  /// False if the hosts' clocks are too far apart to tell transfer from waiting. Time then stands in.
+  /// False if transfer cannot be told from waiting. Time then stands in.
   [[nodiscard]] bool knows_transfer() const { return knows_transfer_; }
 
   Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) const;
 
  private:
-  [[nodiscard]] capture::Outcome run(capture::Launch launch, const std::vector<std::string>& flags,
+  [[nodiscard]] launch::Replayed run(const launch::Launch& launcher, std::vector<std::string> flags,
                                      double limit_s) const;
-  [[nodiscard]] std::string result_folder() const { return work_folder_ + "/result"; }
 
-  capture::Launch launch_;
+  launch::Launch launch_;
   std::vector<std::string> replay_;
   std::string work_folder_;
   bool knows_transfer_ = true;

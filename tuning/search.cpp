@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "analysis/statistics/estimates.hpp"
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/units.hpp"
+#include "statistics/estimates.hpp"
 
 namespace a2av::tuning {
 namespace {

@@ -7,9 +7,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/command_line.hpp"
-#include "capture/launcher/forwarding.hpp"
-#include "capture/launcher/linked_mpi.hpp"
+#include "launch/command_line.hpp"
+#include "launch/forwarding.hpp"
+#include "launch/installation.hpp"
+#include "launch/linked_mpi.hpp"
+#include "tuning/candidates.hpp"
 
 namespace a2av::tuning {
 namespace {
@@ -21,7 +23,7 @@ constexpr std::size_t max_value_bytes = 128 << 10;
 /// and ${NAME:-text}.
 class AssignmentReader {
  public:
-  AssignmentReader(std::string_view line, capture::Environment& environment)
+  AssignmentReader(std::string_view line, launch::Environment& environment)
       : rest_(line), environment_(environment) {}
 
   /// Carries out the line's assignments in the environment, and returns their names.
@@ -144,13 +146,26 @@ class AssignmentReader {
   }
 
   std::string_view rest_;
-  capture::Environment& environment_;
+  launch::Environment& environment_;
   int depth_ = 0;
 };
 
+/// For settings that name an exchange, and not the library that carries it out.
+void add_exchange_preload(launch::Environment& variables, launch::Environment environment) {
+  for (const auto& [name, value] : variables) environment[name] = value;
+  if (environment["LD_PRELOAD"].find("liba2av_exchange.so") != std::string::npos) {
+    variables["LD_PRELOAD"] = environment["LD_PRELOAD"];
+    return;
+  }
+  for (const Assignment& assignment : exchange_preload(launch::library_folder())) {
+    const std::string& earlier = environment[assignment.name];
+    variables[assignment.name] = (earlier.empty() ? "" : earlier + ':') + assignment.value;
+  }
+}
+
 }  // namespace
 
-Settings parse_settings(std::string_view text, std::string_view name, capture::Environment environment) {
+Settings parse_settings(std::string_view text, std::string_view name, launch::Environment environment) {
   Settings settings;
   bool for_sourcing = false;
   for_each_line(text, name, [&](std::string_view line) {
@@ -163,33 +178,36 @@ Settings parse_settings(std::string_view text, std::string_view name, capture::E
     for_sourcing = for_sourcing || line.starts_with(sourcing_comment);
     for (const std::string& variable : AssignmentReader(line, environment).run()) {
       if (!for_sourcing ||
-          (variable != capture::tune_files_variable && variable != capture::pmix_list_variable))
+          (variable != launch::tune_files_variable && variable != launch::pmix_list_variable))
         settings.variables[variable] = environment[variable];
     }
   });
   return settings;
 }
 
-capture::Launch with_settings(capture::Launch launch, const Settings& settings,
-                              const std::string& work_folder) {
-  capture::Environment variables = settings.variables;
-  if (variables.contains("A2AV_EXCHANGE")) variables.try_emplace("A2AV_EXCHANGE_DIR", work_folder);
-  return capture::with_variables(std::move(launch), variables, work_folder);
+launch::Launch with_settings(launch::Launch launch, const Settings& settings,
+                             const std::string& work_folder) {
+  launch::Environment variables = settings.variables;
+  if (variables.contains("A2AV_EXCHANGE")) {
+    variables.try_emplace("A2AV_EXCHANGE_DIR", work_folder);
+    add_exchange_preload(variables, launch.environment);
+  }
+  return launch::with_variables(std::move(launch), variables, work_folder);
 }
 
-std::vector<std::string> mismatches(const Settings& settings, const capture::Launch& launch) {
-  const std::vector<capture::CommandPart> parts = capture::split_command(launch.command);
+std::vector<std::string> mismatches(const Settings& settings, const launch::Launch& launch) {
+  const std::vector<launch::CommandPart> parts = launch::split_command(launch.command);
   std::vector<std::string> found;
-  std::optional<std::uint64_t> ranks = capture::processes_asked_for(parts);
+  std::optional<std::uint64_t> ranks = launch::processes_asked_for(parts);
   if (!ranks && launch.environment.contains("SLURM_NTASKS") && parts.size() == 2 &&
-      parts[0].options.empty() && parts[0].tool != capture::Tool::wrapper)
+      parts[0].options.empty() && parts[0].tool != launch::Tool::wrapper)
     ranks = std::strtoull(launch.environment.at("SLURM_NTASKS").c_str(), nullptr, 10);
   if (ranks && settings.ranks && ranks != settings.ranks)
     found.push_back(fmt::format("the settings were tuned for {}, and this launch has {}",
                                 count_of(*settings.ranks, "rank"), *ranks));
-  for (const capture::CommandPart& part : parts) {
-    const auto mpi = part.tool == capture::Tool::program && !settings.mpi.empty()
-                         ? capture::linked_mpi(part.words[0])
+  for (const launch::CommandPart& part : parts) {
+    const auto mpi = part.tool == launch::Tool::program && !settings.mpi.empty()
+                         ? launch::linked_mpi(part.words[0])
                          : std::nullopt;
     if (mpi && mpi->found && mpi->version != settings.mpi)
       found.push_back(fmt::format("the settings were tuned for {}, and the application uses {}",

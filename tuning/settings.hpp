@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "capture/launcher/child.hpp"
+#include "launch/child.hpp"
 
 namespace a2av::tuning {
 
@@ -18,7 +18,7 @@ inline constexpr std::string_view sourcing_comment = "# For a shell that sources
 
 /// A settings file, as it applies to one environment.
 struct Settings {
-  capture::Environment variables;
+  launch::Environment variables;
   std::optional<std::uint64_t> ranks{};
   std::string mpi{};
   bool collectives = false;
@@ -26,13 +26,12 @@ struct Settings {
 
 /// Gives each variable the value that a shell would give it in `environment`. Nothing is run: a line that a
 /// shell would run a command for is an Error.
-Settings parse_settings(std::string_view text, std::string_view name, capture::Environment environment);
+Settings parse_settings(std::string_view text, std::string_view name, launch::Environment environment);
 
 /// The launch with the settings, on all its hosts. `work_folder` is shared, and outlasts the launch.
-capture::Launch with_settings(capture::Launch launch, const Settings& settings,
-                              const std::string& work_folder);
+launch::Launch with_settings(launch::Launch launch, const Settings& settings, const std::string& work_folder);
 
 /// How a launch differs from the one that the settings were tuned for, as far as its command tells.
-std::vector<std::string> mismatches(const Settings& settings, const capture::Launch& launch);
+std::vector<std::string> mismatches(const Settings& settings, const launch::Launch& launch);
 
 }  // namespace a2av::tuning

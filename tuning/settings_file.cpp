@@ -2,9 +2,11 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/outputs.hpp"
 #include "base/text.hpp"
-#include "capture/launcher/forwarding.hpp"
-#include "capture/launcher/linked_mpi.hpp"
+#include "base/work_folder.hpp"
+#include "launch/forwarding.hpp"
+#include "launch/linked_mpi.hpp"
 #include "tuning/settings.hpp"
 
 namespace a2av::tuning {
@@ -29,25 +31,34 @@ std::string forwarding_beside(const std::string& settings_path) {
 }
 
 /// Open MPI's launcher passes only its own variables on to other hosts. The others pass on all.
-std::string sourcing_lines(const std::string& path, const Tuning& tuning) {
+std::string sourcing_lines(const std::string& path, const std::string& draft, const Tuning& tuning) {
   std::vector<std::string> names;
   for (const Candidate& candidate : tuning.chosen()) {
     for (const Assignment& assignment : candidate.assignments) {
       if (candidate.file.empty()) names.push_back(assignment.name);
     }
   }
-  const std::string tune_file = capture::tune_file_text(names);
+  const std::string tune_file = launch::tune_file_text(names);
   if (!tuning.launched.mpi.starts_with("Open MPI") || tune_file.empty()) return {};
   if (tuning.launched.hosts.size() == 1)
     return "\n# On several hosts, use `a2av run`: Open MPI does not pass these variables on by itself.\n";
   const std::string heading =
       fmt::format("\n{}: Open MPI is to pass the variables on to other hosts.\n", sourcing_comment);
   if (tuning.launched.mpi >= "Open MPI v5") {
-    return heading + fmt::format("export {0}=\"${{{0}:-OMPI_*}},{1}\"\n", capture::pmix_list_variable,
-                                 join(names, ","));
+    return heading +
+           fmt::format("export {0}=\"${{{0}:-OMPI_*}},{1}\"\n", launch::pmix_list_variable, join(names, ","));
   }
-  write_file(forwarding_beside(path), tune_file);
-  return heading + export_line({capture::tune_files_variable, forwarding_beside(path), ','});
+  write_file(forwarding_beside(draft), tune_file);
+  return heading + export_line({launch::tune_files_variable, forwarding_beside(path), ','});
+}
+
+/// The names of a settings file, and of those beside it that it names.
+std::vector<std::string> files_of_settings(const std::string& path) {
+  std::vector<std::string> names{file_name(absolute_path(path))};
+  for (const char* ending : {".placement", ".forward"}) {
+    if (has_mark(path, tuned_comment) && has_mark(path, ending)) names.push_back(names[0] + ending);
+  }
+  return names;
 }
 
 }  // namespace
@@ -73,23 +84,30 @@ std::string placement_beside(const std::string& settings_path) {
 }
 
 void check_settings_output(const std::string& path, bool force) {
-  if (path == "-") fail_usage("the settings need a file, since others may go beside it");
-  for (const std::string& each : {path, placement_beside(path), forwarding_beside(path)})
-    check_output(each, force);
+  if (path == "-" || is_stream(path)) fail_usage("the settings need a file, since others may go beside it");
+  finish_replacing(parent_folder(absolute_path(path)));
+  check_output(path, force);
+  check_replacement(parent_folder(absolute_path(path)),
+                    std::array{file_name(placement_beside(path)), file_name(forwarding_beside(path))},
+                    files_of_settings(path));
 }
 
 void write_settings(const std::string& path, const Tuning& tuning, const std::string& summary) {
+  const std::string folder = parent_folder(absolute_path(path));
+  const WorkFolder work(folder);
+  const std::string draft = work.path() + "/" + file_name(absolute_path(path));
   const std::vector<Candidate> chosen = tuning.chosen();
   for (const Candidate& candidate : chosen) {
-    if (!candidate.file.empty()) write_file(placement_beside(path), candidate.file);
+    if (!candidate.file.empty()) write_file(placement_beside(draft), candidate.file);
   }
   const std::string heading = fmt::format("{}{}.\nApply them with `a2av run`, or source this file.\n\n{}\n",
                                           tuned_comment, printable(file_name(tuning.options.trace)), summary);
-  write_file(path,
+  write_file(draft,
              fmt::format("{}{}{}\n{}{}\n{}{}{}", as_comment(heading), ranks_comment, tuning.launched.ranks,
-                         mpi_comment, printable(capture::short_version(tuning.launched.mpi)),
+                         mpi_comment, printable(launch::short_version(tuning.launched.mpi)),
                          tuning.collectives ? std::string(collectives_comment) + "\n" : "",
-                         export_lines(chosen, placement_beside(path)), sourcing_lines(path, tuning)));
+                         export_lines(chosen, placement_beside(path)), sourcing_lines(path, draft, tuning)));
+  replace_files(folder, work.path(), files_of_settings(path));
 }
 
 }  // namespace a2av::tuning

@@ -7,7 +7,7 @@
 #include "base/files.hpp"
 #include "base/progress.hpp"
 #include "base/text.hpp"
-#include "capture/launcher/installation.hpp"
+#include "launch/installation.hpp"
 #include "trace/file/trace_file.hpp"
 #include "tuning/replays.hpp"
 
@@ -30,7 +30,7 @@ Tuning tune(const TuneOptions& options) {
   const auto time_left = [&] {
     return options.max_time_s - static_cast<double>(monotonic_ns() - began_ns) / 1e9;
   };
-  const std::string libraries = capture::library_folder();
+  const std::string libraries = launch::library_folder();
   const Trace trace = read_trace(options.trace);
   // Launches differ from each other more than a launch's calls do, so many short ones tell most.
   std::vector<std::string> replay{absolute_path(options.trace), "--mode", "trace", "--draw",
@@ -46,6 +46,8 @@ Tuning tune(const TuneOptions& options) {
 
   Tuning tuning{options};
   tuning.of_transfer = replays.knows_transfer();
+  tuning.all_blocking =
+      std::ranges::all_of(trace.calls, [](const Call& call) { return call.form.mode == Mode::blocking; });
   tuning.collectives = std::ranges::any_of(trace.calls, [](const Call& call) {
     return call.form.collective != Collective::alltoallv || call.form.neighbor;
   });

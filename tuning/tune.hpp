@@ -19,6 +19,7 @@ struct Tuning {
   TuneOptions options;
   Result launched{};  ///< the first replay
   bool of_transfer = true;
+  bool all_blocking = true;  ///< other calls have no transfer apart from their waiting
   bool collectives = false;  ///< the trace has calls that only `a2av capture --collectives` records
   Cost cost{};               ///< in the application
   std::vector<Candidate> candidates{};

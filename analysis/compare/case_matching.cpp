@@ -19,13 +19,30 @@ Key key_of(const Result& result, const Case& entry, Match match) {
 
 std::vector<ConditionPair> pair_conditions(const Result& baseline, const Result& other) {
   std::vector<ConditionPair> pairs;
-  for (Id id = 0; id < baseline.conditions.size(); ++id) {
+  for (Id id = 0; id < baseline.conditions.size() && baseline.application == other.application; ++id) {
     const auto found = std::ranges::find(other.conditions, baseline.conditions[id]);
     if (found != other.conditions.end())
       pairs.push_back({id, static_cast<Id>(found - other.conditions.begin())});
   }
-  if (pairs.empty()) pairs.push_back({0, 0});
-  return pairs;
+  if (!pairs.empty()) return pairs;
+  const auto most_like = [](const Result& result, const Result& model) {
+    ConditionNames wanted = model.conditions[0];
+    // Where an application was launched is, in a replay, the placement `recorded`.
+    if (model.application &&
+        std::ranges::count(result.conditions, "recorded", &ConditionNames::placement) > 0)
+      wanted.placement = "recorded";
+    return static_cast<Id>(std::ranges::max_element(result.conditions, {},
+                                                    [&](const ConditionNames& own) {
+                                                      return std::array{own.traffic == wanted.traffic,
+                                                                        own.exchange == wanted.exchange,
+                                                                        own.placement == wanted.placement,
+                                                                        own.arrival == wanted.arrival,
+                                                                        own.buffers == wanted.buffers};
+                                                    }) -
+                           result.conditions.begin());
+  };
+  return {other.conditions.size() == 1 ? ConditionPair{most_like(baseline, other), 0}
+                                       : ConditionPair{0, most_like(other, baseline)}};
 }
 
 std::vector<CasePair> pair_cases(const Result& baseline, const Result& other, ConditionPair conditions,

@@ -18,7 +18,8 @@ struct ConditionPair {
   Id other = 0;
 };
 
-/// The conditions that both results have, in the baseline's order. If they share none, the first of each.
+/// The conditions that both results have, in the baseline's order. If they share none, or one is an
+/// application, the two that are most alike.
 std::vector<ConditionPair> pair_conditions(const Result& baseline, const Result& other);
 
 struct CasePair {

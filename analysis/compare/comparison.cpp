@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/series/standing.hpp"
 #include "base/units.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av {
 namespace {
@@ -41,6 +41,11 @@ std::set<std::uint64_t> identities_in(const Result& result) {
   return identities;
 }
 
+bool on_one_platform(const Result& a, const Result& b) {
+  return a.simulation == b.simulation && a.library() == b.library() && !a.hosts.empty() &&
+         std::ranges::is_permutation(a.hosts, b.hosts);
+}
+
 class Comparer {
  public:
   Comparer(const Platform& baseline, const Platform& other, double threshold)
@@ -70,7 +75,8 @@ class Comparer {
     result_.total = total_ratio(pairs, figure_);
     if (a_.application != b_.application && a_.trace_identity == b_.trace_identity) {
       const Estimate& ratio = result_.total.ratio;
-      result_.agreement = a_.application ? ratio : Estimate{1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
+      const Estimate replayed = a_.application ? ratio : inverse(ratio);
+      result_.agreement = {replayed, on_one_platform(a_, b_), verdict_of(replayed, agreement_threshold)};
     }
     result_.wait = total_ratio(pairs, wait_of);
     if (a_.trace_identity == b_.trace_identity) {
@@ -103,7 +109,16 @@ class Comparer {
     std::vector<Estimate> theirs;
     for (const Result& launch : baseline_.launches) ours.push_back(of_launch(launch, &CasePair::baseline));
     for (const Result& launch : other_.launches) theirs.push_back(of_launch(launch, &CasePair::other));
-    const Estimate ratio = estimate_ratio(ours, theirs);
+    // A prediction has its range, and no launches to differ.
+    const auto side = [&](const Result& result, std::span<const Estimate> figures) {
+      // On one and the same platform, what is uncertain in it is so for both.
+      if (a_.simulation == b_.simulation)
+        return Estimate{figures[0].value, figures[0].value, figures[0].value};
+      return result.simulation.empty() ? across_launches(figures) : figures[0];
+    };
+    const Estimate ratio = (a_.simulation + b_.simulation).empty()
+                               ? estimate_ratio(ours, theirs)
+                               : ratio_of_estimates(side(a_, ours), side(b_, theirs));
     return {geometric_mean(ours), geometric_mean(theirs), ratio, verdict_of(ratio, threshold_)};
   }
 
@@ -126,8 +141,12 @@ class Comparer {
       by_point[a_.patterns[a_.cases[pair.baseline].pattern].point].push_back(pair);
       // A cohort's figure counts in the totals, but is no measurement of this case.
       if (a_.cases[pair.baseline].samples == 0 || b_.cases[pair.other].samples == 0) continue;
-      const Ratio ratio = ratio_of(
-          [&](const Result& launch, Id CasePair::*side) { return figure_(launch.cases[pair.*side]); });
+      const Ratio ratio = ratio_of([&](const Result& launch, Id CasePair::*side) {
+        const Case& entry = launch.cases[pair.*side];
+        const bool has_interval =
+            entry.has_own_interval() && (entry.samples > 1 || !launch.simulation.empty());
+        return has_interval ? figure_(entry) : Estimate{figure_(entry).value};
+      });
       result_.cases.push_back({pair.baseline, pair.other, ratio});
     }
     for (const auto& [point, pairs] : by_point) {
@@ -164,6 +183,12 @@ class Comparer {
   void note_options() {
     const ConditionNames& ours = a_.conditions[conditions_[0].baseline];
     const ConditionNames& theirs = b_.conditions[conditions_[0].other];
+    for (const auto& [platform, id] :
+         {std::pair(&baseline_, conditions_[0].baseline), std::pair(&other_, conditions_[0].other)}) {
+      const Result& result = platform->first();
+      if (conditions_.size() == 1 && result.conditions.size() > 1)
+        result_.chosen.push_back({platform->name, condition_name(result, id)});
+    }
     using Option = std::pair<const char*, std::string ConditionNames::*>;
     for (const auto& [flag, field] :
          {Option{"--exchange", &ConditionNames::exchange}, Option{"--placement", &ConditionNames::placement},
@@ -204,13 +229,13 @@ class Comparer {
       if (platform->launches.size() == 1 && platform->first().simulation.empty())
         single.push_back(platform->name);
     }
-    if (single.size() == 2) {
+    result_.of_single_launches =
+        single.size() == 2 || (single.size() == 1 && !(a_.simulation + b_.simulation).empty());
+    if (result_.of_single_launches) {
       warn(
-          "each side is one launch, so the interval leaves out the spread between launches, which is usually "
-          "larger; "
-          "compare folders of several");
-    } else if (single.size() == 1 && !(a_.simulation + b_.simulation).empty()) {
-      warn("{} is one launch, so the interval leaves out the spread between launches", single[0]);
+          "{} one launch, and launches are known to differ by a factor of {}, so the interval reaches that "
+          "far",
+          single.size() == 2 ? "each side is" : single[0] + " is", launch_spread);
     } else if (single.size() == 1) {
       warn("{} is one launch, and is taken to vary between launches as the other side does", single[0]);
     }
@@ -218,8 +243,7 @@ class Comparer {
 
   void note_launches(const Platform& platform) {
     if (!platform.first().simulation.empty()) {
-      warn("{} is simulated, not measured ({}); the interval leaves out the model's error", platform.name,
-           platform.first().simulation);
+      warn("{} is simulated, not measured ({})", platform.name, platform.first().simulation);
     }
     if (const auto& drawn = platform.first().drawn; drawn && drawn->share_of_calls < 1)
       warn("{} is estimated from {} of the calls", platform.name, format_percent(drawn->share_of_calls));
@@ -261,19 +285,9 @@ class Comparer {
 
 }  // namespace
 
-Verdict verdict_of(const Estimate& ratio, double threshold) {
-  if (ratio.low > 1 + threshold) return Verdict::slower;
-  if (ratio.high < 1 - threshold) return Verdict::faster;
-  return ratio.low >= 1 - threshold && ratio.high <= 1 + threshold ? Verdict::same : Verdict::inconclusive;
-}
-
 Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
                    double threshold) {
   return Comparer(baseline, other, threshold).run(match);
-}
-
-int gate_status(const Estimate& ratio, double limit) {
-  return ratio.low > 1 + limit ? 3 : ratio.high <= 1 + limit ? 0 : 4;
 }
 
 int gate_status(std::span<const Comparison> comparisons, double limit) {

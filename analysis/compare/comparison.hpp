@@ -6,30 +6,10 @@
 
 #include "analysis/compare/case_matching.hpp"
 #include "analysis/compare/differences.hpp"
-#include "analysis/statistics/estimates.hpp"
+#include "statistics/estimates.hpp"
+#include "statistics/verdict.hpp"
 
 namespace a2av {
-
-enum class Verdict { faster, slower, same, inconclusive };
-
-inline constexpr auto verdict_names =
-    std::to_array<Named<Verdict>>({{"faster", Verdict::faster},
-                                   {"slower", Verdict::slower},
-                                   {"same", Verdict::same},
-                                   {"inconclusive", Verdict::inconclusive}});
-
-/// The least difference that matters, unless the user says otherwise.
-inline constexpr double usual_threshold = 0.05;
-
-/// `slower` and `faster` lie wholly beyond 1 ± `threshold`, and `same` wholly inside.
-Verdict verdict_of(const Estimate& ratio, double threshold);
-
-struct Ratio {
-  double baseline = unknown;  ///< seconds
-  double other = unknown;
-  Estimate ratio;
-  Verdict verdict = Verdict::inconclusive;
-};
 
 struct CaseRatio {
   Id baseline_case = 0;
@@ -42,12 +22,25 @@ struct TotalRatio {
   Ratio ratio;
 };
 
+/// A replay that is clearly within this of its application agrees with it.
+inline constexpr double agreement_threshold = 0.25;
+
+/// An application beside a replay of its calls.
+struct Agreement {
+  Estimate ratio;  ///< replay ÷ application
+  bool on_platform_of_capture =
+      false;  ///< elsewhere the ratio is of the platforms, and nothing is meant to agree
+  Verdict verdict = Verdict::inconclusive;
+};
+
 struct Comparison {
   Match match = Match::content;
   /// Against an application, transfer is compared. Between replays, time is.
   bool of_transfer = false;
-  /// Replay ÷ application, if one side is an application and the other a replay of its calls.
-  std::optional<Estimate> agreement;
+  std::optional<Agreement> agreement;
+  bool of_single_launches = false;
+  /// For a side with several conditions, of which one is compared: the side's name, and the condition's.
+  std::vector<std::pair<std::string, std::string>> chosen;
   Ratio total;                     ///< of the first condition, over all its sweep points
   Ratio wait;                      ///< likewise; it has no interval within one launch
   Ratio spent;                     ///< likewise; only where both sides made the same calls
@@ -66,12 +59,7 @@ struct Comparison {
 Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
                    double threshold);
 
-/// The exit status of `--fail-if-slower` for a ratio of times: 3 if it is clearly past `limit`, 0 if clearly
-/// within it, otherwise 4.
-int gate_status(const Estimate& ratio, double limit);
-/// The same for all that are like for like. Any other, or one that is incomplete, cannot pass.
+/// The status of a gate over all that are like for like. Any other, or one that is incomplete, cannot pass.
 int gate_status(std::span<const Comparison> comparisons, double limit);
-/// What two of those statuses come to together.
-inline int worse_status(int a, int b) { return a == 3 || b == 3 ? 3 : std::max(a, b); }
 
 }  // namespace a2av

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "analysis/compare/comparison.hpp"
+#include "statistics/estimates.hpp"
+#include "statistics/verdict.hpp"
 
 namespace a2av {
 namespace {
 
 Estimate ratio_of(const Experiment& experiment, std::span<const Estimate> totals) {
   return experiment.ratio.value_or(
-      estimate_ratio(totals.subspan(experiment.against, 1), totals.subspan(experiment.condition, 1)));
+      ratio_of_estimates(totals[experiment.against], totals[experiment.condition]));
 }
 
 /// `scale` is what the condition that it is set beside spent, as a share of the first.

@@ -21,6 +21,10 @@ struct Cost {
 
 Cost cost_of(const Trace& trace);
 
+/// Calls that take less of a run are not worth a reader's time.
+inline constexpr double least_share_of_run = 0.02;
+inline bool is_sliver(const Cost& cost) { return cost.share_of_run() < least_share_of_run; }
+
 /// Inside all calls, on all ranks. A call whose faults were not counted has those of the next like it that
 /// were. `cohort_of_call` says which are alike. None if the trace has no counts.
 std::optional<std::uint64_t> page_faults_of(const Trace& trace, std::span<const Id> cohort_of_call);

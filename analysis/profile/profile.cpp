@@ -17,11 +17,14 @@ void add_pattern_times(const Trace& trace, const TraceTimes& times, Profile& pro
     const std::vector<CallTimes> samples = times.samples(calls[pattern.id]);
     pattern.median = median_times(samples);
     pattern.timed_calls = samples.size();
-    if (!std::isnan(pattern.median.time)) all += pattern.total_time();
+    for (const CallTimes& sample : samples) {
+      if (!std::isnan(sample.time)) pattern.time_share = std::fmax(pattern.time_share, 0) + sample.time;
+    }
+    all += std::fmax(pattern.time_share, 0);
     profile.clock_error =
         std::max(profile.clock_error, times.clock_error_of(trace.patterns[pattern.id].group));
   }
-  for (PatternProfile& pattern : profile.patterns) pattern.time_share = pattern.total_time() / all;
+  for (PatternProfile& pattern : profile.patterns) pattern.time_share /= all;
   for (const auto field : {&CallTimes::time, &CallTimes::wait, &CallTimes::transfer}) {
     std::vector<double> seconds(trace.groups.size());
     for (const PatternProfile& pattern : profile.patterns) {
@@ -63,11 +66,16 @@ void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile)
     }
   }
   const bool durations = std::ranges::any_of(trace.timings.calls, &CallTiming::durations);
-  for (Rank rank = 0; rank < trace.ranks; ++rank) {
-    Lateness& own = profile.ranks[rank];
+  double wait = unknown;
+  double time = 0;
+  for (Lateness& own : profile.ranks) {
+    if (own.ordered_calls > 0) wait = std::fmax(wait, 0) + own.wait;
+    time += own.time;
     if (own.ordered_calls == 0) own.wait = unknown;
     if (!durations) own.time = unknown;
   }
+  // Arrivals may be from another run than durations, and so be further apart than those are long.
+  if (durations && time > 0) profile.waiting_share = std::min(wait / time, 1.0);
   if (profile.hosts.empty()) return;
   const std::vector<Portion> nodes = node_portions(rank_portions(trace, profile), trace.hosts);
   for (std::size_t host = 0; host < nodes.size(); ++host) {

@@ -20,10 +20,9 @@ struct PatternProfile {
   CallTimes median{};
   std::uint64_t timed_calls = 0;
   double byte_share = 0;
-  double time_share = unknown;  ///< of the sum of weight × median time
+  double time_share = unknown;  ///< of the sum of all calls' times
 
   [[nodiscard]] Bytes total_bytes() const { return weight * metrics.bytes; }
-  [[nodiscard]] double total_time() const { return static_cast<double>(weight) * median.time; }
 };
 
 /// The times of a rank, or of a host's ranks together.
@@ -68,6 +67,7 @@ struct Profile {
   bool varied = false;                 ///< its cohorts say more than its patterns
 
   Cost cost;
+  double waiting_share = unknown;  ///< of all ranks' time in the calls
   std::optional<std::uint64_t> page_faults;
   CallTimes total;  ///< per rank the sum of weight × median, then the largest rank
   double clock_error = 0;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/statistics/estimates.hpp"
+#include "statistics/estimates.hpp"
 
 namespace a2av {
 namespace {
@@ -38,7 +38,9 @@ ScalingCurve scaling_curve(std::vector<const Platform*> platforms) {
   for (const Platform* platform : platforms) {
     const Result& first = platform->first();
     const std::vector<Estimate> totals = platform->totals();
-    const Estimate speed = platform == &least ? Estimate{1} : estimate_ratio(totals, least.totals());
+    const Estimate speed = platform == &least || curve.simulated
+                               ? Estimate{geometric_mean(least.totals()) / geometric_mean(totals)}
+                               : estimate_ratio(totals, least.totals());
     const double load = per_rank(first) / per_rank(least.first());
     curve.points.push_back({platform->name,
                             first.ranks,

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "analysis/hosts/rates.hpp"
-#include "analysis/series/standing.hpp"
 #include "base/files.hpp"
 #include "result/result_folder.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av {
 namespace {
@@ -30,11 +30,16 @@ std::map<std::string, double> host_figures(const Platform& platform) {
   return figures;
 }
 
-void judge_points(std::vector<TrendPoint>& points, bool rates, double threshold) {
-  std::vector<Estimate> times;
-  for (const TrendPoint& point : points)
-    times.push_back(rates ? Estimate{1 / point.figure.value} : point.figure);
-  for (std::size_t i = 0; const Ratio& standing : against_the_rest(times, threshold)) {
+void judge_points(std::vector<TrendPoint>& points, std::span<const TrendPoint> baseline, bool rates,
+                  double threshold) {
+  const auto times_of = [&](std::span<const TrendPoint> those) {
+    std::vector<Estimate> times;
+    for (const TrendPoint& point : those)
+      times.push_back(rates ? Estimate{1 / point.figure.value} : point.figure);
+    return times;
+  };
+  for (std::size_t i = 0;
+       const Ratio& standing : against_the_past(times_of(points), times_of(baseline), threshold)) {
     TrendPoint& point = points[i++];
     point.usual = rates ? 1 / standing.baseline : standing.baseline;
     point.ratio = standing.ratio;
@@ -42,7 +47,9 @@ void judge_points(std::vector<TrendPoint>& points, bool rates, double threshold)
   }
 }
 
-Trend trend_of(std::span<const Platform* const> platforms, double threshold) {
+/// Not judged yet.
+Trend points_of(std::span<const Platform* const> platforms) {
+  if (platforms.empty()) return {};
   const Result& newest = platforms.back()->first();
   Trend trend{newest.trace_name, newest.ranks, newest.of_links()};
   std::map<std::string, std::vector<TrendPoint>> hosts;
@@ -54,10 +61,17 @@ Trend trend_of(std::span<const Platform* const> platforms, double threshold) {
     for (const auto& [host, figure] : host_figures(*platform))
       hosts[host].push_back({platform->name, first.date, first.job, {figure}});
   }
-  judge_points(trend.points, trend.of_links, threshold);
-  for (auto& [host, points] : hosts) {
-    judge_points(points, trend.of_links, std::max(threshold, host_threshold));
-    trend.hosts.push_back({host, std::move(points)});
+  for (auto& [host, points] : hosts) trend.hosts.push_back({host, std::move(points)});
+  return trend;
+}
+
+Trend judged(Trend trend, const Trend& baseline, double threshold) {
+  trend.has_baseline = !baseline.points.empty();
+  judge_points(trend.points, baseline.points, trend.of_links, threshold);
+  for (auto& [host, points] : trend.hosts) {
+    const auto own = std::ranges::find(baseline.hosts, host, &HostTrend::host);
+    judge_points(points, own == baseline.hosts.end() ? std::span<const TrendPoint>() : own->points,
+                 trend.of_links, std::max(threshold, host_threshold));
   }
   return trend;
 }
@@ -81,7 +95,8 @@ bool Trend::newest_is_slower() const {
                                       }));
 }
 
-std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold) {
+std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold,
+                             std::span<const Platform> baseline) {
   std::ranges::stable_sort(platforms, {}, [](const Platform& platform) { return platform.first().date; });
   std::vector<std::vector<const Platform*>> groups;
   for (const Platform& platform : platforms) {
@@ -91,7 +106,13 @@ std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold) 
     (group == groups.end() ? groups.emplace_back() : *group).push_back(&platform);
   }
   std::vector<Trend> trends;
-  for (const auto& group : groups) trends.push_back(trend_of(group, threshold));
+  for (const auto& group : groups) {
+    std::vector<const Platform*> alike;
+    for (const Platform& platform : baseline) {
+      if (measure_the_same(platform.first(), group[0]->first())) alike.push_back(&platform);
+    }
+    trends.push_back(judged(points_of(group), points_of(alike), threshold));
+  }
   return trends;
 }
 

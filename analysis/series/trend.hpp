@@ -14,7 +14,7 @@ struct TrendPoint {
   std::string date;
   std::string job;
   Estimate figure;
-  double usual = unknown;  ///< of the other points
+  double usual = unknown;  ///< of the baseline, or of the early points
   /// Its time over the usual time. So above 1 is slower for a rate too.
   Estimate ratio{};
   Verdict verdict = Verdict::inconclusive;
@@ -35,12 +35,15 @@ struct Trend {
   std::vector<TrendPoint> points{};  ///< for links, of the median host
   /// In a replay, the time of a host's slowest rank. In a check of links, its rate in the worse direction.
   std::vector<HostTrend> hosts{};
+  bool has_baseline = false;
 
   /// As a whole, or for links on one of its hosts.
   [[nodiscard]] bool newest_is_slower() const;
 };
 
-/// Each platform is one point. It reads the hosts' times from their folders.
-std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold);
+/// Each platform is one point. It reads the hosts' times from their folders. A trend is judged
+/// against those of the `baseline` that measured the same, if any did.
+std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold,
+                             std::span<const Platform> baseline = {});
 
 }  // namespace a2av

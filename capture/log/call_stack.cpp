@@ -93,7 +93,7 @@ std::uint32_t StackCache::find(const void* frame) {
   if (frame == last_frame_ && last_->stack.is_current()) return last_->site;
   const auto known = by_frame_.find(frame);
   if (known == by_frame_.end()) return 0;
-  for (const Entry& entry : known->second) {
+  for (const KnownStack& entry : known->second) {
     if (!entry.stack.is_current()) continue;
     last_frame_ = frame;
     last_ = &entry;
@@ -105,7 +105,7 @@ std::uint32_t StackCache::find(const void* frame) {
 void StackCache::store(const void* frame, const CallStack& stack, std::uint32_t site) {
   last_frame_ = nullptr;
   if (++stored_ % max_stacks == 0) by_frame_.clear();
-  std::vector<Entry>& entries = by_frame_[frame];
+  std::vector<KnownStack>& entries = by_frame_[frame];
   if (entries.size() == max_stacks_per_frame) entries.erase(entries.begin());
   entries.push_back({stack, site});
 }

@@ -43,14 +43,14 @@ class StackCache {
   void store(const void* frame, const CallStack& stack, std::uint32_t site);
 
  private:
-  struct Entry {
+  struct KnownStack {
     CallStack stack;
     std::uint32_t site = 0;
   };
-  std::unordered_map<const void*, std::vector<Entry>> by_frame_;
+  std::unordered_map<const void*, std::vector<KnownStack>> by_frame_;
   std::size_t stored_ = 0;
   const void* last_frame_ = nullptr;
-  const Entry* last_ = nullptr;
+  const KnownStack* last_ = nullptr;
 };
 
 }  // namespace a2av::capture

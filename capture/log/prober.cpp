@@ -1,6 +1,10 @@
 #include "capture/log/prober.hpp"
 
+#include <sys/prctl.h>
+
 #include <cerrno>
+
+#include "preload/process.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -19,21 +23,36 @@ class KeptErrno {
   int value_ = errno;
 };
 
+/// The buffer probe makes unusual system calls, on which a seccomp filter may kill. That goes for `prctl`
+/// too.
+bool may_have_filter() {
+  return preload::contents_of("/proc/thread-self/status").find("\nSeccomp:\t0\n") == std::string::npos;
+}
+
+/// Quicker, for a filter that the application installs later.
+bool has_new_filter() { return prctl(PR_GET_SECCOMP) != 0; }
+
 }  // namespace
 
 State Probed::finish() {
   const KeptErrno kept;
+  if (send.found.parts + receive.found.parts > 0 && has_new_filter()) return {{}, {}, coldness};
   send.finish();
   receive.finish();
   return {send.found, receive.found, coldness};
 }
 
-Prober::Prober() : budget_(monotonic_ns(), budget_parts) {
+Prober::Prober(bool wanted) : budget_(monotonic_ns(), budget_parts) {
+  if (!wanted) return;
   const KeptErrno kept;
-  probes::CacheSweeper sweeper(0);
-  sweeper.allocate();
-  canary_.emplace(sweeper);
-  buffers_.emplace(sweeper);
+  try {
+    probes::CacheSweeper sweeper(0);
+    sweeper.allocate();
+    canary_.emplace(sweeper);
+    if (!may_have_filter()) buffers_.emplace(sweeper);
+  } catch (const std::bad_alloc&) {
+    canary_.reset();
+  }
 }
 
 void Prober::arm() {
@@ -77,6 +96,8 @@ std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void
   Coldness coldness = canary_->coldness();
   coldness.own_paths = canary_->own_paths();
   const KeptErrno kept;
+  if (buffers_ && has_new_filter()) buffers_.reset();
+  if (!buffers_) return Probed{{}, {}, coldness};
   footprints_.send.clear();
   footprints_.receive.clear();
   describe(footprints_);

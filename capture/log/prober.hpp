@@ -13,8 +13,8 @@ namespace a2av::capture {
 
 /// What the probes saw before a call. It has no destructor, so that it may live across the call.
 struct Probed {
-  probes::Sighting send;
-  probes::Sighting receive;
+  probes::ProbedBuffer send;
+  probes::ProbedBuffer receive;
   Coldness coldness;
 
   /// Call it once the call is over.
@@ -32,12 +32,13 @@ struct Footprints {
 /// A call can be probed only if the one before it *armed* the prober, which then keeps the canary warm.
 class Prober {
  public:
-  /// Calibrates, in a few milliseconds.
-  Prober();
+  /// Calibrates, in a few milliseconds. Unless it is `wanted`, and there is memory for it, it is never armed.
+  explicit Prober(bool wanted = true);
 
   [[nodiscard]] bool armed() const { return armed_.load(std::memory_order_relaxed); }
   /// Call it once after each call.
   bool wants_arming(std::int64_t now_ns) {
+    if (!canary_) return false;
     const std::uint32_t resting = resting_.load(std::memory_order_relaxed);
     if (resting == 0 || now_ns >= rested_ns_.load(std::memory_order_relaxed)) return budget_.allows(now_ns);
     resting_.store(resting - 1, std::memory_order_relaxed);

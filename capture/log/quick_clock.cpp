@@ -31,8 +31,10 @@ QuickClock::QuickClock(bool threads) : enabled_(!threads && read_counter() != 0 
   anchor_ = {ticks_before + took / 2, ns};
   if (calibrated_.ticks == 0) calibrated_ = anchor_;
   if (ns - calibrated_.ns >= calibration_ns && anchor_.ticks > calibrated_.ticks) {
-    ns_per_tick_ = static_cast<std::uint64_t>(0x1p32 * static_cast<double>(ns - calibrated_.ns) /
-                                              static_cast<double>(anchor_.ticks - calibrated_.ticks));
+    // In whole numbers, since the application may trap on floating-point exceptions.
+    __extension__ using Wide = unsigned __int128;
+    ns_per_tick_ = static_cast<std::uint64_t>((static_cast<Wide>(ns - calibrated_.ns) << 32) /
+                                              (anchor_.ticks - calibrated_.ticks));
     calibrated_ = anchor_;
   }
   if (ns_per_tick_ != 0) reach_ = reach_ticks;

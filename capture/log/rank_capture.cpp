@@ -18,7 +18,8 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
       clock_(threads),
       fault_budget_(monotonic_ns(), 1000),
       token_(settings_.folder + "/.unwarned-" + std::to_string(std::hash<std::string>{}(process.job))),
-      paused_(settings_.start_paused) {
+      paused_(settings_.start_paused),
+      prober_(settings_.probes) {
   const std::string name = "rank-" + std::to_string(rank_) + "-" +
                            std::to_string(clock_ns(CLOCK_REALTIME) / 1000) + "-" + std::to_string(getpid()) +
                            std::string(rank_log::extension);

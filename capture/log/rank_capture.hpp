@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "capture/log/float_guard.hpp"
 #include "capture/log/quick_clock.hpp"
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
@@ -31,7 +32,9 @@ class RankCapture {
   std::int64_t now_ns() { return clock_.now_ns(); }
 
   Prober& prober() { return prober_; }
-  [[nodiscard]] bool may_count_faults(std::int64_t now_ns) const { return fault_budget_.allows(now_ns); }
+  [[nodiscard]] bool may_count_faults(std::int64_t now_ns) const {
+    return settings_.probes && fault_budget_.allows(now_ns);
+  }
   /// While the counts find nothing, they thin out.
   void charge_fault_count(std::int64_t now_ns, std::int64_t spent_ns, std::uint32_t faults) {
     constexpr int most = 16;
@@ -56,6 +59,7 @@ class RankCapture {
   void guarded(Work work) noexcept {
     if (!logging()) [[unlikely]]
       return;
+    const FloatGuard guard;
     try {
       work();
     } catch (const std::exception& error) {

@@ -41,6 +41,7 @@ Settings settings_from_environment() {
   settings.sync_clocks = switched_on("A2AV_SYNC_CLOCKS");
   settings.collectives = switched_on("A2AV_COLLECTIVES");
   settings.start_paused = switched_on("A2AV_START_PAUSED");
+  settings.probes = !switched_on("A2AV_NO_PROBES");
   read_number("A2AV_FIRST_CALL", settings.first_call, settings.problem);
   read_number("A2AV_LAST_CALL", settings.last_call, settings.problem);
   read_number("A2AV_MAX_LOG_BYTES", settings.max_log_bytes, settings.problem);

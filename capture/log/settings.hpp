@@ -13,6 +13,7 @@ struct Settings {
   bool sync_clocks = false;
   bool collectives = false;
   bool start_paused = false;
+  bool probes = true;
   std::uint64_t first_call = 0;
   std::uint64_t last_call = UINT64_MAX;
   std::uint64_t max_log_bytes = UINT64_MAX;

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "preload/mpi_services.hpp"
+
 namespace a2av::capture {
 namespace {
 
@@ -46,10 +48,8 @@ int ClockExchange::first_rank_with(bool holds) const {
 
 void ClockExchange::meet() const {
   MPI_Request request = MPI_REQUEST_NULL;
-  int done = 0;
   PMPI_Ibarrier(comm_, &request);
-  while (PMPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0) usleep(200);
-  PMPI_Wait(&request, MPI_STATUS_IGNORE);
+  preload::sleep_until_complete(request);
 }
 
 ClockOffset ClockExchange::measure() const {

@@ -11,7 +11,7 @@
 namespace a2av::capture {
 
 /// The only communication that capture adds, at MPI_Init and MPI_Finalize, on a communicator of its own.
-/// Every member is collective over all ranks, so it is used only after a RollCall has found them all.
+/// Every member is collective over all ranks, so it is used only after the roll call has found them all.
 class ClockExchange {
  public:
   explicit ClockExchange(std::uint64_t clock);

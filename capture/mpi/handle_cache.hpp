@@ -21,7 +21,7 @@ class HandleCache {
 
   [[nodiscard]] T* find(std::uint64_t handle) const {
     const std::uint64_t now = generation();
-    for (const Entry& entry : own().entries) {
+    for (const CachedHandle& entry : own().entries) {
       if (entry.handle == handle && entry.generation == now) return entry.value;
     }
     return nullptr;
@@ -34,13 +34,13 @@ class HandleCache {
   }
 
  private:
-  struct Entry {
+  struct CachedHandle {
     std::uint64_t handle;
     std::uint64_t generation;
     T* value;
   };
   struct Entries {
-    std::array<Entry, 8> entries;
+    std::array<CachedHandle, 8> entries;
     std::size_t stored;
   };
 

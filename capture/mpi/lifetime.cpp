@@ -8,6 +8,7 @@
 #include "capture/mpi/hooks.hpp"
 #include "capture/mpi/world_group.hpp"
 #include "preload/launch_name.hpp"
+#include "preload/mpi_services.hpp"
 #include "preload/roll_call.hpp"
 
 namespace a2av::capture {
@@ -20,21 +21,20 @@ std::mutex lifetime_mutex;
 /// A rank that cannot log takes part all the same, or the others would wait for it forever.
 void exchange_clocks() {
   const ClockOffset offset = exchange->measure();
+  if (rank_capture == nullptr) return;
   rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.clock(offset); });
   });
 }
 
-/// MPI_Finalize begins by deleting MPI_COMM_SELF's attributes, newest first. This one is the oldest, so it
-/// runs after the application's own callbacks, for which other ranks may still be waiting.
-int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*extra*/) {
+void exchange_clocks_again() {
   try {
+    const FloatGuard guard;
     exchange->meet();
     exchange_clocks();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "a2av: warning: cannot compare clocks: %s\n", error.what());
   }
-  return MPI_SUCCESS;
 }
 
 ProcessInfo describe_rank() {
@@ -58,7 +58,11 @@ void warn_from(int speaker, const ProcessInfo& process, const std::string& probl
 std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was_in_use) {
   std::string problem;
   if (rank_capture == nullptr) {
-    rank_capture = new RankCapture(settings_from_environment(), process, threads);
+    try {
+      rank_capture = new RankCapture(settings_from_environment(), process, threads);
+    } catch (const std::bad_alloc&) {
+      return "rank " + std::to_string(process.rank) + " has no memory for a log";
+    }
     warn_from(0, process, rank_capture->settings().problem);
     if (!rank_capture->problem().empty())
       problem = "rank " + std::to_string(process.rank) + " " + rank_capture->problem();
@@ -76,15 +80,15 @@ std::string open_exchange(ProcessInfo& process) {
   const Settings settings = settings_from_environment();
   const std::string launch = settings.sync_clocks && process.ranks > 1 ? preload::launch_name() : "";
   if (launch.empty()) return {};
-  const preload::RollCall roll(settings.folder, launch, process.rank, process.ranks);
-  if (roll.all_present()) {
+  const preload::Attendance attendance = preload::call_roll(settings.folder, launch);
+  if (attendance.all_present) {
     exchange = new ClockExchange(process.clock);
     // A log that a session has opened keeps its name for the job, and all must have the same.
     if (exchange->first_rank_with(rank_capture != nullptr) == process.ranks) process.job = exchange->job();
   }
-  if (roll.absent().empty()) return {};
-  const std::size_t more = roll.absent().size() - 1;
-  return "rank " + std::to_string(roll.absent().front()) +
+  if (attendance.absent == 0) return {};
+  const int more = attendance.absent - 1;
+  return "rank " + std::to_string(attendance.first_absent) +
          (more == 0 ? "" : ", like " + std::to_string(more) + " more,") + " cannot write a log in " +
          settings.folder + " or lacks the preload, so clocks are not compared";
 }
@@ -100,15 +104,12 @@ void begin_world_model() {
   const bool threads =
       level != MPI_THREAD_SINGLE && level != MPI_THREAD_FUNNELED && level != MPI_THREAD_SERIALIZED;
   const std::string problem = begin_capture(process, threads, mpi_was_in_use);
-  rank_capture->guarded(track_predefined_communicators);
+  if (rank_capture != nullptr) rank_capture->guarded(track_predefined_communicators);
   if (exchange == nullptr) return warn_from(0, process, problem.empty() ? absentees : problem);
 
   warn_from(exchange->first_rank_with(!problem.empty()), process, problem);
   exchange_clocks();
-  if (exchange->one_clock()) return;
-  int finalize_key = MPI_KEYVAL_INVALID;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, nullptr);
-  PMPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, nullptr);
+  if (!exchange->one_clock()) preload::at_finalize(exchange_clocks_again);
 }
 
 /// MPI_Session_init is not collective, so clocks cannot be compared in it.
@@ -122,6 +123,7 @@ void begin_session(SessionHandle session) {
 template <class Begin>
 int begin_after(int code, Begin begin) {
   try {
+    const FloatGuard guard;
     const std::lock_guard lock(lifetime_mutex);
     if (code == MPI_SUCCESS) begin();
   } catch (const std::exception& error) {

@@ -4,9 +4,6 @@
 
 namespace a2av::exchange {
 
-#ifdef A2AV_SIMULATED
-OwnedComm make_graph(MPI_Comm /*comm*/, const Neighbors& /*neighbors*/) { return {}; }
-#else
 OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors) {
   std::vector<int> to(neighbors.destinations.begin(), neighbors.destinations.end());
   std::vector<int> from(neighbors.sources.begin(), neighbors.sources.end());
@@ -21,7 +18,6 @@ OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors) {
                                  MPI_INFO_NULL, 0, &graph);
   return OwnedComm(graph);
 }
-#endif
 
 Communicator::Communicator(OwnedComm flat, Rank first_side, std::uint64_t node)
     : flat_(std::move(flat)), node_(node) {

@@ -18,10 +18,8 @@ std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& commun
                                {Collective::alltoallv, Mode::nonblocking, call.form.in_place});
     case Method::direct:
     case Method::forwarding: return make_scheduled(entry, communicator, call);
-#ifndef A2AV_SIMULATED
     case Method::neighborhood: return make_neighborhood(communicator, call);
     case Method::open_mpi: return make_with_algorithm(communicator, call, entry.open_mpi_algorithm);
-#endif
     default: fail("this MPI library cannot run the exchange {}", entry.name);
   }
 }

@@ -95,14 +95,10 @@ const Family<MPI_Count, MPI_Aint> large_family{{MPI_Alltoallv_c, MPI_Ialltoallv_
 const Family<MPI_Count, MPI_Aint> large_family{};
 #endif
 
-#ifdef A2AV_SIMULATED
-const Family<int, int, MPI_Aint> int_neighbor_family{};
-#else
 const Family<int, int, MPI_Aint> int_neighbor_family{
     {MPI_Neighbor_alltoallv, MPI_Ineighbor_alltoallv, PERSISTENT(Neighbor_alltoallv)},
     {MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, PERSISTENT(Neighbor_alltoall)},
     {MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw, PERSISTENT(Neighbor_alltoallw)}};
-#endif
 #if MPI_VERSION >= 4
 const Family<MPI_Count, MPI_Aint> large_neighbor_family{
     {MPI_Neighbor_alltoallv_c, MPI_Ineighbor_alltoallv_c, MPI_Neighbor_alltoallv_init_c},

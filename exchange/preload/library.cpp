@@ -31,12 +31,16 @@ int hand_over(Target& target, const char* symbol, Words... words) {
 
 // clang-format off
 #define TWO(T) T a, T b
-#define FOUR(T) TWO(T), T c, T d
-#define NINE(T) FOUR(T), T e, T f, T g, T h, T i
+#define THREE(T) TWO(T), T c
+#define FOUR(T) THREE(T), T d
+#define FIVE(T) FOUR(T), T e
+#define NINE(T) FIVE(T), T f, T g, T h, T i
 #define BOTH(X, function, words) X(function, words) X(P##function, words)
-#define FUNCTIONS(X)                                      \
-  BOTH(X, MPI_Init, TWO) BOTH(X, MPI_Init_thread, FOUR)   \
-  BOTH(X, MPI_Alltoallv, NINE) BOTH(X, MPI_Alltoallv_c, NINE)
+#define FUNCTIONS(X)                                                   \
+  BOTH(X, MPI_Init, TWO) BOTH(X, MPI_Init_thread, FOUR)                \
+  BOTH(X, MPI_Alltoallv, NINE) BOTH(X, MPI_Alltoallv_c, NINE)          \
+  BOTH(X, MPI_Comm_idup, THREE) BOTH(X, MPI_Comm_idup_with_info, FOUR) \
+  BOTH(X, MPI_Intercomm_merge, THREE) BOTH(X, MPI_Comm_create_from_group, FIVE)
 
 #define NAME(symbol, words) #symbol,
 #define EXPORT(symbol, words)                                       \
@@ -55,5 +59,10 @@ constinit auto exchange_exports = exports_named(std::array{FUNCTIONS(NAME)});
 constinit const Purpose purpose{"substitute", "MPI_Alltoallv stays the library's own"};
 
 FUNCTIONS(EXPORT)
+
+/// After MPI_Init: whether the ranks have agreed on another exchange. The replay records that.
+extern "C" [[gnu::visibility("default")]] bool a2av_exchange_in_use() {
+  return find_hook("in use") != nullptr;
+}
 
 }  // namespace a2av::preload

@@ -44,11 +44,11 @@ const Entry* agree_on_exchange() {
 
   const std::string_view chosen_folder = preload::variable("A2AV_EXCHANGE_DIR");
   const std::string folder(chosen_folder.empty() ? "." : chosen_folder);
-  const preload::RollCall roll(folder, "exchange " + launch, rank, ranks);
-  if (!roll.all_present()) {
-    return decline("rank " + std::to_string(roll.absent().empty() ? 0 : roll.absent().front()) +
-                   " lacks liba2av_exchange.so, or cannot write in '" + folder +
-                   "' (A2AV_EXCHANGE_DIR names a shared folder)");
+  const preload::Attendance attendance = preload::call_roll(folder, "exchange " + launch);
+  if (!attendance.all_present) {
+    return decline("rank " + std::to_string(attendance.first_absent) +
+                   " lacks liba2av_exchange.so, or does not share the folder '" + folder +
+                   "' with the others (A2AV_EXCHANGE_DIR names one that all can write in)");
   }
 
   const std::string_view name = preload::variable("A2AV_EXCHANGE");

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <new>
 
+#include "exchange/substitute/watch.hpp"
+
 namespace a2av::exchange {
 namespace {
 
@@ -39,17 +41,17 @@ const Functions<Count, Offset>& functions() {
 template <class Count, class Offset>
 class Messages {
  public:
-  Messages(const Direction<Count, Offset>& direction, const PrivateComm& twin) : direction_(direction) {
+  Messages(const Direction<Count, Offset>& direction, const Channel& channel) : direction_(direction) {
     if (direction.counts == nullptr || direction.offsets == nullptr || direction.buffer == MPI_IN_PLACE)
       return;
-    const std::span counts(direction.counts, twin.members.size);
+    const std::span counts(direction.counts, channel.members.size);
     const auto [least, most] = std::ranges::minmax_element(counts);
     if (*least < 0) return;
     // MPICH takes any datatype for no elements. A send to nobody has the library check the rest.
     if (*most > 0) {
       extent_ = 1;
       if (PMPI_Send(address(static_cast<Rank>(most - counts.begin())), 1, direction.type, MPI_PROC_NULL, 0,
-                    twin.comm) != MPI_SUCCESS)
+                    private_world()) != MPI_SUCCESS)
         return;
       MPI_Count lower_bound = 0;
       PMPI_Type_size_x(direction.type, &size_);
@@ -60,7 +62,14 @@ class Messages {
 
   [[nodiscard]] bool valid() const { return valid_; }
   /// The two ends may differ in datatype and count, but not in bytes. So they agree on this.
-  [[nodiscard]] bool has_bytes(Rank peer) const { return direction_.counts[peer] > 0 && size_ > 0; }
+  [[nodiscard]] Bytes bytes(Rank peer) const {
+    return static_cast<Bytes>(direction_.counts[peer]) * static_cast<Bytes>(size_);
+  }
+  [[nodiscard]] bool has_bytes(Rank peer) const { return bytes(peer) > 0; }
+  /// Open MPI 4's MPI_Ialltoallv waits for every message with a count, though its datatype be empty.
+  [[nodiscard]] const Count* counts_with_bytes(const Channel& channel) const {
+    return size_ > 0 ? direction_.counts : reinterpret_cast<const Count*>(channel.zeros.data());
+  }
 
   /// Returns whether `peers` had to be changed.
   bool list_peers(const Members& members, std::vector<Message>& peers) const {
@@ -80,9 +89,9 @@ class Messages {
     return changed;
   }
 
-  int post(auto* function, Rank peer, MPI_Comm comm, MPI_Request* request) const {
-    return function(address(peer), direction_.counts[peer], direction_.type, static_cast<int>(peer), 0, comm,
-                    request);
+  int post(auto* function, Rank peer, const Channel& channel, int tag, MPI_Request* request) const {
+    return function(address(peer), direction_.counts[peer], direction_.type,
+                    channel.addresses[peer].world_rank, tag, private_world(), request);
   }
 
  private:
@@ -98,30 +107,60 @@ class Messages {
   bool valid_ = false;
 };
 
+std::uint64_t hash_of(std::uint64_t call, Rank src, Rank dst, Bytes bytes) {
+  std::uint64_t hash = call;
+  for (const std::uint64_t part : {std::uint64_t{src} << 32 | dst, bytes}) {
+    hash = (hash * 0x9E3779B97F4A7C15 + part) * 0xBF58476D1CE4E5B9;
+    hash ^= hash >> 31;
+  }
+  return hash;
+}
+
+template <class Count, class Offset>
+void note_call(Channel& channel, const Messages<Count, Offset>& sends,
+               const Messages<Count, Offset>& receives) {
+  const std::lock_guard lock(channel.mutex);
+  const std::uint64_t call = ++channel.calls;
+  const Rank own = channel.members.own;
+  for (Rank peer = 0; peer < channel.members.size; ++peer) {
+    const Bytes sent = sends.bytes(peer);
+    const Bytes expected = receives.bytes(peer);
+    History& history = channel.history[peer];
+    history = {history.sent << 1 | (sent > 0 ? 1 : 0), history.expected << 1 | (expected > 0 ? 1 : 0)};
+    if (sent > 0) channel.checksum += hash_of(call, own, peer, sent);
+    if (expected > 0) channel.checksum -= hash_of(call, peer, own, expected);
+  }
+}
+
 /// The schedule gives only the order. MPI moves every byte, a rank's own too, since the buffers may have any
 /// datatype, and may be on a device.
 template <class Count, class Offset>
-int run_schedule(PrivateComm& twin, const Messages<Count, Offset>& sends,
+int run_schedule(Channel& channel, const Messages<Count, Offset>& sends,
                  const Messages<Count, Offset>& receives) {
   const Functions<Count, Offset>& mpi = functions<Count, Offset>();
+  const Rank own = channel.members.own;
   int first_error = MPI_SUCCESS;
   const auto keep = [&](int code) {
     if (first_error == MPI_SUCCESS) first_error = code;
     return code == MPI_SUCCESS;
   };
-  for (const Stage& stage : twin.schedule.stages) {
+  for (const Stage& stage : channel.schedule.stages) {
     std::size_t posted = 0;
-    const auto post = [&](const Messages<Count, Offset>& messages, auto* function, Rank peer) {
-      if (keep(messages.post(function, peer, twin.comm, &twin.requests[posted]))) ++posted;
+    const auto post = [&](const Messages<Count, Offset>& messages, auto* function, Rank peer, Rank receiver) {
+      Transfer& transfer = channel.transfers[posted];
+      transfer.peer = peer;
+      if (keep(messages.post(function, peer, channel, channel.tag_for(receiver), &transfer.request)))
+        ++posted;
     };
-    for (const Wire& wire : stage.receives) post(receives, mpi.irecv, wire.peer);
-    for (const Wire& wire : stage.sends) post(sends, mpi.isend, wire.peer);
-    if (const Rank own = twin.members.own; &stage == twin.schedule.stages.data() && sends.has_bytes(own)) {
-      post(receives, mpi.irecv, own);
-      post(sends, mpi.isend, own);
+    for (const Wire& wire : stage.receives) post(receives, mpi.irecv, wire.peer, own);
+    for (const Wire& wire : stage.sends) post(sends, mpi.isend, wire.peer, wire.peer);
+    if (&stage == channel.schedule.stages.data() && sends.has_bytes(own)) {
+      post(receives, mpi.irecv, own, own);
+      post(sends, mpi.isend, own, own);
     }
     // One by one: MPI_Waitall would turn every error into MPI_ERR_IN_STATUS.
-    for (std::size_t i = 0; i < posted; ++i) keep(PMPI_Wait(&twin.requests[i], MPI_STATUS_IGNORE));
+    for (Transfer& transfer : std::span(channel.transfers).first(posted))
+      keep(wait_and_ask(channel, transfer.request, transfer.peer));
   }
   return first_error;
 }
@@ -129,34 +168,41 @@ int run_schedule(PrivateComm& twin, const Messages<Count, Offset>& sends,
 }  // namespace
 
 template <class Count, class Offset>
-std::optional<int> alltoallv_by(const Entry& entry, PrivateComm& twin, const Direction<Count, Offset>& send,
-                                const Direction<Count, Offset>& receive) {
-  const Messages sends(send, twin);
-  const Messages receives(receive, twin);
+std::optional<Outcome> alltoallv_by(const Entry& entry, Channel& channel,
+                                    const Direction<Count, Offset>& send,
+                                    const Direction<Count, Offset>& receive) {
+  const Messages sends(send, channel);
+  const Messages receives(receive, channel);
   if (!sends.valid() || !receives.valid()) return std::nullopt;
+  note_call(channel, sends, receives);
+  clear_questions();
+  if (!counts_agree(channel)) return std::nullopt;
   if (entry.method == Method::nonblocking) {
     MPI_Request request = MPI_REQUEST_NULL;
-    const int code = functions<Count, Offset>().ialltoallv(send.buffer, send.counts, send.offsets, send.type,
-                                                           receive.buffer, receive.counts, receive.offsets,
-                                                           receive.type, twin.comm, &request);
-    return code == MPI_SUCCESS ? PMPI_Wait(&request, MPI_STATUS_IGNORE) : code;
+    const int code = functions<Count, Offset>().ialltoallv(
+        send.buffer, sends.counts_with_bytes(channel), send.offsets, send.type, receive.buffer,
+        receives.counts_with_bytes(channel), receive.offsets, receive.type, channel.collectives, &request);
+    return Outcome{code == MPI_SUCCESS ? wait_and_ask(channel, request, std::nullopt) : code,
+                   channel.collectives != private_world()};
   }
   try {
-    const bool new_sends = sends.list_peers(twin.members, twin.peers.sends);
-    if (receives.list_peers(twin.members, twin.peers.receives) || new_sends || twin.schedule.stages.empty()) {
-      twin.requests.resize(twin.peers.sends.size() + twin.peers.receives.size() + 2);
-      twin.schedule = entry.schedule(twin.members, twin.peers);
+    Call& peers = channel.peers;
+    const bool new_sends = sends.list_peers(channel.members, peers.sends);
+    if (receives.list_peers(channel.members, peers.receives) || new_sends ||
+        channel.schedule.stages.empty()) {
+      channel.transfers.resize(peers.sends.size() + peers.receives.size() + 2);
+      channel.schedule = entry.schedule(channel.members, peers);
     }
   } catch (const std::bad_alloc&) {
-    twin.schedule.stages.clear();
-    return MPI_ERR_NO_MEM;
+    channel.schedule.stages.clear();
+    return Outcome{MPI_ERR_NO_MEM};
   }
-  return run_schedule(twin, sends, receives);
+  return Outcome{run_schedule(channel, sends, receives)};
 }
 
-template std::optional<int> alltoallv_by(const Entry&, PrivateComm&, const Direction<int, int>&,
-                                         const Direction<int, int>&);
-template std::optional<int> alltoallv_by(const Entry&, PrivateComm&, const Direction<MPI_Count, MPI_Aint>&,
-                                         const Direction<MPI_Count, MPI_Aint>&);
+template std::optional<Outcome> alltoallv_by(const Entry&, Channel&, const Direction<int, int>&,
+                                             const Direction<int, int>&);
+template std::optional<Outcome> alltoallv_by(const Entry&, Channel&, const Direction<MPI_Count, MPI_Aint>&,
+                                             const Direction<MPI_Count, MPI_Aint>&);
 
 }  // namespace a2av::exchange

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "exchange/catalogue.hpp"
-#include "exchange/substitute/private_comm.hpp"
+#include "exchange/substitute/channel.hpp"
 
 namespace a2av::exchange {
 
@@ -16,10 +16,16 @@ struct Direction {
   MPI_Datatype type;
 };
 
-/// Carries the call out, and returns MPI's code without raising it. Nothing, and no message has moved, if the
-/// arguments are wrong: the library is to report that in its own way.
+struct Outcome {
+  int code = MPI_SUCCESS;
+  bool raised = false;  ///< MPI has called the application's error handler for it
+};
+
+/// Carries the call out. Returns nothing, and no message has moved, if the call is for the library. It is to
+/// deal in its own way with wrong arguments, and with counts that differ between ranks.
 template <class Count, class Offset>
-std::optional<int> alltoallv_by(const Entry& entry, PrivateComm& twin, const Direction<Count, Offset>& send,
-                                const Direction<Count, Offset>& receive);
+std::optional<Outcome> alltoallv_by(const Entry& entry, Channel& channel,
+                                    const Direction<Count, Offset>& send,
+                                    const Direction<Count, Offset>& receive);
 
 }  // namespace a2av::exchange

@@ -6,6 +6,7 @@
 
 #include "exchange/substitute/agreement.hpp"
 #include "exchange/substitute/alltoallv.hpp"
+#include "exchange/substitute/watch.hpp"
 
 namespace a2av::exchange {
 namespace {
@@ -20,7 +21,10 @@ int on_init(int (*next)(Args...), Args... args) {
   static bool asked = false;
   if (code != MPI_SUCCESS || std::exchange(asked, true)) return code;
   const Entry* entry = agree_on_exchange();
-  if (entry != nullptr) start_private_comms();
+  if (entry != nullptr) {
+    start_channels();
+    start_watch();
+  }
   chosen = entry;
   return code;
 }
@@ -33,17 +37,31 @@ int on_alltoallv(int (*next)(void*, const Count*, const Offset*, MPI_Datatype, v
                  MPI_Datatype receive_type, MPI_Comm comm) {
   const Entry* entry = chosen;
   // MPI requires a call to be in place on all ranks or on none.
-  PrivateComm* twin = entry == nullptr || send == MPI_IN_PLACE ? nullptr : private_comm_of(comm);
-  const std::optional<int> code =
-      twin == nullptr
+  Channel* channel = entry == nullptr || send == MPI_IN_PLACE ? nullptr : channel_for_call(comm);
+  const std::optional<Outcome> outcome =
+      channel == nullptr
           ? std::nullopt
-          : alltoallv_by<Count, Offset>(*entry, *twin, {send, send_counts, send_offsets, send_type},
+          : alltoallv_by<Count, Offset>(*entry, *channel, {send, send_counts, send_offsets, send_type},
                                         {receive, receive_counts, receive_offsets, receive_type});
-  if (!code)
+  if (!outcome)
     return next(send, send_counts, send_offsets, send_type, receive, receive_counts, receive_offsets,
                 receive_type, comm);
-  if (*code != MPI_SUCCESS) PMPI_Comm_call_errhandler(comm, *code);
-  return *code;
+  if (outcome->code != MPI_SUCCESS && !outcome->raised) PMPI_Comm_call_errhandler(comm, outcome->code);
+  return outcome->code;
+}
+
+template <class... Words>
+int on_idup(int (*next)(MPI_Comm, Words...), MPI_Comm comm, Words... words) {
+  const int code = next(comm, words...);
+  if (code == MPI_SUCCESS && chosen != nullptr) leave_to_library(comm);
+  return code;
+}
+
+/// Only by way of these functions can an intracommunicator get processes of another launch.
+template <class... Words>
+int on_merge(int (*next)(Words...), Words... words) {
+  expect_strangers();
+  return next(words...);
 }
 
 }  // namespace
@@ -53,6 +71,13 @@ extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* funct
   if (name == "MPI_Init") return reinterpret_cast<void*>(on_init<int*, char***>);
   if (name == "MPI_Init_thread") return reinterpret_cast<void*>(on_init<int*, char***, int, int*>);
   if (name == "MPI_Alltoallv") return reinterpret_cast<void*>(on_alltoallv<int, int>);
+  using Word = std::uintptr_t;
+  if (name == "in use") return const_cast<Entry*>(chosen.load());
+  if (name == "MPI_Comm_idup") return reinterpret_cast<void*>(on_idup<Word, Word>);
+  if (name == "MPI_Comm_idup_with_info") return reinterpret_cast<void*>(on_idup<Word, Word, Word>);
+  if (name == "MPI_Intercomm_merge") return reinterpret_cast<void*>(on_merge<Word, Word, Word>);
+  if (name == "MPI_Comm_create_from_group")
+    return reinterpret_cast<void*>(on_merge<Word, Word, Word, Word, Word>);
   return name == "MPI_Alltoallv_c" ? reinterpret_cast<void*>(on_alltoallv<MPI_Count, MPI_Aint>) : nullptr;
 }
 

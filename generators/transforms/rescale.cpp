@@ -5,6 +5,7 @@
 
 #include "base/machine.hpp"
 #include "base/units.hpp"
+#include "generators/transforms/overlay.hpp"
 #include "generators/transforms/variants.hpp"
 
 namespace a2av {
@@ -42,12 +43,13 @@ Heirs heirs_of(Rank rank, const Grid& from, const Grid& to) {
 struct NewGroup {
   Group ranks;
   std::vector<Heirs> heirs;  ///< per old position, as new positions
+  std::unordered_map<Rank, Rank> positions;
 };
 
 /// The heirs of a group's ranks, in rising order if the group's were, and otherwise as they first appear.
 NewGroup rescale_group(const Group& group, const Rescaling& rescaling) {
   NewGroup result;
-  std::unordered_map<Rank, Rank> positions;
+  std::unordered_map<Rank, Rank>& positions = result.positions;
   for (const Rank rank : group) {
     for (const Heir& heir : result.heirs.emplace_back(heirs_of(rank, rescaling.from, rescaling.to))) {
       if (positions.try_emplace(heir.rank).second) result.ranks.push_back(heir.rank);
@@ -93,6 +95,16 @@ std::vector<Cell> rescale_cells(const std::vector<Cell>& old_cells, const NewGro
   for (const Cell& cell : old_cells) share_out(cell, group, Wide{ranks} * ranks, cells);
   normalise(cells);
   cells.shrink_to_fit();
+  return cells;
+}
+
+std::vector<Cell> overlaid_cells(const std::vector<Cell>& old_cells, const Group& old_group,
+                                 const NewGroup& group, const Rescaling& rescaling) {
+  const double heirs = static_cast<double>(group.ranks.size()) / static_cast<double>(old_group.size());
+  require_memory(16 * sizeof(Cell) * heirs * static_cast<double>(old_cells.size()), "the rescaled trace");
+  std::vector<Cell> cells = overlaid(old_cells, old_group, rescaling.from, rescaling.to);
+  for (Cell& cell : cells) cell = {group.positions.at(cell.src), group.positions.at(cell.dst), cell.bytes};
+  normalise(cells);
   return cells;
 }
 
@@ -145,7 +157,10 @@ Trace rescaled(const Trace& trace, Rescaling rescaling) {
   for (Pattern& pattern : variant.patterns) {
     const bool per_rank = rescaling.keep == Keep::per_rank;
     if (per_rank && rescaling.ranks > trace.ranks) scale_exactly(pattern.cells, rescaling.ranks, trace.ranks);
-    pattern.cells = rescale_cells(pattern.cells, groups[pattern.group], rescaling.ranks);
+    pattern.cells =
+        rescaling.overlay && rescaling.ranks > trace.ranks && is_sparse(pattern.cells)
+            ? overlaid_cells(pattern.cells, trace.group_of(pattern), groups[pattern.group], rescaling)
+            : rescale_cells(pattern.cells, groups[pattern.group], rescaling.ranks);
     if (per_rank && rescaling.ranks < trace.ranks) scale_exactly(pattern.cells, rescaling.ranks, trace.ranks);
   }
   fit_forms(variant);

@@ -15,8 +15,9 @@ inline constexpr auto keep_names =
 struct Rescaling {
   Rank ranks = 0;
   Keep keep = Keep::total;
-  Grid from{};  ///< empty: the trace's own grid, or else its ranks in a line
-  Grid to{};    ///< empty: the one most like `from`
+  Grid from{};          ///< empty: the trace's own grid, or else its ranks in a line
+  Grid to{};            ///< empty: the one most like `from`
+  bool overlay = true;  ///< on more ranks, a sparse pattern stays sparse; see overlay.hpp
 };
 
 /// The old and the new ranks each tile the same line or grid. A message is shared out among the new pairs

@@ -6,7 +6,7 @@
 
 namespace a2av {
 
-void SwitchTree::add(const Entry& entry) {
+void SwitchTree::add(const Switch& entry) {
   const Id parent = cabling_.device(entry.name, false);
   if (!defined_.insert(parent).second) fail("{} is there twice", excerpt(entry.name));
   // scontrol prints "(null)" for an empty list, and all the nodes below an upper switch beside its children.

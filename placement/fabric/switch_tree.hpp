@@ -10,7 +10,7 @@ namespace a2av {
 /// Builds a fabric as Slurm describes one: by switches or blocks, each with a list of what is below it.
 class SwitchTree {
  public:
-  struct Entry {
+  struct Switch {
     std::string name;
     bool is_block = false;
     std::string nodes{};     ///< a host list, which counts only if there are no `switches`
@@ -18,7 +18,7 @@ class SwitchTree {
     double speed = unknown;
   };
 
-  void add(const Entry& entry);
+  void add(const Switch& entry);
   [[nodiscard]] bool empty() const { return defined_.empty(); }
   Fabric finish();
 

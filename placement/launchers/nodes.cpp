@@ -20,14 +20,14 @@ Rank parse_slots(std::string_view text) {
 }
 
 /// Some hosts, and the slots that each has, or 0.
-struct Entry {
+struct HostRange {
   std::string hosts;
   Rank slots = 0;
   bool adds = true;  ///< sinfo lists a node again for each of its partitions
 };
 
-std::vector<Entry> entries_of(const std::string& line) {
-  std::vector<Entry> entries;
+std::vector<HostRange> entries_of(const std::string& line) {
+  std::vector<HostRange> entries;
   for (const std::string_view item : host_list_items(line)) {
     const std::size_t equals = item.find('=');
     const std::size_t colon = item.find(':');
@@ -47,7 +47,7 @@ std::vector<Entry> entries_of(const std::string& line) {
 
 /// Of a table with a header, such as sinfo's, or else of a hostfile.
 void for_each_entry(std::string_view text, std::string_view name,
-                    const std::function<void(const Entry&)>& visit) {
+                    const std::function<void(const HostRange&)>& visit) {
   const std::array columns{Column{{"host", "hosts", "hostname", "hostnames", "node", "nodelist", "name"}},
                            Column{{"slots", "cpus", "cores", "ranks"}, false}};
   const auto header = find_header(text, name, columns);
@@ -60,11 +60,11 @@ void for_each_entry(std::string_view text, std::string_view name,
   }
   const bool one_line = trim(text).find_first_of("\r\n") == std::string_view::npos;
   for_each_line(text, name, [&](std::string_view line) {
-    const std::vector<Entry> entries = entries_of(setting_line(line));
+    const std::vector<HostRange> entries = entries_of(setting_line(line));
     if (!one_line && entries.size() > 1 && entries[0].slots == 0 &&
         line.find_first_of(",;") == std::string_view::npos)
       fail("this is not one host; if it is a title, start it with '#'");
-    for (const Entry& entry : entries) visit(entry);
+    for (const HostRange& entry : entries) visit(entry);
   });
 }
 
@@ -99,7 +99,7 @@ std::vector<Node> parse_nodes(std::string_view text, std::string_view name, std:
   std::unordered_map<std::string, std::size_t> known;
   std::size_t mentions = 0;
   std::uint64_t slots_above = 0;
-  for_each_entry(text, name, [&](const Entry& entry) {
+  for_each_entry(text, name, [&](const HostRange& entry) {
     // A host may be called "sum" or "all", but then it hardly has the slots of all those above it.
     if (!nodes.empty() && is_total(entry.hosts) &&
         (entry.slots == slots_above || lowercase(entry.hosts).find("total") != std::string::npos))

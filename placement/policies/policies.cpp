@@ -6,7 +6,7 @@
 #include "base/files.hpp"
 #include "base/random.hpp"
 #include "base/units.hpp"
-#include "placement/launchers/launcher_files.hpp"
+#include "placement/launcher_files.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/model/traffic.hpp"
 

@@ -3,26 +3,34 @@
 #include <string>
 #include <vector>
 
-#include "placement/fabric/link_table.hpp"
+#include "placement/link_table.hpp"
 #include "placement/policies/policies.hpp"
 
 namespace a2av {
 
+struct PredictedTotal {
+  Estimate seconds{};
+  Estimate ratio{};  ///< to the first policy's
+};
+
 /// What one policy is predicted to do.
-struct Prediction {
+struct PolicyLoads {
   std::string policy;
   Placement placement;
   Loads loads;
+  PredictedTotal as_it_is{};
+  PredictedTotal all_at_once{};  ///< with the exchange `sparse`
 };
 
 /// All that `a2av place` has to say.
 struct Proposal {
   std::vector<Node> nodes;
   Bytes bytes = 0;
-  std::vector<Prediction> predictions;  ///< the first is `packed`
+  std::vector<PolicyLoads> predictions;  ///< the first is `packed`
   std::size_t chosen = 0;
   std::vector<PlacedLinks> links{};  ///< with a fabric: of the first, then of the chosen if that is another
   std::vector<std::string> warnings{};
+  std::string platform{};  ///< that the times are predicted for; empty if there are none
 };
 
 /// Places the job by every policy that can, and by `policy`, which may be a file.

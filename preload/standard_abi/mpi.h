@@ -20,6 +20,7 @@ using MPI_Comm_delete_attr_function = int(MPI_Comm, int, void*, void*);
 using MPI_Type_copy_attr_function = int(MPI_Datatype, int, void*, void*, void*, int*);
 using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 
+#define MPI_SUM reinterpret_cast<MPI_Op>(0x21)
 #define MPI_MIN reinterpret_cast<MPI_Op>(0x22)
 #define MPI_COMM_NULL reinterpret_cast<MPI_Comm>(0x100)
 #define MPI_COMM_WORLD reinterpret_cast<MPI_Comm>(0x101)
@@ -51,6 +52,8 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_GRAPH 212
 #define MPI_SUCCESS 0
 #define MPI_ERR_NO_MEM 39
+#define MPI_ANY_SOURCE (-1)
+#define MPI_TAG_UB 501
 #define MPI_PROC_NULL (-3)
 #define MPI_KEYVAL_INVALID 0
 #define MPI_UNDEFINED (-32766)
@@ -63,10 +66,10 @@ extern "C" {
 int PMPI_Allgather(const void*, int, MPI_Datatype, void*, int, MPI_Datatype, MPI_Comm);
 int PMPI_Allreduce(const void*, void*, int, MPI_Datatype, MPI_Op, MPI_Comm);
 int PMPI_Bcast(void*, int, MPI_Datatype, int, MPI_Comm);
+int PMPI_Cancel(MPI_Request*);
 int PMPI_Cart_shift(MPI_Comm, int, int, int*, int*);
 int PMPI_Cartdim_get(MPI_Comm, int*);
 int PMPI_Comm_call_errhandler(MPI_Comm, int);
-int PMPI_Comm_create(MPI_Comm, MPI_Group, MPI_Comm*);
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function*, MPI_Comm_delete_attr_function*, int*, void*);
 int PMPI_Comm_dup(MPI_Comm, MPI_Comm*);
 int PMPI_Comm_free(MPI_Comm*);
@@ -83,7 +86,6 @@ int PMPI_Dist_graph_neighbors_count(MPI_Comm, int*, int*, int*);
 int PMPI_Get_library_version(char*, int*);
 int PMPI_Graph_neighbors(MPI_Comm, int, int, int*);
 int PMPI_Graph_neighbors_count(MPI_Comm, int, int*);
-int PMPI_Group_difference(MPI_Group, MPI_Group, MPI_Group*);
 int PMPI_Group_free(MPI_Group*);
 int PMPI_Group_rank(MPI_Group, int*);
 int PMPI_Group_size(MPI_Group, int*);

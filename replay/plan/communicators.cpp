@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
-#include "replay/plan/overlap.hpp"
+#include "trace/model/overlap.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "replay/experiments/traffic_part.hpp"
+#include "experiments/traffic_part.hpp"
 
 namespace a2av::replay {
 namespace {

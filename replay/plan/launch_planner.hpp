@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "replay/experiments/design.hpp"
+#include "experiments/design.hpp"
 #include "replay/plan/planner.hpp"
 #include "result/result_folder.hpp"
 

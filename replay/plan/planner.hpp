@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "replay/plan/communicators.hpp"
-#include "replay/plan/overlap.hpp"
 #include "replay/plan/surroundings.hpp"
 #include "trace/model/kinds.hpp"
+#include "trace/model/overlap.hpp"
 
 namespace a2av::replay {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/figures/sheet.hpp"
 #include "report/page/page.hpp"
+#include "report/svg/sheet.hpp"
 
 // The page's kinds of chart, as report/page/browser draws them on a light desktop.
 

@@ -7,6 +7,10 @@
 
 namespace a2av {
 
+/// Every figure has it in its first line.
+inline constexpr std::string_view figure_mark =
+    R"(font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#)";
+
 struct FigureFile {
   std::string name;  ///< as the page would save it
   std::string svg;

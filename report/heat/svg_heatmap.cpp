@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "report/figures/sheet.hpp"
 #include "report/heat/heatmap.hpp"
 #include "report/heat/palette.hpp"
+#include "report/svg/sheet.hpp"
 
 namespace a2av {
 namespace {

@@ -112,14 +112,17 @@ Json sites_json(const Trace& trace, const Profile& profile) {
 
 }  // namespace
 
-std::string info_json(const std::string& name, const Trace& trace, const Profile& profile, SortBy sort,
-                      std::size_t top) {
+std::string info_json(const std::string& name, const Trace& trace, const Profile& profile,
+                      const Findings& findings, SortBy sort, std::size_t top) {
   Json patterns = Json::array();
   for (const PatternProfile* pattern : sorted_patterns(profile, sort)) {
     if (patterns.size() < top) patterns.push_back(pattern_json(trace, *pattern));
   }
   Json groups = Json::array();
   for (const Group& group : trace.groups) groups.push_back(format_ranges(group));
+  Json lines = Json::array();
+  for (const FindingText& finding : findings_text(name, trace, profile, findings))
+    lines.push_back(finding.line());
   Json others = Json::array();
   for (const Tally& tally : trace.tallies) {
     others.push_back({{"function", tally.function},
@@ -141,6 +144,7 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
        {"spent_s", profile.cost.spent},
        {"spent_wait_s", profile.cost.wait},
        {"spent_transfer_s", profile.cost.transfer()},
+       {"waiting_share", profile.waiting_share},
        {"share_of_run", profile.cost.share_of_run()},
        {"page_faults", or_null(profile.page_faults)},
        {"total_s", profile.total.time},
@@ -149,7 +153,7 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
        {"clock_error_s", trace.timings.timestamps ? profile.clock_error : unknown},
        {"provenance", trace.provenance},
        {"notes", trace.notes},
-       {"findings", findings_of(name, trace, profile)},
+       {"findings", std::move(lines)},
        {"grid", trace.grid},
        {"hosts", trace.hosts},
        {"groups", std::move(groups)},

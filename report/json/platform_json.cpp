@@ -1,9 +1,9 @@
 #include "analysis/hosts/rates.hpp"
-#include "analysis/series/standing.hpp"
 #include "base/units.hpp"
 #include "report/json/parts.hpp"
 #include "report/text/platform_text.hpp"
 #include "report/text/series_text.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av {
 namespace {
@@ -93,7 +93,7 @@ std::string platforms_json(std::span<const Platform> platforms) {
   return json_text(json);
 }
 
-std::string trend_json(std::span<const Trend> trends) {
+std::string trend_json(std::span<const Trend> trends, const std::vector<std::string>& unjudged) {
   Json all = Json::array();
   for (const Trend& trend : trends) {
     Json hosts = Json::array();
@@ -105,7 +105,7 @@ std::string trend_json(std::span<const Trend> trends) {
                    {"results", trend_points_json(trend.points, trend.of_links)},
                    {"hosts", std::move(hosts)}});
   }
-  return json_text({{"trends", std::move(all)}});
+  return json_text({{"trends", std::move(all)}, {"unjudged", unjudged}});
 }
 
 }  // namespace a2av

@@ -35,8 +35,8 @@ std::string name_of(const Platform& platform) {
 std::string table_of(const Result& baseline, const Comparison& comparison) {
   TextTable table({"<", "weight", "baseline", "other", "ratio", "95% interval", "<verdict"});
   for (const auto& [name, weight, ratio] : named_ratios(baseline, comparison))
-    table.add(name.starts_with("and ") ? std::vector{name}
-                                       : row_of(name, weight, ratio, !comparison.agreement));
+    table.add(std::isnan(ratio.baseline) ? std::vector{name}
+                                         : row_of(name, weight, ratio, !comparison.agreement));
   return table.text();
 }
 
@@ -48,13 +48,16 @@ std::string verdict_text(const Comparison& comparison, double threshold) {
                     name_in(verdict_names, comparison.total.verdict), comparison.total.ratio.value,
                     ratio_interval_text(comparison.total.ratio), format_percent(threshold));
   }
+  for (const auto& [side, condition] : comparison.chosen)
+    text += printable(fmt::format("Of {}, this is {}.", side,
+                                  condition.empty() ? "the calls as they are" : condition)) +
+            "\n";
   if (!comparison.unlike.empty())
     text += fmt::format("It is not like for like: {}.\n", join(comparison.unlike, "; "));
   if (const Ratio& spent = comparison.spent; std::isfinite(spent.ratio.value)) {
-    text += fmt::format(
-        "Spent, slow calls included: {} against the baseline's {}, or {:.3f} (95% interval: {}).\n",
-        format_time(spent.other), format_time(spent.baseline), spent.ratio.value,
-        ratio_interval_text(spent.ratio));
+    text += fmt::format("Spent: {} against the baseline's {}, or {:.3f} (95% interval: {}).\n",
+                        format_time(spent.other), format_time(spent.baseline), spent.ratio.value,
+                        ratio_interval_text(spent.ratio));
   }
   if (comparison.of_transfer && std::isfinite(comparison.wait.ratio.value)) {
     text += fmt::format("Wait: {} against the baseline's {}.\n", format_time(comparison.wait.other),
@@ -66,10 +69,21 @@ std::string verdict_text(const Comparison& comparison, double threshold) {
 std::string pair_text(const ComparedPair& pair, const Comparisons& all) {
   const auto& [baseline, other, comparison] = pair;
   std::string text;
-  if (const auto& ratio = comparison.agreement) {
-    text = fmt::format(
-        "The replay is {} of the application: replay / application is {:.3f} (95% interval: {}).\n\n",
-        distance_text(ratio->value), ratio->value, ratio_interval_text(*ratio));
+  const Ratio& total = comparison.total;
+  if (comparison.agreement) {
+    text = agreement_text(comparison, (other.first().application ? baseline : other).first()) + "\n\n";
+  } else if (comparison.unlike.empty()) {
+    text = printable(speed_sentence(baseline.name, other.name, 1 / total.ratio.value, total.verdict,
+                                    all.threshold)) +
+           "\n";
+    if (total.verdict == Verdict::inconclusive &&
+        (baseline.first().simulation + other.first().simulation).empty()) {
+      text += other.first().application
+                  ? "One run a side cannot show that. `a2av run --confirm` compares several.\n"
+              : comparison.of_single_launches ? more_launches_text(other.first()) + "\n"
+                                              : "More launches would tell.\n";
+    }
+    text += "\n";
   }
   text += fmt::format("Baseline: {}\nOther:    {}\n", name_of(baseline), name_of(other));
   if (on_one_curve(all.curves, baseline, other)) {
@@ -110,10 +124,48 @@ std::string speed_sentence(const std::string& baseline, const std::string& other
       return fmt::format("{} and {} are as fast as each other, to within {}.", other, baseline,
                          format_percent(threshold));
     default:
-      return fmt::format(
-          "It is not clear whether {} and {} differ by more than {}. More launches would tell.", other,
-          baseline, format_percent(threshold));
+      return fmt::format("It is not clear whether {} and {} differ by more than {}.", other, baseline,
+                         format_percent(threshold));
   }
+}
+
+std::string more_launches_text(const Result& result) {
+  return fmt::format(
+      "For a verdict, make several launches on each side: a2av replay {} -o FOLDER -- mpirun -np {}",
+      printable(shell_line(std::vector{result.trace_name})), result.ranks);
+}
+
+std::string agreement_word(const Agreement& agreement) {
+  if (!agreement.on_platform_of_capture) return "another platform";
+  return agreement.verdict == Verdict::same           ? "they agree"
+         : agreement.verdict == Verdict::inconclusive ? "too noisy to tell"
+                                                      : "they differ";
+}
+
+std::string agreement_text(const Comparison& comparison, const Result& replay) {
+  const auto& [ratio, on_platform_of_capture, verdict] = *comparison.agreement;
+  const std::string text = fmt::format("{} {} {:.3g} times as long as the application did ({}: {}).",
+                                       comparison.of_transfer ? "Without the waiting, the" : "The",
+                                       replay.simulation.empty() ? "replay takes" : "model takes",
+                                       ratio.value, interval_name(replay), ratio_interval_text(ratio));
+  if (!on_platform_of_capture) return text;
+  if (verdict == Verdict::inconclusive) return text + " That is too noisy to tell whether they agree.";
+  return text +
+         fmt::format(
+             verdict == Verdict::same
+                 ? fmt::runtime(" They agree to within {:.0f}%.")
+                 : fmt::runtime(
+                       " They differ by over {:.0f}%, so the transport or the caches are not the capture's."),
+             100 * agreement_threshold);
+}
+
+std::string beside_application_text(const Result& application, const Platform& replay) try {
+  const Comparison comparison = compare({"", {application}}, replay, Match::content, usual_threshold);
+  return comparison.agreement && std::isfinite(comparison.agreement->ratio.value)
+             ? agreement_text(comparison, replay.first()) + "\n"
+             : "";
+} catch (const Error&) {
+  return {};  // time ran out before anything was measured
 }
 
 std::string differences_text(std::span<const Difference> differences) {

@@ -36,6 +36,15 @@ std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& c
 std::string speed_sentence(const std::string& baseline, const std::string& other, double speed,
                            Verdict verdict, double threshold);
 
+/// What to run to get a verdict.
+std::string more_launches_text(const Result& result);
+/// The ratio with its interval, and on the platform of capture whether that is agreement.
+std::string agreement_text(const Comparison& comparison, const Result& replay);
+/// The same as a line, if the two can be compared.
+std::string beside_application_text(const Result& application, const Platform& replay);
+/// "they agree", "too noisy to tell" and the like.
+std::string agreement_word(const Agreement& agreement);
+
 /// "What else differs", below an empty line; or nothing.
 std::string differences_text(std::span<const Difference> differences);
 

@@ -53,22 +53,25 @@ std::string explanation_text(const Result& result) {
   const Outcomes outcomes = outcomes_of(result);
   if (!outcomes.measured()) return no_saving_text(outcomes) + "\n";
   std::string text = fmt::format(
-      "Spent as it is: {} (95% interval: {})\n{}\nOne change at a time. The savings overlap, and do not add "
+      "{} as it is: {} ({}: {})\n{}\nOne change at a time. The savings overlap, and do not add "
       "up:\n",
-      format_time(outcomes.baseline.value), interval_text(outcomes.baseline), drawn_text(result));
-  TextTable changes({"", "<cause", "<change", "spent", "saves", "95% interval", "<verdict"});
+      result.simulation.empty() ? "Spent" : "Predicted", format_time(outcomes.baseline.value),
+      interval_name(result), interval_text(outcomes.baseline), drawn_text(result));
+  TextTable changes({"", "<cause", "<change", result.simulation.empty() ? "spent" : "predicted", "saves",
+                     interval_name(result), "<verdict"});
   std::string advice;
   std::size_t rank = 0;
   for (const auto& [experiment, total, saved, saving, verdict] : outcomes.changes) {
     changes.add({std::to_string(++rank), experiment.cause, printable(experiment.change),
                  format_time(outcomes.baseline.value - saved), percent_text(saving.value),
                  saving_interval(saving), verdict + (experiment.plausible ? "" : " (lowers no load)")});
-    if (verdict == "saves") advice += fmt::format("  {:>2}  {}\n", rank, printable(experiment.how));
+    if (verdict == "saves" && experiment.cause != two_changes)
+      advice += fmt::format("  {:>2}  {}\n", rank, printable(experiment.how));
   }
   text += changes.text() +
           (advice.empty() ? "\n" + no_saving_text(outcomes) + "\n" : "\nTo get a saving:\n" + advice);
 
-  TextTable parts({"<", "transfer", "95% interval", "of all transfer"});
+  TextTable parts({"<", "transfer", interval_name(result), "of all transfer"});
   for (const Outcome& part : outcomes.parts)
     parts.add({part.experiment.change, format_time(part.total.value), interval_text(part.total),
                percent_text(1 - part.saving.value)});

@@ -10,19 +10,9 @@
 namespace a2av {
 namespace {
 
-/// Patterns below this share of the bytes are too small to be worth a finding.
-constexpr double notable_share = 0.02;
-/// Of the time, or of the bytes.
-constexpr double notable_part = 0.1;
-
 double share(Bytes part, Bytes whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
-double imbalance_in(const PatternProfile& pattern) {
-  return std::max(pattern.metrics.send_imbalance, pattern.metrics.recv_imbalance);
-}
-
 std::string who_sends(const PatternMetrics& metrics) {
-  if (std::max(metrics.send_imbalance, metrics.recv_imbalance) < 1.05) return "its ranks are balanced";
   const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
   return fmt::format("{} {} to {}, and the busiest rank {} {:.1f} times the mean",
                      count_of(metrics.senders, "rank"), metrics.senders == 1 ? "sends" : "send",
@@ -30,139 +20,128 @@ std::string who_sends(const PatternMetrics& metrics) {
                      sends ? metrics.send_imbalance : metrics.recv_imbalance);
 }
 
-class Finder {
- public:
-  Finder(const std::string& path, const Trace& trace, const Profile& profile)
-      : next_{path, trace.ranks}, trace_(trace), profile_(profile) {}
+/// Empty unless one stands out.
+template <class Name>
+std::string who_is_last(const std::vector<Lateness>& entries, Name name_of) {
+  const std::vector<Id> order = most_often_last(entries);
+  if (order.empty() || entries.size() < 2) return {};
+  const Lateness& worst = entries[order[0]];
+  const double often = share(worst.last, worst.ordered_calls);
+  if (often < std::max(0.1, std::min(0.75, 2.0 / static_cast<double>(entries.size()))) || worst.last < 3)
+    return {};
+  return fmt::format(" {} comes last in {} of its calls, on average {} after the first.", name_of(order[0]),
+                     format_percent(often), format_time(worst.late / static_cast<double>(worst.last)));
+}
 
-  std::vector<std::string> run() {
-    const double waiting = waiting_share(profile_);
-    find_other_collectives();
-    if (waiting > 0.5) find_waiting(waiting);
-    if (profile_.total_bytes == 0) {
-      add(next_.replay("--exchange alltoallv,sparse"), "No bytes move in its {}.",
-          count_of(trace_.calls.size(), "call"));
-    } else {
-      find_page_faults();
-      find_heaviest();
-      find_destinations();
-      find_empty_messages();
+class FindingWriter {
+ public:
+  FindingWriter(const std::string& path, const Trace& trace, const Profile& profile, const Findings& findings)
+      : next_{path, trace.ranks}, trace_(trace), profile_(profile), findings_(findings) {}
+
+  [[nodiscard]] FindingText text_of(const Finding& finding) const {
+    switch (finding.cause) {
+      case Cause::sliver:
+        return {fmt::format("The calls are {} of the run. For a faster run, look elsewhere.",
+                            run_percent(profile_.cost.share_of_run())),
+                ""};
+      case Cause::waiting_elsewhere:
+      case Cause::time_elsewhere: return elsewhere(finding);
+      case Cause::no_bytes:
+        return {fmt::format("No bytes move in its {}.", count_of(trace_.calls.size(), "call")),
+                next_.replay("--exchange alltoallv,sparse")};
+      case Cause::late_ranks: return late_ranks();
+      case Cause::page_faults:
+        return {fmt::format("The calls take {} page faults, for {} of their bytes: the application allocates "
+                            "its buffers anew.{}",
+                            format_count(*profile_.page_faults),
+                            format_percent(share_faulted(trace_, *profile_.page_faults)),
+                            predicted_saving_text(finding, "Keeping them")),
+                next_.tune()};
+      case Cause::algorithm:
+        return {fmt::format("The MPI library's algorithm{} is: {}.{}",
+                            findings_.savings->algorithm_by_fit ? ", to judge by the times," : "",
+                            findings_.savings->algorithm,
+                            predicted_saving_text(finding,
+                                                  "Sending only the messages that have bytes, all at once,")),
+                tune_or_replay()};
+      case Cause::imbalance: return imbalance(finding);
+      case Cause::off_node: return off_node(finding);
+      case Cause::to_self:
+        return {fmt::format("{} of the bytes go from a rank to itself, so the calls mostly copy memory.",
+                            format_percent(share(profile_.to_self, profile_.total_bytes))),
+                next_.a2av("info", fmt::format("--pattern {}", profile_.patterns[0].id))};
+      case Cause::empty_cells: break;
     }
-    if (!(waiting > 0.5)) find_waiting(waiting);
-    return std::move(findings_);
+    return {
+        fmt::format("{} of the heaviest pattern's cells are empty, and some MPI libraries send those too.",
+                    format_percent(profile_.patterns[0].metrics.sparsity)),
+        tune_or_replay()};
   }
 
  private:
-  template <class... Args>
-  void add(const std::string& next, fmt::format_string<Args...> format, Args&&... args) {
-    findings_.push_back(fmt::format(format, std::forward<Args>(args)...) + " Next: " + next);
+  [[nodiscard]] std::string tune_or_replay() const {
+    return has_replaceable_calls(trace_) ? next_.tune() : next_.replay("--exchange alltoallv,sparse");
   }
 
-  void find_other_collectives() {
-    const double recorded = std::fmax(profile_.cost.spent, 0);
-    for (const Tally& tally : trace_.tallies) {
-      const double seconds = static_cast<double>(tally.time_ns) / 1e9;
-      if (seconds <= recorded) continue;
-      constexpr const char* next = "a2av capture --collectives, to record those calls too";
-      if (const double wait = static_cast<double>(tally.wait_ns.value_or(0)) / 1e9; wait > seconds / 2) {
-        add(next,
-            "Ranks arrive apart at {}: {} of its {} is waiting for the last, not transfer. Even out the work "
-            "before it.",
-            tally.function, format_time(wait), format_time(seconds));
-      } else {
-        add(next, "The time is really in {}: {} against {} in the recorded calls.", tally.function,
-            format_time(seconds), format_time(recorded));
-      }
-    }
+  [[nodiscard]] FindingText elsewhere(const Finding& finding) const {
+    const Tally& tally = trace_.tallies[finding.subject];
+    const auto time_text = [](std::int64_t nanoseconds) {
+      return format_time(static_cast<double>(nanoseconds) / 1e9);
+    };
+    return {
+        finding.cause == Cause::waiting_elsewhere
+            ? fmt::format("Ranks arrive apart at {}: {} of its {} is waiting for the last, not transfer. "
+                          "Even out the work before it.",
+                          tally.function, time_text(*tally.wait_ns), time_text(tally.time_ns))
+            : fmt::format("The time is really in {}: {} against {} in the recorded calls.", tally.function,
+                          time_text(tally.time_ns), format_time(std::fmax(profile_.cost.spent, 0))),
+        "a2av capture --collectives, to record those calls too"};
   }
 
-  /// Empty unless one stands out.
-  template <class Name>
-  static std::string who_is_last(const std::vector<Lateness>& entries, Name name_of) {
-    const std::vector<Id> order = most_often_last(entries);
-    if (order.empty() || entries.size() < 2) return {};
-    const Lateness& worst = entries[order[0]];
-    const double often = share(worst.last, worst.ordered_calls);
-    if (often < std::max(0.1, std::min(0.75, 2.0 / static_cast<double>(entries.size()))) || worst.last < 3)
-      return {};
-    return fmt::format(" {} comes last in {} of its calls, on average {} after the first.", name_of(order[0]),
-                       format_percent(often), format_time(worst.late / static_cast<double>(worst.last)));
+  [[nodiscard]] FindingText late_ranks() const {
+    return {fmt::format("Late ranks: {} of the time is waiting for the last to arrive{}.{}{}",
+                        format_percent(profile_.waiting_share),
+                        profile_.waiting_share > 0.5 ? ", so the network is not the main cost" : "",
+                        who_is_last(profile_.ranks, [](Id rank) { return fmt::format("Rank {}", rank); }),
+                        who_is_last(profile_.hosts, [&](Id host) { return "Host " + trace_.hosts[host]; })),
+            next_.a2av("info", "--late")};
   }
 
-  void find_waiting(double part) {
-    const std::string who =
-        who_is_last(profile_.ranks, [](Id rank) { return fmt::format("Rank {}", rank); }) +
-        who_is_last(profile_.hosts, [&](Id host) { return "Host " + trace_.hosts[host]; });
-    if (std::isnan(part) && !who.empty()) add(next_.a2av("info", "--late"), "{}", trim(who));
-    if (part < notable_part ? who.empty() : std::isnan(part)) return;
-    add(next_.a2av("info", "--late"), "Late ranks: {} of the time is waiting for the last to arrive{}.{}",
-        format_percent(std::min(part, 1.0)), part > 0.5 ? ", so the network is not the main cost" : "", who);
-  }
-
-  void find_page_faults() {
-    if (!maps_buffers_anew(trace_, profile_.page_faults)) return;
-    add(next_.tune(),
-        "The calls take {} page faults, for {} of their bytes: the application allocates its buffers anew.",
-        format_count(*profile_.page_faults), format_percent(share_faulted(trace_, *profile_.page_faults)));
-  }
-
-  void find_heaviest() {
+  [[nodiscard]] FindingText imbalance(const Finding& finding) const {
+    std::string text;
     if (profile_.varied) {
-      const CohortProfile& cohort = profile_.cohorts[0];
-      add(next_.replay("--explain"),
-          "Cohort {} is the heaviest, with {}: {} of {} to {}, whose busiest rank moves {:.2f} times the "
-          "mean.",
-          cohort.id, shares_text(cohort.byte_share, cohort.time_share), count_of(cohort.calls, "call"),
-          format_bytes(static_cast<double>(cohort.least_bytes)),
-          format_bytes(static_cast<double>(cohort.most_bytes)), cohort.imbalance);
-      return;
+      const CohortProfile& cohort = profile_.cohorts[finding.subject];
+      text = fmt::format("In cohort {}, with {}, the busiest rank moves {:.1f} times the mean.", cohort.id,
+                         shares_text(cohort.byte_share, cohort.time_share), cohort.imbalance);
+    } else {
+      const PatternProfile& pattern = profile_.patterns[finding.subject];
+      text = fmt::format("In pattern {}, with {}, {}.", pattern.id,
+                         shares_text(pattern.byte_share, pattern.time_share), who_sends(pattern.metrics));
     }
-    const PatternProfile& heaviest = profile_.patterns[0];
-    add(next_.a2av("heatmap", fmt::format("--pattern {}", heaviest.id)),
-        "Pattern {} is the heaviest, with {}: {}.", heaviest.id,
-        shares_text(heaviest.byte_share, heaviest.time_share), who_sends(heaviest.metrics));
-    const auto uneven = std::ranges::find_if(profile_.patterns, [&](const PatternProfile& pattern) {
-      return &pattern != &heaviest && pattern.byte_share >= notable_share &&
-             imbalance_in(pattern) >= notable_imbalance;
+    return {text + predicted_saving_text(finding, "Balancing the ranks"),
+            findings_.savings ? next_.a2av("simulate", "--explain") : next_.replay("--explain")};
+  }
+
+  [[nodiscard]] FindingText off_node(const Finding& finding) const {
+    const auto uneven = std::ranges::find_if(profile_.patterns, [](const PatternProfile& pattern) {
+      return pattern.byte_share >= 0.1 && pattern.metrics.nodes &&
+             pattern.metrics.nodes->imbalance >= notable_imbalance;
     });
-    if (uneven == profile_.patterns.end()) return;
-    add(next_.replay("--explain"), "In pattern {}, with {}, {}.", uneven->id,
-        shares_text(uneven->byte_share, uneven->time_share), who_sends(uneven->metrics));
-  }
-
-  void find_destinations() {
-    if (const double part = share(profile_.off_node.value_or(0), profile_.total_bytes);
-        part >= notable_part) {
-      const auto uneven = std::ranges::find_if(profile_.patterns, [](const PatternProfile& pattern) {
-        return pattern.byte_share >= notable_share && pattern.metrics.nodes &&
-               pattern.metrics.nodes->imbalance >= notable_imbalance;
-      });
-      add(next_.a2av("place", "--hosts HOSTFILE -o rankfile"), "{} of the bytes go off-node.{}",
-          format_percent(part),
-          uneven == profile_.patterns.end()
-              ? ""
-              : fmt::format(" In pattern {}, the busiest node carries {:.1f} times the mean of them.",
-                            uneven->id, uneven->metrics.nodes->imbalance));
-    }
-    // A rank's fair part of an even exchange is no finding.
-    if (const double part = share(profile_.to_self, profile_.total_bytes); part > 0.6) {
-      add(next_.a2av("info", fmt::format("--pattern {}", profile_.patterns[0].id)),
-          "{} of the bytes go from a rank to itself, so the calls mostly copy memory.", format_percent(part));
-    }
-  }
-
-  void find_empty_messages() {
-    if (const double sparsity = profile_.patterns[0].metrics.sparsity; sparsity >= 0.8) {
-      add(has_replaceable_calls(trace_) ? next_.tune() : next_.replay("--exchange alltoallv,sparse"),
-          "{} of the heaviest pattern's cells are empty, and some MPI libraries send those too.",
-          format_percent(sparsity));
-    }
+    return {fmt::format(
+                "{} of the bytes go off-node.{}{}",
+                format_percent(share(*profile_.off_node, profile_.total_bytes)),
+                uneven == profile_.patterns.end()
+                    ? ""
+                    : fmt::format(" In pattern {}, the busiest node carries {:.1f} times the mean of them.",
+                                  uneven->id, uneven->metrics.nodes->imbalance),
+                predicted_saving_text(finding, "Keeping them all on their nodes, if that could be done,")),
+            next_.a2av("place", "--hosts HOSTFILE -o rankfile")};
   }
 
   NextCommands next_;
   const Trace& trace_;
   const Profile& profile_;
-  std::vector<std::string> findings_;
+  const Findings& findings_;
 };
 
 }  // namespace
@@ -176,12 +155,6 @@ std::string run_percent(double part) {
 std::string shares_text(double of_bytes, double of_time) {
   return format_percent(of_bytes) + " of the bytes" +
          (std::isnan(of_time) ? "" : fmt::format(" and {} of the time", format_percent(of_time)));
-}
-
-double waiting_share(const Profile& profile) {
-  // Durations that come from separate runs cannot be split, so their typical figures stand in.
-  return std::isnan(profile.cost.wait) ? profile.total.wait / profile.total.time
-                                       : profile.cost.wait / profile.cost.spent;
 }
 
 std::string NextCommands::a2av(std::string_view name, std::string_view flags) const {
@@ -216,8 +189,22 @@ std::vector<std::string> cost_sentences(const Cost& cost) {
   return sentences;
 }
 
-std::vector<std::string> findings_of(const std::string& path, const Trace& trace, const Profile& profile) {
-  return Finder(path, trace, profile).run();
+std::string predicted_saving_text(const Finding& finding, std::string_view change) {
+  const auto [value, low, high] = finding.predicted;
+  if (std::isnan(value)) return {};
+  return fmt::format(" {} is predicted to save {:.0f}% of the calls' time (range: {:.0f}% to {:.0f}%).",
+                     change, 100 * value, 100 * low, 100 * high);
+}
+
+std::vector<FindingText> findings_text(const std::string& path, const Trace& trace, const Profile& profile,
+                                       const Findings& findings) {
+  const FindingWriter writer(path, trace, profile, findings);
+  std::vector<FindingText> texts;
+  for (const Finding& finding : findings.ranked) texts.push_back(writer.text_of(finding));
+  if (texts.empty())
+    texts.push_back(
+        {"Nothing stands out in the traffic.", NextCommands{path, trace.ranks}.replay("--explain")});
+  return texts;
 }
 
 }  // namespace a2av

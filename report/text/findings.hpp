@@ -3,11 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/profile/profile.hpp"
+#include "analysis/profile/findings.hpp"
 
 namespace a2av {
-
-inline constexpr double notable_imbalance = 1.25;
 
 /// The commands that a finding can point to, for the trace at `path`.
 struct NextCommands {
@@ -23,14 +21,22 @@ struct NextCommands {
 std::string run_percent(double part);
 /// "52.8% of the bytes and 45.4% of the time"
 std::string shares_text(double of_bytes, double of_time);
-/// Of the calls' time; unknown without timings.
-double waiting_share(const Profile& profile);
-
 /// Whether the calls matter to the run, in a sentence or two. None without timings.
 std::vector<std::string> cost_sentences(const Cost& cost);
 
-/// A few things worth knowing, the main cost first. Each has its number, and the next command for the trace
-/// at `path`.
-std::vector<std::string> findings_of(const std::string& path, const Trace& trace, const Profile& profile);
+struct FindingText {
+  std::string text;
+  std::string next;  ///< a command; empty if there is nothing to do
+
+  /// Both, on one line.
+  [[nodiscard]] std::string line() const { return next.empty() ? text : text + " Next: " + next; }
+};
+
+/// For the trace at `path`.
+std::vector<FindingText> findings_text(const std::string& path, const Trace& trace, const Profile& profile,
+                                       const Findings& findings);
+
+/// "That is predicted to save 62% of the calls' time (range: 55% to 70%)." Empty if it is not from the model.
+std::string predicted_saving_text(const Finding& finding, std::string_view change);
 
 }  // namespace a2av

@@ -223,7 +223,7 @@ std::vector<const PatternProfile*> sorted_patterns(const Profile& profile, SortB
     switch (sort) {
       case SortBy::weight: return pattern->weight;
       case SortBy::bytes: return pattern->metrics.bytes;
-      case SortBy::time: return std::fmax(pattern->total_time(), 0);
+      case SortBy::time: return std::fmax(pattern->time_share, 0);
       default: return 0;
     }
   });
@@ -231,7 +231,7 @@ std::vector<const PatternProfile*> sorted_patterns(const Profile& profile, SortB
 }
 
 std::string info_text(const std::string& name, const Trace& trace, const Profile& profile,
-                      const InfoOptions& options) {
+                      const Findings& findings, const InfoOptions& options) {
   std::string detail;
   if (options.pattern)
     detail += "\n" + pattern_detail(
@@ -244,11 +244,9 @@ std::string info_text(const std::string& name, const Trace& trace, const Profile
       heading(name, trace, profile) +
       (profile.varied ? cohort_table(profile, options) : pattern_tables(trace, profile, options)) +
       "\nFindings:\n";
-  for (const std::string& finding : findings_of(name, trace, profile)) {
-    const std::size_t next = finding.find(" Next: ");
-    text +=
-        fmt::format("  - {}\n   {}\n", printable(finding.substr(0, next)), printable(finding.substr(next)));
-  }
+  for (const auto& [finding, next] : findings_text(name, trace, profile, findings))
+    text += fmt::format("  - {}\n{}", printable(finding),
+                        next.empty() ? "" : "    Next: " + printable(next) + "\n");
   return text + fmt::format("\nMore: --pattern N{}{}, --json\n", trace.timed() ? ", --late" : "",
                             trace.sites.empty() ? "" : ", --sites");
 }

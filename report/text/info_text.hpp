@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/profile/profile.hpp"
+#include "analysis/profile/findings.hpp"
 #include "base/named.hpp"
 
 namespace a2av {
@@ -27,9 +27,9 @@ struct InfoOptions {
 };
 
 std::string info_text(const std::string& name, const Trace& trace, const Profile& profile,
-                      const InfoOptions& options);
-std::string info_json(const std::string& name, const Trace& trace, const Profile& profile, SortBy sort,
-                      std::size_t top);
+                      const Findings& findings, const InfoOptions& options);
+std::string info_json(const std::string& name, const Trace& trace, const Profile& profile,
+                      const Findings& findings, SortBy sort, std::size_t top);
 
 /// An indented line, with the text in a column of its own.
 std::string fact_line(std::string_view label, std::string_view text);

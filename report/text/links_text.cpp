@@ -22,4 +22,13 @@ std::string hottest_links_text(const PlacedLinks& placed) {
   return fmt::format("Hottest links under {}:\n{}", printable(placed.placement), table.text());
 }
 
+std::string links_text(const Design& design) {
+  if (design.links.empty()) return {};
+  const Loads& loads = design.placements[0].loads;
+  return hottest_links_text(design.links[0]) +
+         (loads.most_hops == 0 ? ""
+                               : fmt::format("An off-node byte takes {:.2f} hops, and at most {}.\n",
+                                             loads.mean_hops, loads.most_hops));
+}
+
 }  // namespace a2av

@@ -1,6 +1,5 @@
 #include "report/text/platform_text.hpp"
 
-#include "analysis/statistics/estimates.hpp"
 #include "base/files.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
@@ -8,6 +7,7 @@
 #include "report/text/rates_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
+#include "statistics/estimates.hpp"
 
 namespace a2av {
 namespace {
@@ -35,12 +35,7 @@ std::string launches_text(const Platform& platform) {
                launch.complete ? "" : "incomplete"});
     ++i;
   }
-  const Estimate mean = estimate_over_launches(totals);
-  std::string text = fmt::format("{}\nTheir geometric mean: {} (95% interval: {})\n", table.text(),
-                                 format_time(mean.value), interval_text(mean));
-  for (const std::string& finding : standing_findings(platform, usual_threshold))
-    text += printable(finding) + "\n";
-  return text;
+  return table.text() + "\n" + over_launches_text(platform);
 }
 
 std::string one_platform_text(const Platform& platform) {
@@ -62,6 +57,36 @@ std::string one_platform_text(const Platform& platform) {
 }
 
 }  // namespace
+
+std::string over_launches_text(const Platform& platform) {
+  const Result& first = platform.first();
+  std::vector<std::vector<Total>> launches;
+  for (const Result& launch : platform.launches) launches.push_back(totals_of(launch));
+  std::string text;
+  TextTable table({"<", "spent", "95% interval", "typical total", "95% interval"});
+  for (std::size_t row = 0; row < launches[0].size(); ++row) {
+    std::array<std::vector<Estimate>, 2> figures;
+    for (const std::vector<Total>& totals : launches) {
+      figures[0].push_back(totals[row].spent.time);
+      figures[1].push_back(totals[row].time);
+    }
+    const Estimate spent = across_launches(figures[0]);
+    const Estimate typical = across_launches(figures[1]);
+    table.add({std::string(trim(point_name(first.sweep, launches[0][row].point) + " " +
+                                condition_name(first, launches[0][row].condition))),
+               format_time(spent.value), interval_text(spent), format_time(typical.value),
+               interval_text(typical)});
+    text = (std::isnan(spent.value) ? ""
+                                    : fmt::format("Spent: {} (95% interval: {})\n", format_time(spent.value),
+                                                  interval_text(spent))) +
+           fmt::format("Typical total: {} (95% interval: {})\n", format_time(typical.value),
+                       interval_text(typical));
+  }
+  if (launches[0].size() > 1) text = table.text();
+  for (const std::string& finding : standing_findings(platform, usual_threshold))
+    text += printable(finding) + "\n";
+  return text;
+}
 
 std::string result_facts_text(const Result& result) {
   std::string text;

@@ -16,4 +16,7 @@ std::string result_facts_text(const Result& result);
 std::string platforms_text(std::span<const Platform> platforms);
 std::string platforms_json(std::span<const Platform> platforms);
 
+/// The geometric means, with intervals that include the spread between launches.
+std::string over_launches_text(const Platform& platform);
+
 }  // namespace a2av

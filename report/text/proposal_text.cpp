@@ -1,42 +1,84 @@
 #include "report/text/proposal_text.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "report/text/links_text.hpp"
+#include "statistics/verdict.hpp"
 
 namespace a2av {
 
+namespace {
+
+/// The quickest first.
+std::string policy_times_text(const Proposal& proposal) {
+  std::vector<const PolicyLoads*> ranked;
+  for (const PolicyLoads& policy : proposal.predictions) ranked.push_back(&policy);
+  std::ranges::stable_sort(ranked, {},
+                           [](const PolicyLoads* policy) { return policy->as_it_is.seconds.value; });
+  const PolicyLoads& chosen = proposal.predictions[proposal.chosen];
+  const std::string& first = proposal.predictions[0].policy;
+  TextTable table({"<", "<policy", "time", "/ " + first, "range", "with sparse", "/ " + first});
+  for (const PolicyLoads* policy : ranked) {
+    const auto& [seconds, ratio] = policy->as_it_is;
+    table.add({policy == &chosen ? "*" : "", printable(policy->policy), format_time(seconds.value),
+               fmt::format("{:.2f}", ratio.value),
+               ratio.low < ratio.high ? fmt::format("{:.2f} to {:.2f}", ratio.low, ratio.high) : "",
+               format_time(policy->all_at_once.seconds.value),
+               fmt::format("{:.2f}", policy->all_at_once.ratio.value)});
+  }
+  std::string text =
+      fmt::format("Predicted time of the calls ({}):\n{}", printable(proposal.platform), table.text());
+  const Estimate& ratio = chosen.as_it_is.ratio;
+  if (proposal.chosen != 0 && verdict_of(ratio, usual_threshold) != Verdict::faster)
+    text += fmt::format("No clear gain is predicted for {}.\n", printable(chosen.policy));
+  if (const Estimate& sparse = chosen.all_at_once.ratio;
+      verdict_of(sparse, usual_threshold) == Verdict::faster &&
+      sparse.value < ratio.value - 2 * usual_threshold) {
+    text += fmt::format(
+        "The library's algorithm hides its gain. With the exchange sparse, which `a2av tune` can set, it "
+        "saves {}.\n",
+        format_percent(1 - sparse.value));
+  }
+  return text + "\n";
+}
+
+}  // namespace
+
 std::string proposal_text(const Proposal& proposal) {
-  const double packed = proposal.predictions[0].loads.busiest_node;
-  TextTable table(
-      {"<", "<policy", "off-node", "share", "busiest node", "/ packed", "busiest link", "hops", "most"});
-  for (const auto& [policy, placement, loads] : proposal.predictions) {
+  TextTable table({"<", "<policy", "off-node", "share", "busiest node", "busiest link", "hops", "most"});
+  for (const auto& [policy, placement, loads, as_it_is, all_at_once] : proposal.predictions) {
     const auto off_node = static_cast<double>(loads.off_node);
     const bool routed = !std::isnan(loads.mean_hops);
     table.add({policy == proposal.predictions[proposal.chosen].policy ? "*" : "", printable(policy),
                format_bytes(off_node),
                format_percent(off_node / static_cast<double>(std::max<Bytes>(proposal.bytes, 1))),
                format_bytes(loads.busiest_node),
-               packed > 0 ? fmt::format("{:.3f}", loads.busiest_node / packed) : "",
                std::isnan(loads.busiest_link) ? "" : format_bytes(loads.busiest_link),
                routed ? fmt::format("{:.2f}", loads.mean_hops) : "",
                routed ? std::to_string(loads.most_hops) : ""});
   }
-  std::string text = fmt::format("Predicted loads on {} with {}, summed over the calls:\n{}",
-                                 count_of(proposal.nodes.size(), "node"),
-                                 count_of(slot_count(proposal.nodes), "slot"), table.text());
+  std::string text = proposal.platform.empty() ? "" : policy_times_text(proposal);
+  text +=
+      fmt::format("Loads on {} with {}, summed over the calls:\n{}", count_of(proposal.nodes.size(), "node"),
+                  count_of(slot_count(proposal.nodes), "slot"), table.text());
   for (const PlacedLinks& placed : proposal.links) text += "\n" + hottest_links_text(placed);
   return text;
 }
 
 std::string proposal_json(const Proposal& proposal) {
-  const Prediction& chosen = proposal.predictions[proposal.chosen];
+  const PolicyLoads& chosen = proposal.predictions[proposal.chosen];
   Json json{{"policy", chosen.policy}, {"total_bytes", proposal.bytes}, {"warnings", proposal.warnings}};
-  for (const auto& [policy, placement, loads] : proposal.predictions) {
+  for (const auto& [policy, placement, loads, as_it_is, all_at_once] : proposal.predictions) {
     json["policies"].push_back({{"policy", policy},
+                                {"predicted_s", as_it_is.seconds.value},
+                                {"predicted_low_s", as_it_is.seconds.low},
+                                {"predicted_high_s", as_it_is.seconds.high},
+                                {"predicted_sparse_s", all_at_once.seconds.value},
                                 {"off_node_bytes", loads.off_node},
                                 {"busiest_node_bytes", loads.busiest_node},
                                 {"busiest_link_bytes", loads.busiest_link},

@@ -23,15 +23,17 @@ std::string parameter_text(const Sweep& sweep, Id point, std::size_t parameter) 
 
 std::string cases_text(const Result& result) {
   const std::vector<Id> order = heaviest_cases(result);
-  TextTable table({"pattern", "<form", "<condition", "weight", "ranks", "bytes", "samples", "median",
-                   "95% interval", "wait", "transfer"});
+  TextTable table({"pattern", "<form", "<condition", "weight", "ranks", "bytes", "samples",
+                   result.simulation.empty() ? "median" : "predicted", interval_name(result), "wait",
+                   "transfer"});
   for (const Id id : std::span(order).first(std::min(order.size(), max_rows))) {
     const Case& entry = result.cases[id];
     const PatternSummary& pattern = result.patterns[entry.pattern];
     table.add({std::to_string(entry.pattern), form_text(entry), condition_name(result, entry.condition),
                format_count(entry.weight), format_count(result.groups[pattern.group].size()),
-               format_bytes(static_cast<double>(pattern.bytes)), format_count(entry.samples),
-               format_time(entry.time.value), interval_text(entry.time), format_time(entry.wait),
+               format_bytes(static_cast<double>(pattern.bytes)),
+               result.simulation.empty() ? format_count(entry.samples) : "", format_time(entry.time.value),
+               entry.has_own_interval() ? interval_text(entry.time) : "-", format_time(entry.wait),
                format_time(entry.transfer.value)});
   }
   if (order.size() <= max_rows) return table.text();
@@ -73,7 +75,19 @@ std::string cohorts_text(const Result& result) {
               : "");
 }
 
-std::string totals_text(const Result& result) {
+std::string state_text(const StateCheck& check) {
+  const auto number = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.2f}", value); };
+  TextTable table(
+      {"<", "core's cache", "shared cache", "memory", "unmapped", "coldness: caches", "branches"});
+  for (const auto& [name, side] :
+       {std::pair("application", check.recorded), std::pair("replay", check.replayed)}) {
+    table.add({name, format_percent(side.core), format_percent(side.shared), format_percent(side.memory),
+               format_percent(side.unmapped), number(side.cache_coldness), number(side.branch_coldness)});
+  }
+  return fmt::format("\nWhere the buffers were, by {}:\n{}\n", count_of(check.probes, "probe"), table.text());
+}
+
+std::string totals_table(const Result& result) {
   const std::vector<Total> totals = totals_of(result);
   const bool spent = result.simulation.empty() && std::ranges::any_of(totals, [](const Total& total) {
                        return total.spent.time.value >= 0;
@@ -81,16 +95,19 @@ std::string totals_text(const Result& result) {
   if (totals.size() == 1 && result.sweep.names.empty()) {
     const Total& total = totals[0];
     if (std::isnan(total.time.value)) return "No total: some cases have no samples.\n";
-    if (!result.simulation.empty()) return fmt::format("Weighted total: {}\n", format_time(total.time.value));
+    if (!result.simulation.empty())
+      return fmt::format("Predicted total: {} (range: {})\n", format_time(total.time.value),
+                         interval_text(total.time));
     return (spent ? fmt::format("Spent: {} (95% interval: {})\n", format_time(total.spent.time.value),
                                 interval_text(total.spent.time))
                   : "") +
-           fmt::format("Weighted total of typical calls, which leaves out slow ones: {} (95% interval: {})\n",
-                       format_time(total.time.value), interval_text(total.time));
+           fmt::format("Typical total: {} (95% interval: {})\n", format_time(total.time.value),
+                       interval_text(total.time));
   }
   std::vector<std::string> headings = result.sweep.names;
   headings.insert(headings.end(),
-                  {"<condition", "spent", "95% interval", "typical", "95% interval", "wait", "transfer"});
+                  {"<condition", "spent", "95% interval", result.simulation.empty() ? "typical" : "predicted",
+                   interval_name(result), "wait", "transfer"});
   TextTable table(headings);
   for (const Total& total : totals) {
     std::vector<std::string> row;
@@ -102,7 +119,7 @@ std::string totals_text(const Result& result) {
                 interval_text(total.time), format_time(total.wait), format_time(total.transfer.value)});
     table.add(row);
   }
-  return "Weighted totals:\n" + table.text();
+  return "Totals:\n" + table.text();
 }
 
 struct Contender {
@@ -134,10 +151,6 @@ std::string judge(const Contest& contest, TextTable& table) {
 
 }  // namespace
 
-std::string distance_text(double ratio) {
-  return fmt::format("within {:.0f}%", std::max(1.0, std::ceil(100 * std::abs(ratio - 1) - 1e-9)));
-}
-
 std::string interval_text(const Estimate& seconds) {
   if (seconds.high > 10 * seconds.value && says_nothing(seconds)) return "unknown";
   return !(seconds.low < seconds.high) ? "-" : format_time(seconds.low) + " to " + format_time(seconds.high);
@@ -150,10 +163,12 @@ std::string ratio_interval_text(const Estimate& ratio) {
 
 std::string ratio_text(double ratio) { return std::isnan(ratio) ? "-" : fmt::format("{:.3f}", ratio); }
 
+std::string totals_text(const Result& result) { return totals_table(result) + drawn_text(result); }
+
 std::string result_text(const Result& result) {
-  if (!result.sweep.names.empty()) return totals_text(result) + drawn_text(result);
-  return (result.drawn ? cohorts_text(result) : cases_text(result)) + '\n' + totals_text(result) +
-         drawn_text(result);
+  const std::string cases =
+      !result.sweep.names.empty() ? "" : (result.drawn ? cohorts_text(result) : cases_text(result)) + '\n';
+  return cases + totals_text(result) + (result.state ? state_text(*result.state) : "");
 }
 
 std::string drawn_text(const Result& result) {

@@ -7,7 +7,9 @@
 
 namespace a2av {
 
-/// The heaviest cases, and each total.
+/// A line or two for one condition, and otherwise a table.
+std::string totals_text(const Result& result);
+/// The same, with the heaviest cases and the state of the buffers.
 std::string result_text(const Result& result);
 
 /// With several exchanges: the fastest for each pattern and overall. `advice` says how an application gets
@@ -26,9 +28,10 @@ std::string drawn_text(const Result& result);
 /// What the rates say, in plain words.
 std::vector<std::string> rate_findings(const Result& result);
 
-/// "within 4%": how far a ratio is from 1.
-std::string distance_text(double ratio);
-
+/// "95% interval"; or "range", which a prediction has in its place.
+inline std::string interval_name(const Result& result) {
+  return result.simulation.empty() ? "95% interval" : "range";
+}
 /// Whether an interval is too wide to tell even the figure's order of magnitude.
 inline bool says_nothing(const Estimate& estimate) { return estimate.high > 100 * estimate.low; }
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "analysis/series/standing.hpp"
 #include "base/files.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "report/text/rates_text.hpp"
 #include "report/text/result_text.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av {
 namespace {
@@ -87,14 +87,15 @@ std::string scaling_text(const ScalingCurve& curve) {
   constexpr double bar_width = 20;
   double longest = 0;
   for (const ScalingPoint& point : curve.points) longest = std::fmax(longest, point.time.value);
-  TextTable table({"ranks", "hosts", "bytes", "time", "<", "95% interval", "efficiency", "95% interval"});
+  TextTable table({"ranks", "hosts", "bytes", "time", "<", curve.simulated ? "range" : "95% interval",
+                   "efficiency", "95% interval"});
   for (const ScalingPoint& point : curve.points) {
     const Estimate& efficiency = point.efficiency;
     const double bar = point.time.value > 0 ? std::ceil(bar_width * point.time.value / longest) : 0;
     table.add({format_count(point.ranks), format_count(point.hosts), format_bytes(point.bytes),
                format_time(point.time.value), std::string(static_cast<std::size_t>(bar), '#'),
-               curve.simulated ? "" : interval_text(point.time), efficiency_text(point),
-               efficiency.low < efficiency.high && !says_nothing(efficiency)
+               interval_text(point.time), efficiency_text(point),
+               !curve.simulated && efficiency.low < efficiency.high && !says_nothing(efficiency)
                    ? format_percent(efficiency.low) + " to " + format_percent(efficiency.high)
                    : ""});
   }
@@ -119,22 +120,31 @@ std::string trend_conclusion(const Trend& trend) {
   if (std::isnan(newest.usual))
     return "It takes three results that are alike to tell whether one stands out.";
   if (newest.stands_out()) {
-    return fmt::format("The newest is clearly {}: {}, where {} is usual.",
+    auto first = trend.points.end() - 1;
+    while (first != trend.points.begin() && first[-1].verdict == newest.verdict) --first;
+    return fmt::format("The newest is clearly {}: {}, where {} is usual.{}",
                        name_in(verdict_names, newest.verdict), figure_text(trend, newest.figure.value),
-                       figure_text(trend, newest.usual));
+                       figure_text(trend, newest.usual),
+                       &*first == &newest || trend.has_baseline
+                           ? ""
+                           : fmt::format(" That has lasted for {}. To accept it: --since {}",
+                                         count_of(trend.points.end() - first, "result"),
+                                         printable(first->date.substr(0, 10))));
   }
   return trend.newest_is_slower() ? "In the newest, a host is clearly slower than it was."
                                   : "The newest does not stand out.";
 }
 
-std::string trend_text(std::span<const Trend> trends) {
+std::string trend_text(std::span<const Trend> trends, bool has_newest) {
   std::vector<std::string> parts;
   for (const Trend& trend : trends) {
     parts.push_back(fmt::format(
         "{}, by date:\n{}{}{}\n",
         trend.of_links ? "Links"
                        : fmt::format("{} on {}", printable(trend.trace), count_of(trend.ranks, "rank")),
-        dates_text(trend), hosts_text(trend), trend_conclusion(trend)));
+        dates_text(trend), hosts_text(trend),
+        has_newest || trend.newest_is_slower() ? trend_conclusion(trend)
+                                               : "A newer result cannot be judged."));
   }
   return join(parts, "\n");
 }

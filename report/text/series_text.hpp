@@ -22,7 +22,8 @@ std::vector<std::string> standing_findings(const Platform& platform, double thre
 
 /// Whether the newest stands out, in a sentence.
 std::string trend_conclusion(const Trend& trend);
-std::string trend_text(std::span<const Trend> trends);
-std::string trend_json(std::span<const Trend> trends);
+/// Without `has_newest`, a later result than these is incomplete or unreadable.
+std::string trend_text(std::span<const Trend> trends, bool has_newest);
+std::string trend_json(std::span<const Trend> trends, const std::vector<std::string>& unjudged);
 
 }  // namespace a2av

@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
-#include "capture/launcher/linked_mpi.hpp"
+#include "launch/linked_mpi.hpp"
 
 namespace a2av {
 namespace {
@@ -53,7 +53,7 @@ std::string tuning_text(const tuning::Tuning& tuning, const std::string& setting
   std::string text =
       fmt::format("Tuned {} on {}, {}, under {}\n\n", printable(file_name(tuning.options.trace)),
                   count_of(launched.ranks, "rank"), count_of(launched.hosts.size(), "host"),
-                  printable(capture::short_version(launched.mpi)));
+                  printable(launch::short_version(launched.mpi)));
   TextTable table(
       {"<candidate", "launches", tuning.of_transfer ? "transfer / as it is" : "time / as it is", "<"});
   for (const tuning::Contender& contender : tuning.search.contenders) {

@@ -1,5 +1,6 @@
 // Preloaded, it makes rank logs behave as on another file system. With FILE_SYSTEM=nfs they are on NFS, and
 // to map one is a fault; with FILE_SYSTEM=unmappable they are local, and refuse to be mapped.
+// With FILE_SYSTEM=no_memory_for_capture, the recorder can map no memory either.
 
 #include <dlfcn.h>
 #include <linux/magic.h>
@@ -22,6 +23,14 @@ bool is_log(int file) {
          std::string_view(path.data()).ends_with(".a2avlog");
 }
 
+bool is_denied(const void* caller) {
+  const char* file_system = std::getenv("FILE_SYSTEM");
+  Dl_info found{};
+  return file_system != nullptr && std::string_view(file_system) == "no_memory_for_capture" &&
+         dladdr(caller, &found) != 0 &&
+         std::string_view(found.dli_fname).find("a2av_recorder") != std::string::npos;
+}
+
 bool on_nfs() { return std::getenv("FILE_SYSTEM") == std::string("nfs"); }
 
 }  // namespace
@@ -34,7 +43,7 @@ extern "C" int fstatfs(int file, struct statfs* disk) noexcept {
 }
 
 extern "C" void* mmap(void* at, size_t size, int protection, int flags, int file, off_t offset) noexcept {
-  if (!is_log(file))
+  if (!is_log(file) && !is_denied(__builtin_return_address(0)))
     return reinterpret_cast<decltype(&mmap)>(dlsym(RTLD_NEXT, "mmap"))(at, size, protection, flags, file,
                                                                        offset);
   if (on_nfs()) std::abort();

@@ -49,19 +49,20 @@ void attributes() {
   exchange(MPI_COMM_WORLD, 1);
 }
 
-/// More than half of what MPICH has, at once on rank 0; then, one by one, more than all that it has.
+/// More than half of what MPICH has, all at once. The first call on each is the library's, and the second is
+/// not.
 void many_communicators() {
   std::vector<MPI_Comm> comms;
   for (int i = 0; i < 100 && world_rank() == 0; ++i) comms.push_back(duplicate_of(MPI_COMM_SELF));
-  for (int i = 0; i < 1100; ++i) exchange(comms.emplace_back(duplicate_of(MPI_COMM_WORLD)), i);
-  for (MPI_Comm& comm : comms) MPI_Comm_free(&comm);
-  const int before = isends + ialltoallvs;
+  const bool substituted = isends + ialltoallvs > 0;
   for (int i = 0; i < 1100; ++i) {
-    MPI_Comm comm = duplicate_of(MPI_COMM_WORLD);
-    exchange(comm, 0);
-    MPI_Comm_free(&comm);
+    const int before = isends + ialltoallvs;
+    exchange(comms.emplace_back(duplicate_of(MPI_COMM_WORLD)), i);
+    require(isends + ialltoallvs == before, "a communicator that is used once costs nothing");
+    exchange(comms.back(), 0);
+    require(isends + ialltoallvs == before + (substituted ? 1 : 0), "there is room for every communicator");
   }
-  require(before == 0 || isends + ialltoallvs >= before + 1100, "freed communicators make room");
+  for (MPI_Comm& comm : comms) MPI_Comm_free(&comm);
 }
 
 /// Senders count elements of no size, and receivers count none.

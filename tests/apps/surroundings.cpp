@@ -133,6 +133,19 @@ void fresh() {
   });
 }
 
+/// 6 KiB to each rank, in slots that lie 128 MiB apart.
+void far_apart() {
+  constexpr int slot = 128 << 20;
+  const std::array counts{6 << 10, 6 << 10};
+  const std::array offsets{0, slot};
+  char* out = new_pages(std::size_t{2} * slot);
+  char* in = new_pages(std::size_t{2} * slot);
+  repeat([&] {
+    MPI_Alltoallv(out, counts.data(), offsets.data(), MPI_BYTE, in, counts.data(), offsets.data(), MPI_BYTE,
+                  MPI_COMM_WORLD);
+  });
+}
+
 /// 100 ms of work between a start and its Wait: of one call, and then of two at once.
 void computing() {
   for (const int calls : {1, 2}) {
@@ -147,8 +160,11 @@ void computing() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> scenarios{
-      {"datatypes", datatypes}, {"guarded", guarded}, {"fresh", fresh}, {"computing", computing}};
+  const std::map<std::string, void (*)()> scenarios{{"datatypes", datatypes},
+                                                    {"guarded", guarded},
+                                                    {"fresh", fresh},
+                                                    {"computing", computing},
+                                                    {"far_apart", far_apart}};
   const auto scenario = scenarios.find(argc == 2 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;
   MPI_Init(&argc, &argv);

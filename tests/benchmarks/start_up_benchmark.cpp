@@ -9,8 +9,9 @@
 #include <map>
 
 #include "base/files.hpp"
-#include "replay/output/result_draft.hpp"
 #include "replay/plan/scatter.hpp"
+#include "replay/record/result_draft.hpp"
+#include "trace/file/trace_file.hpp"
 
 namespace {
 
@@ -86,7 +87,8 @@ Totals run_others(std::span<const Sent> from_root, Id processes, Id plan) {
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   const double began = seconds_now();
-  const Workload workload = load_workload({argv[1], ReplayMode::trace, false, {}}, {}, true);
+  const Workload workload =
+      workload_of(read_trace(argv[1]), {argv[1], ReplayMode::trace, false, {}}, {}, true);
   const std::vector<Sent> sent = run_root(workload);
   const double root_s = seconds_now() - began;
   rusage usage{};

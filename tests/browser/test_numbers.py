@@ -108,7 +108,7 @@ def test_a_page_agrees_with_info_compare_and_export(browser):
         page = Page(browser, trace)
         check_figures(page, {Path(trace).name: trace_twins(trace)})
         terminal = " ".join(a2av("info", trace, *flags).stdout for flags in ([], ["--late", "--sites", "--top", 12]))
-        terminal += f" {info(trace)['wait_s'] / info(trace)['total_s']:.1%}"
+        terminal += f" {info(trace)['waiting_share']:.1%}"
         spoken = " ".join(part.text for part in page.all("#answer, #summary dl, li, #patterns td"))
         assert len(figures_in(spoken)) > 15 and figures_in(spoken) - figures_in(terminal) == set()
 
@@ -122,4 +122,4 @@ def test_a_page_agrees_with_info_compare_and_export(browser):
                          f"{new.name} against {old.name}": {"Ratio per case": ([*cases, comparison], ratios)}})
     spoken = " ".join(part.text for part in page.all("#answer, #summary dl"))
     assert figures_in(spoken) - figures_in(a2av("compare", old, new).stdout) == {
-        f"{comparison[key]:.2f}" for key in ("ratio", "ci_low", "ci_high")}
+        f"{comparison[key]:.2f}" for key in ("ci_low", "ci_high")}

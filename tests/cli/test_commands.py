@@ -21,6 +21,8 @@ COMMANDS = [
     "sweep",
     "compare",
     "place",
+    "calibrate",
+    "replay",
     "simulate",
     "report",
 ]
@@ -88,9 +90,9 @@ def test_info_fits_a_screen_and_sorts():
         for by in ("heaviest", "weight", "bytes")
     ] == [[2, 1, 0], [0, 2, 1], [1, 2, 0]]
     text = a2av("info", "t.a2av").stdout
-    assert (
-        "the busiest rank sends 4.0 times the mean" in text and "one-to-many" in text and len(text.splitlines()) <= 24
-    )
+    assert "one-to-many" in text and "times the mean" not in text and len(text.splitlines()) <= 24
+    a2av("derive", "t.a2av", "--scale-bytes", 1000, "-o", "large.a2av")
+    assert "the busiest rank sends 4.0 times the mean" in a2av("info", "large.a2av").stdout
     assert "1 rank sends to 4" in a2av("info", "t.a2av", "--pattern", 1).stdout
     about = info("t.a2av", "--ranks-per-node", 2)
     assert (about["self_bytes"], about["on_node_bytes"], about["off_node_bytes"]) == (50, 130, 20)

@@ -37,14 +37,14 @@ def test_a_trace_opens_with_its_share_its_costliest_pattern_the_cause_and_a_comm
     assert f"{facts['page_faults']:,} page faults" in answer and "a2av tune" in answer
     assert f"last to arrive: rank 1 ({facts['late_ranks'][0]['last']} calls)" in answer
 
-    answer = Report(trace_from("0,900,900\n1,0,1\n1,1,0\n")).answer
+    answer = Report(trace_from("0,90000,90000\n1,0,1\n1,1,0\n")).answer
     assert "not how long they took" in answer and "is uneven" in answer and answer.endswith("--explain")
 
 
 def test_the_faster_platform_is_named_in_either_order():
     for results in ((OLD, NEW), (NEW, OLD)):
         answer = Report(*results).answer
-        assert answer.startswith("emulated-1000mbit is 1.70 times as fast as emulated-500mbit (95% interval: 1.41 to")
+        assert answer.startswith("emulated-1000mbit is 1.70 times as fast as emulated-500mbit (95% interval: 1.33 to")
         assert "Nothing else differs" in answer and "ranks outnumbered cores" in answer
     answer = Report(*(ROOT / f"results/suite-emulated-{rate}mbit" for rate in (1000, 500))).answer
     assert re.match(r"\S*suite-emulated-1000mbit is 1\.5\d times as fast as", answer) and "widest in lammps" in answer
@@ -60,7 +60,8 @@ def test_an_answer_claims_no_more_than_was_measured():
     answer = Report(PATTERNS / "wrf-2.a2av").answer
     assert "likely" not in answer and "uneven" not in answer
     replay(2, LAMMPS, "--samples", 3, "--buffers", "reused", "-o", "warm")
-    assert re.search(r"× too fast\. Replay with --mode trace", Report(LAMMPS, "warm").answer)
+    answer = Report(LAMMPS, "warm").answer
+    assert re.search(r"replay takes 0\.[0-4]\d* times as long .* Replay with --mode trace", answer)
 
 
 def test_results_that_do_not_match_say_so():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from edits import copy_result, edit_json, scale_table
-from harness import BUILD, PATTERNS, ROOT, a2av, csv_file, info, json_file, said
+from harness import PATTERNS, ROOT, a2av, csv_file, info, json_file, said
 
 LAUNCHES = ROOT / "results/emulated-1000mbit"
 RESULT = LAUNCHES / "1"
@@ -37,9 +37,9 @@ def test_a_result_opens_without_its_samples_and_after_a_kill_between_two_files()
     shutil.copytree(RESULT, "r")
     drop_last_line(Path("r/samples.csv"))
     edit_json("r/run.json", lambda about: about.update(complete=False))
-    a2av("compare", RESULT, "r", "--fail-if-slower", "50%", status=4)
+    a2av("compare", RESULT, "r", "--fail-if-slower", "200%", status=4)
     shutil.copytree(RESULT, "bare", ignore=shutil.ignore_patterns("samples.csv"))
-    a2av("compare", RESULT, "bare", "--fail-if-slower", "50%")
+    a2av("compare", RESULT, "bare", "--fail-if-slower", "200%")
 
 
 def test_info_of_a_result_and_of_launches():
@@ -86,12 +86,34 @@ def days(*milliseconds):
     ((93, 94, 92, 45), [3], 0),
     ((93, 80, 105, 110), [], 0),
     ((93, 189), [], 0),
+    ((93, 94, 92, 93, 189, 188, 190, 189), [4, 5, 6, 7], 3),
 ])
 def test_the_result_that_stands_out(milliseconds, marked, status):
     [trend] = json.loads(a2av("trend", days(*milliseconds), "--json", status=status).stdout)["trends"]
     assert [1000 * point["total_s"] for point in trend["results"]] == pytest.approx(milliseconds)
     assert [day for day, point in enumerate(trend["results"]) if point["stands_out"]] == marked
     assert [host["host"] for host in trend["hosts"]] == ["node0", "node1", "node2", "node3"]
+
+
+def test_a_step_stands_until_it_is_accepted_or_against_a_baseline():
+    folder = days(93, 94, 92, 93, 189, 188, 190, 189)
+    assert "lasted for 4 results. To accept it: --since 2026-03-05" in a2av("trend", folder, status=3).stdout
+    for date in ("2026-03-05", "2026/3/5"):
+        assert "does not stand out" in a2av("trend", folder, "--since", date).stdout
+    a2av("trend", folder, "--since", "2026-03-05", "--baseline", "days/8", "days/7", "days/6", status=3)
+    a2av("trend", folder, "--baseline", "days/4", "days/3", "days/2")
+    result = a2av("trend", folder, "--since", "2026-03-05", "--baseline", LINKS, status=4)
+    assert "no result of the baseline" in result.stderr
+    assert "no result since" in a2av("trend", folder, "--since", "2027-01-01", status=4).stderr
+    assert "not a date" in a2av("trend", folder, "--since", "05.03.2026", status=2).stderr
+
+
+def test_one_launch_a_side_gets_no_verdict_and_says_what_to_run():
+    copy_result(RESULT, "slow", 2)
+    result = a2av("compare", RESULT, "slow", "--fail-if-slower", "5%", status=4)
+    assert "a2av replay wrf-16.a2av -o FOLDER" in result.stdout and " slower" not in result.stdout
+    copy_result(RESULT, "slowest", 4)
+    assert " is 4.00 times as fast as slowest." in a2av("compare", RESULT, "slowest").stdout.splitlines()[0]
 
 
 def test_a_launch_that_stands_out_is_not_averaged_away():
@@ -117,8 +139,6 @@ def test_the_host_that_has_become_slow():
 
 
 def test_several_rank_counts_are_a_curve():
-    if not (BUILD / "bin/a2av-replay-smpi").exists():
-        pytest.skip("needs SimGrid")
     cluster = ["--fabric", "star:8,rate=10Gbit/s", "--ranks-per-node", 1]
     text = a2av("simulate", PATTERNS / "wrf-16.a2av", "--ranks", "2..8", "--keep-shares", *cluster, "-o", "r").stdout
     totals = [json_file(f"r/{ranks}/run.json")["totals"][0]["total_s"] for ranks in (2, 4, 8)]

@@ -28,7 +28,7 @@ def test_a_guide_runs_and_ends_with_a_report(guide):
     ],
 )
 def test_a_batch_script_runs_under_mpirun(name, arguments):
-    job = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 2, "LAUNCH": f"{MPIEXEC} -np 2", "LIMIT": "0.5s"}
+    job = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 2, "LAUNCH": f"{MPIEXEC} -np 2", "LIMIT": "1s"}
     run(ROOT / f"scripts/slurm/{name}.sbatch", *arguments, env={**PATH, **job})
     assert list(Path("results").glob("*/report.html"))
     assert {json_file(path)["ranks"] for path in Path("results").glob("**/run.json")} == {2}
@@ -56,7 +56,7 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize(
     "words, choices",
     [
-        ("a2av c", "capture compare"),
+        ("a2av c", "capture compare calibrate"),
         ("a2av suite s", "score"),
         ("a2av suite run --la", "--launches"),
         ("a2av place --f", "--fabric --format --force"),

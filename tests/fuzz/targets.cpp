@@ -8,8 +8,8 @@
 
 #include "base/bytes.hpp"
 #include "base/units.hpp"
-#include "placement/launchers/launcher_files.hpp"
-#include "replay/plan/overlap.hpp"
+#include "model/platform/platform_file.hpp"
+#include "placement/launcher_files.hpp"
 #include "replay/plan/planner.hpp"
 #include "report/export/result_export.hpp"
 #include "report/figures/figure_files.hpp"
@@ -21,6 +21,7 @@
 #include "trace/file/trace_file.hpp"
 #include "trace/import/import.hpp"
 #include "trace/model/builder.hpp"
+#include "trace/model/overlap.hpp"
 #include "tuning/settings.hpp"
 
 namespace a2av::fuzz {
@@ -60,15 +61,16 @@ void use_trace(const Trace& trace) {
   } catch (const Error& error) {
     throw std::logic_error(error.what());
   }
-  const page::TraceInput input{"t", trace, profile_of(trace), 1, "t"};
-  info_text("t", trace, input.profile, {});
+  page::TraceInput input{"t", trace, profile_of(trace), 1, "t"};
+  input.findings = findings_of(trace, input.profile, {});
+  info_text("t", trace, input.profile, input.findings, {});
   page::Page page;
   page::summarise_trace(page, input);
   page::add_patterns(page, input);
   page::add_time(page, input);
   page::finish_figures(page);
   figure_files(page);
-  if (replay::orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
+  if (orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
 }
 
 /// Or nearly every mutation would end the log at that chunk.
@@ -103,7 +105,7 @@ void fuzz_result(std::string_view input) {
   const std::string folder = folder_with(files_in(input));
   page::ResultInput result{read_platforms_or_links(folder)[0]};
   platforms_text({&result.platform, 1});
-  trend_text(trends_of({3, result.platform}, 0.05));
+  trend_text(trends_of({3, result.platform}, 0.05), true);
   if (result.platform.first().of_links()) return;
   const Result& first = result.platform.first();
   result.samples = read_samples(folder, first);
@@ -176,6 +178,8 @@ std::span<const Named<Target>> targets() {
          tuning::parse_settings(input, "input", {{"B", "b"}});
        }},
       {"suite", [](std::string_view input) { suite::encode_record(suite::decode_record(input, "input")); }},
+      {"platform",
+       [](std::string_view input) { model::platform_file_text({model::parse_platform(input, "input")}); }},
       {"values", fuzz_values},
   });
   return table;

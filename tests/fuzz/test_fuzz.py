@@ -93,6 +93,7 @@ SEEDS = {
     ],
     "settings": ["# ranks: 2\nexport A='x y' C=\"${B:+$B:}z\"; D=~/a\\ b # why\nexport B\n"],
     "suite": [PATTERNS / "suite.json", SUITE / "suite-run.json"],
+    "platform": ["algorithm: mpich\nlink rate: 1 Gbit/s\ncall_time: 2us\nalternatives:\n  - {copy_rate: 2}\n"],
     "values": ["01KiB..1MB,3", "11..4,0.5", "21e3", "350ms", "45%", "5100Gbit/s", "60-3,8", "71e9"],
 }
 

@@ -84,7 +84,8 @@ def test_each_candidate_of_tune_runs(name, its_own):
     result = a2av("tune", trace, "-o", "s", "--max-time", "14s", "--json", "--", *mpi.mpirun(2), env=mpi.env,
                   status=None)
     candidates = json.loads(result.stdout)["candidates"]
-    assert any(its_own in each["settings"] for each in candidates)
+    assert result.returncode in (0, 4) and any(its_own in each["settings"] for each in candidates)
+    assert any(each["launches"] > 0 for each in candidates)
     assert [each for each in candidates if each["failure"]] == [] and "vader" not in result.stdout
 
 

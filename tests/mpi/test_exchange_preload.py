@@ -60,7 +60,7 @@ def test_mistakes_are_reported_as_by_the_library(exchange):
 
 @pytest.mark.parametrize("change, reason", [
     ("unset LD_PRELOAD", "rank 1 lacks liba2av_exchange.so"),
-    ("export A2AV_EXCHANGE_DIR=/dev/null/folder", "rank 1 lacks liba2av_exchange.so, or cannot write"),
+    ("export A2AV_EXCHANGE_DIR=/dev/null/folder", "rank 1 lacks liba2av_exchange.so, or does not share"),
     ("export A2AV_EXCHANGE=pairwise", "the ranks differ"),
     ("unset A2AV_EXCHANGE", "the ranks differ"),
 ])

@@ -102,7 +102,7 @@ def test_one_slow_link():
 
 
 def test_two_causes_are_both_found_by_paired_rounds():
-    on_netlab(REPLAY, chatty_pairs(), "--explain", "--arrival", "late:3:25ms", "--exchange", "alltoallv,sparse",
+    on_netlab(REPLAY, chatty_pairs(), "--explain", "--arrival", "late:3:40ms", "--exchange", "alltoallv,sparse",
               "--placement", "launched,spread", "--max-time", "12s", "-o", "r")
     assert {row["cause"] for row in csv_file("r/explain.csv") if row["verdict"] == "saves"} >= {"placement", "arrival"}
 

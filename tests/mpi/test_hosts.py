@@ -169,7 +169,8 @@ def test_half_the_link_rate_compares_as_slower():
     need_shaped_links()
     trace = trace_from("src,dst,bytes\n1,0,1048576\n2,0,1048576\n")
     for mbit in (200, 100):
-        on_hosts(3, 1, MPIEXEC, "-np", 3, REPLAY, trace, "--samples", 10, "-o", mbit, mbit=mbit)
+        flags = ["--samples", 3, "--launches", 3, "-o", mbit]
+        on_hosts(3, 1, A2AV, "replay", trace, *flags, "--", MPIEXEC, "-np", 3, mbit=mbit)
     comparison = json.loads(a2av("compare", 200, 100, "--json", "--fail-if-slower", "5%", status=3).stdout)[
         "comparisons"
     ][0]
@@ -181,8 +182,8 @@ def test_the_node_unbalanced_pattern_is_slower():
     for name in ("balanced", "unbalanced"):
         a2av("generate", f"node-{name}", "--ranks", 8, "--ranks-per-node", 2, "--bytes", "512KiB", "-o", f"{name}.a2av")
         # On these links some calls take twice as long as the others, so the median needs many.
-        flags = ["--samples", 40, "--exchange", "sparse", "-o", name]
-        on_hosts(4, 2, MPIEXEC, "-np", 8, REPLAY, f"{name}.a2av", *flags, mbit=200)
+        flags = ["--samples", 15, "--launches", 4, "--exchange", "sparse", "-o", name]
+        on_hosts(4, 2, A2AV, "replay", f"{name}.a2av", *flags, "--", MPIEXEC, "-np", 8, mbit=200)
     comparison = json.loads(a2av("compare", "balanced", "unbalanced", "--match", "position", "--json").stdout)[
         "comparisons"
     ][0]

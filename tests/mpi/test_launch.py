@@ -32,7 +32,7 @@ def test_doctor_describes_the_build():
     family = "openmpi" if is_open_mpi() else "mpich"
     assert {family, "standard"} <= set(about["recorders"])
     assert about["replay_mpi"]["abi"] == family
-    assert about["simulator"] == A2AV.with_name("a2av-replay-smpi").exists()
+    assert about["simgrid"] == A2AV.with_name("a2av-simgrid").exists()
     assert about["replay_mpi"]["version"] in a2av("doctor").stdout
 
 

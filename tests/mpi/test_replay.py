@@ -60,7 +60,7 @@ def test_one_wrong_byte_fails_the_run(mode, nth):
 
 def test_the_result_folder():
     result = replay(2, trace_from(TWO_PATTERNS), "--samples", 25, "-o", "a/result", "--label", "=mine")
-    assert CHECKED in result.stdout and "Weighted total" in result.stdout
+    assert CHECKED in result.stdout and "Typical total" in result.stdout
     about, summary, samples = json_file("a/result/run.json"), *(
         csv_file(f"a/result/{n}.csv") for n in ("summary", "samples")
     )
@@ -167,7 +167,7 @@ def test_arrivals_and_buffers_are_crossed_and_a_late_rank_shows_as_wait():
 def test_a_capture_replays_with_its_recorded_arrivals_and_compares_with_itself():
     capture(2, APPS / "mishaps", "late", 150)
     result = replay(2, "t.a2av", "--mode", "trace", "--samples", 2, "-o", "r")
-    assert "Replay / application, transfer" in result.stdout and "Replay / application, wait" in result.stdout
+    assert "Without the waiting, the replay takes" in result.stdout
     assert [(row["arrival"], row["buffers"]) for row in csv_file("r/summary.csv")] == [("recorded", "recorded")]
     comparison = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]
     assert comparison["statistic"] == "transfer" and comparison["wait_ratio"] == pytest.approx(1, rel=0.2)

@@ -30,13 +30,13 @@ def launched():
 
 def test_launches_are_interleaved_and_a_killed_run_goes_on():
     command = ["suite", "run", small_kit("--ranks", "1,2", "--launches", 2), "-o", "r"]
-    stall = '[ -f launched ] && [ $(wc -l <launched) = 3 ] && touch stalled && exec sleep 1'
-    with subprocess.Popen([A2AV, *command, *launcher(stall)], env=environment(), stderr=subprocess.DEVNULL) as process:
+    stalling = launcher('[ ! -f stalled ] && [ "$(wc -l <launched)" = 3 ] && touch stalled && exec sleep 1')
+    with subprocess.Popen([A2AV, *command, *stalling], env=environment(), stderr=subprocess.DEVNULL) as process:
         while not Path("stalled").exists() and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(signal.SIGKILL)
     assert "only 1 of 2 launches" in a2av("suite", "score", "r", "r", status=4).stdout
-    result = a2av(*command, *launcher())
+    result = a2av(*command, *stalling)
     assert "r has 3 of the 8 launches already" in result.stderr and "efficiency" in result.stdout
     assert sorted(launched()[:4]) == sorted(launched()[4:]) == ["a 1", "a 2", "b 1", "b 2"]
     assert json.loads(a2av("suite", "score", "r", "r", "--suite", "kit", "--json").stdout)["scores"][0]["score"] == 1

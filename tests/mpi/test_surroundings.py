@@ -1,8 +1,10 @@
 """Capture records how a call's buffers lay and what state they had, and the replay gives them the same."""
 import json
+import sys
 
 import pytest
-from harness import APPS, REPLAY, ROOT, a2av, calls_of, capture, csv_file, info, json_file, replay, said, table
+from harness import (APPS, REPLAY, ROOT, a2av, calls_of, capture, csv_file, info, json_file, mpirun, replay, run, said,
+                     table, trace_from)
 
 SURROUNDINGS = APPS / "surroundings"
 ONE_PASS = ["--mode", "trace", "--samples", 1, "--sync", "barrier"]
@@ -73,11 +75,23 @@ def test_new_pages_and_alignment_are_seen_and_replayed():
     assert {key: (row["unmapped"], row["moved"], row["alignment"]) for key, row in states.items()} == {
         ("0", "send"): ("0", "0", "24"), ("0", "receive"): ("1", "1", "0"),
         ("1", "send"): ("0", "0", "24"), ("1", "receive"): ("0", "0", "0")}
-    result = replay(2, "t.a2av", "--mode", "trace", "--samples", 1, "-o", "r")
+    replay(2, "t.a2av", "--mode", "trace", "--samples", 1, "-o", "r")
     state = json_file("r/run.json")["state"]
-    assert "Where the buffers were" in result.stdout and state["probes"] > 0
+    assert "Where the buffers were" in a2av("info", "r").stdout and state["probes"] > 0
     assert state["application"]["unmapped"] > 0.1
     assert state["replay"]["unmapped"] == pytest.approx(state["application"]["unmapped"], rel=0.1)
+
+
+@pytest.mark.parametrize("mode", ["patterns", "trace"])
+def test_the_room_between_far_slots_takes_no_memory(mode):
+    def peak_kib(trace):
+        peak = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
+                "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+        return int(run(sys.executable, "-c", peak, *mpirun(2), REPLAY, trace, "--mode", mode, "--samples", 2,
+                       "--buffers", "rewritten").stdout)
+
+    capture(2, SURROUNDINGS, "far_apart")
+    assert peak_kib("t.a2av") < peak_kib(trace_from("6144,6144\n6144,6144\n", output="packed.a2av")) + (32 << 10)
 
 
 def test_the_work_before_a_wait_is_replayed():
@@ -97,11 +111,11 @@ def test_waiting_in_the_counts_exchange_is_called_waiting():
 
 def test_a_replay_beside_its_application_gives_agreement_and_no_verdict():
     capture(2, APPS / "mishaps", "late", 1)
-    assert "% of the application." in replay(2, "t.a2av", "--mode", "trace", "--samples", 2, "-o", "r").stdout
+    assert "as long as the application" in replay(2, "t.a2av", "--mode", "trace", "--samples", 2, "-o", "r").stdout
     ratio = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]["ratio"]
     for sides in (("t.a2av", "r"), ("r", "t.a2av")):
         text = a2av("compare", *sides).stdout
-        assert text.startswith("The replay is within") and f"{ratio:.3f}" in text.splitlines()[0]
+        assert f"takes {ratio:.3g} times as long" in text.splitlines()[0] and "They agree" not in text
         assert "erdict" not in text
 
 

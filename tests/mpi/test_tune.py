@@ -141,3 +141,15 @@ def test_a_placement_is_found_and_the_file_can_be_sourced():
     assert tuned["settings"]["OMPI_MCA_rmaps_rank_file_path"] == str(Path.cwd() / "settings.placement")
     run(*cluster, "sh", "-c", '. ./settings; "$@"', "-", MPIEXEC, "-np", 4, REPLAY, trace, "--samples", 1, "-o", "r")
     assert [row["off_node_bytes_sent"] for row in csv_file("r/nodes.csv")] == ["0", "0"]
+
+
+def test_settings_that_name_an_exchange_get_its_preload():
+    result = a2av("run", settings("export A2AV_EXCHANGE=sparse\n"), "--", *mpirun(4), APPS / "substituted", "means")
+    assert result.stdout == MEANS["sparse"]
+
+
+def test_nonblocking_calls_are_not_blamed_on_the_clocks():
+    capture(4, APPS / "forms", "nonblocking")
+    flags = ["--rescale", "--max-time", "15s", "--json"]
+    result = a2av("tune", "t.a2av", "-o", "settings", *flags, "--", *mpirun(2), status=None)
+    assert result.returncode in (0, 4) and json.loads(result.stdout)["of"] == "time" and "clocks" not in result.stderr

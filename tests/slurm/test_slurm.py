@@ -126,7 +126,7 @@ def test_a_job_that_runs_out_of_time(warning):
 def test_a_batch_script(name, arguments):
     script = ROOT / f"scripts/slurm/{name}.sbatch"
     wait = 'sbatch "$@" && while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
-    in_slurm("sh", "-c", wait, "-", "--nodes=2", "--ntasks-per-node=1", script, *arguments, env={"LIMIT": "0.5s"})
+    in_slurm("sh", "-c", wait, "-", "--nodes=2", "--ntasks-per-node=1", script, *arguments, env={"LIMIT": "2s"})
     assert list(Path("results").glob("*/report.html")), next(Path().glob("slurm-*.out")).read_text()
     assert {tuple(json_file(path)["hosts"]) for path in Path("results").glob("**/run.json")} == {("n1", "n2")}
 

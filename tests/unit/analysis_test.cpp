@@ -1,10 +1,10 @@
 #include <numeric>
 
 #include "analysis/compare/comparison.hpp"
-#include "analysis/statistics/cases.hpp"
 #include "base/random.hpp"
 #include "generators/transforms/variants.hpp"
 #include "report/text/result_text.hpp"
+#include "statistics/cases.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
 
@@ -76,7 +76,7 @@ TEST_CASE("a median's interval is the narrowest that the binomial distribution a
   }
 }
 
-TEST_CASE("the ratio's interval is Welch's") {
+TEST_CASE("the ratio's interval is 1.3 times Welch's") {
   // Logarithms 0, 0.1, 0.2 against 1, 1.1, 1.2: a standard error of 0.08165, and t = 2.7764 at 4 degrees of
   // freedom.
   const auto side = [](double start) {
@@ -84,7 +84,7 @@ TEST_CASE("the ratio's interval is Welch's") {
   };
   const Estimate ratio = estimate_ratio(side(0), side(1));
   CHECK(near(std::log(ratio.value), 1));
-  CHECK(near(std::log(ratio.high) - 1, 0.22670, 1e-4));
+  CHECK(near(std::log(ratio.high) - 1, 1.3 * 0.22670, 1e-4));
 }
 
 TEST_CASE("intervals cover the truth in about 95% of simulated trials") {
@@ -119,7 +119,7 @@ TEST_CASE("intervals cover the truth in about 95% of simulated trials") {
       return covers_one(estimate_ratio(a, b));
     });
     CHECK(coverage > 0.935);
-    CHECK(coverage < 0.975);
+    CHECK(coverage < 0.99);
   }
 }
 
@@ -135,14 +135,18 @@ TEST_CASE("the spread between launches decides, where there are several") {
   const Comparison single = compared(platform_of({1}), platform_of({1.2}));
   CHECK(near(single.total.baseline, 4));
   CHECK(near(single.total.ratio.value, 1.2));
-  CHECK(single.total.verdict == Verdict::slower);
+  CHECK(single.total.verdict == Verdict::inconclusive);
+  CHECK(compared(platform_of({1}), platform_of({2.5})).total.verdict == Verdict::inconclusive);
+  CHECK(compared(platform_of({1}), platform_of({2.7})).total.verdict == Verdict::slower);
   CHECK(warns(single, "each side is one launch"));
   const Comparison noisy = compared(platform_of({0.8, 1, 1.25}), platform_of({1, 1.2, 1.44}));
   CHECK(near(noisy.total.ratio.value, 1.2));
   CHECK(noisy.total.verdict == Verdict::inconclusive);
   CHECK(noisy.warnings.empty());
-  CHECK(gate_status({&single, 1}, 0.05) == 3);
-  CHECK(gate_status({&single, 1}, 0.3) == 0);
+  const Comparison steady = compared(platform_of({0.99, 1, 1.01}), platform_of({1.19, 1.2, 1.21}));
+  CHECK(gate_status({&steady, 1}, 0.05) == 3);
+  CHECK(gate_status({&steady, 1}, 0.3) == 0);
+  CHECK(gate_status({&single, 1}, 0.3) == 4);
   CHECK(gate_status({&noisy, 1}, 0.05) == 4);
 }
 
@@ -162,6 +166,18 @@ TEST_CASE("patterns match by content, in any order, or else by origin") {
   CHECK(compared(baseline, balanced).complete);
   CHECK(
       contains(error_of([&] { compare(baseline, balanced, Match::content, 0.05); }), "no pattern in common"));
+}
+
+TEST_CASE("an application is set beside the replay's placement that is like its own") {
+  Result application = launch_of(1);
+  application.application = true;
+  application.conditions = {{"alltoallv", "launched", "recorded", "recorded"}};
+  Result replay = launch_of(5);
+  replay.conditions = {application.conditions[0], {"alltoallv", "recorded", "recorded", "recorded"}};
+  for (const Case& entry : launch_of(2).cases) replay.cases.emplace_back(entry).condition = 1;
+  const Comparison comparison = compared({"app", {application}}, {"replay", {replay}});
+  CHECK(near(comparison.total.ratio.value, 2));
+  CHECK(comparison.chosen == std::vector<std::pair<std::string, std::string>>{{"replay", "recorded"}});
 }
 
 TEST_CASE("what else differs is listed") {

@@ -32,9 +32,20 @@ TEST_CASE("spent keeps the slow call that the typical total drops, and waiting i
   CHECK(cost_sentences(profile.cost)[0] ==
         "42.0% of the run is in these calls, so at most 42.0% is to be gained.");
   CHECK(
-      findings_of("my run.a2av", trace, profile)[0] ==
-      "Late ranks: 92.9% of the time is waiting for the last to arrive, so the network is not the main cost. "
+      findings_text("my run.a2av", trace, profile, findings_of(trace, profile, {}))[0].line() ==
+      "Late ranks: 86.7% of the time is waiting for the last to arrive, so the network is not the main cost. "
       "Next: a2av info 'my run.a2av' --late");
+}
+
+TEST_CASE("a share of time is of time spent, and calls that hardly matter get no other finding") {
+  Trace trace =
+      with_spans({{0, 10}, {0, 10}, {20, 30}, {20, 30}, {40, 100}, {99, 100}, {200, 220}, {200, 220}});
+  trace.patterns.push_back({0, {{0, 1, 1}}});
+  trace.calls[3].pattern = 1;
+  CHECK(near(profile_of(trace).patterns[0].time_share, 0.8));
+  trace.processes.assign(2, {.run_ns = 100'000});
+  const std::vector<Finding> findings = findings_of(trace, profile_of(trace), {}).ranked;
+  CHECK((findings.size() == 1 && findings[0].cause == Cause::sliver));
 }
 
 TEST_CASE("calls that overlap are spent once, in whatever order a rank started them") {
@@ -59,7 +70,8 @@ TEST_CASE("calls whose page faults were not counted have those of the next that 
   trace.timings.faults_counted = {true, true, false, false, true, false, false, false};
   const Profile profile = profile_of(trace);
   CHECK(profile.page_faults == 900 + 3 * 256);
-  CHECK(findings_of("t", trace, profile)[0].starts_with("The calls take 1,668 page faults"));
+  CHECK(findings_text("t", trace, profile, findings_of(trace, profile, {}))[0].text.starts_with(
+      "The calls take 1,668 page faults"));
 }
 
 TEST_CASE("an interval that says nothing is printed as unknown") {

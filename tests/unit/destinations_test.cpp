@@ -1,14 +1,13 @@
 #include "generators/transforms/destinations.hpp"
 
+#include "experiments/evened.hpp"
 #include "generators/transforms/rescale.hpp"
-#include "replay/experiments/evened.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/model/builder.hpp"
 #include "trace/model/traffic.hpp"
 
 using namespace a2av;
-using namespace a2av::replay;
 using namespace a2av::testing;
 
 namespace {

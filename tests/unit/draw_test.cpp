@@ -2,8 +2,8 @@
 #include <set>
 
 #include "analysis/explain/outcomes.hpp"
-#include "analysis/statistics/cohort_estimates.hpp"
-#include "replay/sampling/sampler.hpp"
+#include "replay/rounds/sampler.hpp"
+#include "statistics/cohort_estimates.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
 
@@ -12,6 +12,8 @@ using namespace a2av::replay;
 using namespace a2av::testing;
 
 namespace {
+
+void alone(std::vector<double>& /*figures*/) {}
 
 /// Distinct matrices that grow fourfold over the run. Every third is tiny, and one in 200 has a late rank.
 struct DriftingRun {
@@ -50,7 +52,7 @@ struct DrawnReplay {
   DrawnReplay(const DriftingRun& run, const SamplingOptions& options, const std::vector<double>& factors,
               double speed = 1)
       : conditions(factors.size()),
-        ledger(conditions, 1),
+        sums(conditions, 1),
         rounds(factors.size()),
         noise(options.seed + 1'000'000) {
     for (Id id = 1; id < factors.size(); ++id) conditions[id].against = 0;
@@ -68,24 +70,24 @@ struct DrawnReplay {
       }
       now += spent;
       rounds[task.condition] = task.round;
-      ledger.add(task, {spent, spent});
+      sums.add(task, {spent, spent});
       return calls;
     };
     sampler.emplace(options, std::move(list), StartPolicy(Sync::barrier, false),
                     SamplerHooks{measure, [] {}, [](const std::string&) {}, [this] { return now; },
-                                 [this](Id whole) { return ledger.standings_from(ledger.figures(whole)); }});
+                                 [this](Id whole) { return sums.estimates(whole, alone); }});
     sampler->run();
-    standings = ledger.standings_from(ledger.figures(sampler->whole_rounds()));
+    estimates = sums.estimates(sampler->whole_rounds(), alone);
   }
 
   std::vector<Condition> conditions;
-  Ledger ledger;
+  RoundSums sums;
   std::vector<Id> rounds;
   Random noise;
   double now = 0;
   std::vector<Id> timed;
   std::optional<Sampler> sampler;
-  Standings standings;
+  RoundEstimates estimates;
 };
 
 }  // namespace
@@ -96,7 +98,7 @@ TEST_CASE("the interval of what drawn calls spent holds the truth 93 to 97 times
   double mean = 0;
   for (std::uint64_t seed = 1; seed <= 600; ++seed) {
     const DrawnReplay replay(run, {.max_time_s = 0.08, .seed = seed}, {1});
-    const Estimate spent = replay.standings.spent[0].time;
+    const Estimate spent = replay.estimates.spent[0].time;
     REQUIRE(replay.now < 0.085);
     covered += spent.low <= run.truth() && run.truth() <= spent.high ? 1 : 0;
     mean += spent.value / 600;
@@ -137,18 +139,18 @@ TEST_CASE("a trace is passed through whole if that fits, and otherwise drawn fro
   const DriftingRun run(2'000);
   const DrawnReplay whole(run, {.mode = ReplayMode::trace, .max_time_s = 10 * run.truth()}, {1});
   CHECK(whole.sampler->draw() == nullptr);
-  CHECK(near(whole.standings.spent[0].time.value, run.truth(), 0.05));
+  CHECK(near(whole.estimates.spent[0].time.value, run.truth(), 0.05));
   const DrawnReplay hurried(run, {.mode = ReplayMode::trace, .max_time_s = 1.5 * run.truth()}, {1});
   CHECK(hurried.sampler->draw() != nullptr);
   CHECK(hurried.sampler->complete());
-  CHECK(near(hurried.standings.spent[0].time.value, run.truth(), 0.1));
+  CHECK(near(hurried.estimates.spent[0].time.value, run.truth(), 0.1));
 }
 
 TEST_CASE("paired experiments stop one by one, as they are decided") {
   const DriftingRun run(2'000);
   const DrawnReplay replay(run, {.max_time_s = 600}, {1, 0.3, 0.95, 1, 3});
   CHECK_FALSE(replay.sampler->ran_out_of_time());
-  const std::vector<Estimate>& ratios = replay.standings.ratios;
+  const std::vector<Estimate>& ratios = replay.estimates.ratios;
   for (const auto& [id, truth] :
        {std::pair(1, 0.3), std::pair(2, 0.95), std::pair(3, 1.0), std::pair(4, 3.0)}) {
     CHECK(is_decided(ratios[id]));
@@ -161,19 +163,18 @@ TEST_CASE("paired experiments stop one by one, as they are decided") {
 TEST_CASE(
     "a kind that stops early keeps its part in what was spent, and a round that is cut short has none") {
   const std::vector<Condition> conditions(1);
-  Ledger ledger(conditions, 1);
+  RoundSums sums(conditions, 1);
   for (Id round = 1; round <= 9; ++round) {
     if (round <= 2)
-      ledger.add({.type = Task::Type::repeat_kind, .first = 0, .round = round, .weight = 10},
-                 {1.0 + round, 1});
-    ledger.add({.type = Task::Type::repeat_kind, .first = 1, .round = round, .weight = 1},
-               {round == 9 ? 1000.0 : 4, 4});
+      sums.add({.type = Task::Type::repeat_kind, .first = 0, .round = round, .weight = 10}, {1.0 + round, 1});
+    sums.add({.type = Task::Type::repeat_kind, .first = 1, .round = round, .weight = 1},
+             {round == 9 ? 1000.0 : 4, 4});
   }
-  const Spent spent = ledger.standings_from(ledger.figures(8)).spent[0];
+  const Spent spent = sums.estimates(8, alone).spent[0];
   CHECK(near(spent.time.value, 29));
   CHECK(near(spent.transfer, 14));
   CHECK((spent.time.low < 24 && spent.time.high > 34));
-  CHECK(std::isnan(ledger.standings_from(ledger.figures(0)).spent[0].time.value));
+  CHECK(std::isnan(sums.estimates(0, alone).spent[0].time.value));
 }
 
 TEST_CASE("a case without samples gets the mean of its own cohort under its own condition") {
@@ -194,26 +195,4 @@ TEST_CASE("a case without samples gets the mean of its own cohort under its own 
   CHECK((cases[0].time.value == 2 && cases[0].time.low < 2));
   CHECK(cases[1].time.low == 3.9);
   CHECK(cases[5].time.value == 7);
-}
-
-TEST_CASE("a saving is clear although the ranks take turns to be held up") {
-  std::vector<Condition> conditions(2);
-  conditions[1].against = 0;
-  std::vector<double> largest;
-  for (const bool always_held_up : {true, false}) {
-    Ledger ledger(conditions, 1);
-    for (Id round = 1; round <= 12; ++round) {
-      const double before = always_held_up || round % 3 != 0 ? 32 : 4;
-      const double after = always_held_up ? 8 : 2;
-      ledger.add({.type = Task::Type::run_calls, .condition = 0, .round = round, .weight = 1},
-                 {before, before});
-      ledger.add({.type = Task::Type::run_calls, .condition = 1, .round = round, .weight = 1},
-                 {after, after});
-    }
-    const std::vector<double> own = ledger.figures(12);
-    largest.resize(own.size());
-    for (std::size_t i = 0; i < own.size(); ++i) largest[i] = std::max(largest[i], own[i]);
-  }
-  const Estimate ratio = Ledger(conditions, 1).standings_from(largest).ratios[1];
-  CHECK(std::array{ratio.value, ratio.low, ratio.high} == std::array{0.25, 0.25, 0.25});
 }

@@ -1,6 +1,6 @@
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/hosts/rates.hpp"
-#include "replay/experiments/traffic_part.hpp"
+#include "experiments/traffic_part.hpp"
 #include "report/text/result_text.hpp"
 #include "result/result_folder.hpp"
 #include "tests/unit/support.hpp"
@@ -37,7 +37,7 @@ TEST_CASE("clear savings come first, and a placement that lowers no load claims 
                              {2, 1.9, 2.1}});
   result.explanation->experiments[2].plausible = false;
   const ScratchFolder scratch;
-  clear_result_folder(scratch / "r");
+  make_folder(scratch / "r");
   write_result(scratch / "r", result, {});
   std::string ranking;
   for (const Outcome& outcome : outcomes_of(read_result(scratch / "r")).changes)
@@ -76,7 +76,7 @@ TEST_CASE("paired ratios outrank totals, and no data gives no conclusion") {
   experiments[0].ratio = experiments[1].ratio = Estimate{0.5, 0.48, 0.52};
   experiments[1].against = 1;
   const ScratchFolder scratch;
-  clear_result_folder(scratch / "r");
+  make_folder(scratch / "r");
   write_result(scratch / "r", result, {});
   const std::vector<Outcome> changes = outcomes_of(read_result(scratch / "r")).changes;
   CHECK((changes[0].verdict == "saves" && near(changes[0].saved, 2)));

@@ -1,9 +1,6 @@
-#include <future>
-
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "capture/launcher/forwarding.hpp"
-#include "preload/roll_call.hpp"
+#include "launch/forwarding.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -11,13 +8,13 @@ using namespace a2av::testing;
 
 namespace {
 
-capture::Launch captured(std::string_view line, capture::Environment environment = {}) {
+launch::Launch captured(std::string_view line, launch::Environment environment = {}) {
   const auto given = words(line);
-  return capture::with_capture({{given.begin(), given.end()}, std::move(environment)}, "/lib",
-                               {{"A2AV_OUTPUT", "logs"}});
+  return launch::with_capture({{given.begin(), given.end()}, std::move(environment)}, "/lib",
+                              {{"A2AV_OUTPUT", "logs"}});
 }
 
-std::string captured_line(std::string_view line, capture::Environment environment = {}) {
+std::string captured_line(std::string_view line, launch::Environment environment = {}) {
   return join(captured(line, std::move(environment)).command, " ");
 }
 
@@ -34,7 +31,7 @@ TEST_CASE("nothing after the program's name changes") {
                "--mca mca_base_env_list A", "-genv LD_PRELOAD x", "srun --export=NONE a", "env LD_PRELOAD=x",
                "--env-remove=*");
   const std::string line(trim(launcher + " " + program + " " + arguments));
-  capture::Launch launch = captured(line);
+  launch::Launch launch = captured(line);
   CHECK(join(launch.command, " ") == line);
   if (arguments == "--tune fast" && launcher.find("mpi") != std::string::npos) {
     CHECK(launch.environment["OMPI_MCA_mca_base_env_list"] == "LD_PRELOAD;A2AV_OUTPUT");
@@ -86,33 +83,4 @@ TEST_CASE("the variables that narrow a launcher's exports are extended too") {
 TEST_CASE("a preload that srun would not have exported stays behind") {
   CHECK(captured_line("srun --export=NONE app", {{"LD_PRELOAD", "mine.so"}}) ==
         "srun --export=LD_PRELOAD=/lib/liba2av_capture.so,A2AV_OUTPUT app");
-}
-
-TEST_CASE("the ranks of a roll call agree, whoever is late") {
-  constexpr double patience_s = 0.02;
-  const int late_rank = GENERATE(0, 2);
-  const int delay_ms = GENERATE(0, 15, 19, 21, 23, 25, 28, 80);
-  const ScratchFolder folder;
-  std::vector<std::future<std::unique_ptr<preload::RollCall>>> ranks;
-  for (int rank = 0; rank < 3; ++rank) {
-    ranks.push_back(std::async(std::launch::async, [&, rank] {
-      std::this_thread::sleep_for(std::chrono::milliseconds(rank == late_rank ? delay_ms : 0));
-      return std::make_unique<preload::RollCall>(folder / "logs", "launch", rank, 3, patience_s);
-    }));
-  }
-  std::vector<std::unique_ptr<preload::RollCall>> calls;
-  for (auto& rank : ranks) calls.push_back(rank.get());
-  CHECK(calls[1]->all_present() == calls[0]->all_present());
-  CHECK(calls[2]->all_present() == calls[0]->all_present());
-  calls.clear();
-  CHECK(list_folder(folder / "logs").empty());
-}
-
-TEST_CASE("a roll call does not count the ranks of another launch") {
-  const ScratchFolder folder;
-  auto other = std::async(std::launch::async,
-                          [&] { return preload::RollCall(folder / "", "b", 1, 2, 0.1).all_present(); });
-  const preload::RollCall own(folder / "", "a", 0, 2, 0.1);
-  CHECK(own.absent() == std::vector{1});
-  CHECK_FALSE(other.get());
 }

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/random.hpp"
-#include "placement/fabric/link_table.hpp"
+#include "placement/launcher_files.hpp"
 #include "placement/launchers/host_list.hpp"
-#include "placement/launchers/launcher_files.hpp"
+#include "placement/link_table.hpp"
 #include "placement/policies/policies.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"

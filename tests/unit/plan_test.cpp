@@ -3,11 +3,11 @@
 #include <set>
 
 #include "replay/plan/launch_planner.hpp"
-#include "replay/plan/overlap.hpp"
 #include "replay/plan/scatter.hpp"
-#include "replay/runtime/payload.hpp"
+#include "replay/run/payload.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
+#include "trace/model/overlap.hpp"
 
 using namespace a2av;
 using namespace a2av::replay;

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "replay/sampling/sampler.hpp"
+#include "replay/rounds/sampler.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;

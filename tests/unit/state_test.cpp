@@ -55,8 +55,8 @@ TEST_CASE("a probe tells unmapped pages, and leaves alone those that may not be 
   Footprint footprint;
   footprint.add(reinterpret_cast<std::uintptr_t>(pages.data()), pages.size());
 
-  probes::Sighting fresh = probe.look(footprint);
-  probes::Sighting never_mapped = fresh;
+  probes::ProbedBuffer fresh = probe.look(footprint);
+  probes::ProbedBuffer never_mapped = fresh;
   never_mapped.finish();
   CHECK(never_mapped.found.share(Location::undetermined) == 1);
   pages.touch();

@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "analysis/series/standing.hpp"
 #include "base/units.hpp"
-#include "replay/output/output_folder.hpp"
+#include "result/output_folder.hpp"
+#include "statistics/standing.hpp"
 #include "suite/member_trace.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/file/trace_file.hpp"
@@ -59,7 +59,7 @@ TEST_CASE("a default label tells folders of one name apart") {
   for (const auto& [folder, label] :
        {std::pair("results/old/1", "old/1"), std::pair("/scratch/new/1/", "new/1"),
         std::pair("results/old", "old"), std::pair("./r", "r"), std::pair("r", "r")})
-    CHECK(replay::default_label(folder) == label);
+    CHECK(default_label(folder) == label);
 }
 
 TEST_CASE("a result that stands out is no part of what is usual for the others") {

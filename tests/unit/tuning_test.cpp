@@ -3,8 +3,8 @@
 #include "base/files.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "capture/launcher/command_line.hpp"
-#include "capture/launcher/forwarding.hpp"
+#include "launch/command_line.hpp"
+#include "launch/forwarding.hpp"
 #include "report/text/tuning_text.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
@@ -144,7 +144,7 @@ TEST_CASE("settings are read as users type them") {
   const std::string text =
       GENERATE("export A=1\nexport B=x", "A=1\r\n\r\nB=x\r\n", "EXPORT A = 1 ;\n\texport B=\"x\" # why\n",
                "A=1\nB='x'\nexport A B\n", "export A=2 B=x\nexport A=1");
-  CHECK(parse_settings(text, "s", {}).variables == capture::Environment{{"A", "1"}, {"B", "x"}});
+  CHECK(parse_settings(text, "s", {}).variables == launch::Environment{{"A", "1"}, {"B", "x"}});
 }
 
 TEST_CASE("a settings file that is not plain data is refused, with its line") {
@@ -172,7 +172,7 @@ TEST_CASE("a written file gives its values back, whatever they and its comments 
   write_settings(folder / "s", tuning, tuning_summary(tuning));
   const std::string text = read_text(folder / "s");
   const Settings settings = parse_settings(text, "s", {{"LD_PRELOAD", "theirs.so"}});
-  CHECK(settings.variables == capture::Environment{{"A", odd}, {"LD_PRELOAD", "theirs.so:ours.so"}});
+  CHECK(settings.variables == launch::Environment{{"A", odd}, {"LD_PRELOAD", "theirs.so:ours.so"}});
   CHECK((settings.ranks == 8 && settings.mpi == tuning.launched.mpi.substr(0, 15)));
   if (contains(tuning.launched.mpi, "v4")) {
     CHECK(read_text(folder / "s.forward") == "-x A\n-x LD_PRELOAD\n");
@@ -190,10 +190,10 @@ TEST_CASE("settings pass a launcher's narrowing, and their preload goes last") {
       {"mpirun -x LD_PRELOAD=x app", "mpirun -x LD_PRELOAD=x:ours app"},
       {"mpirun app LD_PRELOAD=x", "mpirun app LD_PRELOAD=x"},
   }));
-  const capture::Launch launch =
+  const launch::Launch launch =
       with_settings({command_of(given), {}}, {{{"A", "1"}, {"LD_PRELOAD", "ours"}}}, folder / "");
   CHECK(join(launch.command, " ") == wanted);
-  CHECK(read_text(launch.environment.at(capture::tune_files_variable)) == "-x A\n-x LD_PRELOAD\n");
+  CHECK(read_text(launch.environment.at(launch::tune_files_variable)) == "-x A\n-x LD_PRELOAD\n");
 }
 
 TEST_CASE("a launch line tells its number of ranks, or nothing") {
@@ -205,7 +205,7 @@ TEST_CASE("a launch line tells its number of ranks, or nothing") {
                                                                          {"mpirun app", 0},
                                                                          {"nice -n 5 app", 0},
                                                                          {"mpirun -np", 0}}));
-  CHECK(capture::processes_asked_for(capture::split_command(command_of(line))).value_or(0) == ranks);
+  CHECK(launch::processes_asked_for(launch::split_command(command_of(line))).value_or(0) == ranks);
 }
 
 TEST_CASE("runs are compared in pairs, so that a drift does not hide a gain") {

@@ -29,13 +29,13 @@ std::vector<Column> message_columns(bool says_bytes) {
                      : Column{{"size", "count", "counts", "elements", "message_size"}}};
 }
 
-struct Entry {
+struct MessageRow {
   Cell cell;
   std::size_t line = 0;
 };
 
 struct Table {
-  std::map<std::uint64_t, std::vector<Entry>> calls;
+  std::map<std::uint64_t, std::vector<MessageRow>> calls;
   Rank ranks = 0;
   Header header;
 };
@@ -80,9 +80,9 @@ std::map<std::uint64_t, Group> read_members(const std::string& path) {
 }
 
 /// `positions` maps world ranks to the group's, with `no_id` for the others.
-std::vector<Cell> cells_of(std::vector<Entry> entries, const Group& positions, const Source& source,
+std::vector<Cell> cells_of(std::vector<MessageRow> entries, const Group& positions, const Source& source,
                            bool has_calls) {
-  const auto pair = [](const Entry& entry) { return std::pair(entry.cell.src, entry.cell.dst); };
+  const auto pair = [](const MessageRow& entry) { return std::pair(entry.cell.src, entry.cell.dst); };
   if (!std::ranges::is_sorted(entries, {}, pair)) std::ranges::stable_sort(entries, {}, pair);
   if (const auto twice = std::ranges::adjacent_find(entries, {}, pair); twice != entries.end()) {
     fail("{}, line {}: the message from {} to {} is also on line {}; add the two up, or {}", source.name,

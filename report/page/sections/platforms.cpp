@@ -8,19 +8,13 @@
 namespace a2av::page {
 namespace {
 
-/// Beyond a factor of 2, a distance in percent hides how far off it is.
-std::string agreement_text(double ratio) {
-  if (ratio > 0.5 && ratio < 2) return distance_text(ratio);
-  return fmt::format("{:.1f}× too {}", std::max(ratio, 1 / ratio), ratio < 1 ? "fast" : "slow");
-}
-
 Answer agreement_answer(const Platform& replay, const Comparison& comparison) {
-  const double ratio = comparison.agreement->value;
-  Answer answer{Topic::agreement, "How far to trust the replay " + platform_title(replay)};
-  answer.sentences = {fmt::format("{}, its calls take {:.2f} times as long as the application's own did: {}.",
-                                  comparison.of_transfer ? "Without the waiting" : "In all", ratio,
-                                  agreement_text(ratio))};
-  if (ratio < 0.5 && replay.first().mode != "trace")
+  const Agreement& agreement = *comparison.agreement;
+  Answer answer{Topic::agreement, agreement.on_platform_of_capture
+                                      ? "How far to trust the replay " + platform_title(replay)
+                                      : platform_title(replay) + " beside the application"};
+  answer.sentences = {agreement_text(comparison, replay.first())};
+  if (agreement.ratio.value < 0.5 && replay.first().mode != "trace")
     answer.advice =
         "Replay with --mode trace, which repeats the application's late arrivals and cold caches.";
   return answer;
@@ -41,7 +35,7 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
     answer.advice = "Replay the same trace on both, with the same options.";
     return answer;
   }
-  const Estimate speed{1 / total.ratio.value, 1 / total.ratio.high, 1 / total.ratio.low};
+  const Estimate speed = inverse(total.ratio);
   answer.sentences = {speed_answer(first, second, speed, total.verdict, threshold),
                       fmt::format("Without their slow outliers, the calls of {} take {} on {}, and {} on {}.",
                                   baseline.first().trace_name, format_time(total.baseline), first,
@@ -50,7 +44,7 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
   for (const Platform* side : {&baseline, &other}) add_caveats(answer, side->first());
   const Result& slower = (total.verdict == Verdict::faster ? baseline : other).first();
   if (total.verdict == Verdict::inconclusive) {
-    answer.advice = "Add more launches to each platform's folder, and report the two folders again.";
+    answer.advice = more_launches_text(other.first());
   } else if (total.verdict != Verdict::same) {
     answer.advice = "To learn what holds the slower one back, run this there: " + explain_command(slower);
   }
@@ -132,9 +126,11 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
       {"Baseline", format_time(total.baseline), first},
       {"Other", format_time(total.other), second}};
   if (comparison.agreement) {
-    summary.headlines[0] = {"Agreement", agreement_text(comparison.agreement->value),
-                            "beside the application"};
+    summary.headlines[0] = {"Agreement", agreement_word(*comparison.agreement), "beside the application"};
   }
+  for (const auto& [side, condition] : comparison.chosen)
+    summary.findings.push_back(
+        fmt::format("Of {}, this is {}.", side, condition.empty() ? "the calls as they are" : condition));
   if (!comparison.unlike.empty())
     summary.findings.push_back(fmt::format("It is not like for like: {}.", join(comparison.unlike, "; ")));
   for (const Difference& difference : comparison.differences)

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/series/standing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av::page {
 namespace {

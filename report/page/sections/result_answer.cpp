@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/series/standing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av::page {
 namespace {
@@ -20,6 +20,7 @@ std::pair<std::string, std::string> plain_words(const Experiment& experiment) {
   if (cause == "datatypes") return {"scattered data, which MPI must pack", "With contiguous messages"};
   if (cause == "exchange") return {"the algorithm that MPI uses", "With the exchange " + change};
   if (cause == "slow host") return {"a slow link", "With " + change};
+  if (cause == "links" || cause == "nodes") return {"what a node and its link can carry", "With " + change};
   if (cause == "arrival")
     return {"waiting for late ranks",
             change == "arrivals together" ? "If all ranks arrive together" : "With " + change};
@@ -48,10 +49,13 @@ void answer_explanation(const Result& result, Answer& answer) {
   std::vector<std::string> causes;
   for (const Outcome& outcome : outcomes.changes) {
     const Experiment& experiment = outcome.experiment;
-    if (outcome.verdict != "saves" || std::ranges::count(causes, experiment.cause) > 0) continue;
+    if (outcome.verdict != "saves" || experiment.cause == two_changes ||
+        std::ranges::count(causes, experiment.cause) > 0)
+      continue;
     const auto [cause, change] = plain_words(experiment);
-    answer.sentences.push_back(fmt::format("{} is {}. {}, the calls take {} less time.",
+    answer.sentences.push_back(fmt::format("{} is {}. {}, the calls {} {} less time.",
                                            causes.empty() ? "The main cause" : "Another cause", cause, change,
+                                           result.simulation.empty() ? "take" : "are predicted to take",
                                            format_percent(outcome.saving.value)));
     if (causes.empty()) answer.advice = advice_text(experiment.how);
     causes.push_back(experiment.cause);
@@ -82,7 +86,7 @@ std::vector<std::string> sweep_sentences(const Platform& platform) {
       return point == sweep.points[last.point];
     });
     if (&first == &last) continue;
-    const Estimate ratio = estimate_ratio({&first.time, 1}, {&last.time, 1});
+    const Estimate ratio = ratio_of_estimates(first.time, last.time);
     const std::vector<std::string> others = other_parameters(sweep, last.point, i);
     sentences.push_back(fmt::format(
         "With {} it takes {:.2f} times as long as with {}{}{}.", parameter_words(sweep, last.point, i),

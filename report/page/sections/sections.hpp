@@ -5,8 +5,8 @@
 
 #include "analysis/compare/comparison.hpp"
 #include "analysis/explain/outcomes.hpp"
-#include "analysis/profile/profile.hpp"
-#include "placement/fabric/link_table.hpp"
+#include "analysis/profile/findings.hpp"
+#include "placement/link_table.hpp"
 #include "report/page/page.hpp"
 #include "result/result_folder.hpp"
 #include "suite/suite_results.hpp"
@@ -24,6 +24,7 @@ struct TraceInput {
   Profile profile;
   std::size_t traces = 1;  ///< how many share the page's room
   std::string path{};      ///< as it was given
+  Findings findings{};
 };
 
 /// A platform, with the details of its first launch.

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "analysis/series/standing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -8,6 +7,7 @@
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
+#include "statistics/standing.hpp"
 
 namespace a2av::page {
 namespace {
@@ -85,8 +85,8 @@ void summarise_trace(Page& page, const TraceInput& input) {
                                          : format_percent(cost.share_of_run()) + " of the run"});
   }
   block.findings = cost_sentences(cost);
-  for (const std::string& finding : findings_of(input.path, trace, profile))
-    block.findings.push_back(finding);
+  for (const FindingText& finding : findings_text(input.path, trace, profile, input.findings))
+    block.findings.push_back(finding.line());
   block.warnings = trace.notes;
   if (!trace.complete)
     block.warnings.insert(block.warnings.begin(),
@@ -109,8 +109,9 @@ void summarise_result(Page& page, const Platform& platform) {
     }
   }
   const auto [spent, times, launches] = condition_times(platform);
-  const std::string spread =
-      launches.empty() && times[0].low < times[0].high ? "95%: " + interval_text(times[0]) : launches;
+  const std::string spread = launches.empty() && times[0].low < times[0].high
+                                 ? (result.simulation.empty() ? "95%: " : "range: ") + interval_text(times[0])
+                                 : launches;
   block.findings = standing_findings(platform, usual_threshold);
   block.headlines = {{std::string(!result.sweep.names.empty() ? "All points"
                                   : spent                     ? "Spent"

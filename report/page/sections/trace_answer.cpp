@@ -10,9 +10,6 @@
 namespace a2av::page {
 namespace {
 
-/// Calls that take less of a run are not worth a reader's time.
-constexpr double least_share_of_run = 0.02;
-
 std::string cost_answer(const Cost& cost) {
   if (const double share = cost.share_of_run(); !std::isnan(share))
     return fmt::format("{0} of the run is in all-to-all calls, so at most {0} is to be gained.",
@@ -46,7 +43,7 @@ std::string costliest_answer(const Profile& profile) {
                      cohort.id, count_of(cohort.calls, "call"), words(cohort));
 }
 
-struct Cause {
+struct CauseText {
   std::string sentence;
   std::string advice;
 };
@@ -62,54 +59,58 @@ std::string unevenness(const PatternMetrics& metrics) {
                      sends ? "sends" : "receives", std::max(metrics.send_imbalance, metrics.recv_imbalance));
 }
 
-Cause likely_cause(const TraceInput& input) {
+/// The first finding, for a reader who knows less of MPI.
+CauseText likely_cause(const TraceInput& input) {
   const Profile& profile = input.profile;
   const NextCommands next{input.path, input.trace.ranks};
-  if (const double waiting = waiting_share(profile); waiting > 0.5) {
-    return {
-        fmt::format("The cause is not the network: {} of the time is waiting for the last rank to arrive.",
-                    format_percent(std::min(waiting, 1.0))),
-        "Even out the work before the calls. To see who is late: " + next.a2av("info", "--late")};
+  const std::string try_settings = "Give a2av your launcher, without the program: " + next.tune();
+  for (const Finding& finding : input.findings.ranked) {
+    switch (finding.cause) {
+      case Cause::late_ranks:
+        return {fmt::format("{}: {} of the time is waiting for the last rank to arrive.",
+                            finding.saving > 0.5 ? "The cause is not the network"
+                                                 : "The largest saving is in late ranks",
+                            format_percent(finding.saving)),
+                "Even out the work before the calls. To see who is late: " + next.a2av("info", "--late")};
+      case Cause::page_faults:
+        return {fmt::format("The likely cause is memory: the application allocates its buffers anew, so the "
+                            "calls take {} page faults.",
+                            format_count(*profile.page_faults)),
+                "Settings of the allocator can stop the page faults. " + try_settings};
+      case Cause::algorithm:
+        return {"The likely cause is the MPI library's algorithm." +
+                    predicted_saving_text(finding, "Sending all messages at once"),
+                "A setting can change that. " + try_settings};
+      case Cause::imbalance:
+        return {fmt::format("The traffic is uneven, which is likely to slow it: {}.{}",
+                            profile.varied ? fmt::format("the busiest rank moves {:.1f} times the mean",
+                                                         profile.cohorts[finding.subject].imbalance)
+                                           : unevenness(profile.patterns[finding.subject].metrics),
+                            predicted_saving_text(finding, "Balancing it")),
+                "Measure what balancing, another placement or another algorithm would save: " +
+                    next.replay("--explain")};
+      case Cause::off_node:
+        if (!input.findings.savings) continue;
+        return {"The likely cause is the network between the nodes." +
+                    predicted_saving_text(finding, "Doing without it"),
+                "See what another placement would save: " + next.a2av("place", "-o rankfile")};
+      default: continue;
+    }
   }
-  if (maps_buffers_anew(input.trace, profile.page_faults)) {
-    return {fmt::format("The likely cause is memory: the application allocates its buffers anew, so the "
-                        "calls take {} page faults.",
-                        format_count(*profile.page_faults)),
-            "Settings of the allocator can stop the page faults. To find them, give a2av your launcher, "
-            "without the program: " +
-                next.tune()};
-  }
-  const PatternMetrics& metrics = costliest(profile.patterns).metrics;
-  const double imbalance = profile.varied ? costliest(profile.cohorts).imbalance
-                                          : std::max(metrics.send_imbalance, metrics.recv_imbalance);
-  std::vector<std::string> uneven;
-  if (imbalance >= notable_imbalance) {
-    uneven.push_back(fmt::format("That traffic is uneven, which is likely to slow it: {}.",
-                                 profile.varied
-                                     ? fmt::format("the busiest rank moves {:.1f} times the mean", imbalance)
-                                     : unevenness(metrics)));
-  }
-  if (!profile.varied && metrics.nodes && metrics.nodes->imbalance >= notable_imbalance)
-    uneven.push_back(fmt::format("The busiest node carries {:.1f} times its share of the network's bytes.",
-                                 metrics.nodes->imbalance));
-  if (!uneven.empty())
-    return {join(uneven, " "), "Measure what balancing, another placement or another algorithm would save: " +
-                                   next.replay("--explain")};
-  return {
-      fmt::format("That traffic is spread evenly over the ranks, so its cost is mostly that of moving {}.",
-                  profile.to_self > profile.total_bytes / 5 * 3 ? "bytes within each rank's own memory"
-                                                                : "the messages"),
-      "See whether a setting of MPI makes that faster. Give a2av your launcher, without the program: " +
-          next.tune()};
+  return {fmt::format("Nothing stands out in that traffic, so its cost is mostly that of moving {}.",
+                      profile.to_self > profile.total_bytes / 5 * 3 ? "bytes within each rank's own memory"
+                                                                    : "the messages"),
+          "See whether a setting of MPI makes that faster. " + try_settings};
 }
 
 void add_cause(const TraceInput& input, Answer& answer) {
-  const Cause cause = likely_cause(input);
+  const CauseText cause = likely_cause(input);
   answer.sentences.insert(answer.sentences.end(), {costliest_answer(input.profile), cause.sentence});
   answer.advice = cause.advice;
-  const double waiting = waiting_share(input.profile);
+  const double waiting = input.profile.waiting_share;
   if (const std::string late = lateness_sentence(input); !late.empty() && waiting > 0.05) {
-    answer.sentences.push_back(waiting > 0.5
+    answer.sentences.push_back(!input.findings.ranked.empty() &&
+                                       input.findings.ranked[0].cause == Cause::late_ranks
                                    ? late
                                    : fmt::format("Waiting for late ranks is {} of the calls' time. {}",
                                                  format_percent(waiting), late));
@@ -132,16 +133,17 @@ Answer trace_answer(const TraceInput& input) {
   Answer answer{Topic::trace, input.name, {cost_answer(profile.cost)}, "", file_name(input.path)};
   if (profile.total_bytes == 0) {
     answer.sentences.emplace_back("They move no bytes at all.");
-  } else if (profile.cost.share_of_run() < least_share_of_run) {
+  } else if (is_sliver(profile.cost)) {
     answer.sentences.push_back(costliest_answer(profile));
     answer.advice = "For a faster run, look elsewhere than at these calls.";
   } else {
     add_cause(input, answer);
   }
-  for (const Tally& tally : input.trace.tallies) {
+  for (const Finding& finding : input.findings.ranked) {
+    const bool waits = finding.cause == Cause::waiting_elsewhere;
+    if (!waits && finding.cause != Cause::time_elsewhere) continue;
+    const Tally& tally = input.trace.tallies[finding.subject];
     const double seconds = static_cast<double>(tally.time_ns) / 1e9;
-    if (seconds <= profile.cost.spent || seconds < least_share_of_run * profile.cost.run) continue;
-    const bool waits = tally.wait_ns.value_or(0) > tally.time_ns / 2;
     answer.sentences.push_back(
         fmt::format("More time, {}, goes to {}{}.", format_time(seconds), tally.function,
                     waits ? ", mostly in waiting for late ranks" : ", which was only counted"));

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "report/page/assembly.hpp"
+#include "report/page/sections/assembly.hpp"
 #include "report/page/sections/sections.hpp"
 #include "tuning/settings.hpp"
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "result/result.hpp"
+
+namespace a2av {
+
+/// One case per kind of call, in the order of `kinds_of`. The trace must have timings.
+Result application_result(const Trace& trace, const std::string& trace_name);
+
+}  // namespace a2av

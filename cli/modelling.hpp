@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/options.hpp"
+#include "experiments/cluster.hpp"
+#include "model/engine/wiring.hpp"
+#include "model/platform/platform_file.hpp"
+#include "placement/launchers/nodes.hpp"
+#include "trace/model/trace.hpp"
+
+// From the command line to the model's platform and cluster.
+namespace a2av::cli {
+
+Flag platform_flag();
+
+/// --platform; or else a fit to the trace's own times; or else the defaults. With the trace's own run beside
+/// it, if that is timed.
+struct ChosenPlatform {
+  model::PlatformModel platform;
+  std::optional<model::FittedInput> own_run{};
+};
+ChosenPlatform chosen_platform(const Arguments& arguments, const Trace& trace);
+
+/// One switch without a fabric. The fabric's own rates and latency, and the flags for them, go into
+/// `platform`.
+model::Wiring wiring_for(const Arguments& arguments, const std::optional<Fabric>& fabric,
+                         const std::vector<std::string>& hosts, model::PlatformModel& platform);
+
+struct SimulatedCluster {
+  Cluster cluster;
+  model::Wiring wiring;
+};
+/// For `ranks` of the trace. --fabric may be a SimGrid platform.
+SimulatedCluster simulated_cluster(const Arguments& arguments, const Trace& trace, Rank ranks,
+                                   model::PlatformModel& platform);
+
+}  // namespace a2av::cli

@@ -1,0 +1,14 @@
+add_library(a2av_model STATIC
+  platform/library.cpp platform/parameters.cpp platform/platform_file.cpp
+  engine/engine.cpp engine/scenario.cpp engine/script.cpp engine/wiring.cpp
+  fit/calibration.cpp fit/inputs.cpp fit/least_squares.cpp fit/probe_trace.cpp
+  predict/placements.cpp predict/prediction.cpp predict/savings.cpp predict/simulation.cpp simgrid/simgrid_file.cpp)
+target_link_libraries(a2av_model PUBLIC a2av_experiments PRIVATE a2av_launching a2av::yaml-cpp Boost::headers Threads::Threads)
+
+if(TARGET a2av::simgrid)
+  add_executable(a2av-simgrid simgrid/main.cpp)
+  target_link_libraries(a2av-simgrid PRIVATE a2av_base a2av::simgrid)
+  # The time goes into SimGrid's own code, and its headers are slow to optimise.
+  target_compile_options(a2av-simgrid PRIVATE -O0)
+  install(TARGETS a2av-simgrid RUNTIME DESTINATION bin)
+endif()

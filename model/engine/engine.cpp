@@ -1,0 +1,274 @@
+// Cores, memories and links are queues. A transfer moves in chunks, one at a time, and each chunk joins the
+// queues of all that it needs. The busiest of them sets its pace, which shares them out max-min fairly.
+//
+// Only chunks must be taken in the order of time. So a rank runs ahead through its steps until it needs one,
+// or a message that has not been sent yet. That makes an empty message a matter of nanoseconds.
+#include "model/engine/engine.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <deque>
+#include <queue>
+#include <utility>
+
+#include "base/quantile.hpp"
+
+namespace a2av::model {
+namespace {
+
+/// Finer chunks share more fairly, and take longer to simulate.
+double chunk_bytes_for(const Script& script) {
+  constexpr double least_bytes = 16 << 10;
+  constexpr double usual_chunks = 8192;
+  double bytes = 0;
+  for (const Script::Transfer& transfer : script.transfers) bytes += transfer.bytes;
+  const auto transfers = std::max(1.0, static_cast<double>(script.transfers.size()));
+  return std::max(least_bytes, bytes / std::clamp(usual_chunks, 4 * transfers, 32 * transfers));
+}
+
+/// Where the library sends to every rank: the messages that have come for this step and for later ones.
+class Inbox {
+ public:
+  struct Slot {
+    Rank messages = 0;
+    double latest = 0;
+  };
+
+  Slot& ahead(Rank steps) {
+    if (steps >= slots_.size()) {
+      std::rotate(slots_.begin(), slots_.begin() + static_cast<std::ptrdiff_t>(std::exchange(now_, 0)),
+                  slots_.end());
+      slots_.resize(std::bit_ceil(2 * std::size_t{steps} + 1));
+    }
+    return slots_[(now_ + steps) & (slots_.size() - 1)];
+  }
+
+  void next_step() {
+    ahead(0) = {};
+    now_ = (now_ + 1) & (slots_.size() - 1);
+  }
+
+ private:
+  std::vector<Slot> slots_;
+  std::size_t now_ = 0;
+};
+
+class Engine {
+ public:
+  Engine(const Script& script, const Parameters& parameters)
+      : script_(script),
+        p_(parameters),
+        chunk_bytes_(chunk_bytes_for(script)),
+        ranks_(script.roles.size()),
+        flights_(script.transfers.size()),
+        memories_(script.wiring->hosts),
+        links_(script.wiring->links.size()) {
+    for (Id id = 0; id < ranks_.size(); ++id) {
+      ranks_[id].stage = script.roles[id].stages_begin;
+      ranks_[id].now = script.roles[id].arrival + p_.call_time;
+      wake(id);
+    }
+    for (Id id = 0; id < flights_.size(); ++id) flights_[id].left = script.transfers[id].bytes;
+  }
+
+  std::vector<double> run() {
+    while (true) {
+      for (; !awake_.empty(); awake_.pop_front()) {
+        advance(awake_.front());
+        ranks_[awake_.front()].awake = false;
+      }
+      if (chunks_.empty()) break;
+      const auto [time, id] = chunks_.top();
+      chunks_.pop();
+      move_chunk(time, id);
+    }
+    std::vector<double> exits;
+    for (const RankState& rank : ranks_) exits.push_back(rank.now);
+    return exits;
+  }
+
+ private:
+  enum class Phase : std::uint8_t { starting, copying, waiting };
+
+  struct RankState {
+    double now = 0;
+    Phase phase = Phase::starting;
+    bool awake = false;
+    Rank step = 0;
+    Id stage = 0;       ///< the next that it has not begun
+    Id pending = 0;     ///< transfers
+    Rank expected = 0;  ///< messages in the inbox
+    Inbox inbox{};
+    double receiving = 0;  ///< until then its core is busy, as with the other queues
+    double sending = 0;
+  };
+
+  struct Flight {
+    double left = 0;
+    double sent = unknown;
+    double awaited = unknown;
+    double arrived = unknown;
+  };
+
+  void wake(Id id) {
+    if (!std::exchange(ranks_[id].awake, true)) awake_.push_back(id);
+  }
+
+  [[nodiscard]] double latency(Id sender, Id receiver) const {
+    const Id from = script_.roles[sender].host;
+    const Id to = script_.roles[receiver].host;
+    return from == to ? p_.on_node_latency : p_.off_node_latency + script_.wiring->detour(from, to);
+  }
+
+  [[nodiscard]] bool is_eager(const Script::Transfer& transfer) const {
+    return transfer.bytes <= static_cast<double>(p_.library.eager_limit);
+  }
+
+  void advance(Id id) {
+    RankState& rank = ranks_[id];
+    const Script::Role& role = script_.roles[id];
+    const auto& steps = role.empty_messages;
+    while (rank.pending == 0) {
+      if (rank.phase == Phase::waiting) {
+        if (steps) {
+          const Inbox::Slot& slot = rank.inbox.ahead(0);
+          if (slot.messages < rank.expected) return;
+          rank.now = std::max(rank.now, slot.latest + p_.message_time);
+          rank.inbox.next_step();
+          ++rank.step;
+        }
+        rank.phase = Phase::starting;
+      }
+      const bool has_stage =
+          rank.stage < role.stages_end && (!steps || script_.stages[rank.stage].step == rank.step);
+      if (!has_stage && (!steps || std::uint64_t{rank.step} * steps->window >= role.size)) return;
+      if (has_stage && rank.phase == Phase::starting && script_.stages[rank.stage].copy != no_id) {
+        chunks_.emplace(rank.now, script_.stages[rank.stage].copy);
+        rank.pending = 1;
+        rank.phase = Phase::copying;
+        return;
+      }
+      const double began = rank.now;
+      if (steps) send_to_all(id);
+      if (has_stage) post(id, began);
+      rank.phase = Phase::waiting;
+    }
+  }
+
+  /// The envelopes of a step's messages, whether they have bytes or not.
+  void send_to_all(Id id) {
+    RankState& rank = ranks_[id];
+    const Script::Role& role = script_.roles[id];
+    const auto [window, downwards] = *role.empty_messages;
+    const Rank first = std::max<Rank>(rank.step * window, 1);
+    const Rank end = std::min((rank.step + 1) * window, role.size);
+    for (Rank distance = first; distance < end; ++distance) {
+      Id peer = id + (downwards ? role.size - distance : distance);
+      if (peer >= role.first + role.size) peer -= role.size;
+      RankState& receiver = ranks_[peer];
+      Inbox::Slot& slot = receiver.inbox.ahead(rank.step - receiver.step);
+      rank.now += p_.message_time;
+      slot = {slot.messages + 1, std::max(slot.latest, rank.now + latency(id, peer))};
+      if (receiver.step == rank.step && slot.messages == end - first) wake(peer);
+    }
+    rank.expected = end - first;
+    rank.now += rank.expected * p_.message_time;
+  }
+
+  /// The rank's next stage, which it `began` at that time.
+  void post(Id id, double began) {
+    RankState& rank = ranks_[id];
+    const Script::Stage& before = script_.stages[rank.stage - 1];
+    const Script::Stage& stage = script_.stages[rank.stage++];
+    const Id messages = stage.sends_end - before.sends_end + stage.receives_end - before.receives_end;
+    if (!script_.roles[id].empty_messages) rank.now += messages * p_.message_time;
+
+    double time = began;
+    for (Id index = before.sends_end; index < stage.sends_end; ++index) {
+      const Id sent = script_.sends[index];
+      flights_[sent].sent = time += p_.message_time;
+      if (is_eager(script_.transfers[sent])) {
+        chunks_.emplace(time, sent);
+      } else {
+        ++rank.pending;
+        shake_hands(sent);
+      }
+    }
+    for (Id index = before.receives_end; index < stage.receives_end; ++index) {
+      const Id received = script_.receives[index];
+      Flight& flight = flights_[received];
+      flight.awaited = began;
+      if (std::isnan(flight.arrived)) {
+        ++rank.pending;
+        if (!is_eager(script_.transfers[received])) shake_hands(received);
+      } else {
+        rank.now = std::max(rank.now, flight.arrived);
+      }
+    }
+  }
+
+  /// A rendezvous: the sender's request to send, and the receiver's answer.
+  void shake_hands(Id id) {
+    const Flight& flight = flights_[id];
+    if (std::isnan(flight.sent) || std::isnan(flight.awaited)) return;
+    const double one_way = latency(script_.transfers[id].sender, script_.transfers[id].receiver);
+    chunks_.emplace(std::max(flight.sent + one_way, flight.awaited) + one_way, id);
+  }
+
+  void move_chunk(double time, Id id) {
+    const Script::Transfer& transfer = script_.transfers[id];
+    const Script::Role& receiver = script_.roles[transfer.receiver];
+    Flight& flight = flights_[id];
+    const double bytes = std::min(flight.left, chunk_bytes_);
+    double end = time;
+    const auto join = [&](double& queue, double seconds) {
+      queue = std::max(queue, time) + seconds;
+      end = std::max(end, queue);
+    };
+    const bool is_copy = transfer.sender == transfer.receiver;
+    const double rate = is_copy ? p_.copy_rate : transfer.path == no_id ? p_.on_node_rate : p_.off_node_rate;
+    join(ranks_[transfer.receiver].receiving, bytes * (1 / rate + receiver.faults_per_byte * p_.fault_time));
+    if (!is_copy) join(ranks_[transfer.sender].sending, bytes / rate);
+    if (transfer.path == no_id) {
+      join(memories_[receiver.host], bytes / p_.memory_rate);
+    } else {
+      for (const Id* link = &script_.paths[transfer.path]; *link != no_id; ++link) {
+        const double seconds = bytes / (p_.link_rate * script_.wiring->links[*link]);
+        join(links_[*link], seconds);
+        if (script_.wiring->paired) join(links_[*link ^ 1], seconds * p_.two_way_cost);
+      }
+    }
+
+    flight.left -= bytes;
+    if (flight.left > 0) return chunks_.emplace(end, id);
+    if (is_copy) return complete(transfer.sender, end);
+    flight.arrived = end + latency(transfer.sender, transfer.receiver) + p_.message_time;
+    if (!is_eager(transfer)) complete(transfer.sender, flight.arrived);
+    if (!std::isnan(flight.awaited)) complete(transfer.receiver, flight.arrived);
+  }
+
+  void complete(Id id, double time) {
+    ranks_[id].now = std::max(ranks_[id].now, time);
+    if (--ranks_[id].pending == 0) wake(id);
+  }
+
+  const Script& script_;
+  const Parameters& p_;
+  double chunk_bytes_;
+  std::vector<RankState> ranks_;
+  std::vector<Flight> flights_;
+  std::vector<double> memories_;
+  std::vector<double> links_;
+  std::deque<Id> awake_;
+  /// When a transfer's next chunk sets out.
+  std::priority_queue<std::pair<double, Id>, std::vector<std::pair<double, Id>>, std::greater<>> chunks_;
+};
+
+}  // namespace
+
+std::vector<double> exits_of(const Script& script, const Parameters& parameters) {
+  return Engine(script, parameters).run();
+}
+
+}  // namespace a2av::model

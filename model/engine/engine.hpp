@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "model/engine/script.hpp"
+#include "model/platform/parameters.hpp"
+
+namespace a2av::model {
+
+/// When each of the script's roles leaves its call, on the time line of their arrivals.
+std::vector<double> exits_of(const Script& script, const Parameters& parameters);
+
+}  // namespace a2av::model

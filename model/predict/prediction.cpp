@@ -1,0 +1,117 @@
+#include "model/predict/prediction.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.hpp"
+
+namespace a2av::model {
+namespace {
+
+/// As `Scenario::work` counts it.
+constexpr double max_work_of_all_sets = 5e8;
+constexpr double max_work_of_each_kind = 3e7;
+
+/// Per parameter set.
+using WaveCalls = std::vector<std::vector<SimulatedCall>>;
+
+WaveCalls under_all_sets(const Scenario& scenario, const Wave& wave, const PlatformModel& platform) {
+  const Library& library = platform.best.library;
+  const Script script = scenario.script(wave, library);
+  WaveCalls calls(1 + platform.alternatives.size());
+  in_parallel(calls.size(), [&](std::size_t set) {
+    const Parameters& own = set == 0 ? platform.best : platform.alternatives[set - 1];
+    calls[set] = own.library == library ? Scenario::run(wave, script, own)
+                                        : Scenario::run(wave, scenario.script(wave, own.library), own);
+  });
+  return calls;
+}
+
+/// `own` is of the best set. Another set changes it as it changes the call that stands for it.
+CallTimes in_proportion(const CallTimes& own, const CallTimes& best, const CallTimes& other) {
+  CallTimes times;
+  for (const auto field : {&CallTimes::time, &CallTimes::mean, &CallTimes::wait, &CallTimes::transfer})
+    times.*field = best.*field > 0 ? own.*field * (other.*field / best.*field) : own.*field;
+  return times;
+}
+
+}  // namespace
+
+PlatformModel affordable(PlatformModel platform, double work) {
+  const auto sets = static_cast<std::size_t>(std::max(2.0, max_work_of_all_sets / work));
+  platform.alternatives.resize(std::min(platform.alternatives.size(), sets));
+  return platform;
+}
+
+PlatformModel reseated(PlatformModel platform) {
+  constexpr double across_sockets = 1.5;
+  if (platform.alternatives.size() < 2) return platform;
+  platform.alternatives[0].on_node_rate /= across_sockets;
+  platform.alternatives[1].on_node_rate *= across_sockets;
+  return platform;
+}
+
+Prediction predict(const Scenario& scenario, const PlatformModel& platform, bool each_kind) {
+  const std::vector<Wave>& waves = scenario.waves();
+  const Trace& trace = scenario.trace();
+  const std::span<const CallKind> kinds = scenario.kinds();
+  std::vector<WaveCalls> calls(waves.size());
+  double work = 0;
+  for (Id id = 0; id < waves.size(); ++id) {
+    if (waves[id].like == id) calls[id] = under_all_sets(scenario, waves[id], platform);
+    if (waves[id].like != id) work += scenario.work(waves[id], platform.best.library);
+  }
+  in_parallel(each_kind && work <= max_work_of_each_kind ? waves.size() : 0, [&](std::size_t id) {
+    if (calls[id].empty())
+      calls[id] = {
+          Scenario::run(waves[id], scenario.script(waves[id], platform.best.library), platform.best)};
+  });
+
+  Prediction prediction{{1 + platform.alternatives.size(), std::vector<CallTimes>(kinds.size())}};
+  prediction.simulated.resize(kinds.size());
+  prediction.rank_times = prediction.rank_waits = std::vector<double>(trace.ranks);
+  for (Id id = 0; id < waves.size(); ++id) {
+    const WaveCalls& like = calls[waves[id].like];
+    for (Id call = 0; call < waves[id].own; ++call) {
+      const Id kind = waves[id].kinds[call];
+      const SimulatedCall& own = (calls[id].empty() ? like : calls[id])[0][call];
+      prediction.simulated[kind] = !calls[id].empty();
+      for (std::size_t set = 0; set < like.size(); ++set)
+        prediction.sets[set][kind] = in_proportion(own.times, like[0][call].times, like[set][call].times);
+      const auto weight = static_cast<double>(kinds[kind].calls.size());
+      for (Rank position = 0; const Rank rank : trace.group_of(trace.patterns[kinds[kind].pattern])) {
+        prediction.rank_times[rank] += weight * own.durations[position];
+        prediction.rank_waits[rank] += weight * own.waits[position++];
+      }
+    }
+  }
+  for (const std::vector<CallTimes>& set : prediction.sets) {
+    const auto total = [&](double CallTimes::*field) {
+      std::vector<double> seconds;
+      for (const CallTimes& times : set) seconds.push_back(times.*field);
+      return scenario.total(seconds);
+    };
+    prediction.totals.push_back(total(&CallTimes::time));
+    prediction.transfers.push_back(total(&CallTimes::transfer));
+  }
+  return prediction;
+}
+
+Estimate range_of(std::span<const double> figures, const PlatformModel& platform) {
+  const auto [least, most] = std::ranges::minmax(figures);
+  return {figures[0], least / (1 + platform.error), most * (1 + platform.error)};
+}
+
+Estimate ratio_range(std::span<const double> after, std::span<const double> before,
+                     const PlatformModel& platform) {
+  std::vector<double> ratios;
+  for (std::size_t set = 0; set < after.size(); ++set)
+    ratios.push_back(before[set] > 0 ? after[set] / before[set] : 1);
+  const auto [least, most] = std::ranges::minmax(ratios);
+  const auto widening = [&](double ratio) {
+    return 1 + platform.error * std::min(1.0, 4 * std::abs(1 - ratio));
+  };
+  return {ratios[0], least / widening(least), most * widening(most)};
+}
+
+}  // namespace a2av::model

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/engine/scenario.hpp"
+
+namespace a2av::model {
+
+/// A scenario under each of a platform's parameter sets, the best first.
+struct Prediction {
+  std::vector<std::vector<CallTimes>> sets;  ///< each per kind
+  std::vector<double> totals{};              ///< per set, like the transfers
+  std::vector<double> transfers{};
+  std::vector<bool> simulated{};     ///< per kind; the others have the times of one like them
+  std::vector<double> rank_times{};  ///< of the best set: the sum of weight × exit - entry, like the waits
+  std::vector<double> rank_waits{};
+};
+
+/// Without those of its alternatives that would take too long on a scenario of that `work`.
+PlatformModel affordable(PlatformModel platform, double work);
+
+/// For another placement than the usual one. That also changes which ranks share a socket, which the model
+/// does not know. So two of the alternatives get a lower and a higher rate within a node.
+PlatformModel reseated(PlatformModel platform);
+
+/// With `each_kind`, no wave stands for another unless that would take too long.
+Prediction predict(const Scenario& scenario, const PlatformModel& platform, bool each_kind = false);
+
+/// From a figure per parameter set.
+Estimate range_of(std::span<const double> figures, const PlatformModel& platform);
+
+/// Set by set, so that what both have in common cancels. The model's error applies to the change.
+Estimate ratio_range(std::span<const double> after, std::span<const double> before,
+                     const PlatformModel& platform);
+
+}  // namespace a2av::model

@@ -1,0 +1,251 @@
+#include "model/predict/simulation.hpp"
+
+#include <algorithm>
+
+#include "analysis/explain/outcomes.hpp"
+#include "base/files.hpp"
+#include "base/machine.hpp"
+#include "base/progress.hpp"
+#include "experiments/traffic_part.hpp"
+#include "model/predict/prediction.hpp"
+
+namespace a2av::model {
+namespace {
+
+/// A condition, with what a replay cannot change.
+struct Variation {
+  Condition condition;
+  ConditionNames names;
+  bool faster_links = false;
+  bool more_nodes = false;  ///< each host gives half of its ranks to a new one
+};
+
+Variation both_changes(const Variation& base, Variation both, const Variation& second) {
+  const Condition& other = second.condition;
+  if (other.exchange != base.condition.exchange) both.condition.exchange = other.exchange;
+  if (other.placement != base.condition.placement) both.condition.placement = other.placement;
+  if (second.names.arrival != base.names.arrival) both.condition.arrival = other.arrival;
+  if (other.buffers != base.condition.buffers) both.condition.buffers = other.buffers;
+  if (other.traffic != base.condition.traffic) both.condition.traffic = other.traffic;
+  both.faster_links |= second.faster_links;
+  both.more_nodes |= second.more_nodes;
+  for (const auto field : {&ConditionNames::exchange, &ConditionNames::placement, &ConditionNames::arrival,
+                           &ConditionNames::buffers, &ConditionNames::traffic}) {
+    if (second.names.*field == base.names.*field) continue;
+    both.names.*field =
+        (both.names.*field == base.names.*field ? "" : both.names.*field + "+") + second.names.*field;
+  }
+  return both;
+}
+
+std::vector<HostId> on_twice_the_hosts(std::vector<HostId> hosts, Id count) {
+  std::vector<Rank> all(count);
+  std::vector<Rank> seen(count);
+  for (const HostId host : hosts) ++all[number_of(host)];
+  for (HostId& host : hosts) {
+    const Id old = number_of(host);
+    host = HostId{2 * old + (2 * seen[old]++ >= all[old] ? 1 : 0)};
+  }
+  return hosts;
+}
+
+/// What a replay would measure with streams of large messages.
+std::vector<HostRates> rates_of(const Cluster& cluster, const Parameters& parameters) {
+  std::vector<double> ranks(cluster.hosts.size());
+  for (const HostId host : cluster.host_of_process) ++ranks[number_of(host)];
+  std::vector<HostRates> rates;
+  for (const double count : ranks) {
+    const double link =
+        ranks.size() == 1 ? unknown : std::min(parameters.link_rate, count * parameters.off_node_rate);
+    rates.push_back({count < 2 ? unknown : std::min(parameters.memory_rate, count * parameters.on_node_rate),
+                     link, link, std::min(parameters.memory_rate, count * parameters.copy_rate)});
+  }
+  return rates;
+}
+
+class Simulator {
+ public:
+  Simulator(const Workload& workload, Design design, const Cluster& cluster, const Wiring& wiring,
+            const PlatformModel& platform)
+      : trace_(workload.trace),
+        side_by_side_(workload.mode == ReplayMode::trace),
+        cluster_(cluster),
+        wiring_(wiring),
+        kinds_(kinds_of(trace_)),
+        made_{std::move(design), result_for(trace_, file_name(workload.path))} {
+    const Scenario first(trace_, kinds_, setting_of(made_.design.conditions[0]));
+    const auto conditions = static_cast<double>(made_.design.conditions.size());
+    platform_ = affordable(platform, conditions * first.least_work(platform.best.library));
+
+    Result& result = made_.result;
+    result.source = workload.source;
+    result.mode = name_in(mode_names, workload.mode);
+    result.warnings = workload.warnings;
+    std::ranges::copy(made_.design.warnings, std::back_inserter(result.warnings));
+    result.explanation = made_.design.explanation;
+    result.sync = "clock";
+    result.complete = true;
+    result.hosts = cluster.hosts;
+    for (const HostId host : cluster.host_of_process) result.processes.push_back({host});
+  }
+
+  Simulation run() {
+    for (Id id = 0; id < made_.design.conditions.size(); ++id)
+      add({made_.design.conditions[id], made_.design.names[id]});
+    if (made_.result.explanation) {
+      for (Experiment& experiment : experiments()) judge(experiment);
+      try_other_clusters();
+      try_two_changes();
+    }
+    add_cases();
+    if (made_.result.explanation) made_.detail.ranking = outcomes_of(made_.result).changes;
+    return std::move(made_);
+  }
+
+ private:
+  std::vector<Experiment>& experiments() { return made_.result.explanation->experiments; }
+
+  [[nodiscard]] Setting setting_of(const Condition& condition) const {
+    return {made_.design.placements[condition.placement].host_of_rank,
+            &wiring_,
+            condition.exchange,
+            condition.arrival,
+            condition.buffers == BufferState::recorded,
+            side_by_side_};
+  }
+
+  Id add(const Variation& variation) {
+    if (!variations_.empty()) progress_.show(fmt::format("condition {}", variations_.size() + 1));
+    const Condition& condition = variation.condition;
+    Setting setting = setting_of(condition);
+    const std::optional<Trace> part =
+        condition.traffic == TrafficPart::whole
+            ? std::nullopt
+            : std::optional(
+                  with_part(trace_, condition.traffic, setting.host_of_rank, made_.design.shortfalls));
+    const Trace& trace = part ? *part : trace_;
+    const Wiring larger = one_switch(2 * wiring_.hosts);
+    if (variation.more_nodes) {
+      setting.host_of_rank = on_twice_the_hosts(setting.host_of_rank, wiring_.hosts);
+      setting.wiring = &larger;
+    }
+    PlatformModel platform =
+        setting.host_of_rank == cluster_.host_of_process ? platform_ : reseated(platform_);
+    if (variation.faster_links) {
+      platform.best.link_rate *= 2;
+      for (Parameters& alternative : platform.alternatives) alternative.link_rate *= 2;
+    }
+
+    const Prediction& prediction =
+        predictions_.emplace_back(predict(Scenario(trace, kinds_, setting), platform, true));
+    std::vector<RankFigures>& ranks = made_.detail.ranks.emplace_back();
+    for (const Traffic& traffic : traffic_by_rank(trace, setting.host_of_rank)) {
+      const std::size_t rank = ranks.size();
+      ranks.push_back({made_.design.placements[condition.placement].process_of_rank[rank], traffic,
+                       prediction.rank_times[rank], prediction.rank_waits[rank]});
+    }
+    made_.result.conditions.push_back(variation.names);
+    variations_.push_back(variation);
+    return static_cast<Id>(variations_.size() - 1);
+  }
+
+  void judge(Experiment& experiment) const {
+    const auto figure =
+        variations_[experiment.condition].condition.is_part() ? &Prediction::transfers : &Prediction::totals;
+    experiment.ratio = ratio_range(predictions_[experiment.condition].*figure,
+                                   predictions_[experiment.against].*figure, platform_);
+    // A replay distrusts a placement that lowers no load, since its gain would be noise. Here is none.
+    experiment.plausible = true;
+  }
+
+  void try_out(const Variation& variation, const std::string& cause, const std::string& change,
+               const std::string& how) {
+    Experiment experiment{add(variation), cause, change, how};
+    judge(experiment);
+    experiments().push_back(std::move(experiment));
+  }
+
+  void try_other_clusters() {
+    if (wiring_.hosts > 1) {
+      Variation faster = variations_[0];
+      faster.faster_links = true;
+      faster.names.traffic = "faster-links";
+      try_out(faster, "links", "links twice as fast",
+              "use a faster network, or a second adapter in each node");
+    }
+    if (!cluster_.fabric && trace_.ranks >= 2 * wiring_.hosts) {
+      Variation larger = variations_[0];
+      larger.more_nodes = true;
+      larger.names.placement = "twice-the-nodes";
+      try_out(larger, "nodes", "twice the nodes", "launch the same ranks on twice as many nodes");
+    }
+  }
+
+  /// The largest saving together with the next two of other causes.
+  void try_two_changes() {
+    constexpr std::size_t most_causes = 3;
+    std::vector<Experiment> ranked = experiments();
+    std::ranges::stable_sort(ranked, {}, [](const Experiment& each) { return each.ratio->value; });
+    std::vector<Experiment> best;
+    for (const Experiment& each : ranked) {
+      if (!each.cause.empty() && best.size() < most_causes &&
+          std::ranges::count(best, each.cause, &Experiment::cause) == 0)
+        best.push_back(each);
+    }
+    for (std::size_t second = 1; second < best.size() && best[0].ratio->value < 1 - least_saving; ++second) {
+      try_out(
+          both_changes(variations_[0], variations_[best[0].condition], variations_[best[second].condition]),
+          std::string(two_changes), best[0].change + " + " + best[second].change, "make both changes");
+    }
+  }
+
+  void add_cases() {
+    Result& result = made_.result;
+    for (Id kind = 0; kind < kinds_.size(); ++kind) {
+      for (Id condition = 0; const Prediction& prediction : predictions_) {
+        const auto range = [&](double CallTimes::*field) {
+          std::vector<double> figures;
+          for (const std::vector<CallTimes>& set : prediction.sets) figures.push_back(set[kind].*field);
+          return range_of(figures, platform_);
+        };
+        const CallTimes& times = prediction.sets[0][kind];
+        const bool simulated = prediction.simulated[kind];
+        result.cases.push_back({kinds_[kind].pattern, kind_name(kinds_[kind]), kinds_[kind].calls.size(),
+                                condition++, simulated ? 1U : 0U, 0, range(&CallTimes::time),
+                                range(&CallTimes::transfer), times.wait, times.mean});
+        made_.detail.samples.push_back(simulated ? Rounds{{times}} : Rounds());
+      }
+    }
+    // Every call of a kind takes the same time here.
+    for (const Total& total : totals_of(result)) result.spent.push_back({total.time, total.transfer.value});
+  }
+
+  const Trace& trace_;
+  bool side_by_side_;
+  const Cluster& cluster_;
+  const Wiring& wiring_;
+  std::vector<CallKind> kinds_;
+  Simulation made_;
+  PlatformModel platform_;
+  std::vector<Variation> variations_;
+  std::vector<Prediction> predictions_;  ///< per variation
+  Progress progress_;
+};
+
+}  // namespace
+
+Simulation simulate(const Workload& workload, DesignOptions options, Cluster cluster, const Wiring& wiring,
+                    const PlatformModel& platform) {
+  const Timings& timings = workload.trace.timings;
+  options.modelled = true;
+  if (options.arrivals.empty() && std::ranges::any_of(timings.calls, &CallTiming::arrivals))
+    options.arrivals = {parse_arrival("recorded")};
+  options.buffers = {timings.timestamps && !timings.page_faults.empty() ? BufferState::recorded
+                                                                        : BufferState::rewritten};
+  cluster.rates = rates_of(cluster, platform.best);
+  cluster.has_open_mpi_algorithms = platform.best.library.algorithm != Algorithm::scattered;
+  cluster.memory = available_memory();
+  return Simulator(workload, design_for(options, workload, cluster), cluster, wiring, platform).run();
+}
+
+}  // namespace a2av::model

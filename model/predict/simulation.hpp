@@ -1,0 +1,21 @@
+#pragma once
+
+#include "experiments/design.hpp"
+#include "model/engine/wiring.hpp"
+#include "model/platform/parameters.hpp"
+#include "result/result_folder.hpp"
+
+namespace a2av::model {
+
+struct Simulation {
+  Design design;
+  Result result;  ///< each case has its range in the place of an interval
+  ResultDetail detail{};
+};
+
+/// What a replay with those options would give on the cluster. Under --explain it also tries what only a
+/// model can.
+Simulation simulate(const Workload& workload, DesignOptions options, Cluster cluster, const Wiring& wiring,
+                    const PlatformModel& platform);
+
+}  // namespace a2av::model

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+
+// Small uses of MPI that the modules share.
+
+namespace a2av::preload {
+
+int largest_tag();
+
+/// Makes progress, and leaves the request as it is. A request that has failed counts as complete.
+bool is_complete(MPI_Request request);
+/// Waits without keeping a processor busy, since ranks may come hours apart.
+void sleep_until_complete(MPI_Request& request);
+/// Ends a receive, whether or not its message has come.
+void cancel_receive(MPI_Request& request);
+
+/// Call it just after MPI_Init. `action` then runs as MPI_Finalize begins, but after the application's own
+/// callbacks for that moment, for which other ranks may still be waiting. It must not throw.
+void at_finalize(std::function<void()> action);
+
+}  // namespace a2av::preload

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "result/output_folder.hpp"
+
+namespace a2av::replay {
+
+/// Collective. `a2av-replay --links`, from start to end. Returns the exit status.
+int check_links(const OutputOptions& output);
+
+}  // namespace a2av::replay

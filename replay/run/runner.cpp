@@ -1,0 +1,216 @@
+#include "replay/run/runner.hpp"
+
+#include <algorithm>
+
+#include "base/machine.hpp"
+#include "exchange/mpi/library.hpp"
+#include "replay/run/payload.hpp"
+#include "replay/run/splitting.hpp"
+
+namespace a2av::replay {
+namespace {
+
+ProcessId process_at(MPI_Comm comm, Rank position) {
+  MPI_Group group = MPI_GROUP_NULL;
+  MPI_Group world = MPI_GROUP_NULL;
+  MPI_Comm_group(comm, &group);
+  MPI_Comm_group(MPI_COMM_WORLD, &world);
+  const auto rank = static_cast<int>(position);
+  int process = 0;
+  MPI_Group_translate_ranks(group, 1, &rank, world, &process);
+  MPI_Group_free(&group);
+  MPI_Group_free(&world);
+  return static_cast<ProcessId>(process);
+}
+
+std::uint64_t salt_of(const Task& task, Id index) { return task.serial << 32 | index; }
+
+}  // namespace
+
+Runner::Runner(const Plan& plan, const LaidOutCalls& laid_out, std::span<const Condition> conditions,
+               Equipment equipment, std::uint64_t seed)
+    : plan_(plan),
+      laid_out_(laid_out),
+      conditions_(conditions),
+      equipment_(equipment),
+      seed_(seed),
+      communicators_(split_communicators(plan, std::hash<std::string>{}(host_name()))),
+      exchanges_(plan.communicators.size()),
+      calls_of_kind_(plan.kinds.size()) {
+  for (const Id first_call : plan.requests) {
+    const PlannedCall& call = plan.calls[first_call];
+    const exchange::Communicator& communicator = communicators_[call.communicator];
+    const exchange::Call& own = laid_out.of(call);
+    requests_.push_back(
+        make_library_call(communicator, communicator.recorded(), own, own.form,
+                          equipment.buffers.regions_for(plan, call, own, BufferState::reused)));
+  }
+  for (Id index = 0; index < plan.calls.size(); ++index) {
+    calls_of_kind_[plan.calls[index].kind].push_back(index);
+    if (plan.calls[index].slot >= slots_.size()) slots_.resize(plan.calls[index].slot + 1);
+  }
+}
+
+std::vector<OwnTiming> Runner::run(const Task& task) {
+  return task.type == Task::Type::repeat_kind ? repeat_kind(task) : run_calls(task);
+}
+
+std::vector<OwnTiming> Runner::repeat_kind(const Task& task) {
+  const auto kind = std::ranges::lower_bound(plan_.kinds, task.first, {}, &PlannedKind::id);
+  std::vector<OwnTiming> timings;
+  if (kind == plan_.kinds.end() || kind->id != task.first) return timings;
+  timings.reserve(task.count);
+  const Condition& condition = conditions_[task.condition];
+  const std::vector<Id>& calls = calls_of_kind_[static_cast<std::size_t>(kind - plan_.kinds.begin())];
+  // A stride spreads few samples over a long run. It is a prime above the most calls, so it visits them all.
+  const auto call_for = [&](Id sample) -> const PlannedCall& {
+    return plan_.calls[calls[(task.taken + sample) * 1'000'000'007 % calls.size()]];
+  };
+  if (task.warm_up)
+    run_alone({condition, call_for(0), task.start.sync, 0, salt_of(task, task.count), true, false});
+  for (Id sample = 0; sample < task.count; ++sample) {
+    timings.push_back(run_alone({condition, call_for(sample), task.start.sync, sample, salt_of(task, sample),
+                                 task.trial || condition.buffers != BufferState::reused, true}));
+  }
+  return timings;
+}
+
+Runner::Step Runner::step_of(const Task& task, Event event) const {
+  const PlannedCall& call = plan_.calls[event.call];
+  const Condition& condition = conditions_[task.condition];
+  const Id index = call.id - task.first;
+  // A pipeline has no moment at which its buffers could be filled without holding up the calls in flight.
+  const bool checked = task.trial || (condition.buffers != BufferState::reused && !call.pipelined);
+  return {condition, call, task.start.sync, index, salt_of(task, index), checked, !task.trial};
+}
+
+std::vector<OwnTiming> Runner::run_calls(const Task& task) {
+  // A task ends where no call is in flight, so its events are those of its calls, twice over.
+  const auto events_before = [&](Id call) {
+    return 2 * static_cast<std::size_t>(std::ranges::lower_bound(plan_.calls, call, {}, &PlannedCall::id) -
+                                        plan_.calls.begin());
+  };
+  const std::size_t first = events_before(task.first);
+  const auto events = std::span(plan_.order).subspan(first, events_before(task.first + task.count) - first);
+  std::vector<OwnTiming> timings;
+  timings.reserve(events.size() / 2);
+  for (auto event = events.begin(); event != events.end();) {
+    const Id window = plan_.calls[event->call].window;
+    if (window == no_id) {
+      timings.push_back(run_alone(step_of(task, *event)));
+      event += 2;
+      continue;
+    }
+    const auto end = std::find_if(event, events.end(),
+                                  [&](Event next) { return plan_.calls[next.call].window != window; });
+    run_window(task, {event, end}, timings);
+    event = end;
+  }
+  return timings;
+}
+
+/// A call in a window keeps its recorded form, because only the library can run several at once.
+Runner::Exchange& Runner::exchange_for(const Step& step, OwnCall& own) {
+  const PlannedCall& call = step.call;
+  exchange::Communicator& communicator = communicators_[call.communicator];
+  if (call.request != no_id && (step.condition.exchange == 0 || call.window != no_id))
+    return *requests_[call.request];
+  if (call.window != no_id)
+    return *(own.own_exchange = make_exchange(exchange::catalogue()[0], communicator, *own.laid_out));
+  auto& known = exchanges_[call.communicator];
+  const std::array key{step.condition.exchange, call.kind, call.joint_layout};
+  if (known.size() == plan_.kept_exchanges && !known.contains(key)) known.clear();
+  std::unique_ptr<Exchange>& made = known[key];
+  if (!made)
+    made = make_exchange(exchange::catalogue()[step.condition.exchange], communicator, *own.laid_out);
+  return *made;
+}
+
+OwnCall& Runner::prepare(const Step& step) {
+  const PlannedCall& call = step.call;
+  const BufferState buffers = call.pipelined ? BufferState::reused : step.condition.buffers;
+  OwnCall& own = slots_[call.slot];
+  own.laid_out = &laid_out_.of(call);
+  own.exchange = &exchange_for(step, own);
+  own.regions = equipment_.buffers.regions_for(plan_, call, *own.laid_out, buffers);
+  own.timing = {step.index, call.kind};
+  if (step.checked) own.fill(plan_.communicators[call.communicator].position, step.salt);
+
+  BuffersInState& scene = own.scene;
+  scene.state = state_for(plan_, call, buffers);
+  scene.swept = buffers == BufferState::cold;
+  scene.unmapped_bytes = 0;
+  scene.send.clear();
+  scene.receive.clear();
+  if (buffers != BufferState::recorded) return own;
+  exchange::add_footprint(scene.receive, own.regions.receive, own.laid_out->receives,
+                          own.laid_out->receive_types);
+  if (own.exchange->in_place()) return own;
+  exchange::add_footprint(scene.send, own.regions.send, own.laid_out->sends, own.laid_out->send_types);
+  scene.set_unmapped(call.surroundings.unmapped_bytes);
+  return own;
+}
+
+std::int64_t Runner::delay_ns(const Step& step) const {
+  const Arrival& arrival = step.condition.arrival;
+  switch (arrival.kind) {
+    case Arrival::Kind::recorded: return step.call.surroundings.arrival_ns;
+    case Arrival::Kind::late: return arrival.rank == plan_.rank ? arrival.delay_ns : 0;
+    case Arrival::Kind::random:
+      return static_cast<std::int64_t>(payload_seed(plan_.rank, 0, payload_seed(0, 0, seed_) ^ step.salt) %
+                                       static_cast<std::uint64_t>(arrival.delay_ns + 1));
+    default: return 0;
+  }
+}
+
+/// Returns the time at which the first call starts. Where the application's was probed, so is an untimed one.
+std::int64_t Runner::line_up(const Step& first, std::span<const MPI_Comm> comms,
+                             std::span<const BuffersInState* const> scenes) {
+  StateSetter& state_setter = equipment_.state_setter;
+  const BufferState buffers = first.condition.buffers;
+  const bool probes = buffers == BufferState::recorded && !first.timed && first.call.surroundings.probed &&
+                      !first.call.pipelined;
+  if (buffers == BufferState::recorded) state_setter.stage_buffers(scenes);
+  if (buffers == BufferState::cold) state_setter.sweep_shared_cache();
+  const std::int64_t delay = *(slots_[first.call.slot].timing.delay_ns = delay_ns(first));
+  const std::int64_t start_ns = equipment_.synchroniser.line_up(comms, first.sync, delay, scenes);
+  if (!probes) return start_ns;
+  state_setter.probe(*scenes[0]);
+  return monotonic_ns();
+}
+
+OwnTiming Runner::run_alone(const Step& step) {
+  OwnCall& own = prepare(step);
+  Exchange& prepared = *own.exchange;
+  const std::int64_t pause_ns =
+      step.condition.arrival.kind == Arrival::Kind::recorded ? step.call.surroundings.before_wait_ns : 0;
+  const std::int64_t start_ns = line_up(step, std::array{communicators_[step.call.communicator].flat()},
+                                        std::array<const BuffersInState*, 1>{&own.scene});
+  if (pause_ns == 0) {
+    prepared.run(own.regions);
+  } else {
+    prepared.start(own.regions);
+    equipment_.synchroniser.wait_until(monotonic_ns() + pause_ns);
+    prepared.finish();
+  }
+  own.timing.span = {start_ns, monotonic_ns()};
+  check(step);
+  return own.timing;
+}
+
+void Runner::check(const Step& step) {
+  if (!step.checked || failure_.status != 0) return;
+  const auto wrong =
+      slots_[step.call.slot].find_wrong(plan_.communicators[step.call.communicator].position, step.salt);
+  if (!wrong) return;
+  failure_ = {
+      1,
+      fmt::format("wrong payload from sender rank {} to receiver rank {}: byte {} of {} in "
+                  "pattern {}, with the exchange {}. "
+                  "The MPI library, a tool preloaded with it, or the hardware corrupts data",
+                  number_of(process_at(communicators_[step.call.communicator].flat(), wrong->message.peer)),
+                  number_of(own_process()), wrong->offset, wrong->message.bytes,
+                  plan_.kinds[step.call.kind].pattern, exchange::catalogue()[step.condition.exchange].name)};
+}
+
+}  // namespace a2av::replay

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "exchange/mpi/exchange.hpp"
+#include "experiments/condition.hpp"
+#include "probes/mapping.hpp"
+#include "replay/plan/laid_out.hpp"
+
+namespace a2av::replay {
+
+using exchange::Regions;
+
+/// Throws an Error that says what to do.
+probes::Mapping map_buffer(Bytes size, Pages pages = Pages::undetermined);
+
+/// The state that a call's buffers are to have. It is empty unless they are as recorded.
+State state_for(const Plan& plan, const PlannedCall& call, BufferState buffers);
+
+/// A rank's buffers: their addresses, and the size of their pages.
+class Buffers {
+ public:
+  /// Makes room for a plan's calls under a condition. Allocates nothing yet.
+  void reserve(const Plan& plan, const LaidOutCalls& calls, BufferState buffers);
+  [[nodiscard]] double bytes_needed() const;
+  void allocate();
+
+  /// The buffers for one call. They stay until the slot's next. Those of a persistent request never change.
+  Regions regions_for(const Plan& plan, const PlannedCall& call, const exchange::Call& laid_out,
+                      BufferState buffers);
+
+ private:
+  /// What one buffer of one call needs.
+  struct Need {
+    Reach reach;
+    std::int64_t first_byte = 0;  ///< its offset
+    FoundBuffer found;
+    std::span<const Message> messages;
+    const exchange::MessageTypes* types = nullptr;
+
+    [[nodiscard]] Bytes bytes() const { return reach.bytes() + FoundBuffer::aligned_to; }
+  };
+  /// What all the calls need of one mapping. Messages may lie far apart, and the wide gaps take no memory.
+  struct Room {
+    Bytes bytes = 0;
+    std::map<Bytes, Bytes> used;  ///< from where to where messages lie, in whole blocks; these may overlap
+
+    void add(const Need& need);
+    [[nodiscard]] Bytes resident_bytes(Pages pages) const;
+    void touch(std::byte* mapping) const;
+  };
+  struct Buffer {
+    std::array<Room, 3> rooms{};  ///< by the size of page, like `lasting`
+    std::array<Room, 3> moved_rooms{};
+    std::array<probes::Mapping, 3> lasting;
+    probes::Mapping moved;
+  };
+
+  /// To send and to receive.
+  static std::array<Need, 2> needs_of(const Plan& plan, const PlannedCall& call,
+                                      const exchange::Call& laid_out, BufferState buffers);
+  static std::byte* address_in(Buffer& buffer, const Need& need);
+
+  std::vector<std::array<Buffer, 2>> slots_;
+};
+
+}  // namespace a2av::replay

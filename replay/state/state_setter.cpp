@@ -1,0 +1,184 @@
+#include "replay/state/state_setter.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace a2av::replay {
+namespace {
+
+/// Calls `visit(first byte, count)` for the runs of the parts whose location is `wanted`.
+template <class Wanted, class Visit>
+void for_each_run_in(const Footprint& footprint, const FoundBuffer& found, Wanted wanted, Visit visit) {
+  const std::size_t parts = std::max<std::size_t>(found.parts, 1);
+  for (std::size_t part = 0; part < parts; ++part) {
+    if (!wanted(found.locations[part])) continue;
+    footprint.for_each_run(probes::start_of_part(footprint.bytes(), part, parts),
+                           probes::start_of_part(footprint.bytes(), part + 1, parts), visit);
+  }
+}
+
+template <class Visit>
+void for_each_buffer(std::span<const BuffersInState* const> scenes, Visit visit) {
+  for (const BuffersInState* scene : scenes) {
+    visit(scene->receive, scene->state.receive);
+    visit(scene->send, scene->state.send);
+  }
+}
+
+double bytes_in(std::span<const BuffersInState* const> scenes, Location location) {
+  double bytes = 0;
+  for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
+    bytes += found.share(location) * static_cast<double>(footprint.bytes());
+  });
+  return bytes;
+}
+
+void touch(std::span<const BuffersInState* const> scenes, Location location) {
+  for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
+    for_each_run_in(
+        footprint, found, [&](Location at) { return at == location; }, probes::rewrite_lines);
+  });
+}
+
+/// A colder canary takes longer to read.
+double reading_work(std::span<const BuffersInState* const> scenes) {
+  const Coldness coldness = scenes[0]->state.coldness;
+  return coldness == Coldness() ? 0 : 1 + static_cast<double>(coldness.caches) / Coldness::swept;
+}
+
+/// Gives back the pages of that many bytes, in the parts that are marked so.
+void unmap_pages(const BuffersInState& scene) {
+  const Bytes small = probes::page_bytes();
+  const Bytes page = scene.state.receive.pages == Pages::huge ? probes::huge_page_bytes() : small;
+  Bytes left = scene.unmapped_bytes;
+  std::byte* begin = nullptr;
+  std::byte* end = nullptr;
+  const auto give_back = [&] {
+    if (begin != end) madvise(begin, static_cast<Bytes>(end - begin), MADV_DONTNEED);
+  };
+  const auto add = [&](std::byte* run, Bytes bytes) {
+    bytes = std::min(bytes, left);
+    if (bytes == 0) return;
+    left -= bytes;
+    std::byte* first = run - reinterpret_cast<std::uintptr_t>(run) % page;
+    if (first < begin || first > end) {
+      give_back();
+      begin = end = first;
+    }
+    end = std::max(end, run + bytes + (0 - reinterpret_cast<std::uintptr_t>(run + bytes)) % page);
+  };
+  for_each_run_in(
+      scene.receive, scene.state.receive, [](Location at) { return at == Location::unmapped; }, add);
+  give_back();
+}
+
+}  // namespace
+
+void BuffersInState::set_unmapped(Bytes bytes) {
+  unmapped_bytes = bytes;
+  if (bytes == 0) return;
+  FoundBuffer& found = state.receive;
+  found.parts = std::max<std::uint8_t>(found.parts, 1);
+  for (std::size_t part = found.parts; part > 0 && (found.share(Location::unmapped) + 0.5 / found.parts) *
+                                                           static_cast<double>(receive.bytes()) <
+                                                       static_cast<double>(bytes);)
+    found.locations[--part] = Location::unmapped;
+  if (found.share(Location::unmapped) == 0) found.locations[found.parts - 1] = Location::unmapped;
+}
+
+void StateSetter::calibrate(std::int32_t coldest) {
+  sweeper_.allocate();
+  buffers_.emplace(sweeper_);
+  library_sweeper_.emplace(sweeper_, coldest);
+}
+
+double StateSetter::data_depth(std::span<const BuffersInState* const> scenes) const {
+  if (scenes[0]->swept) return 1;
+  return library_sweeper_ ? library_sweeper_->data_depth(scenes[0]->state.coldness) : 0;
+}
+
+double StateSetter::code_depth(std::span<const BuffersInState* const> scenes) const {
+  if (scenes[0]->swept) return 1;
+  return library_sweeper_ ? library_sweeper_->code_depth(scenes[0]->state.coldness) : 0;
+}
+
+void StateSetter::move_to_shared(std::span<const BuffersInState* const> scenes) const {
+  if (bytes_in(scenes, Location::shared) > 0)
+    sweeper_.move_to_shared([&] { touch(scenes, Location::shared); });
+}
+
+void StateSetter::stage_buffers(std::span<const BuffersInState* const> scenes) const {
+  // What only such calls use, the page tables of their buffers for one. The core is left to the quick step.
+  if (const std::int32_t own = scenes[0]->state.coldness.own_paths; own > 2 * Coldness::swept) {
+    if (const double depth = library_sweeper_->data_depth({own}); depth > data_depth(scenes))
+      sweeper_.sweep_data(depth);
+  }
+  for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
+    if (found.parts == 0) return;
+    footprint.for_each_run(0, footprint.bytes(), probes::rewrite_lines);
+    for_each_run_in(
+        footprint, found, [](Location at) { return at == Location::memory || at == Location::unmapped; },
+        probes::flush_lines);
+  });
+  probes::finish_flushing();
+  for (const BuffersInState* scene : scenes) unmap_pages(*scene);
+  if (data_depth(scenes) <= 1) move_to_shared(scenes);
+}
+
+double StateSetter::sweeping_work(std::span<const BuffersInState* const> scenes) const {
+  const double depth = data_depth(scenes);
+  const double shared = depth > 1 ? bytes_in(scenes, Location::shared) : 0;
+  return depth + code_depth(scenes) +
+         (shared == 0 ? 0 : 2 + 2 * shared / static_cast<double>(sweeper_.core_bytes()));
+}
+
+double StateSetter::touching_work(std::span<const BuffersInState* const> scenes) const {
+  return bytes_in(scenes, Location::core) / static_cast<double>(sweeper_.core_bytes());
+}
+
+template <class Work>
+void StateSetter::Pace::time(double work, Work run) {
+  const std::int64_t began_ns = monotonic_ns();
+  run();
+  if (work < 0.05) return;
+  const double wanted_ns = 1.5 * static_cast<double>(monotonic_ns() - began_ns) / work;
+  ns_per_work = std::clamp(wanted_ns, ns_per_work * 0.99, ns_per_work * 1.25);
+}
+
+std::int64_t StateSetter::core_time_ns(std::span<const BuffersInState* const> scenes) const {
+  return sweeping_.allow_ns(sweeping_work(scenes)) + touching_.allow_ns(touching_work(scenes)) +
+         reading_.allow_ns(reading_work(scenes));
+}
+
+void StateSetter::stage_core(std::span<const BuffersInState* const> scenes, std::int64_t deadline_ns,
+                             const std::function<void(std::int64_t)>& wait_until) {
+  const std::int64_t allowed_ns = core_time_ns(scenes);
+  if (allowed_ns == 0) return;
+  library_sweeper_->warm();
+  const double depth = data_depth(scenes);
+  const double touches = touching_work(scenes);
+  wait_until(deadline_ns - allowed_ns);
+  sweeping_.time(sweeping_work(scenes), [&] {
+    probes::CacheSweeper::sweep_code(code_depth(scenes));
+    sweeper_.sweep_data(depth);
+    if (depth > 1) move_to_shared(scenes);
+  });
+  deadline_ns -= reading_.allow_ns(reading_work(scenes));
+  wait_until(deadline_ns - touching_.allow_ns(touches));
+  touching_.time(touches, [&] { touch(scenes, Location::core); });
+  const Coldness wanted = scenes[0]->state.coldness;
+  if (wanted == Coldness()) return;
+  wait_until(deadline_ns);
+  Coldness found;
+  reading_.time(reading_work(scenes), [&] { found = library_sweeper_->learn(wanted); });
+  check_.add_coldness(wanted, found);
+}
+
+void StateSetter::probe(const BuffersInState& scene) {
+  ++check_.probes;
+  check_.add_buffer(scene.state.send, buffers_->look(scene.send).found, scene.send.bytes());
+  check_.add_buffer(scene.state.receive, buffers_->look(scene.receive).found, scene.receive.bytes());
+}
+
+}  // namespace a2av::replay

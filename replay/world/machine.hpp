@@ -1,0 +1,36 @@
+#pragma once
+
+#include "experiments/cluster.hpp"
+#include "replay/world/world.hpp"
+#include "result/result.hpp"
+
+namespace a2av::replay {
+
+/// The processes that share this one's processors and memory. Containers on one machine are several hosts.
+class Machine {
+ public:
+  /// Collective.
+  /// `scale_bytes` is what the trace is scaled by already, which advice must take into account.
+  explicit Machine(double scale_bytes);
+
+  [[nodiscard]] Id processes() const { return processes_; }
+  /// On some machine of the launch, processes outnumber the CPUs that they may use.
+  [[nodiscard]] bool oversubscribed() const { return oversubscribed_; }
+  /// Collective. Refuses, on all processes, if those of some machine need more memory together than it has.
+  void check_memory(double own_bytes) const;
+
+ private:
+  OwnedComm comm_;
+  double scale_bytes_;
+  Id processes_ = 1;
+  bool oversubscribed_ = false;
+};
+
+/// Collective. The hosts, at the root.
+Cluster survey_cluster();
+
+/// Collective. The root gives its `result`, and gets in it the hosts, the binding, the CPU, the MPI library
+/// and its tuning variables.
+void describe_platform(const Cluster& cluster, Result* result);
+
+}  // namespace a2av::replay

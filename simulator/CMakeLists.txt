@@ -1,5 +1,0 @@
-if(TARGET a2av::simgrid)
-  add_executable(a2av-replay-smpi main.cpp simulated_cluster.cpp ../replay/runtime/splitting.cpp)
-  target_link_libraries(a2av-replay-smpi PRIVATE a2av_exchange_smpi a2av_planning)
-  install(TARGETS a2av-replay-smpi RUNTIME DESTINATION bin)
-endif()

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "base/quantile.hpp"
+
+namespace a2av {
+
+/// The interval comes from order statistics, and so assumes no distribution. Fewer than 6 values cannot
+/// reach 95% that way, and get Student's interval of their logarithms.
+Estimate estimate_median(std::vector<double> values);
+
+/// Samples of one round resemble each other more than those of another, so with enough rounds the interval
+/// is that of the rounds' medians.
+Estimate estimate_median(const std::vector<std::vector<double>>& rounds);
+
+/// Of independent values whose mean is above 0. The interval is Student's, taken on the mean's logarithm,
+/// since a few slow calls pull a mean up and nothing pulls it down.
+Estimate estimate_mean(std::span<const double> values);
+
+/// What two launches on one unchanged machine have been seen to differ by.
+inline constexpr double launch_spread = 2.5;
+
+/// Other ÷ baseline, from one figure per launch. The interval is Welch's, on logarithms, from the spread
+/// between launches, and somewhat widened. A side with one launch is taken to vary as the other does.
+///
+/// A machine may keep to one of two speeds for a whole launch, and a few launches can all miss the other.
+/// So the interval has a least reach: `launch_spread` for one launch a side, and less for up to five in all.
+Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Estimate> other);
+
+/// Other ÷ baseline, for two figures whose own intervals say all, as within one launch. Each end of the
+/// interval comes from the ends that lead there, so a lopsided one stays so.
+Estimate ratio_of_estimates(const Estimate& baseline, const Estimate& other);
+
+/// As `estimate_over_launches`, but one launch or two have a least reach, since they cannot show the spread.
+Estimate across_launches(std::span<const Estimate> launches);
+
+inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
+
+/// The least, the three quartiles and the most; between two values, in proportion. `unknown` if there are
+/// none.
+std::array<double, 5> quartiles(std::vector<double> values);
+
+double geometric_mean(std::span<const Estimate> launches);
+
+/// Their geometric mean, with Student's interval. One launch keeps its own.
+Estimate estimate_over_launches(std::span<const Estimate> launches);
+
+}  // namespace a2av

@@ -1,0 +1,61 @@
+"""`a2av replay` and `a2av calibrate`, which start their own launches."""
+import json
+import os
+from pathlib import Path
+
+import pytest
+from harness import (A2AV, APPS, MPIEXEC, NETLAB, a2av, capture, info, is_open_mpi, json_file, mpirun, need_namespaces,
+                     run, said, trace_from)
+
+
+def replay(*flags, launcher=None, **options):
+    return a2av("replay", "t.a2av", "-o", "r", "--samples", 3, *flags, "--", *(launcher or mpirun(2)), **options)
+
+
+def launches():
+    return {path.parent.name: path.read_text() for path in Path("r").glob("*/run.json")}
+
+
+def test_a_capture_is_replayed_in_order_and_ends_in_a_few_lines():
+    capture(2, APPS / "mishaps", "calls", 5)
+    lines = replay("--launches", 3).stdout.splitlines()
+    assert sorted(launches()) == ["1", "2", "3"] and json_file("r/3/run.json")["mode"] == "trace"
+    assert len(lines) <= 10 and lines[2].startswith("Spent: ") and "times as long as the application" in lines[-3]
+    about = info("r")
+    totals = [launch["total_s"] for launch in about["launches"]]
+    assert about["ci_low_s"] < sorted(totals)[1] < about["ci_high_s"]
+    assert len(json.loads(a2av("trend", ".", "--json").stdout)["trends"][0]["results"]) == 1
+
+
+def test_it_goes_on_only_with_the_same_terms():
+    trace_from("0,64\n64,0\n")
+    replay("--launches", 1)
+    first = launches()
+    for flags, options, cause in [(["--buffers", "cold"], {}, "other terms (flags"),
+                                  ([], {"launcher": ["env", *mpirun(2)]}, "other terms (launch line"),
+                                  ([], {"env": {"MALLOC_TOP_PAD_": 1}}, "MALLOC_TOP_PAD_ was unset")]:
+        assert cause in said(replay("--launches", 2, *flags, status=1, **options), "error")[0] and launches() == first
+    assert "has 1 launch already" in replay("--launches", 2).stderr and launches()["1"] == first["1"]
+    both = launches()
+    replay("--force", launcher=["false"], status=1)
+    assert "as it was" in replay("--force", "--max-time", "1ms", status=4).stderr and launches() == both
+    replay("--force", "--launches", 1, "--buffers", "cold")
+    assert sorted(os.listdir("r")) == ["1", "launches.txt"] and launches() != first
+
+
+def test_a_mistake_costs_no_launch_and_leaves_nothing():
+    trace_from("0,64\n64,0\n")
+    assert "--exchange" in replay("--exchange", "none", launcher=["touch", "launched"], status=2).stderr
+    assert "this launch has 3" in replay(launcher=mpirun(3), status=1).stderr
+    assert sorted(os.listdir()) == ["input.csv", "t.a2av"]
+
+
+def test_two_hosts_give_their_links_rate():
+    need_namespaces()
+    if not is_open_mpi():
+        pytest.skip("only Open MPI is kept to netlab's shaped links")
+    result = run(NETLAB, 2, 400, 1, A2AV, "calibrate", "-o", "p.yaml", "--max-time", "30s", "--json", "--", MPIEXEC,
+                 "-np", 2)
+    found = json.loads(result.stdout)
+    rate = found["parameters"]["link_rate"]
+    assert 25e6 < rate < 55e6 and "on_node_rate" in found["undetermined"] and os.listdir() == ["p.yaml"]
