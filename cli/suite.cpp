@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
+#include "report/page/files/page_html.hpp"
 #include "report/page/sections/assembly.hpp"
 #include "report/text/suite_text.hpp"
 #include "suite/runner.hpp"

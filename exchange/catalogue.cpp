@@ -4,8 +4,8 @@
 
 namespace a2av::exchange {
 
-std::span<const Entry> catalogue() {
-  static constexpr auto entries = std::to_array<Entry>({
+std::span<const Listing> catalogue() {
+  static constexpr auto entries = std::to_array<Listing>({
       {"alltoallv", "the library's collective, in the form that was recorded", Method::as_recorded},
       {"ialltoallv", "MPI_Ialltoallv and MPI_Wait", Method::nonblocking},
       {"sparse", "point-to-point, all at once, non-empty messages only", Method::direct, sparse_schedule},
@@ -32,7 +32,7 @@ std::span<const Entry> catalogue() {
   return entries;
 }
 
-std::string open_mpi_flags(const Entry& entry) {
+std::string open_mpi_flags(const Listing& entry) {
   if (entry.method != Method::open_mpi) return {};
   return "mpirun --mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_alltoallv_algorithm " +
          std::to_string(entry.open_mpi_algorithm);

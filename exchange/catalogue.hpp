@@ -12,13 +12,13 @@ namespace a2av::exchange {
 enum class Method {
   as_recorded,  ///< the library's collective, in the call's own form
   nonblocking,
-  direct,      ///< `Entry::schedule`
-  forwarding,  ///< `Entry::route`
+  direct,      ///< `Listing::schedule`
+  forwarding,  ///< `Listing::route`
   neighborhood,
-  open_mpi  ///< `Entry::open_mpi_algorithm`
+  open_mpi  ///< `Listing::open_mpi_algorithm`
 };
 
-struct Entry {
+struct Listing {
   std::string_view name;
   std::string_view description;
   Method method;
@@ -34,9 +34,9 @@ struct Entry {
 };
 
 /// The first is the call as it was recorded.
-std::span<const Entry> catalogue();
+std::span<const Listing> catalogue();
 
 /// How an application gets an entry's `open_mpi_algorithm`. Empty for other entries.
-std::string open_mpi_flags(const Entry& entry);
+std::string open_mpi_flags(const Listing& entry);
 
 }  // namespace a2av::exchange

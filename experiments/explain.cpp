@@ -204,7 +204,7 @@ class Experiments {
   void try_exchanges() {
     const std::set<exchange::Method> same = methods_that_change_nothing();
     std::vector<Id> usual;
-    for (const exchange::Entry& row : exchange::catalogue()) {
+    for (const exchange::Listing& row : exchange::catalogue()) {
       if (same.contains(row.method)) continue;
       if (options_.modelled && row.method == exchange::Method::neighborhood)
         continue;  // there it is `sparse`
@@ -218,7 +218,7 @@ class Experiments {
       usual.push_back(static_cast<Id>(&row - exchange::catalogue().data()));
     }
     for (const Id id : others(options_.exchanges, usual)) {
-      const exchange::Entry& row = exchange::catalogue()[id];
+      const exchange::Listing& row = exchange::catalogue()[id];
       try_one(&Condition::exchange, id, "exchange", std::string(row.name),
               row.method == exchange::Method::open_mpi
                   ? open_mpi_flags(row) + ", or let this choose: " + tune_command()

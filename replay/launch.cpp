@@ -91,37 +91,59 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   return plans;
 }
 
-/// At the root.
-void sample_and_write(const SamplingOptions& options, const StartPolicy& starts, Workers& workers,
-                      RootState& root, std::int64_t began_ns) {
-  Result& result = root.draft->result;
-  std::optional<Progress> progress(std::in_place);
-  std::optional<Sampler> sampler;
-  const auto save = [&](bool last) {
-    workers.save(sampler->whole_rounds(), sampler->draw() != nullptr,
-                 [&](std::span<const ProcessTimes> times, const RoundEstimates& estimates) {
-                   result.clock_error = workers.clock_error();
-                   result.state = workers.state_check();
-                   result.sync = name_in(sync_names, sampler->starts().rule().sync);
-                   result.complete = last && sampler->complete();
-                   result.payload_checked = std::ranges::all_of(sampler->cases(), &CaseSamples::tried);
-                   std::vector<Rounds> samples = root.draft->summarise(*sampler, estimates);
-                   for (const std::string& warning :
-                        last ? measurement_warnings(*sampler, result) : std::vector<std::string>())
-                     warn(result.warnings.emplace_back(warning));
-                   root.draft->write(std::move(samples), times, last);
-                 });
-  };
-  sampler.emplace(options, std::move(root.cases), starts,
-                  SamplerHooks{[&](const Task& task) { return workers.measure(task); }, [&] { save(false); },
-                               [&](const std::string& status) { progress->show(status); },
-                               [&] { return static_cast<double>(monotonic_ns() - began_ns) / 1e9; },
-                               [&](Id rounds) { return workers.estimate(rounds); }});
-  sampler->run();
-  progress.reset();
-  save(true);
-  workers.stop();
-}
+/// At the root: the other processes follow it through `Workers`.
+class RootBench final : public Bench {
+ public:
+  RootBench(const SamplingOptions& options, const StartPolicy& starts, Workers& workers, RootState& root,
+            std::int64_t began_ns)
+      : workers_(workers),
+        draft_(*root.draft),
+        began_ns_(began_ns),
+        max_time_s_(options.max_time_s),
+        sampler_(options, std::move(root.cases), starts, *this) {}
+
+  void sample_and_write() {
+    sampler_.run();
+    progress_.reset();
+    write(true);
+    workers_.stop();
+  }
+
+  std::vector<Measured> measure(const Task& task) override {
+    progress_->show(fmt::format("{}, {:.0f} s of at most {:.0f} s",
+                                task.trial ? "first calls" : fmt::format("round {}", task.round), elapsed(),
+                                max_time_s_));
+    return workers_.measure(task);
+  }
+  RoundEstimates estimate(Id rounds) override { return workers_.estimate(rounds); }
+  double elapsed() override { return static_cast<double>(monotonic_ns() - began_ns_) / 1e9; }
+  void save() override { write(false); }
+
+ private:
+  void write(bool last) {
+    Result& result = draft_.result;
+    workers_.save(sampler_.whole_rounds(), sampler_.draw() != nullptr,
+                  [&](std::span<const ProcessTimes> times, const RoundEstimates& estimates) {
+                    result.clock_error = workers_.clock_error();
+                    result.state = workers_.state_check();
+                    result.sync = name_in(sync_names, sampler_.starts().rule().sync);
+                    result.complete = last && sampler_.complete();
+                    result.payload_checked = std::ranges::all_of(sampler_.cases(), &CaseSamples::tried);
+                    std::vector<Rounds> samples = draft_.summarise(sampler_, estimates);
+                    for (const std::string& warning :
+                         last ? measurement_warnings(sampler_, result) : std::vector<std::string>())
+                      warn(result.warnings.emplace_back(warning));
+                    draft_.write(std::move(samples), times, last);
+                  });
+  }
+
+  Workers& workers_;
+  ResultDraft& draft_;
+  std::int64_t began_ns_;
+  double max_time_s_;
+  std::optional<Progress> progress_{std::in_place};
+  Sampler sampler_;
+};
 
 void print_closing(const RootState& root) {
   const ResultDraft& draft = *root.draft;
@@ -171,8 +193,8 @@ int launch(const Options& options, bool has_threads) {
     workers.follow();
     return 0;
   }
-  sample_and_write(options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root,
-                   began_ns);
+  RootBench(options.sampling, StartPolicy(options.sync, machine.oversubscribed()), workers, root, began_ns)
+      .sample_and_write();
   print_closing(root);
   if (options.variables_file) write_file(*options.variables_file, known_variables());
   const Result& result = root.draft->result;

@@ -14,7 +14,7 @@ Usage replay_usage() {
       "Re-executes a trace, checks every byte received, and writes a result folder.\n"
       "Lists are comma-separated. Every combination is measured, interleaved, in the one "
       "launch.\n\nExchanges:";
-  for (const exchange::Entry& row : exchange::catalogue())
+  for (const exchange::Listing& row : exchange::catalogue())
     description += fmt::format("\n  {:<15}{}", row.name, row.description);
   return {
       "mpirun -np N a2av-replay TRACE [options]\n       mpirun -np N a2av-replay --links [-o FOLDER]",

@@ -1,5 +1,4 @@
-set(modules format dom search scale table_data axes bars rows curves fabric table save stage figure heat_data heat
-  patterns timeline prose main)
+set(modules format dom search labels chart table save stage figure heat_data heat patterns timeline prose main)
 list(TRANSFORM modules REPLACE ".+" "page/browser/\\0.js" OUTPUT_VARIABLE module_files)
 list(JOIN modules "," module_list)
 add_custom_command(OUTPUT page_sources.cpp
@@ -17,11 +16,11 @@ target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
 add_library(a2av_report STATIC page_sources.cpp
   export/result_export.cpp export/result_tables.cpp export/trace_tables.cpp
-  figures/axis.cpp figures/charts.cpp figures/figure_files.cpp svg/sheet.cpp figures/wiring.cpp
+  page/charts/axis.cpp page/charts/charts.cpp page/charts/wiring.cpp svg/sheet.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp
   json/tuning_json.cpp
-  page/sections/assembly.cpp page/figure.cpp page/page.cpp page/picks.cpp page/timeline.cpp
+  page/sections/assembly.cpp page/figure.cpp page/files/figure_files.cpp page/files/page_html.cpp page/picks.cpp page/timeline.cpp
   page/sections/fabric.cpp page/sections/patterns.cpp page/sections/platforms.cpp page/sections/replay.cpp
   page/sections/links.cpp page/sections/scaling.cpp page/sections/suite.cpp page/sections/summary.cpp page/sections/time.cpp
   page/sections/result_answer.cpp page/sections/trace_answer.cpp page/sections/trend.cpp page/sections/tuning.cpp

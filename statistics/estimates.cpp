@@ -57,6 +57,9 @@ Uncertainty uncertainty_of(std::span<const Estimate> side, std::span<const Estim
           static_cast<double>(several.size() - 1)};
 }
 
+/// Two sides together reach as far as a ratio of them does.
+double reach_of_one_side(double of_ratio) { return std::pow(of_ratio, std::sqrt(0.5)); }
+
 }  // namespace
 
 Estimate estimate_median(std::vector<double> values) {
@@ -119,7 +122,8 @@ Estimate estimate_over_launches(std::span<const Estimate> launches) {
   if (launches.size() < 2) return launches.empty() ? Estimate() : launches[0];
   const auto count = static_cast<double>(launches.size());
   const auto [mean, variance] = log_moments(values_of(launches));
-  const double reach = t_quantile(count - 1) * std::sqrt(variance / count);
+  const double reach = std::max(t_quantile(count - 1) * std::sqrt(variance / count),
+                                launches.size() == 2 ? std::log(reach_of_one_side(reach_of_few)) : 0);
   return {std::exp(mean), std::exp(mean - reach), std::exp(mean + reach)};
 }
 
@@ -132,12 +136,9 @@ Estimate ratio_of_estimates(const Estimate& baseline, const Estimate& other) {
 }
 
 Estimate across_launches(std::span<const Estimate> launches) {
-  // Two sides together reach as far as a ratio of them does.
-  const double least = launches.size() == 1 ? launch_spread : launches.size() == 2 ? reach_of_few : 1;
-  const double reach = std::pow(least, std::sqrt(0.5));
-  if (launches.size() == 1) return ratio_of_estimates({1, 1 / reach, reach}, launches[0]);
-  const auto [value, low, high] = estimate_over_launches(launches);
-  return {value, std::min(low, value / reach), std::max(high, value * reach)};
+  if (launches.size() != 1) return estimate_over_launches(launches);
+  const double reach = reach_of_one_side(launch_spread);
+  return ratio_of_estimates({1, 1 / reach, reach}, launches[0]);
 }
 
 Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Estimate> other) {
@@ -146,7 +147,7 @@ Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Esti
   // A side's launches follow each other, and so resemble each other more than they do the other side's.
   constexpr double shared_moods = 1.3;
   // Nothing averages out a single launch that strays.
-  constexpr double tail_of_one = 0.015;
+  constexpr double tail_of_one = 0.01;
   if (baseline.size() == 1 && other.size() == 1)
     return ratio_of_estimates(across_launches(baseline), across_launches(other));
   const double ratio = geometric_mean(other) / geometric_mean(baseline);

@@ -34,7 +34,7 @@ Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Esti
 /// interval comes from the ends that lead there, so a lopsided one stays so.
 Estimate ratio_of_estimates(const Estimate& baseline, const Estimate& other);
 
-/// As `estimate_over_launches`, but one launch or two have a least reach, since they cannot show the spread.
+/// As `estimate_over_launches`, but one launch is widened by what launches are known to differ by.
 Estimate across_launches(std::span<const Estimate> launches);
 
 inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
@@ -45,7 +45,8 @@ std::array<double, 5> quartiles(std::vector<double> values);
 
 double geometric_mean(std::span<const Estimate> launches);
 
-/// Their geometric mean, with Student's interval. One launch keeps its own.
+/// Their geometric mean, with Student's interval. Two launches cannot show the spread, and so have a least
+/// reach. One launch keeps its own interval.
 Estimate estimate_over_launches(std::span<const Estimate> launches);
 
 }  // namespace a2av

@@ -24,7 +24,7 @@ endif()
 foreach(script ${scripts})
   string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${script})
   get_filename_component(label ${script} DIRECTORY)
-  add_test(NAME ${name} COMMAND "${A2AV_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider ${script}
+  add_test(NAME ${name} COMMAND "${A2AV_PYTHON}" -B -m pytest -q -rs --durations=12 -p no:cacheprovider ${script}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
     ENVIRONMENT "A2AV_BUILD=${PROJECT_BINARY_DIR};A2AV_MPIEXEC=${MPIEXEC_EXECUTABLE}")
@@ -33,7 +33,5 @@ foreach(script ${scripts})
     set_tests_properties(${name} PROPERTIES COST 1000)
   elseif(label STREQUAL browser)
     set_tests_properties(${name} PROPERTIES COST 500)
-  elseif(NOT label STREQUAL fuzz)
-    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()

@@ -19,7 +19,8 @@ struct Candidate {
   std::string name;
   std::string topic;  ///< candidates with the same one exclude each other
   std::vector<Assignment> assignments;
-  std::string comment;  ///< what it does, and what it costs
+  std::string comment;  ///< what it does
+  std::string cost{};
   /// The replay has no allocator of the application's, so its flags stand in for that one's settings.
   std::vector<std::string> stand_in{};
   /// For a placement: the launcher's file, whose path ends the value of the first assignment.

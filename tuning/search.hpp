@@ -29,6 +29,7 @@ struct SearchHooks {
   std::function<void(const std::string&)> show;
 };
 
+/// A choice with its measurements.
 struct Contender {
   Choice choice;
   std::vector<double> seconds{};

@@ -73,6 +73,7 @@ std::string export_lines(std::span<const Candidate> candidates, const std::strin
   std::string text;
   for (const Candidate& candidate : candidates) {
     text += "\n" + as_comment(candidate.comment);
+    if (!candidate.cost.empty()) text += as_comment("Cost: " + candidate.cost);
     for (const Assignment& assignment : assignments_of(candidate, placement_path))
       text += export_line(assignment);
   }

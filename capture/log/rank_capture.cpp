@@ -15,7 +15,6 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
     : settings_(std::move(settings)),
       rank_(process.rank),
       threads_(threads),
-      clock_(threads),
       fault_budget_(monotonic_ns(), 1000),
       token_(settings_.folder + "/.unwarned-" + std::to_string(std::hash<std::string>{}(process.job))),
       paused_(settings_.start_paused),
@@ -53,10 +52,7 @@ void RankCapture::stop(const char* reason) noexcept {
 }
 
 void RankCapture::resume(bool threads) noexcept {
-  if (threads) {
-    threads_ = true;
-    clock_.allow_threads();
-  }
+  if (threads) threads_ = true;
   if (!std::exchange(finished_, false)) return;
   token_.clear();
   logging_ = true;

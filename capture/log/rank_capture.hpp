@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "base/clock.hpp"
 #include "capture/log/float_guard.hpp"
-#include "capture/log/quick_clock.hpp"
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
 #include "capture/log/settings.hpp"
@@ -29,8 +29,6 @@ class RankCapture {
   [[nodiscard]] bool any_started() const { return any_started_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool any_persistent() const { return any_persistent_.load(std::memory_order_relaxed); }
 
-  std::int64_t now_ns() { return clock_.now_ns(); }
-
   Prober& prober() { return prober_; }
   [[nodiscard]] bool may_count_faults(std::int64_t now_ns) const {
     return settings_.probes && fault_budget_.allows(now_ns);
@@ -51,7 +49,7 @@ class RankCapture {
   /// Call it last in any other call that communicates.
   void note_library_ran() {
     if (prober_.armed()) [[unlikely]]
-      prober_.keep_warm(now_ns());
+      prober_.keep_warm(monotonic_ns());
   }
 
   /// Runs `work`, and ends the log if it throws.
@@ -120,7 +118,6 @@ class RankCapture {
   Settings settings_;
   int rank_;
   std::atomic<bool> threads_;
-  QuickClock clock_;
   Budget fault_budget_;
   std::atomic<int> fault_price_ = 1;
   std::string problem_;

@@ -87,14 +87,14 @@ template <class Side>
                                             std::int64_t now_ns, Sample& sample) {
   if (rank_capture->prober().armed()) {
     rank_capture->guarded([&] { sample.probed = probe(interception, call); });
-    const std::int64_t began_ns = std::exchange(now_ns, rank_capture->now_ns());
+    const std::int64_t began_ns = std::exchange(now_ns, monotonic_ns());
     rank_capture->prober().charge(now_ns, now_ns - began_ns);
   }
   // Page faults show how much of the receive buffer was freshly mapped, which can triple a call's time.
   if (call.form.mode != Mode::blocking || !(sample.probed || rank_capture->may_count_faults(now_ns)))
     return now_ns;
   sample.faults_before = page_faults();
-  const std::int64_t counted_ns = rank_capture->now_ns();
+  const std::int64_t counted_ns = monotonic_ns();
   sample.counting_ns = counted_ns - now_ns;
   return counted_ns;
 }
@@ -110,7 +110,7 @@ template <class Side>
   sample.probed->receive.found.moved = receive_moved;
   if (record.form.mode != Mode::blocking) return;
   sample.found = sample.probed->finish();
-  rank_capture->prober().charge(record.exit_ns, rank_capture->now_ns() - record.exit_ns);
+  rank_capture->prober().charge(record.exit_ns, monotonic_ns() - record.exit_ns);
 }
 
 /// A call that goes on until a Wait or Test. A persistent one has yet to be started.
@@ -219,7 +219,7 @@ template <class Side, class Real>
 int make_and_record(const Interception& interception, const Arguments<Side>& call, Real real,
                     std::int64_t enter_ns, Sample* sample) {
   const int code = real();
-  const std::int64_t exit_ns = rank_capture->now_ns();
+  const std::int64_t exit_ns = monotonic_ns();
   if (code != MPI_SUCCESS) [[unlikely]]
     return code;
 
@@ -248,7 +248,7 @@ template <class Side, class Real>
 int observe(const Interception& interception, const Arguments<Side>& call, Real real) {
   if (rank_capture == nullptr || !rank_capture->logging()) [[unlikely]]
     return real();
-  const std::int64_t now_ns = rank_capture->now_ns();
+  const std::int64_t now_ns = monotonic_ns();
   if (can_be_sampled(call.form) &&
       (rank_capture->prober().armed() ||
        (call.form.mode == Mode::blocking && rank_capture->may_count_faults(now_ns)))) [[unlikely]]

@@ -38,7 +38,7 @@ class Watch {
           if (!claim) continue;
           watched_.push_back({static_cast<int>(i), *claim});
           if (std::int64_t& awaited_ns = (*claim)->second.call.awaited_ns; awaited_ns == 0)
-            awaited_ns = rank_capture->now_ns();
+            awaited_ns = monotonic_ns();
         }
       });
     });
@@ -53,7 +53,7 @@ class Watch {
   template <class Completed>
   void settle(Completed completed) {
     if (watched_.empty()) return;
-    const std::int64_t exit_ns = rank_capture->now_ns();
+    const std::int64_t exit_ns = monotonic_ns();
     bool any_in_full = false;
     rank_capture->guarded([&] {
       rank_capture->locked([&](Recorder& recorder, Requests& requests) {
@@ -158,7 +158,7 @@ int request_free(const Interception& in, MPI_Request* request) {
 
 /// Only the first of the requests that are started together is probed.
 std::optional<Probed> probe_persistent(MPI_Request request) {
-  const std::int64_t began_ns = rank_capture->now_ns();
+  const std::int64_t began_ns = monotonic_ns();
   std::optional<Probed> probed;
   rank_capture->guarded([&] {
     std::shared_ptr<const Footprints> footprints;
@@ -167,7 +167,7 @@ std::optional<Probed> probe_persistent(MPI_Request request) {
     });
     if (!footprints) return;
     probed = rank_capture->prober().probe(bits_of(request), [&](Footprints& own) { own = *footprints; });
-    rank_capture->prober().charge(began_ns, rank_capture->now_ns() - began_ns);
+    rank_capture->prober().charge(began_ns, monotonic_ns() - began_ns);
   });
   return probed;
 }
@@ -177,9 +177,9 @@ int start_persistent(const Interception& in, std::span<const MPI_Request> variab
   if (rank_capture == nullptr || !rank_capture->any_persistent()) return real();
   const std::optional<Probed> probed =
       rank_capture->prober().armed() && !variables.empty() ? probe_persistent(variables[0]) : std::nullopt;
-  const std::int64_t enter_ns = rank_capture->now_ns();
+  const std::int64_t enter_ns = monotonic_ns();
   const int code = real();
-  const std::int64_t returned_ns = rank_capture->now_ns();
+  const std::int64_t returned_ns = monotonic_ns();
   if (code != MPI_SUCCESS) return code;
   rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& recorder, Requests& requests) {

@@ -147,7 +147,7 @@ void note_finalising() {
   if (rank_capture == nullptr) return;
   rank_capture->guarded([] {
     rank_capture->locked(
-        [](Recorder& recorder, Requests& /*requests*/) { recorder.finalising(rank_capture->now_ns()); });
+        [](Recorder& recorder, Requests& /*requests*/) { recorder.finalising(monotonic_ns()); });
   });
 }
 

@@ -5,7 +5,7 @@
 
 namespace a2av::exchange {
 
-std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& communicator, const Call& call) {
+std::unique_ptr<Exchange> make_exchange(const Listing& entry, Communicator& communicator, const Call& call) {
   const bool is_alltoallv = entry.method == Method::nonblocking || entry.method == Method::open_mpi;
   const bool takes_types =
       entry.method == Method::as_recorded || (is_alltoallv && call.form.collective != Collective::alltoallw);

@@ -33,12 +33,12 @@ class Exchange {
 };
 
 /// Collective over the communicator, which must outlive the exchange.
-std::unique_ptr<Exchange> make_exchange(const Entry& entry, Communicator& communicator, const Call& call);
+std::unique_ptr<Exchange> make_exchange(const Listing& entry, Communicator& communicator, const Call& call);
 
 // The methods behind it.
 
-std::unique_ptr<Exchange> make_packing(const Entry& entry, Communicator& communicator, const Call& call);
-std::unique_ptr<Exchange> make_scheduled(const Entry& entry, Communicator& communicator, const Call& call);
+std::unique_ptr<Exchange> make_packing(const Listing& entry, Communicator& communicator, const Call& call);
+std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call);
 std::unique_ptr<Exchange> make_neighborhood(const Communicator& communicator, const Call& call);
 std::unique_ptr<Exchange> make_with_algorithm(Communicator& communicator, const Call& call, int algorithm);
 

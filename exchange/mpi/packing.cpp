@@ -10,7 +10,7 @@ namespace {
 
 class Packing final : public Exchange {
  public:
-  Packing(const Entry& entry, Communicator& communicator, const Call& call)
+  Packing(const Listing& entry, Communicator& communicator, const Call& call)
       : call_(call), communicator_(communicator) {
     Call plain{call.form, call.needs_alltoallw, call.sends, call.receives};
     if (!call.send_types.empty()) plain.sends = packed(call.sends);
@@ -62,7 +62,7 @@ class Packing final : public Exchange {
 
 }  // namespace
 
-std::unique_ptr<Exchange> make_packing(const Entry& entry, Communicator& communicator, const Call& call) {
+std::unique_ptr<Exchange> make_packing(const Listing& entry, Communicator& communicator, const Call& call) {
   return std::make_unique<Packing>(entry, communicator, call);
 }
 

@@ -98,7 +98,7 @@ std::vector<Cell> relayed_messages(Route& route, const Communicator& communicato
 
 }  // namespace
 
-std::unique_ptr<Exchange> make_scheduled(const Entry& entry, Communicator& communicator, const Call& call) {
+std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call) {
   if (entry.needs_leaders) communicator.find_leaders();
   Schedule schedule = entry.method == Method::direct
                           ? entry.schedule(communicator.members(), call)

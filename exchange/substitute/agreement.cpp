@@ -15,7 +15,7 @@ namespace {
 
 /// In the catalogue, whose first is the library's own call. -1 if it cannot be preloaded.
 int number_named(std::string_view name) {
-  for (int number = 0; const Entry& entry : catalogue()) {
+  for (int number = 0; const Listing& entry : catalogue()) {
     if ((number == 0 || entry.can_be_preloaded()) && strcasecmp(name.data(), entry.name.data()) == 0)
       return number;
     ++number;
@@ -25,7 +25,7 @@ int number_named(std::string_view name) {
 
 }  // namespace
 
-const Entry* agree_on_exchange() {
+const Listing* agree_on_exchange() {
   int rank = 0;
   int ranks = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -168,7 +168,7 @@ int run_schedule(Channel& channel, const Messages<Count, Offset>& sends,
 }  // namespace
 
 template <class Count, class Offset>
-std::optional<Outcome> alltoallv_by(const Entry& entry, Channel& channel,
+std::optional<Outcome> alltoallv_by(const Listing& entry, Channel& channel,
                                     const Direction<Count, Offset>& send,
                                     const Direction<Count, Offset>& receive) {
   const Messages sends(send, channel);
@@ -200,9 +200,9 @@ std::optional<Outcome> alltoallv_by(const Entry& entry, Channel& channel,
   return Outcome{run_schedule(channel, sends, receives)};
 }
 
-template std::optional<Outcome> alltoallv_by(const Entry&, Channel&, const Direction<int, int>&,
+template std::optional<Outcome> alltoallv_by(const Listing&, Channel&, const Direction<int, int>&,
                                              const Direction<int, int>&);
-template std::optional<Outcome> alltoallv_by(const Entry&, Channel&, const Direction<MPI_Count, MPI_Aint>&,
+template std::optional<Outcome> alltoallv_by(const Listing&, Channel&, const Direction<MPI_Count, MPI_Aint>&,
                                              const Direction<MPI_Count, MPI_Aint>&);
 
 }  // namespace a2av::exchange

@@ -24,7 +24,7 @@ struct Outcome {
 /// Carries the call out. Returns nothing, and no message has moved, if the call is for the library. It is to
 /// deal in its own way with wrong arguments, and with counts that differ between ranks.
 template <class Count, class Offset>
-std::optional<Outcome> alltoallv_by(const Entry& entry, Channel& channel,
+std::optional<Outcome> alltoallv_by(const Listing& entry, Channel& channel,
                                     const Direction<Count, Offset>& send,
                                     const Direction<Count, Offset>& receive);
 

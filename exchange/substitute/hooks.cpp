@@ -12,7 +12,7 @@ namespace a2av::exchange {
 namespace {
 
 /// Null before MPI_Init, and so in a program that has only sessions.
-std::atomic<const Entry*> chosen = nullptr;
+std::atomic<const Listing*> chosen = nullptr;
 
 template <class... Args>
 int on_init(int (*next)(Args...), Args... args) {
@@ -20,7 +20,7 @@ int on_init(int (*next)(Args...), Args... args) {
   // Another tool's MPI_Init comes here again, as PMPI_Init.
   static bool asked = false;
   if (code != MPI_SUCCESS || std::exchange(asked, true)) return code;
-  const Entry* entry = agree_on_exchange();
+  const Listing* entry = agree_on_exchange();
   if (entry != nullptr) {
     start_channels();
     start_watch();
@@ -35,7 +35,7 @@ int on_alltoallv(int (*next)(void*, const Count*, const Offset*, MPI_Datatype, v
                  void* send, const Count* send_counts, const Offset* send_offsets, MPI_Datatype send_type,
                  void* receive, const Count* receive_counts, const Offset* receive_offsets,
                  MPI_Datatype receive_type, MPI_Comm comm) {
-  const Entry* entry = chosen;
+  const Listing* entry = chosen;
   // MPI requires a call to be in place on all ranks or on none.
   Channel* channel = entry == nullptr || send == MPI_IN_PLACE ? nullptr : channel_for_call(comm);
   const std::optional<Outcome> outcome =
@@ -72,7 +72,7 @@ extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* funct
   if (name == "MPI_Init_thread") return reinterpret_cast<void*>(on_init<int*, char***, int, int*>);
   if (name == "MPI_Alltoallv") return reinterpret_cast<void*>(on_alltoallv<int, int>);
   using Word = std::uintptr_t;
-  if (name == "in use") return const_cast<Entry*>(chosen.load());
+  if (name == "in use") return const_cast<Listing*>(chosen.load());
   if (name == "MPI_Comm_idup") return reinterpret_cast<void*>(on_idup<Word, Word>);
   if (name == "MPI_Comm_idup_with_info") return reinterpret_cast<void*>(on_idup<Word, Word, Word>);
   if (name == "MPI_Intercomm_merge") return reinterpret_cast<void*>(on_merge<Word, Word, Word>);

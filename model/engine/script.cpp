@@ -15,7 +15,7 @@ using exchange::Method;
 constexpr double bytes_per_transfer = 160;
 
 /// None for an exchange with a schedule of its own.
-std::optional<LibrarySteps> library_steps(const exchange::Entry& entry, Library library,
+std::optional<LibrarySteps> library_steps(const exchange::Listing& entry, Library library,
                                           const ScriptedCall& call) {
   Form form = call.form;
   switch (entry.method) {
@@ -44,7 +44,7 @@ class ScriptWriter {
  public:
   explicit ScriptWriter(const Wiring& wiring) : script_{&wiring} {}
 
-  void add(const ScriptedCall& call, const exchange::Entry& entry, const Library& library) {
+  void add(const ScriptedCall& call, const exchange::Listing& entry, const Library& library) {
     const auto size = static_cast<Rank>(call.players.size());
     const double hops = entry.method == Method::forwarding ? std::bit_width(size) : 1;
     require_memory(bytes_per_transfer * hops * static_cast<double>(call.cells.size()), "simulating a call");
@@ -133,7 +133,7 @@ class ScriptWriter {
 
 }  // namespace
 
-Script script_for(std::span<const ScriptedCall> calls, const exchange::Entry& exchange,
+Script script_for(std::span<const ScriptedCall> calls, const exchange::Listing& exchange,
                   const Library& library, const Wiring& wiring) {
   ScriptWriter writer(wiring);
   for (const ScriptedCall& call : calls) writer.add(call, exchange, library);

@@ -59,7 +59,7 @@ struct Script {
   std::vector<Id> paths{};  ///< each ends with `no_id`
 };
 
-Script script_for(std::span<const ScriptedCall> calls, const exchange::Entry& exchange,
+Script script_for(std::span<const ScriptedCall> calls, const exchange::Listing& exchange,
                   const Library& library, const Wiring& wiring);
 
 }  // namespace a2av::model

@@ -115,7 +115,7 @@ class Simulator {
   }
 
   Id add(const Variation& variation) {
-    if (!variations_.empty()) progress_.show(fmt::format("condition {}", variations_.size() + 1));
+    if (!variations_.empty()) progress_.show(fmt::format("simulating condition {}", variations_.size() + 1));
     const Condition& condition = variation.condition;
     Setting setting = setting_of(condition);
     const std::optional<Trace> part =

@@ -61,6 +61,7 @@ struct PlannedCall {
   Surroundings surroundings{};
 };
 
+/// What one process needs for its calls, and nothing of the others'.
 struct Plan {
   Rank rank = 0;  ///< in the trace
   Id splits = 0;

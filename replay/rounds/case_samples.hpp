@@ -42,5 +42,7 @@ class CaseSamples {
 
 /// How far the interval reaches from the figure, in its unit; infinite if there is none.
 double reach_of(const Estimate& estimate);
+/// How much further it could reach and still be tight. Sampling stops once that is not negative.
+inline double slack_of(const Estimate& estimate) { return tight_reach * estimate.value - reach_of(estimate); }
 
 }  // namespace a2av::replay

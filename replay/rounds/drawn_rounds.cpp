@@ -2,7 +2,6 @@
 // paired.
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "analysis/explain/outcomes.hpp"
@@ -25,39 +24,10 @@ constexpr double slices_of_time = 200;
 
 }  // namespace
 
-void Sampler::run_drawn() {
-  drawn_.resize(list_.kind_of_call.size());
-  std::ranges::fill(costs_, 0);
-  if (!run_trials()) return;
-  const bool paired = list_.conditions.back().against != no_id;
-  const double began = hooks_.elapsed();
-  const double least =
-      std::min(paired ? min_paired_seconds : min_drawn_seconds, (options_.max_time_s - began) / 2);
-  // Its own stream, so that the calls are the same whatever the conditions.
-  Random choice(options_.seed);
-  std::vector<Id> open(list_.conditions.size());
-  std::iota(open.begin(), open.end(), Id{0});
-  Id next_look = paired ? min_paired_rounds : min_drawn_rounds;
-  for (Id round = 1; !open.empty(); ++round) {
-    const std::vector<Stretch> stretches = list_.draw->next_round(choice);
-    random_.shuffle(open);
-    for (const Id condition : open) {
-      if (!run_round(stretches, round, condition)) return;
-    }
-    whole_rounds_ = round;
-    if (round == Draw::examples && !run_examples()) return;
-    if (options_.draw_s && round >= 2 && hooks_.elapsed() > began + *options_.draw_s) {
-      if (round < Draw::examples) run_examples();
-      return;
-    }
-    if (options_.draw_s || round < next_look || hooks_.elapsed() < began + least) continue;
-    next_look = round + round / 4;
-    drop_decided(open);
-  }
-}
-
 /// One call of each cohort pays for connections and registration.
-bool Sampler::run_trials() {
+bool Sampler::run_drawn_trials() {
+  drawn_.resize(list_.kind_of_call.size());
+  call_s_.assign(list_.conditions.size(), 0);
   std::set<Id> tried;
   for (Id cohort = 0; cohort < list_.draw->cohorts().count; ++cohort) {
     const Stretch& example = list_.draw->examples_of(cohort)[0];
@@ -87,23 +57,25 @@ bool Sampler::run_examples() {
   return true;
 }
 
-bool Sampler::run_round(std::span<const Stretch> stretches, Id round, Id condition) {
-  const Stretch commonest = std::ranges::max(stretches, {}, &Stretch::weight);
-  if (list_.conditions.size() > 1 && (costs_[condition] < max_warmed_seconds ||
+bool Sampler::run_stretches(Id condition, Id round) {
+  const Stretch commonest = std::ranges::max(stretches_, {}, &Stretch::weight);
+  if (list_.conditions.size() > 1 && (call_s_[condition] * commonest.count < max_warmed_seconds ||
                                       list_.conditions[condition].buffers == BufferState::reused)) {
     if (!has_time_for(0)) return false;
     measure({Task::Type::run_calls, condition, commonest.first, commonest.count}, round);
   }
-  const double began = hooks_.elapsed();
-  for (const Stretch& stretch : stretches) {
+  const double began = bench_.elapsed();
+  double calls = 0;
+  for (const Stretch& stretch : stretches_) {
     if (!run_stretch(stretch, round, condition)) return false;
+    calls += stretch.count;
   }
-  costs_[condition] = (hooks_.elapsed() - began) / static_cast<double>(stretches.size());
+  call_s_[condition] = (bench_.elapsed() - began) / calls;
   return true;
 }
 
 bool Sampler::run_stretch(const Stretch& stretch, Id round, Id condition) {
-  if (!has_time_for(costs_[condition])) return false;
+  if (!has_time_for(call_s_[condition] * stretch.count)) return false;
   const std::vector<Measured> measured = measure({.type = Task::Type::run_calls,
                                                   .condition = condition,
                                                   .first = stretch.first,
@@ -111,7 +83,7 @@ bool Sampler::run_stretch(const Stretch& stretch, Id round, Id condition) {
                                                   .weight = stretch.weight,
                                                   .point = list_.point_of(list_.kind_of_call[stretch.first])},
                                                  round);
-  const auto slice = static_cast<std::size_t>(slices_of_time * hooks_.elapsed() / options_.max_time_s);
+  const auto slice = static_cast<std::size_t>(slices_of_time * bench_.elapsed() / options_.max_time_s);
   for (Id call = stretch.first; const Measured& times : measured) {
     CaseSamples& entry = cases_[list_.kind_of_call[call] * list_.conditions.size() + condition];
     if (round == 0) entry.add_trial(times, false);
@@ -127,12 +99,23 @@ bool Sampler::run_stretch(const Stretch& stretch, Id round, Id condition) {
 
 /// Experiments stop one by one, and leave their time to those that are still undecided. Other conditions stop
 /// together, so that they have seen the same calls and the same noise.
-void Sampler::drop_decided(std::vector<Id>& open) {
-  const RoundEstimates estimates = hooks_.estimate(whole_rounds_);
-  if (list_.conditions.back().against == no_id) {
-    if (std::ranges::all_of(estimates.spent, [](const Spent& spent) {
-          return reach_of(spent.time) <= tight_reach * spent.time.value;
-        }))
+void Sampler::close_drawn(std::vector<Id>& open) {
+  const Id round = whole_rounds_;
+  const bool timed_out = options_.draw_s && round >= 2 && bench_.elapsed() > began_ + *options_.draw_s;
+  const bool needs_examples = round == Draw::examples || (timed_out && round < Draw::examples);
+  if ((needs_examples && !run_examples()) || timed_out) return open.clear();
+
+  const bool paired = list_.conditions.back().against != no_id;
+  const double least_s =
+      std::min(paired ? min_paired_seconds : min_drawn_seconds, (options_.max_time_s - began_) / 2);
+  if (options_.draw_s || round < std::max(next_look_, paired ? min_paired_rounds : min_drawn_rounds) ||
+      bench_.elapsed() < began_ + least_s)
+    return;
+  next_look_ = round + round / 4;
+
+  const RoundEstimates estimates = bench_.estimate(round);
+  if (!paired) {
+    if (std::ranges::all_of(estimates.spent, [](const Spent& spent) { return slack_of(spent.time) >= 0; }))
       open.clear();
     return;
   }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "base/random.hpp"
@@ -37,20 +35,24 @@ struct CaseList {
   [[nodiscard]] Id point_of(Id kind) const { return points.empty() ? 0 : points[kind]; }
 };
 
-/// How the sampler reaches the ranks, the disk and the time. None of it needs MPI in a test.
-struct SamplerHooks {
-  std::function<std::vector<Measured>(const Task&)> measure;
-  std::function<void()> save;
-  std::function<void(const std::string&)> show;
-  std::function<double()> elapsed;  ///< seconds since the launch
-  std::function<RoundEstimates(Id rounds)> estimate{};
+/// The ranks, the disk and the clock, as the sampler uses them. A test needs no MPI for it.
+class Bench {
+ public:
+  virtual ~Bench() = default;
+  virtual std::vector<Measured> measure(const Task& task) = 0;
+  virtual RoundEstimates estimate(Id rounds) = 0;
+  /// Seconds since the launch.
+  virtual double elapsed() = 0;
+  /// Writes what there is so far.
+  virtual void save() = 0;
 };
 
 /// Decides, on process 0, what is measured next and when it is enough: a trial of every case, then shuffled
-/// rounds. Where those would take too long, and for paired experiments, each round is a few drawn calls.
+/// rounds. A round repeats each case, or passes through the trace under each condition. Where that would take
+/// too long, and for paired experiments, it is a few drawn calls.
 class Sampler {
  public:
-  Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, SamplerHooks hooks);
+  Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, Bench& bench);
 
   void run();
 
@@ -71,42 +73,49 @@ class Sampler {
   [[nodiscard]] bool draws_from_the_start() const;
   /// Turns to drawing if the trial, of which that share is done, shows that too few rounds would fit.
   bool turns_to_drawing(double share_done);
+  [[nodiscard]] bool repeats_cases() const { return !drawing_ && options_.mode == ReplayMode::patterns; }
 
-  void run_patterns();
-  bool repeat_case(Id id, std::size_t round);
-  [[nodiscard]] bool kind_is_done(Id kind, std::size_t rounds);
+  // A unit is what a round shuffles: a case if cases are repeated, and else a condition. Those that return
+  // a bool give false when sampling cannot go on.
+  bool run_trials();
+  bool begin_round(Id round);
+  bool sample(Id unit, Id round);
+  void close_finished(std::vector<Id>& open);
+  [[nodiscard]] bool has_enough(Id first_kind, Id end_kind);
 
-  void run_trace();
-  bool run_pass(Id condition, std::size_t round);
-  [[nodiscard]] bool trace_is_done(std::size_t passes);
+  bool repeat_case(Id id, Id round);
+  bool run_pass(Id condition, Id round);
 
   // In drawn_rounds.cpp.
-  void run_drawn();
-  bool run_trials();
+  bool run_drawn_trials();
   bool run_examples();
-  bool run_round(std::span<const Stretch> stretches, Id round, Id condition);
+  bool run_stretches(Id condition, Id round);
   bool run_stretch(const Stretch& stretch, Id round, Id condition);
-  void drop_decided(std::vector<Id>& open);
+  void close_drawn(std::vector<Id>& open);
 
   bool has_time_for(double seconds);
-  std::vector<Measured> measure(Task task, std::size_t round);
+  std::vector<Measured> measure(Task task, Id round);
 
   SamplingOptions options_;
   CaseList list_;
   StartPolicy starts_;
-  SamplerHooks hooks_;
+  Bench& bench_;
   Random random_;
   std::vector<CaseSamples> cases_;
-  std::vector<double> costs_;  ///< the last seconds per call of each case, or per pass of each condition
+  std::vector<double> call_s_;  ///< per unit, what a call last took, with all that surrounds it
+  double block_s_ = 0;          ///< how long a case is repeated for in a round
   std::uint64_t serial_ = 0;
   Id whole_rounds_ = 0;
-  double began_ = 0;
+  double began_ = 0;  ///< the trials, and later the rounds
   double next_save_ = 1;
   double save_seconds_ = 0;       ///< that the last save took
   std::uint64_t saved_rows_ = 1;  ///< cases and samples, at that save
   std::uint64_t rows_ = 0;
   bool drawing_ = false;
-  std::vector<bool> drawn_;  ///< per call
+  Random choice_;  ///< its own stream, so that the drawn calls are the same whatever the conditions
+  std::vector<Stretch> stretches_;  ///< of this round
+  Id next_look_ = 0;                ///< the round after which drawn figures are next looked at
+  std::vector<bool> drawn_;         ///< per call
   bool out_of_time_ = false;
 };
 

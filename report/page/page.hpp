@@ -9,7 +9,7 @@
 #include "report/heat/heat.hpp"
 #include "report/page/timeline.hpp"
 
-// The content of a report. Every figure is a table, whose columns' roles say how the page draws it; so each
+// The content of a report. Every figure is a table, whose columns' roles say how `charts/` draws it; so each
 // can be hovered and saved in the same way. browser/types.js describes the same shapes.
 
 namespace a2av::page {
@@ -140,8 +140,5 @@ inline constexpr auto sections =
 
 /// Drops the figures without rows and the columns without values, and gives each figure its `reach`.
 void finish_figures(Page& page);
-
-/// The page with its style, its script and its data, as one file.
-std::string page_html(const Page& page);
 
 }  // namespace a2av::page

@@ -46,6 +46,13 @@ CallRanks ranks_of(const Trace& trace, const Pattern& pattern, const Picks& pick
 
 }  // namespace
 
+std::vector<CallView> call_views() {
+  return {{"Bytes", "Each rank’s own, those to itself included.", {"sent", "received"}},
+          {"Arrival", "How long after the first rank each came.", {"arrival"}},
+          {"Time", "From entry to exit.", {"time"}},
+          {"Bandwidth", "Bytes sent and received, over the time.", {"bandwidth"}}};
+}
+
 Timeline timeline_of(const Trace& trace, std::size_t max_spans) {
   const auto timed = timed_calls(trace);
   std::vector<double> lengths;

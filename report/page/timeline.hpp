@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "trace/model/call_times.hpp"
@@ -27,6 +28,15 @@ struct Timeline {
   std::vector<TimelineCall> calls;
   std::vector<CallRanks> ranks;
 };
+
+/// A chart of the ranks in one call.
+struct CallView {
+  std::string title;
+  std::string note;
+  std::vector<std::string> columns;  ///< which it piles up: sent, received, arrival, time or bandwidth
+};
+
+std::vector<CallView> call_views();
 
 /// The timed calls, cut down to about `max_spans` pairs of call and rank.
 Timeline timeline_of(const Trace& trace, std::size_t max_spans);

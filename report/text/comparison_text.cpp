@@ -144,7 +144,7 @@ std::string agreement_word(const Agreement& agreement) {
 
 std::string agreement_text(const Comparison& comparison, const Result& replay) {
   const auto& [ratio, on_platform_of_capture, verdict] = *comparison.agreement;
-  const std::string text = fmt::format("{} {} {:.3g} times as long as the application did ({}: {}).",
+  const std::string text = fmt::format("{} {} {:#.3g} times as long as the application did ({}: {}).",
                                        comparison.of_transfer ? "Without the waiting, the" : "The",
                                        replay.simulation.empty() ? "replay takes" : "model takes",
                                        ratio.value, interval_name(replay), ratio_interval_text(ratio));

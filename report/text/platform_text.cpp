@@ -63,7 +63,7 @@ std::string over_launches_text(const Platform& platform) {
   std::vector<std::vector<Total>> launches;
   for (const Result& launch : platform.launches) launches.push_back(totals_of(launch));
   std::string text;
-  TextTable table({"<", "spent", "95% interval", "typical total", "95% interval"});
+  TextTable table({"<", "typical total", "95% interval", "spent", "95% interval"});
   for (std::size_t row = 0; row < launches[0].size(); ++row) {
     std::array<std::vector<Estimate>, 2> figures;
     for (const std::vector<Total>& totals : launches) {
@@ -74,13 +74,9 @@ std::string over_launches_text(const Platform& platform) {
     const Estimate typical = across_launches(figures[1]);
     table.add({std::string(trim(point_name(first.sweep, launches[0][row].point) + " " +
                                 condition_name(first, launches[0][row].condition))),
-               format_time(spent.value), interval_text(spent), format_time(typical.value),
-               interval_text(typical)});
-    text = (std::isnan(spent.value) ? ""
-                                    : fmt::format("Spent: {} (95% interval: {})\n", format_time(spent.value),
-                                                  interval_text(spent))) +
-           fmt::format("Typical total: {} (95% interval: {})\n", format_time(typical.value),
-                       interval_text(typical));
+               format_time(typical.value), interval_text(typical), format_time(spent.value),
+               interval_text(spent)});
+    text = headline_text(typical, spent);
   }
   if (launches[0].size() > 1) text = table.text();
   for (const std::string& finding : standing_findings(platform, usual_threshold))

@@ -98,25 +98,20 @@ std::string totals_table(const Result& result) {
     if (!result.simulation.empty())
       return fmt::format("Predicted total: {} (range: {})\n", format_time(total.time.value),
                          interval_text(total.time));
-    return (spent ? fmt::format("Spent: {} (95% interval: {})\n", format_time(total.spent.time.value),
-                                interval_text(total.spent.time))
-                  : "") +
-           fmt::format("Typical total: {} (95% interval: {})\n", format_time(total.time.value),
-                       interval_text(total.time));
+    return headline_text(total.time, total.spent.time);
   }
   std::vector<std::string> headings = result.sweep.names;
-  headings.insert(headings.end(),
-                  {"<condition", "spent", "95% interval", result.simulation.empty() ? "typical" : "predicted",
-                   interval_name(result), "wait", "transfer"});
+  headings.insert(headings.end(), {"<condition", result.simulation.empty() ? "typical total" : "predicted",
+                                   interval_name(result), "spent", "95% interval", "wait", "transfer"});
   TextTable table(headings);
   for (const Total& total : totals) {
     std::vector<std::string> row;
     for (std::size_t i = 0; i < result.sweep.names.size(); ++i)
       row.push_back(parameter_text(result.sweep, total.point, i));
-    row.insert(row.end(),
-               {condition_name(result, total.condition), spent ? format_time(total.spent.time.value) : "",
-                spent ? interval_text(total.spent.time) : "", format_time(total.time.value),
-                interval_text(total.time), format_time(total.wait), format_time(total.transfer.value)});
+    row.insert(row.end(), {condition_name(result, total.condition), format_time(total.time.value),
+                           interval_text(total.time), spent ? format_time(total.spent.time.value) : "",
+                           spent ? interval_text(total.spent.time) : "", format_time(total.wait),
+                           format_time(total.transfer.value)});
     table.add(row);
   }
   return "Totals:\n" + table.text();
@@ -162,6 +157,13 @@ std::string ratio_interval_text(const Estimate& ratio) {
 }
 
 std::string ratio_text(double ratio) { return std::isnan(ratio) ? "-" : fmt::format("{:.3f}", ratio); }
+
+std::string headline_text(const Estimate& typical, const Estimate& spent) {
+  const auto line = [](std::string_view name, const Estimate& time) {
+    return fmt::format("{}: {} (95% interval: {})\n", name, format_time(time.value), interval_text(time));
+  };
+  return line("Typical total", typical) + (spent.value >= 0 ? line("Spent", spent) : "");
+}
 
 std::string totals_text(const Result& result) { return totals_table(result) + drawn_text(result); }
 

@@ -7,6 +7,9 @@
 
 namespace a2av {
 
+/// The typical total, and then what was spent if that is known.
+std::string headline_text(const Estimate& typical, const Estimate& spent);
+
 /// A line or two for one condition, and otherwise a table.
 std::string totals_text(const Result& result);
 /// The same, with the heaviest cases and the state of the buffers.

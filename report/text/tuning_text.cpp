@@ -65,8 +65,7 @@ std::string tuning_text(const tuning::Tuning& tuning, const std::string& setting
   text += tuning_summary(tuning);
   if (!tuning.search.helps()) return text;
   for (const tuning::Candidate& candidate : tuning.chosen()) {
-    if (const std::size_t cost = candidate.comment.find("Cost: "); cost != std::string::npos)
-      text += candidate.comment.substr(cost) + "\n";
+    if (!candidate.cost.empty()) text += fmt::format("Cost: {}\n", candidate.cost);
     if (!candidate.stand_in.empty())
       text += "The replay only stands in for the application's allocator, by leaving its pages mapped.\n";
   }

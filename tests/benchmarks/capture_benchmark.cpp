@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <sstream>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/quantile.hpp"
 #include "base/text.hpp"
-#include "capture/log/quick_clock.hpp"
 #include "capture/log/recorder.hpp"
 #include "trace/file/trace_file.hpp"
 
@@ -116,11 +116,10 @@ void repeated_row(benchmark::State& state) {
   const std::vector<int> sent(peers, 64);
   const std::vector<int> received(peers, 32);
   capture::Recorder recorder(scratch / "log", UINT64_MAX, {0, 1});
-  capture::QuickClock clock(false);
   rank_log::CallRecord call;
   while (state.KeepRunning()) {
-    call.enter_ns = clock.now_ns();
-    call.exit_ns = clock.now_ns();
+    call.enter_ns = monotonic_ns();
+    call.exit_ns = monotonic_ns();
     call.site = recorder.site(__builtin_frame_address(0));
     call.send_row = recorder.row(std::span(sent), 8);
     call.receive_row = recorder.row(std::span(received), 8);

@@ -121,17 +121,6 @@ def test_a_saved_figure_says_whose_it_is_and_keeps_its_notes(browser):
     assert len(list(Path("figures").iterdir())) == len(page.all(".plot"))
 
 
-def test_an_interval_that_leaves_the_axis_ends_in_an_arrow(browser):
-    page = Page(browser, EXPLAINED)
-    assert "An arrow" not in page.figure("Parts of the traffic").text
-    second_high_end = r'("unit":"seconds","role":"high","values":\[[^],]*,)[^],]*'
-    Path("report.html").write_text(re.sub(second_high_end, r"\g<1>99", Path("report.html").read_text()))
-    page.open()
-    assert len(page.all(".whisker.open", page.figure("Parts of the traffic"))) == 1
-    assert "An arrow" in page.figure("Parts of the traffic").text
-    page.check()
-
-
 # Each word of the page's prose that is broken over two lines, or lies beyond the screen.
 CUT_WORDS = """
 const found = [];

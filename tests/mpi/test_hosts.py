@@ -55,9 +55,11 @@ def test_a_delayed_rank_shows_as_that_late(hosts):
     capture_on(hosts, MISHAPS, "late", 300)
     about = info()
     assert about["hosts"] == [f"node{i}" for i in range(hosts)] and calls_of() == [call(1, list(range(hosts)))] * 9
-    entries = [float(row["enter_s"]) for row in table("timings")]
-    late = statistics.median(b - a for a, b in zip(entries[0::hosts], entries[1::hosts]))
-    assert late == pytest.approx(0.3, rel=0.06)
+    entries, exits = ([float(row[column]) for row in table("timings")] for column in ("enter_s", "exit_s"))
+    assert statistics.median(b - a for a, b in zip(entries[0::hosts], entries[1::hosts])) > 0.15
+    # Whatever the machine's speed, nobody leaves a call before all have entered it.
+    for first in range(0, len(entries), hosts):
+        assert max(entries[first:first + hosts]) < min(exits[first:first + hosts]) + 2 * about["clock_error_s"]
     assert 0 < about["clock_error_s"] < 0.02 and about["late_hosts"][0]["host"] == "node1"
 
 

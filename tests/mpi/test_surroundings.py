@@ -115,7 +115,7 @@ def test_a_replay_beside_its_application_gives_agreement_and_no_verdict():
     ratio = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]["ratio"]
     for sides in (("t.a2av", "r"), ("r", "t.a2av")):
         text = a2av("compare", *sides).stdout
-        assert f"takes {ratio:.3g} times as long" in text.splitlines()[0] and "They agree" not in text
+        assert f"takes {ratio:#.3g} times as long" in text.splitlines()[0] and "They agree" not in text
         assert "erdict" not in text
 
 

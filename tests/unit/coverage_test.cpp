@@ -1,40 +1,49 @@
-// How often each interval holds the truth, under each kind of noise. All have a median and a mean that are
-// known.
+// How often each interval holds the truth, under each kind of noise.
 #include <cmath>
 #include <functional>
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/series/scaling.hpp"
 #include "base/random.hpp"
+#include "statistics/cases.hpp"
 #include "statistics/largest_rank.hpp"
 #include "statistics/standing.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
+#include "tuning/confirmation.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
 
 namespace {
 
-enum class Noise { well_behaved, heavy_tails, two_states };
-constexpr std::array all_noises{Noise::well_behaved, Noise::heavy_tails, Noise::two_states};
+enum class Noise { well_behaved, heavy_tails, two_states, drift };
 
-/// Its logarithm is symmetric about 0.
-double noisy(Noise noise, Random& random) {
-  switch (noise) {
-    case Noise::well_behaved: return std::exp(0.1 * random.normal());
-    case Noise::heavy_tails: return std::exp((random.below(10) == 0 ? 0.3 : 0.05) * random.normal());
-    default: return std::exp(0.01 * random.normal() + (random.below(2) == 0 ? 0.1 : -0.1));
+/// Factors whose logarithm is symmetric about 0, so that their median is 1.
+struct NoisyMachine {
+  /// The one at that place among `count` that follow each other.
+  double factor(int place, int count) {
+    switch (noise) {
+      case Noise::well_behaved: return std::exp(0.1 * random.normal());
+      case Noise::heavy_tails: return std::exp((random.below(10) == 0 ? 0.3 : 0.05) * random.normal());
+      case Noise::two_states: return std::exp(0.01 * random.normal() + (random.below(2) == 0 ? 0.1 : -0.1));
+      default: return std::exp(0.05 * random.normal() + 0.2 * ((place + 0.5) / count - 0.5));
+    }
   }
-}
 
-double share_held(int trials, double truth, const std::function<Estimate()>& estimate) {
-  double held = 0;
-  for (int trial = 0; trial < trials; ++trial) {
-    const Estimate interval = estimate();
-    held += interval.low <= truth && truth <= interval.high ? 1 : 0;
+  [[nodiscard]] double mean() const {
+    const auto of_normal = [](double deviation) { return std::exp(deviation * deviation / 2); };
+    switch (noise) {
+      case Noise::well_behaved: return of_normal(0.1);
+      case Noise::heavy_tails: return 0.1 * of_normal(0.3) + 0.9 * of_normal(0.05);
+      case Noise::two_states: return of_normal(0.01) * std::cosh(0.1);
+      default: return of_normal(0.05) * std::sinh(0.1) / 0.1;
+    }
   }
-  return held / trials;
-}
+
+  Noise noise;
+  Random random{1};
+};
 
 Result launch_with(std::vector<Estimate> times) {
   std::vector<std::vector<Cell>> matrices;
@@ -69,63 +78,143 @@ auto on_all_ranks(Rank ranks, Work work) {
   }
 }
 
-}  // namespace
+/// Each of 30 rounds has a mood, which its samples share.
+Estimate case_median(NoisyMachine& machine) {
+  Rounds rounds(30);
+  for (int round = 0; auto& samples : rounds) {
+    const double mood = machine.factor(round++, 30);
+    while (samples.size() < 5) samples.push_back({mood * std::exp(0.02 * machine.random.normal())});
+  }
+  Case entry;
+  summarise(entry, rounds, 0);
+  return entry.time;
+}
 
-TEST_CASE("a ratio of launches holds the truth, however few they are") {
-  Random random(1);
-  for (const Noise noise : all_noises) {
-    for (const auto& [ours, theirs] :
-         std::vector<std::pair<int, int>>{{1, 1}, {2, 2}, {3, 1}, {5, 1}, {3, 3}, {5, 5}}) {
-      const auto side = [&](int count) {
-        std::vector<Estimate> launches(count);
-        for (Estimate& launch : launches) launch.value = launch.low = launch.high = noisy(noise, random);
-        return launches;
-      };
-      const double held =
-          share_held(5000, 1, [&, a = ours, b = theirs] { return estimate_ratio(side(a), side(b)); });
-      INFO("noise " << static_cast<int>(noise) << ", " << ours << " against " << theirs << ": " << held);
-      CHECK(held >= 0.93);
-      if (noise == Noise::well_behaved && ours + theirs > 5) CHECK(held <= 0.99);
+Estimate total_of_cases(NoisyMachine& machine, std::size_t cases) {
+  std::vector<Estimate> times;
+  while (times.size() < cases) times.push_back(case_median(machine));
+  return condition_totals(launch_with(times))[0];
+}
+
+/// Over its true value. Rank 0 spends `lead` times as much as the others.
+Estimate spent(NoisyMachine& machine, Rank ranks, double lead) {
+  std::vector<Series> all(ranks);
+  for (Series& rounds : all) {
+    for (int round = 0; round < 20; ++round)
+      rounds.push_back(machine.factor(round, 20) / machine.mean() / (&rounds == &all[0] ? 1 : lead));
+  }
+  return on_all_ranks(
+      ranks, [&](Rank rank, const TakeLargest& take) { return largest_means({all[rank]}, take)[0]; });
+}
+
+/// Both conditions also slow down fourfold as the rounds go by.
+Estimate saving(NoisyMachine& machine, Rank ranks) {
+  std::vector<std::pair<Series, Series>> all(ranks);
+  for (int round = 0; round < 30; ++round) {
+    for (auto& [before, after] : all) {
+      before.push_back((1 + round / 10.0) * machine.factor(round, 30));
+      after.push_back((1 + round / 10.0) * machine.factor(round, 30));
     }
   }
+  return on_all_ranks(
+      ranks, [&](Rank rank, const TakeLargest& take) { return paired_ratios({all[rank]}, take)[0]; });
 }
 
-TEST_CASE("what the slowest of many ranks spent is held, whether one leads or all are alike") {
-  Random random(2);
-  const double mean = std::exp(0.1 * 0.1 / 2);
-  for (const auto& [ranks, lead, trials] :
-       {std::tuple(2U, 1.0, 1000), std::tuple(2U, 2.0, 1000), std::tuple(1000U, 1.0, 20)}) {
-    const double held = share_held(trials, lead * mean, [&, count = ranks, factor = lead] {
-      std::vector<Series> spent(count, Series(20));
-      for (Series& rounds : spent) {
-        for (double& round : rounds)
-          round = (&rounds == &spent[0] ? factor : 1) * noisy(Noise::well_behaved, random);
-      }
-      return on_all_ranks(
-          count, [&](Rank rank, const TakeLargest& take) { return largest_means({spent[rank]}, take)[0]; });
-    });
-    INFO(ranks << " ranks, of which one takes " << lead << ": " << held);
-    CHECK(held >= 0.93);
-    if (ranks == 2) CHECK(held <= 0.99);
+/// Launches that are sure of themselves. A drift is within them: one between two platforms is a difference.
+Platform launches(NoisyMachine& machine, int count) {
+  static const Result like = launch_with({{1}});
+  Platform platform{"p", {}};
+  for (int place = 0; place < count; ++place) {
+    const double seconds = machine.factor(place, count);
+    platform.launches.push_back(like);
+    platform.launches.back().cases[0].time = {seconds, seconds, seconds};
   }
+  return platform;
 }
 
-TEST_CASE("a paired ratio holds the truth while the machine drifts") {
-  Random random(3);
-  for (const Noise noise : all_noises) {
-    const double held = share_held(500, 0.8, [&] {
-      std::array<std::pair<Series, Series>, 2> ranks;
-      for (int round = 0; round < 30; ++round) {
-        for (auto& [before, after] : ranks) {
-          before.push_back((1 + round / 10.0) * noisy(noise, random));
-          after.push_back((1 + round / 10.0) * 0.8 * noisy(noise, random));
-        }
+Estimate compared(NoisyMachine& machine, int ours, int theirs) {
+  const Platform baseline = launches(machine, ours);
+  return compare(baseline, launches(machine, theirs), std::nullopt, 0.05).total.ratio;
+}
+
+/// Like the middle one of the seven before it.
+Estimate newest_night(NoisyMachine& machine) {
+  std::vector<Estimate> nights = launches(machine, 7).totals();
+  nights.push_back(launches(machine, 1).totals()[0]);
+  return against_the_past(nights, {}, 0.05).back().ratio;
+}
+
+Estimate efficiency(NoisyMachine& machine) {
+  const Platform small = launches(machine, 5);
+  Platform large = launches(machine, 5);
+  for (Result& launch : large.launches) {
+    launch.ranks *= 2;
+    Estimate& time = launch.cases[0].time;
+    time = {time.value / 2, time.low / 2, time.high / 2};
+  }
+  return scaling_curve({&small, &large}).points[1].efficiency;
+}
+
+Estimate confirmed(NoisyMachine& machine, int pairs) {
+  tuning::Confirmation runs;
+  for (int pair = 0; pair < pairs; ++pair) {
+    runs.with.push_back({machine.factor(2 * pair, 2 * pairs)});
+    runs.without.push_back({machine.factor(2 * pair + 1, 2 * pairs)});
+  }
+  tuning::judge(runs);
+  return runs.run.ratio;
+}
+
+struct PrintedInterval {
+  std::string name;
+  std::function<Estimate(NoisyMachine&)> estimate;  ///< of a figure that is truly 1
+  bool cautious = false;                            ///< it is meant to be wider than 95% needs
+  int trials = 1000;
+  double truth = 1;
+};
+
+const std::vector<PrintedInterval>& printed_intervals() {
+  static const std::vector<PrintedInterval> all{
+      {"a case", case_median},
+      {"the total of 4 cases", [](auto& machine) { return total_of_cases(machine, 4); }, true, 200, 4},
+      {"spent, 2 ranks alike", [](auto& machine) { return spent(machine, 2, 1); }},
+      {"spent, one of 2 ranks leads", [](auto& machine) { return spent(machine, 2, 2); }},
+      {"spent, 1,000 ranks alike", [](auto& machine) { return spent(machine, 1000, 1); }, true, 15},
+      {"a saving, 2 ranks", [](auto& machine) { return saving(machine, 2); }},
+      {"a saving, 1,000 ranks", [](auto& machine) { return saving(machine, 1000); }, true, 15},
+      {"the total of 2 launches", [](auto& machine) { return usual_totals(launches(machine, 2))[0].time; },
+       true},
+      {"the total of 5 launches",
+       [](auto& machine) { return across_launches(launches(machine, 5).totals()); }},
+      {"1 launch against 1", [](auto& machine) { return compared(machine, 1, 1); }, true, 200},
+      {"2 launches against 2", [](auto& machine) { return compared(machine, 2, 2); }, true, 200},
+      {"3 launches against 1", [](auto& machine) { return compared(machine, 3, 1); }, true},
+      {"5 launches against 1", [](auto& machine) { return compared(machine, 5, 1); }},
+      {"3 launches against 3", [](auto& machine) { return compared(machine, 3, 3); }},
+      {"5 launches against 5", [](auto& machine) { return compared(machine, 5, 5); }},
+      {"a trend's newest", newest_night, false, 4000},
+      {"a scaling efficiency", efficiency},
+      {"a confirmation of 3 pairs", [](auto& machine) { return confirmed(machine, 3); }},
+      {"a confirmation of 6 pairs", [](auto& machine) { return confirmed(machine, 6); }},
+      {"a confirmation of 8 pairs", [](auto& machine) { return confirmed(machine, 8); }, true}};
+  return all;
+}
+
+}  // namespace
+
+TEST_CASE("each interval holds the truth 93 to 99 times in 100") {
+  for (const auto& [name, estimate, cautious, trials, truth] : printed_intervals()) {
+    for (const Noise noise : {Noise::well_behaved, Noise::heavy_tails, Noise::two_states, Noise::drift}) {
+      NoisyMachine machine{noise};
+      double held = 0;
+      for (int trial = 0; trial < trials; ++trial) {
+        const Estimate interval = estimate(machine);
+        held += interval.low <= truth && truth <= interval.high ? 1.0 / trials : 0;
       }
-      return on_all_ranks(
-          2, [&](Rank rank, const TakeLargest& take) { return paired_ratios({ranks[rank]}, take)[0]; });
-    });
-    INFO("noise " << static_cast<int>(noise) << ": " << held);
-    CHECK((held >= 0.93 && held <= 0.99));
+      INFO(name << ", noise " << static_cast<int>(noise) << ": " << held);
+      CHECK(held >= 0.93);
+      if (noise == Noise::well_behaved && !cautious) CHECK(held <= 0.99);
+    }
   }
 }
 

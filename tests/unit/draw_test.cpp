@@ -48,38 +48,45 @@ struct DriftingRun {
 
 /// Replays it on a clock of its own. Under each condition a call takes that many times as long, and 30%
 /// noise.
-struct DrawnReplay {
-  DrawnReplay(const DriftingRun& run, const SamplingOptions& options, const std::vector<double>& factors,
+struct DrawnReplay final : Bench {
+  DrawnReplay(const DriftingRun& drifting, const SamplingOptions& options, std::vector<double> by_condition,
               double speed = 1)
-      : conditions(factors.size()),
+      : run(drifting),
+        factors(std::move(by_condition)),
+        conditions(factors.size()),
         sums(conditions, 1),
         rounds(factors.size()),
         noise(options.seed + 1'000'000) {
+    for (double& factor : factors) factor /= speed;
     for (Id id = 1; id < factors.size(); ++id) conditions[id].against = 0;
     CaseList list = run.list;
     list.conditions = conditions;
-    const auto measure = [&](const Task& task) {
-      std::vector<Measured> calls;
-      double spent = 0;
-      for (Id i = 0; i < task.count; ++i) {
-        const Id call = task.type == Task::Type::run_calls ? task.first + i : task.first;
-        calls.push_back(
-            {{run.seconds[call] * factors[task.condition] / speed * std::exp(0.3 * noise.normal() - 0.045)}});
-        spent += calls.back().times.time;
-        if (task.weight > 0) timed.push_back(call);
-      }
-      now += spent;
-      rounds[task.condition] = task.round;
-      sums.add(task, {spent, spent});
-      return calls;
-    };
-    sampler.emplace(options, std::move(list), StartPolicy(Sync::barrier, false),
-                    SamplerHooks{measure, [] {}, [](const std::string&) {}, [this] { return now; },
-                                 [this](Id whole) { return sums.estimates(whole, alone); }});
+    sampler.emplace(options, std::move(list), StartPolicy(Sync::barrier, false), *this);
     sampler->run();
     estimates = sums.estimates(sampler->whole_rounds(), alone);
   }
 
+  std::vector<Measured> measure(const Task& task) override {
+    std::vector<Measured> calls;
+    double spent = 0;
+    for (Id i = 0; i < task.count; ++i) {
+      const Id call = task.type == Task::Type::run_calls ? task.first + i : task.first;
+      calls.push_back(
+          {{run.seconds[call] * factors[task.condition] * std::exp(0.3 * noise.normal() - 0.045)}});
+      spent += calls.back().times.time;
+      if (task.weight > 0) timed.push_back(call);
+    }
+    now += spent;
+    rounds[task.condition] = task.round;
+    sums.add(task, {spent, spent});
+    return calls;
+  }
+  RoundEstimates estimate(Id whole) override { return sums.estimates(whole, alone); }
+  double elapsed() override { return now; }
+  void save() override {}
+
+  const DriftingRun& run;
+  std::vector<double> factors;
   std::vector<Condition> conditions;
   RoundSums sums;
   std::vector<Id> rounds;

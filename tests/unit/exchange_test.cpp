@@ -13,7 +13,7 @@ namespace {
 /// Every rank of one call, whose schedules are run on strings instead of MPI.
 class PaperRun {
  public:
-  PaperRun(const Entry& entry, std::vector<Rank> leaders, const std::vector<Cell>& cells)
+  PaperRun(const Listing& entry, std::vector<Rank> leaders, const std::vector<Cell>& cells)
       : leaders_(std::move(leaders)), ranks_(leaders_.size()) {
     std::vector<std::vector<Cell>> relayed(ranks_.size());
     for (const Cell& cell : cells) {
@@ -113,7 +113,7 @@ std::vector<std::pair<Rank, Rank>> messages_of(std::string_view name) {
     leaders.push_back(src / 4 * 4);
     for (Rank dst = 0; dst < 16; ++dst) cells.push_back({src, dst, 3});
   }
-  PaperRun run(*std::ranges::find(catalogue(), name, &Entry::name), leaders, cells);
+  PaperRun run(*std::ranges::find(catalogue(), name, &Listing::name), leaders, cells);
   CHECK(run.run().empty());
   return run.sent;
 }
@@ -132,7 +132,7 @@ TEST_CASE("every schedule delivers any matrix, on any nodes") {
       cells.push_back(
           {static_cast<Rank>(draw(0, size - 1)), static_cast<Rank>(draw(0, size - 1)), draw(1, 9)});
     normalise(cells);
-    for (const Entry& entry : catalogue()) {
+    for (const Listing& entry : catalogue()) {
       if (entry.schedule == nullptr && entry.route == nullptr) continue;
       if (const std::string fault = PaperRun(entry, leaders, cells).run(); !fault.empty())
         return std::string(entry.name) + ": " + fault;

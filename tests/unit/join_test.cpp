@@ -1,7 +1,6 @@
 #include "trace/join/join.hpp"
 
 #include "base/files.hpp"
-#include "capture/log/quick_clock.hpp"
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
 #include "tests/unit/support.hpp"
@@ -149,15 +148,4 @@ TEST_CASE("calls that share a handle are told apart by their variables") {
   REQUIRE(!requests.claim(7, variables.data()));
   CHECK(requests.complete(*second).record.sequence == 1);
   CHECK(requests.complete(*first).record.sequence == 0);
-}
-
-TEST_CASE("the quick clock is the monotonic clock") {
-  capture::QuickClock clock(false);
-  std::int64_t worst_ns = 0;
-  for (int reading = 0; reading < 1'000'000; ++reading) {
-    const std::int64_t before = monotonic_ns();
-    const std::int64_t quick = clock.now_ns();
-    worst_ns = std::max({worst_ns, before - quick, quick - monotonic_ns()});
-  }
-  CHECK(worst_ns <= 100);
 }

@@ -18,27 +18,28 @@ struct FakeMachine {
 };
 
 /// Samples three calls of two kinds under two conditions, on a clock of its own.
-struct FakeRun {
-  FakeRun(const SamplingOptions& options, const FakeMachine& machine) : random(options.seed) {
-    const auto measure = [&](const Task& task) {
-      tasks.push_back(task);
-      now += machine.call_s * (task.count + (task.warm_up ? 1 : 0));
-      std::vector<Measured> calls;
-      for (Id i = 0; i < task.count; ++i) {
-        const double skew_s = machine.skew_s(random);
-        calls.push_back(
-            judge(task.start,
-                  {task.trial ? 9.0 : machine.call_s * std::exp(machine.noise * random.normal()) + skew_s},
-                  skew_s));
-      }
-      return calls;
-    };
-    sampler.emplace(
-        options, CaseList{{Condition(), Condition()}, {2, 1}, {0, 1, 0}, {0, 1, 2}},
-        StartPolicy(machine.sync, false),
-        SamplerHooks{measure, [this] { ++saves; }, [](const std::string&) {}, [this] { return now; }});
+struct FakeRun final : Bench {
+  FakeRun(const SamplingOptions& options, FakeMachine fake) : machine(std::move(fake)), random(options.seed) {
+    sampler.emplace(options, CaseList{{Condition(), Condition()}, {2, 1}, {0, 1, 0}, {0, 1, 2}},
+                    StartPolicy(machine.sync, false), *this);
     sampler->run();
   }
+
+  std::vector<Measured> measure(const Task& task) override {
+    tasks.push_back(task);
+    now += machine.call_s * (task.count + (task.warm_up ? 1 : 0));
+    std::vector<Measured> calls;
+    for (Id i = 0; i < task.count; ++i) {
+      const double skew_s = machine.skew_s(random);
+      calls.push_back(judge(
+          task.start,
+          {task.trial ? 9.0 : machine.call_s * std::exp(machine.noise * random.normal()) + skew_s}, skew_s));
+    }
+    return calls;
+  }
+  RoundEstimates estimate(Id /*rounds*/) override { return {}; }
+  double elapsed() override { return now; }
+  void save() override { ++saves; }
 
   [[nodiscard]] Case case_at(Id id) const {
     Case entry;
@@ -52,6 +53,7 @@ struct FakeRun {
                     std::vector<WeightedTime>{{0, 2, case_at(0).time}, {0, 1, case_at(2).time}});
   }
 
+  FakeMachine machine;
   Random random;
   double now = 0;
   int saves = 0;

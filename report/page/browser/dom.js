@@ -37,7 +37,8 @@ export function shape(tag, attributes = {}, children = []) {
 
 /** @param {number} width @param {number} height @param {Node[]} children */
 export function drawing(width, height, children) {
-  return shape('svg', {viewBox: `0 0 ${width} ${height}`, 'aria-hidden': 'true'}, children);
+  const attributes = {viewBox: `0 0 ${width} ${height}`, 'aria-hidden': 'true'};
+  return /** @type {SVGSVGElement} */ (shape('svg', attributes, children));
 }
 
 /** @param {string} label @param {() => void} action @param {string} [spoken] */

@@ -37,13 +37,13 @@ export function framed(figure, content, {stage, shown = () => figure, visit = ({
   return html('figure', {class: figure.wide ? 'card wide' : 'card'}, [caption, ...content]);
 }
 
-/** @param {Figure} figure @param {(figure: Figure, width: number) => Plot} draw */
+/** @template {Figure} T @param {T} figure @param {(figure: T, width: number) => Plot} draw */
 export function plotted(figure, draw) {
   const stage = new Stage(figure.title, (width) => draw(figure, width));
   return framed(figure, [stage.element], {stage});
 }
 
-/** A figure alone in its row takes all of it. @param {Figure[]} figures */
+/** A figure alone in its row takes all of it. @template {Figure} T @param {T[]} figures */
 export function fillRows(figures) {
   let open = false;
   figures.forEach((figure, i) => {

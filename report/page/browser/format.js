@@ -4,7 +4,7 @@ const byteUnits = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const timeUnits = ['ns', 'µs', 'ms', 's'];
 
 /** The multiple in which a value of that unit reads best, and its name. @param {number} value @param {string} unit */
-export function multipleOf(value, unit) {
+function multipleOf(value, unit) {
   const size = Math.abs(value);
   if (unit === 'bytes' || unit === 'rate') {
     const power = Math.max(0, Math.min(6, Math.floor(Math.log2(size) / 10)));
@@ -32,13 +32,6 @@ export function formatted(value, unit) {
   const size = Math.abs(value / factor);
   const places = unit === 'share' ? 1 : name === ' B' || size === 0 ? 0 : Number(size < 9.995) + Number(size < 99.95);
   return decimals(value / factor, places) + name;
-}
-
-/** Without the zeros at the end, in the multiple of `like`. @param {number} value @param {string} unit */
-export function tickText(value, unit, like = value) {
-  if (unit === 'id' || value === 0) return String(value);
-  const {factor, name} = multipleOf(like, unit);
-  return decimals(value / factor, 3, 0) + name;
 }
 
 /** The terminal writes "us", and a unit stays on its number's line. @param {string} text */

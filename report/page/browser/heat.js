@@ -1,8 +1,7 @@
-import {labelsBelow, legend, toneStyle} from './axes.js';
 import {boxPath, drawing, shape, shortened, textAt, widthOf} from './dom.js';
 import {exact, formatted} from './format.js';
+import {labelsBelow, legend, roundStep, toneStyle} from './labels.js';
 import {lastUpTo} from './search.js';
-import {roundStep} from './scale.js';
 
 /** @import {Matrix, View} from './heat_data.js' */
 /** @import {Box, HeatScale, Plot} from './types.js' */
@@ -83,7 +82,7 @@ function drawTotals({side, sent, received}, area, depth) {
 /** The round positions in view, and how far along each is. @param {Matrix} matrix @param {Squares} squares
  * @param {number} first @param {number} count */
 function heatTicks(matrix, {per, side}, first, count) {
-  const step = Math.max(1, roundStep((per * side) / count));
+  const step = roundStep((per * side) / count);
   const ticks = [];
   for (let at = Math.ceil(first / step) * step; at < Math.min(first + per * side, matrix.heat.size); at += step) {
     ticks.push({part: (at - first + 0.5) / (per * side), text: shortened(matrix.nameAt(at), 90)});

@@ -1,11 +1,8 @@
-import {drawBars} from './bars.js';
-import {drawCurves} from './curves.js';
+import {chartOf, darkStyle} from './chart.js';
 import {button, html} from './dom.js';
-import {drawFabric} from './fabric.js';
 import {fillRows, framed, plotted} from './figure.js';
 import {patternExplorer} from './patterns.js';
 import {answersElement, blockWords} from './prose.js';
-import {drawRows} from './rows.js';
 import {drawForPaper, fitStages} from './stage.js';
 import {drawTable} from './table.js';
 import {callTimeline} from './timeline.js';
@@ -21,14 +18,8 @@ function figureElement(figure) {
       return patternExplorer(figure);
     case 'timeline':
       return callTimeline(figure);
-    case 'bars':
-      return plotted(figure, drawBars);
-    case 'curves':
-      return plotted(figure, drawCurves);
-    case 'fabric':
-      return plotted(figure, drawFabric);
     default:
-      return plotted(figure, drawRows);
+      return plotted(figure, chartOf);
   }
 }
 
@@ -70,6 +61,7 @@ function themeButton() {
 /** @type {Report} */
 const report = JSON.parse(document.getElementById('data')?.textContent ?? '');
 document.title = `${report.title} · a2av`;
+document.head.append(html('style', {}, [darkStyle(report.darkColours)]));
 document.body.append(
   html('header', {}, [
     html('p', {class: 'kicker'}, ['All-to-all report']),

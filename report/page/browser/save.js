@@ -34,7 +34,7 @@ export function saveCsv(figure) {
   download(new Blob([`${head.join(',')}\n`, rows.join('\n'), '\n'], {type: 'text/csv'}), figure, 'csv');
 }
 
-/** An image knows nothing of the page's style sheet, so each shape takes its own looks along. @param {SVGElement} svg */
+/** An image knows nothing of the page's style sheet, so each shape takes its own looks along. @param {SVGSVGElement} svg */
 function styledShapes(svg) {
   const copy = /** @type {SVGElement} */ (svg.cloneNode(true));
   const originals = svg.querySelectorAll('*');
@@ -47,17 +47,17 @@ function styledShapes(svg) {
   return [...copy.childNodes];
 }
 
-/** As it looks now, under its title and notes. @param {Figure} figure @param {SVGElement} svg */
+/** As it looks now, under its title and notes. @param {Figure} figure @param {SVGSVGElement} svg */
 function standalone({owner, title, note, omitted, highlights}, svg) {
   const page = getComputedStyle(document.body);
-  const {width, height} = svg.getBoundingClientRect();
+  const {width, height} = svg.viewBox.baseVal;
   const titles = wrapped(`${owner}: ${title}`, width / 1.4);
   const notes = [`${note} ${omitted}`, ...highlights.map(({text}) => text)].flatMap((text) =>
     wrapped(typeset(text), width),
   );
   const top = 21 * titles.length + 17 * notes.length + 10;
   const size = {width: Math.ceil(width) + 32, height: Math.ceil(top + height) + 32};
-  const looks = {'font-family': page.fontFamily, 'font-size': 12, fill: page.color};
+  const looks = {'font-family': getComputedStyle(svg).fontFamily, 'font-size': 12, fill: page.color};
   const image = shape('svg', {...size, viewBox: `-16 -16 ${size.width} ${size.height}`, ...looks}, [
     shape('title', {}, [`${owner}: ${title}`]),
     shape('rect', {x: -16, y: -16, ...size, fill: page.getPropertyValue('--card')}),
@@ -69,12 +69,12 @@ function standalone({owner, title, note, omitted, highlights}, svg) {
   return {...size, text: new XMLSerializer().serializeToString(image).replace(/\p{Cc}/gu, ' ')};
 }
 
-/** @param {Figure} figure @param {SVGElement} svg */
+/** @param {Figure} figure @param {SVGSVGElement} svg */
 export function saveSvg(figure, svg) {
   download(new Blob([standalone(figure, svg).text], {type: 'image/svg+xml'}), figure, 'svg');
 }
 
-/** At twice the screen's resolution. @param {Figure} figure @param {SVGElement} svg */
+/** At twice the screen's resolution. @param {Figure} figure @param {SVGSVGElement} svg */
 export async function savePng(figure, svg) {
   const {width, height, text} = standalone(figure, svg);
   const image = new Image();

@@ -1,8 +1,3 @@
-/** The index of the least, if that is below `most`. @param {number[]} distances @param {number} most */
-export function nearest(distances, most) {
-  return distances.reduce((best, distance, i) => (distance < (distances[best] ?? most) ? i : best), -1);
-}
-
 /** The last index whose key is at most `position`. @param {number} count @param {(i: number) => number} key
  * @param {number} position */
 export function lastUpTo(count, key, position) {

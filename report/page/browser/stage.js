@@ -41,10 +41,10 @@ export class Stage {
     stages.set(this.element, this);
   }
 
-  /** @param {MouseEvent} event @returns {[number, number]} */
+  /** In the drawing's own units. @param {MouseEvent} event @returns {[number, number]} */
   placeOf(event) {
-    const {left, top} = this.element.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
+    const {x, y} = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.plot?.svg.getScreenCTM()?.inverse());
+    return [x, y];
   }
 
   room() {
@@ -78,9 +78,11 @@ export class Stage {
     this.cursor.remove();
     this.tip.replaceChildren();
     if (mark < 0 || !this.plot) return;
-    const box = this.plot.boxOf(mark);
-    for (const [name, value] of Object.entries(box)) this.cursor.setAttribute(name, String(value));
+    for (const [name, value] of Object.entries(this.plot.boxOf(mark))) this.cursor.setAttribute(name, String(value));
     this.plot.svg.append(this.cursor);
+    const [box, frame] = [this.cursor.getBoundingClientRect(), this.element.getBoundingClientRect()];
+    box.x -= frame.x;
+    box.y -= frame.y;
     for (const [name, text] of this.plot.describe(mark))
       this.tip.append(html('span', {}, [name]), html('b', {}, [text]));
     const {offsetWidth: width} = this.tip;

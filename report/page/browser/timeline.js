@@ -1,15 +1,56 @@
 // The calls of a trace, and below them the ranks of the one that is picked.
 
-import {drawBars} from './bars.js';
-import {button, html, shape} from './dom.js';
+import {chartOf, markedPlot} from './chart.js';
+import {boxPath, button, drawing, html, shape, textAt} from './dom.js';
 import {fillRows, framed, plotted} from './figure.js';
+import {formatted} from './format.js';
+import {labelsBelow, legend, roundStep, toneStyle} from './labels.js';
 import {lastUpTo} from './search.js';
 import {Stage} from './stage.js';
-import {numbersOf} from './table_data.js';
 
-/** @import {Column, Figure, Timeline} from './types.js' */
+/** @import {CallView, Column, Figure, Timeline} from './types.js' */
 
-/** @param {Figure} figure @param {number} index @param {number} number Of the call in its trace. @returns {Figure[]} */
+/** No call is drawn before it is picked. Like a heat map's totals, its bars have no axis, and name the highest.
+ * @param {Figure & CallView} figure @param {number} width */
+function drawRanks(figure, width) {
+  const ranks = figure.columns[0].values;
+  const piled = figure.columns.filter(({role}) => role === 'stack');
+  /** @param {number} row @param {number} count */
+  const sum = (row, count) => piled.slice(0, count).reduce((all, {values}) => all + Number(values[row]), 0);
+  const most = Math.max(...ranks.map((_, row) => sum(row, piled.length)));
+  const key = legend(
+    figure.parts.map((part) => ({label: part.name, style: toneStyle(part)})),
+    width,
+  );
+  const [top, bottom, step] = [key.height + 18, key.height + 168, width / ranks.length];
+  const half = Math.min(step > 4 ? step * 0.8 : step, 72) / 2;
+  /** @param {number} row @param {number} count */
+  const y = (row, count) => bottom - ((bottom - top) * sum(row, count)) / (most || 1);
+  const middles = ranks.map((_, row) => (row + 0.5) * step);
+  const bars = figure.parts.map((part, i) => {
+    const boxes = middles.map((x, row) => boxPath(x - half, y(row, i + 1), 2 * half, y(row, i) - y(row, i + 1)));
+    return shape('path', {d: boxes.join(''), class: 'tone', style: toneStyle(part)});
+  });
+  const labels = middles
+    .map((x, row) => ({x, text: String(ranks[row])}))
+    .filter((_, i) => i % roundStep(64 / step) === 0);
+  const svg = drawing(width, bottom + 41, [
+    ...key.nodes,
+    textAt(0, top - 10, `up to ${formatted(most, piled[0].unit)}`),
+    shape('path', {d: `M0 ${top}h${width}M0 ${bottom}h${width}`, class: 'rule'}),
+    ...bars,
+    ...labelsBelow(labels, bottom, width),
+    textAt(width / 2, bottom + 32, 'rank', 'middle'),
+  ]);
+  return markedPlot(
+    figure,
+    svg,
+    middles.map((x, row) => [x - half, y(row, piled.length), x + half, bottom]),
+  );
+}
+
+/** @param {Figure} figure @param {number} index @param {number} number Of the call in its trace.
+ * @returns {(Figure & CallView)[]} */
 function callFigures(figure, index, number) {
   const timeline = /** @type {Timeline} */ (figure.timeline);
   const call = timeline.calls[index];
@@ -27,32 +68,26 @@ function callFigures(figure, index, number) {
     {name: 'time', unit: 'seconds', role: '', values: times},
     {name: 'bandwidth', unit: 'rate', role: '', values: rates},
   ].filter(({values}) => values.length > 0);
-  const binned = perBin > 1 ? `Binned: a bar is the slowest of ${perBin} ranks.` : '';
-  return [
-    ['Bytes', 'Each rank’s own, those to itself included.', 'sent', 'received'],
-    ['Arrival', 'How long after the first rank each came.', 'arrival'],
-    ['Time', 'From entry to exit.', 'time'],
-    ['Bandwidth', 'Bytes sent and received, over the time.', 'bandwidth'],
-  ]
-    .filter(([, , first]) => columns.some(({name}) => name === first))
-    .map(([title, note, ...drawn]) => ({
+  return timeline.views
+    .filter(({parts}) => columns.some(({name}) => name === parts[0].name))
+    .map(({title, note, parts}) => ({
       kind: 'bars',
       title: `${title} in call ${number}`,
       owner: figure.owner,
       note,
-      omitted: binned,
-      reach: [],
+      parts,
+      omitted: perBin > 1 ? `Binned: a bar is the slowest of ${perBin} ranks.` : '',
       highlights: [],
-      columns: columns.map((column) => (drawn.includes(column.name) ? {...column, role: 'stack'} : column)),
+      columns: columns.map((each) => (parts.some(({name}) => name === each.name) ? {...each, role: 'stack'} : each)),
     }));
 }
 
 /** @param {Figure} figure */
 export function callTimeline(figure) {
-  const numbers = numbersOf(figure, 'label');
+  const numbers = figure.columns[0].values.map(Number);
   let picked = figure.highlights[0].row;
   const stage = new Stage(`${figure.title}; Enter picks one`, (width) => {
-    const plot = drawBars(figure, width);
+    const plot = chartOf(figure, width);
     const {x, y, width: step} = plot.boxOf(picked);
     plot.svg.append(shape('path', {d: `M${x + step / 2} ${y}l-5 -8h10z`, class: 'strong'}));
     return plot;
@@ -64,7 +99,7 @@ export function callTimeline(figure) {
     picked = Math.max(0, Math.min(numbers.length - 1, index));
     field.value = String(numbers[picked]);
     details.replaceChildren(
-      ...fillRows(callFigures(figure, picked, numbers[picked])).map((each) => plotted(each, drawBars)),
+      ...fillRows(callFigures(figure, picked, numbers[picked])).map((each) => plotted(each, drawRanks)),
     );
     stage.redraw();
   };

@@ -1,8 +1,9 @@
-// The data of a report, as report/page/page.cpp writes it, and what the modules pass to each other.
+// The data of a report, as report/page/files/page_html.cpp writes it, and what the modules pass to each other.
 
 /** @typedef {string | number | null} Value */
 /** @typedef {{name: string, unit: string, role: string, values: Value[]}} Column */
 
+/** @typedef {{width: number, svg: string, marks: number[]}} Drawing Each mark is four numbers: two corners. */
 /** @typedef {{text: string, row: number, column: number, map: number}} Highlight */
 
 /**
@@ -12,11 +13,10 @@
  * @property {string} title
  * @property {string} note
  * @property {string} omitted Which rows it has, if not all.
- * @property {number[]} reach The least and the most that its axis must show, if it has values.
  * @property {Highlight[]} highlights
  * @property {Column[]} columns
  * @property {boolean} [wide]
- * @property {number} [threshold]
+ * @property {Drawing[]} [drawings] The narrowest first.
  * @property {HeatMap[]} [maps]
  * @property {Timeline} [timeline]
  */
@@ -42,7 +42,9 @@
  * @property {number} tickNs
  * @property {{ranks: number, arrivals: number[], times: number[]}[]} calls
  * @property {{perBin: number, ranks: number[], sent: number[], received: number[]}[]} ranks
+ * @property {CallView[]} views
  */
+/** @typedef {{title: string, note: string, parts: {name: string, light: string, dark: string}[]}} CallView */
 
 /**
  * @typedef {object} Block
@@ -54,14 +56,21 @@
  * @property {Figure[]} figures
  */
 /** @typedef {{about: string, sentences: string[], advice: string}} Answer */
-/** @typedef {{title: string, origin: string, answers: Answer[], sections: {name: string, blocks: Block[]}[]}} Report */
+/**
+ * @typedef {object} Report
+ * @property {string} title
+ * @property {string} origin
+ * @property {Record<string, string>} darkColours
+ * @property {Answer[]} answers
+ * @property {{name: string, blocks: Block[]}[]} sections
+ */
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 /**
  * A drawing whose marks are numbered, so that a pointer or the keyboard can go to each.
  * @typedef {object} Plot
- * @property {SVGElement} svg
+ * @property {SVGSVGElement} svg
  * @property {number} count
  * @property {(x: number, y: number, radius: number) => number} markAt Negative for none. A finger has the larger radius.
  * @property {(mark: number) => Box} boxOf

@@ -36,7 +36,8 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
     return answer;
   }
   const Estimate speed = inverse(total.ratio);
-  answer.sentences = {speed_answer(first, second, speed, total.verdict, threshold),
+  const Bounds bounds{bounds_of(baseline.first()).predicted || bounds_of(other.first()).predicted};
+  answer.sentences = {speed_answer(first, second, speed, total.verdict, threshold, bounds),
                       fmt::format("Without their slow outliers, the calls of {} take {} on {}, and {} on {}.",
                                   baseline.first().trace_name, format_time(total.baseline), first,
                                   format_time(total.other), second),
@@ -54,13 +55,13 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
 }  // namespace
 
 std::string speed_answer(const std::string& baseline, const std::string& other, const Estimate& speed,
-                         Verdict verdict, double threshold) {
+                         Verdict verdict, double threshold, Bounds bounds) {
   std::string sentence = speed_sentence(baseline, other, speed.value, verdict, threshold);
   if (verdict != Verdict::faster && verdict != Verdict::slower) return sentence;
   const auto [low, high] = verdict == Verdict::faster ? std::pair(speed.low, speed.high)
                                                       : std::pair(1 / speed.high, 1 / speed.low);
   return low < high ? sentence.insert(sentence.size() - 1,
-                                      fmt::format(" (95% interval: {:.2f} to {:.2f})", low, high))
+                                      fmt::format(" ({}: {:.2f} to {:.2f})", bounds.name(), low, high))
                     : sentence;
 }
 
@@ -88,21 +89,22 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
   const std::string first = of_application ? "the application" : platform_title(baseline);
   const std::string second = platform_title(other);
   Block block{fmt::format("{} against {}", second, first)};
-  Figure ratios{
-      "dots",
-      "Ratio per case",
-      fmt::format("A call's {} on {} ÷ on {}, with 95% intervals. Within the band, {} either way, counts as "
-                  "the same.",
-                  comparison.of_transfer ? "transfer" : "time", second, first, format_percent(threshold)),
-      {{"case", "text", "label"},
-       {"ratio", "ratio", "value"},
-       {"95% low", "ratio", "low"},
-       {"95% high", "ratio", "high"},
-       {"verdict", "text", "verdict"},
-       {"baseline", "seconds"},
-       {"other", "seconds"}},
-      true,
-      threshold};
+  const Bounds bounds{bounds_of(baseline.first()).predicted || bounds_of(other.first()).predicted};
+  Figure ratios{"dots",
+                "Ratio per case",
+                fmt::format("A call's {} on {} ÷ on {}, with {}s. Within the band, {} either way, counts as "
+                            "the same.",
+                            comparison.of_transfer ? "transfer" : "time", second, first, bounds.name(),
+                            format_percent(threshold)),
+                {{"case", "text", "label"},
+                 {"ratio", "ratio", "value"},
+                 bounds.low("ratio"),
+                 bounds.high("ratio"),
+                 {"verdict", "text", "verdict"},
+                 {"baseline", "seconds"},
+                 {"other", "seconds"}},
+                true,
+                threshold};
   for (const auto& [name, weight, ratio] : named_ratios(baseline.first(), comparison)) {
     if (!std::isnan(ratio.baseline))
       ratios.add({name, ratio.ratio.value, ratio.ratio.low, ratio.ratio.high,
@@ -121,7 +123,7 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
        fmt::format("of {}; threshold {}", second, format_percent(threshold))},
       {"Ratio", std::isnan(total.ratio.value) ? "-" : fmt::format("{:.3f}", total.ratio.value),
        total.ratio.low < total.ratio.high
-           ? fmt::format("95%: {:.3f} to {:.3f}", total.ratio.low, total.ratio.high)
+           ? fmt::format("{}: {:.3f} to {:.3f}", bounds.word(), total.ratio.low, total.ratio.high)
            : ""},
       {"Baseline", format_time(total.baseline), first},
       {"Other", format_time(total.other), second}};

@@ -13,30 +13,31 @@ namespace {
 constexpr std::size_t max_rows = 24;
 constexpr std::size_t max_curves = 8;
 
-Figure totals_figure(const std::string& title, const std::string& note, const std::string& label) {
+Figure totals_figure(const std::string& title, const std::string& note, const std::string& label,
+                     Bounds bounds) {
   return {"rows",
           title,
           note,
           {{label, "text", "label"},
            {"total", "seconds", "value"},
-           {"95% low", "seconds", "low"},
-           {"95% high", "seconds", "high"}}};
+           bounds.low("seconds"),
+           bounds.high("seconds")}};
 }
 
 void add_explanation(Block& block, const Result& result) {
   const Outcomes outcomes = outcomes_of(result);
-  Figure ranking{
-      "rows",
-      "What one change would save",
-      fmt::format("As a share of the {} spent, with 95% intervals. The savings overlap, and do not add up.",
-                  format_time(outcomes.baseline.value)),
-      {{"change", "text", "label"},
-       {"saving", "share", "value"},
-       {"95% low", "share", "low"},
-       {"95% high", "share", "high"},
-       {"verdict", "text", "verdict"},
-       {"typical total", "seconds"}},
-      true};
+  const Bounds bounds = bounds_of(result);
+  Figure ranking{"rows",
+                 "What one change would save",
+                 fmt::format("As a share of the {} spent, with {}s. The savings overlap, and do not add up.",
+                             format_time(outcomes.baseline.value), bounds.name()),
+                 {{"change", "text", "label"},
+                  {"saving", "share", "value"},
+                  bounds.low("share"),
+                  bounds.high("share"),
+                  {"verdict", "text", "verdict"},
+                  {"typical total", "seconds"}},
+                 true};
   Figure advice{
       "table", "How to get a saving", "", {{"change", "text"}, {"saving", "share"}, {"how", "text"}}, true};
   for (const auto& [experiment, total, saved, saving, verdict] : outcomes.changes) {
@@ -52,8 +53,8 @@ void add_explanation(Block& block, const Result& result) {
   const bool of_transfer = !std::isnan(outcomes.transfer);
   Figure parts = totals_figure(
       "Parts of the traffic",
-      fmt::format("The {} of each on its own, with 95% intervals.", of_transfer ? "transfer" : "time"),
-      "traffic");
+      fmt::format("The {} of each on its own, with {}s.", of_transfer ? "transfer" : "time", bounds.name()),
+      "traffic", bounds);
   const Estimate all = of_transfer ? Estimate{outcomes.transfer} : outcomes.baseline;
   parts.add({"all of it", all.value, all.low, all.high});
   for (const Outcome& part : outcomes.parts)
@@ -64,11 +65,12 @@ void add_explanation(Block& block, const Result& result) {
 
 Figure conditions_figure(const Platform& platform) {
   const auto [spent, times, launches] = condition_times(platform);
-  Figure figure = totals_figure("Side by side",
-                                fmt::format("{} each{}{}, with its 95% interval.",
-                                            spent ? "What was spent with" : "The typical total of",
-                                            launches.empty() ? "" : ", ", launches),
-                                "variant");
+  const Bounds bounds = bounds_of(platform.first());
+  Figure figure = totals_figure(
+      "Side by side",
+      fmt::format("{} each{}{}, with its {}.", spent ? "What was spent with" : "The typical total of",
+                  launches.empty() ? "" : ", ", launches, bounds.name()),
+      "variant", bounds);
   figure.wide = true;
   figure.shares_axis = figure.title + platform.first().trace_name;
   for (Id id = 0; id < times.size(); ++id)
@@ -77,7 +79,8 @@ Figure conditions_figure(const Platform& platform) {
 }
 
 Figure launches_figure(const Platform& platform) {
-  Figure figure = totals_figure("Launches", "Each one's typical total, with its own 95% interval.", "launch");
+  Figure figure =
+      totals_figure("Launches", "Each one's typical total, with its own 95% interval.", "launch", {});
   figure.wide = true;
   figure.shares_axis = figure.title + platform.first().trace_name;
   figure.columns.push_back({"stands out", "text", "verdict"});
@@ -105,14 +108,15 @@ Figure curves_figure(const Platform& platform, std::size_t parameter) {
         known.try_emplace(other_parameters(sweep, total.point, parameter), settings.size());
     (added ? settings.emplace_back() : settings[place->second]).push_back(total);
   }
+  const Bounds bounds = bounds_of(result);
   Figure figure{"curves",
                 "Total against " + name,
-                "With 95% intervals.",
+                fmt::format("With {}s.", bounds.name()),
                 {{name, name == "bytes" ? "bytes" : "number", "label"},
                  {"curve", "text", "group"},
                  {"total", "seconds", "value"},
-                 {"95% low", "seconds", "low"},
-                 {"95% high", "seconds", "high"}}};
+                 bounds.low("seconds"),
+                 bounds.high("seconds")}};
   if (settings[0].size() < 2 * result.conditions.size()) return figure;
   const std::size_t conditions = std::min(result.conditions.size(), max_curves);
   const std::size_t shown = std::min(settings.size(), max_curves / conditions);

@@ -92,8 +92,9 @@ std::vector<std::string> sweep_sentences(const Platform& platform) {
         "With {} it takes {:.2f} times as long as with {}{}{}.", parameter_words(sweep, last.point, i),
         ratio.value, parameter_words(sweep, first.point, i),
         others.empty() ? "" : ", both at " + join(others, " and "),
-        ratio.low < ratio.high ? fmt::format(" (95% interval: {:.2f} to {:.2f})", ratio.low, ratio.high)
-                               : ""));
+        ratio.low < ratio.high
+            ? fmt::format(" ({}: {:.2f} to {:.2f})", interval_name(platform.first()), ratio.low, ratio.high)
+            : ""));
   }
   return sentences;
 }

@@ -4,15 +4,15 @@
 
 namespace a2av::page {
 
-Figure scaling_figure(const std::string& name) {
+Figure scaling_figure(const std::string& name, Bounds bounds) {
   return {"curves",
           name + ": time against ranks",
-          "The typical total, with 95% intervals.",
+          fmt::format("The typical total, with {}s.", bounds.name()),
           {{"ranks", "count", "label"},
            {"platform", "text", "group"},
            {"time", "seconds", "value"},
-           {"95% low", "seconds", "low"},
-           {"95% high", "seconds", "high"},
+           bounds.low("seconds"),
+           bounds.high("seconds"),
            {"efficiency", "share"},
            {"hosts", "count"},
            {"bytes", "bytes"}}};
@@ -30,15 +30,16 @@ void add_scaling(Page& page, const ScalingCurve& curve) {
   const std::string title =
       fmt::format("Scaling of {}{}", curve.trace, curve.simulated ? " (simulated)" : "");
   const std::string span = fmt::format("From {} to {}", first.name, last.name);
-  Figure times = scaling_figure(curve.trace);
+  const Bounds bounds{curve.simulated};
+  Figure times = scaling_figure(curve.trace, bounds);
   add_curve(times, "", curve);
   Figure efficiency{"rows",
                     "Efficiency by rank count",
-                    fmt::format("{} With 95% intervals.", efficiency_note),
+                    fmt::format("{} With {}s.", efficiency_note, bounds.name()),
                     {{"ranks", "text", "label"},
                      {"efficiency", "share", "value"},
-                     {"95% low", "share", "low"},
-                     {"95% high", "share", "high"}}};
+                     bounds.low("share"),
+                     bounds.high("share")}};
   for (const ScalingPoint& point : curve.points)
     efficiency.add(
         {count_of(point.ranks, "rank"), point.efficiency.value, point.efficiency.low, point.efficiency.high});

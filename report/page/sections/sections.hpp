@@ -15,6 +15,18 @@
 
 namespace a2av::page {
 
+/// What a figure's values lie within: 95% intervals; or ranges, if they are predicted.
+struct Bounds {
+  bool predicted = false;
+
+  [[nodiscard]] std::string word() const { return predicted ? "range" : "95%"; }
+  [[nodiscard]] std::string name() const { return predicted ? "range" : "95% interval"; }
+  [[nodiscard]] Series low(const std::string& unit) const { return {word() + " low", unit, "low"}; }
+  [[nodiscard]] Series high(const std::string& unit) const { return {word() + " high", unit, "high"}; }
+};
+
+inline Bounds bounds_of(const Result& result) { return {!result.simulation.empty()}; }
+
 /// Beyond this, a bar stands for several ranks.
 inline constexpr std::size_t max_bars = 512;
 
@@ -70,7 +82,7 @@ void add_comparison(Page& page, const Platform& baseline, const Platform& other,
 
 /// As `speed_sentence`, with the interval.
 std::string speed_answer(const std::string& baseline, const std::string& other, const Estimate& speed,
-                         Verdict verdict, double threshold);
+                         Verdict verdict, double threshold, Bounds bounds = {});
 /// What else differs between two platforms, or that nothing does.
 std::string differences_sentence(std::span<const Difference> differences);
 /// The page leaves it out if it has no rows.
@@ -78,7 +90,7 @@ Figure differences_figure(const std::string& first, const std::string& second,
                           std::span<const Difference> differences);
 
 void add_scaling(Page& page, const ScalingCurve& curve);
-Figure scaling_figure(const std::string& name);
+Figure scaling_figure(const std::string& name, Bounds bounds = {});
 void add_curve(Figure& figure, const std::string& name, const ScalingCurve& curve);
 
 void add_suite(Page& page, const suite::SuiteResults& results);

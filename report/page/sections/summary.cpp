@@ -110,7 +110,7 @@ void summarise_result(Page& page, const Platform& platform) {
   }
   const auto [spent, times, launches] = condition_times(platform);
   const std::string spread = launches.empty() && times[0].low < times[0].high
-                                 ? (result.simulation.empty() ? "95%: " : "range: ") + interval_text(times[0])
+                                 ? bounds_of(result).word() + ": " + interval_text(times[0])
                                  : launches;
   block.findings = standing_findings(platform, usual_threshold);
   block.headlines = {{std::string(!result.sweep.names.empty() ? "All points"

@@ -16,7 +16,7 @@ namespace a2av::pytorch {
 namespace {
 
 using Numbers = std::vector<std::uint64_t>;
-using enum Entry::Kind;
+using enum Event::Kind;
 
 constexpr std::string_view label_start = "a2av [";
 
@@ -233,7 +233,7 @@ std::vector<ProcessGroup> groups_in(const Json& list) {
 
 bool is_call(std::string_view name) { return name == "c10d::alltoall_base_" || name == "c10d::alltoall_"; }
 
-bool read_label(const std::string& name, Entry& entry) {
+bool read_label(const std::string& name, Event& entry) {
   if (!name.starts_with(label_start)) return false;
   entry.call.group.ranks = ranks_in(name.substr(label_start.size() - 1));
   entry.kind = scope;
@@ -254,7 +254,7 @@ bool may_matter(std::string_view text) {
   });
 }
 
-Entry parse_node(std::string_view text, std::size_t index) {
+Event parse_node(std::string_view text, std::size_t index) {
   const Json node = parse_json(text);
   Json attributes = Json::object();
   for (const Json& each : in(node, "attrs")) attributes[text_of(in(each, "name"))] = in(each, "value");
@@ -266,7 +266,7 @@ Entry parse_node(std::string_view text, std::size_t index) {
   const Json& outputs = nested ? in(in(node, "outputs"), "values") : in(node, "outputs");
 
   const std::string name = text_of(in(node, "name"));
-  Entry entry{other, text_of(in(nested ? attributes : node, "tid")), number_in(in(node, "id")),
+  Event entry{other, text_of(in(nested ? attributes : node, "tid")), number_in(in(node, "id")),
               static_cast<double>(index)};
   RankCall& own = entry.call;
   if (read_label(name, entry)) return entry;
@@ -292,7 +292,7 @@ Entry parse_node(std::string_view text, std::size_t index) {
   return entry;
 }
 
-Entry parse_event(std::string_view text) {
+Event parse_event(std::string_view text) {
   constexpr double max_duration_us = 1e14;
   const Json event = parse_json(text);
   const Json& args = in(event, "args");
@@ -301,7 +301,7 @@ Entry parse_event(std::string_view text) {
   const double begin = number_in(in(event, "ts"));
   const double duration = number_in(in(event, "dur"));
   if (!(duration >= 0 && duration < max_duration_us)) fail("{} has no usable duration", excerpt(name));
-  Entry entry{other,
+  Event entry{other,
               text_of(in(event, "tid")),
               begin,
               begin + duration,

@@ -8,7 +8,7 @@
 
 namespace a2av::pytorch {
 
-struct Entry {
+struct Event {
   enum class Kind {
     other,
     call,    ///< c10d::alltoall_base_ or c10d::alltoall_, on any backend
@@ -34,8 +34,8 @@ struct Entry {
 /// Whether the text of a node or an event is worth parsing.
 bool may_matter(std::string_view text);
 /// `index` is its place in the file.
-Entry parse_node(std::string_view text, std::size_t index);
-Entry parse_event(std::string_view text);
+Event parse_node(std::string_view text, std::size_t index);
+Event parse_event(std::string_view text);
 void parse_distributed_info(std::string_view text, RankFile& file);
 
 }  // namespace a2av::pytorch

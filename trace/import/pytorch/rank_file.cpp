@@ -26,26 +26,26 @@ void merge_into(RankCall& call, RankCall comms) {
 }
 
 /// Of entries in the order of their beginnings, the calls, each with what is inside and around it.
-std::vector<Entry> nest_calls(std::vector<Entry>& entries) {
+std::vector<Event> nest_calls(std::vector<Event>& entries) {
   struct Thread {
-    std::vector<const Entry*> scopes;
+    std::vector<const Event*> scopes;
     std::optional<std::size_t> call;
   };
   std::map<std::string, Thread> threads;
-  std::vector<Entry> calls;
-  for (Entry& entry : entries) {
+  std::vector<Event> calls;
+  for (Event& entry : entries) {
     Thread& thread = threads[entry.thread];
     while (!thread.scopes.empty() && thread.scopes.back()->end < entry.end) thread.scopes.pop_back();
-    if (entry.kind == Entry::Kind::scope) thread.scopes.push_back(&entry);
-    if (entry.kind != Entry::Kind::call && entry.kind != Entry::Kind::comms) continue;
+    if (entry.kind == Event::Kind::scope) thread.scopes.push_back(&entry);
+    if (entry.kind != Event::Kind::call && entry.kind != Event::Kind::comms) continue;
     // Releases before 2.0 have only the backend's entry.
     const auto open = std::exchange(thread.call, std::nullopt);
-    const bool is_inside = entry.kind == Entry::Kind::comms && open && entry.end <= calls[*open].end;
-    Entry& call = is_inside ? calls[*open] : calls.emplace_back(entry);
+    const bool is_inside = entry.kind == Event::Kind::comms && open && entry.end <= calls[*open].end;
+    Event& call = is_inside ? calls[*open] : calls.emplace_back(entry);
     if (is_inside) {
       call.external_id = entry.external_id;
       merge_into(call.call, std::move(entry.call));
-    } else if (call.kind == Entry::Kind::call) {
+    } else if (call.kind == Event::Kind::call) {
       thread.call = calls.size() - 1;
     }
     GroupHints& own = call.call.group;
@@ -58,10 +58,10 @@ std::vector<Entry> nest_calls(std::vector<Entry>& entries) {
 }
 
 /// Gloo's work follows its call in the order of function ids. A kernel has the external id of NCCL's entry.
-void add_durations(const std::vector<Entry>& entries, std::vector<Entry>& calls) {
+void add_durations(const std::vector<Event>& entries, std::vector<Event>& calls) {
   std::map<std::uint64_t, RankCall*> by_function;
   std::map<std::uint64_t, RankCall*> by_external;
-  for (Entry& call : calls) {
+  for (Event& call : calls) {
     if (call.function_id) by_function[*call.function_id] = &call.call;
     if (call.external_id) by_external[*call.external_id] = &call.call;
   }
@@ -71,11 +71,11 @@ void add_durations(const std::vector<Entry>& entries, std::vector<Entry>& calls)
     call.element_bytes = work.element_bytes;
     call.datatype = work.datatype;
   };
-  for (const Entry& entry : entries) {
-    if (entry.kind == Entry::Kind::work && entry.function_id) {
+  for (const Event& entry : entries) {
+    if (entry.kind == Event::Kind::work && entry.function_id) {
       const auto next = by_function.upper_bound(*entry.function_id);
       if (next != by_function.begin()) add(*std::prev(next)->second, entry.call);
-    } else if (entry.kind == Entry::Kind::kernel && entry.external_id &&
+    } else if (entry.kind == Event::Kind::kernel && entry.external_id &&
                by_external.contains(*entry.external_id)) {
       add(*by_external[*entry.external_id], entry.call);
     }
@@ -87,22 +87,22 @@ void add_durations(const std::vector<Entry>& entries, std::vector<Entry>& calls)
 RankFile read_rank_file(const std::string& path) try {
   constexpr auto lists = std::to_array<std::string_view>({"nodes", "traceEvents"});
   RankFile file{path};
-  std::vector<Entry> entries;
+  std::vector<Event> entries;
   stream_json(path, lists, [&](std::string_view key, std::string_view text) {
     file.of_profiler = file.of_profiler || key == lists[1];
     if (key == "distributedInfo") parse_distributed_info(text, file);
     if (key == "host_name" && !words(text, " \t\r\n\"").empty()) file.host = words(text, " \t\r\n\"")[0];
     if (std::ranges::count(lists, key) == 0 || !may_matter(text)) return;
-    Entry entry = key == lists[0] ? parse_node(text, entries.size()) : parse_event(text);
+    Event entry = key == lists[0] ? parse_node(text, entries.size()) : parse_event(text);
     if (!entry.groups.empty()) file.groups = std::move(entry.groups);
-    if (entry.kind != Entry::Kind::other) entries.push_back(std::move(entry));
+    if (entry.kind != Event::Kind::other) entries.push_back(std::move(entry));
   });
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
-    return std::tuple(entry.begin, -entry.end, entry.kind != Entry::Kind::scope, entry.kind);
+  std::ranges::stable_sort(entries, {}, [](const Event& entry) {
+    return std::tuple(entry.begin, -entry.end, entry.kind != Event::Kind::scope, entry.kind);
   });
-  std::vector<Entry> calls = nest_calls(entries);
+  std::vector<Event> calls = nest_calls(entries);
   add_durations(entries, calls);
-  for (Entry& call : calls) file.calls.push_back(std::move(call.call));
+  for (Event& call : calls) file.calls.push_back(std::move(call.call));
   return file;
 } catch (const Error& error) {
   fail("{}: {}", path, error.what());

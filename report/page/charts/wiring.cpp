@@ -4,13 +4,12 @@
 #include <array>
 #include <map>
 
-#include "report/figures/axis.hpp"
-#include "report/figures/charts.hpp"
+#include "report/page/charts/axis.hpp"
+#include "report/page/charts/charts.hpp"
 
 namespace a2av::figures {
 namespace {
 
-constexpr std::array<std::string_view, 5> load_colours{"#b9c6d6", "#6f9fd0", "#e9b949", "#e07b2b", "#b3261e"};
 constexpr double longest_name = 130;
 
 struct Device {
@@ -70,25 +69,29 @@ double name_width(const std::vector<Device*>& level) {
   return std::min(widest, longest_name) + 10;
 }
 
-double room_in(const std::vector<Device*>& level) {
-  return sheet_width / static_cast<double>(std::max<std::size_t>(level.size(), 1));
+double room_in(const Sheet& sheet, const std::vector<Device*>& level) {
+  return sheet.width / static_cast<double>(std::max<std::size_t>(level.size(), 1));
 }
 
 /// Names that do not fit side by side stand upright.
-bool is_upright(const std::vector<Device*>& level) { return name_width(level) + 4 > room_in(level); }
+bool is_upright(const Sheet& sheet, const std::vector<Device*>& level) {
+  return name_width(level) + 4 > room_in(sheet, level);
+}
 
 void draw_devices(Sheet& sheet, const std::vector<Device*>& level) {
-  const auto every = static_cast<std::size_t>(std::ceil(16 / room_in(level)));
-  for (const Device* device : level) sheet.dot(device->at, std::min(4.0, room_in(level) / 2.4), soft_ink);
-  for (std::size_t i = 0; i < level.size(); i += every) {
+  const auto every = static_cast<std::size_t>(std::ceil(16 / room_in(sheet, level)));
+  for (const Device* device : level)
+    sheet.dot(device->at, std::min(4.0, room_in(sheet, level) / 2.4), soft_ink);
+  for (std::size_t i = every / 2; i < level.size(); i += every) {
     const auto [x, y] = level[i]->at;
+    if (x < 7.5 || x > sheet.width - 7.5) continue;
     const std::string name = shortened(level[i]->name, longest_name);
     const std::string turn =
-        is_upright(level) ? fmt::format(R"svg(transform="rotate(-90 {:.1f} {:.1f})")svg", x, y) : "";
+        is_upright(sheet, level) ? fmt::format("transform='rotate(-90 {:.1f} {:.1f})'", x, y) : "";
     const double half = text_width(name) / 2 + 5;
-    sheet.box({x - half, y - 7.5}, {x + half, y + 7.5}, "#fff",
-              fmt::format(R"(rx="3" stroke="{}" {})", soft_ink, turn));
-    sheet.text({x, y}, name, "middle", turn);
+    sheet.box({{x - half, y - 7.5}, {x + half, y + 7.5}}, paper,
+              fmt::format("stroke='{}' {}", soft_ink.light, turn));
+    sheet.text({x, y}, name, ink, "middle", turn);
   }
 }
 
@@ -108,9 +111,10 @@ std::vector<Point> path_between(const Device& a, const Device& b) {
 
 void draw_fabric(Sheet& sheet, const page::Figure& figure) {
   const std::vector<double> loads = figure.numbers("value");
-  const double per_colour = figure.reach.back() / load_colours.size();
+  const double most = std::max(figure.reach.back(), 1.0);
+  const double per_colour = most / load_colours.size();
   std::vector<Swatch> swatches;
-  for (const std::string_view colour : load_colours)
+  for (const Colour colour : load_colours)
     swatches.push_back(
         {"up to " + value_text(per_colour * static_cast<double>(swatches.size() + 1), "bytes"), colour});
   sheet.legend(swatches);
@@ -121,17 +125,19 @@ void draw_fabric(Sheet& sheet, const page::Figure& figure) {
   for (std::size_t i = wiring.levels.size(); i-- > 0;) {
     std::vector<Device*>& level = wiring.levels[i];
     if (i == 0) std::ranges::stable_sort(level, {}, [](const Device* host) { return host->peers[0]->at.x; });
-    const double height = is_upright(level) ? name_width(level) : 20;
+    const double height = is_upright(sheet, level) ? name_width(level) : 20;
     for (double place = 0.5; Device * device : level)
-      device->at = {place++ * room_in(level), sheet.top + height / 2};
-    sheet.top += height + (i > 0 ? 80 : 0);
+      device->at = {place++ * room_in(sheet, level), sheet.top + height / 2};
+    sheet.top += height + (i > 0 ? 80 : 2);
   }
+  sheet.marks.resize(loads.size());
   // The hottest links come first in the table, and are drawn last.
   for (std::size_t row = loads.size(); row-- > 0;) {
     const auto tone =
         static_cast<std::size_t>(std::clamp(std::ceil(loads[row] / per_colour - 1e-9), 1.0, 5.0)) - 1;
     const std::vector<Point> path = path_between(*wiring.links[row][0], *wiring.links[row][1]);
-    const double thickness = (loads.size() > 150 ? 0.5 : 1.5) * (1 + 1.5 * loads[row] / figure.reach.back());
+    const double thickness = (loads.size() > 150 ? 0.5 : 1.5) * (1 + 1.5 * loads[row] / most);
+    sheet.marks[row] = {path[path.size() / 3], path[path.size() - 1 - path.size() / 3]};
     if (row == 0) sheet.line(path, ink, thickness + 4);
     sheet.line(path, load_colours[tone], thickness);
   }

@@ -1,4 +1,4 @@
-#include "report/figures/axis.hpp"
+#include "report/page/charts/axis.hpp"
 
 #include <fmt/core.h>
 
@@ -30,19 +30,27 @@ Axis linear_axis(double least, double most, std::string_view unit) {
       unit == "bytes" || unit == "rate" ? std::exp2(10 * std::max(0.0, std::floor(std::log2(span) / 10))) : 1;
   const double step = std::max(round_step(span / multiple / most_ticks) * multiple,
                                unit == "count" || unit == "bytes" ? 1.0 : 0);
-  Axis axis{std::floor(least / step + 1e-9) * step, std::ceil((least + span) / step - 1e-9) * step};
-  for (auto i = std::llround(axis.from / step); i <= std::llround(axis.to / step); ++i)
+  // The ends are round only where that wastes little room.
+  Axis axis{std::max(std::floor(least / step + 1e-9) * step, least - span / 20),
+            std::min(std::ceil((least + span) / step - 1e-9) * step, least + span * 1.05)};
+  for (auto i = std::llround(std::ceil(axis.from / step - 1e-9));
+       i <= std::llround(std::floor(axis.to / step + 1e-9)); ++i)
     axis.ticks.push_back(static_cast<double>(i) * step);
   return axis;
 }
 
 Axis log_axis(double least, double most, std::string_view unit) {
-  const double base = unit == "seconds" ? 10 : 2;
-  const auto first = std::llround(std::floor(std::log(least) / std::log(base) + 1e-9));
-  const auto last = std::llround(std::ceil(std::log(most) / std::log(base) - 1e-9));
-  Axis axis{std::pow(base, first), std::pow(base, last), true};
-  for (auto power = first; power <= last; power += 1 + (last - first) / 8)
-    axis.ticks.push_back(std::pow(base, power));
+  // Times go up by tens, or over a short reach by 1, 2 and 5. The others double.
+  const double per_decade = unit != "seconds" ? std::log2(10) : most < 300 * least ? 3 : 1;
+  const auto tick = [&](double index) {
+    return unit == "seconds" ? round_step(0.9 * std::pow(10, index / per_decade)) : std::exp2(index);
+  };
+  double index = std::floor(std::log10(least) * per_decade) + 1;
+  while (tick(index) > least * 1.0001) --index;
+  std::vector ticks{tick(index)};
+  while (ticks.back() < most * 0.9999) ticks.push_back(tick(++index));
+  Axis axis{ticks.front(), ticks.back(), true};
+  for (std::size_t i = 0; i < ticks.size(); i += 1 + ticks.size() / 9) axis.ticks.push_back(ticks[i]);
   return axis;
 }
 
@@ -81,8 +89,9 @@ Axis axis_over(const std::vector<double>& values, std::string_view unit, double 
     most = std::fmax(most, value);
   }
   if (std::isnan(least)) return {};
-  Axis axis = spread > 0 && least > 0 && most > spread * least ? log_axis(least, most, unit)
-                                                               : linear_axis(least, most, unit);
+  Axis axis = spread > 0 && least > 1e-100 && most > spread * least && most < 1e100
+                  ? log_axis(least, most, unit)
+                  : linear_axis(least, most, unit);
   for (const double tick : axis.ticks) axis.labels.push_back(tick_text(tick, unit));
   return axis;
 }

@@ -1,4 +1,4 @@
-#include "report/page/page.hpp"
+#include "report/page/files/page_html.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -6,7 +6,8 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "report/heat/palette.hpp"
-#include "report/page/page_sources.hpp"
+#include "report/page/charts/charts.hpp"
+#include "report/page/files/page_sources.hpp"
 
 namespace a2av::page {
 namespace {
@@ -78,22 +79,54 @@ Json timeline_json(const Timeline& timeline) {
                              {"ranks", ranks.ranks},
                              {"sent", ranks.sent},
                              {"received", ranks.received}});
+  for (const auto& [title, note, columns] : call_views()) {
+    Json parts;
+    for (const auto& [name, colour] : figures::swatches_of(columns))
+      parts.push_back({{"name", name}, {"light", colour.light}, {"dark", colour.dark}});
+    json["views"].push_back({{"title", title}, {"note", note}, {"parts", std::move(parts)}});
+  }
   return json;
 }
 
+/// For a phone, for half of a desktop's page, and for all of it. The page stretches the nearest.
+Json drawings_json(const Figure& figure) {
+  Json drawings;
+  for (const double width : {320, 526, 1040}) {
+    figures::Sheet sheet(width);
+    figures::draw_chart(sheet, figure);
+    Json marks;
+    for (const auto& [from, to] : sheet.marks) {
+      for (const double place : {from.x, from.y, to.x, to.y})
+        marks.push_back(number_json(std::round(10 * place) / 10));
+    }
+    drawings.push_back({{"width", width}, {"svg", sheet.svg()}, {"marks", std::move(marks)}});
+  }
+  return drawings;
+}
+
+Json dark_colours_json() {
+  Json colours;
+  const auto add = [&](std::span<const figures::Colour> more) {
+    for (const auto& [light, dark] : more) colours[std::string(light)] = dark;
+  };
+  add(figures::single_colours);
+  add(figures::series_colours);
+  add(figures::load_colours);
+  return colours;
+}
+
 Json figure_json(const Figure& figure, const std::string& owner) {
-  Json json{{"kind", figure.kind},       {"owner", owner},
-            {"title", figure.title},     {"note", figure.note},
-            {"omitted", figure.omitted}, {"wide", figure.wide},
-            {"reach", figure.reach},     {"highlights", Json::array()},
-            {"columns", Json::array()}};
+  Json json{{"kind", figure.kind},         {"owner", owner},
+            {"title", figure.title},       {"note", figure.note},
+            {"omitted", figure.omitted},   {"wide", figure.wide},
+            {"highlights", Json::array()}, {"columns", Json::array()}};
   for (const Series& column : figure.columns) {
     Json values = column.texts;
     for (const double number : column.numbers) values.push_back(number_json(number));
     json["columns"].push_back(
         {{"name", column.name}, {"unit", column.unit}, {"role", column.role}, {"values", std::move(values)}});
   }
-  if (!std::isnan(figure.threshold)) json["threshold"] = figure.threshold;
+  if (figure.kind != "table" && figure.kind != "heat") json["drawings"] = drawings_json(figure);
   for (const auto& [text, row, column, map] : figure.highlights)
     json["highlights"].push_back({{"text", text}, {"row", row}, {"column", column}, {"map", map}});
   for (const HeatMap& map : figure.maps) {
@@ -123,6 +156,7 @@ Json blocks_json(const std::vector<Block>& blocks) {
 std::string data_text(const Page& page) {
   Json json{{"title", page.title},
             {"origin", page.origin},
+            {"darkColours", dark_colours_json()},
             {"answers", Json::array()},
             {"sections", Json::array()}};
   for (const Answer& answer : page.answers)

@@ -1,10 +1,10 @@
-#include "report/figures/charts.hpp"
+#include "report/page/charts/charts.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
-#include "report/figures/axis.hpp"
+#include "report/page/charts/axis.hpp"
 
 namespace a2av::figures {
 namespace {
@@ -12,25 +12,9 @@ namespace {
 using page::Figure;
 using page::Series;
 
-constexpr std::string_view plain = "#8b929c";
-constexpr std::array<std::string_view, 8> series_colours{"#2f6fb7", "#e08a2b", "#2a9d8f", "#9a5fb5",
-                                                         "#c9485b", "#7f8a36", "#4fb0d9", "#8a6a4f"};
-
-std::vector<Swatch> swatches_of(const std::vector<std::string>& names) {
-  std::vector<Swatch> swatches;
-  for (const std::string& name : names) {
-    if (std::ranges::count(swatches, name, &Swatch::label) > 0) continue;
-    const std::size_t index = name == "wait" || name == "arrival" ? 1
-                              : name == "received"                ? 2
-                                                                  : swatches.size();
-    swatches.push_back({name, name == "others" ? plain : series_colours[index % series_colours.size()]});
-  }
-  return swatches;
-}
-
-std::string_view verdict_colour(const std::string& verdict) {
-  if (verdict == "faster" || verdict == "saves") return "#18794e";
-  if (verdict == "slower" || verdict == "costs") return "#bb3a26";
+Colour verdict_colour(const std::string& verdict) {
+  if (verdict == "faster" || verdict == "saves") return good;
+  if (verdict == "slower" || verdict == "costs") return bad;
   return verdict.empty() || verdict == "same" ? series_colours[0] : plain;
 }
 
@@ -60,39 +44,54 @@ struct Stack {
 };
 
 /// The rectangle that the values are drawn in.
-struct Frame {
-  Point from;
-  Point to;
-
-  [[nodiscard]] double x(double part) const { return from.x + (to.x - from.x) * std::clamp(part, 0.0, 1.0); }
-  [[nodiscard]] double y(double part) const { return to.y - (to.y - from.y) * std::clamp(part, 0.0, 1.0); }
+struct Frame : Box {
+  [[nodiscard]] double x(double part) const {
+    return std::lerp(from.x, to.x, std::fmin(std::fmax(part, 0), 1));
+  }
+  [[nodiscard]] double y(double part) const {
+    return std::lerp(to.y, from.y, std::fmin(std::fmax(part, 0), 1));
+  }
 };
 
 Frame upright_frame(Sheet& sheet, const Axis& axis, double height) {
-  const Frame frame{{widest_text(axis.labels) + 8, sheet.top + 8},
-                    {sheet_width - 16, sheet.top + 8 + height}};
+  const Frame frame{
+      {{widest_text(axis.labels) + 8, sheet.top + 8}, {sheet.width - 6, sheet.top + 8 + height}}};
   for (std::size_t i = 0; i < axis.ticks.size(); ++i) {
     const double y = frame.y(axis.at(axis.ticks[i]));
     sheet.line(std::array{Point{frame.from.x, y}, Point{frame.to.x, y}}, rule_ink);
-    sheet.text({frame.from.x - 6, y}, axis.labels[i], "end");
+    sheet.text({frame.from.x - 6, y}, axis.labels[i], soft_ink, "end");
   }
   return frame;
 }
 
-void draw_level_axis(Sheet& sheet, const Axis& axis, const Frame& frame) {
-  double free = -sheet_width;
+/// Labels below a frame, from left to right. They are kept on the sheet, and left out where they would touch.
+struct LabelsBelow {
+  Sheet& sheet;
+  double y;
+  double free = 0;
+
+  void add(double x, const std::string& text) {
+    const double half = text_width(text) / 2;
+    x = std::max(half, std::min(x, sheet.width - half));
+    if (x - half < free) return;
+    sheet.text({x, y + 13}, text, soft_ink, "middle");
+    free = x + half + 6;
+  }
+};
+
+void draw_level_axis(Sheet& sheet, const Axis& axis, const Frame& frame, bool ruled) {
+  LabelsBelow labels{sheet, frame.to.y};
   for (std::size_t i = 0; i < axis.ticks.size(); ++i) {
     const double x = frame.x(axis.at(axis.ticks[i]));
-    sheet.line(std::array{Point{x, frame.from.y}, Point{x, frame.to.y}}, rule_ink);
-    if (x - text_width(axis.labels[i]) / 2 < free) continue;
-    sheet.text({x, frame.to.y + 13}, axis.labels[i], "middle");
-    free = x + text_width(axis.labels[i]) / 2 + 4;
+    sheet.line(std::array{Point{x, ruled ? frame.from.y : frame.to.y - 4}, Point{x, frame.to.y}}, rule_ink);
+    labels.add(x, axis.labels[i]);
   }
 }
 
 void end_with_caption(Sheet& sheet, const Frame& frame, const std::string& caption) {
-  if (!caption.empty()) sheet.text({frame.x(0.5), frame.to.y + 30}, caption, "middle");
-  sheet.top = frame.to.y + (caption.empty() ? 20 : 38);
+  if (!caption.empty())
+    LabelsBelow{sheet, frame.to.y + 17}.add(frame.x(0.5), shortened(caption, sheet.width));
+  sheet.top = frame.to.y + (caption.empty() ? 23 : 40);
 }
 
 /// An end that lies past the axis, or is unknown, is an arrow. Returns whether one is.
@@ -110,10 +109,8 @@ bool draw_whisker(Sheet& sheet, const Frame& frame, double low, double high, dou
   return open;
 }
 
-}  // namespace
-
+/// Bars, dots or boxes, in a named row each.
 void draw_rows(Sheet& sheet, const Figure& figure) {
-  constexpr double step = 24;
   const Stack stack(figure);
   const std::vector<std::string> labels = figure.texts("label");
   const std::vector<std::string> verdicts = figure.texts("verdict");
@@ -129,23 +126,32 @@ void draw_rows(Sheet& sheet, const Figure& figure) {
   const Axis axis = axis_over(reach, stack.unit, boxes ? 12 : 8);
 
   sheet.legend(stack.swatches);
-  const Frame frame{
-      {std::min(sheet_width * 0.42, widest_text(labels) + 14), sheet.top},
-      {sheet_width - widest_text(notes) - 16, sheet.top + step * static_cast<double>(labels.size())}};
+  // On a phone, a row's name and value go above it.
+  const bool narrow = sheet.width < 440;
+  const double step = narrow ? 40 : labels.size() < 7 ? 36 : 26;
+  const Frame frame{{{narrow ? 6 : std::min(sheet.width * 0.38, widest_text(labels) + 14), sheet.top},
+                     {sheet.width - (narrow ? 6 : widest_text(notes) + 16),
+                      sheet.top + step * static_cast<double>(labels.size())}}};
   const auto x = [&](double value) { return frame.x(axis.at(value)); };
-  draw_level_axis(sheet, axis, frame);
-  if (!std::isnan(figure.threshold))
-    sheet.box({x(1 - figure.threshold), frame.from.y}, {x(1 + figure.threshold), frame.to.y}, plain,
-              R"(opacity=".18")");
+  draw_level_axis(sheet, axis, frame, !narrow);
+  if (!std::isnan(figure.threshold)) {
+    sheet.box({{x(1 - figure.threshold), frame.from.y}, {x(1 + figure.threshold), frame.to.y}}, plain,
+              "opacity='.18'");
+    sheet.line(std::array{Point{x(1), frame.from.y}, Point{x(1), frame.to.y}}, plain);
+  }
+
   bool open = false;
   for (std::size_t row = 0; row < labels.size(); ++row) {
-    const double y = frame.from.y + step * (static_cast<double>(row) + 0.5);
-    const auto bar = [&](double from, double to, std::string_view fill) {
-      sheet.box({from, y - 7}, {to, y + 7}, fill);
+    const double top = frame.from.y + step * static_cast<double>(row);
+    const double y = top + step * (narrow ? 0.72 : 0.5);
+    const auto bar = [&](double from, double to, Colour fill) {
+      sheet.box({{from, y - 7}, {to, y + 7}}, fill);
     };
-    const std::string_view fill = verdict_colour(verdicts[row]);
-    sheet.text({0, y}, shortened(labels[row], frame.from.x - 13));
-    sheet.text({sheet_width, y}, notes[row], "end");
+    const Colour fill = verdict_colour(verdicts[row]);
+    const double room = narrow ? sheet.width - text_width(notes[row]) : frame.from.x;
+    sheet.text({0, narrow ? y - 17 : y}, shortened(labels[row], room - 13), ink);
+    sheet.text({sheet.width, narrow ? y - 17 : y}, notes[row], ink, "end");
+    sheet.marks.push_back({{frame.from.x, top + 1}, {frame.to.x, top + step - 1}});
     for (std::size_t part = 0; part < stack.parts.size(); ++part)
       bar(x(stack.start(row, part)), x(stack.start(row, part + 1)), stack.swatches[part].colour);
     if (std::isnan(values[row]) || !stack.parts.empty()) continue;
@@ -173,26 +179,29 @@ void draw_bars(Sheet& sheet, const Figure& figure) {
   const Axis axis = axis_over(reach, stack.unit);
 
   sheet.legend(swatches);
-  const Frame frame = upright_frame(sheet, axis, 180);
+  const Frame frame = upright_frame(sheet, axis, 160);
   const double step = (frame.to.x - frame.from.x) / static_cast<double>(figure.rows());
   const double half = std::min(step > 4 ? step * 0.8 : step, 72.0) / 2;
   const auto every = static_cast<std::size_t>(std::max(1.0, round_step(64 / step)));
+  // Thin bars of several colours would run into one another.
+  const bool dotted = grouped && step < 3;
+  std::vector<std::vector<Box>> bars(swatches.size());
+  LabelsBelow labels{sheet, frame.to.y};
   for (std::size_t row = 0; row < figure.rows(); ++row) {
     const double x = frame.from.x + step * (static_cast<double>(row) + 0.5);
-    for (std::size_t part = 0; part < stack.parts.size(); ++part) {
-      const std::string_view fill =
-          grouped ? std::ranges::find(swatches, groups[row], &Swatch::label)->colour : swatches[part].colour;
-      const double top = frame.y(axis.at(stack.start(row, part + 1)));
-      // Thin bars of several colours would run into one another.
-      if (grouped && step < 3) {
-        sheet.dot({x, top}, 1.6, fill);
-      } else {
-        sheet.box({x - half, frame.y(axis.at(stack.start(row, part)))}, {x + half, top}, fill);
-      }
-    }
-    if (row % every == 0)
-      sheet.text({x, frame.to.y + 13}, value_text(label.numbers[row], label.unit), "middle");
+    const auto bar = [&](std::size_t first, std::size_t end) {
+      const double bottom = frame.y(axis.at(stack.start(row, first)));
+      const double top = frame.y(axis.at(stack.start(row, end)));
+      return dotted ? Box{{x - 1.5, top - 1.5}, {x + 1.5, top + 1.5}}
+                    : Box{{x - half, top < bottom ? std::min(top, bottom - 0.7) : top}, {x + half, bottom}};
+    };
+    const std::size_t group = std::ranges::find(swatches, groups[row], &Swatch::label) - swatches.begin();
+    for (std::size_t part = 0; part < stack.parts.size(); ++part)
+      bars[grouped ? group : part].push_back(bar(part, part + 1));
+    sheet.marks.push_back(bar(0, stack.parts.size()));
+    if (row % every == 0) labels.add(x, value_text(label.numbers[row], label.unit));
   }
+  for (std::size_t i = 0; i < bars.size(); ++i) sheet.boxes(bars[i], swatches[i].colour);
   end_with_caption(sheet, frame, label.name);
 }
 
@@ -209,19 +218,21 @@ void draw_curves(Sheet& sheet, const Figure& figure) {
   const Axis level = axis_over(label.numbers, label.unit, 3.9);
 
   if (!groups[0].empty()) sheet.legend(swatches);
-  const Frame frame = upright_frame(sheet, upright, 280);
-  draw_level_axis(sheet, level, frame);
+  const Frame frame = upright_frame(sheet, upright, 240);
+  draw_level_axis(sheet, level, frame, true);
+  const auto at = [&](std::size_t row, double value) {
+    return Point{frame.x(level.at(label.numbers[row])), frame.y(upright.at(value))};
+  };
+  for (std::size_t row = 0; row < values.size(); ++row)
+    sheet.marks.push_back({at(row, values[row]), at(row, values[row])});
   for (const auto& [name, colour] : swatches) {
     std::vector<Point> line;
     std::vector<Point> band;
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (groups[row] != name || std::isnan(values[row])) continue;
-      const auto at = [&](double value) {
-        return Point{frame.x(level.at(label.numbers[row])), frame.y(upright.at(value))};
-      };
-      sheet.dot(line.emplace_back(at(values[row])), 3, colour);
-      band.insert(band.begin(), at(std::fmin(lows[row], values[row])));
-      band.push_back(at(std::fmax(highs[row], values[row])));
+      sheet.dot(line.emplace_back(at(row, values[row])), 3, colour);
+      band.insert(band.begin(), at(row, std::fmin(lows[row], values[row])));
+      band.push_back(at(row, std::fmax(highs[row], values[row])));
     }
     sheet.area(band, colour, 0.18);
     sheet.line(line, colour, 2);
@@ -229,6 +240,26 @@ void draw_curves(Sheet& sheet, const Figure& figure) {
   const std::string logs = std::string(level.log ? "across" : "") +
                            (level.log && upright.log ? " and " : "") + (upright.log ? "upwards" : "");
   end_with_caption(sheet, frame, label.name + (logs.empty() ? "" : " (logarithmic " + logs + ")"));
+}
+
+}  // namespace
+
+std::vector<Swatch> swatches_of(const std::vector<std::string>& names) {
+  std::vector<Swatch> swatches;
+  for (const std::string& name : names) {
+    if (std::ranges::count(swatches, name, &Swatch::label) > 0) continue;
+    const std::size_t index = name == "wait" || name == "arrival" ? 1
+                              : name == "received"                ? 2
+                                                                  : swatches.size();
+    swatches.push_back({name, name == "others" ? plain : series_colours[index % series_colours.size()]});
+  }
+  return swatches;
+}
+
+void draw_chart(Sheet& sheet, const Figure& figure) {
+  if (figure.kind == "bars" || figure.kind == "timeline") return draw_bars(sheet, figure);
+  if (figure.kind == "curves") return draw_curves(sheet, figure);
+  (figure.kind == "fabric" ? draw_fabric : draw_rows)(sheet, figure);
 }
 
 }  // namespace a2av::figures

@@ -1,4 +1,4 @@
-#include "report/figures/figure_files.hpp"
+#include "report/page/files/figure_files.hpp"
 
 #include <fmt/core.h>
 
@@ -7,54 +7,53 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "report/figures/charts.hpp"
 #include "report/heat/heatmap.hpp"
+#include "report/page/charts/charts.hpp"
 
 namespace a2av {
 namespace {
 
 std::string chart_svg(const std::string& title, const page::Figure& figure) {
-  figures::Sheet sheet;
+  figures::Sheet sheet(720);
   sheet.paragraph(title, 15);
   sheet.paragraph(figure.note + " " + figure.omitted);
   for (const page::Highlight& highlight : figure.highlights) sheet.paragraph(highlight.text);
   sheet.top += 8;
-  (figure.kind == "bars" || figure.kind == "timeline" ? figures::draw_bars
-   : figure.kind == "curves"                          ? figures::draw_curves
-   : figure.kind == "fabric"                          ? figures::draw_fabric
-                                                      : figures::draw_rows)(sheet, figure);
+  figures::draw_chart(sheet, figure);
   return sheet.svg(title);
 }
 
 /// The ranks of one call of a timeline, which the page shows when that call is picked.
 std::vector<page::Figure> call_figures(const Timeline& timeline, const TimelineCall& call) {
   const CallRanks& ranks = timeline.ranks[call.ranks];
-  const auto bars = [&](const char* title, const char* note, std::vector<page::Series> stacked) {
-    stacked.insert(stacked.begin(), {"rank", "id", "label"});
-    return page::Figure{
-        .kind = "bars",
-        .title = fmt::format("{} in call {}", title, call.call),
-        .note = note,
-        .columns = stacked,
-        .omitted =
-            ranks.per_bin > 1 ? fmt::format("Binned: a bar is the slowest of {} ranks.", ranks.per_bin) : ""};
-  };
-  std::vector all{
-      bars("Bytes", "Each rank’s own, those to itself included.",
-           {{"sent", "bytes", "stack"}, {"received", "bytes", "stack"}}),
-      bars("Arrival", "How long after the first rank each came.", {{"arrival", "seconds", "stack"}}),
-      bars("Time", "From entry to exit.", {{"time", "seconds", "stack"}}),
-      bars("Bandwidth", "Bytes sent and received, over the time.", {{"bandwidth", "rate", "stack"}})};
+  page::Figure table{.kind = "bars",
+                     .title = "",
+                     .note = "",
+                     .columns = {{"rank", "id", "label"},
+                                 {"sent", "bytes"},
+                                 {"received", "bytes"},
+                                 {"arrival", "seconds"},
+                                 {"time", "seconds"},
+                                 {"bandwidth", "rate"}}};
+  if (ranks.per_bin > 1)
+    table.omitted = fmt::format("Binned: a bar is the slowest of {} ranks.", ranks.per_bin);
   for (std::size_t i = 0; i < ranks.ranks.size(); ++i) {
-    const Rank rank = ranks.ranks[i];
-    all[0].add({rank, ranks.sent[i], ranks.received[i]});
-    if (!call.arrivals_ns.empty()) all[1].add({rank, static_cast<double>(call.arrivals_ns[i]) / 1e9});
-    if (call.times_ns.empty()) continue;
-    const double time = static_cast<double>(call.times_ns[i]) / 1e9;
-    all[2].add({rank, time});
-    all[3].add({rank, time > 0 ? static_cast<double>(ranks.sent[i] + ranks.received[i]) / time : unknown});
+    const auto seconds = [&](const auto& ns) {
+      return ns.empty() ? unknown : static_cast<double>(ns[i]) / 1e9;
+    };
+    const double time = seconds(call.times_ns);
+    table.add({ranks.ranks[i], ranks.sent[i], ranks.received[i], seconds(call.arrivals_ns), time,
+               time == 0 ? 0 : static_cast<double>(ranks.sent[i] + ranks.received[i]) / time});
   }
-  std::erase_if(all, [](const page::Figure& figure) { return figure.rows() == 0; });
+  std::vector<page::Figure> all;
+  for (const auto& [title, note, columns] : call_views()) {
+    page::Figure& figure = all.emplace_back(table);
+    figure.title = fmt::format("{} in call {}", title, call.call);
+    figure.note = note;
+    for (const std::string& name : columns)
+      std::ranges::find(figure.columns, name, &page::Series::name)->role = "stack";
+    if (std::isnan(figure.numbers("stack")[0])) all.pop_back();
+  }
   return all;
 }
 

@@ -1,8 +1,5 @@
 import {shape, shortened, textAt, widthOf} from './dom.js';
 
-/** @import {Scale} from './scale.js' */
-/** @import {Box} from './types.js' */
-
 /**
  * Swatches and their names, in as many lines as they need.
  * @param {{label: string, style: string}[]} entries @param {number} width @param {number} [top]
@@ -23,22 +20,15 @@ export function legend(entries, width, top = 0, upright = false) {
   return {nodes, height: entries.length === 0 ? 0 : y - top + 22};
 }
 
-/** A legend's entry in the two colours of a heat class. @param {{light: string, dark: string}} colours */
-export function toneStyle({light, dark}, property = 'fill') {
-  return `--light:${light};--dark:${dark};${property}:var(--tone)`;
+/** A fill for a light page and a dark one. @param {{light: string, dark: string}} colours */
+export function toneStyle({light, dark}) {
+  return `--light:${light};--dark:${dark};fill:var(--tone)`;
 }
 
-/** The room that the ticks of an upright axis take. @param {Scale} scale */
-export function ticksWidth(scale) {
-  return Math.ceil(Math.max(...scale.ticks.map(({text}) => widthOf(text)), 0)) + 8;
-}
-
-/** @param {Scale} scale @param {Box} area */
-export function uprightAxis(scale, {x, y, width, height}) {
-  return scale.ticks.flatMap(({value, text}) => {
-    const at = y + height * (1 - scale.at(value));
-    return [shape('line', {x1: x, x2: x + width, y1: at, y2: at, class: 'rule'}), textAt(x - 6, at, text, 'end')];
-  });
+/** The step between labels: 1, 2 or 5 times a power of ten, and at least `rough`. @param {number} rough */
+export function roundStep(rough) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(rough, 1)));
+  return power * ([1, 2, 5].find((step) => step * power >= rough * 0.999) ?? 10);
 }
 
 /** Labels below an area, kept inside the drawing and apart. @param {{x: number, text: string}[]} labels
@@ -52,11 +42,4 @@ export function labelsBelow(labels, y, width) {
     free = middle + half + 6;
     return [textAt(middle, y + 16, text, 'middle')];
   });
-}
-
-/** @param {Scale} scale @param {Box} area @param {number} width Of the drawing. */
-export function levelAxis(scale, area, width) {
-  const labels = scale.ticks.map(({value, text}) => ({x: area.x + area.width * scale.at(value), text}));
-  const rules = labels.map(({x}) => shape('line', {x1: x, x2: x, y1: area.y, y2: area.y + area.height, class: 'rule'}));
-  return {rules, labels: labelsBelow(labels, area.y + area.height, width)};
 }
