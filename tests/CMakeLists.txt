@@ -18,20 +18,26 @@ if(A2AV_SANITIZE_MPI)
   set(suites sanitized/test_*.py)
 endif()
 
+function(add_pytest name labels marker)
+  add_test(NAME ${name} COMMAND "${A2AV_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider -m "${marker}" ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 1200
+    ENVIRONMENT "A2AV_BUILD=${PROJECT_BINARY_DIR};A2AV_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+endfunction()
+
 if(suites)
   file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${suites})
 endif()
 foreach(script ${scripts})
   string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${script})
   get_filename_component(label ${script} DIRECTORY)
-  add_test(NAME ${name} COMMAND "${A2AV_PYTHON}" -B -m pytest -q -rs --durations=12 -p no:cacheprovider ${script}
-    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600
-    ENVIRONMENT "A2AV_BUILD=${PROJECT_BINARY_DIR};A2AV_MPIEXEC=${MPIEXEC_EXECUTABLE}")
-  # Slurm's tests mostly wait, and the browsers' time nothing. The others need the cores to themselves.
-  if(label STREQUAL slurm)
+  add_pytest(${name} ${label} "not timed" ${script})
+  # The longest start first.
+  if(name MATCHES "^(slurm.*|mpi.harmless|mpi.outputs|browser.report)$")
     set_tests_properties(${name} PROPERTIES COST 1000)
-  elseif(label STREQUAL browser)
-    set_tests_properties(${name} PROPERTIES COST 500)
   endif()
 endforeach()
+if(A2AV_WITH_MPI AND NOT A2AV_SANITIZE_MPI)
+  add_pytest(timed timed timed cli docs mpi)
+  set_tests_properties(timed PROPERTIES RUN_SERIAL ON)
+endif()

@@ -27,9 +27,6 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader,tcp",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
-    # Tests run side by side, so no rank keeps a core to itself.
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
 }
 
 
@@ -69,7 +66,7 @@ def is_debian_open_mpi():
 
 
 def mpirun(ranks):
-    sharing = ["--oversubscribe"] if is_open_mpi() and ranks > 2 else []
+    sharing = ["--oversubscribe", "--mca", "mpi_yield_when_idle", "1"] if is_open_mpi() and ranks > 2 else []
     return [MPIEXEC, *sharing, "-np", ranks]
 
 

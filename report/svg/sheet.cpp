@@ -120,7 +120,8 @@ void Sheet::legend(std::span<const Swatch> swatches) {
       x = 0;
       top += 18;
     }
-    box({{x, top + 3}, {x + 10, top + 13}}, colour);
+    shapes_ += fmt::format("<rect x='{:.1f}' y='{:.1f}' width='10' height='10' rx='2' fill='{}'/>\n", x,
+                           top + 3, colour.light);
     text({x + 15, top + 8}, shortened(label, width - 15), soft_ink);
     x += 29 + text_width(label);
   }

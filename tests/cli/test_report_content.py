@@ -59,6 +59,10 @@ def test_an_answer_claims_no_more_than_was_measured():
 
     answer = Report(PATTERNS / "wrf-2.a2av").answer
     assert "likely" not in answer and "uneven" not in answer
+
+
+@pytest.mark.timed
+def test_a_replay_that_is_too_warm_says_what_to_do():
     replay(2, LAMMPS, "--samples", 3, "--buffers", "reused", "-o", "warm")
     answer = Report(LAMMPS, "warm").answer
     assert re.search(r"replay takes 0\.[0-4]\d* times as long .* Replay with --mode trace", answer)
@@ -74,8 +78,10 @@ def test_results_that_do_not_match_say_so():
 
 def test_launches_of_two_platforms_have_one_axis():
     old, new = Report(OLD, NEW).figures("Launches")
-    assert old["reach"] == new["reach"]
-    assert old["reach"][1] >= max(column(new, "total")) > 1.5 * max(column(old, "total"))
+    ticks = [[text.text for text in ElementTree.fromstring(figure["drawings"][-1]["svg"]).findall("{*}text")
+              if text.get("text-anchor") == "middle"] for figure in (old, new)]
+    assert ticks[0] == ticks[1] and len(ticks[0]) > 2
+    assert max(column(new, "total")) > 1.5 * max(column(old, "total"))
 
 
 def test_side_by_side_is_of_all_launches_like_the_headline():

@@ -11,6 +11,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), ROOT / "patterns/README
 
 
 @pytest.mark.parametrize("guide", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda path: path.stem)
+@pytest.mark.timed
 def test_a_guide_runs_and_ends_with_a_report(guide):
     if guide.stem == "make-faster" and not is_debian_open_mpi():
         pytest.skip("LAMMPS is linked to Debian's Open MPI")
@@ -27,6 +28,7 @@ def test_a_guide_runs_and_ends_with_a_report(guide):
         ("compare-platforms", [PATTERNS / "wrf-16.a2av", "results/new", "results/new"]),
     ],
 )
+@pytest.mark.timed
 def test_a_batch_script_runs_under_mpirun(name, arguments):
     job = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 2, "LAUNCH": f"{MPIEXEC} -np 2", "LIMIT": "1s"}
     run(ROOT / f"scripts/slurm/{name}.sbatch", *arguments, env={**PATH, **job})

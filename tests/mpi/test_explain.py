@@ -77,6 +77,7 @@ def test_a_placement_that_does_not_fit_is_one_error():
     assert said(result, "error") == ["hosts cannot be used: it uses 2 hosts, and there is only 1"]
 
 
+@pytest.mark.timed
 def test_groups_split_across_hosts():
     rows, text = explain(chatty_pairs(), "--fabric", "star:4")
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("placement", "saves") and "a2av place" in rows[0]["how"]
@@ -85,34 +86,40 @@ def test_groups_split_across_hosts():
     assert sorted(host["sent"] for host in rates)[2] == pytest.approx(25e6, rel=0.2)
 
 
+@pytest.mark.timed
 def test_one_overloaded_rank():
     rows, _ = explain(matrix(lambda a, b: 1 << 17 if b == 3 else 256))
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("imbalance", "saves")
 
 
+@pytest.mark.timed
 def test_one_late_rank():
-    rows, _ = explain(matrix(lambda a, b: 1024), "--arrival", "late:5:100ms")
+    rows, _ = explain(matrix(lambda a, b: 1024), "--arrival", "late:5:40ms")
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("arrival", "saves")
 
 
+@pytest.mark.timed
 def test_one_slow_link():
     rows, text = explain(matrix(lambda a, b: 1 << 13), env={"NETLAB_SLOW": "2:20"})
     assert (rows[0]["cause"], rows[0]["verdict"]) == ("slow host", "saves") and "--exclude=node2" in rows[0]["how"]
     assert [line.split()[0] for line in text.splitlines() if " is slow" in line] == ["node2"]
 
 
+@pytest.mark.timed
 def test_two_causes_are_both_found_by_paired_rounds():
     on_netlab(REPLAY, chatty_pairs(), "--explain", "--arrival", "late:3:40ms", "--exchange", "alltoallv,sparse",
               "--placement", "launched,spread", "--max-time", "12s", "-o", "r")
     assert {row["cause"] for row in csv_file("r/explain.csv") if row["verdict"] == "saves"} >= {"placement", "arrival"}
 
 
+@pytest.mark.timed
 def test_uniform_traffic_gains_nothing_from_placement():
     rows, text = explain(matrix(lambda a, b: 1 << 14))
     verdicts = [row["verdict"] for row in rows if row["cause"] == "placement"]
     assert verdicts and "saves" not in verdicts and " is slow" not in text
 
 
+@pytest.mark.timed
 def test_a_rankfile_puts_ranks_where_it_says_and_gains_as_a_permutation_does():
     trace = matrix(lambda a, b: (1 << 19 if a % 4 == b % 4 else 0) + (1 << 18 if b == (a + 2) % 8 else 0))
     a2av("place", trace, "--hosts", "node[0-3]:2", "-o", "ranks")

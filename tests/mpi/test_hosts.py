@@ -159,6 +159,7 @@ def test_a_replay_across_four_hosts():
     ]
 
 
+@pytest.mark.timed
 def test_deadlines_hold_across_clocks_and_a_wait_within_their_error_is_withheld():
     flags = ["--sync", "clock", "--arrival", "together,late:1:200ms", "--samples", 9, "-o", "r"]
     on_hosts(2, 1, MPIEXEC, "-np", 2, REPLAY, trace_from("0,64\n64,0\n"), *flags)
@@ -167,6 +168,7 @@ def test_deadlines_hold_across_clocks_and_a_wait_within_their_error_is_withheld(
     assert [row["wait_s"] == "" for row in csv_file("r/ranks.csv")] == [True, False] * 2
 
 
+@pytest.mark.timed
 def test_half_the_link_rate_compares_as_slower():
     need_shaped_links()
     trace = trace_from("src,dst,bytes\n1,0,1048576\n2,0,1048576\n")
@@ -179,6 +181,7 @@ def test_half_the_link_rate_compares_as_slower():
     assert comparison["verdict"] == "slower"
 
 
+@pytest.mark.timed
 def test_the_node_unbalanced_pattern_is_slower():
     need_shaped_links()
     for name in ("balanced", "unbalanced"):

@@ -50,6 +50,7 @@ def test_a_mistake_costs_no_launch_and_leaves_nothing():
     assert sorted(os.listdir()) == ["input.csv", "t.a2av"]
 
 
+@pytest.mark.timed
 def test_two_hosts_give_their_links_rate():
     need_namespaces()
     if not is_open_mpi():

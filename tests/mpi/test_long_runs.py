@@ -6,6 +6,7 @@ import pytest
 from harness import APPS, PATTERNS, a2av, capture, csv_file, info, json_file, replay, said, trace_from
 
 
+@pytest.mark.timed
 def test_run_and_spent_agree_with_the_applications_own_clock():
     printed = capture(2, APPS / "long_run", 2000, "distinct").stdout.splitlines()
     run, spent = max((tuple(map(float, line.split())) for line in printed), key=lambda rank: rank[1])
@@ -19,10 +20,11 @@ def test_run_and_spent_agree_with_the_applications_own_clock():
     assert "of the run is in these calls, so at most" in text.splitlines()[2] and "cohorts" in text
 
 
+@pytest.mark.timed
 def test_many_distinct_matrices_are_estimated_and_two_replays_pair_up():
     trace = trace_from("call,src,dst,bytes\n" + "".join(f"{call},0,1,{1 + call}\n" for call in range(60_000)))
     for name in "ab":
-        text = replay(2, trace, "--max-time", "3s", "-o", name).stdout
+        text = replay(2, trace, "--draw", "2s", "-o", name).stdout
         run = json_file(f"{name}/run.json")
         total = run["totals"][0]
         assert run["complete"] and total["spent_ci_low_s"] < total["spent_s"] < total["spent_ci_high_s"]
@@ -37,9 +39,10 @@ def test_many_distinct_matrices_are_estimated_and_two_replays_pair_up():
     assert "The heaviest cohorts" in Path("report.html").read_text()
 
 
+@pytest.mark.timed
 def test_spent_holds_the_stalls_that_the_typical_total_drops():
     capture(2, APPS / "long_run", 60_000, "repeated")
-    replay(2, "t.a2av", "--mode", "trace", "--max-time", "6s", "-o", "r")
+    replay(2, "t.a2av", "--mode", "trace", "--draw", "4s", "-o", "r")
     run = json_file("r/run.json")
     assert run["drawn"] and run["totals"][0]["spent_s"] - run["totals"][0]["spent_transfer_s"] > 0.4
 
@@ -50,6 +53,7 @@ def test_explain_without_data_draws_no_conclusion():
     assert {row["verdict"] for row in csv_file("r/explain.csv")} == {"unclear"}
 
 
+@pytest.mark.timed
 def test_even_traffic_has_no_imbalance_to_blame_and_bytes_to_self_have_a_limit():
     replay(2, trace_from("4194304,1\n1,4194304\n"), "--explain", "--max-time", "3s", "-o", "r")
     assert "imbalance" not in {row["cause"] for row in csv_file("r/explain.csv")}

@@ -136,6 +136,7 @@ def test_a_suite_goes_on_only_under_the_same_launch_line_and_settings():
     assert "another MPI library" in suite(MPIEXEC, status=1).stderr
 
 
+@pytest.mark.timed
 def test_a_tune_without_a_conclusion_leaves_the_settings():
     Path("s").write_text("export MALLOC_TOP_PAD_=1\n")
     stalling = f'case "$*" in *--variables*) exec {MPIEXEC} -np 2 "$@";; esac; exec sleep 600'
@@ -220,7 +221,7 @@ def test_a_kill_or_a_failure_at_each_file_operation(writer):
             a2av("info", "out")
         if Path("out/f.old").exists():
             Path("out/f.old").rename("out/f")
-        files = {name: re.sub(rb"\d{4}-\d\d-\d\dT[\d:]+Z", b"", data) for name, data in files_in("out").items()
+        files = {name: re.sub(rb"\d{4}-\d\d-\d\d.[\d:]+", b"", data) for name, data in files_in("out").items()
                  if "/." not in "/" + name and name != "report.html"}
         if writer in ("replay", "simulate"):
             assert a2av("report", "out", "-o", "-").stdout and files["notes"] == b"mine"
@@ -247,6 +248,7 @@ def test_a_kill_or_a_failure_at_each_file_operation(writer):
                 "FAULT_PATH": Path.cwd() / "out", "FAULT_AT": at, "OMPI_MCA_ess_singleton_isolated": 1})
             assert output() in ([new] if result.returncode == 0 else [old, new]), result.stderr
             if "fault injected" not in result.stderr:
+                assert result.returncode == 0, result.stderr
                 break
             if temporaries("out"):
                 write(1)

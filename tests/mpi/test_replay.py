@@ -144,6 +144,7 @@ def test_open_mpis_algorithm_really_switches():
     assert "linear algorithm" not in run(*watched, "ompi-pairwise").stdout
 
 
+@pytest.mark.timed
 def test_arrivals_and_buffers_are_crossed_and_a_late_rank_shows_as_wait():
     replay(
         2,
@@ -164,6 +165,7 @@ def test_arrivals_and_buffers_are_crossed_and_a_late_rank_shows_as_wait():
         assert (float(row["wait_s"]) == pytest.approx(0.1, rel=0.1)) == (row["arrival"] == "late:1:200ms")
 
 
+@pytest.mark.timed
 def test_a_capture_replays_with_its_recorded_arrivals_and_compares_with_itself():
     capture(2, APPS / "mishaps", "late", 150)
     result = replay(2, "t.a2av", "--mode", "trace", "--samples", 2, "-o", "r")
@@ -184,8 +186,9 @@ def test_a_thousand_live_communicators(mode):
     assert sum(int(row["weight"]) for row in csv_file("r/summary.csv")) == 2 * 2000
 
 
+@pytest.mark.timed
 def test_a_busy_core_still_gives_a_total_with_an_interval():
-    trace = trace_from("call,src,dst,bytes\n" + "".join(f"{n},0,1,{n + 1}\n{n},1,0,9\n" for n in range(200)))
+    trace = trace_from("call,src,dst,bytes\n" + "".join(f"{n},0,1,{n + 1}\n{n},1,0,9\n" for n in range(80)))
     core = str(min(os.sched_getaffinity(0)))
     with subprocess.Popen(["taskset", "-c", core, "sh", "-c", "while :; do :; done"]) as busy:
         try:
@@ -254,6 +257,7 @@ def test_max_time_ends_the_launch_and_marks_it_incomplete():
     a2av("compare", "r", "r", "--fail-if-slower", "1000%", status=4)
 
 
+@pytest.mark.timed
 def test_a_killed_replay_keeps_what_it_had_measured():
     command = [*mpirun(2), REPLAY, trace_from(TWO_PATTERNS), "--samples", 10**9, "--arrival", "late:0:100ms",
                "-o", "r"]

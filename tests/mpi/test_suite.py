@@ -79,6 +79,7 @@ def test_nobody_passes_the_gate_by_running_less(ranks, flags, cause, row):
 
 
 @pytest.mark.parametrize("slow, named", [("", []), ("4:100", ["node4"]), ("1,3:100", ["node1", "node3"])])
+@pytest.mark.timed
 def test_the_slow_links_of_six_hosts_are_named(slow, named):
     need_namespaces()
     if not is_open_mpi():

@@ -94,6 +94,7 @@ def test_the_room_between_far_slots_takes_no_memory(mode):
     assert peak_kib("t.a2av") < peak_kib(trace_from("6144,6144\n6144,6144\n", output="packed.a2av")) + (32 << 10)
 
 
+@pytest.mark.timed
 def test_the_work_before_a_wait_is_replayed():
     capture(2, SURROUNDINGS, "computing")
     for arrival, has_work in (("recorded", True), ("together", False)):
@@ -101,6 +102,7 @@ def test_the_work_before_a_wait_is_replayed():
         assert [float(row["median_s"]) > 0.09 for row in csv_file(f"{arrival}/summary.csv")] == [has_work] * 2
 
 
+@pytest.mark.timed
 def test_waiting_in_the_counts_exchange_is_called_waiting():
     capture(2, APPS / "mishaps", "late_for_alltoall", 300)
     (other,) = info()["other_collectives"]

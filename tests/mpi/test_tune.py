@@ -24,6 +24,7 @@ def tune(trace, *launcher, limit, before=(), status=0):
     return json.loads(result.stdout)
 
 
+@pytest.mark.timed
 def test_page_faults_are_tuned_away_and_the_gain_is_confirmed():
     # Its threshold is set, so the allocator never raises it by itself.
     env = {"MALLOC_MMAP_THRESHOLD_": 65536}
@@ -43,6 +44,7 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed():
     assert result.stderr.count("mean field") == 12 and not said(result, "warning")
 
 
+@pytest.mark.timed
 def test_candidates_that_crash_or_hang_are_left_behind():
     if not is_open_mpi():
         pytest.skip("no MPI library has a part in this, so once is enough")
@@ -131,6 +133,7 @@ def test_settings_reach_other_hosts(way):
     assert ("the other tool saw 3 calls" in result.stdout) == (way == "narrowed")
 
 
+@pytest.mark.timed
 def test_a_placement_is_found_and_the_file_can_be_sourced():
     need_namespaces()
     if not is_open_mpi():
@@ -148,6 +151,7 @@ def test_settings_that_name_an_exchange_get_its_preload():
     assert result.stdout == MEANS["sparse"]
 
 
+@pytest.mark.timed
 def test_nonblocking_calls_are_not_blamed_on_the_clocks():
     capture(4, APPS / "forms", "nonblocking")
     flags = ["--rescale", "--max-time", "15s", "--json"]

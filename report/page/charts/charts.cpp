@@ -74,7 +74,7 @@ struct LabelsBelow {
     const double half = text_width(text) / 2;
     x = std::max(half, std::min(x, sheet.width - half));
     if (x - half < free) return;
-    sheet.text({x, y + 13}, text, soft_ink, "middle");
+    sheet.text({x, y + 16}, text, soft_ink, "middle");
     free = x + half + 6;
   }
 };
@@ -91,7 +91,7 @@ void draw_level_axis(Sheet& sheet, const Axis& axis, const Frame& frame, bool ru
 void end_with_caption(Sheet& sheet, const Frame& frame, const std::string& caption) {
   if (!caption.empty())
     LabelsBelow{sheet, frame.to.y + 17}.add(frame.x(0.5), shortened(caption, sheet.width));
-  sheet.top = frame.to.y + (caption.empty() ? 23 : 40);
+  sheet.top = frame.to.y + (caption.empty() ? 26 : 43);
 }
 
 /// An end that lies past the axis, or is unknown, is an arrow. Returns whether one is.
