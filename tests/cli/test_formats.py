@@ -1,6 +1,7 @@
 """What a released a2av stored must open whole. The samples in tests/formats are never written again."""
 import json
 import shutil
+import statistics
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,32 @@ def test_a_stored_result(version):
 def test_stored_results_keep_their_extras(name, marks):
     a2av("report", VERSIONS[0] / name, "-o", "r.html")
     assert all(mark in Path("r.html").read_text() for mark in marks)
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_trace_with_states(version):
+    assert a2av("export", version / "states.a2av", "--table", "states").stdout == (version / "states.csv").read_text()
+    assert info(version / "states.a2av")["calls"] == 38
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_stored_settings(version):
+    applied = a2av("run", version / "settings", "--", "env").stdout.splitlines()
+    assert {"MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=4294967296"} <= set(applied)
+    a2av("report", version / "states.a2av", version / "settings")
+    assert all(part in Path("report.html").read_text() for part in ("predicted at 0.19", "stays at its peak"))
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_kit_and_its_results(version):
+    results = version / "suite"
+    scored = a2av("suite", "score", results, results, "--suite", version / "kit", "--json")
+    (score,) = json.loads(scored.stdout)["scores"]
+    assert score["score"] == 1 and score["problems"] == []
+    for member, name, weight in zip(score["members"], ["lammps", "uniform"], [0.75, 0.25], strict=True):
+        totals = [json_file(path)["totals"][0]["total_s"] for path in results.glob(f"{name}/2/*/run.json")]
+        assert (member["name"], member["weight"], len(totals)) == (name, weight, 2)
+        assert member["baseline_s"] == pytest.approx(statistics.geometric_mean(totals))
 
 
 def test_newer_versions_are_refused():
