@@ -18,10 +18,10 @@ if(A2AV_SANITIZE_MPI)
   set(suites sanitized/test_*.py)
 endif()
 
-function(add_pytest name labels marker)
+function(add_pytest name label marker)
   add_test(NAME ${name} COMMAND "${A2AV_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider -m "${marker}" ${ARGN}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 1200
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200
     ENVIRONMENT "A2AV_BUILD=${PROJECT_BINARY_DIR};A2AV_MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endfunction()
 
@@ -38,6 +38,8 @@ foreach(script ${scripts})
   endif()
 endforeach()
 if(A2AV_WITH_MPI AND NOT A2AV_SANITIZE_MPI)
-  add_pytest(timed timed timed cli docs mpi)
-  set_tests_properties(timed PROPERTIES RUN_SERIAL ON)
+  foreach(label cli docs libraries mpi)
+    add_pytest(${label}.timed ${label} timed ${label})
+    set_tests_properties(${label}.timed PROPERTIES RUN_SERIAL ON)
+  endforeach()
 endif()

@@ -1,6 +1,7 @@
 import tempfile
 
 import pytest
+from harness import APPS, MPIEXEC
 
 
 def pytest_configure(config):
@@ -25,3 +26,5 @@ def sharing_the_machine(request, monkeypatch, sessions_folder):
     if not request.node.get_closest_marker("timed"):
         monkeypatch.setenv("OMPI_MCA_mpi_yield_when_idle", "1")
         monkeypatch.setenv("OMPI_MCA_hwloc_base_binding_policy", "none")
+        if MPIEXEC.endswith(".mpich") and request.path.parent.name == "mpi":
+            monkeypatch.setenv("LD_PRELOAD", str(APPS / "libyielding.so"))

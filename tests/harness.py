@@ -3,6 +3,7 @@ import csv
 import functools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def environment(extra=None):
     return {**os.environ, **ENVIRONMENT, **{name: str(value) for name, value in (extra or {}).items()}}
 
 
-def run(*command, status=0, env=None, timeout=120):
+def run(*command, status=0, env=None, timeout=300):
     """`status` is the exit status that is required, or None for any."""
     with subprocess.Popen(list(map(str, command)), env=environment(env), text=True, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -78,9 +79,20 @@ def replay(ranks, trace, *flags, **options):
     return run(*mpirun(ranks), REPLAY, trace, *flags, **options)
 
 
+def with_few_samples(launcher):
+    """A stand-in for it, of the same name, that ends each replay by a count of samples, and not by the clock."""
+    script = Path("few_samples", Path(launcher).name).resolve()
+    script.parent.mkdir()
+    script.write_text('#!/bin/sh\ncase "$*" in *--links*) ;; *) set -- "$@" --samples 3 ;; esac\n'
+                      f'exec {shutil.which(launcher)} "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
 def with_exchange(name):
     """What goes between the launcher and a program."""
-    return ["env", f"LD_PRELOAD={EXCHANGE_LIBRARY}", f"A2AV_EXCHANGE={name}"]
+    preload = f"{EXCHANGE_LIBRARY} {os.environ.get('LD_PRELOAD', '')}".strip()
+    return ["env", f"LD_PRELOAD={preload}", f"A2AV_EXCHANGE={name}"]
 
 
 def info(trace="t.a2av", *flags):

@@ -15,6 +15,8 @@ constexpr double pass_margin = 1.25;
 constexpr std::size_t max_rounds = 200;
 constexpr double max_block_seconds = 0.01;
 constexpr std::uint64_t max_block_samples = 50;
+/// The first round is short, so that every case has samples before a busy machine can use the time up.
+constexpr std::uint64_t max_first_samples = 5;
 /// A pass is made in batches of about this long, so that the time limit is looked at often enough.
 constexpr double batch_seconds = 0.25;
 constexpr Id max_batch_calls = 1 << 16;
@@ -186,7 +188,8 @@ bool Sampler::repeat_case(Id id, Id round) {
   Task task{Task::Type::repeat_kind, id % conditions, id / conditions, 1};
   if (round > 0) {
     const auto fit = static_cast<std::uint64_t>(block_s_ / std::max(call_s_[id], 1e-9));
-    std::uint64_t count = std::clamp<std::uint64_t>(fit, 1, max_block_samples);
+    std::uint64_t count =
+        std::clamp<std::uint64_t>(fit, 1, round == 1 ? max_first_samples : max_block_samples);
     if (options_.samples)
       count = std::min(
           {count, (*options_.samples + min_rounds - 1) / min_rounds, *options_.samples - entry.kept()});

@@ -35,7 +35,7 @@ struct OwnCall {
   exchange::Exchange* exchange = nullptr;
   std::unique_ptr<exchange::Exchange> own_exchange;
   exchange::Regions regions;
-  BuffersInState scene;
+  BuffersInState in_state;
   OwnTiming timing;
   std::jthread thread;  ///< makes a blocking call that overlapped others in the application
 };

@@ -136,18 +136,18 @@ OwnCall& Runner::prepare(const Step& step) {
   own.timing = {step.index, call.kind};
   if (step.checked) own.fill(plan_.communicators[call.communicator].position, step.salt);
 
-  BuffersInState& scene = own.scene;
-  scene.state = state_for(plan_, call, buffers);
-  scene.swept = buffers == BufferState::cold;
-  scene.unmapped_bytes = 0;
-  scene.send.clear();
-  scene.receive.clear();
+  BuffersInState& in_state = own.in_state;
+  in_state.state = state_for(plan_, call, buffers);
+  in_state.swept = buffers == BufferState::cold;
+  in_state.unmapped_bytes = 0;
+  in_state.send.clear();
+  in_state.receive.clear();
   if (buffers != BufferState::recorded) return own;
-  exchange::add_footprint(scene.receive, own.regions.receive, own.laid_out->receives,
+  exchange::add_footprint(in_state.receive, own.regions.receive, own.laid_out->receives,
                           own.laid_out->receive_types);
   if (own.exchange->in_place()) return own;
-  exchange::add_footprint(scene.send, own.regions.send, own.laid_out->sends, own.laid_out->send_types);
-  scene.set_unmapped(call.surroundings.unmapped_bytes);
+  exchange::add_footprint(in_state.send, own.regions.send, own.laid_out->sends, own.laid_out->send_types);
+  in_state.set_unmapped(call.surroundings.unmapped_bytes);
   return own;
 }
 
@@ -165,17 +165,17 @@ std::int64_t Runner::delay_ns(const Step& step) const {
 
 /// Returns the time at which the first call starts. Where the application's was probed, so is an untimed one.
 std::int64_t Runner::line_up(const Step& first, std::span<const MPI_Comm> comms,
-                             std::span<const BuffersInState* const> scenes) {
+                             std::span<const BuffersInState* const> in_state) {
   StateSetter& state_setter = equipment_.state_setter;
   const BufferState buffers = first.condition.buffers;
   const bool probes = buffers == BufferState::recorded && !first.timed && first.call.surroundings.probed &&
                       !first.call.pipelined;
-  if (buffers == BufferState::recorded) state_setter.stage_buffers(scenes);
+  if (buffers == BufferState::recorded) state_setter.stage_buffers(in_state);
   if (buffers == BufferState::cold) state_setter.sweep_shared_cache();
   const std::int64_t delay = *(slots_[first.call.slot].timing.delay_ns = delay_ns(first));
-  const std::int64_t start_ns = equipment_.synchroniser.line_up(comms, first.sync, delay, scenes);
+  const std::int64_t start_ns = equipment_.synchroniser.line_up(comms, first.sync, delay, in_state);
   if (!probes) return start_ns;
-  state_setter.probe(*scenes[0]);
+  state_setter.probe(*in_state[0]);
   return monotonic_ns();
 }
 
@@ -185,7 +185,7 @@ OwnTiming Runner::run_alone(const Step& step) {
   const std::int64_t pause_ns =
       step.condition.arrival.kind == Arrival::Kind::recorded ? step.call.surroundings.before_wait_ns : 0;
   const std::int64_t start_ns = line_up(step, std::array{communicators_[step.call.communicator].flat()},
-                                        std::array<const BuffersInState*, 1>{&own.scene});
+                                        std::array<const BuffersInState*, 1>{&own.in_state});
   if (pause_ns == 0) {
     prepared.run(own.regions);
   } else {

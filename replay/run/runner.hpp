@@ -51,7 +51,7 @@ class Runner {
   Exchange& exchange_for(const Step& step, OwnCall& own);
   OwnCall& prepare(const Step& step);
   std::int64_t line_up(const Step& first, std::span<const MPI_Comm> comms,
-                       std::span<const BuffersInState* const> scenes);
+                       std::span<const BuffersInState* const> in_state);
   OwnTiming run_alone(const Step& step);
   void check(const Step& step);
   [[nodiscard]] std::int64_t delay_ns(const Step& step) const;

@@ -21,15 +21,15 @@ std::int64_t Synchroniser::wait_until(std::int64_t local_ns) const {
 }
 
 std::int64_t Synchroniser::line_up(std::span<const MPI_Comm> comms, Sync sync, std::int64_t delay_ns,
-                                   std::span<const BuffersInState* const> scenes) {
+                                   std::span<const BuffersInState* const> in_state) {
   if (sync == Sync::barrier) {
-    state_setter_.stage_core(scenes, 0,
+    state_setter_.stage_core(in_state, 0,
                              [](std::int64_t) {});  // after the barrier, it would pull the ranks apart again
     for (MPI_Comm comm : comms) MPI_Barrier(comm);
     const std::int64_t now_ns = monotonic_ns();
     return delay_ns == 0 ? now_ns : wait_until(now_ns + delay_ns);
   }
-  const std::int64_t staging_ns = state_setter_.core_time_ns(scenes);
+  const std::int64_t staging_ns = state_setter_.core_time_ns(in_state);
   std::array most{clock_.common_ns(monotonic_ns()), lead_ns_, staging_ns - delay_ns};
   for (MPI_Comm comm : comms)
     MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, comm);
@@ -42,7 +42,7 @@ std::int64_t Synchroniser::line_up(std::span<const MPI_Comm> comms, Sync sync, s
 
   const std::int64_t deadline_ns =
       now_ns - needed_ns + lead_ns + std::max<std::int64_t>(sweep_ns, 0) + delay_ns;
-  state_setter_.stage_core(scenes, deadline_ns - lead_ns / 2, [this](std::int64_t ns) { wait_until(ns); });
+  state_setter_.stage_core(in_state, deadline_ns - lead_ns / 2, [this](std::int64_t ns) { wait_until(ns); });
   return wait_until(deadline_ns);
 }
 

@@ -15,9 +15,9 @@ class Synchroniser {
       : sleeps_(oversubscribed), clock_(clock), state_setter_(state_setter) {}
 
   /// Collective over each communicator in turn. Returns `delay_ns` after the common start, with the core's
-  /// caches as in the scenes, and gives the local time.
+  /// caches as `in_state` says, and gives the local time.
   std::int64_t line_up(std::span<const MPI_Comm> comms, Sync sync, std::int64_t delay_ns,
-                       std::span<const BuffersInState* const> scenes);
+                       std::span<const BuffersInState* const> in_state);
 
   /// Without calling MPI. Returns the local time.
   std::int64_t wait_until(std::int64_t local_ns) const;  // NOLINT(*-nodiscard)

@@ -9,12 +9,12 @@ namespace a2av::replay {
 
 std::int64_t Runner::open_window(const Task& task, std::span<const Event> events) {
   const bool pipelined = plan_.calls[events[0].call].pipelined;
-  std::vector<const BuffersInState*> scenes;
+  std::vector<const BuffersInState*> in_state;
   std::vector<Id> communicators;
   for (const Event event : events) {
     if (event.completes) continue;
     communicators.push_back(plan_.calls[event.call].communicator);
-    if (scenes.empty() || !pipelined) scenes.push_back(&prepare(step_of(task, event)).scene);
+    if (in_state.empty() || !pipelined) in_state.push_back(&prepare(step_of(task, event)).in_state);
   }
   // All ranks have their communicators in one order, so they cannot wait for each other in a ring.
   std::ranges::sort(communicators);
@@ -22,7 +22,7 @@ std::int64_t Runner::open_window(const Task& task, std::span<const Event> events
   std::vector<MPI_Comm> comms(communicators.size());
   std::ranges::transform(communicators, comms.begin(), [&](Id id) { return communicators_[id].flat(); });
   const Step first = step_of(task, events[0]);
-  const std::int64_t start_ns = line_up(first, comms, scenes);
+  const std::int64_t start_ns = line_up(first, comms, in_state);
   // Ranks that share no communicator have no common start to be late for.
   if (comms.size() > 1) slots_[first.call.slot].timing.delay_ns.reset();
   return start_ns;

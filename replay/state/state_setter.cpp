@@ -19,39 +19,39 @@ void for_each_run_in(const Footprint& footprint, const FoundBuffer& found, Wante
 }
 
 template <class Visit>
-void for_each_buffer(std::span<const BuffersInState* const> scenes, Visit visit) {
-  for (const BuffersInState* scene : scenes) {
-    visit(scene->receive, scene->state.receive);
-    visit(scene->send, scene->state.send);
+void for_each_buffer(std::span<const BuffersInState* const> calls, Visit visit) {
+  for (const BuffersInState* call : calls) {
+    visit(call->receive, call->state.receive);
+    visit(call->send, call->state.send);
   }
 }
 
-double bytes_in(std::span<const BuffersInState* const> scenes, Location location) {
+double bytes_in(std::span<const BuffersInState* const> calls, Location location) {
   double bytes = 0;
-  for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
+  for_each_buffer(calls, [&](const Footprint& footprint, const FoundBuffer& found) {
     bytes += found.share(location) * static_cast<double>(footprint.bytes());
   });
   return bytes;
 }
 
-void touch(std::span<const BuffersInState* const> scenes, Location location) {
-  for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
+void touch(std::span<const BuffersInState* const> calls, Location location) {
+  for_each_buffer(calls, [&](const Footprint& footprint, const FoundBuffer& found) {
     for_each_run_in(
         footprint, found, [&](Location at) { return at == location; }, probes::rewrite_lines);
   });
 }
 
 /// A colder canary takes longer to read.
-double reading_work(std::span<const BuffersInState* const> scenes) {
-  const Coldness coldness = scenes[0]->state.coldness;
+double reading_work(std::span<const BuffersInState* const> calls) {
+  const Coldness coldness = calls[0]->state.coldness;
   return coldness == Coldness() ? 0 : 1 + static_cast<double>(coldness.caches) / Coldness::swept;
 }
 
 /// Gives back the pages of that many bytes, in the parts that are marked so.
-void unmap_pages(const BuffersInState& scene) {
+void unmap_pages(const BuffersInState& call) {
   const Bytes small = probes::page_bytes();
-  const Bytes page = scene.state.receive.pages == Pages::huge ? probes::huge_page_bytes() : small;
-  Bytes left = scene.unmapped_bytes;
+  const Bytes page = call.state.receive.pages == Pages::huge ? probes::huge_page_bytes() : small;
+  Bytes left = call.unmapped_bytes;
   std::byte* begin = nullptr;
   std::byte* end = nullptr;
   const auto give_back = [&] {
@@ -69,7 +69,7 @@ void unmap_pages(const BuffersInState& scene) {
     end = std::max(end, run + bytes + (0 - reinterpret_cast<std::uintptr_t>(run + bytes)) % page);
   };
   for_each_run_in(
-      scene.receive, scene.state.receive, [](Location at) { return at == Location::unmapped; }, add);
+      call.receive, call.state.receive, [](Location at) { return at == Location::unmapped; }, add);
   give_back();
 }
 
@@ -93,28 +93,27 @@ void StateSetter::calibrate(std::int32_t coldest) {
   library_sweeper_.emplace(sweeper_, coldest);
 }
 
-double StateSetter::data_depth(std::span<const BuffersInState* const> scenes) const {
-  if (scenes[0]->swept) return 1;
-  return library_sweeper_ ? library_sweeper_->data_depth(scenes[0]->state.coldness) : 0;
+double StateSetter::data_depth(std::span<const BuffersInState* const> calls) const {
+  if (calls[0]->swept) return 1;
+  return library_sweeper_ ? library_sweeper_->data_depth(calls[0]->state.coldness) : 0;
 }
 
-double StateSetter::code_depth(std::span<const BuffersInState* const> scenes) const {
-  if (scenes[0]->swept) return 1;
-  return library_sweeper_ ? library_sweeper_->code_depth(scenes[0]->state.coldness) : 0;
+double StateSetter::code_depth(std::span<const BuffersInState* const> calls) const {
+  if (calls[0]->swept) return 1;
+  return library_sweeper_ ? library_sweeper_->code_depth(calls[0]->state.coldness) : 0;
 }
 
-void StateSetter::move_to_shared(std::span<const BuffersInState* const> scenes) const {
-  if (bytes_in(scenes, Location::shared) > 0)
-    sweeper_.move_to_shared([&] { touch(scenes, Location::shared); });
+void StateSetter::move_to_shared(std::span<const BuffersInState* const> calls) const {
+  if (bytes_in(calls, Location::shared) > 0) sweeper_.move_to_shared([&] { touch(calls, Location::shared); });
 }
 
-void StateSetter::stage_buffers(std::span<const BuffersInState* const> scenes) const {
+void StateSetter::stage_buffers(std::span<const BuffersInState* const> calls) const {
   // What only such calls use, the page tables of their buffers for one. The core is left to the quick step.
-  if (const std::int32_t own = scenes[0]->state.coldness.own_paths; own > 2 * Coldness::swept) {
-    if (const double depth = library_sweeper_->data_depth({own}); depth > data_depth(scenes))
+  if (const std::int32_t own = calls[0]->state.coldness.own_paths; own > 2 * Coldness::swept) {
+    if (const double depth = library_sweeper_->data_depth({own}); depth > data_depth(calls))
       sweeper_.sweep_data(depth);
   }
-  for_each_buffer(scenes, [&](const Footprint& footprint, const FoundBuffer& found) {
+  for_each_buffer(calls, [&](const Footprint& footprint, const FoundBuffer& found) {
     if (found.parts == 0) return;
     footprint.for_each_run(0, footprint.bytes(), probes::rewrite_lines);
     for_each_run_in(
@@ -122,19 +121,19 @@ void StateSetter::stage_buffers(std::span<const BuffersInState* const> scenes) c
         probes::flush_lines);
   });
   probes::finish_flushing();
-  for (const BuffersInState* scene : scenes) unmap_pages(*scene);
-  if (data_depth(scenes) <= 1) move_to_shared(scenes);
+  for (const BuffersInState* call : calls) unmap_pages(*call);
+  if (data_depth(calls) <= 1) move_to_shared(calls);
 }
 
-double StateSetter::sweeping_work(std::span<const BuffersInState* const> scenes) const {
-  const double depth = data_depth(scenes);
-  const double shared = depth > 1 ? bytes_in(scenes, Location::shared) : 0;
-  return depth + code_depth(scenes) +
+double StateSetter::sweeping_work(std::span<const BuffersInState* const> calls) const {
+  const double depth = data_depth(calls);
+  const double shared = depth > 1 ? bytes_in(calls, Location::shared) : 0;
+  return depth + code_depth(calls) +
          (shared == 0 ? 0 : 2 + 2 * shared / static_cast<double>(sweeper_.core_bytes()));
 }
 
-double StateSetter::touching_work(std::span<const BuffersInState* const> scenes) const {
-  return bytes_in(scenes, Location::core) / static_cast<double>(sweeper_.core_bytes());
+double StateSetter::touching_work(std::span<const BuffersInState* const> calls) const {
+  return bytes_in(calls, Location::core) / static_cast<double>(sweeper_.core_bytes());
 }
 
 template <class Work>
@@ -146,39 +145,39 @@ void StateSetter::Pace::time(double work, Work run) {
   ns_per_work = std::clamp(wanted_ns, ns_per_work * 0.99, ns_per_work * 1.25);
 }
 
-std::int64_t StateSetter::core_time_ns(std::span<const BuffersInState* const> scenes) const {
-  return sweeping_.allow_ns(sweeping_work(scenes)) + touching_.allow_ns(touching_work(scenes)) +
-         reading_.allow_ns(reading_work(scenes));
+std::int64_t StateSetter::core_time_ns(std::span<const BuffersInState* const> calls) const {
+  return sweeping_.allow_ns(sweeping_work(calls)) + touching_.allow_ns(touching_work(calls)) +
+         reading_.allow_ns(reading_work(calls));
 }
 
-void StateSetter::stage_core(std::span<const BuffersInState* const> scenes, std::int64_t deadline_ns,
+void StateSetter::stage_core(std::span<const BuffersInState* const> calls, std::int64_t deadline_ns,
                              const std::function<void(std::int64_t)>& wait_until) {
-  const std::int64_t allowed_ns = core_time_ns(scenes);
+  const std::int64_t allowed_ns = core_time_ns(calls);
   if (allowed_ns == 0) return;
   library_sweeper_->warm();
-  const double depth = data_depth(scenes);
-  const double touches = touching_work(scenes);
+  const double depth = data_depth(calls);
+  const double touches = touching_work(calls);
   wait_until(deadline_ns - allowed_ns);
-  sweeping_.time(sweeping_work(scenes), [&] {
-    probes::CacheSweeper::sweep_code(code_depth(scenes));
+  sweeping_.time(sweeping_work(calls), [&] {
+    probes::CacheSweeper::sweep_code(code_depth(calls));
     sweeper_.sweep_data(depth);
-    if (depth > 1) move_to_shared(scenes);
+    if (depth > 1) move_to_shared(calls);
   });
-  deadline_ns -= reading_.allow_ns(reading_work(scenes));
+  deadline_ns -= reading_.allow_ns(reading_work(calls));
   wait_until(deadline_ns - touching_.allow_ns(touches));
-  touching_.time(touches, [&] { touch(scenes, Location::core); });
-  const Coldness wanted = scenes[0]->state.coldness;
+  touching_.time(touches, [&] { touch(calls, Location::core); });
+  const Coldness wanted = calls[0]->state.coldness;
   if (wanted == Coldness()) return;
   wait_until(deadline_ns);
   Coldness found;
-  reading_.time(reading_work(scenes), [&] { found = library_sweeper_->learn(wanted); });
+  reading_.time(reading_work(calls), [&] { found = library_sweeper_->learn(wanted); });
   check_.add_coldness(wanted, found);
 }
 
-void StateSetter::probe(const BuffersInState& scene) {
+void StateSetter::probe(const BuffersInState& call) {
   ++check_.probes;
-  check_.add_buffer(scene.state.send, buffers_->look(scene.send).found, scene.send.bytes());
-  check_.add_buffer(scene.state.receive, buffers_->look(scene.receive).found, scene.receive.bytes());
+  check_.add_buffer(call.state.send, buffers_->look(call.send).found, call.send.bytes());
+  check_.add_buffer(call.state.receive, buffers_->look(call.receive).found, call.receive.bytes());
 }
 
 }  // namespace a2av::replay

@@ -35,19 +35,19 @@ class StateSetter {
   void calibrate(std::int32_t coldest);
 
   /// The slow step: what stays as it is put.
-  void stage_buffers(std::span<const BuffersInState* const> scenes) const;
-  /// The quick step, which ends just before `deadline_ns`: the library is made as cold as in the first scene,
+  void stage_buffers(std::span<const BuffersInState* const> calls) const;
+  /// The quick step, which ends just before `deadline_ns`: the library is made as cold as in the first call,
   /// and the lines of the core's cache are brought in. `wait_until` passes the time before, since other
   /// programs wear a state down.
-  void stage_core(std::span<const BuffersInState* const> scenes, std::int64_t deadline_ns,
+  void stage_core(std::span<const BuffersInState* const> calls, std::int64_t deadline_ns,
                   const std::function<void(std::int64_t)>& wait_until);
   /// How long to allow for that.
-  [[nodiscard]] std::int64_t core_time_ns(std::span<const BuffersInState* const> scenes) const;
+  [[nodiscard]] std::int64_t core_time_ns(std::span<const BuffersInState* const> calls) const;
 
   void sweep_shared_cache() const { sweeper_.sweep_data(sweeper_.deepest()); }
 
   /// Looks at the buffers as capture did, which disturbs them.
-  void probe(const BuffersInState& scene);
+  void probe(const BuffersInState& call);
   [[nodiscard]] const StateSums& check() const { return check_; }
 
  private:
@@ -63,12 +63,12 @@ class StateSetter {
     double ns_per_work;
   };
 
-  [[nodiscard]] double data_depth(std::span<const BuffersInState* const> scenes) const;
-  [[nodiscard]] double code_depth(std::span<const BuffersInState* const> scenes) const;
-  void move_to_shared(std::span<const BuffersInState* const> scenes) const;
+  [[nodiscard]] double data_depth(std::span<const BuffersInState* const> calls) const;
+  [[nodiscard]] double code_depth(std::span<const BuffersInState* const> calls) const;
+  void move_to_shared(std::span<const BuffersInState* const> calls) const;
   /// In sweeps of the core.
-  [[nodiscard]] double sweeping_work(std::span<const BuffersInState* const> scenes) const;
-  [[nodiscard]] double touching_work(std::span<const BuffersInState* const> scenes) const;
+  [[nodiscard]] double sweeping_work(std::span<const BuffersInState* const> calls) const;
+  [[nodiscard]] double touching_work(std::span<const BuffersInState* const> calls) const;
 
   probes::CacheSweeper sweeper_;
   std::optional<probes::BufferProbe> buffers_;

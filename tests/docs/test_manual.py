@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, MPIEXEC, PATTERNS, ROOT, is_debian_open_mpi, json_file, run
+from harness import BUILD, MPIEXEC, PATTERNS, ROOT, is_debian_open_mpi, json_file, run, with_few_samples
 
 PATH = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), ROOT / "patterns/README.md", ROOT / "results/README.md"]
@@ -28,9 +28,8 @@ def test_a_guide_runs_and_ends_with_a_report(guide):
         ("compare-platforms", [PATTERNS / "wrf-16.a2av", "results/new", "results/new"]),
     ],
 )
-@pytest.mark.timed
 def test_a_batch_script_runs_under_mpirun(name, arguments):
-    job = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 2, "LAUNCH": f"{MPIEXEC} -np 2", "LIMIT": "1s"}
+    job = {"SLURM_JOB_ID": 7, "SLURM_NTASKS": 2, "LAUNCH": f"{with_few_samples(MPIEXEC)} -np 2"}
     run(ROOT / f"scripts/slurm/{name}.sbatch", *arguments, env={**PATH, **job})
     assert list(Path("results").glob("*/report.html"))
     assert {json_file(path)["ranks"] for path in Path("results").glob("**/run.json")} == {2}

@@ -78,6 +78,7 @@ def test_the_preloaded_exchange(name):
 
 @pytest.mark.parametrize("name, its_own", zip(ALL, ["OMPI_MCA_btl_sm_eager_limit", "MPIR_CVAR_CH4_CMA_ENABLE",
                                                     "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM", "I_MPI_ADJUST_ALLTOALLV"]))
+@pytest.mark.timed
 def test_each_candidate_of_tune_runs(name, its_own):
     mpi = library(name)
     trace = trace_from("0,20000\n100000,0\n")

@@ -118,12 +118,12 @@ def test_bytes_past_32_bits():
     assert capture(2, APPS / "forms", "huge").stdout == "done\n"
     expected = ("MPI_Alltoallv", [0, 1], {(0, 1): 4097 << 20})
     assert calls_of() == [expected]
-    capture(2, REPLAY, "t.a2av", "--samples", 1, "--sync", "barrier", output="again.a2av")
+    capture(2, REPLAY, "t.a2av", "--samples", 1, "--sync", "barrier", "--max-time", "1h", output="again.a2av")
     assert calls_of("again.a2av") == [expected] * 2
 
 
 def test_odd_sizes_past_int_displacements_go_through_alltoallw():
     need_gibibytes(6)
-    result = replay(2, trace_from(f"3,{2 ** 31 + 2}\n5,0\n"), "--samples", 1, "--sync", "barrier")
+    result = replay(2, trace_from(f"3,{2 ** 31 + 2}\n5,0\n"), "--samples", 1, "--sync", "barrier", "--max-time", "1h")
     assert any("MPI_Alltoallw" in warning for warning in said(result, "warning"))
     assert "every received byte of every pattern was right" in result.stdout

@@ -27,8 +27,7 @@ def test_correct_programs_that_are_rare(preload, scenario):
 
 @pytest.mark.parametrize("first, ranks", [(0, 2), (50, 2), (100, 3), (150, 4)])
 def test_generated_programs(first, ranks):
-    # MPICH's ranks never yield, so each wait for a rank without a core takes a time slice.
-    command = [APPS / "generated", first, 50 if is_open_mpi() or ranks == 2 else 3]
+    command = [APPS / "generated", first, 50]
     plain = run(*mpirun(ranks), *command).stdout
     assert len({line.split()[1] for line in plain.splitlines()}) == command[-1]
     for preload in [*EXCHANGES, "capture"]:
@@ -124,7 +123,7 @@ def test_no_fault_of_the_file_system_hangs_a_roll_call(library, tmp_path):
 
 def test_a_roll_call_of_several_levels():
     if not is_open_mpi():
-        pytest.skip("MPICH's ranks never yield")
+        pytest.skip("the rank without the library would not yield under MPICH")
     without_rank = '[ "$OMPI_COMM_WORLD_RANK" = %d ] && unset LD_PRELOAD; exec "$@"'
     for absent, warnings in [(-1, []), (34, ["rank 34 lacks"])]:
         result = run(*mpirun(35), *with_exchange("sparse"), "sh", "-c", without_rank % absent, "-", AWKWARD,

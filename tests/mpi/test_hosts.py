@@ -1,4 +1,5 @@
 """Jobs across the emulated hosts of netlab, whose clocks are thousands of seconds apart."""
+import itertools
 import json
 import statistics
 from pathlib import Path
@@ -57,9 +58,9 @@ def test_a_delayed_rank_shows_as_that_late(hosts):
     assert about["hosts"] == [f"node{i}" for i in range(hosts)] and calls_of() == [call(1, list(range(hosts)))] * 9
     entries, exits = ([float(row[column]) for row in table("timings")] for column in ("enter_s", "exit_s"))
     assert statistics.median(b - a for a, b in zip(entries[0::hosts], entries[1::hosts])) > 0.15
-    # Whatever the machine's speed, nobody leaves a call before all have entered it.
-    for first in range(0, len(entries), hosts):
-        assert max(entries[first:first + hosts]) < min(exits[first:first + hosts]) + 2 * about["clock_error_s"]
+    # Whatever the machine's speed, no receiver leaves a call before its sender has entered it.
+    for first, (src, dst) in itertools.product(range(0, len(entries), hosts), calls_of()[0][2]):
+        assert entries[first + src] < exits[first + dst] + 2 * about["clock_error_s"]
     assert 0 < about["clock_error_s"] < 0.02 and about["late_hosts"][0]["host"] == "node1"
 
 

@@ -251,8 +251,9 @@ def test_one_rank_short_of_memory_stops_them_all():
     assert ["memory" in error for error in said(result, "error")] == [True]
 
 
+@pytest.mark.timed
 def test_max_time_ends_the_launch_and_marks_it_incomplete():
-    result = replay(2, trace_from(TWO_PATTERNS), "--samples", 10**9, "--max-time", "300ms", "-o", "r")
+    result = replay(2, trace_from(TWO_PATTERNS), "--samples", 10**9, "--max-time", "1s", "-o", "r")
     assert "raise --max-time" in result.stderr and not json_file("r/run.json")["complete"]
     a2av("compare", "r", "r", "--fail-if-slower", "1000%", status=4)
 

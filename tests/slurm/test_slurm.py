@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from expected import call
 from harness import (A2AV, APPS, BUILD, EXCHANGE_LIBRARY, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi,
-                     json_file, need_namespaces, run, trace_from)
+                     json_file, need_namespaces, run, trace_from, with_few_samples)
 
+PATH = f"{BUILD}/bin:{os.environ['PATH']}:/usr/sbin"
 MISHAPS = APPS / "mishaps"
 FIVE_CALLS = [call(tag, [0, 1]) for tag in range(5)]
 
@@ -26,8 +27,13 @@ def mpi_plugin():
 
 
 def in_slurm(*command, env=None, **options):
-    path = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}:/usr/sbin", "SLURM_MPI_TYPE": mpi_plugin()}
+    path = {"PATH": PATH, "SLURM_MPI_TYPE": mpi_plugin()}
     return run(ROOT / "tests/slurm/slurmlab", 2, 2, *command, env={**path, **(env or {})}, **options)
+
+
+def run_batch_job(*arguments):
+    wait = 'sbatch "$@" && while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
+    in_slurm("sh", "-c", wait, "-", *arguments, env={"PATH": f"{with_few_samples('srun').parent}:{PATH}"})
 
 
 def srun(*flags):
@@ -125,8 +131,7 @@ def test_a_job_that_runs_out_of_time(warning):
 ])
 def test_a_batch_script(name, arguments):
     script = ROOT / f"scripts/slurm/{name}.sbatch"
-    wait = 'sbatch "$@" && while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
-    in_slurm("sh", "-c", wait, "-", "--nodes=2", "--ntasks-per-node=1", script, *arguments, env={"LIMIT": "2s"})
+    run_batch_job("--nodes=2", "--ntasks-per-node=1", script, *arguments)
     assert list(Path("results").glob("*/report.html")), next(Path().glob("slurm-*.out")).read_text()
     assert {tuple(json_file(path)["hosts"]) for path in Path("results").glob("**/run.json")} == {("n1", "n2")}
 
@@ -150,8 +155,7 @@ def test_doctor():
 def test_a_kit_runs_from_its_own_batch_script():
     members = [f"a={PATTERNS}/gpaw-4.a2av", f"b={PATTERNS}/qe-4.a2av"]
     a2av("suite", "create", "-o", "kit", *members, "--ranks", "1,2", "--ranks-per-node", 1, "--launches", 1)
-    wait = 'sbatch "$@" && while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
-    in_slurm("sh", "-c", wait, "-", "kit/run.sbatch", "kit", "r", env={"LIMIT": "12s"})
+    run_batch_job("kit/run.sbatch", "kit", "r")
     assert Path("r/report.html").exists(), next(Path().glob("slurm-*.out")).read_text()
     assert [(about["hosts"], about["job"]) for about in map(json_file, ["r/a/1/1/run.json", "r/b/2/1/run.json"])] == [
         (["n1"], "1"), (["n1", "n2"], "1")]

@@ -15,6 +15,7 @@ struct FakeMachine {
   /// How far apart the ranks start a call.
   std::function<double(Random&)> skew_s = [](Random&) { return 0; };
   std::optional<Sync> sync{};
+  double held_up_s = 0;  ///< before each call but those of the trial
 };
 
 /// Samples three calls of two kinds under two conditions, on a clock of its own.
@@ -27,7 +28,7 @@ struct FakeRun final : Bench {
 
   std::vector<Measured> measure(const Task& task) override {
     tasks.push_back(task);
-    now += machine.call_s * (task.count + (task.warm_up ? 1 : 0));
+    now += (machine.call_s + (task.trial ? 0 : machine.held_up_s)) * (task.count + (task.warm_up ? 1 : 0));
     std::vector<Measured> calls;
     for (Id i = 0; i < task.count; ++i) {
       const double skew_s = machine.skew_s(random);
@@ -149,4 +150,9 @@ TEST_CASE("a call that misses every start gets its sample in the last pass that 
   CHECK(run.sampler->whole_rounds() == 4);
   for (const Task& task : run.tasks)
     CHECK((task.start.sync == Sync::barrier) == (!chosen && task.round == 4));
+}
+
+TEST_CASE("each case has samples although the calls turn slow after their trial") {
+  const FakeRun run({.max_time_s = 0.5}, {.call_s = 1e-6, .held_up_s = 0.01});
+  CHECK(run.sampler->complete());
 }

@@ -67,7 +67,7 @@ Frame upright_frame(Sheet& sheet, const Axis& axis, double height) {
 /// Labels below a frame, from left to right. They are kept on the sheet, and left out where they would touch.
 struct LabelsBelow {
   Sheet& sheet;
-  double y;
+  double y = 0;
   double free = 0;
 
   void add(double x, const std::string& text) {
