@@ -26,5 +26,6 @@ if(Catch2_VERSION VERSION_LESS 3)
 else()
   target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
 endif()
-add_test(NAME unit COMMAND unit_tests)
+# The long tests only repeat what others run once, and take a minute under the sanitizers.
+add_test(NAME unit COMMAND unit_tests "$<IF:$<BOOL:${A2AV_SANITIZE}>,~[long],*>")
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 600)

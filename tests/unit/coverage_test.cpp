@@ -202,7 +202,7 @@ const std::vector<PrintedInterval>& printed_intervals() {
 
 }  // namespace
 
-TEST_CASE("each interval holds the truth 93 to 99 times in 100") {
+TEST_CASE("each interval holds the truth 93 to 99 times in 100", "[long]") {
   for (const auto& [name, estimate, cautious, trials, truth] : printed_intervals()) {
     for (const Noise noise : {Noise::well_behaved, Noise::heavy_tails, Noise::two_states, Noise::drift}) {
       NoisyMachine machine{noise};
