@@ -83,6 +83,7 @@ def test_mpi_in_a_locally_loaded_module():
     assert calls_of() == FORMS["basic"]
 
 
+@pytest.mark.timed
 def test_the_rest_of_the_family_is_counted_and_timed_by_default():
     capture(4, APPS / "forms", "family")
     assert calls_of() == [call(2)]

@@ -51,6 +51,7 @@ def test_a_member_that_fails_does_not_stop_the_others():
     assert [(member["name"], member["launches"]) for member in info("r")["members"]] == [("a", 0), ("b", 2)]
 
 
+@pytest.mark.timed
 def test_the_time_limit_ends_a_launch_that_hangs():
     flags = ["-o", "r", "--ranks", 2, "--max-time", "6s"]
     result = a2av("suite", "run", small_kit(), *flags, *launcher("exec sleep 600"), status=4, timeout=60)

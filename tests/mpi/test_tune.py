@@ -107,12 +107,13 @@ def test_run_keeps_the_status_and_warns_of_another_launch():
     assert os.listdir() == ["settings"]
 
 
+@pytest.mark.timed
 def test_confirm_alternates_and_gives_each_run_the_input():
     Path("input").write_text("data\n")
-    program = 'read -r word; echo "$word ${SLOW:-no}" >>runs; sleep "${SLOW:-0.1}"'
-    command = shlex.join([str(A2AV), "run", settings("export SLOW=0.6\n"), "--confirm", "3", "--", "sh", "-c", program])
+    program = 'read -r word; echo "$word ${SLOW:-no}" >>runs; sleep "${SLOW:-0.25}"'
+    command = shlex.join([str(A2AV), "run", settings("export SLOW=1.5\n"), "--confirm", "3", "--", "sh", "-c", program])
     assert "slower with the settings" in run("sh", "-c", command + " <input").stdout
-    assert Path("runs").read_text() == "data 0.6\ndata no\n" * 3
+    assert Path("runs").read_text() == "data 1.5\ndata no\n" * 3
     result = a2av("run", "settings", "--confirm", 3, "--", "sh", "-c", '[ -n "$SLOW" ]', status=1)
     assert "run 2 of 6, without the settings, ended with status 1" in result.stderr
 
