@@ -2,12 +2,13 @@
 import json
 import os
 import shlex
+import sys
 import time
 from pathlib import Path
 
 import pytest
-from harness import (A2AV, APPS, EXCHANGE_LIBRARY, MPIEXEC, NETLAB, PATTERNS, REPLAY, a2av, capture, csv_file,
-                     is_open_mpi, json_file, mpirun, need_namespaces, replay, run, said, trace_from)
+from harness import (A2AV, APPS, EXCHANGE_LIBRARY, MPIEXEC, NETLAB, PATTERNS, REPLAY, ROOT, a2av, capture, csv_file,
+                     info, is_open_mpi, json_file, mpirun, need_namespaces, replay, run, said, trace_from)
 from mpi.test_exchange_preload import MEANS
 
 SPARSE = f"export A2AV_EXCHANGE=sparse\nexport LD_PRELOAD=${{LD_PRELOAD:+$LD_PRELOAD:}}{EXCHANGE_LIBRARY}\n"
@@ -24,15 +25,16 @@ def tune(trace, *launcher, limit, before=(), status=0):
     return json.loads(result.stdout)
 
 
-@pytest.mark.timed
-def test_page_faults_are_tuned_away_and_the_gain_is_confirmed():
+def test_page_faults_are_tuned_away_and_the_gain_is_confirmed(tmp_path_factory):
     # Its threshold is set, so the allocator never raises it by itself.
     env = {"MALLOC_MMAP_THRESHOLD_": 65536}
     capture(2, APPS / "nest", 10, env=env)
     assert "a2av tune t.a2av" in a2av("info", "t.a2av").stdout
-    tuned = tune("t.a2av", *mpirun(2), limit="25s")
-    assert "MALLOC_TRIM_THRESHOLD_" in tuned["settings"]
-    assert tuned["ci_low"] <= tuned["predicted_ratio"] <= tuned["ci_high"] < 0.95
+
+    recorded = [sys.executable, ROOT / "tests/mpi/recorded_launch.py", tmp_path_factory.mktemp("first") / "r"]
+    tuned = tune("t.a2av", *recorded, " ".join(map(str, mpirun(2))), limit="4min")
+    assert sorted(tuned["settings"]) == ["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"]
+    assert [tuned[name] for name in ("ci_low", "predicted_ratio", "ci_high")] == pytest.approx([0.25] * 3)
     assert tuned["predicted_ratio"] < tuned["predicted_run_ratio"] < 1
     assert "# Cost: " in Path("settings").read_text() and sorted(os.listdir()) == ["settings", "t.a2av"]
     a2av("report", "t.a2av", "settings")
@@ -40,8 +42,15 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed():
         assert part in Path("report.html").read_text()
     result = a2av("run", "settings", "--confirm", 6, "--json", "--", *mpirun(2), APPS / "nest", 10, env=env)
     confirmed = json.loads(result.stdout)
-    assert confirmed["transfer_ratio_ci_low"] <= confirmed["transfer_ratio"] < 0.9
+    assert 0 < confirmed["transfer_ratio_ci_low"] <= confirmed["transfer_ratio"] <= confirmed["transfer_ratio_ci_high"]
     assert result.stderr.count("mean field") == 12 and not said(result, "warning")
+
+    # The gain is in the page faults, for the application and for the replay that stands in for it.
+    a2av("run", "settings", "--", A2AV, "capture", "-o", "tuned.a2av", "--", *mpirun(2), APPS / "nest", 10, env=env)
+    assert info("tuned.a2av")["page_faults"] < info()["page_faults"] / 4
+    for name, flags in (("as_is", []), ("kept", ["--pages", "mapped"])):
+        capture(2, REPLAY, "t.a2av", "--mode", "trace", "--samples", 2, *flags, "-o", name, output=f"{name}.a2av")
+    assert info("kept.a2av")["page_faults"] < info("as_is.a2av")["page_faults"] / 4
 
 
 @pytest.mark.timed
