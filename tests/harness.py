@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ CAPTURE_LIBRARY = BUILD / "lib/liba2av_capture.so"
 EXCHANGE_LIBRARY = BUILD / "lib/liba2av_exchange.so"
 APPS = BUILD / "apps"
 PATTERNS = ROOT / "patterns"
+RECORDED_LAUNCH = ROOT / "tests/mpi/recorded_launch.py"
 NETLAB = ROOT / "tests/mpi/netlab"
 
 ENVIRONMENT = {
@@ -80,11 +82,21 @@ def replay(ranks, trace, *flags, **options):
 
 
 def with_few_samples(launcher):
-    """A stand-in for it, of the same name, that ends each replay by a count of samples, and not by the clock."""
+    """A stand-in for it, of the same name, under which no replay depends on the clock.
+
+    A replay ends by a count of samples. Those of `a2av tune`, on 2 ranks, get recorded timings.
+    """
+    real = shutil.which(launcher)
     script = Path("few_samples", Path(launcher).name).resolve()
     script.parent.mkdir()
-    script.write_text('#!/bin/sh\ncase "$*" in *--links*) ;; *) set -- "$@" --samples 3 ;; esac\n'
-                      f'exec {shutil.which(launcher)} "$@"\n')
+    script.write_text(f"""#!/bin/sh
+        case "$*" in
+          *--links* | *--samples*) ;;
+          *--draw*) shift 2; exec {sys.executable} {RECORDED_LAUNCH} {script.parent}/first "{real} -np 2" "$@" ;;
+          *a2av-replay*) set -- "$@" --samples 3 ;;
+        esac
+        exec {real} "$@"
+    """)
     script.chmod(0o755)
     return script
 

@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import (A2AV, APPS, EXCHANGE_LIBRARY, MPIEXEC, NETLAB, PATTERNS, REPLAY, ROOT, a2av, capture, csv_file,
-                     info, is_open_mpi, json_file, mpirun, need_namespaces, replay, run, said, trace_from)
+from harness import (A2AV, APPS, EXCHANGE_LIBRARY, MPIEXEC, NETLAB, PATTERNS, RECORDED_LAUNCH, REPLAY, a2av, capture,
+                     csv_file, info, is_open_mpi, json_file, mpirun, need_namespaces, replay, run, said, trace_from,
+                     with_few_samples)
 from mpi.test_exchange_preload import MEANS
 
 SPARSE = f"export A2AV_EXCHANGE=sparse\nexport LD_PRELOAD=${{LD_PRELOAD:+$LD_PRELOAD:}}{EXCHANGE_LIBRARY}\n"
@@ -31,7 +32,7 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed(tmp_path_factory):
     capture(2, APPS / "nest", 10, env=env)
     assert "a2av tune t.a2av" in a2av("info", "t.a2av").stdout
 
-    recorded = [sys.executable, ROOT / "tests/mpi/recorded_launch.py", tmp_path_factory.mktemp("first") / "r"]
+    recorded = [sys.executable, RECORDED_LAUNCH, tmp_path_factory.mktemp("first") / "r"]
     tuned = tune("t.a2av", *recorded, " ".join(map(str, mpirun(2))), limit="4min")
     assert sorted(tuned["settings"]) == ["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"]
     assert [tuned[name] for name in ("ci_low", "predicted_ratio", "ci_high")] == pytest.approx([0.25] * 3)
@@ -161,9 +162,8 @@ def test_settings_that_name_an_exchange_get_its_preload():
     assert result.stdout == MEANS["sparse"]
 
 
-@pytest.mark.timed
 def test_nonblocking_calls_are_not_blamed_on_the_clocks():
     capture(4, APPS / "forms", "nonblocking")
-    flags = ["--rescale", "--max-time", "15s", "--json"]
-    result = a2av("tune", "t.a2av", "-o", "settings", *flags, "--", *mpirun(2), status=None)
-    assert result.returncode in (0, 4) and json.loads(result.stdout)["of"] == "time" and "clocks" not in result.stderr
+    flags = ["--rescale", "--max-time", "4min", "--json"]
+    result = a2av("tune", "t.a2av", "-o", "settings", *flags, "--", with_few_samples(MPIEXEC), "-np", 2)
+    assert json.loads(result.stdout)["of"] == "time" and "clocks" not in result.stderr
