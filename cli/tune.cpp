@@ -21,6 +21,8 @@ Usage tune_usage() {
       {{"output,o", "SETTINGS", "the file to write"},
        force_flag(),
        {"max-time", "TIME", "for the whole search (default: 5min)"},
+       {"pattern", "N", "only the calls of this pattern"},
+       {"site", "N", "only the calls from this site (see a2av info --sites)"},
        {"cpus-per-rank", "N", "the cores that a placement gives each rank (default: OMP_NUM_THREADS, or 1)"},
        {"rescale", "", "fit the trace to the number of ranks launched"},
        work_dir_flag(),
@@ -39,13 +41,15 @@ int run_tune(const Arguments& arguments) {
                               "",
                               arguments.get("max-time", above_zero(parse_time)).value_or(300),
                               arguments.has("rescale"),
-                              arguments.get("cpus-per-rank", parse_rank_count).value_or(threads_per_rank())};
+                              arguments.get("cpus-per-rank", parse_rank_count).value_or(threads_per_rank()),
+                              arguments.get("pattern", parse_count),
+                              arguments.get("site", parse_count)};
   const std::string output = arguments.required("output");
   tuning::check_settings_output(output, arguments.has("force"));
   const WorkFolder work = work_folder(arguments);
   options.work_folder = work.path();
 
-  const tuning::Tuning tuning = tuning::tune(options);
+  tuning::Tuning tuning = tuning::tune(options);
   if (tuning.launched.oversubscribed)
     warn("ranks outnumber cores, so the settings suit the scheduler more than the network");
   if (!tuning.of_transfer && tuning.launched.clock_error > 0 && tuning.all_blocking)
@@ -54,6 +58,7 @@ int run_tune(const Arguments& arguments) {
     write_settings(output, tuning, tuning_summary(tuning));
   } else {
     note(fmt::format("the search reached no conclusion, so {} stays as it was", printable(output)));
+    tuning.unproven.reset();
   }
   write_file("-", arguments.has("json") ? tuning_json(tuning, output) : tuning_text(tuning, output));
   return tuning.search.concludes() ? 0 : 4;

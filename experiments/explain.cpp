@@ -222,7 +222,7 @@ class Experiments {
       try_one(&Condition::exchange, id, "exchange", std::string(row.name),
               row.method == exchange::Method::open_mpi
                   ? open_mpi_flags(row) + ", or let this choose: " + tune_command()
-              : row.can_be_preloaded() && has_replaceable_calls(trace_)
+              : row.can_be_preloaded() && replaceable_calls(trace_) > 0
                   ? fmt::format("liba2av_exchange.so gives it to the application, with A2AV_EXCHANGE={}: {}",
                                 row.name, tune_command())
                   : fmt::format("in the application, use: {}", row.description));

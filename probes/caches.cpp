@@ -1,15 +1,16 @@
 #include "probes/caches.hpp"
 
-#include <unistd.h>
+#include <link.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <span>
 #include <utility>
+
+#include "probes/cache_sizes.hpp"
 
 namespace a2av::probes {
 namespace {
@@ -29,8 +30,6 @@ constexpr auto code_blocks = []<std::size_t... Number>(std::index_sequence<Numbe
   return std::array{code_block<Number>...};
 }
 (std::make_index_sequence<128>());
-
-Bytes cache_bytes(int name, long at_least) { return static_cast<Bytes>(std::max(sysconf(name), at_least)); }
 
 void flush_line([[maybe_unused]] const std::byte* byte) {
 #if defined(__x86_64__)
@@ -67,6 +66,19 @@ void for_each_line(Byte* first, Bytes bytes, Visit visit) {
 
 void flush_lines(const std::byte* first, Bytes bytes) { for_each_line(first, bytes, flush_line); }
 
+void flush_libraries() {
+  const auto flush = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
+    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      if (library->dlpi_name[0] != '/' || segment.p_type != PT_LOAD || segment.p_flags != (PF_R | PF_X))
+        continue;
+      // NOLINTNEXTLINE(*-int-to-ptr): the loader gives numbers
+      flush_lines(reinterpret_cast<const std::byte*>(library->dlpi_addr + segment.p_vaddr), segment.p_filesz);
+    }
+    return 0;
+  };
+  dl_iterate_phdr(flush, nullptr);
+}
+
 void finish_flushing() {
 #if defined(__x86_64__)
   __builtin_ia32_mfence();
@@ -84,11 +96,10 @@ void rewrite_lines(std::byte* first, Bytes bytes) {
   });
 }
 
-// Twice a cache's size displaces nearly all of it, whatever its policy.
-CacheSweeper::CacheSweeper(Id processes)
-    : core_bytes_(2 * cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)),
-      all_bytes_(core_bytes_ +
-                 (processes == 0 ? 0 : 2 * cache_bytes(_SC_LEVEL3_CACHE_SIZE, 16 << 20) / processes)) {}
+// Twice a cache's size displaces nearly all of it. A core's cache may shield what it has from lines that it
+// sees for the first time, so that part is walked twice.
+CacheSweeper::CacheSweeper(Bytes shared_bytes)
+    : core_bytes_(4 * cache_sizes().core), all_bytes_(core_bytes_ / 2 + 2 * shared_bytes) {}
 
 void CacheSweeper::allocate() {
   data_ = Mapping(all_bytes_, Pages::small);
@@ -96,17 +107,18 @@ void CacheSweeper::allocate() {
 }
 
 double CacheSweeper::deepest() const {
-  return static_cast<double>(all_bytes_) / static_cast<double>(core_bytes_);
+  return 0.5 + static_cast<double>(all_bytes_) / static_cast<double>(core_bytes_);
 }
 
 void CacheSweeper::sweep_data(double depth) const {
-  rewrite_lines(data_.data(),
-                std::min(all_bytes_, static_cast<Bytes>(depth * static_cast<double>(core_bytes_))));
+  const auto bytes = static_cast<Bytes>(std::min(depth, deepest()) * static_cast<double>(core_bytes_));
+  const Bytes first = std::min(bytes, core_bytes_ / 2);
+  rewrite_lines(data_.data(), first);
+  rewrite_lines(data_.data(), std::min(all_bytes_, bytes - first));
 }
 
-void CacheSweeper::sweep_code(double depth) {
-  const auto blocks = static_cast<std::size_t>(std::lround(std::min(depth, 1.0) * code_blocks.size()));
-  for (const auto block : std::span(code_blocks).first(blocks)) block();
+void CacheSweeper::sweep_code() {
+  for (const auto block : code_blocks) block();
 }
 
 }  // namespace a2av::probes

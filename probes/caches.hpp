@@ -27,6 +27,8 @@ inline constexpr Bytes line_bytes = 64;
 
 /// Sends the lines of these bytes out of every cache, where the processor can. End with `finish_flushing`.
 void flush_lines(const std::byte* first, Bytes bytes);
+/// The same for the code of all shared libraries.
+void flush_libraries();
 void finish_flushing();
 /// Brings the lines of these bytes into the core's cache, as written, and leaves their values.
 void rewrite_lines(std::byte* first, Bytes bytes);
@@ -34,27 +36,28 @@ void rewrite_lines(std::byte* first, Bytes bytes);
 /// Displaces what the caches and the branch predictor hold, by walking through data and code of its own.
 class CacheSweeper {
  public:
-  /// It can reach `deepest()`. Nothing is mapped yet. The `processes` of a machine share its largest cache;
-  /// with none, the sweeper stays within the core.
-  explicit CacheSweeper(Id processes);
+  /// It can reach `deepest()`: through the core's caches, and this process's part of the shared one. Nothing
+  /// is mapped yet.
+  explicit CacheSweeper(Bytes shared_bytes);
 
   [[nodiscard]] Bytes bytes_needed() const { return all_bytes_; }
   void allocate();
 
   /// A `depth` of 1 displaces all of the core's own caches, and more goes on into the shared cache.
   void sweep_data(double depth) const;
-  /// A `depth` of 1 displaces all of the branch predictor.
-  static void sweep_code(double depth);
+  /// Displaces all of the branch predictor.
+  static void sweep_code();
   /// Leaves the lines that `touch` touches in the shared cache. That may pass over a line until it has been
   /// asked for twice.
   template <class Touch>
   void move_to_shared(Touch touch) const {
-    for (int round = 0; round < 2; ++round) {
+    for (const double depth : {0.5, 1.0}) {
       touch();
-      sweep_data(1);
+      sweep_data(depth);
     }
   }
   [[nodiscard]] double deepest() const;
+  /// What a depth of 1 walks through.
   [[nodiscard]] Bytes core_bytes() const { return core_bytes_; }
 
  private:

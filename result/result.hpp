@@ -74,7 +74,7 @@ struct StateShares {
   double memory = unknown;
   double unmapped = unknown;
   double cache_coldness = unknown;
-  double branch_coldness = unknown;
+  double branch_coldness = unknown;  ///< only in results of earlier releases
 };
 
 /// The same probes, in the same calls, of the application and of its replay.

@@ -35,6 +35,7 @@ struct CandidateRow {
   Bytes above = 0;  ///< the sizes of message that it changes
   Bytes up_to = UINT64_MAX;
   std::string_view pages{};  ///< for the replay's --pages
+  std::string_view exchange{};
 };
 
 constexpr Effect allocator_effect{
@@ -83,10 +84,10 @@ constexpr auto candidate_rows = std::to_array<CandidateRow>({
      Scope::off_node, eager_effect, 63 * kib, 512 * kib},
     {"linear algorithm", "algorithm", "coll_tuned_alltoallv_algorithm",
      "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_alltoallv_algorithm=1",
-     Scope::algorithm, algorithm_effect},
+     Scope::algorithm, algorithm_effect, 0, UINT64_MAX, "", "ompi-linear"},
     {"pairwise algorithm", "algorithm", "coll_tuned_alltoallv_algorithm",
      "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_alltoallv_algorithm=2",
-     Scope::algorithm, algorithm_effect},
+     Scope::algorithm, algorithm_effect, 0, UINT64_MAX, "", "ompi-pairwise"},
 
     // UCX, under any library
     {"eager to 8 KiB in UCX", "UCX's threshold", "UCX_RNDV_THRESH", "UCX_RNDV_THRESH=8192",
@@ -153,7 +154,7 @@ class Needs {
       case Scope::page_faults: return faults_;
       // Smaller buffers share their huge page with whatever lies beside them, which no replay knows.
       case Scope::large_page_faults: return faults_ && largest_buffer_ >= 2048 * kib;
-      case Scope::algorithm: return has_replaceable_calls(trace_);
+      case Scope::algorithm: return replaceable_calls(trace_) > 0;
       case Scope::many_ranks: return launched_.ranks > 4;
       case Scope::on_node: return launched_.hosts.size() < launched_.ranks && has_messages(row);
       case Scope::off_node: return launched_.hosts.size() > 1 && has_messages(row);
@@ -196,6 +197,7 @@ Candidate candidate_of(const CandidateRow& row, Bytes largest_buffer) {
     candidate.assignments.push_back(
         {name, std::string(word.substr(name.size() + 1)), name == "GLIBC_TUNABLES" ? ':' : '\0'});
   }
+  candidate.exchange = row.exchange;
   if (row.pages.empty()) return candidate;
   candidate.stand_in = {"--pages", std::string(row.pages)};
   // An application's allocation may be larger than the part of it that a call uses.
@@ -211,6 +213,7 @@ Candidate exchange_candidate(const exchange::Listing& entry, const std::string& 
       {{"A2AV_EXCHANGE", std::string(entry.name)}},
       fmt::format("a2av's library carries out each blocking MPI_Alltoallv: {}.", entry.description)};
   std::ranges::copy(exchange_preload(library_folder), std::back_inserter(candidate.assignments));
+  candidate.exchange = entry.name;
   return candidate;
 }
 
@@ -221,6 +224,12 @@ std::vector<Assignment> exchange_preload(const std::string& library_folder) {
   if (library_folder.find(' ') == std::string::npos)
     return {{"LD_PRELOAD", library_folder + "/liba2av_exchange.so", ':'}};
   return {{"LD_PRELOAD", "liba2av_exchange.so", ':'}, {"LD_LIBRARY_PATH", library_folder + "/a2av", ':'}};
+}
+
+std::optional<Candidate> allocator_candidate(const Survey& survey) {
+  const CandidateRow& row = candidate_rows[0];
+  if (!survey.variables.contains(std::string(row.needs))) return std::nullopt;
+  return candidate_of(row, max_total_bytes);
 }
 
 std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
@@ -238,7 +247,7 @@ std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
   const bool counts_agree = std::ranges::none_of(
       trace.notes, [](const std::string& note) { return note.ends_with(trusted_senders_note); });
   for (const exchange::Listing& entry : exchange::catalogue()) {
-    if (entry.can_be_preloaded() && counts_agree && has_replaceable_calls(trace))
+    if (entry.can_be_preloaded() && counts_agree && replaceable_calls(trace) > 0)
       candidates.push_back(exchange_candidate(entry, library_folder));
   }
   return candidates;

@@ -25,6 +25,8 @@ struct Candidate {
   std::vector<std::string> stand_in{};
   /// For a placement: the launcher's file, whose path ends the value of the first assignment.
   std::string file{};
+  /// The replay's exchange that does the same, if one does. It can be switched within a launch.
+  std::string exchange{};
 };
 
 /// What a first replay has shown of the platform.
@@ -36,6 +38,9 @@ struct Survey {
 /// Those that the libraries have, and that can matter to this trace. The likeliest come first.
 std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
                                       const std::string& library_folder);
+
+/// Keeps all that is freed, since the sizes of allocations outside the calls are not known. Only for glibc.
+std::optional<Candidate> allocator_candidate(const Survey& survey);
 
 /// The `optimised` placement for that launcher, if it lowers a load.
 std::optional<Candidate> placement_candidate(const Trace& trace, const Result& launched,

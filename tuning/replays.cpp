@@ -14,27 +14,34 @@ namespace {
 
 constexpr double start_up_s = 2;
 
-double typical_total(const Result& result, bool of_transfer) {
+double typical_total(const Result& result, bool of_transfer, std::string_view exchange = "alltoallv") {
   double seconds = 0;
-  for (const Total& total : totals_of(result)) seconds += (of_transfer ? total.transfer : total.time).value;
+  for (const Total& total : totals_of(result)) {
+    if (result.conditions[total.condition].exchange == exchange)
+      seconds += (of_transfer ? total.transfer : total.time).value;
+  }
   return seconds;
 }
 
 }  // namespace
 
 Replays::Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay,
-                 std::string work_folder)
-    : launch_{launcher, launch::own_environment()}, replay_(replay), work_folder_(std::move(work_folder)) {
+                 double draw_s, std::string work_folder)
+    : launch_{launcher, launch::own_environment()},
+      replay_(replay),
+      draw_s_(draw_s),
+      work_folder_(std::move(work_folder)) {
   launch::require_launcher_alone(launcher, "tune", "mpirun -np 160");
 }
 
-launch::Replayed Replays::run(const launch::Launch& launcher, std::vector<std::string> flags,
-                              double limit_s) const {
+launch::Replayed Replays::run(const launch::Launch& launcher, std::vector<std::string> flags, double limit_s,
+                              std::size_t conditions) const {
   limit_s = std::max(limit_s - launch::clearing_s, limit_s / 2);
   // The launcher needs time too, and a replay cannot stop inside a call.
   const double replay_s = std::max({0.9 * limit_s - start_up_s, limit_s / 2, 0.01});
   flags.insert(flags.begin(), replay_.begin(), replay_.end());
-  flags.insert(flags.end(), {"--max-time", fmt::format("{:.3f}s", replay_s)});
+  flags.insert(flags.end(), {"--draw", fmt::format("{:.3f}s", draw_s_ * static_cast<double>(conditions)),
+                             "--max-time", fmt::format("{:.3f}s", replay_s)});
   return launch::run_replay(launcher, flags, work_folder_ + "/result", limit_s);
 }
 
@@ -77,6 +84,22 @@ Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, d
   if (settings.variables.contains("A2AV_EXCHANGE") && !result->tuning.contains("A2AV_EXCHANGE"))
     return {unknown, "does not reach every rank"};
   return {typical_total(*result, knows_transfer_)};
+}
+
+std::vector<double> Replays::pair(std::span<const Candidate> candidates, double limit_s) const {
+  std::vector<std::string> exchanges{"alltoallv"};
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.exchange.empty()) exchanges.push_back(candidate.exchange);
+  }
+  if (exchanges.size() == 1) return {};
+  const auto result = run(launch_, {"--exchange", join(exchanges, ",")}, limit_s, exchanges.size()).result;
+  if (!result) return {};
+  std::vector<double> ratios;
+  for (const Candidate& candidate : candidates) {
+    const double seconds = typical_total(*result, knows_transfer_, candidate.exchange);
+    ratios.push_back(seconds > 0 ? seconds / typical_total(*result, knows_transfer_) : unknown);
+  }
+  return ratios;
 }
 
 }  // namespace a2av::tuning

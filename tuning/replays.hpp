@@ -8,8 +8,9 @@ namespace a2av::tuning {
 /// Launches short replays of one trace through the user's own launch line.
 class Replays {
  public:
-  /// `replay` is the trace and the flags that all launches share.
-  Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay,
+  /// `replay` is the trace and the flags that all launches share. Each draws calls for `draw_s`, per
+  /// condition.
+  Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay, double draw_s,
           std::string work_folder);
 
   /// The first launch. Throws an Error if it fails.
@@ -18,13 +19,16 @@ class Replays {
   [[nodiscard]] bool knows_transfer() const { return knows_transfer_; }
 
   Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) const;
+  /// See `SearchHooks::pair`. Empty if the launch fails.
+  [[nodiscard]] std::vector<double> pair(std::span<const Candidate> candidates, double limit_s) const;
 
  private:
   [[nodiscard]] launch::Replayed run(const launch::Launch& launcher, std::vector<std::string> flags,
-                                     double limit_s) const;
+                                     double limit_s, std::size_t conditions = 1) const;
 
   launch::Launch launch_;
   std::vector<std::string> replay_;
+  double draw_s_;
   std::string work_folder_;
   bool knows_transfer_ = true;
 };

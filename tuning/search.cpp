@@ -29,7 +29,7 @@ class Searcher {
 
   Search run() {
     Search found;
-    const std::vector<Contender*> survivors = screen();
+    const std::vector<Contender*> survivors = screen(pair());
     if (!survivors.empty()) confirm(*combine(survivors), found);
     for (Contender& contender : contenders_) contender.ratio = ratio_of(contender);
     found.contenders.assign(contenders_.begin(), contenders_.end());
@@ -42,6 +42,7 @@ class Searcher {
  private:
   [[nodiscard]] double launch_s() const { return median(lengths_); }
   [[nodiscard]] double ratio_of(const Contender& contender) const {
+    if (contender.seconds.empty()) return contender.paired_ratio;
     return contender.failure.empty() ? median(contender.seconds) / median(as_is_.seconds) : unknown;
   }
   [[nodiscard]] double confirming_s() const {
@@ -78,10 +79,22 @@ class Searcher {
     as_is_.failure.clear();  // a mishap, since it has run before
   }
 
-  /// Those that look like a gain, the best first.
-  std::vector<Contender*> screen() {
+  /// Those that need launches of their own: all but those that gained nothing within a launch.
+  std::vector<Contender*> pair() {
+    if (hooks_.pair) {
+      hooks_.show("the candidates that can share a launch");
+      const std::vector<double> ratios = hooks_.pair(hooks_.time_left() / 4);
+      for (Id id = 0; id < ratios.size(); ++id) contenders_[id].paired_ratio = ratios[id];
+    }
     std::vector<Contender*> alive;
-    for (Contender& contender : contenders_) alive.push_back(&contender);
+    for (Contender& contender : contenders_) {
+      if (!(contender.paired_ratio >= 1 - least_gain)) alive.push_back(&contender);
+    }
+    return alive;
+  }
+
+  /// Those that look like a gain, the best first.
+  std::vector<Contender*> screen(std::vector<Contender*> alive) {
     const auto by_time = [](const Contender* each) { return median(each->seconds); };
     Random random(1);
     bool in_time = true;

@@ -27,6 +27,9 @@ struct SearchHooks {
   std::function<Attempt(const Choice&, std::uint64_t seed, double limit_s)> launch;
   std::function<double()> time_left;
   std::function<void(const std::string&)> show;
+  /// Per candidate, its ratio from one launch in which it took turns with the calls as they are. Unknown for
+  /// one that cannot be switched within a launch.
+  std::function<std::vector<double>(double limit_s)> pair{};
 };
 
 /// A choice with its measurements.
@@ -34,8 +37,11 @@ struct Contender {
   Choice choice;
   std::vector<double> seconds{};
   std::string failure{};
-  double ratio =
-      unknown;  ///< of its median to that of the launch as it is. The least of many is partly luck.
+  /// Of its median to that of the launch as it is. The least of many is partly luck.
+  double ratio = unknown;
+  double paired_ratio = unknown;  ///< within a launch, which stands for it if it got none of its own
+
+  [[nodiscard]] std::size_t launches() const { return seconds.size() + (std::isnan(paired_ratio) ? 0 : 1); }
 };
 
 struct Search {

@@ -52,10 +52,12 @@ std::string sourcing_lines(const std::string& path, const std::string& draft, co
   return heading + export_line({launch::tune_files_variable, forwarding_beside(path), ','});
 }
 
+const std::array<std::string, 3> endings{".placement", ".forward", std::string(unproven_ending)};
+
 /// The names of a settings file, and of those beside it that it names.
 std::vector<std::string> files_of_settings(const std::string& path) {
   std::vector<std::string> names{file_name(absolute_path(path))};
-  for (const char* ending : {".placement", ".forward"}) {
+  for (const std::string& ending : endings) {
     if (has_mark(path, tuned_comment) && has_mark(path, ending)) names.push_back(names[0] + ending);
   }
   return names;
@@ -88,9 +90,9 @@ void check_settings_output(const std::string& path, bool force) {
   if (path == "-" || is_stream(path)) fail_usage("the settings need a file, since others may go beside it");
   finish_replacing(parent_folder(absolute_path(path)));
   check_output(path, force);
-  check_replacement(parent_folder(absolute_path(path)),
-                    std::array{file_name(placement_beside(path)), file_name(forwarding_beside(path))},
-                    files_of_settings(path));
+  std::array beside = endings;
+  for (std::string& name : beside) name.insert(0, file_name(absolute_path(path)));
+  check_replacement(parent_folder(absolute_path(path)), beside, files_of_settings(path));
 }
 
 void write_settings(const std::string& path, const Tuning& tuning, const std::string& summary) {
@@ -103,11 +105,18 @@ void write_settings(const std::string& path, const Tuning& tuning, const std::st
   }
   const std::string heading = fmt::format("{}{}.\nApply them with `a2av run`, or source this file.\n\n{}\n",
                                           tuned_comment, printable(file_name(tuning.options.trace)), summary);
-  write_file(draft,
-             fmt::format("{}{}{}\n{}{}\n{}{}{}", as_comment(heading), ranks_comment, tuning.launched.ranks,
-                         mpi_comment, printable(launch::short_version(tuning.launched.mpi)),
-                         tuning.collectives ? std::string(collectives_comment) + "\n" : "",
-                         export_lines(chosen, placement_beside(path)), sourcing_lines(path, draft, tuning)));
+  const std::string settings = fmt::format("{}{}\n{}{}\n{}{}", ranks_comment, tuning.launched.ranks,
+                                           mpi_comment, printable(launch::short_version(tuning.launched.mpi)),
+                                           tuning.collectives ? std::string(collectives_comment) + "\n" : "",
+                                           export_lines(chosen, placement_beside(path)));
+  std::string text = as_comment(heading) + settings + sourcing_lines(path, draft, tuning);
+  if (tuning.unproven) {
+    const std::string other = draft + std::string(unproven_ending);
+    text += "\n" + as_comment(fmt::format("{} adds a setting that may help too.", file_name(other)));
+    write_file(other, as_comment("The last setting is unproven. Decide it with `a2av run --confirm`.\n\n") +
+                          settings + export_lines(std::span(&*tuning.unproven, 1), ""));
+  }
+  write_file(draft, text);
   replace_files(folder, work.path(), files_of_settings(path));
 }
 

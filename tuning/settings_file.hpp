@@ -11,6 +11,9 @@ std::string export_lines(std::span<const Candidate> candidates, const std::strin
 
 /// Absolute.
 std::string placement_beside(const std::string& settings_path);
+/// The settings and the unproven candidate together go into a file whose name has this added.
+inline constexpr std::string_view unproven_ending = ".unproven";
+
 /// Fails now if `write_settings` would fail later, or would replace a file without `force`.
 void check_settings_output(const std::string& path, bool force);
 /// Writes the file, which opens with `summary` as a comment, and beside it those that it names.

@@ -7,11 +7,42 @@
 #include "base/files.hpp"
 #include "base/progress.hpp"
 #include "base/text.hpp"
+#include "generators/transforms/variants.hpp"
 #include "launch/installation.hpp"
 #include "trace/file/trace_file.hpp"
 #include "tuning/replays.hpp"
 
 namespace a2av::tuning {
+namespace {
+
+/// As in "pattern 2 at site 0". Empty if the options name no calls.
+std::string part_name(const Trace& trace, const TuneOptions& options) {
+  std::vector<std::string> names;
+  const auto add = [&](std::string_view what, std::optional<std::uint64_t> id, std::size_t count) {
+    if (!id) return;
+    if (count == 0) fail_usage("this trace has no call {}s", what);
+    if (*id >= count) fail_usage("there is no {} {}; they go from 0 to {}", what, *id, count - 1);
+    names.push_back(fmt::format("{} {}", what, *id));
+  };
+  add("pattern", options.pattern, trace.patterns.size());
+  add("site", options.site, trace.sites.size());
+  return join(names, " at ");
+}
+
+/// Cuts the trace down to the calls that the options name. Returns the file that is to be replayed.
+std::string keep_part(Trace& trace, const TuneOptions& options, const std::string& name) {
+  if (name.empty()) return absolute_path(options.trace);
+  trace = part_of(trace, name, [&](const Call& call) {
+    return call.pattern == options.pattern.value_or(call.pattern) &&
+           call.site == options.site.value_or(call.site);
+  });
+  if (trace.calls.empty()) fail_usage("no call has {}; `a2av info --sites` lists the sites", name);
+  std::string path = options.work_folder + "/part.a2av";
+  write_trace(trace, path);
+  return path;
+}
+
+}  // namespace
 
 std::vector<Candidate> Tuning::candidates_in(const Choice& choice) const {
   std::vector<Candidate> those;
@@ -31,12 +62,14 @@ Tuning tune(const TuneOptions& options) {
     return options.max_time_s - static_cast<double>(monotonic_ns() - began_ns) / 1e9;
   };
   const std::string libraries = launch::library_folder();
-  const Trace trace = read_trace(options.trace);
-  // Launches differ from each other more than a launch's calls do, so many short ones tell most.
-  std::vector<std::string> replay{absolute_path(options.trace), "--mode", "trace", "--draw",
-                                  fmt::format("{}s", std::clamp(options.max_time_s / 300, 0.1, 2.0))};
+  Tuning tuning{options};
+  Trace trace = read_trace(options.trace);
+  tuning.part = part_name(trace, options);
+  std::vector<std::string> replay{keep_part(trace, options, tuning.part), "--mode", "trace"};
   if (options.rescale) replay.emplace_back("--rescale");
-  Replays replays(options.launcher, replay, options.work_folder);
+  // Launches differ from each other more than a launch's calls do, so many short ones tell most.
+  Replays replays(options.launcher, replay, std::clamp(options.max_time_s / 300, 0.1, 2.0),
+                  options.work_folder);
 
   Progress progress;
   progress.show("the first replay");
@@ -44,7 +77,6 @@ Tuning tune(const TuneOptions& options) {
   Survey survey = replays.survey(left_before / 3);
   const double launch_s = left_before - time_left();
 
-  Tuning tuning{options};
   tuning.of_transfer = replays.knows_transfer();
   tuning.all_blocking =
       std::ranges::all_of(trace.calls, [](const Call& call) { return call.form.mode == Mode::blocking; });
@@ -59,8 +91,17 @@ Tuning tune(const TuneOptions& options) {
   const auto launch = [&](const Choice& choice, std::uint64_t seed, double limit_s) {
     return replays.launch(tuning.candidates_in(choice), seed, limit_s);
   };
-  tuning.search = search(tuning.candidates, launch_s,
-                         {launch, time_left, [&](const std::string& status) { progress.show(status); }});
+  SearchHooks hooks{launch, time_left, [&](const std::string& status) { progress.show(status); }};
+  // The replay would change all calls, and the settings only those.
+  if (replaceable_calls(trace) == trace.calls.size())
+    hooks.pair = [&](double limit_s) { return replays.pair(tuning.candidates, limit_s); };
+  tuning.search = search(tuning.candidates, launch_s, hooks);
+
+  tuning.paging_share = paging_share(trace);
+  const auto allocator = allocator_candidate(survey);
+  if (allocator && tuning.paging_share >= least_gain &&
+      std::ranges::count(tuning.chosen(), allocator->topic, &Candidate::topic) == 0)
+    tuning.unproven = allocator;
   return tuning;
 }
 

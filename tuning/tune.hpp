@@ -12,6 +12,9 @@ struct TuneOptions {
   double max_time_s = 300;
   bool rescale = false;
   Rank cpus_per_rank = 1;
+  /// Only the calls of this pattern, and of this site, are tuned.
+  std::optional<std::uint64_t> pattern{};
+  std::optional<std::uint64_t> site{};
 };
 
 /// All that `a2av tune` has to say.
@@ -24,6 +27,10 @@ struct Tuning {
   Cost cost{};               ///< in the application
   std::vector<Candidate> candidates{};
   Search search{};
+  std::string part{};  ///< which calls were tuned, unless all were
+  /// A setting for page faults outside the calls, where no replay can judge it; and the most that they cost.
+  std::optional<Candidate> unproven{};
+  double paging_share = 0;
 
   [[nodiscard]] std::vector<Candidate> candidates_in(const Choice& choice) const;
   /// "a + b"

@@ -117,4 +117,17 @@ bool maps_buffers_anew(const Trace& trace, std::optional<std::uint64_t> faults) 
          share_faulted(trace, *faults) >= 0.1;
 }
 
+double paging_share(const Trace& trace) {
+  // The kernel's time has other causes too, such as copying messages. A small page's fault takes less than
+  // this.
+  constexpr double most_ns_per_fault = 3000;
+  double share = 0;
+  for (const Process& process : trace.processes) {
+    const double ns = std::min(static_cast<double>(process.paging.system_ns),
+                               static_cast<double>(process.paging.repeated_faults) * most_ns_per_fault);
+    if (process.run_ns > 0) share = std::max(share, ns / static_cast<double>(process.run_ns));
+  }
+  return std::min(1.0, share);
+}
+
 }  // namespace a2av

@@ -36,4 +36,7 @@ double share_faulted(const Trace& trace, std::uint64_t faults);
 /// Whether there are more faults than the first use of any program's memory gives.
 bool maps_buffers_anew(const Trace& trace, std::optional<std::uint64_t> faults);
 
+/// The most that memory which was given back and mapped again can have cost any rank, as a share of its run.
+double paging_share(const Trace& trace);
+
 }  // namespace a2av

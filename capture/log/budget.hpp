@@ -14,8 +14,9 @@ class Budget {
   static constexpr std::int64_t advance_ns = 200'000;
   static constexpr std::int64_t most_saved_ns = 5'000'000;
 
-  /// The share is one in `parts`.
-  Budget(std::int64_t now_ns, std::int64_t parts) : parts_(parts), from_ns_(now_ns - advance_ns * parts) {}
+  /// The share is one in `parts`, and `first_ns` may be spent at once.
+  Budget(std::int64_t now_ns, std::int64_t parts, std::int64_t first_ns = advance_ns)
+      : parts_(parts), from_ns_(now_ns - first_ns * parts) {}
 
   [[nodiscard]] bool allows(std::int64_t now_ns) const {
     return now_ns >= from_ns_.load(std::memory_order_relaxed);

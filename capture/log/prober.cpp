@@ -10,6 +10,8 @@ namespace a2av::capture {
 namespace {
 
 constexpr std::int64_t budget_parts = 500;
+/// So that a run of a second has enough probes to pool.
+constexpr std::int64_t first_probes_ns = 1'000'000;
 
 /// The probes' system calls fail by design.
 class KeptErrno {
@@ -42,7 +44,7 @@ State Probed::finish() {
   return {send.found, receive.found, coldness};
 }
 
-Prober::Prober(bool wanted) : budget_(monotonic_ns(), budget_parts) {
+Prober::Prober(bool wanted) : budget_(monotonic_ns(), budget_parts, first_probes_ns) {
   if (!wanted) return;
   const KeptErrno kept;
   try {
@@ -57,7 +59,7 @@ Prober::Prober(bool wanted) : budget_(monotonic_ns(), budget_parts) {
 
 void Prober::arm() {
   const std::int64_t now_ns = monotonic_ns();
-  canary_->train();
+  canary_->warm_all();
   warmed_ns_.store(monotonic_ns(), std::memory_order_relaxed);
   budget_.charge(now_ns, warmed_ns_ - now_ns);
   resting_ = 0;
@@ -93,8 +95,7 @@ std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void
     return std::nullopt;
   }
   not_due_ = 0;
-  Coldness coldness = canary_->coldness();
-  coldness.own_paths = canary_->own_paths();
+  const Coldness coldness{.caches = canary_->coldness(), .own_paths = canary_->own_paths()};
   const KeptErrno kept;
   if (buffers_ && has_new_filter()) buffers_.reset();
   if (!buffers_) return Probed{{}, {}, coldness};

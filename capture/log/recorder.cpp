@@ -237,6 +237,13 @@ void Recorder::finalising(std::int64_t now_ns) {
   log_.append(record_);
 }
 
+void Recorder::paging(std::uint64_t repeated_faults, std::int64_t system_ns) {
+  begin(Record::paging);
+  number(repeated_faults);
+  number(static_cast<std::uint64_t>(system_ns));
+  log_.append(record_);
+}
+
 void Recorder::left_out(std::string_view reason) {
   begin(Record::left_out);
   record_ += reason;

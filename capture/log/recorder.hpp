@@ -70,6 +70,8 @@ class Recorder {
   /// A call that is only counted. If it is `numbered`, its channel and sequence are known.
   void tally(const rank_log::CallRecord& record, bool numbered);
   void finalising(std::int64_t now_ns);
+  /// See `Paging`.
+  void paging(std::uint64_t repeated_faults, std::int64_t system_ns);
   /// Says that calls are left out, and why.
   void left_out(std::string_view reason);
 

@@ -1,5 +1,8 @@
 // The hooks that open and close a rank's capture, and the recorder's entry point.
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <cstdio>
 
 #include "capture/mpi/clock_exchange.hpp"
@@ -17,6 +20,17 @@ namespace {
 ClockExchange* exchange = nullptr;
 /// Any thread may begin or end a session.
 std::mutex lifetime_mutex;
+rusage usage_at_start{};
+
+rusage own_usage() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage;
+}
+
+std::int64_t system_ns(const rusage& usage) {
+  return usage.ru_stime.tv_sec * 1'000'000'000 + usage.ru_stime.tv_usec * 1000;
+}
 
 /// A rank that cannot log takes part all the same, or the others would wait for it forever.
 void exchange_clocks() {
@@ -63,6 +77,7 @@ std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was
     } catch (const std::bad_alloc&) {
       return "rank " + std::to_string(process.rank) + " has no memory for a log";
     }
+    usage_at_start = own_usage();
     warn_from(0, process, rank_capture->settings().problem);
     if (!rank_capture->problem().empty())
       problem = "rank " + std::to_string(process.rank) + " " + rank_capture->problem();
@@ -146,8 +161,15 @@ int init(const Interception& interception, Args... args) {
 void note_finalising() {
   if (rank_capture == nullptr) return;
   rank_capture->guarded([] {
-    rank_capture->locked(
-        [](Recorder& recorder, Requests& /*requests*/) { recorder.finalising(monotonic_ns()); });
+    const rusage now = own_usage();
+    const long repeated_faults = now.ru_minflt - usage_at_start.ru_minflt -
+                                 (now.ru_maxrss - usage_at_start.ru_maxrss) * 1024 / getpagesize();
+    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
+      recorder.finalising(monotonic_ns());
+      if (repeated_faults > 0)
+        recorder.paging(static_cast<std::uint64_t>(repeated_faults),
+                        system_ns(now) - system_ns(usage_at_start));
+    });
   });
 }
 

@@ -83,15 +83,15 @@ Trace with_transposed(const Trace& trace) {
   return variant;
 }
 
-Trace heaviest_part(const Trace& trace, std::size_t count) {
+Trace part_of(const Trace& trace, const std::string& step, const std::function<bool(const Call&)>& keeps) {
   Trace part = trace;
-  mark_variant(part, fmt::format("top {}", count));
-  std::vector<Id> kept = heaviest_first(trace);
-  kept.resize(std::min(count, kept.size()));
-  std::ranges::sort(kept);
+  mark_variant(part, step);
+  std::vector<bool> used(trace.patterns.size());
+  for (const Call& call : trace.calls) used[call.pattern] = used[call.pattern] || keeps(call);
   std::vector<Id> pattern_ids(trace.patterns.size(), no_id);
   std::vector<Pattern> patterns;
-  for (const Id id : kept) {
+  for (Id id = 0; id < used.size(); ++id) {
+    if (!used[id]) continue;
     pattern_ids[id] = static_cast<Id>(patterns.size());
     patterns.push_back(std::move(part.patterns[id]));
   }
@@ -102,7 +102,7 @@ Trace heaviest_part(const Trace& trace, std::size_t count) {
   part.layouts.of_call.clear();
   std::vector<Id> call_ids(trace.calls.size(), no_id);
   for (Id id = 0; id < trace.calls.size(); ++id) {
-    if (pattern_ids[trace.calls[id].pattern] == no_id) continue;
+    if (!keeps(trace.calls[id])) continue;
     call_ids[id] = static_cast<Id>(part.calls.size());
     part.calls.emplace_back(trace.calls[id]).pattern = pattern_ids[trace.calls[id].pattern];
     if (!trace.layouts.of_call.empty()) part.layouts.of_call.push_back(trace.layouts.of_call[id]);
@@ -125,6 +125,14 @@ Trace heaviest_part(const Trace& trace, std::size_t count) {
   part.timings.flights = renumbered(trace.timings.flights);
   for (auto& [rank, events] : part.orders) events = renumbered(std::move(events));
   return part;
+}
+
+Trace heaviest_part(const Trace& trace, std::size_t count) {
+  std::vector<Id> kept = heaviest_first(trace);
+  kept.resize(std::min(count, kept.size()));
+  std::ranges::sort(kept);
+  return part_of(trace, fmt::format("top {}", count),
+                 [&](const Call& call) { return std::ranges::binary_search(kept, call.pattern); });
 }
 
 }  // namespace a2av

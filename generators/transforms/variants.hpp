@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 
 #include "generators/families/shape.hpp"
@@ -30,7 +31,9 @@ Trace with_balance(const Trace& trace, Balance balance);
 /// Keeps each pattern's total and number of messages. Empty patterns and those of one rank stay as they are.
 Trace with_skew(const Trace& trace, double imbalance, Side side);
 
-/// The calls of the `count` heaviest patterns, with their timings.
+/// The calls that `keeps` accepts, with their timings and patterns. `step` says which those are.
+Trace part_of(const Trace& trace, const std::string& step, const std::function<bool(const Call&)>& keeps);
+/// The calls of the `count` heaviest patterns.
 Trace heaviest_part(const Trace& trace, std::size_t count);
 
 }  // namespace a2av

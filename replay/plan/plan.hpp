@@ -40,6 +40,7 @@ struct Surroundings {
   /// The rank's work outside MPI since its last step in the same window, and before this call's Wait.
   std::int64_t before_start_ns = 0;
   std::int64_t before_wait_ns = 0;
+  std::int64_t gap_ns = 0;   ///< since its last step, in any window
   Bytes unmapped_bytes = 0;  ///< of the receive buffer
   Id state = no_id;
   bool probed = false;          ///< the state is this call's own, not a similar one's

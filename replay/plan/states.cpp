@@ -4,11 +4,17 @@
 #include <bit>
 #include <map>
 
+#include "base/quantile.hpp"
+
 namespace a2av::replay {
 namespace {
 
 /// The smallest that there are, and so what a page fault stands for where no probe says more.
 constexpr Bytes least_page_bytes = 4096;
+/// One probe may stand for thousands of calls, and an interrupt makes it read far too cold. So it gets the
+/// median coldness of a pool of like ones.
+constexpr std::size_t least_pool = 3;
+constexpr std::size_t largest_pool = 9;
 
 /// Numbers within a factor of about 4 are alike.
 Id magnitude(std::uint64_t number) { return static_cast<Id>(std::bit_width(number) + 1) / 2; }
@@ -39,17 +45,25 @@ std::array<Traits, 10> likenesses(const Traits& call) {
            {}}};
 }
 
-/// One probe may stand for thousands of calls, and an interrupt makes it read far too cold. So of three in a
-/// row around the nearest, the middle one by `coldness` is taken.
-template <class Measure>
-Id model_among(const std::vector<Id>& sorted, Id call, Measure coldness) {
+/// Of `sorted`, up to `count` in a row around the call.
+std::span<const Id> around(const std::vector<Id>& sorted, Id call, std::size_t count) {
   auto nearest = std::min(std::ranges::lower_bound(sorted, call), sorted.end() - 1);
   if (nearest != sorted.begin() && *nearest > call && call - *(nearest - 1) < *nearest - call) --nearest;
-  if (sorted.size() < 3 || *nearest == call) return *nearest;
-  const auto centre = std::clamp(nearest, sorted.begin() + 1, sorted.end() - 2);
-  std::array three{*(centre - 1), *centre, *(centre + 1)};
-  std::ranges::sort(three, {}, coldness);
-  return coldness(three[1]) == coldness(*nearest) ? *nearest : three[1];
+  const auto length = static_cast<std::ptrdiff_t>(std::min(count, sorted.size()));
+  return std::span(sorted).subspan(
+      std::clamp<std::ptrdiff_t>(nearest - sorted.begin() - length / 2, 0, std::ssize(sorted) - length),
+      length);
+}
+
+/// The probed calls that are most like a call, of which there are at least `least`. Null if there are fewer
+/// in all.
+const std::vector<Id>* probes_like(const std::map<Traits, std::vector<Id>>& probed, const Traits& call,
+                                   std::size_t least) {
+  for (const Traits& likeness : likenesses(call)) {
+    if (const auto alike = probed.find(likeness); alike != probed.end() && alike->second.size() >= least)
+      return &alike->second;
+  }
+  return nullptr;
 }
 
 /// A count of faults is exact, but does not say how large the pages were. A probe of a call with faults does.
@@ -65,7 +79,7 @@ Bytes unmapped_bytes(std::optional<std::uint32_t> faults, Bytes bytes, const Fou
 
 }  // namespace
 
-void add_states(const Trace& trace, std::span<const std::int64_t> gaps_ns, Plan& plan) {
+void add_states(const Trace& trace, Plan& plan) {
   const Timings& timings = trace.timings;
   if (timings.page_faults.empty() && timings.states.empty()) return;
   const auto position_in = [&](const PlannedCall& call) {
@@ -85,7 +99,8 @@ void add_states(const Trace& trace, std::span<const std::int64_t> gaps_ns, Plan&
     const auto [sent, received] = bytes_of_kind[call.kind];
     const auto faults = faults_of(call);
     return Traits{trace.calls[call.id].site, call.kind, magnitude(sent + received),
-                  faults ? magnitude(*faults) : no_id, magnitude(static_cast<std::uint64_t>(gaps_ns[index]))};
+                  faults ? magnitude(*faults) : no_id,
+                  magnitude(static_cast<std::uint64_t>(call.surroundings.gap_ns))};
   };
 
   std::map<Traits, std::vector<Id>> probed;
@@ -103,19 +118,20 @@ void add_states(const Trace& trace, std::span<const std::int64_t> gaps_ns, Plan&
     }
   }
 
-  const auto coldness_of = [&](Id index) {
-    const Coldness& found = plan.states[plan.calls[index].surroundings.state].coldness;
-    return std::max(found.caches, found.own_paths);
-  };
+  const std::vector<State> found = plan.states;
   for (Id index = 0; index < plan.calls.size(); ++index) {
     PlannedCall& call = plan.calls[index];
-    const PlannedCall* model = &call;
-    for (const Traits& likeness : likenesses(traits_of(index))) {
-      const auto alike = probed.find(likeness);
-      if (alike == probed.end()) continue;
-      model = &plan.calls[model_among(alike->second, index, coldness_of)];
-      break;
+    const Traits traits = traits_of(index);
+    if (const auto* alike = call.surroundings.probed ? probes_like(probed, traits, least_pool) : nullptr) {
+      for (const auto part : {&Coldness::caches, &Coldness::own_paths}) {
+        std::vector<double> pool;
+        for (const Id other : around(*alike, index, largest_pool))
+          pool.push_back(found[plan.calls[other].surroundings.state].coldness.*part);
+        plan.states[call.surroundings.state].coldness.*part = static_cast<std::int32_t>(median(pool));
+      }
     }
+    const auto* alike = probes_like(probed, traits, 1);
+    const PlannedCall* model = alike == nullptr ? &call : &plan.calls[around(*alike, index, 1)[0]];
     const Id state = call.surroundings.state = model->surroundings.state;
     call.surroundings.unmapped_bytes =
         unmapped_bytes(faults_of(call), bytes_of_kind[call.kind].second,

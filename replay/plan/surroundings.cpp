@@ -22,8 +22,7 @@ SurroundingsPlanner::SurroundingsPlanner(const Trace& trace) : trace_(trace) {
   }
 }
 
-std::vector<std::int64_t> SurroundingsPlanner::add_times(Plan& plan) const {
-  std::vector<std::int64_t> gaps(plan.calls.size());
+void SurroundingsPlanner::add_times(Plan& plan) const {
   std::int64_t left_mpi_ns = 0;
   const auto pause_until = [&](std::int64_t ns) {
     return std::clamp<std::int64_t>(ns - left_mpi_ns, 0, max_pause_ns);
@@ -45,19 +44,20 @@ std::vector<std::int64_t> SurroundingsPlanner::add_times(Plan& plan) const {
       const Arrivals& arrivals = arrivals_[call.id];
       around.arrival_ns =
           std::llround(static_cast<double>(span.enter_ns - arrivals.first_ns) * arrivals.scale);
-      gaps[event.call] = pause_until(span.enter_ns);
+      around.gap_ns = pause_until(span.enter_ns);
       // Without flights, the time inside the last start cannot be told from work.
       if (!trace_.timings.flights.empty() || just_completed != nullptr)
-        around.before_start_ns = gaps[event.call];
+        around.before_start_ns = around.gap_ns;
       left_mpi_ns = span.enter_ns + (flight != nullptr ? flight->returned_ns : 0);
     }
     just_completed = event.completes ? &call : nullptr;
   }
-  return gaps;
 }
 
 void SurroundingsPlanner::add_to(Plan& plan) const {
-  if (trace_.timed()) add_states(trace_, add_times(plan), plan);
+  if (!trace_.timed()) return;
+  add_times(plan);
+  add_states(trace_, plan);
 }
 
 }  // namespace a2av::replay

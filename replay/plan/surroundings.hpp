@@ -23,8 +23,7 @@ class SurroundingsPlanner {
     double scale = 0;
   };
 
-  /// Returns the gap before each call.
-  std::vector<std::int64_t> add_times(Plan& plan) const;
+  void add_times(Plan& plan) const;
 
   const Trace& trace_;
   std::vector<Arrivals> arrivals_;

@@ -138,6 +138,7 @@ OwnCall& Runner::prepare(const Step& step) {
 
   BuffersInState& in_state = own.in_state;
   in_state.state = state_for(plan_, call, buffers);
+  in_state.gap_ns = call.surroundings.gap_ns;
   in_state.swept = buffers == BufferState::cold;
   in_state.unmapped_bytes = 0;
   in_state.send.clear();

@@ -9,7 +9,7 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id 
                  const Machine& machine, std::uint64_t seed)
     : plans_(std::move(plans)),
       conditions_(std::move(conditions)),
-      state_setter_(machine.processes()),
+      state_setter_(machine.shared_cache_bytes()),
       synchroniser_(machine.oversubscribed(), clock_, state_setter_),
       reducer_(plans_, conditions_, points, clock_) {
   bool sweeps = false;
@@ -23,7 +23,7 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id 
         buffers_.reserve(plan, laid_out_[condition.plan], BufferState::reused);
       const bool staged = condition.buffers == BufferState::recorded && !plan.states.empty();
       for (const State& state : plan.states) {
-        if (staged) coldest = std::max({coldest, state.coldness.caches, state.coldness.own_paths});
+        if (staged) coldest = std::max(coldest, state.coldness.caches);
       }
       sweeps = sweeps || staged || condition.buffers == BufferState::cold;
     }

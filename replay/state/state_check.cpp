@@ -15,27 +15,19 @@ void StateSums::add_buffer(const FoundBuffer& wanted, const FoundBuffer& found, 
   }
 }
 
-void StateSums::add_coldness(Coldness wanted, Coldness found) {
-  const auto add = [&](std::int32_t Coldness::*part, double Side::*sum, double& readings) {
-    if (wanted.*part == Coldness::undetermined || found.*part == Coldness::undetermined) return;
-    ++readings;
-    recorded.*sum += std::log1p(static_cast<double>(wanted.*part) / Coldness::swept);
-    replayed.*sum += std::log1p(static_cast<double>(found.*part) / Coldness::swept);
-  };
-  add(&Coldness::caches, &Side::caches, cache_readings);
-  add(&Coldness::branches, &Side::branches, branch_readings);
+void StateSums::add_coldness(std::int32_t wanted, std::int32_t found) {
+  if (found == Coldness::undetermined) return;
+  ++readings;
+  recorded.coldness += std::log1p(static_cast<double>(wanted) / Coldness::swept);
+  replayed.coldness += std::log1p(static_cast<double>(found) / Coldness::swept);
 }
 
 std::optional<StateCheck> StateSums::summary() const {
   if (probes == 0) return std::nullopt;
   const auto shares = [&](const Side& side) {
     const double all = std::accumulate(side.bytes.begin(), side.bytes.end(), 0.0);
-    return StateShares{side.bytes[0] / all,
-                       side.bytes[1] / all,
-                       side.bytes[2] / all,
-                       side.bytes[3] / all,
-                       std::expm1(side.caches / cache_readings),
-                       std::expm1(side.branches / branch_readings)};
+    return StateShares{side.bytes[0] / all, side.bytes[1] / all, side.bytes[2] / all, side.bytes[3] / all,
+                       std::expm1(side.coldness / readings)};
   };
   return StateCheck{static_cast<std::uint64_t>(probes), shares(recorded), shares(replayed)};
 }

@@ -12,19 +12,17 @@ namespace a2av::replay {
 struct StateSums {
   struct Side {
     std::array<double, known_locations.size()> bytes{};
-    /// Sums of log(1 + coldness), so that one interrupted probe counts for little.
-    double caches = 0;
-    double branches = 0;
+    /// The sum of log(1 + coldness), so that one interrupted probe counts for little.
+    double coldness = 0;
   };
 
   void add_buffer(const FoundBuffer& wanted, const FoundBuffer& found, Bytes bytes);
-  void add_coldness(Coldness wanted, Coldness found);
+  void add_coldness(std::int32_t wanted, std::int32_t found);
   /// Nothing without a probe.
   [[nodiscard]] std::optional<StateCheck> summary() const;
 
   double probes = 0;
-  double cache_readings = 0;
-  double branch_readings = 0;
+  double readings = 0;
   Side recorded;
   Side replayed;
 };

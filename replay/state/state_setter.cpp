@@ -41,10 +41,27 @@ void touch(std::span<const BuffersInState* const> calls, Location location) {
   });
 }
 
+/// The first `unmapped_bytes` of the unmapped parts are left alone, since their pages are to go.
+void write_and_flush(const Footprint& footprint, const FoundBuffer& found, Bytes unmapped_bytes) {
+  for (std::size_t part = 0; part < found.parts; ++part) {
+    const Location location = found.locations[part];
+    Bytes from = probes::start_of_part(footprint.bytes(), part, found.parts);
+    const Bytes to = probes::start_of_part(footprint.bytes(), part + 1, found.parts);
+    if (location == Location::unmapped) {
+      const Bytes going = std::min(unmapped_bytes, to - from);
+      unmapped_bytes -= going;
+      from += going;
+    }
+    footprint.for_each_run(from, to, probes::rewrite_lines);
+    if (location == Location::memory || location == Location::unmapped)
+      footprint.for_each_run(from, to, probes::flush_lines);
+  }
+}
+
 /// A colder canary takes longer to read.
 double reading_work(std::span<const BuffersInState* const> calls) {
-  const Coldness coldness = calls[0]->state.coldness;
-  return coldness == Coldness() ? 0 : 1 + static_cast<double>(coldness.caches) / Coldness::swept;
+  const std::int32_t coldness = calls[0]->state.coldness.caches;
+  return coldness == Coldness::undetermined ? 0 : 1 + static_cast<double>(coldness) / Coldness::swept;
 }
 
 /// Gives back the pages of that many bytes, in the parts that are marked so.
@@ -91,16 +108,13 @@ void StateSetter::calibrate(std::int32_t coldest) {
   sweeper_.allocate();
   buffers_.emplace(sweeper_);
   library_sweeper_.emplace(sweeper_, coldest);
+  sweeping_ = touching_ = {2 * library_sweeper_->ns_per_depth()};
 }
 
 double StateSetter::data_depth(std::span<const BuffersInState* const> calls) const {
   if (calls[0]->swept) return 1;
-  return library_sweeper_ ? library_sweeper_->data_depth(calls[0]->state.coldness) : 0;
-}
-
-double StateSetter::code_depth(std::span<const BuffersInState* const> calls) const {
-  if (calls[0]->swept) return 1;
-  return library_sweeper_ ? library_sweeper_->code_depth(calls[0]->state.coldness) : 0;
+  return library_sweeper_ ? library_sweeper_->depth_for(calls[0]->state.coldness.caches, calls[0]->gap_ns)
+                          : 0;
 }
 
 void StateSetter::move_to_shared(std::span<const BuffersInState* const> calls) const {
@@ -108,18 +122,14 @@ void StateSetter::move_to_shared(std::span<const BuffersInState* const> calls) c
 }
 
 void StateSetter::stage_buffers(std::span<const BuffersInState* const> calls) const {
-  // What only such calls use, the page tables of their buffers for one. The core is left to the quick step.
-  if (const std::int32_t own = calls[0]->state.coldness.own_paths; own > 2 * Coldness::swept) {
-    if (const double depth = library_sweeper_->data_depth({own}); depth > data_depth(calls))
-      sweeper_.sweep_data(depth);
+  // The ranks' agreement then warms what other calls use too. A sweep would also take the buffers' page
+  // tables.
+  if (calls[0]->state.coldness.own_paths > 2 * Coldness::swept && data_depth(calls) <= 1)
+    probes::flush_libraries();
+  for (const BuffersInState* call : calls) {
+    write_and_flush(call->receive, call->state.receive, call->unmapped_bytes);
+    write_and_flush(call->send, call->state.send, 0);
   }
-  for_each_buffer(calls, [&](const Footprint& footprint, const FoundBuffer& found) {
-    if (found.parts == 0) return;
-    footprint.for_each_run(0, footprint.bytes(), probes::rewrite_lines);
-    for_each_run_in(
-        footprint, found, [](Location at) { return at == Location::memory || at == Location::unmapped; },
-        probes::flush_lines);
-  });
   probes::finish_flushing();
   for (const BuffersInState* call : calls) unmap_pages(*call);
   if (data_depth(calls) <= 1) move_to_shared(calls);
@@ -128,8 +138,8 @@ void StateSetter::stage_buffers(std::span<const BuffersInState* const> calls) co
 double StateSetter::sweeping_work(std::span<const BuffersInState* const> calls) const {
   const double depth = data_depth(calls);
   const double shared = depth > 1 ? bytes_in(calls, Location::shared) : 0;
-  return depth + code_depth(calls) +
-         (shared == 0 ? 0 : 2 + 2 * shared / static_cast<double>(sweeper_.core_bytes()));
+  return depth + (calls[0]->swept ? 1 : 0) +
+         (shared == 0 ? 0 : 1.5 + 2 * shared / static_cast<double>(sweeper_.core_bytes()));
 }
 
 double StateSetter::touching_work(std::span<const BuffersInState* const> calls) const {
@@ -159,18 +169,18 @@ void StateSetter::stage_core(std::span<const BuffersInState* const> calls, std::
   const double touches = touching_work(calls);
   wait_until(deadline_ns - allowed_ns);
   sweeping_.time(sweeping_work(calls), [&] {
-    probes::CacheSweeper::sweep_code(code_depth(calls));
+    if (calls[0]->swept) probes::CacheSweeper::sweep_code();
     sweeper_.sweep_data(depth);
     if (depth > 1) move_to_shared(calls);
   });
   deadline_ns -= reading_.allow_ns(reading_work(calls));
   wait_until(deadline_ns - touching_.allow_ns(touches));
   touching_.time(touches, [&] { touch(calls, Location::core); });
-  const Coldness wanted = calls[0]->state.coldness;
-  if (wanted == Coldness()) return;
+  const std::int32_t wanted = calls[0]->state.coldness.caches;
+  if (wanted == Coldness::undetermined) return;
   wait_until(deadline_ns);
-  Coldness found;
-  reading_.time(reading_work(calls), [&] { found = library_sweeper_->learn(wanted); });
+  std::int32_t found = 0;
+  reading_.time(reading_work(calls), [&] { found = library_sweeper_->learn(wanted, calls[0]->gap_ns); });
   check_.add_coldness(wanted, found);
 }
 

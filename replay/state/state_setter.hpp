@@ -20,6 +20,7 @@ struct BuffersInState {
   Footprint receive;
   State state;
   Bytes unmapped_bytes = 0;  ///< of the receive buffer
+  std::int64_t gap_ns = 0;   ///< since the last call, in the application
   bool swept = false;        ///< the core's caches are to be swept whatever the state
 };
 
@@ -27,8 +28,8 @@ struct BuffersInState {
 /// start in between, and that runs MPI's code and so warms it.
 class StateSetter {
  public:
-  /// Allocates nothing yet. The `processes` of a machine share its largest cache.
-  explicit StateSetter(Id processes) : sweeper_(processes) {}
+  /// Allocates nothing yet.
+  explicit StateSetter(Bytes shared_cache_bytes) : sweeper_(shared_cache_bytes) {}
 
   [[nodiscard]] Bytes bytes_needed() const { return sweeper_.bytes_needed(); }
   /// Allocates, and finds how deep a sweep makes the library as cold as it will be wanted.
@@ -60,11 +61,10 @@ class StateSetter {
     template <class Work>
     void time(double work, Work run);
 
-    double ns_per_work;
+    double ns_per_work = 0;
   };
 
   [[nodiscard]] double data_depth(std::span<const BuffersInState* const> calls) const;
-  [[nodiscard]] double code_depth(std::span<const BuffersInState* const> calls) const;
   void move_to_shared(std::span<const BuffersInState* const> calls) const;
   /// In sweeps of the core.
   [[nodiscard]] double sweeping_work(std::span<const BuffersInState* const> calls) const;
@@ -73,8 +73,8 @@ class StateSetter {
   probes::CacheSweeper sweeper_;
   std::optional<probes::BufferProbe> buffers_;
   std::optional<LibrarySweeper> library_sweeper_;
-  Pace sweeping_{400'000};
-  Pace touching_{400'000};
+  Pace sweeping_;
+  Pace touching_;
   Pace reading_{5'000};
   StateSums check_;
 };

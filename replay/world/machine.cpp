@@ -1,18 +1,18 @@
 #include "replay/world/machine.hpp"
 
-#include <unistd.h>
-
 #include <dlfcn.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <bitset>
 #include <unordered_map>
 
 #include "base/files.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "probes/cache_sizes.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -67,11 +67,23 @@ std::map<std::string, std::string> tuning_variables() {
 Machine::Machine(double scale_bytes) : comm_(processes_with(machine_identity())), scale_bytes_(scale_bytes) {
   int size = 0;
   MPI_Comm_size(comm_.get(), &size);
-  processes_ = static_cast<Id>(size);
-  std::bitset<1024> cpus;
-  for (const std::uint32_t cpu : allowed_cpus()) cpus.set(cpu % cpus.size());
-  MPI_Allreduce(MPI_IN_PLACE, &cpus, sizeof cpus, MPI_BYTE, MPI_BOR, comm_.get());
-  int is_short = cpus.any() && cpus.count() < processes_ ? 1 : 0;
+  // Per CPU: a process that may run on several counts for a part on each.
+  std::array<double, CPU_SETSIZE> processes{};
+  const std::vector<std::uint32_t> allowed = allowed_cpus();
+  for (const std::uint32_t cpu : allowed) processes[cpu] = 1 / static_cast<double>(allowed.size());
+  MPI_Allreduce(MPI_IN_PLACE, processes.data(), processes.size(), MPI_DOUBLE, MPI_SUM, comm_.get());
+
+  const probes::CacheSizes caches = probes::cache_sizes();
+  double sharing = size;
+  if (!allowed.empty() && !caches.sharing_cpus.empty()) {
+    sharing = 0;
+    for (const std::uint32_t cpu : parse_ranges(caches.sharing_cpus, 1 << 16))
+      sharing += cpu < processes.size() ? processes[cpu] : 0;
+  }
+  shared_cache_bytes_ = static_cast<Bytes>(static_cast<double>(caches.shared) / std::max(1.0, sharing));
+
+  const auto cpus = std::ranges::count_if(processes, [](double each) { return each > 0; });
+  int is_short = cpus > 0 && cpus < size ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, &is_short, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   oversubscribed_ = is_short != 0;
 }

@@ -13,7 +13,8 @@ class Machine {
   /// `scale_bytes` is what the trace is scaled by already, which advice must take into account.
   explicit Machine(double scale_bytes);
 
-  [[nodiscard]] Id processes() const { return processes_; }
+  /// This process's part of the cache that it shares with others.
+  [[nodiscard]] Bytes shared_cache_bytes() const { return shared_cache_bytes_; }
   /// On some machine of the launch, processes outnumber the CPUs that they may use.
   [[nodiscard]] bool oversubscribed() const { return oversubscribed_; }
   /// Collective. Refuses, on all processes, if those of some machine need more memory together than it has.
@@ -22,7 +23,7 @@ class Machine {
  private:
   OwnedComm comm_;
   double scale_bytes_;
-  Id processes_ = 1;
+  Bytes shared_cache_bytes_ = 0;
   bool oversubscribed_ = false;
 };
 

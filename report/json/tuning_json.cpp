@@ -28,12 +28,19 @@ std::string tuning_json(const tuning::Tuning& tuning, const std::string& setting
   for (const tuning::Contender& contender : tuning.search.contenders) {
     candidates.push_back({{"name", tuning.name_of(contender.choice)},
                           {"settings", settings_json(tuning.candidates_in(contender.choice), settings_path)},
-                          {"launches", contender.seconds.size()},
+                          {"launches", contender.launches()},
                           {"ratio", contender.ratio},
                           {"failure", contender.failure.empty() ? Json() : Json(contender.failure)}});
   }
   const Estimate ratio = tuning.predicted_ratio();
+  Json unproven;
+  if (tuning.unproven) {
+    unproven = {{"file", settings_path + std::string(tuning::unproven_ending)},
+                {"settings", settings_json(std::span(&*tuning.unproven, 1), settings_path)},
+                {"most_share_of_run", tuning.paging_share}};
+  }
   return json_text({{"settings", settings_json(tuning.chosen(), settings_path)},
+                    {"unproven", unproven},
                     {"predicted_ratio", ratio.value},
                     {"ci_low", ratio.low},
                     {"ci_high", ratio.high},

@@ -80,7 +80,7 @@ class FindingWriter {
 
  private:
   [[nodiscard]] std::string tune_or_replay() const {
-    return has_replaceable_calls(trace_) ? next_.tune() : next_.replay("--exchange alltoallv,sparse");
+    return replaceable_calls(trace_) > 0 ? next_.tune() : next_.replay("--exchange alltoallv,sparse");
   }
 
   [[nodiscard]] FindingText elsewhere(const Finding& finding) const {

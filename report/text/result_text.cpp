@@ -77,12 +77,11 @@ std::string cohorts_text(const Result& result) {
 
 std::string state_text(const StateCheck& check) {
   const auto number = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.2f}", value); };
-  TextTable table(
-      {"<", "core's cache", "shared cache", "memory", "unmapped", "coldness: caches", "branches"});
+  TextTable table({"<", "core's cache", "shared cache", "memory", "unmapped", "coldness"});
   for (const auto& [name, side] :
        {std::pair("application", check.recorded), std::pair("replay", check.replayed)}) {
     table.add({name, format_percent(side.core), format_percent(side.shared), format_percent(side.memory),
-               format_percent(side.unmapped), number(side.cache_coldness), number(side.branch_coldness)});
+               format_percent(side.unmapped), number(side.cache_coldness)});
   }
   return fmt::format("\nWhere the buffers were, by {}:\n{}\n", count_of(check.probes, "probe"), table.text());
 }

@@ -6,6 +6,7 @@
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "launch/linked_mpi.hpp"
+#include "tuning/settings_file.hpp"
 
 namespace a2av {
 namespace {
@@ -28,12 +29,33 @@ std::string why_nothing(const tuning::Tuning& tuning) {
       search.ratio.value < 1 - tuning::least_gain ? "\nA longer --max-time may settle it." : "");
 }
 
+std::string confirming_line(const tuning::Tuning& tuning, const std::string& settings_path) {
+  std::vector<std::string> line{"a2av", "run", settings_path, "--confirm", "5", "--"};
+  line.insert(line.end(), tuning.options.launcher.begin(), tuning.options.launcher.end());
+  return fmt::format("  {} PROGRAM\n", printable(shell_line(line)));
+}
+
+std::string unproven_text(const tuning::Tuning& tuning, const std::string& settings_path) {
+  if (!tuning.unproven) return {};
+  const std::string path = settings_path + std::string(tuning::unproven_ending);
+  return fmt::format(
+      "\nUnproven: {}.\nThe application gives memory back and maps it again, for up to {} of its run. No "
+      "replay "
+      "can judge that.\nCost: {}\n{} has that setting too. This decides it:\n{}",
+      tuning.unproven->name, format_percent(tuning.paging_share), tuning.unproven->cost, printable(path),
+      confirming_line(tuning, path));
+}
+
 }  // namespace
 
 std::string tuning_summary(const tuning::Tuning& tuning) {
   const tuning::Search& search = tuning.search;
-  if (!search.helps()) return why_nothing(tuning) + "\nNothing is set.\n";
-  std::string text = fmt::format(
+  std::string text;
+  if (!tuning.part.empty())
+    text =
+        fmt::format("Only the calls of {} were measured. A setting acts on the others too.\n", tuning.part);
+  if (!search.helps()) return text + why_nothing(tuning) + "\nNothing is set.\n";
+  text += fmt::format(
       "Set: {}.\nThe calls' {} is predicted at {} of what it was (95% interval: {}, from {} of fresh "
       "launches).\n",
       tuning.name_of(search.finalist), tuning.of_transfer ? "transfer" : "time",
@@ -57,21 +79,20 @@ std::string tuning_text(const tuning::Tuning& tuning, const std::string& setting
   TextTable table(
       {"<candidate", "launches", tuning.of_transfer ? "transfer / as it is" : "time / as it is", "<"});
   for (const tuning::Contender& contender : tuning.search.contenders) {
-    table.add({tuning.name_of(contender.choice), std::to_string(contender.seconds.size()),
+    table.add({tuning.name_of(contender.choice), std::to_string(contender.launches()),
                two_places(contender.ratio),
-               contender.seconds.empty() ? "not tried: raise --max-time" : contender.failure});
+               contender.launches() == 0 ? "not tried: raise --max-time" : contender.failure});
   }
   if (!tuning.candidates.empty()) text += table.text() + "\n";
   text += tuning_summary(tuning);
-  if (!tuning.search.helps()) return text;
+  if (!tuning.search.helps()) return text + unproven_text(tuning, settings_path);
   for (const tuning::Candidate& candidate : tuning.chosen()) {
     if (!candidate.cost.empty()) text += fmt::format("Cost: {}\n", candidate.cost);
     if (!candidate.stand_in.empty())
       text += "The replay only stands in for the application's allocator, by leaving its pages mapped.\n";
   }
-  std::vector<std::string> next{"a2av", "run", settings_path, "--confirm", "5", "--"};
-  next.insert(next.end(), tuning.options.launcher.begin(), tuning.options.launcher.end());
-  return text + fmt::format("\nConfirm it on the application:\n  {} PROGRAM\n", printable(shell_line(next)));
+  return text + "\nConfirm it on the application:\n" + confirming_line(tuning, settings_path) +
+         unproven_text(tuning, settings_path);
 }
 
 std::string confirmation_text(const tuning::Confirmation& confirmation) {

@@ -1,5 +1,6 @@
 // mishaps SCENARIO [NUMBER]: applications that die, err, dawdle or run long.
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -23,6 +24,16 @@ void five_calls_then(void (*end)()) {
   MPI_Barrier(MPI_COMM_WORLD);
   if (world_rank() == 1) end();
   exchange(MPI_COMM_WORLD, 5);
+}
+
+/// Between its calls it uses a block so large that the allocator gives it back each time.
+void paging(int count) {
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  for (int tag = 0; tag < count; ++tag) {
+    std::vector<char> block(64 << 20);
+    *static_cast<volatile char*>(block.data()) = 1;
+    exchange(MPI_COMM_WORLD, tag);
+  }
 }
 
 void stall(int /*unused*/) {
@@ -165,6 +176,7 @@ int main(int argc, char** argv) {
        }},
       {"abort", [](int) { five_calls_then([] { MPI_Abort(MPI_COMM_WORLD, 42); }); }},
       {"exit", [](int) { five_calls_then([] { _exit(3); }); }},
+      {"paging", paging},
       {"stall", stall},
       {"errors", errors},
       {"mismatch", mismatch},

@@ -2,6 +2,7 @@
 """Capture and replay against real applications, on 2 ranks. Run it on a quiet machine; `netlab` needs root."""
 import argparse
 import json
+import math
 import os
 import re
 import resource
@@ -13,7 +14,7 @@ from pathlib import Path
 from awake import cores_awake
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import A2AV, APPS, MPIEXEC, NETLAB, REPLAY, ROOT, a2av, mpirun, run  # noqa: E402
+from harness import A2AV, APPS, MPIEXEC, NETLAB, REPLAY, ROOT, a2av, csv_file, info, mpirun, run  # noqa: E402
 
 INPUTS = ROOT / "tests/apps"
 APPLICATIONS = {
@@ -22,6 +23,7 @@ APPLICATIONS = {
     "gpaw": [sys.executable, INPUTS / "gpaw-silicon.py"],
     "lammps": ["lmp", "-in", ROOT / "patterns/lammps-salt.in"],
     "fft": [sys.executable, INPUTS / "pencil-fft.py"],
+    "ectrans": ["ectrans-benchmark-dp", "-t", 79, "-n", 20, "-f", 4, "-l", 20],
     "overlapping": [APPS / "overlapping"],
     "spinning": [APPS / "spinning"],
     "nest": [APPS / "nest"],
@@ -52,18 +54,29 @@ def capture_on(network, name):
 def replay_ratio(network, *flags):
     """Replays what was captured over shared memory, and sets it beside the application's run on that network."""
     before, launcher = NETWORKS[network]
-    run(*before, *launcher, REPLAY, "memory.a2av", "--mode", "trace", "--samples", 3, *flags, "-o", "r", "--force")
+    run(*before, *launcher, REPLAY, "memory.a2av", "--mode", "trace", *flags, "-o", "r", "--force")
     return json.loads(a2av("compare", f"{network}.a2av", "r", "--json").stdout)["comparisons"][0]["ratio"]
 
 
+def with_interval(values):
+    """The median, and the order statistics that hold it with 95%."""
+    count, ordered = len(values), sorted(values)
+    outside = max([0] + [k for k in range(count) if sum(math.comb(count, i) for i in range(k + 1)) <= 0.025 * 2**count])
+    return f"{statistics.median(values):.2f} ({ordered[outside]:.2f} to {ordered[-1 - outside]:.2f})"
+
+
 def fidelity(name, runs):
-    """Replay / application transfer. Each capture is followed by its own replay."""
-    default, plain = [], []
+    """Replay / application: transfer, and calls a second. Each capture is followed by its own replay."""
+    default, plain, pace = [], [], []
     for _ in range(runs):
         capture_on("memory", name)
-        default.append(replay_ratio("memory"))
-        plain.append(replay_ratio("memory", "--arrival", "together", "--buffers", "reused"))
-    return f"{spread(default)}; a plain loop {spread(plain)}"
+        default.append(replay_ratio("memory", "--draw", "1s"))
+        timed = sum(int(row["samples"]) + int(row["dropped"]) for row in csv_file("r/summary.csv"))
+        own = info("memory.a2av")
+        pace.append(timed / (own["calls"] / own["run_s"]))
+        plain.append(replay_ratio("memory", "--draw", "0.1s", "--arrival", "together", "--buffers", "reused"))
+    return (f"{with_interval(default)}; a plain loop {statistics.median(plain):.2f}; "
+            f"calls a second {statistics.median(pace):.1f}")
 
 
 def prediction(network, name, runs):
@@ -71,8 +84,8 @@ def prediction(network, name, runs):
     for _ in range(runs):
         capture_on("memory", name)
         capture_on(network, name)
-        ratios.append(replay_ratio(network))
-    return spread(ratios)
+        ratios.append(replay_ratio(network, "--draw", "1s"))
+    return with_interval(ratios)
 
 
 def share_of_samples(*command):
@@ -98,7 +111,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--wrf", type=os.path.abspath, help="a folder in which ./wrf.exe is ready to run")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_STACK, 2 * resource.getrlimit(resource.RLIMIT_STACK)[1:])

@@ -58,7 +58,9 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed(tmp_path_factory):
 def test_candidates_that_crash_or_hang_are_left_behind():
     if not is_open_mpi():
         pytest.skip("no MPI library has a part in this, so once is enough")
-    script = 'case "$A2AV_EXCHANGE" in sparse) exit 9;; pairwise) trap "" TERM; sleep 987 & wait;; esac; exec "$@"'
+    # The launch that they were to share fails too.
+    script = ('case "$A2AV_EXCHANGE $*" in sparse* | *--exchange*) exit 9;; pairwise*) trap "" TERM; sleep 987 & wait;;'
+              'esac; exec "$@"')
     began = time.monotonic()
     tuned = tune(trace_from("0,64\n64,0\n"), "sh", "-c", script, "-", *mpirun(2), limit="16s")
     assert time.monotonic() - began < 60
@@ -66,6 +68,31 @@ def test_candidates_that_crash_or_hang_are_left_behind():
     assert failures == {"exchange sparse": "fails with status 9", "exchange pairwise": "too slow, or hangs"}
     assert tuned["settings"].get("A2AV_EXCHANGE") in (None, "ialltoallv")
     assert "sleep 987" not in run("ps", "-eo", "args").stdout.splitlines()
+
+
+def test_a_pattern_or_a_site_is_tuned_alone(tmp_path_factory):
+    capture(2, APPS / "mishaps", "sites")
+    for flag, number, calls in (("pattern", 0, 3), ("site", 1, 2)):
+        kept = tmp_path_factory.mktemp(flag) / "r"
+        text = a2av("tune", "t.a2av", f"--{flag}", number, "-o", flag, "--max-time", "4min", "--",
+                    sys.executable, RECORDED_LAUNCH, kept, " ".join(map(str, mpirun(2)))).stdout
+        assert f"Only the calls of {flag} {number}" in text
+        assert [int(row["weight"]) for row in csv_file(kept / "summary.csv")] == [calls]
+    for flags, cause in ((["--pattern", 2], "they go from 0 to 1"), (["--pattern", 0, "--site", 1], "no call has")):
+        assert cause in a2av("tune", "t.a2av", *flags, "-o", "s", "--", "true", status=2).stderr
+
+
+def test_faults_outside_the_calls_get_an_unproven_setting(tmp_path_factory):
+    def paging(*before):
+        run(*before, A2AV, "capture", "--force", "-o", "t.a2av", "--", *mpirun(2), APPS / "mishaps", "paging", 10)
+        recorded = [sys.executable, RECORDED_LAUNCH, tmp_path_factory.mktemp("first") / "r"]
+        return tune("t.a2av", *recorded, " ".join(map(str, mpirun(2))), limit="4min")
+
+    tuned = paging()
+    assert tuned["settings"] == {} and tuned["unproven"]["file"] == "settings.unproven"
+    Path("settings.unproven").rename("tried")
+    Path("settings").unlink()
+    assert paging(A2AV, "run", "tried", "--")["unproven"] is None
 
 
 def test_what_tune_cannot_use_is_named_and_nothing_is_written():

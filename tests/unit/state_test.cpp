@@ -1,7 +1,13 @@
 #include <sys/mman.h>
 
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/quantile.hpp"
 #include "capture/log/budget.hpp"
 #include "probes/buffer_probe.hpp"
+#include "probes/cache_sizes.hpp"
+#include "probes/canary.hpp"
 #include "replay/plan/planner.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/file/trace_file.hpp"
@@ -47,6 +53,26 @@ TEST_CASE("a budget keeps work to its share, and saves only so much") {
   CHECK(budget.left_ns(1'000'000'000'000) == capture::Budget::most_saved_ns);
 }
 
+TEST_CASE("cache sizes, and who shares them, are those that Linux lists") {
+  const auto sizes_of = [](const std::vector<std::array<std::string, 3>>& caches) {
+    const ScratchFolder folder;
+    for (std::size_t index = 0; index < caches.size(); ++index) {
+      const std::string path = folder / ("cache/index" + std::to_string(index));
+      std::filesystem::create_directories(path);
+      for (std::size_t field = 0; const char* name : {"/level", "/size", "/shared_cpu_list"})
+        write_file(path + name, caches[index][field++] + "\n");
+    }
+    const auto [core, shared, cpus] = probes::cache_sizes_in(folder / "");
+    return std::tuple(core >> 10, shared >> 10, cpus);
+  };
+  const std::array<std::string, 3> first{"1", "64K", "0,64"};
+  CHECK(sizes_of({first, first, {"2", "1024K", "0,64"}, {"3", "32768K", "0-7,64-71"}}) ==
+        std::tuple(1024, 32768, "0-7,64-71"));
+  CHECK(sizes_of({first, first, {"2", "2048K", "0,64"}}) == std::tuple(2048, 16384, ""));
+  CHECK(sizes_of({first, first, {"2", "8192K", "0-11"}}) == std::tuple(512, 8192, "0-11"));
+  CHECK(sizes_of({first, {"2", "", "0,64"}, {"3", "", "0-71"}}) == sizes_of({}));
+}
+
 TEST_CASE("a probe tells unmapped pages, and leaves alone those that may not be read") {
   probes::CacheSweeper sweeper(0);
   sweeper.allocate();
@@ -72,6 +98,7 @@ TEST_CASE("states, flights and layouts come back from a file") {
   trace.timings.states = {{0, 0, state_in(Location::shared, 0)},
                           {2, 0, state_in(Location::unmapped, Coldness::most)}};
   trace.timings.flights = {{1, 0, {2, 9}}};
+  trace.processes = {{.run_ns = 9000, .paging = {70, 800}}};
   trace.timings.page_faults = {0, 5, 0};
   trace.timings.faults_counted = {true, true, false};
   trace.layouts = {{{{{8, 4}, {-16, 4}}, {{3, -100}}, 64}}, {{{0, -24, 0}}}, {{{0, no_id}}}, {no_id, 0, 0}};
@@ -83,20 +110,64 @@ TEST_CASE("states, flights and layouts come back from a file") {
 TEST_CASE("a call that was not probed takes the state of the nearest like it") {
   Trace trace = timed_calls({0, 1, 1, 0, 0, 0, 1});
   trace.timings.states = {{0, 0, state_in(Location::core, 1)},
-                          {1, 0, state_in(Location::memory, 2)},
-                          {5, 0, state_in(Location::shared, 3)}};
+                          {1, 0, state_in(Location::memory, 20)},
+                          {5, 0, state_in(Location::shared, 300)}};
   const replay::Plan plan = replay::Planner(trace).plan_for(0);
-  std::vector<std::int32_t> taken;
-  for (const replay::PlannedCall& call : plan.calls)
-    taken.push_back(plan.states.at(call.surroundings.state).coldness.caches);
-  CHECK(taken == std::vector{1, 2, 2, 3, 3, 3, 2});
+  std::vector<Location> taken;
+  for (const replay::PlannedCall& call : plan.calls) {
+    taken.push_back(plan.states.at(call.surroundings.state).send.locations[0]);
+    CHECK(plan.states.at(call.surroundings.state).coldness.caches == 20);  // too few to tell the sites apart
+  }
+  using enum Location;
+  CHECK(taken == std::vector{core, memory, memory, shared, shared, shared, memory});
 }
 
-TEST_CASE("one probe that read far too cold stands for no other call") {
+TEST_CASE("probes are pooled with those of their own site") {
+  Trace trace = timed_calls({0, 1, 0, 1, 0, 1, 0, 1});
+  for (Id call = 0; const std::int32_t coldness : {100, 7000, 300, 9000, 200, 8000})
+    trace.timings.states.push_back({call++, 0, state_in(Location::core, coldness)});
+  const replay::Plan plan = replay::Planner(trace).plan_for(0);
+  for (const replay::PlannedCall& call : plan.calls)
+    CHECK(plan.states.at(call.surroundings.state).coldness.caches == (call.id % 2 == 0 ? 200 : 8000));
+}
+
+TEST_CASE("the probes tell lines in a cache from lines in memory", "[long]") {
+  probes::CacheSweeper sweeper(0);
+  sweeper.allocate();
+  const probes::Mapping pages(32 * 4096, Pages::small);
+  Footprint footprint;
+  footprint.add(reinterpret_cast<std::uintptr_t>(pages.data()), pages.size());
+  // Each figure is a median over new calibrations, so that no interruption decides it.
+  std::array<std::vector<double>, 2> in_memory;
+  std::array<std::vector<double>, 2> coldness;
+  for (int trial = 0; trial < 21; ++trial) {
+    const probes::BufferProbe probe(sweeper);
+    const probes::Canary canary(sweeper);
+    pages.touch();
+    in_memory[0].push_back(probe.look(footprint).found.share(Location::memory));
+    probes::flush_lines(pages.data(), pages.size());
+    probes::finish_flushing();
+    in_memory[1].push_back(probe.look(footprint).found.share(Location::memory));
+
+    canary.warm_all();
+    sweeper.sweep_data(1);
+    canary.warm();
+    coldness[0].push_back(canary.coldness());
+    coldness[1].push_back(canary.own_paths());
+  }
+#ifdef __x86_64__  // other counters may be too coarse for one load
+  CHECK(median(in_memory[0]) < 0.25);
+  CHECK(median(in_memory[1]) > 0.75);
+  CHECK(median(coldness[0]) < 0.25 * Coldness::swept);
+  CHECK(median(coldness[1]) > 0.5 * Coldness::swept);
+#endif
+}
+
+TEST_CASE("one probe that read far too cold stands for no call") {
   Trace trace = timed_calls(std::vector<Id>(13, 0));
   for (const Id call : {0, 3, 6, 9, 12})
     trace.timings.states.push_back({call, 0, state_in(Location::core, call == 6 ? 50'000 : 100)});
   const replay::Plan plan = replay::Planner(trace).plan_for(0);
   for (const replay::PlannedCall& call : plan.calls)
-    CHECK(plan.states.at(call.surroundings.state).coldness.caches == (call.id == 6 ? 50'000 : 100));
+    CHECK(plan.states.at(call.surroundings.state).coldness.caches == 100);
 }

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 
 #include "base/files.hpp"
 #include "base/random.hpp"
@@ -36,7 +38,9 @@ struct SimulatedLaunches {
       left_s -= ends ? 1 : allowed_s;
       return ends ? Attempt{seconds} : Attempt{unknown, "hangs"};
     };
-    return search(candidates, first_launch_s, {launch, [&] { return left_s; }, [](const std::string&) {}});
+    return search(
+        candidates, first_launch_s,
+        {launch, [&] { return left_s; }, [](const std::string&) {}, [&](double) { return paired; }});
   }
 
   std::vector<double> factors;
@@ -44,6 +48,7 @@ struct SimulatedLaunches {
   std::vector<std::string> topics{};
   double left_s = 0;
   double first_launch_s = 1;
+  std::vector<double> paired{};
 };
 
 TEST_CASE("a slow first launch does not end the search") {
@@ -74,6 +79,49 @@ TEST_CASE("the search sets together what gains together, and one of each topic")
   CHECK(of(5).seconds.size() == 1);
   CHECK(of(0).seconds.size() > 3);
   CHECK((of(6).failure == "hangs" && of(6).seconds.size() == 1));
+}
+
+TEST_CASE("a candidate that gains nothing within a launch gets none of its own") {
+  const Search found = SimulatedLaunches{.factors = {1, 0.5, 0.9}, .paired = {0.99, 0.5, unknown}}.run(60, 1);
+  const auto of = [&](Id id) { return *std::ranges::find(found.contenders, Choice{id}, &Contender::choice); };
+  CHECK((of(0).seconds.empty() && of(0).launches() == 1 && of(0).ratio == 0.99));
+  CHECK((of(1).launches() == of(2).launches() + 1 && found.finalist == Choice{1, 2}));
+  CHECK(SimulatedLaunches{.factors = {1, 1}, .paired = {1, 1}}.run(0.5, 1).concludes());
+}
+
+TEST_CASE("page faults are blamed for no more than the kernel's time, nor more than they can take") {
+  Trace trace = trace_of_matrices(2, {{{0, 1, 8}}});
+  trace.processes.assign(2, {.run_ns = 1'000'000'000});
+  trace.processes[1].paging = {1'000'000, 200'000'000};
+  CHECK(paging_share(trace) == 0.2);
+  trace.processes[1].paging = {1000, 200'000'000};
+  CHECK(paging_share(trace) == 0.003);
+}
+
+TEST_CASE("an unproven setting goes into a file of its own, which goes with the settings") {
+  const ScratchFolder folder;
+  Tuning tuning{{"t", {"mpirun"}, ""}};
+  tuning.launched.ranks = 2;
+  tuning.candidates = {{"", "", {{"A", "1"}}, ""}};
+  tuning.search = {{}, {0}, {0.5, 0.4, 0.6}, 9};
+  CHECK_FALSE(allocator_candidate({}));
+  tuning.unproven = allocator_candidate({{}, {"glibc.malloc.mmap_threshold"}});
+  write_settings(folder / "s", tuning, "");
+  const auto variables = [&](const char* name) {
+    std::ostringstream text;  // `read_text` would make it an input, which nothing replaces
+    text << std::ifstream(folder / name).rdbuf();
+    return parse_settings(text.str(), name, {}).variables;
+  };
+  CHECK(variables("s") == launch::Environment{{"A", "1"}});
+  CHECK((variables("s.unproven").at("A") == "1" && variables("s.unproven").at("MALLOC_MMAP_MAX_") == "0"));
+  CHECK(contains(tuning_text(tuning, "s"), "a2av run s.unproven --confirm 5 -- mpirun PROGRAM"));
+
+  tuning.unproven.reset();
+  check_settings_output(folder / "s", true);
+  write_settings(folder / "s", tuning, "");
+  CHECK_FALSE(path_exists(folder / "s.unproven"));
+  write_file(folder / "s.unproven", "mine");
+  CHECK(contains(error_of([&] { check_settings_output(folder / "s", true); }), "s.unproven"));
 }
 
 TEST_CASE("luck is not reported as gain, and does not flatter one") {

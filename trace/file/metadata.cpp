@@ -24,6 +24,8 @@ std::string encode_metadata(const Trace& trace) {
                          {"clock", process.clock},
                          {"clock_error_ns", process.clock_error_ns}});
     if (process.run_ns > 0) processes.back()["run_ns"] = process.run_ns;
+    if (const auto [faults, system_ns] = process.paging; faults > 0)
+      processes.back().update({{"repeated_faults", faults}, {"system_ns", system_ns}});
   }
   Json tallies = Json::array();
   for (const Tally& tally : trace.tallies) {
@@ -58,7 +60,9 @@ void decode_metadata(std::string_view bytes, Trace& trace) {
       const Json& host = process.at("host");
       trace.processes.push_back({host.is_null() ? no_host : host.get<HostId>(), process.at("cpus"),
                                  process.at("clock"), process.at("clock_error_ns"),
-                                 process.value("run_ns", std::int64_t{0})});
+                                 process.value("run_ns", std::int64_t{0}),
+                                 Paging{process.value("repeated_faults", std::uint64_t{0}),
+                                        process.value("system_ns", std::int64_t{0})}});
     }
     for (const Json& tally : json.at("tallies")) {
       trace.tallies.push_back({tally.at("function"), tally.at("calls"), tally.at("time_ns")});

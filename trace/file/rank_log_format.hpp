@@ -37,6 +37,7 @@ enum class Record : std::uint8_t {
   state,       ///< of the call whose record follows
   flight,      ///< likewise
   finalising,  ///< when the run ended
+  paging,      ///< of the whole process, until then
 };
 
 /// One rank's part in a finished call. Channels, rows, layouts and sites are numbered in the order of their

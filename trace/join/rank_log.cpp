@@ -169,6 +169,7 @@ void read_record(ByteReader& reader, RankLog& log) {
       log.flights.emplace_back(log.calls.size(), Flight{read_duration(reader), read_duration(reader)});
       break;
     case Record::finalising: log.finalising_ns = read_time(reader); break;
+    case Record::paging: log.paging = {reader.varint(), read_duration(reader)}; break;
     case Record::left_out: log.left_out.emplace_back(reader.rest()); break;
     case Record::stopped: log.stopped = reader.rest(); break;
     case Record::end: log.ended = true; break;

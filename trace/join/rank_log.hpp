@@ -71,6 +71,7 @@ struct RankLog {
   std::vector<std::pair<std::size_t, Flight>> flights{};
   std::vector<TalliedCall> tallied{};
   std::optional<std::int64_t> finalising_ns{};
+  Paging paging{};
   std::map<std::string, Tally> tallies{};
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say

@@ -41,7 +41,7 @@ struct Coldness {
   static constexpr std::int32_t most = 100 * swept;
 
   std::int32_t caches = undetermined;
-  std::int32_t branches = undetermined;  ///< in the branch predictor
+  std::int32_t branches = undetermined;  ///< only in traces of earlier releases, and it steers nothing
   /// As `caches`, of what only the recorded calls use, and other MPI calls do not warm.
   std::int32_t own_paths = undetermined;
 

@@ -79,12 +79,12 @@ std::vector<std::uint64_t> weights_of(const Trace& trace) {
   return weights;
 }
 
-bool has_replaceable_calls(const Trace& trace) {
-  return std::ranges::any_of(trace.calls, [&](const Call& call) {
+std::size_t replaceable_calls(const Trace& trace) {
+  return static_cast<std::size_t>(std::ranges::count_if(trace.calls, [&](const Call& call) {
     return call.form.collective == Collective::alltoallv && call.form.mode == Mode::blocking &&
            !call.form.neighbor && !call.form.in_place &&
            trace.communicators[call.communicator].first_side == 0;
-  });
+  }));
 }
 
 bool has_overlapping_blocking_calls(const Trace& trace) {

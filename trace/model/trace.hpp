@@ -139,6 +139,14 @@ using Site = std::vector<Frame>;
 
 inline constexpr std::int64_t unknown_clock_error = -1;
 
+/// What a process's memory cost it during its run, inside calls and outside.
+struct Paging {
+  std::uint64_t repeated_faults = 0;  ///< beyond one for each page that its peak grew by
+  std::int64_t system_ns = 0;         ///< in the kernel, for whatever reason
+
+  bool operator==(const Paging&) const = default;
+};
+
 /// Where a rank ran.
 struct Process {
   HostId host = no_host;
@@ -146,6 +154,7 @@ struct Process {
   Id clock = 0;  ///< ranks that share it have no clock error between them
   std::int64_t clock_error_ns = 0;
   std::int64_t run_ns = 0;  ///< from MPI_Init to MPI_Finalize, or to its last record; 0 if unknown
+  Paging paging{};
 
   bool operator==(const Process&) const = default;
 };
@@ -222,9 +231,9 @@ std::vector<std::uint64_t> weights_of(const Trace& trace);
 /// Whether some rank had several threads inside calls at once.
 bool has_overlapping_blocking_calls(const Trace& trace);
 
-/// Whether it has a blocking MPI_Alltoallv that is neither in place nor on an intercommunicator. Only those
-/// can be given another algorithm or exchange from outside.
-bool has_replaceable_calls(const Trace& trace);
+/// How many calls are a blocking MPI_Alltoallv that is neither in place nor on an intercommunicator. Only
+/// those can be given another algorithm or exchange from outside.
+std::size_t replaceable_calls(const Trace& trace);
 
 /// A hash of the world ranks and the matrix, for each pattern. It is the same in every trace and release.
 std::vector<std::uint64_t> pattern_identities(const Trace& trace);

@@ -162,7 +162,7 @@ void validate_description(const Trace& trace) {
             "a rank has an unknown host");
     require(process.clock_error_ns >= unknown_clock_error && process.clock_error_ns < max_time_ns,
             "a clock error is out of range");
-    require(process.run_ns >= 0, "a run has a negative length");
+    require(process.run_ns >= 0 && process.paging.system_ns >= 0, "a run has a negative length");
   }
   double grid_ranks = 1;
   for (const Rank extent : trace.grid) grid_ranks *= extent;
