@@ -46,6 +46,8 @@ bool on_one_platform(const Result& a, const Result& b) {
          std::ranges::is_permutation(a.hosts, b.hosts);
 }
 
+bool swept_branches(const StateCheck& check) { return !std::isnan(check.replayed.branch_coldness); }
+
 class Comparer {
  public:
   Comparer(const Platform& baseline, const Platform& other, double threshold)
@@ -178,6 +180,9 @@ class Comparer {
     }
     if (!same_patterns && result_.unlike.empty())
       result_.unlike.emplace_back("its patterns are not the baseline's");
+    if (a_.state && b_.state && swept_branches(*a_.state) != swept_branches(*b_.state))
+      result_.unlike.emplace_back(
+          "one side is of an earlier release, which left the caches in another state");
   }
 
   void note_options() {

@@ -1,6 +1,8 @@
 """Capture records how a call's buffers lay and what state they had, and the replay gives them the same."""
 import json
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from harness import (APPS, REPLAY, ROOT, a2av, calls_of, capture, csv_file, info, json_file, mpirun, replay, run, said,
@@ -80,6 +82,17 @@ def test_new_pages_and_alignment_are_seen_and_replayed():
     assert "Where the buffers were" in a2av("info", "r").stdout and state["probes"] > 0
     assert state["application"]["unmapped"] > 0.1
     assert state["replay"]["unmapped"] == pytest.approx(state["application"]["unmapped"], rel=0.1)
+
+
+def test_a_result_with_the_sweeps_of_an_earlier_release_passes_no_gate():
+    capture(2, SURROUNDINGS, "fresh")
+    replay(2, "t.a2av", "--mode", "trace", "--samples", 1, "-o", "new")
+    shutil.copytree("new", "old")
+    assert json.loads(a2av("compare", "old", "new", "--json").stdout)["comparisons"][0]["like_for_like"]
+    old = json_file("old/run.json")
+    old["state"]["replay"]["branch_coldness"] = 0.5
+    Path("old/run.json").write_text(json.dumps(old))
+    assert "earlier release" in a2av("compare", "old", "new", "--fail-if-slower", "300%", status=4).stderr
 
 
 @pytest.mark.parametrize("mode", ["patterns", "trace"])
