@@ -132,6 +132,7 @@ struct Result {
   std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
   std::optional<StateCheck> state;
+  std::vector<double> coldness;       ///< an application's, in sweeps, by each probe
   std::vector<HostRates> link_rates;  ///< per host, of --links
 
   [[nodiscard]] bool of_links() const { return mode == links_mode; }

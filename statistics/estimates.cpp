@@ -135,6 +135,13 @@ Estimate ratio_of_estimates(const Estimate& baseline, const Estimate& other) {
           ratio * reach(other.high / other.value, baseline.value / baseline.low)};
 }
 
+Estimate error_of_probes(std::vector<double> coldness) {
+  if (coldness.empty()) return {1, 1, 1};
+  const Estimate typical = estimate_median(std::move(coldness));
+  const double error = std::fmin((typical.high - typical.low) / 2 / std::max(typical.value, 1.0), 1);
+  return {1, std::exp(-error), std::exp(error)};
+}
+
 Estimate across_launches(std::span<const Estimate> launches) {
   if (launches.size() != 1) return estimate_over_launches(launches);
   const double reach = reach_of_one_side(launch_spread);

@@ -34,6 +34,10 @@ Estimate estimate_ratio(std::span<const Estimate> baseline, std::span<const Esti
 /// interval comes from the ends that lead there, so a lopsided one stays so.
 Estimate ratio_of_estimates(const Estimate& baseline, const Estimate& other);
 
+/// How far a replay may be from its application only because the probes were few, as a factor around 1.
+/// An error of one sweep in the coldness counts as a factor of e. Past one sweep, the error's share does.
+Estimate error_of_probes(std::vector<double> coldness);
+
 /// As `estimate_over_launches`, but one launch is widened by what launches are known to differ by.
 Estimate across_launches(std::span<const Estimate> launches);
 

@@ -56,7 +56,10 @@ class Comparer {
         a_(baseline.first()),
         b_(other.first()),
         threshold_(threshold),
-        conditions_(pair_conditions(a_, b_)) {}
+        conditions_(pair_conditions(a_, b_)) {
+    if (a_.application != b_.application && a_.trace_identity == b_.trace_identity)
+      probe_error_ = error_of_probes((a_.application ? a_ : b_).coldness);
+  }
 
   Comparison run(std::optional<Match> match) {
     const auto pairs_by = [&](Match by) { return pair_cases(a_, b_, conditions_[0], by); };
@@ -119,7 +122,7 @@ class Comparer {
       return result.simulation.empty() ? across_launches(figures) : figures[0];
     };
     const Estimate ratio = (a_.simulation + b_.simulation).empty()
-                               ? estimate_ratio(ours, theirs)
+                               ? ratio_of_estimates(probe_error_, estimate_ratio(ours, theirs))
                                : ratio_of_estimates(side(a_, ours), side(b_, theirs));
     return {geometric_mean(ours), geometric_mean(theirs), ratio, verdict_of(ratio, threshold_)};
   }
@@ -284,6 +287,7 @@ class Comparer {
   const Result& b_;
   double threshold_;
   std::vector<ConditionPair> conditions_;
+  Estimate probe_error_{1, 1, 1};
   Figure figure_ = time_of;
   Comparison result_;
 };

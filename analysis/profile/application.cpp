@@ -31,6 +31,10 @@ Result application_result(const Trace& trace, const std::string& trace_name) {
   result.hosts = trace.hosts;
   result.processes = trace.processes;
   result.conditions = {{"alltoallv", "launched", "recorded", "recorded"}};
+  for (const auto& probe : trace.timings.states) {
+    if (const std::int32_t caches = probe.value.coldness.caches; caches != Coldness::undetermined)
+      result.coldness.push_back(static_cast<double>(caches) / Coldness::swept);
+  }
   const Cost cost = cost_of(trace);
   result.spent = {{{cost.spent, cost.spent, cost.spent}, cost.transfer()}};
   const TraceTimes times(trace);

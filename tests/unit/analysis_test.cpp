@@ -180,6 +180,23 @@ TEST_CASE("an application is set beside the replay's placement that is like its 
   CHECK(comparison.chosen == std::vector<std::pair<std::string, std::string>>{{"replay", "recorded"}});
 }
 
+TEST_CASE("few probes widen the interval of a replay beside its application") {
+  const auto reach_with = [](const std::vector<double>& coldness) {
+    Result application = launch_of(1);
+    application.application = true;
+    application.coldness = coldness;
+    const Estimate ratio = compared({"app", {application}}, platform_of({2, 2, 2, 2})).agreement->ratio;
+    CHECK(near(ratio.value, 2));
+    return std::log(ratio.high / ratio.value);
+  };
+  const double of_launches = reach_with({});
+  std::vector<double> probes{0.4, 0.5, 0.7, 0.7, 0.9, 1};
+  CHECK(near(reach_with(probes), std::hypot(of_launches, 0.3)));
+  CHECK(near(reach_with({0.7}), std::hypot(of_launches, 1)));
+  for (std::size_t i = 0; i < 600; ++i) probes.push_back(double{probes[i]});
+  CHECK(near(reach_with(probes), of_launches));
+}
+
 TEST_CASE("what else differs is listed") {
   Platform a = platform_of({1});
   Platform b = a;
