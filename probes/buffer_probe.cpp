@@ -14,8 +14,8 @@ namespace {
 
 /// No larger than any page. Hardware prefetchers stay within it, so it is probed once at most.
 constexpr Bytes frame_bytes = 4096;
-/// Further than the lines that are fetched along with another.
-constexpr Bytes witness_distance = 256;
+/// Further than the lines that are fetched along with another. AMD's Zen 3 fetches those 320 bytes away.
+constexpr Bytes witness_distance = 512;
 constexpr Bytes witness_bytes = 8;
 
 std::uintptr_t address_of(const std::byte* byte) { return reinterpret_cast<std::uintptr_t>(byte); }
@@ -124,7 +124,7 @@ void BufferProbe::calibrate(const CacheSweeper& sweeper) {
       // In no steady order, which a prefetcher would follow.
       const std::byte* byte =
           own.data() + (frame * (frame + 1) / 2) % times.size() * frame_bytes + frame * line_bytes;
-      times[frame] = Target{byte, byte + 2 * witness_distance}.time();
+      times[frame] = Target{byte, byte + witness_distance}.time();
     }
     std::ranges::sort(times);
     return times;
