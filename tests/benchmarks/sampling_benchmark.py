@@ -2,6 +2,7 @@
 """How well drawn calls stand for a whole run, and how sharp --explain is. `causes` and `nothing` need root."""
 import argparse
 import os
+import resource
 import statistics
 import sys
 import tempfile
@@ -22,7 +23,7 @@ def timed_replay(trace, *flags):
     return time.monotonic() - began, json_file("r/run.json")
 
 
-def long_runs(runs):
+def long_runs(options):
     """A 10 s replay over one of every call, in turns."""
     for calls, matrices in ((100_000, "distinct"), (1_000_000, "repeated")):
         printed = capture(2, APPS / "long_run", calls, matrices, flags=["--force"]).stdout.splitlines()
@@ -31,7 +32,7 @@ def long_runs(runs):
         print(f"{calls} {matrices}: run {facts['run_s'] / own_run:.3f} and spent {facts['spent_s'] / own_spent:.3f} "
               "of the application's own clock")
         ratios, lengths, shares = [], [], []
-        for _ in range(runs):
+        for _ in range(options.runs):
             seconds, drawn = timed_replay("t.a2av", "--mode", "trace", "--max-time", "10s")
             _, whole = timed_replay("t.a2av", "--mode", "trace", "--samples", 1, "--max-time", "10min")
             ratios.append(drawn["totals"][0]["spent_s"] / whole["totals"][0]["spent_s"])
@@ -41,13 +42,15 @@ def long_runs(runs):
               flush=True)
 
 
-def sharpness(runs):
+def sharpness(options):
     """Half the width of the median row's interval, in points."""
-    for name in ("lammps", "qe", "fft"):
+    for name in ("lammps", "qe", "gpaw", "fft", "ectrans", *(["wrf"] if options.wrf else [])):
+        if name == "wrf":
+            os.chdir(options.wrf)
         capture_on("memory", name)
         reaches, lengths = [], []
-        for _ in range(runs):
-            lengths.append(timed_replay("memory.a2av", "--explain", "--max-time", "30s")[0])
+        for _ in range(options.runs):
+            lengths.append(timed_replay("memory.a2av", "--explain", "--max-time", "15s")[0])
             reaches.append(statistics.median(50 * (float(row["ci_high"]) - float(row["ci_low"]))
                                              for row in csv_file("r/explain.csv")))
         print(f"{name}: {spread(reaches)} points, in {spread(lengths)} s", flush=True)
@@ -86,11 +89,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--wrf", type=os.path.abspath, help="a folder in which ./wrf.exe is ready to run")
     options = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_STACK, 2 * resource.getrlimit(resource.RLIMIT_STACK)[1:])
     for name in options.benchmark:
         with tempfile.TemporaryDirectory() as folder, cores_awake():
             os.chdir(folder)
-            benchmarks[name](options.runs)
+            benchmarks[name](options)
 
 
 if __name__ == "__main__":

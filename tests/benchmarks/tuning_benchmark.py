@@ -69,7 +69,8 @@ def main():
     benchmarks = {each.__name__: each for each in (applications, nothing, late)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
-    parser.add_argument("--only", nargs="+", choices=APPLICATIONS, default=["lammps", "qe", "gpaw", "fft", "wrf"])
+    parser.add_argument("--only", nargs="+", choices=APPLICATIONS,
+                        default=["lammps", "qe", "gpaw", "fft", "ectrans", "wrf"])
     parser.add_argument("--confirm", type=int, default=5, help="runs of an application with the settings, and without")
     parser.add_argument("--limit", default="60s", help="of each search in `nothing`")
     parser.add_argument("--wrf", type=os.path.abspath, help="a folder in which ./wrf.exe is ready to run")
