@@ -189,6 +189,11 @@ std::uint64_t parse_identity(std::string_view text) {
   return hash;
 }
 
+std::string format_ratio(double ratio) {
+  const double magnitude = ratio > 0 && std::isfinite(ratio) ? std::floor(std::log10(ratio / 0.9995)) : 0;
+  return fmt::format("{:.{}f}", ratio, std::max(0, 2 - static_cast<int>(magnitude)));
+}
+
 std::string format_percent(double fraction) {
   return std::isnan(fraction) ? "-" : fmt::format("{:.1f}%", fraction * 100);
 }

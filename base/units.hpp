@@ -39,6 +39,8 @@ std::string utc_date(std::int64_t unix_seconds);
 /// Sixteen hexadecimal digits. It is text, because most JSON readers hold only 53 bits of a number.
 std::string format_identity(std::uint64_t hash);
 std::uint64_t parse_identity(std::string_view text);
+/// Three significant digits, and no exponent: "0.00210", "1.00", "1120".
+std::string format_ratio(double ratio);
 /// "32.5%"
 std::string format_percent(double fraction);
 

@@ -144,10 +144,11 @@ std::string agreement_word(const Agreement& agreement) {
 
 std::string agreement_text(const Comparison& comparison, const Result& replay) {
   const auto& [ratio, on_platform_of_capture, verdict] = *comparison.agreement;
-  const std::string text = fmt::format("{} {} {:#.3g} times as long as the application did ({}: {}).",
-                                       comparison.of_transfer ? "Without the waiting, the" : "The",
-                                       replay.simulation.empty() ? "replay takes" : "model takes",
-                                       ratio.value, interval_name(replay), ratio_interval_text(ratio));
+  const std::string text =
+      fmt::format("{} {} {} times as long as the application did ({}: {}).",
+                  comparison.of_transfer ? "Without the waiting, the" : "The",
+                  replay.simulation.empty() ? "replay takes" : "model takes", format_ratio(ratio.value),
+                  interval_name(replay), ratio_interval_text(ratio));
   if (!on_platform_of_capture) return text;
   if (verdict == Verdict::inconclusive) return text + " That is too noisy to tell whether they agree.";
   return text +

@@ -1,5 +1,6 @@
 """Capture records how a call's buffers lay and what state they had, and the replay gives them the same."""
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -130,7 +131,8 @@ def test_a_replay_beside_its_application_gives_agreement_and_no_verdict():
     ratio = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]["ratio"]
     for sides in (("t.a2av", "r"), ("r", "t.a2av")):
         text = a2av("compare", *sides).stdout
-        assert f"takes {ratio:#.3g} times as long" in text.splitlines()[0] and "They agree" not in text
+        shown = re.search(r"takes ([\d.]+) times as long", text.splitlines()[0])[1]
+        assert float(shown) == pytest.approx(ratio, rel=0.0051) and "They agree" not in text
         assert "erdict" not in text
 
 

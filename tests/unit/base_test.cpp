@@ -47,6 +47,10 @@ TEST_CASE("figures are shown to three digits") {
   CHECK(format_time(0.0757) == "75.7 ms");
   CHECK(format_time(999.9e-6) == "1.00 ms");
   CHECK(format_bytes(1536 * 1024) == "1.50 MiB");
+  CHECK(format_ratio(0.0021) == "0.00210");
+  CHECK(format_ratio(0.9999) == "1.00");
+  CHECK(format_ratio(112.2) == "112");
+  CHECK(format_ratio(1120) == "1120");
   CHECK(count_of(1024, "rank") == "1,024 ranks");
 }
 
