@@ -22,26 +22,27 @@ constexpr std::string_view no_logs =
     "`a2av doctor -- LAUNCHER...` tries a launcher, and says what is wrong with it";
 
 Usage capture_usage() {
-  return {"a2av capture -o TRACE [options] -- COMMAND...",
-          "Runs an MPI application, unmodified, and records its MPI_Alltoallv calls.\nThe exit status is the "
-          "application's.",
-          "a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe",
-          {trace_output_flag(),
-           {"force", "", "replace the trace if it exists; if nothing is captured, it is kept as TRACE.old"},
-           {"log-dir", "FOLDER",
-            "where the ranks log, on a shared file system; it is kept (default: TRACE.logs, removed after a "
-            "complete capture)"},
-           {"keep-logs", "", "keep the default log folder too"},
-           {"collectives", "",
-            "also record MPI_Alltoall, MPI_Alltoallw and the neighbourhood collectives in full"},
-           {"grid", "XxY", "store the application's process grid, x fastest, for rescaling"},
-           {"calls", "FIRST..LAST",
-            "record only these of each rank's calls, counted from 0; either end may be left out"},
-           {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
-           {"max-log-size", "SIZE", "the most that one rank logs"},
-           {"no-clock-sync", "", "do not compare the hosts' clocks; capture then sends no message at all"},
-           {"no-probes", "", "do not measure the caches and page faults around the calls"},
-           {"strict", "", "exit with 1 if the command succeeded but no trace was written"}}};
+  return {
+      "a2av capture -o TRACE [options] -- COMMAND...",
+      "Runs an MPI application, unmodified, and records its MPI_Alltoallv calls and a summary of the rest.\n"
+      "The exit status is the application's.",
+      "a2av capture -o wrf.a2av -- mpirun -np 160 ./wrf.exe",
+      {trace_output_flag(),
+       {"force", "", "replace the trace if it exists; if nothing is captured, it is kept as TRACE.old"},
+       {"log-dir", "FOLDER",
+        "where the ranks log, on a shared file system; it is kept (default: TRACE.logs, removed after a "
+        "complete capture)"},
+       {"keep-logs", "", "keep the default log folder too"},
+       {"collectives", "",
+        "also record MPI_Alltoall, MPI_Alltoallw and the neighbourhood collectives in full"},
+       {"grid", "XxY", "store the application's process grid, x fastest, for rescaling"},
+       {"calls", "FIRST..LAST",
+        "record only these of each rank's calls, counted from 0; either end may be left out"},
+       {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
+       {"max-log-size", "SIZE", "the most that one rank logs"},
+       {"no-clock-sync", "", "do not compare the hosts' clocks; capture then sends no message at all"},
+       {"no-probes", "", "do not measure the caches and page faults around the calls"},
+       {"strict", "", "exit with 1 if the command succeeded but no trace was written"}}};
 }
 
 std::pair<std::string, std::string> parse_window(std::string_view text) {
@@ -96,23 +97,33 @@ struct Joined {
   bool logs_served = false;  ///< they hold nothing that the trace lacks
 };
 
-/// Of several launches, the one with the most calls is written.
+/// Of several launches, the one with the most calls is written, or else the longest.
 Joined join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs,
                  const Grid& grid) {
   const std::vector<LaunchLogs> launches = sort_into_launches(logs);
   if (launches.empty()) fail("{}", no_logs);
   Trace best;
   std::size_t with_calls = 0;
+  std::size_t with_rest = 0;
+  const auto weight = [](const Trace& trace) {
+    return std::tuple(trace.calls.size(), !is_empty(trace),
+                      trace.processes.empty() ? 0 : trace.processes[0].run_ns);
+  };
   for (const LaunchLogs& launch : launches) {
     Trace trace = join_logs(launch, false);
     with_calls += trace.calls.empty() ? 0U : 1U;
-    if (trace.calls.size() >= best.calls.size()) best = std::move(trace);
+    with_rest += is_empty(trace) ? 0U : 1U;
+    if (weight(trace) >= weight(best)) best = std::move(trace);
   }
-  if (best.calls.empty()) {
+  if (is_empty(best)) {
     tell("error", explain_no_calls(best));
     return {false, best.complete};
   }
   for (const std::string& note : best.notes) warn(note);
+  if (best.calls.empty()) {
+    note(explain_no_calls(best));
+    with_calls = with_rest;
+  }
   if (with_calls > 1) {
     warn(fmt::format(
         "the command made {} with calls, and the one with most is written; `a2av import {}` lists them all",

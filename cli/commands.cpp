@@ -6,6 +6,7 @@
 #include "report/text/info_text.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/import/formats.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av::cli {
 
@@ -13,6 +14,11 @@ Flag force_flag() { return {"force", "", "replace the output if it exists"}; }
 Flag trace_output_flag() { return {"output,o", "TRACE", "the trace to write"}; }
 Flag ranks_per_node_flag() {
   return {"ranks-per-node", "N", "assume nodes filled in turn with N ranks, instead of the trace's hosts"};
+}
+
+Flag traffic_flag() {
+  return {"traffic", "KIND",
+          "all-to-all (default), or point-to-point: a capture's other messages, as patterns"};
 }
 
 Flag work_dir_flag() {
@@ -58,15 +64,27 @@ void save_trace(const Trace& trace, const std::string& path) {
   tell("wrote " + printable(path), trace_headline(trace) + (trace.complete ? "" : " (incomplete)"));
 }
 
-Trace load_trace(const Arguments& arguments) {
+Trace load_stored_trace(const Arguments& arguments) {
+  constexpr auto kinds = std::to_array<Named<bool>>({{"all-to-all", false}, {"point-to-point", true}});
+  const bool point_to_point = arguments.get("traffic", one_of(kinds)).value_or(false);
   const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
-  Trace trace = read_trace(arguments.only_operand("a trace"));
+  Trace trace = read_stored_trace(arguments.only_operand("a trace"));
+  if (point_to_point) trace = point_to_point_trace(trace);
   if (ranks_per_node) assume_packed_nodes(trace, *ranks_per_node);
+  return trace;
+}
+
+Trace load_trace(const Arguments& arguments) {
+  Trace trace = load_stored_trace(arguments);
+  if (!trace.calls.empty()) return trace;
+  trace = stand_in_for(trace);
+  note(std::string(stand_in_note));
   return trace;
 }
 
 std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace) {
   return arguments.get("pattern", [&](std::string_view text) {
+    if (trace.patterns.empty()) fail("this trace has no all-to-all calls; add --traffic point-to-point");
     const std::uint64_t id = parse_count(text);
     if (id >= trace.patterns.size())
       fail("there is no pattern {}; they go from 0 to {}", id, trace.patterns.size() - 1);

@@ -32,6 +32,7 @@ extern const Command tune_command, run_command, suite_command, trend_command;
 Flag force_flag();
 Flag trace_output_flag();
 Flag ranks_per_node_flag();
+Flag traffic_flag();
 Flag work_dir_flag();
 Flag threshold_flag();
 
@@ -50,7 +51,9 @@ std::pair<std::string, std::vector<std::string>> file_and_command(const Argument
 std::string checked_output(const Arguments& arguments, std::optional<std::string> otherwise = std::nullopt);
 /// Writes the trace, and says what is in it on standard error.
 void save_trace(const Trace& trace, const std::string& path);
-/// The trace that is the only operand, with --ranks-per-node applied.
+/// The trace that is the only operand, with --ranks-per-node and --traffic applied. It may have no calls.
+Trace load_stored_trace(const Arguments& arguments);
+/// The same, but one without calls gives its stand-in, and a note.
 Trace load_trace(const Arguments& arguments);
 /// --pattern, checked against the trace.
 std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace);

@@ -11,19 +11,25 @@ namespace a2av::cli {
 namespace {
 
 Usage compare_usage() {
-  return {"a2av compare BASELINE OTHER... [options]",
-          "Gives other / baseline per case and in total, with 95% intervals and a verdict.\n"
-          "Each side is a result, a folder of results (several launches of one platform), or a trace with "
-          "timings.\nResults at several rank counts give a scaling curve.",
-          "a2av compare results/old-cluster results/new-cluster --fail-if-slower 5%",
-          {{"match", "BY",
-            "content, origin (the pattern that a variant comes from) or position (default: content, or "
-            "origin if that matches more)"},
-           threshold_flag(),
-           {"fail-if-slower", "PERCENT",
-            "exit 3 if clearly slower by more than this, and 4 if that is undecided, or a side is incomplete "
-            "or not like for like"},
-           {"json", "", "print JSON"}}};
+  return {
+      "a2av compare BASELINE OTHER... [options]",
+      "Gives other / baseline per case and in total, with 95% intervals and a verdict.\n"
+      "Each side is a result, a folder of results (several launches of one platform), or a trace with "
+      "timings.\nResults at several rank counts give a scaling curve.\n"
+      "With --application, it predicts the whole job on each other platform. The baseline is then a replay\n"
+      "where the job was captured.",
+      "a2av compare results/old-cluster results/new-cluster --fail-if-slower 5%\na2av compare here there "
+      "--application wrf.a2av",
+      {{"match", "BY",
+        "content, origin (the pattern that a variant comes from) or position (default: content, or "
+        "origin if that matches more)"},
+       {"application", "TRACE", "the capture that both sides replayed"},
+       {"compute-ratio", "F", "with --application: computing takes F times as long there (default: 1)"},
+       threshold_flag(),
+       {"fail-if-slower", "PERCENT",
+        "exit 3 if clearly slower by more than this, and 4 if that is undecided, or a side is incomplete "
+        "or not like for like"},
+       {"json", "", "print JSON"}}};
 }
 
 /// A result, a folder of results, or a trace with timings.
@@ -79,6 +85,9 @@ int run_compare(const Arguments& arguments) {
   const double threshold = threshold_of(arguments);
   const auto limit = arguments.get("fail-if-slower", parse_percent);
   if (arguments.operands().size() < 2) fail_usage("name a baseline and at least one other; see --help");
+  const auto application = arguments.text("application");
+  const auto compute_ratio = arguments.get("compute-ratio", above_zero(parse_number));
+  if (compute_ratio && !application) fail_usage("--compute-ratio goes with --application");
 
   std::vector<Platform> platforms;
   std::vector<std::size_t> ends;
@@ -93,11 +102,16 @@ int run_compare(const Arguments& arguments) {
                                 std::span(platforms).first(ends[i]).subspan(ends[i - 1]), match),
                       std::back_inserter(causes));
   }
+  if (application) {
+    const Trace trace = read_stored_trace(*application);
+    for (ComparedPair& pair : all.pairs)
+      pair.job = whole_job(trace, *application, pair.baseline, pair.other, compute_ratio.value_or(1));
+  }
   write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
   int status = causes.empty() ? 0 : 4;
   if (causes.empty() && all.pairs[0].comparison.of_single_launches)
     causes.push_back("undecided. " + more_launches_text(all.pairs[0].other.first()));
-  for (const auto& [baseline, other, comparison] : all.pairs) {
+  for (const auto& [baseline, other, comparison, job] : all.pairs) {
     if (limit) status = worse_status(status, gate_status({&comparison, 1}, *limit));
     if (arguments.has("json") || on_one_curve(all.curves, baseline, other)) continue;
     for (const std::string& warning : comparison.warnings)

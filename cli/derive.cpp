@@ -17,6 +17,7 @@ Usage derive_usage() {
       "-o small.a2av",
       {trace_output_flag(),
        force_flag(),
+       traffic_flag(),
        {"top", "K", "keep only the K heaviest patterns"},
        {"ranks", "N", "rescale to N ranks"},
        {"grid", "FROM[:TO]",
@@ -89,7 +90,7 @@ int run_derive(const Arguments& arguments) {
   Trace trace = load_trace(arguments);
   const auto rescaling = rescaling_of(arguments, trace);
   if (!top && !rescaling && !arguments.has("grid") && !arguments.has("transpose") && !balance && !imbalance &&
-      !factor)
+      !factor && !arguments.has("traffic"))
     fail_usage("say what to change; see --help");
   if (top) trace = keep_heaviest(trace, *top);
   if (rescaling) trace = rescaled_with_note(trace, *rescaling, arguments.has("keep-shares"));

@@ -23,10 +23,10 @@ Usage export_usage() {
   std::string description =
       "Writes a trace or results as a table, or for another tool.\n\nTables of a trace:";
   for (const ExportTable& table : export_tables())
-    description += fmt::format("\n  {:<10}{}", table.name, table.description);
+    description += fmt::format("\n  {:<16}{}", table.name, table.description);
   description += "\n\nTables of any number of results, or folders of them:";
   for (const TableOfResults& table : result_tables())
-    description += fmt::format("\n  {:<10}{}", table.name, table.description);
+    description += fmt::format("\n  {:<16}{}", table.name, table.description);
   return {
       "a2av export TRACE [options]\n       a2av export RESULT-or-FOLDER... [options]",
       description,
@@ -36,6 +36,7 @@ Usage export_usage() {
         "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern), ucc, or nccl-tests (of "
         "the heaviest or a --pattern); of results: csv (default); of one result: gbench or osu"},
        {"pattern", "N", "only this pattern"},
+       traffic_flag(),
        ranks_per_node_flag(),
        {"output,o", "FILE", "where to write (default: standard output)"},
        force_flag()}};
@@ -43,7 +44,7 @@ Usage export_usage() {
 
 void export_results(const Arguments& arguments, Format format) {
   if (format == Format::mtx || format == Format::ucc || format == Format::nccl_tests ||
-      arguments.has("pattern") || arguments.has("ranks-per-node") ||
+      arguments.has("pattern") || arguments.has("ranks-per-node") || arguments.has("traffic") ||
       (format != Format::csv && arguments.has("table")))
     fail_usage("a result is exported whole: as a --table, or with --format gbench or osu");
   const auto table =
@@ -68,7 +69,8 @@ void export_results(const Arguments& arguments, Format format) {
 
 Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
   const std::string_view name = table == nullptr ? "" : table->name;
-  if (has_pattern && (name == "sum" || name == "ranks" || name == "nodes"))
+  if (has_pattern &&
+      (name == "sum" || name == "ranks" || name == "nodes" || (table != nullptr && table->of_rest)))
     fail_usage("--table {} is of the whole trace, and takes no --pattern", name);
   if (format == Format::csv) return table == nullptr ? write_messages : table->write;
   if (table != nullptr && (table->write != write_dense || (format != Format::mtx && name == "sum")))
@@ -120,7 +122,13 @@ int run_export(const Arguments& arguments) {
           .value_or(nullptr);
   const std::string output = checked_output(arguments, "-");
   Write* write = writer_for(format, table, arguments.has("pattern"));
-  const Trace trace = load_trace(arguments);
+  const Trace trace = load_stored_trace(arguments);
+  if (trace.calls.empty() && (table == nullptr || !table->of_rest)) {
+    const char* advice =
+        "this trace has no all-to-all calls; take --table point-to-point, or add --traffic point-to-point";
+    if (format != Format::csv || (table != nullptr && table->name == "matrix")) fail("{}", advice);
+    note(advice);
+  }
   std::optional<Id> pattern = chosen_pattern(arguments, trace);
   if (format == Format::nccl_tests && !pattern) pattern = heaviest_first(trace)[0];
   if (table != nullptr && table->name == "matrix" && !pattern) {

@@ -22,6 +22,7 @@ Usage heatmap_usage() {
           {{"pattern", "N", "draw this pattern"},
            {"sum", "", "draw the weighted sum (the default)"},
            {"by", "WHAT", "rank (default) or node"},
+           traffic_flag(),
            ranks_per_node_flag(),
            {"scale", "NAME", "log (default), decades or linear"},
            {"bins", "LIST", "your own upper edges instead, such as 4k,64k,1M"},

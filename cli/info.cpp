@@ -12,7 +12,7 @@ namespace {
 
 Usage info_usage() {
   return {"a2av info TRACE-or-RESULT [options]",
-          "Shows what the calls cost the run, which patterns matter, and who is late.\n"
+          "Shows where the run went, which patterns matter, and who is late.\n"
           "Of a result, a folder of results or a suite's results, it shows what ran where, and the times.",
           "a2av info wrf.a2av --sort time",
           {{"sort", "BY", "heaviest (weight x bytes; the default), weight, bytes (per call) or time (spent)"},
@@ -20,6 +20,7 @@ Usage info_usage() {
            {"pattern", "N", "one pattern in detail"},
            {"late", "", "the ranks and hosts that come last"},
            {"sites", "", "where the calls are made"},
+           traffic_flag(),
            ranks_per_node_flag(),
            {"json", "", "all of it, as JSON"}}};
 }
@@ -47,12 +48,14 @@ int run_info(const Arguments& arguments) {
   options.top = top.value_or(options.top);
   options.late = arguments.has("late");
   options.sites = arguments.has("sites");
-  const Trace trace = load_trace(arguments);
+  const Trace trace = load_stored_trace(arguments);
   options.pattern = chosen_pattern(arguments, trace);
   if (options.sort == SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
   const Profile profile = profile_of(trace);
   const bool in_detail = !arguments.has("json") && (options.pattern || options.late || options.sites);
-  const Findings findings = findings_of(trace, profile, in_detail ? std::nullopt : model::savings_of(trace));
+  const Findings findings =
+      trace.calls.empty() ? Findings()
+                          : findings_of(trace, profile, in_detail ? std::nullopt : model::savings_of(trace));
   write_file("-", arguments.has("json")
                       ? info_json(path, trace, profile, findings, options.sort, top.value_or(SIZE_MAX))
                       : info_text(path, trace, profile, findings, options));

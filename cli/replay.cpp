@@ -10,6 +10,7 @@
 #include "replay/options.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/platform_text.hpp"
+#include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
 #include "trace/file/trace_file.hpp"
 
@@ -44,6 +45,7 @@ std::string launches_summary(const Platform& platform, const Trace& trace) {
                                  count_of(platform.launches.size(), "launch"), first.mode,
                                  first.explanation ? explanation_text(first) : over_launches_text(platform));
   if (trace.timings.timestamps) text += beside_application_text(application_result(trace, ""), platform);
+  text += rest_result_text(platform.launches);
   if (std::ranges::all_of(platform.launches, &Result::payload_checked))
     text += "Payload checked: every received byte of every pattern was right.\n";
   return text + fmt::format("Result: {}\n", printable(platform.name));

@@ -8,6 +8,7 @@
 #include "report/text/calibration_text.hpp"
 #include "report/text/links_text.hpp"
 #include "report/text/platform_text.hpp"
+#include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
 #include "trace/file/trace_file.hpp"
 
@@ -100,7 +101,8 @@ std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& tra
                               count_of(result.hosts.size(), "host"), printable(result.simulation),
                               check.empty() ? "" : "As a check, " + check + "\n",
                               result.explanation ? explanation_text(result) : result_text(result),
-                              links_text(simulation.design), printable(result.folder)));
+                              rest_result_text({&result, 1}) + links_text(simulation.design),
+                              printable(result.folder)));
   return result.folder;
 }
 

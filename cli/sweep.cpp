@@ -88,6 +88,7 @@ Trace sweep_trace(const Arguments& arguments, const std::vector<Axis>& axes, std
   if (!trace.sweep.names.empty()) fail("{} is a sweep already", arguments.operands()[0]);
   trace.timings = {};
   trace.layouts = {};
+  trace.rest.reset();
   if (ranks && *ranks != trace.ranks)
     trace = rescaled_with_note(trace, {*ranks}, arguments.has("keep-shares"));
   Trace whole = sweep(axes, [&](const Point& point) {

@@ -7,6 +7,7 @@
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
 #include "trace/model/overlap.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
 namespace {
@@ -61,6 +62,7 @@ Workload workload_of(Trace original, const WorkloadOptions& options, std::span<c
     keep_pages(trace.timings, *options.kept_pages);
     workload.warnings.emplace_back("--pages leaves out the page faults that the application had");
   }
+  if (trace.rest && trace.rest->stands_in) workload.warnings.emplace_back(stand_in_note);
   if (!trace.complete)
     workload.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
 

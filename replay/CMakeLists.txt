@@ -3,6 +3,7 @@ add_library(a2av_planning STATIC
   options.cpp
   plan/communicators.cpp plan/graphs.cpp plan/laid_out.cpp plan/launch_planner.cpp plan/plan.cpp
   plan/planner.cpp plan/scatter.cpp plan/states.cpp plan/surroundings.cpp
+  rest/rest_plan.cpp rest/rest_rounds.cpp
   rounds/case_samples.cpp rounds/draw.cpp rounds/drawn_rounds.cpp rounds/round_sums.cpp rounds/sampler.cpp
   rounds/start_rule.cpp
   record/closing_text.cpp record/result_draft.cpp run/payload.cpp state/state_check.cpp)
@@ -11,7 +12,7 @@ set_source_files_properties(run/payload.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 if(TARGET MPI::MPI_CXX)
   add_executable(a2av-replay
-    launch.cpp main.cpp links/link_check.cpp links/link_probes.cpp
+    launch.cpp main.cpp links/link_check.cpp links/link_probes.cpp rest/rest_replay.cpp rest/rest_runner.cpp
     run/common_clock.cpp run/distribution.cpp run/own_call.cpp run/reducer.cpp run/runner.cpp run/splitting.cpp
     run/synchroniser.cpp run/window.cpp run/workers.cpp
     state/buffers.cpp state/library_sweeper.cpp state/state_setter.cpp world/machine.cpp world/variables.cpp world/world.cpp)

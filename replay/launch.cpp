@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "analysis/explain/outcomes.hpp"
 #include "base/files.hpp"
@@ -14,6 +15,7 @@
 #include "exchange/mpi/open_mpi.hpp"
 #include "replay/links/link_probes.hpp"
 #include "replay/record/closing_text.hpp"
+#include "replay/rest/rest_replay.hpp"
 #include "replay/run/distribution.hpp"
 #include "replay/run/workers.hpp"
 #include "replay/world/variables.hpp"
@@ -28,6 +30,7 @@ struct RootState {
   Design design;
   std::optional<ResultDraft> draft;
   CaseList cases;
+  std::optional<Rest> rest;  ///< if it is to be timed
 };
 
 CaseList case_list(const Trace& trace, const Design& design, const Planner& planner, bool may_draw) {
@@ -79,6 +82,7 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
     note_missing_forms(whole.kinds(),
                        root.draft.emplace(options.output, workload, root.design, whole).result);
   });
+  if (options.with_rest) root.rest = std::move(workload.trace.rest);
   describe_platform(cluster, root.draft ? &root.draft->result : nullptr);
 
   std::size_t count = root.design.planned.size();
@@ -169,6 +173,8 @@ int launch(const Options& options, bool has_threads) {
   const Machine machine(options.workload.scale_bytes.value_or(1));
   RootState root;
   std::vector<Plan> plans = choose_and_plan(options, has_threads, root);
+  replay_rest(std::exchange(root.rest, {}), root.design, options.sampling, machine,
+              root.draft ? &root.draft->result : nullptr);
   std::vector<Condition> conditions = root.design.conditions;
   broadcast(conditions);
   auto points = static_cast<Id>(root.draft ? root.draft->result.sweep.points.size() : 0);

@@ -37,6 +37,8 @@ Usage replay_usage() {
         "tight"},
        {"draw", "TIME",
         "take a quick look: time drawn calls for about this long, and at least a few of each cohort"},
+       {"no-rest", "",
+        "leave out the point-to-point messages and other collectives, as --draw and --explain do"},
        {"exchange", "LIST", "how the bytes move (default: alltoallv)"},
        {"placement", "LIST", "policies or files (default: launched)"},
        fabric_flag(),
@@ -80,6 +82,7 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
                       arguments.get("draw", above_zero(parse_time))};
   if (arguments.has("draw") && (arguments.has("samples") || arguments.has("explain")))
     fail_usage("--draw goes with neither --samples nor --explain");
+  options.with_rest = !arguments.has("no-rest") && !arguments.has("draw") && !arguments.has("explain");
   options.variables_file = arguments.text("variables");
   options.sync = arguments.get("sync", one_of(sync_names));
 

@@ -10,8 +10,8 @@ set_source_files_properties(page_sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-ove
 # What the replay prints too.
 add_library(a2av_text STATIC
   text/comparison_text.cpp text/explanation_text.cpp text/findings.cpp text/info_text.cpp text/links_text.cpp
-  text/platform_text.cpp text/proposal_text.cpp text/rates_text.cpp text/result_text.cpp text/series_text.cpp
-  text/site_text.cpp)
+  text/platform_text.cpp text/proposal_text.cpp text/rates_text.cpp text/rest_text.cpp text/result_text.cpp
+  text/series_text.cpp text/site_text.cpp)
 target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
 add_library(a2av_report STATIC page_sources.cpp

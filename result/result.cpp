@@ -77,9 +77,9 @@ bool has_total(const Result& result) {
                               [](const Total& total) { return std::isnan(total.time.value); });
 }
 
-std::vector<Rank> ranks_by_host(const Result& result) {
-  std::vector<Rank> ranks(result.hosts.size());
-  for (const Process& process : result.processes) {
+std::vector<Rank> ranks_by_host(std::span<const std::string> hosts, std::span<const Process> processes) {
+  std::vector<Rank> ranks(hosts.size());
+  for (const Process& process : processes) {
     if (process.host != no_host) ++ranks[number_of(process.host)];
   }
   return ranks;

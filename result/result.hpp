@@ -93,6 +93,23 @@ struct TraceSource {
   std::string pages{};  ///< empty, or the value of --pages
 };
 
+/// One step of the rest.
+struct RestCase {
+  std::string function;
+  Rank ranks = 0;
+  Bytes bytes = 0;  ///< of a message or a block, on average
+  std::uint64_t weight = 0;
+  double seconds = unknown;  ///< of one turn
+};
+
+/// What the whole rest takes under one placement, with no rank late.
+struct RestResult {
+  std::string placement;
+  Estimate point_to_point;
+  Estimate collectives;
+  std::vector<RestCase> cases{};  ///< the costliest first
+};
+
 /// The mode of a result of --links. It has rates, and neither a trace nor cases.
 inline constexpr std::string_view links_mode = "links";
 
@@ -128,7 +145,9 @@ struct Result {
   Sweep sweep;
   std::vector<ConditionNames> conditions;
   std::vector<Case> cases;
-  std::vector<Spent> spent;  ///< empty, or one per sweep point and condition, in that order
+  std::vector<Spent> spent;      ///< empty, or one per sweep point and condition, in that order
+  std::vector<RestResult> rest;  ///< empty, or one per placement
+  std::uint64_t rest_identity = 0;
   std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
   std::optional<StateCheck> state;
@@ -185,7 +204,10 @@ std::vector<Total> totals_of(const Result& result);
 /// False if the time ran out before every case had a time.
 bool has_total(const Result& result);
 
-std::vector<Rank> ranks_by_host(const Result& result);
+std::vector<Rank> ranks_by_host(std::span<const std::string> hosts, std::span<const Process> processes);
+inline std::vector<Rank> ranks_by_host(const Result& result) {
+  return ranks_by_host(result.hosts, result.processes);
+}
 
 /// One per condition, over all sweep points together.
 std::vector<Estimate> condition_totals(const Result& result);

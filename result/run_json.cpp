@@ -81,6 +81,45 @@ Json encode_drawn(const std::optional<Drawn>& drawn) {
           {"rounds", drawn->rounds}};
 }
 
+constexpr auto rest_keys = std::to_array<std::pair<const char*, Estimate RestResult::*>>(
+    {{"point_to_point", &RestResult::point_to_point}, {"collectives", &RestResult::collectives}});
+
+Json encode_rest(const Result& result) {
+  if (result.rest.empty()) return {};
+  Json json{{"identity", format_identity(result.rest_identity)}};
+  for (const RestResult& rest : result.rest) {
+    Json own{{"placement", rest.placement}};
+    for (const auto& [key, field] : rest_keys) {
+      const auto [value, low, high] = rest.*field;
+      own[key] = {{"total_s", value}, {"ci_low_s", low}, {"ci_high_s", high}};
+    }
+    for (const auto& [function, ranks, bytes, weight, seconds] : rest.cases)
+      own["cases"].push_back({{"function", function},
+                              {"ranks", ranks},
+                              {"bytes", bytes},
+                              {"weight", weight},
+                              {"time_s", seconds}});
+    json["placements"].push_back(std::move(own));
+  }
+  return json;
+}
+
+void decode_rest(const Json& json, Result& result) {
+  result.rest_identity = identity_in(json.at("identity"));
+  for (const Json& own : json.at("placements")) {
+    RestResult& rest = result.rest.emplace_back();
+    own.at("placement").get_to(rest.placement);
+    for (const auto& [key, field] : rest_keys) {
+      const Json& total = own.at(key);
+      rest.*field = {total.at("total_s"), number(total.at("ci_low_s")), number(total.at("ci_high_s"))};
+      if ((rest.*field).value < 0) fail("a time of the rest is negative");
+    }
+    for (const Json& each : own.at("cases"))
+      rest.cases.push_back(
+          {each.at("function"), each.at("ranks"), each.at("bytes"), each.at("weight"), each.at("time_s")});
+  }
+}
+
 Json encode_rates(const Result& result) {
   Json all = Json::array();
   for (const HostRates& rates : result.rates()) {
@@ -215,6 +254,7 @@ std::string encode_run_json(const Result& result) {
                     {"warnings", result.warnings},
                     {"cases", result.cases.size()},
                     {"totals", encode_totals(result)},
+                    {"rest", encode_rest(result)},
                     {"drawn", encode_drawn(result.drawn)},
                     {"explain", encode_explanation(result)},
                     {"state", encode_state(result.state)},
@@ -263,6 +303,7 @@ RunJson decode_run_json(std::string_view text) try {
   if (const Json drawn = json.value("drawn", Json()); !drawn.is_null())
     result.drawn = {drawn.at("calls"), drawn.at("share_of_calls"), drawn.at("share_of_bytes"),
                     drawn.at("rounds")};
+  if (const Json rest = json.value("rest", Json()); !rest.is_null()) decode_rest(rest, result);
   decode_trace_parts(json, result);
   const std::uint64_t cases = json.at("cases");
   if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");

@@ -135,6 +135,12 @@ Estimate ratio_of_estimates(const Estimate& baseline, const Estimate& other) {
           ratio * reach(other.high / other.value, baseline.value / baseline.low)};
 }
 
+Estimate sum_of(const Estimate& a, const Estimate& b) {
+  const double sum = a.value + b.value;
+  return {sum, sum - std::hypot(a.value - a.low, b.value - b.low),
+          sum + std::hypot(a.high - a.value, b.high - b.value)};
+}
+
 Estimate error_of_probes(std::vector<double> coldness) {
   if (coldness.empty()) return {1, 1, 1};
   const Estimate typical = estimate_median(std::move(coldness));

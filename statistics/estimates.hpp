@@ -41,6 +41,15 @@ Estimate error_of_probes(std::vector<double> coldness);
 /// As `estimate_over_launches`, but one launch is widened by what launches are known to differ by.
 Estimate across_launches(std::span<const Estimate> launches);
 
+/// Of two figures that err independently.
+Estimate sum_of(const Estimate& a, const Estimate& b);
+inline Estimate difference_of(const Estimate& a, const Estimate& b) {
+  return sum_of(a, {-b.value, -b.high, -b.low});
+}
+
+/// A whole run that was measured once, as a guide to the next. Two real runs of one WRF job differ by 4%.
+inline Estimate one_run(double seconds) { return {seconds, seconds / 1.05, seconds * 1.05}; }
+
 inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
 
 /// The least, the three quartiles and the most; between two values, in proportion. `unknown` if there are

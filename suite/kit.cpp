@@ -22,6 +22,7 @@ Trace traffic_alone(Trace trace) {
   trace.hosts.clear();
   trace.processes.clear();
   trace.tallies.clear();
+  if (trace.rest) trace.rest->times.clear();
   trace.notes.clear();
   std::erase_if(trace.provenance, [](const auto& entry) { return entry.first != "about"; });
   return trace;

@@ -4,6 +4,7 @@
 #include "placement/launcher_files.hpp"
 #include "placement/loads.hpp"
 #include "placement/policies/policies.hpp"
+#include "trace/model/rest_patterns.hpp"
 #include "tuning/candidates.hpp"
 
 namespace a2av::tuning {
@@ -31,7 +32,10 @@ std::optional<Candidate> placement_candidate(const Trace& trace, const Result& l
                                              const std::vector<std::string>& launcher, Rank cpus_per_rank) {
   if (launched.ranks != trace.ranks || launched.hosts.size() == 1 || launched.hosts.size() == launched.ranks)
     return std::nullopt;
-  PlacementProblem problem{trace, {}, {}};
+  const bool with_rest = has_rest_traffic(trace);
+  const Trace together = with_rest ? all_traffic(trace) : Trace();
+  const Trace& traffic = with_rest ? together : trace;
+  PlacementProblem problem{traffic, {}, {}};
   for (const std::string& host : launched.hosts) problem.nodes.push_back({checked_host_name(host)});
   for (const Process& process : launched.processes) {
     problem.launched.push_back(process.host);
@@ -40,12 +44,15 @@ std::optional<Candidate> placement_candidate(const Trace& trace, const Result& l
   const std::vector<std::string> usable = usable_policies(problem);
   const Placement placement =
       place(std::ranges::count(usable, "optimised") > 0 ? "optimised" : "balanced", problem);
-  if (!lowers_a_load(loads_of(trace, placement.hosts, nullptr), loads_of(trace, problem.launched, nullptr)))
+  if (!lowers_a_load(loads_of(traffic, placement.hosts, nullptr),
+                     loads_of(traffic, problem.launched, nullptr)))
     return std::nullopt;
   auto [format, assignments] = way_to_place(launched.mpi, launcher);
-  std::string comment =
-      "Ranks that exchange most share a node. The application's other messages may lose by that.\n"
-      "The file is for the hosts that were tuned on; `a2av place` writes it for others.";
+  std::string comment = fmt::format(
+      "Ranks that exchange most share a node. {}\n"
+      "The file is for the hosts that were tuned on; `a2av place` writes it for others.",
+      with_rest ? "That weighs all of the application's messages."
+                : "The application's other messages may lose by that.");
   if (format == Launcher::openmpi)
     comment +=
         fmt::format("\nEach rank is bound to {} of the cores; --cpus-per-rank changes that.", cpus_per_rank);

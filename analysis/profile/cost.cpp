@@ -34,11 +34,7 @@ Cost cost_from_durations(const Trace& trace) {
   return {static_cast<Rank>(longest - spent.begin()), *longest};
 }
 
-}  // namespace
-
-Cost cost_of(const Trace& trace) {
-  if (!trace.timed()) return {};
-  if (!trace.timings.timestamps) return cost_from_durations(trace);
+std::vector<RankCost> rank_costs(const Trace& trace) {
   const TraceTimes times(trace);
   std::vector<RankCost> ranks(trace.ranks);
   std::map<Rank, std::vector<std::pair<Span, std::int64_t>>> out_of_turn;
@@ -60,6 +56,21 @@ Cost cost_of(const Trace& trace) {
     std::ranges::sort(calls, {}, [](const auto& call) { return call.first.enter_ns; });
     for (const auto& [span, last_ns] : calls) ranks[rank].add(span, last_ns);
   }
+  return ranks;
+}
+
+}  // namespace
+
+std::vector<double> spent_by_rank(const Trace& trace) {
+  std::vector<double> spent;
+  for (const RankCost& rank : rank_costs(trace)) spent.push_back(rank.spent.seconds());
+  return spent;
+}
+
+Cost cost_of(const Trace& trace) {
+  if (!trace.calls.empty() && !trace.timed()) return {};
+  if (!trace.calls.empty() && !trace.timings.timestamps) return cost_from_durations(trace);
+  const std::vector<RankCost> ranks = rank_costs(trace);
   const auto longest =
       std::ranges::max_element(ranks, {}, [](const RankCost& rank) { return rank.spent.seconds(); });
   Cost cost{static_cast<Rank>(longest - ranks.begin()), longest->spent.seconds()};

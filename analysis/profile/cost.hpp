@@ -20,6 +20,8 @@ struct Cost {
 };
 
 Cost cost_of(const Trace& trace);
+/// Of a trace with timestamps, or else zeros.
+std::vector<double> spent_by_rank(const Trace& trace);
 
 /// Calls that take less of a run are not worth a reader's time.
 inline constexpr double least_share_of_run = 0.02;

@@ -174,6 +174,7 @@ Profile profile_of(const Trace& trace) {
     add_lateness(trace, times, profile);
   }
   profile.cost = cost_of(trace);
+  profile.breakdown = breakdown_of(trace);
   add_cohorts(trace, times, kinds, metrics, profile);
   profile.sites = site_profiles(trace, times, metrics);
   return profile;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/profile/breakdown.hpp"
 #include "analysis/profile/cost.hpp"
 #include "analysis/profile/pattern_metrics.hpp"
 #include "trace/model/call_times.hpp"
@@ -67,6 +68,7 @@ struct Profile {
   bool varied = false;                 ///< its cohorts say more than its patterns
 
   Cost cost;
+  std::optional<Breakdown> breakdown;
   double waiting_share = unknown;  ///< of all ranks' time in the calls
   std::optional<std::uint64_t> page_faults;
   CallTimes total;  ///< per rank the sum of weight × median, then the largest rank

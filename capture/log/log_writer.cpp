@@ -38,12 +38,16 @@ bool is_local(int file) {
   return fstatfs(file, &disk) == 0 && std::ranges::count(local, static_cast<std::uint32_t>(disk.f_type)) > 0;
 }
 
+char* put_checksum(char* at, std::string_view payload, std::uint64_t offset) {
+  return put_little_endian(at, XXH3_64bits_withSeed(payload.data(), payload.size(), offset),
+                           rank_log::checksum_bytes);
+}
+
 /// Returns the end of the chunk, which is to lie at `offset` in the file.
 char* put_chunk(char* at, std::string_view payload, std::uint64_t offset) {
   at = put_varint(at, payload.size());
   std::memcpy(at, payload.data(), payload.size());
-  return put_little_endian(at + payload.size(), XXH3_64bits_withSeed(payload.data(), payload.size(), offset),
-                           rank_log::checksum_bytes);
+  return put_checksum(at + payload.size(), payload, offset);
 }
 
 /// Growing a file past `ulimit -f` raises SIGXFSZ, which would kill the application.
@@ -79,7 +83,12 @@ LogWriter::LogWriter(std::string path, std::uint64_t max_bytes)
   }
 }
 
-LogWriter::~LogWriter() { close_file(); }
+LogWriter::~LogWriter() {
+  close_file();
+  for (const LiveChunk& live : live_) {
+    if (!live.mapping.empty()) munmap(live.mapping.data(), live.mapping.size());
+  }
+}
 
 void LogWriter::open_file(int flags) {
   file_ = open(path_.c_str(), flags | O_RDWR | O_CLOEXEC, 0666);
@@ -107,8 +116,45 @@ void LogWriter::append(std::string_view payload) {
   put(payload);
 }
 
+void* LogWriter::append_live(std::size_t bytes) {
+  // The type, the number of bytes to skip, and room for aligning.
+  std::string payload(2 + 7 + bytes, '\0');
+  std::array<char, max_varint_bytes> length{};
+  const std::uint64_t offset = size_;
+  const std::uint64_t first =
+      offset + static_cast<std::uint64_t>(put_varint(length.data(), payload.size()) - length.data());
+  const std::size_t skipped = (8 - (first + 2) % 8) % 8;
+  payload[0] = static_cast<char>(rank_log::Record::counters);
+  payload[1] = static_cast<char>(skipped);
+  append(payload);
+
+  LiveChunk live{offset, first, {}};
+  const std::uint64_t page = first - first % static_cast<std::uint64_t>(getpagesize());
+  void* mapped = !mappable_ ? MAP_FAILED
+                            : mmap(nullptr, size_ - page, PROT_READ | PROT_WRITE, MAP_SHARED, file_,
+                                   static_cast<off_t>(page));
+  if (mapped != MAP_FAILED) {
+    live.mapping = {static_cast<char*>(mapped), size_ - page};
+    live.payload = live.mapping.subspan(first - page, payload.size());
+  } else {
+    live.copy.resize((size_ - first) / 8 + 2);
+    live.payload = {reinterpret_cast<char*>(live.copy.data()) + first % 8, payload.size()};
+    std::ranges::copy(payload, live.payload.begin());
+  }
+  return live_.emplace_back(std::move(live)).payload.data() + 2 + skipped;
+}
+
+void LogWriter::refresh_live() {
+  for (const LiveChunk& live : live_) {
+    char* const first = live.payload.data();
+    const char* end = put_checksum(first + live.payload.size(), {first, live.payload.size()}, live.offset);
+    if (live.mapping.empty()) write_at(live.payload_offset, {first, end});
+  }
+}
+
 void LogWriter::append_last(std::string_view payload) noexcept {
   try {
+    refresh_live();
     put(payload.substr(0, max_last_bytes));
   } catch (const std::exception&) {
     // The log then reads as cut off.
@@ -130,16 +176,20 @@ void LogWriter::put(std::string_view payload) {
 }
 
 [[gnu::noinline]] void LogWriter::write(std::string_view bytes) {
+  write_at(size_, bytes);
+  size_ += bytes.size();
+}
+
+void LogWriter::write_at(std::uint64_t offset, std::string_view bytes) const {
   // The application may lower its limit at any time.
-  if (size_ + bytes.size() > file_size_limit()) throw std::runtime_error(at_size_limit);
+  if (offset + bytes.size() > file_size_limit()) throw std::runtime_error(at_size_limit);
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t written =
-        pwrite(file_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(size_ + done));
+        pwrite(file_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
     if (written < 0 && errno == EINTR) continue;
     if (written <= 0) fail_with(written < 0 ? errno : ENOSPC);
     done += static_cast<std::size_t>(written);
   }
-  size_ += bytes.size();
 }
 
 [[gnu::noinline]] void LogWriter::grow(std::size_t needed) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace a2av::capture {
 
@@ -25,9 +27,23 @@ class LogWriter {
   /// it again.
   void append_last(std::string_view payload) noexcept;
 
+  /// Appends a *live* chunk of counters, and returns that many zero bytes of it, aligned to 8, which the
+  /// caller may change for as long as the writer lives. Where the file is mapped, they are the file's own.
+  void* append_live(std::size_t bytes);
+  /// Gives the live chunks their checksums, and writes those that are not mapped.
+  void refresh_live();
+
   static constexpr std::size_t max_last_bytes = 240;
 
  private:
+  struct LiveChunk {
+    std::uint64_t offset = 0;  ///< of the chunk, in the file
+    std::uint64_t payload_offset = 0;
+    std::span<char> payload;  ///< its checksum follows
+    std::span<char> mapping{};
+    std::vector<std::uint64_t> copy{};  ///< that holds it, unless it is mapped
+  };
+
   void open_file(int flags);
   void close_file() noexcept;
   void grow(std::size_t needed);
@@ -35,6 +51,7 @@ class LogWriter {
   void unmap_window() noexcept;
   void put(std::string_view payload);
   void write(std::string_view bytes);
+  void write_at(std::uint64_t offset, std::string_view bytes) const;
 
   std::string path_;
   std::uint64_t max_bytes_;
@@ -45,6 +62,7 @@ class LogWriter {
   std::uint64_t window_offset_ = 0;
   char* window_ = nullptr;  ///< the file from `window_offset_` to `room_end_`, if it is mapped
   std::string chunk_;
+  std::vector<LiveChunk> live_;
 };
 
 }  // namespace a2av::capture

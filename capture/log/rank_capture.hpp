@@ -28,6 +28,36 @@ class RankCapture {
   /// Lets the many Wait and Test calls that have nothing to do with us skip the lock.
   [[nodiscard]] bool any_started() const { return any_started_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool any_persistent() const { return any_persistent_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool any_summed() const { return any_summed_.load(std::memory_order_relaxed); }
+
+  /// Set while capture itself communicates, inside MPI_Init and MPI_Finalize.
+  static inline std::atomic<bool> own_messages = false;
+  [[nodiscard]] bool summing() const { return logging() && !own_messages.load(std::memory_order_relaxed); }
+
+  /// Adds a call of the rest, between those ticks. It needs no `guarded`.
+  void sum(RestClass rest_class, std::span<const Counted> traffic, std::int64_t entered,
+           std::int64_t left) noexcept {
+    try {
+      const auto lock = lock_if_threads();
+      if (summing()) [[likely]]
+        sum_locked(rest_class, traffic, entered, left);
+    } catch (const std::exception& error) {
+      stop(error.what());
+    }
+  }
+  void sum(RestClass rest_class, const std::optional<Counted>& counted, std::int64_t entered,
+           std::int64_t left) noexcept {
+    sum(rest_class, counted ? std::span(&*counted, 1) : std::span<const Counted>(), entered, left);
+  }
+  /// The same, from inside `locked`.
+  void sum_locked(RestClass rest_class, std::span<const Counted> traffic, std::int64_t entered,
+                  std::int64_t left) {
+    Summary& summary = recorder_->summary();
+    if (paused_.load(std::memory_order_relaxed)) [[unlikely]]
+      return summary.leave_out();
+    for (const Counted& counted : traffic) summary.add(counted);
+    summary.add_time(rest_class, entered, left);
+  }
 
   Prober& prober() { return prober_; }
   [[nodiscard]] bool may_count_faults(std::int64_t now_ns) const {
@@ -69,14 +99,13 @@ class RankCapture {
   /// hold while it waits for this one. Call it from inside `guarded`.
   template <class Work>
   void locked(Work work) {
-    // Even a free lock is dear here: it waits for the stores that MPI has just made to another core.
-    const auto lock =
-        threads_.load(std::memory_order_relaxed) ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+    const auto lock = lock_if_threads();
     if (!logging()) [[unlikely]]
       return;
     work(*recorder_, requests_);
     any_started_.store(requests_.any_started(), std::memory_order_relaxed);
     any_persistent_.store(requests_.any_persistent(), std::memory_order_relaxed);
+    any_summed_.store(requests_.any_summed(), std::memory_order_relaxed);
   }
 
   void set_paused(bool paused) { paused_.store(paused, std::memory_order_relaxed); }
@@ -89,10 +118,14 @@ class RankCapture {
       return true;
     }
     if (in_full) leave_out(limited_, "MPI_Pcontrol or the call window left calls out");
+    recorder_->summary().leave_out();
     return false;
   }
   /// Notes a call whose communicator reaches outside MPI_COMM_WORLD. Call it from inside `locked`.
-  void leave_out_foreign() { leave_out(foreign_, "calls with spawned or connected processes are left out"); }
+  void leave_out_foreign() {
+    leave_out(foreign_, "calls with spawned or connected processes are left out");
+    recorder_->summary().leave_out();
+  }
 
   /// Notes a datatype whose layout is not recorded. Call it from inside `locked`.
   void leave_out_datatype() {
@@ -112,6 +145,11 @@ class RankCapture {
   void resume(bool threads) noexcept;
 
  private:
+  /// Even a free lock is dear here: it waits for the stores that MPI has just made to another core.
+  std::unique_lock<std::mutex> lock_if_threads() {
+    return threads_.load(std::memory_order_relaxed) ? std::unique_lock(mutex_)
+                                                    : std::unique_lock<std::mutex>();
+  }
   void leave_out(bool& noted, const char* reason);
   void stop(const char* reason) noexcept;
 
@@ -135,6 +173,7 @@ class RankCapture {
   std::atomic<bool> paused_;
   std::atomic<bool> any_started_ = false;
   std::atomic<bool> any_persistent_ = false;
+  std::atomic<bool> any_summed_ = false;
   Prober prober_;
 };
 

@@ -21,6 +21,7 @@ constexpr std::uint64_t site_seed = seed_of_kind(2);
 constexpr std::uint64_t datatype_seed = seed_of_kind(3);
 constexpr std::uint64_t layout_seed = seed_of_kind(5);
 constexpr std::uint64_t sparse_seed = seed_of_kind(6);
+constexpr std::uint64_t group_seed = seed_of_kind(7);
 
 std::uint32_t next_number(std::uint32_t& count) {
   if (count == UINT32_MAX) throw std::runtime_error("the log has too many distinct rows or communicators");
@@ -43,6 +44,7 @@ Recorder::Recorder(const std::string& path, std::uint64_t max_bytes, const Proce
   text(process.library);
   text(process.command);
   log_.append(record_);
+  summary_.emplace(log_);
 }
 
 void Recorder::clock(const ClockOffset& offset) {
@@ -81,6 +83,14 @@ std::uint32_t Recorder::intern(const void* data, std::size_t size, std::uint64_t
     known = {hash.low64, hash.high64, next_number(count) + 1};
   }
   return known.number - 1;
+}
+
+std::uint32_t Recorder::group(std::span<const int> members) {
+  return intern(members.data(), members.size_bytes(), group_seed, groups_, [&] {
+    begin(Record::group);
+    ranks(members);
+    log_.append(record_);
+  });
 }
 
 template <class BytesOf>
@@ -232,6 +242,7 @@ void Recorder::call(const rank_log::CallRecord& record) {
 }
 
 void Recorder::finalising(std::int64_t now_ns) {
+  summary_->refresh();
   begin(Record::finalising);
   number(zigzag(now_ns));
   log_.append(record_);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +10,7 @@
 
 #include "base/clock.hpp"
 #include "capture/log/call_stack.hpp"
-#include "capture/log/log_writer.hpp"
+#include "capture/log/summary.hpp"
 #include "trace/file/rank_log_format.hpp"
 #include "trace/model/layouts.hpp"
 #include "trace/model/state.hpp"
@@ -40,6 +41,10 @@ class Recorder {
   std::uint32_t communicator(std::uint64_t lineage, std::span<const int> local, std::span<const int> remote);
   /// A new channel for the `number`th persistent request on a communicator.
   std::uint32_t request(std::uint32_t communicator, std::uint64_t number);
+
+  /// The number of these world ranks, for the summary. They are logged unless they were seen lately.
+  std::uint32_t group(std::span<const int> members);
+  Summary& summary() { return *summary_; }
 
   /// The row of `counts` elements of `element_bytes` for each peer. It is logged unless it was seen lately.
   std::uint32_t row(std::span<const int> counts, std::uint64_t element_bytes);
@@ -105,10 +110,12 @@ class Recorder {
   void ranks(std::span<const int> values);
 
   LogWriter log_;
+  std::optional<Summary> summary_;  ///< it follows the first record
   std::string record_;
   std::vector<Known> known_;
   StackCache stacks_;
   std::uint32_t channels_ = 0;
+  std::uint32_t groups_ = 0;
   std::uint32_t rows_ = 0;
   std::uint32_t datatypes_ = 0;
   std::uint32_t layouts_ = 0;

@@ -31,4 +31,14 @@ OpenCall* Requests::persistent(std::uint64_t handle) {
   return found == persistent_.end() ? nullptr : &found->second;
 }
 
+const SummedRequest* Requests::summed(std::uint64_t handle) const {
+  const auto found = summed_.find(handle);
+  return found == summed_.end() ? nullptr : &found->second;
+}
+
+void Requests::remove_persistent(std::uint64_t handle) {
+  persistent_.erase(handle);
+  summed_.erase(handle);
+}
+
 }  // namespace a2av::capture

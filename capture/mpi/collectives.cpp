@@ -200,6 +200,31 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
   });
 }
 
+/// A call that is only tallied is part of the rest.
+template <class Side>
+[[gnu::noinline]] void sum_tallied(const Arguments<Side>& call, std::int64_t entered, std::int64_t left) {
+  CommunicatorState& state = state_of(call.comm);
+  const Side& side = call.form.in_place ? call.receive : call.send;
+  std::vector<Counted> traffic;
+  const auto add_message = [&](int peer, std::size_t entry) {
+    const Bytes bytes = peer == MPI_PROC_NULL ? 0 : side.bytes_to(entry);
+    if (const auto counted = counted_message(RestFunction::collective_send, *state.members, peer, bytes);
+        counted && bytes > 0)
+      traffic.push_back(*counted);
+  };
+  if (call.form.neighbor) {
+    if (!state.topology) state.topology = topology_of(call.comm);
+    for (std::size_t entry = 0; const int peer : state.topology->destinations.ranks)
+      add_message(peer, entry++);
+  } else if (call.form.collective != Collective::alltoall || !state.members->remote.empty()) {
+    for (std::size_t peer = 0; peer < state.members->peers(); ++peer)
+      add_message(static_cast<int>(peer), peer);
+  } else if (state.members->leads && state.members->peers() > 1) {
+    traffic.push_back(counted_collective(RestFunction::alltoall, state, side.bytes_to(0)));
+  }
+  sum_call(RestClass::collectives, call.form.mode, std::move(traffic), call.request, entered, left);
+}
+
 /// The arguments after the communicator give the mode: none, a request, or an info and a request.
 template <class Count, class Side, class... Tail>
 Arguments<Side> arguments_of(Collective collective, Side send, Side receive, MPI_Comm comm, Tail... tail) {
@@ -218,6 +243,7 @@ bool can_be_sampled(Form form) { return is_in_full(form) && form.mode != Mode::p
 template <class Side, class Real>
 int make_and_record(const Interception& interception, const Arguments<Side>& call, Real real,
                     std::int64_t enter_ns, Sample* sample) {
+  const std::int64_t entered = is_in_full(call.form) ? 0 : quick_ticks();
   const int code = real();
   const std::int64_t exit_ns = monotonic_ns();
   if (code != MPI_SUCCESS) [[unlikely]]
@@ -225,8 +251,9 @@ int make_and_record(const Interception& interception, const Arguments<Side>& cal
 
   rank_log::CallRecord record{.form = call.form, .enter_ns = enter_ns, .exit_ns = exit_ns};
   rank_capture->guarded([&] {
-    if (!is_in_full(call.form)) return record_tally(record, call.comm, call.request);
-    record_in_full(interception, call, record, sample);
+    if (is_in_full(call.form)) return record_in_full(interception, call, record, sample);
+    sum_tallied(call, entered, quick_ticks());
+    record_tally(record, call.comm, call.request);
   });
   if (can_be_sampled(call.form)) {
     rank_capture->arm_prober(exit_ns);

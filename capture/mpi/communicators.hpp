@@ -31,10 +31,11 @@ struct CommunicatorState {
   std::atomic<std::uint64_t> duplicates = 0;
   std::atomic<std::uint64_t> children = 0;
   std::optional<std::uint32_t> channel{};
+  std::optional<std::uint32_t> group{};  ///< its members' number in the log, for the summary
   std::uint64_t calls = 0;
   std::uint64_t tallied = 0;
   std::uint64_t requests = 0;
-  std::optional<Topology> topology{};  ///< from its first neighbourhood collective that is recorded in full
+  std::optional<Topology> topology{};  ///< from its first neighbourhood collective
 };
 
 /// Call it whenever MPI comes into use: a keyval ends with the last session.

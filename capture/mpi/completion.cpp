@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "capture/mpi/hooks.hpp"
 
@@ -19,6 +20,7 @@ std::span<const MPI_Request> handles(const MPI_Request* requests, int count) {
 }
 
 void log_completed(Recorder& recorder, const OpenCall& call) {
+  if (!call.is_logged) return;
   if (!call.in_full) return recorder.tally(call.record, false);
   if (call.probed) recorder.state(call.probed->finish());
   // Another thread may have claimed it, and read its own clock, a moment before.
@@ -37,8 +39,9 @@ class Watch {
           const auto claim = requests.claim(bits_of(variables[i]), &variables[i]);
           if (!claim) continue;
           watched_.push_back({static_cast<int>(i), *claim});
-          if (std::int64_t& awaited_ns = (*claim)->second.call.awaited_ns; awaited_ns == 0)
-            awaited_ns = monotonic_ns();
+          OpenCall& call = (*claim)->second.call;
+          if (call.awaited_ns == 0) call.awaited_ns = monotonic_ns();
+          if (rest_class_) rest_class_ = call.in_full ? std::nullopt : std::optional(call.rest_class);
         }
       });
     });
@@ -48,6 +51,9 @@ class Watch {
   ~Watch() {
     settle([](int) { return false; });
   }
+
+  /// What the time counts as. None if it is part of a call that is recorded in full.
+  [[nodiscard]] std::optional<RestClass> rest_class() const { return rest_class_; }
 
   /// A call is complete if MPI has freed its request, or if `completed(index)`.
   template <class Completed>
@@ -76,6 +82,7 @@ class Watch {
  private:
   std::span<const MPI_Request> variables_;
   std::vector<Watched> watched_;
+  std::optional<RestClass> rest_class_ = RestClass::point_to_point;
 };
 
 /// `completed(index)` reads the real function's outputs, which are defined only if it succeeded. After a
@@ -85,7 +92,10 @@ int watch(std::span<const MPI_Request> variables, Real real, Completed completed
   if (rank_capture == nullptr) return real();
   std::optional<Watch> calls;
   if (rank_capture->any_started()) calls.emplace(variables);
+  const std::int64_t entered = quick_ticks();
   const int code = real();
+  if (const auto rest_class = calls ? calls->rest_class() : RestClass::point_to_point)
+    rank_capture->sum(*rest_class, std::nullopt, entered, quick_ticks());
   if (calls && code == MPI_SUCCESS) calls->settle(completed);
   rank_capture->note_library_ran();
   return code;
@@ -146,7 +156,8 @@ int get_status(const Interception& in, MPI_Request request, int* flag, MPI_Statu
 }
 
 int request_free(const Interception& in, MPI_Request* request) {
-  if (rank_capture != nullptr && rank_capture->any_persistent() && request != nullptr) {
+  if (rank_capture != nullptr && (rank_capture->any_persistent() || rank_capture->any_summed()) &&
+      request != nullptr) {
     rank_capture->guarded([&] {
       rank_capture->locked(
           [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
@@ -200,12 +211,37 @@ int start_persistent(const Interception& in, std::span<const MPI_Request> variab
   return code;
 }
 
+/// The call's time goes to the first of the requests that are of the rest.
+void sum_starts(std::span<const MPI_Request> variables, std::int64_t entered, std::int64_t left) {
+  rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
+    for (const MPI_Request& variable : variables) {
+      const SummedRequest* summed = requests.summed(bits_of(variable));
+      if (summed == nullptr) continue;
+      rank_capture->sum_locked(summed->rest_class, summed->traffic, std::exchange(entered, left), left);
+      // A Wait is point-to-point unless it finds a started call.
+      if (summed->rest_class != RestClass::point_to_point &&
+          requests.persistent(bits_of(variable)) == nullptr)
+        requests.start(bits_of(variable), &variable, {.rest_class = summed->rest_class, .is_logged = false});
+    }
+  });
+}
+
+template <class Real>
+int start_any(const Interception& in, std::span<const MPI_Request> variables, Real real) {
+  if (rank_capture == nullptr || !rank_capture->any_summed()) return start_persistent(in, variables, real);
+  const std::int64_t entered = quick_ticks();
+  const int code = start_persistent(in, variables, real);
+  const std::int64_t left = quick_ticks();
+  if (code == MPI_SUCCESS) rank_capture->guarded([&] { sum_starts(variables, entered, left); });
+  return code;
+}
+
 int start_one(const Interception& in, MPI_Request* request) {
-  return start_persistent(in, handles(request, 1), [&] { return call_next(in, request); });
+  return start_any(in, handles(request, 1), [&] { return call_next(in, request); });
 }
 
 int start_all(const Interception& in, int count, MPI_Request* requests) {
-  return start_persistent(in, handles(requests, count), [&] { return call_next(in, count, requests); });
+  return start_any(in, handles(requests, count), [&] { return call_next(in, count, requests); });
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ struct Hook {
 std::span<const Hook> collective_hooks();
 std::span<const Hook> request_hooks();
 std::span<const Hook> communicator_hooks();
-std::span<const Hook> passing_hooks();
+std::span<const Hook> rest_hooks();
 
 template <class... Args>
 int call_next(const Interception& interception, Args... args) {

@@ -41,9 +41,18 @@ void exchange_clocks() {
   });
 }
 
+/// While it lives, what the rank sends is ours, and no part of the application's rest.
+struct OwnMessages {
+  OwnMessages() { RankCapture::own_messages = true; }
+  OwnMessages(const OwnMessages&) = delete;
+  OwnMessages& operator=(const OwnMessages&) = delete;
+  ~OwnMessages() { RankCapture::own_messages = false; }
+};
+
 void exchange_clocks_again() {
   try {
     const FloatGuard guard;
+    const OwnMessages own;
     exchange->meet();
     exchange_clocks();
   } catch (const std::exception& error) {
@@ -109,6 +118,7 @@ std::string open_exchange(ProcessInfo& process) {
 }
 
 void begin_world_model() {
+  const OwnMessages own;
   const bool mpi_was_in_use = mpi_in_use();
   note_world_model(true);
   ProcessInfo process = describe_rank();
@@ -214,7 +224,7 @@ std::span<const Hook> lifetime_hooks() {
 extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* function) {
   if (std::string_view(function) == is_inside_hook) return reinterpret_cast<void*>(IsInside{is_inside});
   for (const auto hooks :
-       {lifetime_hooks(), collective_hooks(), request_hooks(), communicator_hooks(), passing_hooks()}) {
+       {lifetime_hooks(), collective_hooks(), request_hooks(), communicator_hooks(), rest_hooks()}) {
     const auto hook = std::ranges::find(hooks, function, &Hook::function);
     if (hook != hooks.end()) return hook->address;
   }

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "base/footprint.hpp"
-#include "capture/log/rank_capture.hpp"
 #include "capture/mpi/datatypes.hpp"
+#include "capture/mpi/rest.hpp"
 
 // One direction of a call, as its arguments give it. Each kind of side has:
 //
 //   has_arrays()         whether none of them is null
+//   bytes_to(peer)       after the call, that message's size
 //   find_types(n, find)  looks up its datatypes, and says whether all were found. It looks only at those
 //                        that are used: MPICH accepts any handle beside a count of 0.
 //   message(peer)        then, that peer's message
@@ -69,6 +70,7 @@ struct VectorSide {
   KnownType* type = nullptr;
 
   [[nodiscard]] bool has_arrays() const { return counts != nullptr && offsets != nullptr; }
+  [[nodiscard]] Bytes bytes_to(std::size_t peer) const { return bytes_in(counts[peer], handle); }
   bool find_types(std::size_t peers, FindType find) {
     const bool empty = counts[0] == 0 && std::memcmp(counts, counts + 1, (peers - 1) * sizeof(Count)) == 0;
     return empty || (type = find(handle)) != nullptr;
@@ -110,6 +112,7 @@ struct UniformSide {
   KnownType* type = nullptr;
 
   [[nodiscard]] bool has_arrays() const { return true; }
+  [[nodiscard]] Bytes bytes_to(std::size_t /*peer*/) const { return bytes_in(count, handle); }
   bool find_types(std::size_t /*peers*/, FindType find) {
     return count == 0 || (type = find(handle)) != nullptr;
   }
@@ -141,6 +144,7 @@ struct TypedSide {
   [[nodiscard]] bool has_arrays() const {
     return counts != nullptr && offsets != nullptr && handles != nullptr;
   }
+  [[nodiscard]] Bytes bytes_to(std::size_t peer) const { return bytes_in(counts[peer], handles[peer]); }
   bool find_types(std::size_t peers, FindType find) {
     types.assign(peers, nullptr);
     for (std::size_t peer = 0; peer < peers; ++peer) {

@@ -1,21 +1,12 @@
 #pragma once
 
-// The wrapped functions: X(name, number of arguments, Nesting). Each is exported as MPI_* and as PMPI_*.
-// MPI_Pcontrol is variadic, and the arguments that travel in registers are passed on.
+#include "capture/preload/rest_functions.hpp"
+
+// The wrapped functions beside those of the rest: X(name, number of arguments, Nesting). Each is exported as
+// MPI_* and as PMPI_*. MPI_Pcontrol is variadic, and the arguments that travel in registers are passed on.
 
 // clang-format off
-#define A2AV_PASSING_FUNCTIONS(X)                                                                  \
-  X(MPI_Send, 6, passing)                   X(MPI_Ssend, 6, passing)                               \
-  X(MPI_Recv, 7, passing)                   X(MPI_Sendrecv, 12, passing)                           \
-  X(MPI_Sendrecv_replace, 9, passing)       X(MPI_Barrier, 1, passing)                             \
-  X(MPI_Bcast, 5, passing)                  X(MPI_Reduce, 7, passing)                              \
-  X(MPI_Allreduce, 6, passing)              X(MPI_Gather, 8, passing)                              \
-  X(MPI_Gatherv, 9, passing)                X(MPI_Scatter, 8, passing)                             \
-  X(MPI_Scatterv, 9, passing)               X(MPI_Allgather, 7, passing)                           \
-  X(MPI_Allgatherv, 8, passing)             X(MPI_Reduce_scatter, 6, passing)
-
 #define A2AV_WRAPPED_FUNCTIONS(X)                                                                  \
-  A2AV_PASSING_FUNCTIONS(X)                                                                        \
   X(MPI_Init, 2, lifetime)         X(MPI_Init_thread, 4, lifetime)  X(MPI_Finalize, 0, lifetime)   \
   X(MPI_Session_init, 3, lifetime) X(MPI_Session_finalize, 1, lifetime)                            \
   X(MPI_Pcontrol, 6, other)                                                                        \

@@ -18,9 +18,8 @@ namespace {
 using Word = std::uintptr_t;
 static_assert(sizeof(Word) == 8);
 
-/// MPI_Finalize runs the application's attribute callbacks, whose calls are not nested ones. Nor are those
-/// inside a call that is only passed on.
-enum Nesting { lifetime, other, passing, nestings };
+/// MPI_Finalize runs the application's attribute callbacks, whose calls are not nested ones.
+enum Nesting { lifetime, other, nestings };
 
 /// The recording call that this thread is in, or that an error handler left by longjmp or an exception.
 [[gnu::tls_model("initial-exec")]] thread_local Caller outer_calls[nestings];  // NOLINT(*-avoid-c-arrays)
@@ -59,8 +58,6 @@ template <class... Words>
   void* hook = target.hook.load(std::memory_order_relaxed);
   const Interception interception{
       next, __builtin_frame_address(0), {__builtin_dwarf_cfa(), __builtin_return_address(0)}};
-  if (hook != nullptr && nesting == passing)
-    return reinterpret_cast<int (*)(const Interception&, Words...)>(hook)(interception, words...);
   Caller& outer = outer_calls[nesting];
   if (hook == nullptr || (outer.stack != nullptr && is_nested(target, outer, interception.caller)))
     return reinterpret_cast<int (*)(Words...)>(next)(words...);
@@ -89,6 +86,7 @@ template <class... Words>
 #define WORDS_10(T) WORDS_9(T), T j
 #define WORDS_11(T) WORDS_10(T), T k
 #define WORDS_12(T) WORDS_11(T), T l
+#define WORDS_13(T) WORDS_12(T), T m
 #define AND(...) __VA_OPT__(,) __VA_ARGS__
 
 #define EXPORT(symbol, arguments, nesting)                                     \
@@ -99,7 +97,10 @@ template <class... Words>
 #define WRAP(function, arguments, nesting) \
   EXPORT(function, arguments, nesting) EXPORT(P##function, arguments, nesting)
 
+#define WRAP_REST(function, arguments, shape) WRAP(function, arguments, other)
+
 A2AV_WRAPPED_FUNCTIONS(WRAP)
+A2AV_REST_FUNCTIONS(WRAP_REST)
 // clang-format on
 
 }  // namespace a2av::capture

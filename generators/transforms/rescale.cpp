@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "generators/transforms/overlay.hpp"
 #include "generators/transforms/variants.hpp"
+#include "trace/model/rest_steps.hpp"
 
 namespace a2av {
 namespace {
@@ -130,6 +131,40 @@ Rank rescale_side(Rank first_side, const NewGroup& group) {
   return end;
 }
 
+void rescale_pattern(std::vector<Cell>& cells, const Group& old_group, const NewGroup& group, Rank old_ranks,
+                     const Rescaling& rescaling) {
+  const bool per_rank = rescaling.keep == Keep::per_rank;
+  if (per_rank && rescaling.ranks > old_ranks) scale_exactly(cells, rescaling.ranks, old_ranks);
+  cells = rescaling.overlay && rescaling.ranks > old_ranks && is_sparse(cells)
+              ? overlaid_cells(cells, old_group, group, rescaling)
+              : rescale_cells(cells, group, rescaling.ranks);
+  if (per_rank && rescaling.ranks < old_ranks) scale_exactly(cells, rescaling.ranks, old_ranks);
+}
+
+/// Messages are rescaled as patterns are. A collective keeps its block, since nothing says how that would
+/// change.
+Rest rescaled_rest(const Rest& rest, Rank old_ranks, const Rescaling& rescaling) {
+  Rest made;
+  made.whole = rest.whole;
+  made.stands_in = rest.stands_in;
+  const Group all = whole_group(old_ranks);
+  const NewGroup heirs = rescale_group(all, rescaling);
+  for (const RestFunction function : {RestFunction::send, RestFunction::collective_send}) {
+    for (RestStep& step : message_steps(rest, function)) {
+      normalise(step.cells);
+      if (!step.cells.empty()) rescale_pattern(step.cells, all, heirs, old_ranks, rescaling);
+      for (const auto& [src, dst, bytes] : step.cells)
+        made.messages.push_back({function, src, dst, step.weight, multiply_bytes(bytes, step.weight)});
+    }
+  }
+  for (const Group& group : rest.groups) made.groups.push_back(rescale_group(group, rescaling).ranks);
+  for (const auto& [function, group, root, calls, bytes] : rest.collectives) {
+    if (made.groups[group].size() > 1) made.collectives.push_back({function, group, 0, calls, bytes});
+  }
+  normalise(made);
+  return made;
+}
+
 }  // namespace
 
 Trace rescaled(const Trace& trace, Rescaling rescaling) {
@@ -154,15 +189,9 @@ Trace rescaled(const Trace& trace, Rescaling rescaling) {
     if (communicator.first_side != 0)
       communicator.first_side = rescale_side(communicator.first_side, groups[communicator.group]);
   }
-  for (Pattern& pattern : variant.patterns) {
-    const bool per_rank = rescaling.keep == Keep::per_rank;
-    if (per_rank && rescaling.ranks > trace.ranks) scale_exactly(pattern.cells, rescaling.ranks, trace.ranks);
-    pattern.cells =
-        rescaling.overlay && rescaling.ranks > trace.ranks && is_sparse(pattern.cells)
-            ? overlaid_cells(pattern.cells, trace.group_of(pattern), groups[pattern.group], rescaling)
-            : rescale_cells(pattern.cells, groups[pattern.group], rescaling.ranks);
-    if (per_rank && rescaling.ranks < trace.ranks) scale_exactly(pattern.cells, rescaling.ranks, trace.ranks);
-  }
+  for (Pattern& pattern : variant.patterns)
+    rescale_pattern(pattern.cells, trace.group_of(pattern), groups[pattern.group], trace.ranks, rescaling);
+  if (trace.rest) variant.rest = rescaled_rest(*trace.rest, trace.ranks, rescaling);
   fit_forms(variant);
   return variant;
 }

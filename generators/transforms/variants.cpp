@@ -35,6 +35,7 @@ void mark_variant(Trace& trace, const std::string& step) {
   std::string& steps = trace.provenance["derived"];
   steps += (steps.empty() ? "" : ", ") + step;
   trace.tallies.clear();
+  if (trace.rest) trace.rest->times.clear();
 }
 
 }  // namespace
@@ -67,11 +68,18 @@ void fit_forms(Trace& trace) {
 
 Trace with_scaled_bytes(const Trace& trace, double factor) {
   Trace variant = begin_variant(trace, fmt::format("bytes x {:g}", factor));
+  const auto scale = [&](Bytes& bytes) {
+    if (bytes > 0)
+      bytes =
+          static_cast<Bytes>(std::clamp(std::round(static_cast<long double>(bytes) * factor), 1.0L, 0x1p63L));
+  };
   for (Pattern& pattern : variant.patterns) {
-    for (Cell& cell : pattern.cells) {
-      const long double bytes = std::round(static_cast<long double>(cell.bytes) * factor);
-      cell.bytes = static_cast<Bytes>(std::clamp(bytes, 1.0L, 0x1p63L));
-    }
+    for (Cell& cell : pattern.cells) scale(cell.bytes);
+  }
+  if (variant.rest) {
+    for (RestMessages& messages : variant.rest->messages) scale(messages.bytes);
+    for (RestCollective& collective : variant.rest->collectives) scale(collective.bytes);
+    normalise(*variant.rest);
   }
   total_bytes(variant);  // refuses too large a factor
   return variant;
@@ -80,6 +88,10 @@ Trace with_scaled_bytes(const Trace& trace, double factor) {
 Trace with_transposed(const Trace& trace) {
   Trace variant = begin_variant(trace, "transposed");
   for (Pattern& pattern : variant.patterns) pattern.cells = transposed(std::move(pattern.cells));
+  if (variant.rest) {
+    for (RestMessages& messages : variant.rest->messages) std::swap(messages.src, messages.dst);
+    normalise(*variant.rest);
+  }
   return variant;
 }
 

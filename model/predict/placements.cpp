@@ -1,7 +1,7 @@
 #include "model/predict/placements.hpp"
 
 #include "experiments/flags.hpp"
-#include "model/predict/prediction.hpp"
+#include "model/predict/rest.hpp"
 
 namespace a2av::model {
 
@@ -12,8 +12,11 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
     return Scenario(trace, kinds,
                     {policy.placement.hosts, &wiring, exchange, {Arrival::Kind::recorded}, true, true});
   };
-  const double work = 2 * static_cast<double>(proposal.predictions.size()) *
-                      scenario(proposal.predictions[0], 0).least_work(platform.best.library);
+  const auto rest = proposal.all_bytes ? std::optional<RestModel>(trace) : std::nullopt;
+  const PolicyLoads& first = proposal.predictions[0];
+  const double work = static_cast<double>(proposal.predictions.size()) *
+                      (2 * scenario(first, 0).least_work(platform.best.library) +
+                       (rest ? rest->work(first.placement.hosts, wiring, platform.best.library) : 0));
   if (work > max_work) {
     proposal.warnings.emplace_back(
         "the calls are too large to predict their times here; `a2av simulate --placement` does that");
@@ -21,15 +24,21 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
   }
   proposal.platform = fmt::format("{}; {}", platform.name, library_text(platform.best.library));
   const PlatformModel used = affordable(platform, work);
-  for (const Id exchange : {Id{0}, parse_exchange("sparse")}) {
-    std::vector<std::vector<double>> totals;
-    for (PolicyLoads& policy : proposal.predictions) {
-      const bool as_first = policy.placement.hosts == proposal.predictions[0].placement.hosts;
-      totals.push_back(predict(scenario(policy, exchange), as_first ? used : reseated(used)).totals);
-      PredictedTotal& total = exchange == 0 ? policy.as_it_is : policy.all_at_once;
-      total.seconds = range_of(totals.back(), used);
-      total.ratio = ratio_range(totals.back(), totals[0], used);
-    }
+  std::array<std::vector<double>, 3> of_first;
+  for (PolicyLoads& policy : proposal.predictions) {
+    const PlatformModel own = policy.placement.hosts == first.placement.hosts ? used : reseated(used);
+    const auto total_from = [&](std::size_t figure, const std::vector<double>& totals) {
+      if (&policy == &first) of_first[figure] = totals;
+      return PredictedTotal{range_of(totals, used), ratio_range(totals, of_first[figure], used)};
+    };
+    const std::vector<double> calls = predict(scenario(policy, 0), own).totals;
+    policy.as_it_is = total_from(0, calls);
+    policy.all_at_once = total_from(1, predict(scenario(policy, parse_exchange("sparse")), own).totals);
+    if (!rest) continue;
+    std::vector<double> together = rest->totals(policy.placement.hosts, wiring, own);
+    for (std::size_t set = 0; set < together.size() && !trace.rest->stands_in; ++set)
+      together[set] += calls[set];
+    policy.with_rest = total_from(2, together);
   }
 }
 

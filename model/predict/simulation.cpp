@@ -7,7 +7,8 @@
 #include "base/machine.hpp"
 #include "base/progress.hpp"
 #include "experiments/traffic_part.hpp"
-#include "model/predict/prediction.hpp"
+#include "model/predict/rest.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av::model {
 namespace {
@@ -98,6 +99,7 @@ class Simulator {
       try_two_changes();
     }
     add_cases();
+    if (!made_.result.explanation && has_rest_traffic(trace_)) add_rest();
     if (made_.result.explanation) made_.detail.ranking = outcomes_of(made_.result).changes;
     return std::move(made_);
   }
@@ -196,6 +198,17 @@ class Simulator {
       try_out(
           both_changes(variations_[0], variations_[best[0].condition], variations_[best[second].condition]),
           std::string(two_changes), best[0].change + " + " + best[second].change, "make both changes");
+    }
+  }
+
+  void add_rest() {
+    const RestModel model(trace_);
+    made_.result.rest_identity = rest_identity(*trace_.rest);
+    for (const Permutation& placement : made_.design.placements) {
+      const std::vector<HostId>& hosts = placement.host_of_rank;
+      made_.result.rest.push_back(
+          model.result(placement.name, hosts, wiring_,
+                       hosts == cluster_.host_of_process ? platform_ : reseated(platform_)));
     }
   }
 

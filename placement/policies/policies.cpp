@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "placement/launcher_files.hpp"
 #include "trace/file/trace_file.hpp"
+#include "trace/model/rest_patterns.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av {
@@ -56,7 +57,7 @@ Placement place_recorded(PlacementProblem& problem) try {
 Placement place_from_file(const std::string& path, PlacementProblem& problem) {
   const Rank ranks = problem.trace.ranks;
   const bool is_trace = path.ends_with(".a2av");
-  const NamedPlacement named = is_trace ? recorded_in(read_trace(path))
+  const NamedPlacement named = is_trace ? recorded_in(read_stored_trace(path))
                                         : parse_launcher_file(read_text(path), path, ranks, problem.nodes);
   if (named.hosts.size() != ranks)
     fail("{} has {}, not {}", path, count_of(named.hosts.size(), "rank"), ranks);
@@ -114,7 +115,14 @@ std::string existing_placement(std::string_view text) {
 
 Placement place(const std::string& name, PlacementProblem& problem) {
   const PolicyRow* row = policy_named(name);
-  return row == nullptr ? place_from_file(name, problem) : row->place(problem);
+  if (row == nullptr) return place_from_file(name, problem);
+  if (!has_rest_traffic(problem.trace) || (row->place != place_balanced && row->place != place_optimised))
+    return row->place(problem);
+  const Trace all = all_traffic(problem.trace);
+  PlacementProblem whole{all, problem.nodes, problem.launched, problem.network, problem.seed};
+  Placement placement = row->place(whole);
+  problem.warnings.insert(problem.warnings.end(), whole.warnings.begin(), whole.warnings.end());
+  return placement;
 }
 
 std::vector<std::string> usable_policies(const PlacementProblem& problem) {

@@ -40,6 +40,7 @@ std::string placement_name(std::string_view text);
 std::string existing_placement(std::string_view text);
 
 /// `name` comes from `placement_name`. A file is one for a launcher, or a trace with hosts.
+/// A policy that goes by the traffic weighs the rest too.
 Placement place(const std::string& name, PlacementProblem& problem);
 
 /// The policies that can place this job.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trace/model/rest_patterns.hpp"
+
 namespace a2av {
 
 Proposal propose(PlacementProblem& problem, const std::string& policy) {
@@ -11,13 +13,17 @@ Proposal propose(PlacementProblem& problem, const std::string& policy) {
   if (policy == "launched") std::swap(names[0], names[1]);
 
   Proposal proposal{problem.nodes, total_bytes(problem.trace), {}};
+  const auto all = has_rest_traffic(problem.trace) ? std::optional(all_traffic(problem.trace)) : std::nullopt;
+  if (all) proposal.all_bytes = total_bytes(*all);
   for (const std::string& name : names) {
     if (name == policy) proposal.chosen = proposal.predictions.size();
     Placement placement = place(name, problem);
     Loads loads = loads_of(problem.trace, placement.hosts, problem.network);
     if (problem.network != nullptr && (name == policy || name == names[0]))
       proposal.links.push_back({name, link_loads(*problem.network, loads)});
-    proposal.predictions.push_back({name, std::move(placement), std::move(loads)});
+    PolicyLoads& own =
+        proposal.predictions.emplace_back(PolicyLoads{name, std::move(placement), std::move(loads)});
+    if (all) own.all_loads = loads_of(*all, own.placement.hosts, problem.network);
   }
   if (problem.network != nullptr) proposal.warnings = problem.network->warnings();
   proposal.warnings.insert(proposal.warnings.end(), problem.warnings.begin(), problem.warnings.end());

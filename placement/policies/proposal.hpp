@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct PolicyLoads {
   Loads loads;
   PredictedTotal as_it_is{};
   PredictedTotal all_at_once{};  ///< with the exchange `sparse`
+  // Of the calls and the rest together, where there is a rest.
+  Loads all_loads{};
+  PredictedTotal with_rest{};
 };
 
 /// All that `a2av place` has to say.
@@ -30,7 +34,8 @@ struct Proposal {
   std::size_t chosen = 0;
   std::vector<PlacedLinks> links{};  ///< with a fabric: of the first, then of the chosen if that is another
   std::vector<std::string> warnings{};
-  std::string platform{};  ///< that the times are predicted for; empty if there are none
+  std::string platform{};            ///< that the times are predicted for; empty if there are none
+  std::optional<Bytes> all_bytes{};  ///< with the rest, if there is one
 };
 
 /// Places the job by every policy that can, and by `policy`, which may be a file.

@@ -219,6 +219,35 @@ void write_nodes(const Export& source) {
   }
 }
 
+const Rest& rest_in(const Export& source) {
+  if (!source.trace.rest) fail("this trace does not say what else the job sent; a new capture records that");
+  return *source.trace.rest;
+}
+
+void write_point_to_point(const Export& source) {
+  std::vector<RestMessages> pairs;
+  for (const RestMessages& each : rest_in(source).messages) {
+    if (each.function != RestFunction::send) continue;
+    if (pairs.empty() || pairs.back().src != each.src || pairs.back().dst != each.dst)
+      pairs.push_back({each.function, each.src, each.dst});
+    pairs.back().messages += each.messages;
+    pairs.back().bytes += each.bytes;
+  }
+  CsvWriter csv(source.output);
+  csv.row("src", "dst", "messages", "bytes");
+  for (const RestMessages& pair : pairs) csv.row(pair.src, pair.dst, pair.messages, pair.bytes);
+}
+
+void write_rest(const Export& source) {
+  const Rest& rest = rest_in(source);
+  CsvWriter csv(source.output);
+  csv.row("function", "src", "dst", "members", "calls", "bytes");
+  for (const auto& [function, src, dst, messages, bytes] : rest.messages)
+    csv.row(function_name(function), src, dst, "", messages, bytes);
+  for (const auto& [function, group, root, calls, bytes] : rest.collectives)
+    csv.row(function_name(function), "", "", format_ranges(rest.groups[group]), calls, bytes);
+}
+
 }  // namespace
 
 void write_messages(const Export& source) {
@@ -245,6 +274,9 @@ std::span<const ExportTable> export_tables() {
       {"nodes", "the same for each host", write_nodes},
       {"sum", "the weighted sum as a dense matrix, in world ranks", write_dense},
       {"matrix", "one --pattern as a dense matrix, in its own ranks", write_dense},
+      {"point-to-point", "src,dst,messages,bytes: all that each rank sent to each other, in world ranks",
+       write_point_to_point, true},
+      {"rest", "those messages and the other collectives, a row for each size class", write_rest, true},
   });
   return tables;
 }

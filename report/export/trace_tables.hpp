@@ -14,6 +14,7 @@ struct ExportTable {
   std::string_view name;
   std::string_view description;
   Write* write;
+  bool of_rest = false;
 };
 
 std::span<const ExportTable> export_tables();

@@ -1,5 +1,6 @@
 #include "report/json/parts.hpp"
 #include "report/text/comparison_text.hpp"
+#include "report/text/rest_text.hpp"
 
 namespace a2av {
 namespace {
@@ -20,6 +21,28 @@ Json platform_json(const Platform& platform) {
           {"launches", platform.launches.size()},
           {"application", platform.first().application},
           {"simulated", !platform.first().simulation.empty()}};
+}
+
+Json whole_job_json(const ComparedPair& pair) {
+  constexpr std::array<const char*, job_parts> keys{"computing",   "all_to_all", "point_to_point",
+                                                    "collectives", "one_sided",  "io"};
+  const WholeJob& job = *pair.job;
+  Json json{{"application_run_s", job.run},
+            {"application_spent_s", job.spent},
+            {"compute_ratio", job.compute_ratio}};
+  for (const auto& [key, figure] :
+       {std::pair<std::string, Estimate>("predicted_spent_s", job.predicted_spent),
+        {"predicted_run_s", job.predicted_run}})
+    json.update({{key, figure.value}, {key + "_ci_low", figure.low}, {key + "_ci_high", figure.high}});
+  Json& parts = json["parts"];
+  for (std::size_t each = 0; each < job_parts && !job.obstacle; ++each) {
+    const auto& [measured, here, there, predicted] = job.parts[each];
+    parts[keys[each]] = {
+        {"measured_s", measured}, {"here_s", here}, {"there_s", there}, {"predicted_s", predicted}};
+  }
+  json["prediction"] = whole_job_sentences(job, pair.other);
+  json["assumptions"] = whole_job_assumptions(job, pair.baseline);
+  return json;
 }
 
 Json one_comparison(const ComparedPair& pair) {
@@ -65,6 +88,7 @@ Json one_comparison(const ComparedPair& pair) {
                {"differences", differences_json(comparison.differences)},
                {"totals", std::move(totals)},
                {"cases", std::move(cases)}});
+  if (pair.job) json.update(whole_job_json(pair));
   return json;
 }
 

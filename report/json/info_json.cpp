@@ -110,6 +110,16 @@ Json sites_json(const Trace& trace, const Profile& profile) {
   return sites;
 }
 
+Json rest_json(const std::optional<Breakdown>& breakdown) {
+  constexpr std::array<const char*, rest_classes> keys{"point_to_point", "collectives", "one_sided", "io"};
+  Json json;
+  for (std::size_t each = 0; breakdown && each < rest_classes; ++each) {
+    const auto& [calls, bytes, spent, mean] = breakdown->classes[each];
+    json[keys[each]] = {{"calls", calls}, {"bytes", or_null(bytes)}, {"spent_s", spent}, {"mean_s", mean}};
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string info_json(const std::string& name, const Trace& trace, const Profile& profile,
@@ -146,6 +156,8 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
        {"spent_transfer_s", profile.cost.transfer()},
        {"waiting_share", profile.waiting_share},
        {"share_of_run", profile.cost.share_of_run()},
+       {"computing_s", profile.breakdown ? profile.breakdown->computing : unknown},
+       {"rest", rest_json(profile.breakdown)},
        {"page_faults", or_null(profile.page_faults)},
        {"total_s", profile.total.time},
        {"wait_s", profile.total.wait},

@@ -4,6 +4,7 @@
 
 #include "base/text_table.hpp"
 #include "base/units.hpp"
+#include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
 
@@ -67,7 +68,7 @@ std::string verdict_text(const Comparison& comparison, double threshold) {
 }
 
 std::string pair_text(const ComparedPair& pair, const Comparisons& all) {
-  const auto& [baseline, other, comparison] = pair;
+  const auto& [baseline, other, comparison, job] = pair;
   std::string text;
   const Ratio& total = comparison.total;
   if (comparison.agreement) {
@@ -93,6 +94,7 @@ std::string pair_text(const ComparedPair& pair, const Comparisons& all) {
                         comparison.of_transfer ? "transfer" : "time", name_in(match_names, comparison.match),
                         table_of(baseline.first(), comparison), verdict_text(comparison, all.threshold));
   }
+  if (job) text = whole_job_text(*job, baseline, other) + "\nThe replayed patterns alone:\n" + text;
   return text + differences_text(comparison.differences);
 }
 

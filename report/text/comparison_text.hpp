@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/compare/whole_job.hpp"
 #include "analysis/series/scaling.hpp"
 
 namespace a2av {
@@ -12,6 +13,7 @@ struct ComparedPair {
   const Platform& baseline;
   const Platform& other;
   Comparison comparison;
+  std::optional<WholeJob> job{};  ///< with --application
 };
 
 struct Comparisons {

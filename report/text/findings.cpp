@@ -174,7 +174,7 @@ std::vector<std::string> cost_sentences(const Cost& cost) {
   std::vector<std::string> sentences;
   const bool has_run = !std::isnan(cost.share_of_run());
   if (has_run) {
-    sentences.push_back(fmt::format("{0} of the run is in these calls, so at most {0} is to be gained.",
+    sentences.push_back(fmt::format("{0} of the run is in all-to-all calls, so at most {0} is to be gained.",
                                     run_percent(cost.share_of_run())));
   }
   const auto part = [&](double seconds) {
@@ -201,7 +201,7 @@ std::vector<FindingText> findings_text(const std::string& path, const Trace& tra
   const FindingWriter writer(path, trace, profile, findings);
   std::vector<FindingText> texts;
   for (const Finding& finding : findings.ranked) texts.push_back(writer.text_of(finding));
-  if (texts.empty())
+  if (texts.empty() && !trace.calls.empty())
     texts.push_back(
         {"Nothing stands out in the traffic.", NextCommands{path, trace.ranks}.replay("--explain")});
   return texts;

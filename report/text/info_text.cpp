@@ -5,6 +5,7 @@
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "report/text/findings.hpp"
+#include "report/text/rest_text.hpp"
 #include "report/text/site_text.hpp"
 #include "result/result.hpp"
 
@@ -32,8 +33,11 @@ std::string where_text(Bytes total, Bytes to_self, std::optional<Bytes> off_node
 std::string heading(const std::string& name, const Trace& trace, const Profile& profile) {
   std::string text = fmt::format("{}: {}{}\n", printable(name), trace_headline(trace),
                                  trace.complete ? "" : " (incomplete)");
-  const std::vector<std::string> cost = cost_sentences(profile.cost);
-  if (!cost.empty()) text += "\n" + join(cost, "\n") + "\n\n";
+  std::vector<std::string> opening{profile.breakdown ? breakdown_text(trace, *profile.breakdown) : ""};
+  if (const auto cost = cost_sentences(profile.cost); !cost.empty() && !trace.calls.empty())
+    opening.push_back(join(cost, "\n") + "\n");
+  std::erase(opening, "");
+  if (!opening.empty()) text += "\n" + join(opening, "\n") + "\n";
   for (const auto& [key, value] : trace.provenance)
     text += fact_line(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
   text += fact_line("identity", format_identity(trace_identity(trace)));
@@ -43,7 +47,8 @@ std::string heading(const std::string& name, const Trace& trace, const Profile& 
     text += fact_line("grid", join(extents, "x"));
   }
   if (!trace.hosts.empty()) text += fact_line("hosts", hosts_summary(trace.hosts));
-  text += fact_line("bytes", where_text(profile.total_bytes, profile.to_self, profile.off_node));
+  if (!trace.calls.empty())
+    text += fact_line("bytes", where_text(profile.total_bytes, profile.to_self, profile.off_node));
   if (!std::isnan(profile.total.time) && !profile.varied) {
     text += fact_line("typical", fmt::format("total {}: weight x median, of each call's slowest rank",
                                              format_time(profile.total.time)));
@@ -212,6 +217,7 @@ std::string hosts_summary(const std::vector<std::string>& hosts) {
 }
 
 std::string trace_headline(const Trace& trace) {
+  if (trace.calls.empty()) return count_of(trace.ranks, "rank") + ", no all-to-all calls";
   return fmt::format("{}, {}, {}, {}", count_of(trace.ranks, "rank"), count_of(trace.calls.size(), "call"),
                      count_of(trace.patterns.size(), "pattern"), bytes_text(total_bytes(trace)));
 }
@@ -240,6 +246,9 @@ std::string info_text(const std::string& name, const Trace& trace, const Profile
   if (options.sites) detail += sites_text(trace, profile, options.top);
   if (!detail.empty()) return fmt::format("{}: {}\n{}", printable(name), trace_headline(trace), detail);
 
+  if (trace.calls.empty())
+    return heading(name, trace, profile) +
+           "\nIt has no all-to-all calls. More: --traffic point-to-point, --json\n";
   std::string text =
       heading(name, trace, profile) +
       (profile.varied ? cohort_table(profile, options) : pattern_tables(trace, profile, options)) +

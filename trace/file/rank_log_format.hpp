@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "trace/model/form.hpp"
+#include "trace/model/rest_kinds.hpp"
 
 // What the capture library and the reader of its logs agree on. docs/formats.md gives each record's fields.
 
@@ -38,7 +39,29 @@ enum class Record : std::uint8_t {
   flight,      ///< likewise
   finalising,  ///< when the run ended
   paging,      ///< of the whole process, until then
+  counters,    ///< of the rest; it is rewritten in place, and its checksum may be old until the log ends
+  group,       ///< the members of a collective of the rest
 };
+
+/// A key of 0 is unused.
+struct Counter {
+  std::uint64_t key;
+  std::uint64_t count;
+  std::uint64_t sum;
+};
+
+/// The ticks and the nanoseconds that had passed at one moment.
+inline constexpr std::uint64_t clocks_key = 1;
+/// The ticks that had passed when the last call returned.
+inline constexpr std::uint64_t latest_key = 2;
+inline constexpr std::uint64_t left_out_key = 3;
+/// Calls, and the ticks inside them.
+constexpr std::uint64_t time_key(RestClass rest_class) { return 8 + static_cast<std::uint64_t>(rest_class); }
+/// Messages or calls, and their bytes. `subject` is the receiver of a message, or the group of a collective.
+constexpr std::uint64_t traffic_key(RestFunction function, std::uint64_t bytes, std::uint32_t subject) {
+  return (static_cast<std::uint64_t>(function) + 1) << 48 | std::uint64_t{rest_size_class(bytes)} << 32 |
+         subject;
+}
 
 /// One rank's part in a finished call. Channels, rows, layouts and sites are numbered in the order of their
 /// records.

@@ -41,4 +41,7 @@ void decode_flights(std::string_view bytes, Trace& trace);
 std::string encode_layouts(const Trace& trace);
 void decode_layouts(std::string_view bytes, Trace& trace);
 
+std::string encode_rest(const Trace& trace);
+void decode_rest(std::string_view bytes, Trace& trace);
+
 }  // namespace a2av

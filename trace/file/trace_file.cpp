@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "trace/file/container.hpp"
 #include "trace/file/sections.hpp"
+#include "trace/model/rest_patterns.hpp"
 #include "trace/model/validate.hpp"
 
 namespace a2av {
@@ -44,6 +45,7 @@ constexpr auto section_kinds = std::to_array<SectionKind>({
     {"STAT", false, true, at_once<encode_states>, decode_states},
     {"FLIT", false, true, at_once<encode_flights>, decode_flights},
     {"LAYT", false, false, at_once<encode_layouts>, decode_layouts},
+    {"REST", false, false, at_once<encode_rest>, decode_rest},
 });
 
 Container container_of(const Trace& trace) {
@@ -92,7 +94,7 @@ void write_trace(const Trace& trace, const std::string& path) {
   });
 }
 
-Trace read_trace(const std::string& path, Load load) {
+Trace read_stored_trace(const std::string& path, Load load) {
   if (is_folder(path)) fail("{} is a folder, not a trace; `a2av import` joins a folder of logs", path);
   // A large file of another kind is refused before more of it is read.
   bool first = true;
@@ -100,6 +102,12 @@ Trace read_trace(const std::string& path, Load load) {
     if (std::exchange(first, false)) unpack_preamble(block, path);
   };
   return decode_trace(read_file(path, SIZE_MAX, inspect), path, load);
+}
+
+Trace read_trace(const std::string& path, Load load) {
+  Trace trace = read_stored_trace(path, load);
+  if (trace.calls.empty()) trace = stand_in_for(trace);
+  return trace;
 }
 
 bool trace_needs_threads(const std::string& path) {

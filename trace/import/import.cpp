@@ -45,7 +45,8 @@ Trace import_rank_logs(const std::string& path, const std::vector<std::string>& 
     fail("{} holds the logs of {}; choose one:{}", path, count_of(jobs.size(), "launch"), list);
   }
   Trace trace = join_logs(jobs[options.job.value_or(1) - 1], options.trust_senders);
-  if (trace.calls.empty()) fail("{}", explain_no_calls(trace));
+  if (is_empty(trace)) fail("{}", explain_no_calls(trace));
+  if (trace.calls.empty()) note(explain_no_calls(trace));
   return trace;
 }
 

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "trace/join/assemble.hpp"
 #include "trace/join/clocks.hpp"
+#include "trace/join/summaries.hpp"
 #include "trace/join/symbols.hpp"
 
 namespace a2av {
@@ -24,7 +25,7 @@ std::int64_t run_ns(const RankLog& log) {
   const std::int64_t last_ns =
       std::max(log.finalising_ns.value_or(log.header.monotonic_ns),
                log.calls.empty() ? log.header.monotonic_ns : log.calls.back().exit_ns);
-  return std::max<std::int64_t>(0, last_ns - log.header.monotonic_ns);
+  return std::max(log.finalising_ns ? 0 : summed_until_ns(log), last_ns - log.header.monotonic_ns);
 }
 
 /// Gathers what the logs say beside their calls.
@@ -145,18 +146,21 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
   Matching matching(logged);
   Clocks clocks;
   Description description(trace);
+  Summaries summaries(trace.ranks);
   for (const LogHeader& header : launch) {
     const RankLog log = decode_rank_log(read_file(header.path), header.path);
     if (log.header.rank != header.rank || log.header.ranks != trace.ranks)
       fail("{} changed while it was read", header.path);
-    description.add(log, clocks.add(log));
     try {
+      description.add(log, clocks.add(log));
+      summaries.add(log);
       matching.add(log);
     } catch (const Error& error) {
       fail("{}: {}", header.path, error.what());
     }
   }
   description.finish(logged);
+  trace.rest = summaries.finish();
   assemble(std::move(matching), trust_senders, trace);
   clocks.settle();
   move_to_common_clock(clocks, trace);
@@ -164,10 +168,21 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
   return trace;
 }
 
+bool is_empty(const Trace& trace) {
+  const auto has_time = [](const RestTimes& times) {
+    return std::ranges::any_of(times, [](const RestTime& time) { return time.calls > 0; });
+  };
+  return trace.calls.empty() && !(trace.rest && std::ranges::any_of(trace.rest->times, has_time));
+}
+
 std::string explain_no_calls(const Trace& trace) {
   std::string text =
-      "nothing was captured: MPI was started, but no MPI_Alltoallv was logged by all its ranks.";
-  for (const std::string& note : trace.notes) text += "\n  - " + note;
+      is_empty(trace)
+          ? "nothing was captured: MPI was started, but no MPI_Alltoallv was logged by all its ranks."
+          : "no MPI_Alltoallv was logged by all its ranks, so the trace has only the summary of the other "
+            "calls.";
+  for (const std::string& note : is_empty(trace) ? trace.notes : std::vector<std::string>())
+    text += "\n  - " + note;
   for (const Tally& tally : trace.tallies) {
     text += fmt::format("\n  - it made {} to {}; `a2av capture --collectives` records those",
                         count_of(tally.calls, "call"), tally.function);

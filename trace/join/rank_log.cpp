@@ -44,7 +44,10 @@ class Chunks {
       const std::string_view payload = reader.text();
       const auto checksum =
           static_cast<std::uint32_t>(XXH3_64bits_withSeed(payload.data(), payload.size(), offset));
-      if (reader.fixed(rank_log::checksum_bytes) != checksum) return {};
+      if (reader.fixed(rank_log::checksum_bytes) != checksum) {
+        if (!payload.starts_with(static_cast<char>(Record::counters))) return {};
+        has_unchecked_counters_ = true;
+      }
       rest_ = reader.rest();
       return payload;
     } catch (const Error&) {
@@ -52,9 +55,13 @@ class Chunks {
     }
   }
 
+  /// As a rank that is killed leaves them.
+  [[nodiscard]] bool has_unchecked_counters() const { return has_unchecked_counters_; }
+
  private:
   std::string_view file_;
   std::string_view rest_;
+  bool has_unchecked_counters_ = false;
 };
 
 /// Well inside `max_time_ns`, so that clock offsets can be added.
@@ -170,6 +177,12 @@ void read_record(ByteReader& reader, RankLog& log) {
       break;
     case Record::finalising: log.finalising_ns = read_time(reader); break;
     case Record::paging: log.paging = {reader.varint(), read_duration(reader)}; break;
+    case Record::group: log.groups.push_back(read_runs(reader, ranks)); break;
+    case Record::counters:
+      reader.raw(reader.fixed(1));
+      while (reader.rest().size() >= sizeof(rank_log::Counter))
+        log.counters.push_back({reader.fixed(8), reader.fixed(8), reader.fixed(8)});
+      break;
     case Record::left_out: log.left_out.emplace_back(reader.rest()); break;
     case Record::stopped: log.stopped = reader.rest(); break;
     case Record::end: log.ended = true; break;
@@ -221,6 +234,10 @@ RankLog decode_rank_log(std::string_view file, const std::string& path) {
       read_record(reader, log);
   } catch (const Error& error) {
     fail("{} is damaged: {}", path, error.what());
+  }
+  if (log.ended && chunks.has_unchecked_counters()) {
+    log.counters.clear();
+    log.lost = "has a log whose counters are damaged";
   }
   return log;
 }

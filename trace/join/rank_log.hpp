@@ -73,6 +73,8 @@ struct RankLog {
   std::optional<std::int64_t> finalising_ns{};
   Paging paging{};
   std::map<std::string, Tally> tallies{};
+  std::vector<rank_log::Counter> counters{};
+  std::vector<RankRuns> groups{};  ///< of the counters
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say
   std::string lost{};     ///< which of its calls are missing

@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
 namespace {
@@ -117,6 +118,7 @@ std::vector<std::uint64_t> pattern_identities(const Trace& trace) {
 }
 
 std::uint64_t trace_identity(const Trace& trace) {
+  if (trace.calls.empty() && has_rest_traffic(trace)) return trace_identity(stand_in_for(trace));
   const auto identities = pattern_identities(trace);
   ByteWriter writer;
   for (const Call& call : trace.calls) {

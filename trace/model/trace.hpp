@@ -12,6 +12,7 @@
 #include "base/ids.hpp"
 #include "trace/model/form.hpp"
 #include "trace/model/layouts.hpp"
+#include "trace/model/rest.hpp"
 #include "trace/model/state.hpp"
 
 namespace a2av {
@@ -193,7 +194,8 @@ struct Trace {
   std::vector<std::string> hosts;
   std::vector<Process> processes;  ///< empty, or one per rank
   std::vector<Tally> tallies;
-  std::vector<Rank> grid;  ///< the application's process grid, first dimension fastest; or empty
+  std::optional<Rest> rest;  ///< only with it can a trace be without calls
+  std::vector<Rank> grid;    ///< the application's process grid, first dimension fastest; or empty
   Sweep sweep;
   std::map<std::string, std::string> provenance;
   std::vector<std::string> notes;  ///< what was assumed or left out
@@ -237,7 +239,7 @@ std::size_t replaceable_calls(const Trace& trace);
 
 /// A hash of the world ranks and the matrix, for each pattern. It is the same in every trace and release.
 std::vector<std::uint64_t> pattern_identities(const Trace& trace);
-/// A hash of the sequence of patterns and forms.
+/// A hash of the sequence of patterns and forms. A trace without calls has that of its stand-in.
 std::uint64_t trace_identity(const Trace& trace);
 
 }  // namespace a2av

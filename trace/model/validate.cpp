@@ -14,16 +14,19 @@ void require(bool holds, const char* fault) {
   if (!holds) fail("{}", fault);
 }
 
-void validate_groups(const Trace& trace) {
-  std::vector<Id> seen_in(trace.ranks, no_id);
-  for (Id id = 0; id < trace.groups.size(); ++id) {
-    require(!trace.groups[id].empty(), "a group has no ranks");
-    for (const Rank rank : trace.groups[id]) {
-      require(rank < trace.ranks && seen_in[rank] != id,
-              "a group has a rank twice, or one outside the trace");
+void validate_members(const std::vector<Group>& groups, Rank ranks) {
+  std::vector<Id> seen_in(ranks, no_id);
+  for (Id id = 0; id < groups.size(); ++id) {
+    require(!groups[id].empty(), "a group has no ranks");
+    for (const Rank rank : groups[id]) {
+      require(rank < ranks && seen_in[rank] != id, "a group has a rank twice, or one outside the trace");
       seen_in[rank] = id;
     }
   }
+}
+
+void validate_groups(const Trace& trace) {
+  validate_members(trace.groups, trace.ranks);
   for (const Communicator& communicator : trace.communicators) {
     require(communicator.group < trace.groups.size() &&
                 communicator.first_side < trace.groups[communicator.group].size(),
@@ -50,7 +53,7 @@ void validate_patterns(const Trace& trace) {
 }
 
 void validate_calls(const Trace& trace) {
-  require(!trace.calls.empty() && trace.calls.size() <= max_calls,
+  require((!trace.calls.empty() || trace.rest) && trace.calls.size() <= max_calls,
           "the number of calls is 0 or past the limit");
   std::vector<Rank> checked_side(trace.patterns.size(), 0);
   for (const Call& call : trace.calls) {
@@ -172,6 +175,28 @@ void validate_description(const Trace& trace) {
   }
 }
 
+void validate_rest(const Rest& rest, Rank ranks) {
+  validate_members(rest.groups, ranks);
+  // So that no sum over them overflows.
+  Bytes sum = 0;
+  for (const auto& [function, src, dst, messages, bytes] : rest.messages) {
+    require(is_message(function) && src < ranks && dst < ranks && messages > 0,
+            "a message of the rest is outside the trace");
+    sum = add_bytes(add_bytes(sum, messages), bytes);
+  }
+  for (const auto& [function, group, root, calls, bytes] : rest.collectives) {
+    require(!is_message(function) && group < rest.groups.size() && root < rest.groups[group].size() &&
+                rest.groups[group].size() > 1 && calls > 0,
+            "a collective of the rest does not fit its group");
+    sum = add_bytes(add_bytes(sum, calls), multiply_bytes(bytes, rest.groups[group].size()));
+  }
+  require(rest.times.empty() || rest.times.size() == ranks, "the times of the rest do not fit the ranks");
+  for (const RestTimes& times : rest.times) {
+    for (const RestTime& time : times)
+      require(0 <= time.time_ns && time.time_ns < max_time_ns, "a time of the rest is out of range");
+  }
+}
+
 }  // namespace
 
 void validate(const Trace& trace) {
@@ -186,6 +211,7 @@ void validate(const Trace& trace) {
   validate_surroundings(trace);
   validate_layouts(trace);
   validate_description(trace);
+  if (trace.rest) validate_rest(*trace.rest, trace.ranks);
 }
 
 }  // namespace a2av

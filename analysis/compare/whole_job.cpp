@@ -1,0 +1,154 @@
+#include "analysis/compare/whole_job.hpp"
+
+#include "analysis/compare/case_matching.hpp"
+#include "analysis/profile/breakdown.hpp"
+#include "analysis/profile/cost.hpp"
+#include "base/error.hpp"
+#include "statistics/estimates.hpp"
+#include "trace/model/rest_patterns.hpp"
+
+namespace a2av {
+namespace {
+
+/// The parts that a replay times, from all-to-all on.
+constexpr std::size_t replayed_parts = 3;
+using LaunchParts = std::array<Estimate, replayed_parts>;
+constexpr Estimate no_time{0, 0, 0};
+
+/// What one side's launches took.
+class ReplaySide {
+ public:
+  ReplaySide(const Platform& platform, Id condition, const Trace& trace, bool of_transfer)
+      : simulated_(!platform.first().simulation.empty()) {
+    const std::uint64_t identity = trace.rest ? rest_identity(*trace.rest) : 0;
+    for (const Result& launch : platform.launches) {
+      const auto rest =
+          std::ranges::find(launch.rest, launch.conditions[condition].placement, &RestResult::placement);
+      const bool found = rest != launch.rest.end() && launch.rest_identity == identity;
+      has_rest = has_rest && (found || !has_rest_traffic(trace));
+      launches_.push_back({trace.calls.empty() ? no_time : calls_time(launch, condition, of_transfer),
+                           found ? rest->point_to_point : no_time, found ? rest->collectives : no_time});
+    }
+  }
+
+  /// Of the parts from `first` up to `end`, together.
+  [[nodiscard]] Estimate total(std::size_t first, std::size_t end) const {
+    std::vector<Estimate> totals;
+    for (const LaunchParts& parts : launches_) {
+      Estimate& sum = totals.emplace_back(no_time);
+      for (const Estimate& part : std::span(parts).subspan(first, end - first))
+        sum = {sum.value + part.value, sum.low + std::fmin(part.low, part.value),
+               sum.high + std::fmax(part.high, part.value)};
+    }
+    if (std::ranges::count(totals, 0.0, &Estimate::value) > 0) return no_time;
+    return simulated_ ? totals[0] : across_launches(totals);
+  }
+
+  bool has_rest = true;
+
+ private:
+  static Estimate calls_time(const Result& launch, Id condition, bool of_transfer) {
+    const auto [time, transfer] = spent_under(launch, condition);
+    if (std::isnan(time.value)) return condition_totals(launch)[condition];
+    const double share = of_transfer && time.value > 0 ? transfer / time.value : 1;
+    return {share * time.value, share * time.low, share * time.high};
+  }
+
+  bool simulated_;
+  std::vector<LaunchParts> launches_;
+};
+
+bool knows_transfer(const Platform& platform, Id condition) {
+  return std::ranges::all_of(
+      platform.launches, [&](const Result& launch) { return spent_under(launch, condition).transfer > 0; });
+}
+
+/// Where the replay here is slower than the application, subtracting all of it would leave too little.
+double moved(double measured, double here, double there) {
+  const double by_difference = measured + there - here;
+  return there < here ? std::max(by_difference, measured * there / here) : by_difference;
+}
+
+/// `value`, as unsure as the measured time and the two replays make it.
+Estimate with_doubts(double value, double measured, const Estimate& here, const Estimate& there) {
+  const Estimate plain = sum_of(one_run(measured), difference_of(there, here));
+  return {value, std::max(0.0, value - (plain.value - plain.low)), value + (plain.high - plain.value)};
+}
+
+std::optional<Unforeseeable> obstacle_in(const Trace& trace, const std::optional<Breakdown>& breakdown) {
+  if (!trace.calls.empty() && !trace.timed()) return Unforeseeable::no_times;
+  if (!breakdown || std::isnan(breakdown->run)) return Unforeseeable::no_rest;
+  if (!trace.complete) return Unforeseeable::incomplete;
+  if (!breakdown->whole) return Unforeseeable::left_out;
+  if (breakdown->of(RestClass::one_sided).spent >= least_share_of_run * breakdown->run)
+    return Unforeseeable::one_sided;
+  return std::nullopt;
+}
+
+void predict_run(WholeJob& job, const Breakdown& breakdown, const ReplaySide& here, const ReplaySide& there) {
+  job.parts[0].measured = breakdown.computing;
+  job.parts[1].measured = breakdown.all_to_all;
+  for (std::size_t each = 0; each < rest_classes; ++each)
+    job.parts[2 + each].measured = breakdown.classes[each].mean;
+  // The others wait for the rank that computes most.
+  const double more_computing = (job.compute_ratio - 1) * breakdown.most_computing;
+  double run = job.run + more_computing;
+  for (PartPrediction& part : job.parts) part.predicted = part.measured;
+  job.parts[0].predicted = job.compute_ratio * breakdown.computing;
+  for (std::size_t each = 0; each < replayed_parts; ++each) {
+    PartPrediction& part = job.parts[1 + each];
+    part.here = here.total(each, each + 1).value;
+    part.there = there.total(each, each + 1).value;
+    part.predicted = moved(part.measured, part.here, part.there);
+    run += part.predicted - part.measured;
+  }
+  const double least = job.compute_ratio * breakdown.most_computing;
+  job.predicted_run = with_doubts(std::max(run, least), job.run + more_computing,
+                                  here.total(0, replayed_parts), there.total(0, replayed_parts));
+  job.predicted_run.low = std::max(job.predicted_run.low, one_run(least).low);
+}
+
+}  // namespace
+
+WholeJob whole_job(const Trace& trace, const std::string& name, const Platform& here, const Platform& there,
+                   double compute_ratio) {
+  const std::uint64_t identity = trace_identity(trace);
+  for (const Platform* side : {&here, &there}) {
+    if (side->first().application)
+      fail("{} is a trace; with --application, each side is a replay or a simulation of {}", side->name,
+           name);
+    if (side->first().trace_identity != identity)
+      fail("{} is not of the calls of {}: it is of another trace, or was rescaled or scaled", side->name,
+           name);
+  }
+  const ConditionPair conditions = pair_conditions(here.first(), there.first())[0];
+  const bool of_transfer =
+      knows_transfer(here, conditions.baseline) && knows_transfer(there, conditions.other);
+  const ReplaySide ours(here, conditions.baseline, trace, of_transfer);
+  const ReplaySide theirs(there, conditions.other, trace, of_transfer);
+
+  WholeJob job;
+  job.name = name;
+  job.compute_ratio = compute_ratio;
+  const Cost cost = cost_of(trace);
+  job.spent = cost.spent;
+  const Estimate calls_here = ours.total(0, 1);
+  const Estimate calls_there = theirs.total(0, 1);
+  if (!std::isnan(job.spent))
+    job.predicted_spent = with_doubts(moved(job.spent, calls_here.value, calls_there.value), job.spent,
+                                      calls_here, calls_there);
+  const Result& first = here.first();
+  job.here_is_foreign =
+      first.simulation.empty() && trace.provenance.contains("mpi") &&
+      !(trace.provenance.at("mpi").starts_with(first.library()) &&
+        std::ranges::is_permutation(ranks_by_host(first), ranks_by_host(trace.hosts, trace.processes)));
+
+  const std::optional<Breakdown> breakdown = breakdown_of(trace);
+  job.run = breakdown ? breakdown->run : cost.run;
+  job.obstacle = obstacle_in(trace, breakdown);
+  if (!job.obstacle && !(ours.has_rest && theirs.has_rest)) job.obstacle = Unforeseeable::rest_not_replayed;
+  if (!job.obstacle) predict_run(job, *breakdown, ours, theirs);
+  return job;
+}
+
+}  // namespace a2av

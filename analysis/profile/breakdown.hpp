@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "base/quantile.hpp"
+#include "trace/model/trace.hpp"
+
+namespace a2av {
+
+struct ClassCost {
+  /// Point to point, the messages. A collective counts once, and any other call on each rank.
+  std::uint64_t calls = 0;
+  std::optional<Bytes> bytes;  ///< of a collective, the blocks of all its ranks
+  double spent = unknown;      ///< by the rank that spent longest
+  double mean = unknown;
+};
+
+/// Where a run went, in seconds. The parts are means over the ranks, and add up to the run unless calls
+/// overlap.
+struct Breakdown {
+  double run = unknown;  ///< of the rank that ran longest
+  double computing = unknown;
+  double most_computing = unknown;  ///< of any rank
+  double all_to_all = unknown;
+  std::array<ClassCost, rest_classes> classes{};
+  bool whole = true;  ///< otherwise `computing` includes calls that were left out
+
+  [[nodiscard]] const ClassCost& of(RestClass rest_class) const {
+    return classes[static_cast<std::size_t>(rest_class)];
+  }
+};
+
+/// None without a rest. A variant has only its calls and bytes.
+std::optional<Breakdown> breakdown_of(const Trace& trace);
+
+}  // namespace a2av

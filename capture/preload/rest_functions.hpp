@@ -1,0 +1,100 @@
+#pragma once
+
+// The functions of the rest: X(name, number of arguments, shape). A shape says which arguments give the
+// traffic, by their positions from 0. Only the recorder reads it; see capture/mpi/rest.cpp.
+
+// clang-format off
+#define A2AV_WIDE_TOO(X, name, n, shape) X(name, n, shape) X(name##_c, n, (shape).wide())
+
+#define A2AV_SEND(X, name, nonblocking)                                                \
+  A2AV_WIDE_TOO(X, MPI_##name, 6, sends(1, 3, 5))                                      \
+  A2AV_WIDE_TOO(X, MPI_##nonblocking, 7, sends(1, 3, 5))                               \
+  A2AV_WIDE_TOO(X, MPI_##name##_init, 7, sends(1, 3, 5).persistent())
+
+/// `n1` and `n2` are `n` + 1 and `n` + 2.
+#define A2AV_COLLECTIVE(X, name, nonblocking, n, n1, n2, shape)                        \
+  A2AV_WIDE_TOO(X, MPI_##name, n, shape)                                               \
+  A2AV_WIDE_TOO(X, MPI_##nonblocking, n1, (shape).started())                           \
+  A2AV_WIDE_TOO(X, MPI_##name##_init, n2, (shape).persistent())                        \
+  X(MPIX_##name##_init, n2, (shape).persistent())
+
+#define A2AV_FILE_ACCESS(X, verb)                                                      \
+  A2AV_WIDE_TOO(X, MPI_File_##verb, 5, timed(io))                                      \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_all, 5, timed(io))                                \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_at, 6, timed(io))                                 \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_at_all, 6, timed(io))                             \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_shared, 5, timed(io))                             \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_ordered, 5, timed(io))                            \
+  A2AV_WIDE_TOO(X, MPI_File_i##verb, 5, timed(io).started())                           \
+  A2AV_WIDE_TOO(X, MPI_File_i##verb##_all, 5, timed(io).started())                     \
+  A2AV_WIDE_TOO(X, MPI_File_i##verb##_at, 6, timed(io).started())                      \
+  A2AV_WIDE_TOO(X, MPI_File_i##verb##_at_all, 6, timed(io).started())                  \
+  A2AV_WIDE_TOO(X, MPI_File_i##verb##_shared, 5, timed(io).started())                  \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_all_begin, 4, timed(io))                          \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_at_all_begin, 5, timed(io))                       \
+  A2AV_WIDE_TOO(X, MPI_File_##verb##_ordered_begin, 4, timed(io))                      \
+  X(MPI_File_##verb##_all_end, 3, timed(io))                                           \
+  X(MPI_File_##verb##_at_all_end, 3, timed(io))                                        \
+  X(MPI_File_##verb##_ordered_end, 3, timed(io))
+
+#define A2AV_REST_FUNCTIONS(X)                                                                             \
+  A2AV_SEND(X, Send, Isend)    A2AV_SEND(X, Bsend, Ibsend)                                                 \
+  A2AV_SEND(X, Ssend, Issend)  A2AV_SEND(X, Rsend, Irsend)                                                 \
+  A2AV_WIDE_TOO(X, MPI_Sendrecv, 12, sends(1, 3, 10))                                                      \
+  A2AV_WIDE_TOO(X, MPI_Isendrecv, 12, sends(1, 3, 10))                                                     \
+  A2AV_WIDE_TOO(X, MPI_Sendrecv_replace, 9, sends(1, 3, 7))                                                \
+  A2AV_WIDE_TOO(X, MPI_Isendrecv_replace, 9, sends(1, 3, 7))                                               \
+  X(MPI_Psend_init, 9, sends(2, 4, 6).partitioned())                                                       \
+  A2AV_WIDE_TOO(X, MPI_Recv, 7, timed(point_to_point))                                                     \
+  A2AV_WIDE_TOO(X, MPI_Irecv, 7, timed(point_to_point))                                                    \
+  A2AV_WIDE_TOO(X, MPI_Mrecv, 5, timed(point_to_point))                                                    \
+  A2AV_WIDE_TOO(X, MPI_Imrecv, 5, timed(point_to_point))                                                   \
+  A2AV_WIDE_TOO(X, MPI_Buffer_detach, 2, timed(point_to_point))                                            \
+  X(MPI_Probe, 4, timed(point_to_point))         X(MPI_Iprobe, 5, timed(point_to_point))                   \
+  X(MPI_Mprobe, 5, timed(point_to_point))        X(MPI_Improbe, 6, timed(point_to_point))                  \
+  X(MPI_Pready, 2, timed(point_to_point))        X(MPI_Pready_range, 3, timed(point_to_point))             \
+  X(MPI_Pready_list, 3, timed(point_to_point))   X(MPI_Parrived, 3, timed(point_to_point))                 \
+                                                                                                           \
+  X(MPI_Barrier, 1, among(barrier, 0))           X(MPI_Ibarrier, 2, among(barrier, 0).started())           \
+  X(MPI_Barrier_init, 3, among(barrier, 0).persistent())                                                   \
+  X(MPIX_Barrier_init, 3, among(barrier, 0).persistent())                                                  \
+  A2AV_COLLECTIVE(X, Bcast, Ibcast, 5, 6, 7, among(bcast, 4).block(1).rooted())                            \
+  A2AV_COLLECTIVE(X, Reduce, Ireduce, 7, 8, 9, among(reduce, 6).block(2).rooted())                         \
+  A2AV_COLLECTIVE(X, Allreduce, Iallreduce, 6, 7, 8, among(allreduce, 5).block(2))                         \
+  A2AV_COLLECTIVE(X, Scan, Iscan, 6, 7, 8, among(scan, 5).block(2))                                        \
+  A2AV_COLLECTIVE(X, Exscan, Iexscan, 6, 7, 8, among(exscan, 5).block(2))                                  \
+  A2AV_COLLECTIVE(X, Gather, Igather, 8, 9, 10, among(gather, 7).block(4).rooted())                        \
+  A2AV_COLLECTIVE(X, Gatherv, Igatherv, 9, 10, 11, among(gatherv, 8).blocks(4, 6).rooted())                \
+  A2AV_COLLECTIVE(X, Scatter, Iscatter, 8, 9, 10, among(scatter, 7).block(1).rooted())                     \
+  A2AV_COLLECTIVE(X, Scatterv, Iscatterv, 9, 10, 11, among(scatterv, 8).blocks(1, 3).rooted())             \
+  A2AV_COLLECTIVE(X, Allgather, Iallgather, 7, 8, 9, among(allgather, 6).block(4))                         \
+  A2AV_COLLECTIVE(X, Allgatherv, Iallgatherv, 8, 9, 10, among(allgatherv, 7).blocks(4, 6))                 \
+  A2AV_COLLECTIVE(X, Reduce_scatter, Ireduce_scatter, 6, 7, 8, among(reduce_scatter, 5).blocks(2, 3))      \
+  A2AV_COLLECTIVE(X, Reduce_scatter_block, Ireduce_scatter_block, 6, 7, 8,                                 \
+                  among(reduce_scatter_block, 5).block(2))                                                 \
+  A2AV_COLLECTIVE(X, Neighbor_allgather, Ineighbor_allgather, 7, 8, 9, among(collective_send, 6).block(1)) \
+  A2AV_COLLECTIVE(X, Neighbor_allgatherv, Ineighbor_allgatherv, 8, 9, 10,                                  \
+                  among(collective_send, 7).block(1))                                                      \
+                                                                                                           \
+  A2AV_WIDE_TOO(X, MPI_Put, 8, timed(one_sided))                                                           \
+  A2AV_WIDE_TOO(X, MPI_Get, 8, timed(one_sided))                                                           \
+  A2AV_WIDE_TOO(X, MPI_Accumulate, 9, timed(one_sided))                                                    \
+  A2AV_WIDE_TOO(X, MPI_Get_accumulate, 12, timed(one_sided))                                               \
+  A2AV_WIDE_TOO(X, MPI_Rput, 9, timed(one_sided).started())                                                \
+  A2AV_WIDE_TOO(X, MPI_Rget, 9, timed(one_sided).started())                                                \
+  A2AV_WIDE_TOO(X, MPI_Raccumulate, 10, timed(one_sided).started())                                        \
+  A2AV_WIDE_TOO(X, MPI_Rget_accumulate, 13, timed(one_sided).started())                                    \
+  X(MPI_Fetch_and_op, 7, timed(one_sided))       X(MPI_Compare_and_swap, 7, timed(one_sided))              \
+  X(MPI_Win_fence, 2, timed(one_sided))          X(MPI_Win_start, 3, timed(one_sided))                     \
+  X(MPI_Win_complete, 1, timed(one_sided))       X(MPI_Win_post, 3, timed(one_sided))                      \
+  X(MPI_Win_wait, 1, timed(one_sided))           X(MPI_Win_test, 2, timed(one_sided))                      \
+  X(MPI_Win_lock, 4, timed(one_sided))           X(MPI_Win_unlock, 2, timed(one_sided))                    \
+  X(MPI_Win_lock_all, 2, timed(one_sided))       X(MPI_Win_unlock_all, 1, timed(one_sided))                \
+  X(MPI_Win_flush, 2, timed(one_sided))          X(MPI_Win_flush_all, 1, timed(one_sided))                 \
+  X(MPI_Win_flush_local, 2, timed(one_sided))    X(MPI_Win_flush_local_all, 1, timed(one_sided))           \
+                                                                                                           \
+  A2AV_FILE_ACCESS(X, read)                      A2AV_FILE_ACCESS(X, write)                                \
+  X(MPI_File_open, 5, timed(io))                 X(MPI_File_close, 1, timed(io))                           \
+  X(MPI_File_sync, 1, timed(io))                 X(MPI_File_set_view, 6, timed(io))                        \
+  X(MPI_File_set_size, 2, timed(io))             X(MPI_File_preallocate, 2, timed(io))
+// clang-format on

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/predict/prediction.hpp"
+#include "result/result.hpp"
+#include "trace/model/rest_steps.hpp"
+
+namespace a2av::model {
+
+/// A trace's rest, ready to be predicted under several placements. The trace must have rest traffic.
+class RestModel {
+ public:
+  explicit RestModel(const Trace& trace);
+
+  /// Of one prediction, as `Scenario::work` counts it.
+  [[nodiscard]] double work(const std::vector<HostId>& hosts, const Wiring& wiring,
+                            const Library& library) const;
+  /// Per parameter set, what one turn of each step takes.
+  [[nodiscard]] std::vector<std::vector<double>> seconds(const std::vector<HostId>& hosts,
+                                                         const Wiring& wiring,
+                                                         const PlatformModel& platform) const;
+  /// Per parameter set.
+  [[nodiscard]] std::vector<double> totals(const std::vector<HostId>& hosts, const Wiring& wiring,
+                                           const PlatformModel& platform) const;
+  [[nodiscard]] RestResult result(const std::string& placement, const std::vector<HostId>& hosts,
+                                  const Wiring& wiring, const PlatformModel& platform) const;
+
+ private:
+  const Rest& rest_;
+  std::vector<RestStep> steps_;
+  Trace patterns_;                           ///< a call of each
+  std::vector<std::pair<Id, double>> uses_;  ///< per pattern: its step, and how often a turn of that sends it
+  std::vector<CallKind> kinds_;
+};
+
+}  // namespace a2av::model

@@ -1,0 +1,135 @@
+#include "replay/rest/rest_runner.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "replay/state/buffers.hpp"
+
+namespace a2av::replay {
+namespace {
+
+/// An application may have received its messages one by one, into one buffer.
+constexpr Bytes most_bytes_received_at_once = 256 << 20;
+constexpr int rest_tag = 7;
+
+int size_of(MPI_Comm comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
+
+/// Reductions add doubles.
+int doubles_in(int bytes) { return (bytes + 7) / 8; }
+
+}  // namespace
+
+RestRunner::RestRunner(std::span<const StepTerms> terms, RestPlan plan, const Machine& machine)
+    : terms_(terms), plan_(std::move(plan)) {
+  for (const auto [colour, position] : plan_.seats) {
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, colour == no_id ? MPI_UNDEFINED : static_cast<int>(colour),
+                   static_cast<int>(position), &comm);
+    comms_.emplace_back(comm);
+  }
+  Bytes most_out = 1;
+  Bytes most_in = 1;
+  for (Id id = 0; id < terms.size(); ++id) {
+    using enum RestFunction;
+    const OwnStep& step = plan_.steps[id];
+    Bytes received = 0;
+    for (const PlannedMessage& message : step.sends) most_out = std::max<Bytes>(most_out, message.bytes);
+    for (const PlannedMessage& message : step.receives) received += message.bytes;
+    most_in = std::max(most_in, std::min(received, most_bytes_received_at_once));
+    if (step.calls == 0) continue;
+    const RestFunction function = terms[id].function;
+    const bool is_leaf = function >= gather && function <= scatterv &&
+                         plan_.seats[terms[id].split].position != static_cast<Rank>(step.root);
+    const Bytes blocks = function < gather || is_leaf ? 1 : size_of(comms_[terms[id].split].get());
+    most_out = std::max(most_out, blocks * 8 * doubles_in(step.block));
+    most_in = std::max(most_in, blocks * 8 * doubles_in(step.block));
+  }
+  machine.check_memory(static_cast<double>(most_out + most_in));
+  together([&] {
+    out_ = map_buffer(most_out);
+    out_.touch();
+    in_ = map_buffer(most_in);
+    in_.touch();
+  });
+}
+
+double RestRunner::time(Id step, std::uint64_t turns) {
+  const StepTerms& terms = terms_[step];
+  const OwnStep& own = plan_.steps[step];
+  MPI_Comm comm = own.calls == 0 ? MPI_COMM_NULL : comms_[terms.split].get();
+  if (own.calls > 0) {
+    counts_.assign(size_of(comm),
+                   terms.function == RestFunction::reduce_scatter ? doubles_in(own.block) : own.block);
+    offsets_.resize(counts_.size());
+    for (std::size_t i = 0; i < offsets_.size(); ++i) offsets_[i] = static_cast<int>(i) * own.block;
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  const std::int64_t began_ns = monotonic_ns();
+  for (std::uint64_t turn = 0; turn < turns; ++turn)
+    own.calls == 0 ? exchange(own) : call(terms.function, own, comm);
+  double seconds = static_cast<double>(monotonic_ns() - began_ns) / 1e9 / static_cast<double>(turns);
+  if (own.calls > 0) seconds *= static_cast<double>(own.calls) / static_cast<double>(terms.weight);
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+/// All sends are posted before any wait, so receiving in several goes cannot deadlock.
+void RestRunner::exchange(const OwnStep& step) {
+  requests_.clear();
+  auto next = step.receives.begin();
+  const auto post_receives = [&] {
+    for (Bytes offset = 0; next != step.receives.end() && offset + next->bytes <= in_.size();
+         offset += next++->bytes)
+      MPI_Irecv(in_.data() + offset, next->bytes, MPI_BYTE, static_cast<int>(next->peer), rest_tag,
+                MPI_COMM_WORLD, &requests_.emplace_back());
+  };
+  const auto wait_for = [&](std::size_t first, std::size_t end) {
+    MPI_Waitall(static_cast<int>(end - first), requests_.data() + first, MPI_STATUSES_IGNORE);
+  };
+  post_receives();
+  std::pair<std::size_t, std::size_t> receiving{0, requests_.size()};
+  for (const auto [peer, bytes] : step.sends)
+    MPI_Isend(out_.data(), bytes, MPI_BYTE, static_cast<int>(peer), rest_tag, MPI_COMM_WORLD,
+              &requests_.emplace_back());
+  while (next != step.receives.end()) {
+    wait_for(receiving.first, receiving.second);
+    receiving.first = requests_.size();
+    post_receives();
+    receiving.second = requests_.size();
+  }
+  wait_for(0, requests_.size());
+}
+
+void RestRunner::call(RestFunction function, const OwnStep& step, MPI_Comm comm) {
+  using enum RestFunction;
+  void* const out = out_.data();
+  void* const in = in_.data();
+  const int bytes = step.block;
+  const int doubles = doubles_in(bytes);
+  const int* const counts = counts_.data();
+  const int* const offsets = offsets_.data();
+  const int root = step.root;
+  switch (function) {
+    case bcast: MPI_Bcast(in, bytes, MPI_BYTE, root, comm); break;
+    case reduce: MPI_Reduce(out, in, doubles, MPI_DOUBLE, MPI_SUM, root, comm); break;
+    case allreduce: MPI_Allreduce(out, in, doubles, MPI_DOUBLE, MPI_SUM, comm); break;
+    case scan: MPI_Scan(out, in, doubles, MPI_DOUBLE, MPI_SUM, comm); break;
+    case exscan: MPI_Exscan(out, in, doubles, MPI_DOUBLE, MPI_SUM, comm); break;
+    case gather: MPI_Gather(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, root, comm); break;
+    case gatherv: MPI_Gatherv(out, bytes, MPI_BYTE, in, counts, offsets, MPI_BYTE, root, comm); break;
+    case scatter: MPI_Scatter(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, root, comm); break;
+    case scatterv: MPI_Scatterv(out, counts, offsets, MPI_BYTE, in, bytes, MPI_BYTE, root, comm); break;
+    case allgather: MPI_Allgather(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, comm); break;
+    case allgatherv: MPI_Allgatherv(out, bytes, MPI_BYTE, in, counts, offsets, MPI_BYTE, comm); break;
+    case reduce_scatter: MPI_Reduce_scatter(out, in, counts, MPI_DOUBLE, MPI_SUM, comm); break;
+    case reduce_scatter_block: MPI_Reduce_scatter_block(out, in, doubles, MPI_DOUBLE, MPI_SUM, comm); break;
+    case alltoall: MPI_Alltoall(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, comm); break;
+    default: MPI_Barrier(comm);
+  }
+}
+
+}  // namespace a2av::replay

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/compare/whole_job.hpp"
+#include "analysis/profile/breakdown.hpp"
+
+namespace a2av {
+
+/// "point-to-point"
+std::string_view part_name(JobPart part);
+
+/// A table of where the run went. Of a variant, a line on what else it sends, or nothing.
+std::string breakdown_text(const Trace& trace, const Breakdown& breakdown);
+
+/// What the rest took under each placement, over all launches. Empty if it was not timed.
+std::string rest_result_text(std::span<const Result> launches);
+/// The rest's costliest cases, as a table.
+std::string rest_cases_text(const Result& result);
+
+/// The prediction in a sentence, or why there is none.
+std::vector<std::string> whole_job_sentences(const WholeJob& job, const Platform& there);
+/// What that rests on.
+std::vector<std::string> whole_job_assumptions(const WholeJob& job, const Platform& here);
+/// Both, with the parts between them.
+std::string whole_job_text(const WholeJob& job, const Platform& here, const Platform& there);
+
+}  // namespace a2av

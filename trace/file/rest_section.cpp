@@ -1,0 +1,69 @@
+#include "base/bytes.hpp"
+#include "base/machine.hpp"
+#include "trace/file/sections.hpp"
+
+namespace a2av {
+namespace {
+
+template <class T>
+void size_from(ByteReader& reader, std::vector<T>& list) {
+  const std::uint32_t length = reader.length();
+  require_memory(static_cast<double>(length) * sizeof(T), "the trace");
+  list.resize(length);
+}
+
+RestFunction read_function(ByteReader& reader) {
+  return static_cast<RestFunction>(reader.below(rest_functions));
+}
+
+}  // namespace
+
+std::string encode_rest(const Trace& trace) {
+  if (!trace.rest) return {};
+  const Rest& rest = *trace.rest;
+  ByteWriter writer;
+  const auto put = [&](auto... numbers) { (writer.varint(static_cast<std::uint64_t>(numbers)), ...); };
+  put((rest.whole ? 1 : 0) + (rest.stands_in ? 2 : 0), rest.messages.size());
+  for (const auto& [function, src, dst, messages, bytes] : rest.messages)
+    put(function, src, dst, messages, bytes);
+  put(rest.groups.size());
+  for (const Group& group : rest.groups) {
+    put(group.size());
+    for (const Rank rank : group) put(rank);
+  }
+  put(rest.collectives.size());
+  for (const auto& [function, group, root, calls, bytes] : rest.collectives)
+    put(function, group, root, calls, bytes);
+  put(rest.times.size());
+  for (const RestTimes& times : rest.times) {
+    for (const auto& [calls, time_ns] : times) put(calls, time_ns);
+  }
+  return writer.take();
+}
+
+void decode_rest(std::string_view bytes, Trace& trace) {
+  ByteReader reader(bytes);
+  Rest& rest = trace.rest.emplace();
+  const std::uint64_t flags = reader.varint();
+  rest.whole = (flags & 1) != 0;
+  rest.stands_in = (flags & 2) != 0;
+  size_from(reader, rest.messages);
+  for (RestMessages& each : rest.messages)
+    each = {read_function(reader), reader.below(max_ranks), reader.below(max_ranks), reader.varint(),
+            reader.varint()};
+  size_from(reader, rest.groups);
+  for (Group& group : rest.groups) {
+    size_from(reader, group);
+    for (Rank& rank : group) rank = reader.below(max_ranks);
+  }
+  size_from(reader, rest.collectives);
+  for (RestCollective& each : rest.collectives)
+    each = {read_function(reader), reader.below(no_id), reader.below(max_ranks), reader.varint(),
+            reader.varint()};
+  size_from(reader, rest.times);
+  for (RestTimes& times : rest.times) {
+    for (RestTime& time : times) time = {reader.varint(), static_cast<std::int64_t>(reader.varint())};
+  }
+}
+
+}  // namespace a2av

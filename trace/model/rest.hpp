@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "trace/model/rest_kinds.hpp"
+
+namespace a2av {
+
+/// All messages of one size class from one world rank to another.
+struct RestMessages {
+  RestFunction function = RestFunction::send;
+  Rank src = 0;
+  Rank dst = 0;
+  std::uint64_t messages = 0;
+  Bytes bytes = 0;
+
+  bool operator==(const RestMessages&) const = default;
+};
+
+/// All calls of one collective and size class among the same ranks.
+struct RestCollective {
+  RestFunction function = RestFunction::barrier;
+  Id group = 0;
+  Rank root = 0;  ///< the position that was the root most often
+  std::uint64_t calls = 0;
+  Bytes bytes = 0;  ///< of one rank's block, summed over the calls
+
+  bool operator==(const RestCollective&) const = default;
+};
+
+/// What one rank spent in a class, its Waits and Tests included.
+struct RestTime {
+  std::uint64_t calls = 0;
+  std::int64_t time_ns = 0;
+
+  bool operator==(const RestTime&) const = default;
+};
+using RestTimes = std::array<RestTime, rest_classes>;
+
+/// A summary of an application's MPI calls other than the recorded all-to-all ones.
+struct Rest {
+  std::vector<RestMessages> messages;  ///< by function, sender, receiver and falling size
+  std::vector<Group> groups;
+  std::vector<RestCollective> collectives;
+  std::vector<RestTimes> times;  ///< empty, or per rank
+  bool whole = true;             ///< no call, and no call's traffic, was left out
+  bool stands_in = false;        ///< the trace had no calls, and has these messages in their place
+
+  [[nodiscard]] bool has_traffic() const { return !messages.empty() || !collectives.empty(); }
+  bool operator==(const Rest&) const = default;
+};
+
+/// Puts the messages and the collectives in order, and adds up those of one key and size class.
+void normalise(Rest& rest);
+/// A hash of its traffic.
+std::uint64_t rest_identity(const Rest& rest);
+
+/// "MPI_Allreduce", or "point-to-point".
+std::string_view function_name(RestFunction function);
+
+}  // namespace a2av
