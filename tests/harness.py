@@ -133,6 +133,12 @@ def calls_of(trace="t.a2av"):
     return calls
 
 
+def pairs_of(trace="t.a2av"):
+    """What was sent point to point, as {(src, dst): (messages, bytes)}."""
+    return {(int(row["src"]), int(row["dst"])): (int(row["messages"]), int(row["bytes"]))
+            for row in table("point-to-point", trace)}
+
+
 def trace_from(text, *flags, output="t.a2av"):
     Path("input.csv").write_text(text)
     a2av("import", "input.csv", "-o", output, "--force", *flags)

@@ -12,7 +12,8 @@ namespace {
 
 /// The parts that a replay times, from all-to-all on.
 constexpr std::size_t replayed_parts = 3;
-using LaunchParts = std::array<Estimate, replayed_parts>;
+/// After them comes what the calls cost the rank that spent longest in them.
+using LaunchParts = std::array<Estimate, replayed_parts + 1>;
 constexpr Estimate no_time{0, 0, 0};
 
 /// What one side's launches took.
@@ -26,8 +27,10 @@ class ReplaySide {
           std::ranges::find(launch.rest, launch.conditions[condition].placement, &RestResult::placement);
       const bool found = rest != launch.rest.end() && launch.rest_identity == identity;
       has_rest = has_rest && (found || !has_rest_traffic(trace));
-      launches_.push_back({trace.calls.empty() ? no_time : calls_time(launch, condition, of_transfer),
-                           found ? rest->point_to_point : no_time, found ? rest->collectives : no_time});
+      const Estimate spent = trace.calls.empty() ? no_time : spent_time(launch, condition, of_transfer);
+      launches_.push_back(
+          {trace.calls.empty() ? no_time : delay_of_job(launch, condition, of_transfer, spent),
+           found ? rest->point_to_point : no_time, found ? rest->collectives : no_time, spent});
     }
   }
 
@@ -47,7 +50,14 @@ class ReplaySide {
   bool has_rest = true;
 
  private:
-  static Estimate calls_time(const Result& launch, Id condition, bool of_transfer) {
+  /// A rank that leaves a call early waits for the others later. So each call's slowest rank sets the pace.
+  static Estimate delay_of_job(const Result& launch, Id condition, bool of_transfer, const Estimate& spent) {
+    const Total typical = totals_of(launch).at(condition);
+    const Estimate& slowest = of_transfer ? typical.transfer : typical.time;
+    return slowest.value > spent.value ? slowest : spent;
+  }
+
+  static Estimate spent_time(const Result& launch, Id condition, bool of_transfer) {
     const auto [time, transfer] = spent_under(launch, condition);
     if (std::isnan(time.value)) return condition_totals(launch)[condition];
     const double share = of_transfer && time.value > 0 ? transfer / time.value : 1;
@@ -132,8 +142,8 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform& 
   job.compute_ratio = compute_ratio;
   const Cost cost = cost_of(trace);
   job.spent = cost.spent;
-  const Estimate calls_here = ours.total(0, 1);
-  const Estimate calls_there = theirs.total(0, 1);
+  const Estimate calls_here = ours.total(replayed_parts, replayed_parts + 1);
+  const Estimate calls_there = theirs.total(replayed_parts, replayed_parts + 1);
   if (!std::isnan(job.spent))
     job.predicted_spent = with_doubts(moved(job.spent, calls_here.value, calls_there.value), job.spent,
                                       calls_here, calls_there);

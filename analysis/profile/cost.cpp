@@ -75,6 +75,9 @@ Cost cost_of(const Trace& trace) {
       std::ranges::max_element(ranks, {}, [](const RankCost& rank) { return rank.spent.seconds(); });
   Cost cost{static_cast<Rank>(longest - ranks.begin()), longest->spent.seconds()};
   if (longest->doubt <= max_doubt * cost.spent) cost.wait = longest->wait.seconds();
+  if (trace.calls.empty() && !trace.processes.empty())
+    cost.rank = static_cast<Rank>(std::ranges::max_element(trace.processes, {}, &Process::run_ns) -
+                                  trace.processes.begin());
   if (!trace.processes.empty() && trace.processes[cost.rank].run_ns > 0)
     cost.run = static_cast<double>(trace.processes[cost.rank].run_ns) / 1e9;
   return cost;

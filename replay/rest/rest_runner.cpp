@@ -77,31 +77,29 @@ double RestRunner::time(Id step, std::uint64_t turns) {
   return seconds;
 }
 
-/// All sends are posted before any wait, so receiving in several goes cannot deadlock.
+/// The sends come first. Turns follow each other closely, so a receive often finds its message announced. Its
+/// answer would then start the peer's bytes ahead of the answer to our own, and the two directions would take
+/// turns. It also lets the receives go in several lots without a deadlock.
 void RestRunner::exchange(const OwnStep& step) {
   requests_.clear();
-  auto next = step.receives.begin();
-  const auto post_receives = [&] {
-    for (Bytes offset = 0; next != step.receives.end() && offset + next->bytes <= in_.size();
-         offset += next++->bytes)
-      MPI_Irecv(in_.data() + offset, next->bytes, MPI_BYTE, static_cast<int>(next->peer), rest_tag,
-                MPI_COMM_WORLD, &requests_.emplace_back());
-  };
-  const auto wait_for = [&](std::size_t first, std::size_t end) {
-    MPI_Waitall(static_cast<int>(end - first), requests_.data() + first, MPI_STATUSES_IGNORE);
-  };
-  post_receives();
-  std::pair<std::size_t, std::size_t> receiving{0, requests_.size()};
   for (const auto [peer, bytes] : step.sends)
     MPI_Isend(out_.data(), bytes, MPI_BYTE, static_cast<int>(peer), rest_tag, MPI_COMM_WORLD,
               &requests_.emplace_back());
-  while (next != step.receives.end()) {
-    wait_for(receiving.first, receiving.second);
-    receiving.first = requests_.size();
-    post_receives();
-    receiving.second = requests_.size();
+  const auto wait_from = [&](std::size_t first) {
+    MPI_Waitall(static_cast<int>(requests_.size() - first), requests_.data() + first, MPI_STATUSES_IGNORE);
+    requests_.resize(first);
+  };
+  Bytes offset = 0;
+  for (const auto [peer, bytes] : step.receives) {
+    if (offset + bytes > in_.size()) {
+      wait_from(step.sends.size());
+      offset = 0;
+    }
+    MPI_Irecv(in_.data() + offset, bytes, MPI_BYTE, static_cast<int>(peer), rest_tag, MPI_COMM_WORLD,
+              &requests_.emplace_back());
+    offset += bytes;
   }
-  wait_for(0, requests_.size());
+  wait_from(0);
 }
 
 void RestRunner::call(RestFunction function, const OwnStep& step, MPI_Comm comm) {

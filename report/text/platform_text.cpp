@@ -54,7 +54,8 @@ std::string one_platform_text(const Platform& platform) {
           : result.explanation ? explanation_text(result)
                                : result_text(result);
   if (!result.rest.empty())
-    text += "\n" + rest_result_text(platform.launches) + "\n" + rest_cases_text(result);
+    text += (text.ends_with("\n\n") ? "" : "\n") + rest_result_text(platform.launches) + "\n" +
+            rest_cases_text(result);
   for (const std::string& warning : result.warnings) text += fmt::format("Note: {}.\n", printable(warning));
   return text;
 }

@@ -1,4 +1,5 @@
 ! Three calls through one of Fortran's bindings: plain, in place, and nonblocking on a split communicator.
+! Then each rank sends 2, 3 and twice 4 integers to the next.
 program bindings
 #if defined(USE_MPI_F08)
   use mpi_f08
@@ -16,12 +17,14 @@ program bindings
 #endif
   integer :: half, requests(2), status(MPI_STATUS_SIZE)
 #endif
-  integer :: rank, ranks, code, i, which
+  integer :: rank, ranks, code, i, which, next, last
   integer, asynchronous :: sent(64), got(64), wanted(64), out(8), in(8), offsets(8)
 
   call MPI_Init(code)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, code)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks, code)
+  next = mod(rank + 1, ranks)
+  last = mod(rank + ranks - 1, ranks)
   offsets = [(8 * i, i = 0, 7)]
 
   call prepare([(i, i = 0, ranks - 1)], 0, .false.)
@@ -39,6 +42,18 @@ program bindings
   call MPI_Ialltoallv(sent(1), out, offsets, MPI_INTEGER, got(1), in, offsets, MPI_INTEGER, half, requests(2), code)
   call MPI_Waitany(2, requests, which, status, code)
   call check()
+
+  call MPI_Sendrecv(sent(1), 2, MPI_INTEGER, next, 0, got(1), 2, MPI_INTEGER, last, 0, MPI_COMM_WORLD, status, code)
+  call MPI_Isend(sent(1), 3, MPI_INTEGER, next, 0, MPI_COMM_WORLD, requests(1), code)
+  call MPI_Recv(got(1), 3, MPI_INTEGER, last, 0, MPI_COMM_WORLD, status, code)
+  call MPI_Wait(requests(1), status, code)
+  call MPI_Send_init(sent(1), 4, MPI_INTEGER, next, 0, MPI_COMM_WORLD, requests(1), code)
+  do i = 1, 2
+    call MPI_Start(requests(1), code)
+    call MPI_Recv(got(1), 4, MPI_INTEGER, last, 0, MPI_COMM_WORLD, status, code)
+    call MPI_Wait(requests(1), status, code)
+  end do
+  call MPI_Request_free(requests(1), code)
 
   call MPI_Finalize(code)
   if (rank == 0) print '(a)', 'done'

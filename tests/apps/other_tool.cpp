@@ -30,6 +30,12 @@ extern "C" int MPI_Alltoallv(const void* send, const int* send_counts, const int
   return code;
 }
 
+extern "C" int MPI_Send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+  const int code = PMPI_Send(buffer, count, type, to, tag, comm);
+  ++calls;
+  return code;
+}
+
 /// Open MPI's own linear algorithm, to see whether a replay really switches to it.
 extern "C" int ompi_coll_base_alltoallv_intra_basic_linear(void* a, void* b, void* c, void* d, void* e,
                                                            void* f, void* g, void* h, void* i, void* j) {

@@ -1,4 +1,4 @@
-"""A blocking and a nonblocking call through mpi4py, which loads MPI with dlopen."""
+"""A blocking and a nonblocking call, and two messages, through mpi4py, which loads MPI with dlopen."""
 from array import array
 
 from mpi4py import MPI
@@ -20,5 +20,10 @@ for tag in (0, 1):
     else:
         world.Ialltoallv(*arguments).Wait()
     assert list(got) == sum(wanted, [])
+to, source = (world.rank + 1) % world.size, (world.rank - 1) % world.size
+world.Sendrecv_replace(bytearray(5), to, 0, source, 0)
+sending = world.Isend(array("d", [1, 2]), to)
+world.Recv(array("d", [0, 0]), source)
+sending.Wait()
 if world.rank == 0:
     print("done")

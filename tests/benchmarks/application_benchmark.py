@@ -1,6 +1,7 @@
 #!/usr/bin/python3
-"""Capture and replay against real applications, on 2 ranks. Run it on a quiet machine; `netlab` needs root."""
+"""Capture and replay against real applications, on 2 ranks. Run it on a quiet machine; `netlab` and `job` need root."""
 import argparse
+import contextlib
 import json
 import math
 import os
@@ -22,6 +23,7 @@ APPLICATIONS = {
     "qe": ["pw.x", "-nt", 2, "-in", INPUTS / "qe-silicon.in"],
     "gpaw": [sys.executable, INPUTS / "gpaw-silicon.py"],
     "lammps": ["lmp", "-in", ROOT / "patterns/lammps-salt.in"],
+    "lammps-default": ["lmp", "-in", "default.in"],
     "fft": [sys.executable, INPUTS / "pencil-fft.py"],
     "ectrans": ["ectrans-benchmark-dp", "-t", 79, "-n", 20, "-f", 4, "-l", 20],
     "overlapping": [APPS / "overlapping"],
@@ -47,6 +49,7 @@ def capture_line(name, trace):
 
 
 def capture_on(network, name):
+    Path("default.in").write_text(re.sub("kspace_modify.*", "", (ROOT / "patterns/lammps-salt.in").read_text()))
     before, launcher = NETWORKS[network]
     run(*before, *capture_line(name, f"{network}.a2av"), *launcher, *APPLICATIONS[name], timeout=900)
 
@@ -88,6 +91,29 @@ def prediction(network, name, runs):
     return with_interval(ratios)
 
 
+def whole_job(name, runs):
+    """Predicted / real whole run, on a link that needs 1.5 times the run to carry a rank's share of all bytes."""
+    ratios, slowdowns, held = [], [], 0
+    for _ in range(runs):
+        capture_on("memory", name)
+        if not ratios:
+            own = info("memory.a2av")
+            moved = own["total_bytes"] - own["self_bytes"] + sum(each["bytes"] or 0 for each in own["rest"].values())
+            rate = max(1, round(moved / 2 * 8e-6 / (1.5 * own["run_s"])))
+            NETWORKS["slow"] = [NETLAB, 2, rate, 1], NETWORKS["netlab"][1]
+        capture_on("slow", name)
+        for network, folder, limit in (("memory", "here", "6s"), ("slow", "there", "20s")):
+            before, launcher = NETWORKS[network]
+            run(*before, A2AV, "replay", "memory.a2av", "-o", folder, "--force", "--launches", 1, "--max-time", limit,
+                "--", *launcher)
+        job = json.loads(a2av("compare", "here", "there", "--application", "memory.a2av", "--json").stdout)
+        job, real = job["comparisons"][0], info("slow.a2av")["run_s"]
+        ratios.append(job["predicted_run_s"] / real)
+        slowdowns.append(real / job["application_run_s"])
+        held += job["predicted_run_s_ci_low"] <= real <= job["predicted_run_s_ci_high"]
+    return f"{spread(ratios)} at {rate} Mbit/s, {statistics.median(slowdowns):.1f} times as long; {held} in range"
+
+
 def share_of_samples(*command):
     """Of the ranks' samples, in percent: those in a2av, or in the system calls that it makes."""
     run("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, "-g", *command, timeout=900)
@@ -99,6 +125,7 @@ def share_of_samples(*command):
 
 def overhead(name, runs):
     """By a profiler, since whole runs vary by more. An application may make those system calls too."""
+    capture_on("memory", name)
     command = [*mpirun(2), *APPLICATIONS[name]]
     shares = [share_of_samples(*capture_line(name, "t.a2av"), *command) - share_of_samples(*command)
               for _ in range(runs)]
@@ -107,7 +134,7 @@ def overhead(name, runs):
 
 def main():
     benchmarks = {"fidelity": fidelity, "tcp": lambda *each: prediction("tcp", *each),
-                  "netlab": lambda *each: prediction("netlab", *each), "overhead": overhead}
+                  "netlab": lambda *each: prediction("netlab", *each), "job": whole_job, "overhead": overhead}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
@@ -119,7 +146,9 @@ def main():
         for name in options.only:
             if name == "wrf" and not options.wrf:
                 continue
-            with tempfile.TemporaryDirectory() as folder, cores_awake():
+            # An emulated host is a session of its own, and the scheduler would give an idle process half its core.
+            awake = contextlib.nullcontext if benchmark in ("netlab", "job") else cores_awake
+            with tempfile.TemporaryDirectory() as folder, awake():
                 os.chdir(options.wrf if name == "wrf" else folder)
                 print(f"{benchmark}, {name}: {benchmarks[benchmark](name, options.runs)}", flush=True)
 

@@ -147,6 +147,10 @@ int main(int argc, char** argv) try {
   benchmark::RegisterBenchmark("added_time_spaced", added_time, tools, "spaced")
       ->UseManualTime()
       ->Iterations(15);
+  for (const char* calls : {"exchange", "self"})
+    benchmark::RegisterBenchmark(fmt::format("added_to_message_{}", calls).c_str(), added_time, tools, calls)
+        ->UseManualTime()
+        ->Iterations(15);
   benchmark::RegisterBenchmark("repeated_row", repeated_row)->Arg(2)->Arg(4096);
   benchmark::RegisterBenchmark("distinct_matrices", distinct_matrices)
       ->UseManualTime()

@@ -153,6 +153,28 @@ def test_our_declarations_of_the_standard_abi_are_the_librarys():
     assert outputs[0] == outputs[1] and "MPI_COMM_WORLD 257" in outputs[0]
 
 
+def test_each_function_of_the_rest_has_the_librarys_arguments():
+    Path("list.h").write_text(f'#include "{ROOT}/capture/preload/rest_functions.hpp"\n'
+                              "#define ROW(name, count, shape) name: count: shape;\nA2AV_REST_FUNCTIONS(ROW)")
+    rows = re.findall(r"(MPI_\w+): (\d+): ([^;]*);", run("cpp", "-P", "list.h").stdout)
+    header = run("cpp", "-P", library("mpich5").prefix / "include/mpi.h").stdout
+    assert len(rows) > 230
+    for name, count, shape in rows:
+        arguments = re.search(rf"int {name}\(([^)]*)\)", header)[1].split(",")
+        assert len(arguments) == int(count), name
+        places = {}
+        if found := re.search(r"sends\((\d+), (\d+), (\d+)", shape):
+            places = {found[1]: "count", int(found[1]) + 1: "MPI_Datatype", found[2]: "dest", found[3]: "MPI_Comm"}
+        if found := re.search(r"among\(\w+, (\d+)", shape):
+            places = {found[1]: "MPI_Comm", **({int(found[1]) - 1: "root"} if "rooted" in shape else {})}
+        if found := re.search(r"block\((\d+)\)|blocks\((\d+), (\d+)", shape):
+            places |= {found[1] or found[2]: "count" if found[1] else "counts[]",
+                       found[3] or int(found[1]) + 1: "MPI_Datatype"}
+        if re.search("started|persistent|partitioned", shape):
+            places[-1] = "MPI_Request"
+        assert all(word in arguments[int(place)] for place, word in places.items()), name
+
+
 def test_intels_benchmark_has_the_counts_that_it_states():
     mpi = library("intel")
     result = mpi.capture(2, mpi.prefix / "bin/IMB-MPI1", "Alltoallv", "-msglog", "6:8", "-iter", 10)

@@ -16,6 +16,7 @@ from harness import (
     is_debian_open_mpi,
     is_open_mpi,
     mpirun,
+    pairs_of,
     replay,
     run,
     said,
@@ -68,6 +69,7 @@ def test_each_form_replays_as_a_pattern_under_other_exchanges(scenario):
 def test_fortran(program):
     assert capture(4, APPS / program).stdout == "done\n"
     assert calls_of() == [call(0), IN_PLACE, call(2, [0, 2], "MPI_Ialltoallv"), call(2, [1, 3], "MPI_Ialltoallv")]
+    assert pairs_of() == {(rank, (rank + 1) % 4): (4, 4 * 13) for rank in range(4)}
     assert info()["complete"]
 
 
@@ -76,6 +78,7 @@ def test_mpi4py():
         pytest.skip("mpi4py is linked to Debian's Open MPI")
     assert capture(4, sys.executable, ROOT / "tests/apps/with_mpi4py.py").stdout == "done\n"
     assert calls_of() == [call(0), call(1, form="MPI_Ialltoallv")]
+    assert pairs_of() == {(rank, (rank + 1) % 4): (2, 21) for rank in range(4)}
 
 
 def test_mpi_in_a_locally_loaded_module():
@@ -106,6 +109,9 @@ def test_beside_another_pmpi_tool(ours_first):
     assert "the other tool saw 3 calls" in result.stdout
     a2av("import", "logs", "-o", "t.a2av")
     assert calls_of() == FORMS["basic"]
+    run(*mpirun(2), "env", f"LD_PRELOAD={preload}", "A2AV_OUTPUT=sends", APPS / "rest", "fan_out", 7)
+    a2av("import", "sends", "-o", "sends.a2av")
+    assert pairs_of("sends.a2av") == {(0, 1): (7, 28)}
 
 
 def need_gibibytes(count):
