@@ -63,8 +63,8 @@ class Searcher {
   double launch(Contender& contender, std::uint64_t seed, const std::string& stage) {
     const double left_s = hooks_.time_left();
     hooks_.show(fmt::format("{}, {:.0f} s left", stage, left_s));
-    // What takes this long is no gain, even if it does not hang.
-    const double patience_s = 3 * launch_s() + 3;
+    // What takes this long is no gain, even if it does not hang. But a busy launcher must not pass for one.
+    const double patience_s = 3 * launch_s() + std::max(3.0, whole_s_ / 16);
     const Attempt attempt = hooks_.launch(contender.choice, seed, std::min(left_s, patience_s));
     if (attempt.failure.empty()) {
       if (contender.choice.empty()) note_length(left_s - hooks_.time_left());

@@ -41,7 +41,7 @@ void RankCapture::leave_out(bool& noted, const char* reason) {
   noted = true;
 }
 
-void RankCapture::stop(const char* reason) noexcept {
+[[gnu::noinline]] void RankCapture::stop(const char* reason) noexcept {
   const std::lock_guard lock(mutex_);
   if (!logging_.exchange(false)) return;
   recorder_->stop(reason);

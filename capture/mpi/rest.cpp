@@ -146,21 +146,26 @@ bool sum_quickly(const ShapedCall& call, std::int64_t entered, std::int64_t left
   return true;
 }
 
-[[gnu::noinline]] void sum_shaped(const Shape& shape, std::span<const Word> words, std::int64_t entered) {
+[[gnu::noinline]] void sum_guarded(const ShapedCall& call, const MPI_Request* request, std::int64_t entered,
+                                   std::int64_t left) {
+  const Shape& shape = call.shape;
+  rank_capture->guarded([&] {
+    if (shape.mode == Mode::blocking && !is_message(shape.function))
+      return rank_capture->sum(shape.rest_class, describe_collective(call), entered, left);
+    sum_call(shape.rest_class, shape.mode, traffic_of(call), request, entered, left);
+    if (shape.mode != Mode::nonblocking) return;
+    rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
+      requests.start(bits_of(*request), request, {.rest_class = shape.rest_class, .is_logged = false});
+    });
+  });
+}
+
+[[gnu::noinline, gnu::flatten, gnu::hot]] void sum_shaped(const Shape& shape, std::span<const Word> words,
+                                                          std::int64_t entered) {
   const std::int64_t left = quick_ticks();
   const ShapedCall call{shape, words.data()};
-  if (!sum_quickly(call, entered, left)) {
-    rank_capture->guarded([&] {
-      const auto* request = from_word<const MPI_Request*>(words.back());
-      if (shape.mode == Mode::blocking && !is_message(shape.function))
-        return rank_capture->sum(shape.rest_class, describe_collective(call), entered, left);
-      sum_call(shape.rest_class, shape.mode, traffic_of(call), request, entered, left);
-      if (shape.mode != Mode::nonblocking) return;
-      rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-        requests.start(bits_of(*request), request, {.rest_class = shape.rest_class, .is_logged = false});
-      });
-    });
-  }
+  if (!sum_quickly(call, entered, left))
+    sum_guarded(call, from_word<const MPI_Request*>(words.back()), entered, left);
   rank_capture->note_library_ran();
 }
 

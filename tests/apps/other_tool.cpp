@@ -31,9 +31,7 @@ extern "C" int MPI_Alltoallv(const void* send, const int* send_counts, const int
 }
 
 extern "C" int MPI_Send(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-  const int code = PMPI_Send(buffer, count, type, to, tag, comm);
-  ++calls;
-  return code;
+  return PMPI_Send(buffer, count, type, to, tag, comm);
 }
 
 /// Open MPI's own linear algorithm, to see whether a replay really switches to it.

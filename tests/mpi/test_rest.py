@@ -59,9 +59,10 @@ def test_collectives_by_function_ranks_and_size_and_their_replay():
     assert all(case["time_s"] > 0 for case in rest["cases"])
 
 
-@pytest.mark.parametrize("preload", ["", APPS / "liblike_nfs.so"], ids=["mapped", "written"])
-def test_a_kill_keeps_the_summary(preload):
-    capture(2, REST, "killed", 1000, status=None, env={"LD_PRELOAD": preload})
+@pytest.mark.parametrize("like", [[], ["env", f"LD_PRELOAD={APPS}/liblike_nfs.so", "FILE_SYSTEM=nfs"]],
+                         ids=["mapped", "written"])
+def test_a_kill_keeps_the_summary(like):
+    capture(2, *like, REST, "killed", 1000, status=None)
     assert pairs_of() == {(0, 1): (1001, 4004)}
     assert not info()["complete"] and info()["run_s"] > 1
 

@@ -34,7 +34,7 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed(tmp_path_factory):
 
     recorded = [sys.executable, RECORDED_LAUNCH, tmp_path_factory.mktemp("first") / "r"]
     tuned = tune("t.a2av", *recorded, " ".join(map(str, mpirun(2))), limit="4min")
-    assert sorted(tuned["settings"]) == ["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"]
+    assert sorted(tuned["settings"]) == ["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], json.dumps(tuned)
     assert [tuned[name] for name in ("ci_low", "predicted_ratio", "ci_high")] == pytest.approx([0.25] * 3)
     assert tuned["predicted_ratio"] < tuned["predicted_run_ratio"] < 1
     assert "# Cost: " in Path("settings").read_text() and sorted(os.listdir()) == ["settings", "t.a2av"]

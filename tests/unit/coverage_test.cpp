@@ -165,6 +165,13 @@ Estimate confirmed(NoisyMachine& machine, int pairs) {
   return runs.run.ratio;
 }
 
+/// A replay that takes 2 there and 1 here.
+Estimate added_time(NoisyMachine& machine) {
+  const Estimate here = across_launches(launches(machine, 5).totals());
+  const auto [value, low, high] = across_launches(launches(machine, 5).totals());
+  return difference_of({2 * value, 2 * low, 2 * high}, here);
+}
+
 struct PrintedInterval {
   std::string name;
   std::function<Estimate(NoisyMachine&)> estimate;  ///< of a figure that is truly 1
@@ -192,6 +199,7 @@ const std::vector<PrintedInterval>& printed_intervals() {
       {"5 launches against 1", [](auto& machine) { return compared(machine, 5, 1); }},
       {"3 launches against 3", [](auto& machine) { return compared(machine, 3, 3); }},
       {"5 launches against 5", [](auto& machine) { return compared(machine, 5, 5); }},
+      {"the time that a platform adds", added_time},
       {"a trend's newest", newest_night, false, 4000},
       {"a scaling efficiency", efficiency},
       {"a confirmation of 3 pairs", [](auto& machine) { return confirmed(machine, 3); }},

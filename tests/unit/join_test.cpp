@@ -54,7 +54,10 @@ TEST_CASE("a log that is cut or damaged anywhere keeps its valid prefix") {
     const RankLog cut = decode_rank_log(file.substr(0, at), "log");
     REQUIRE(!cut.ended);
     REQUIRE(cut.calls.size() >= kept);
-    REQUIRE(decode_rank_log(damaged, "log").calls.size() == cut.calls.size());
+    // The counters have a checksum of their own, and the calls after them need not be lost.
+    const RankLog read = decode_rank_log(damaged, "log");
+    REQUIRE((read.calls.size() == cut.calls.size() ||
+             (read.calls.size() == 20 && read.counters.empty() && !read.lost.empty())));
     kept = cut.calls.size();
   }
   CHECK(kept == 20);

@@ -11,6 +11,7 @@
 #include "trace/join/clocks.hpp"
 #include "trace/join/summaries.hpp"
 #include "trace/join/symbols.hpp"
+#include "trace/model/traffic.hpp"
 
 namespace a2av {
 namespace {
@@ -172,7 +173,8 @@ bool is_empty(const Trace& trace) {
   const auto has_time = [](const RestTimes& times) {
     return std::ranges::any_of(times, [](const RestTime& time) { return time.calls > 0; });
   };
-  return trace.calls.empty() && !(trace.rest && std::ranges::any_of(trace.rest->times, has_time));
+  return trace.calls.empty() &&
+         !(trace.rest && has_nodes(trace) && std::ranges::any_of(trace.rest->times, has_time));
 }
 
 std::string explain_no_calls(const Trace& trace) {

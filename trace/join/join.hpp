@@ -21,7 +21,7 @@ std::string describe_launch(const LaunchLogs& launch);
 /// The trace may have no calls. Its notes then say what is known of why.
 Trace join_logs(const LaunchLogs& launch, bool trust_senders);
 
-/// Whether it has neither calls nor a rest.
+/// Whether it has neither calls nor a rest with a log of every rank.
 bool is_empty(const Trace& trace);
 /// Says that a joined trace has no calls, and why that may be.
 std::string explain_no_calls(const Trace& trace);
