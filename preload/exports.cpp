@@ -12,10 +12,11 @@ constinit std::span<Export> all_exports;
 constinit LoadedObject this_library;
 
 /// Our other preload, too, exports what MPI may lack.
+bool is_ours(const LoadedObject& object) { return std::strncmp(object.soname(), "liba2av_", 8) == 0; }
+
 bool defined_elsewhere(const char* name) {
-  return any_loaded_object([&](const LoadedObject& object) {
-    return object.definition(name) != nullptr && std::strncmp(object.soname(), "liba2av_", 8) != 0;
-  });
+  return any_loaded_object(
+      [&](const LoadedObject& object) { return object.definition(name) != nullptr && !is_ours(object); });
 }
 
 template <class Change>
@@ -37,9 +38,13 @@ bool withdraw_what_mpi_lacks() {
   static constinit std::atomic<bool> done = false;
   if (!done && !defined_elsewhere(version_function)) return false;
   if (done.exchange(true)) return true;
+  any_loaded_object([](const LoadedObject& object) {
+    for (Export& each : is_ours(object) ? std::span<Export>() : all_exports)
+      each.in_mpi = each.in_mpi || object.definition(each.name, each.hash) != nullptr;
+    return false;
+  });
   rewrite_exports([](std::size_t i, Elf64_Sym& symbol) {
-    if (!defined_elsewhere(all_exports[i].name))
-      symbol.st_info = ELF64_ST_INFO(STB_LOCAL, ELF64_ST_TYPE(symbol.st_info));
+    if (!all_exports[i].in_mpi) symbol.st_info = ELF64_ST_INFO(STB_LOCAL, ELF64_ST_TYPE(symbol.st_info));
   });
   return true;
 }
@@ -73,6 +78,7 @@ void correct_exports(std::span<Export> exports) {
     return object.contains(&all_exports);
   });
   for (Export& each : exports) {
+    each.hash = symbol_hash(each.name);
     each.symbol = const_cast<Elf64_Sym*>(this_library.definition(each.name));
     each.wrapper = this_library.base() + each.symbol->st_value;
   }

@@ -24,6 +24,8 @@ struct Export {
   std::uintptr_t (*resolver)() = nullptr;
   Elf64_Sym* symbol = nullptr;
   std::uintptr_t wrapper = 0;
+  std::uint32_t hash = 0;
+  bool in_mpi = false;
 };
 
 /// Keeps `exports`. Call it from a constructor, which the linker's `initfirst` runs before those of other

@@ -48,7 +48,14 @@ bool LoadedObject::defines(std::uint32_t index, const char* name) const {
   return symbols_[index].st_shndx != SHN_UNDEF && std::strcmp(name_of(symbols_[index]), name) == 0;
 }
 
-const Elf64_Sym* LoadedObject::definition(const char* name) const {
+std::uint32_t symbol_hash(const char* name) {
+  std::uint32_t hash = 5381;
+  for (const char* letter = name; *letter != '\0'; ++letter)
+    hash = 33 * hash + static_cast<unsigned char>(*letter);
+  return hash;
+}
+
+const Elf64_Sym* LoadedObject::definition(const char* name, std::uint32_t hash) const {
   if (gnu_hash_ == nullptr) {
     for (std::uint32_t index = 0; sysv_hash_ != nullptr && index < sysv_hash_[1]; ++index) {
       if (defines(index, name)) return &symbols_[index];
@@ -59,9 +66,6 @@ const Elf64_Sym* LoadedObject::definition(const char* name) const {
   const std::uint32_t bucket_count = gnu_hash_[0];
   const std::uint32_t first_hashed = gnu_hash_[1];
   const std::uint32_t* buckets = gnu_hash_ + 4 + 2 * std::size_t{gnu_hash_[2]};
-  std::uint32_t hash = 5381;
-  for (const char* letter = name; *letter != '\0'; ++letter)
-    hash = 33 * hash + static_cast<unsigned char>(*letter);
   for (std::uint32_t index = bucket_count == 0 ? 0 : buckets[hash % bucket_count]; index != 0; ++index) {
     const std::uint32_t stored = buckets[bucket_count + index - first_hashed];
     if ((stored | 1) == (hash | 1) && defines(index, name)) return &symbols_[index];

@@ -7,6 +7,9 @@
 
 namespace a2av::preload {
 
+/// As in a GNU hash table.
+std::uint32_t symbol_hash(const char* name);
+
 /// The dynamic symbols and relocations of a program or library in this process. It takes no part of the
 /// loader but dl_iterate_phdr, so it may be used while the loader is relocating.
 class LoadedObject {
@@ -16,7 +19,10 @@ class LoadedObject {
 
   [[nodiscard]] bool contains(const void* address) const;
   /// Its own definition of a symbol, or null.
-  [[nodiscard]] const Elf64_Sym* definition(const char* name) const;
+  [[nodiscard]] const Elf64_Sym* definition(const char* name) const {
+    return definition(name, symbol_hash(name));
+  }
+  [[nodiscard]] const Elf64_Sym* definition(const char* name, std::uint32_t hash) const;
   /// Those that take an address; calls through the PLT are not among them.
   [[nodiscard]] std::span<const Elf64_Rela> relocations() const { return relocations_; }
   [[nodiscard]] const Elf64_Sym& symbol_of(const Elf64_Rela& relocation) const {

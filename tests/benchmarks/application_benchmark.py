@@ -1,7 +1,6 @@
 #!/usr/bin/python3
 """Capture and replay against real applications, on 2 ranks. Run it on a quiet machine; `netlab` and `job` need root."""
 import argparse
-import contextlib
 import json
 import math
 import os
@@ -146,9 +145,7 @@ def main():
         for name in options.only:
             if name == "wrf" and not options.wrf:
                 continue
-            # An emulated host is a session of its own, and the scheduler would give an idle process half its core.
-            awake = contextlib.nullcontext if benchmark in ("netlab", "job") else cores_awake
-            with tempfile.TemporaryDirectory() as folder, awake():
+            with tempfile.TemporaryDirectory() as folder, cores_awake():
                 os.chdir(options.wrf if name == "wrf" else folder)
                 print(f"{benchmark}, {name}: {benchmarks[benchmark](name, options.runs)}", flush=True)
 

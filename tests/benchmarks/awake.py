@@ -4,7 +4,13 @@ import os
 import subprocess
 import sys
 
-IDLING = "import os\nwhile True: os.sched_yield()"
+# The scheduler shares a core equally among sessions, and an emulated host is one. So its own session gives way too.
+IDLING = """import contextlib, os
+os.setsid()
+with contextlib.suppress(OSError), open("/proc/self/autogroup", "w") as group:
+    group.write("19")
+while True:
+    os.sched_yield()"""
 
 
 @contextlib.contextmanager
