@@ -31,7 +31,8 @@ Usage launches_usage() {
        {"max-time", "TIME", "for the whole command (default: 5min)"},
        {"force", "", "start again, and replace the launches in the folder"},
        {"mode", "MODE", "trace: every call in order (default for a capture); patterns: each on its own"}}};
-  const std::set<std::string> not_passed_on{"output,o", "max-time", "force", "mode", "links", "variables"};
+  const std::set<std::string> not_passed_on{"output,o", "max-time",  "force", "mode",
+                                            "links",    "variables", "values"};
   for (const Flag& flag : replay::replay_usage().flags) {
     if (!not_passed_on.contains(flag.name)) usage.flags.push_back(flag);
   }

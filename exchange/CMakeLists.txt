@@ -11,7 +11,7 @@ if(A2AV_WITH_MPI)
 endif()
 
 if(TARGET MPI::MPI_CXX)
-  add_library(a2av_exchange_mpi STATIC mpi/communicator.cpp mpi/exchange.cpp mpi/layout.cpp mpi/library.cpp
-    mpi/neighbor.cpp mpi/open_mpi.cpp mpi/packing.cpp mpi/scheduled.cpp)
+  add_library(a2av_exchange_mpi STATIC mpi/communicator.cpp mpi/components.cpp mpi/exchange.cpp mpi/layout.cpp
+    mpi/library.cpp mpi/neighbor.cpp mpi/open_mpi.cpp mpi/packing.cpp mpi/scheduled.cpp)
   target_link_libraries(a2av_exchange_mpi PUBLIC a2av_base a2av_exchange a2av_mpi_options MPI::MPI_CXX ${CMAKE_DL_LIBS})
 endif()

@@ -3,6 +3,19 @@
 #include <array>
 
 namespace a2av::exchange {
+namespace {
+
+template <Rank Window>
+constexpr Listing windowed(std::string_view name, std::string_view description) {
+  return {.name = name,
+          .description = description,
+          .method = Method::direct,
+          .schedule = [](const Members& members,
+                         const Call& call) { return windowed_schedule(members, call, Window); },
+          .window = Window};
+}
+
+}  // namespace
 
 std::span<const Listing> catalogue() {
   static constexpr auto entries = std::to_array<Listing>({
@@ -10,6 +23,9 @@ std::span<const Listing> catalogue() {
       {"ialltoallv", "MPI_Ialltoallv and MPI_Wait", Method::nonblocking},
       {"sparse", "point-to-point, all at once, non-empty messages only", Method::direct, sparse_schedule},
       {"pairwise", "point-to-point, one partner at a time", Method::direct, pairwise_schedule},
+      windowed<2>("window-2", "point-to-point, non-empty messages only, 2 sends at a time"),
+      windowed<8>("window-8", "point-to-point, non-empty messages only, 8 sends at a time"),
+      windowed<32>("window-32", "point-to-point, non-empty messages only, 32 sends at a time"),
       {"neighbor", "MPI_Neighbor_alltoallv on a graph of the non-empty messages", Method::neighborhood},
       {.name = "bruck",
        .description = "log2(ranks) rounds of forwarding, for small messages",

@@ -26,6 +26,7 @@ struct Listing {
   Route* route = nullptr;
   bool needs_leaders = false;
   int open_mpi_algorithm = 0;  ///< the value of coll_tuned_alltoallv_algorithm
+  Rank window = 0;  ///< the sends under way at once; it is `sparse` for a rank with no more partners
 
   /// A rank can run it from its own arguments, so liba2av_exchange.so gives it to an application.
   [[nodiscard]] bool can_be_preloaded() const {
@@ -35,6 +36,11 @@ struct Listing {
 
 /// The first is the call as it was recorded.
 std::span<const Listing> catalogue();
+
+/// Whether Open MPI's component of that name is `tuned`, is unknown, or may only pass the call on.
+inline bool may_be_tuned(std::string_view component) {
+  return component.empty() || component == "tuned" || component == "monitoring" || component == "self";
+}
 
 /// How an application gets an entry's `open_mpi_algorithm`. Empty for other entries.
 std::string open_mpi_flags(const Listing& entry);

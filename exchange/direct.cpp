@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "exchange/schedule.hpp"
 
@@ -36,6 +37,18 @@ Schedule stepped_schedule(const Members& members, const Call& call, Steps steps)
 
 Schedule sparse_schedule(const Members& members, const Call& call) {
   return stepped_schedule(members, call, {members.size});
+}
+
+Schedule windowed_schedule(const Members& members, const Call& call, Rank window) {
+  Schedule schedule = sparse_schedule(members, call);
+  for (const Wire& wire : std::exchange(schedule.stages[0].sends, {})) {
+    if (schedule.stages.back().sends.size() == window) {
+      schedule.stages.back().leaves_receives = true;
+      schedule.stages.emplace_back();
+    }
+    schedule.stages.back().sends.push_back(wire);
+  }
+  return schedule;
 }
 
 Schedule pairwise_schedule(const Members& members, const Call& call) {

@@ -34,6 +34,8 @@ struct Stage {
   std::vector<Wire> receives{};
   std::vector<Wire> sends{};
   Rank step = 0;  ///< of a stepped schedule, which leaves out the steps that have no bytes
+  /// It waits for its sends alone. Receives, which only the first stage then has, stay open until the last.
+  bool leaves_receives = false;
 };
 
 /// What one rank does in one call.
@@ -57,6 +59,11 @@ std::vector<Copy> copy_to_self(const Members& members, const Call& call);
 
 using MakeSchedule = Schedule(const Members&, const Call&);
 MakeSchedule sparse_schedule, pairwise_schedule;
+
+/// Posts all receives, and then sends `window` non-empty messages at a time, in the order of
+/// `stepped_schedule`. Receives cannot go in such lots too: a lot might wait for a send whose receiver waits
+/// for an earlier lot.
+Schedule windowed_schedule(const Members& members, const Call& call, Rank window);
 
 /// At distance d a rank sends to the rank d above it, and receives from the one d below. So no rank is
 /// everybody's first partner. It takes a window of distances in each step, from 0.

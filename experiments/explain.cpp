@@ -11,6 +11,8 @@
 #include "experiments/evened.hpp"
 #include "trace/model/overlap.hpp"
 
+#include "trace/model/traffic.hpp"
+
 namespace a2av {
 namespace {
 
@@ -203,9 +205,10 @@ class Experiments {
 
   void try_exchanges() {
     const std::set<exchange::Method> same = methods_that_change_nothing();
+    const Rank partners = most_partners(trace_);
     std::vector<Id> usual;
     for (const exchange::Listing& row : exchange::catalogue()) {
-      if (same.contains(row.method)) continue;
+      if (same.contains(row.method) || (row.window > 0 && row.window >= partners)) continue;
       if (options_.modelled && row.method == exchange::Method::neighborhood)
         continue;  // there it is `sparse`
       if (row.needs_leaders && cluster_.hosts.size() == 1) continue;

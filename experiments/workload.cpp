@@ -7,6 +7,7 @@
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
 #include "trace/model/overlap.hpp"
+#include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
@@ -63,6 +64,7 @@ Workload workload_of(Trace original, const WorkloadOptions& options, std::span<c
     workload.warnings.emplace_back("--pages leaves out the page faults that the application had");
   }
   if (trace.rest && trace.rest->stands_in) workload.warnings.emplace_back(stand_in_note);
+  if (!device_of(trace).empty()) workload.warnings.push_back(device_note(trace));
   if (!trace.complete)
     workload.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
 

@@ -20,6 +20,25 @@ std::string cray_file(const Placement& placement) {
   return text + "\n";
 }
 
+using HostRows = std::vector<std::pair<std::uint64_t, std::string_view>>;
+
+/// Of a table with a column of ranks and one of hosts, whatever they are called. Empty for another text.
+HostRows rows_of_two(std::string_view text) {
+  HostRows rows;
+  for (Lines lines(text); lines.next();) {
+    const auto fields = words(lines.line().substr(0, lines.line().find('#')), " \t,;\"");
+    const auto is_rank = [](std::string_view field) {
+      return field.find_first_not_of("0123456789") == std::string_view::npos;
+    };
+    if (fields.size() == 2 && is_rank(fields[0]) != is_rank(fields[1])) {
+      rows.emplace_back(parse_count(fields[is_rank(fields[0]) ? 0 : 1]), fields[is_rank(fields[0]) ? 1 : 0]);
+    } else if (!rows.empty() && !fields.empty()) {
+      return {};
+    }
+  }
+  return rows;
+}
+
 class PlacementReader {
  public:
   PlacementReader(Rank ranks, std::span<const Node> nodes)
@@ -125,11 +144,14 @@ std::string launch_lines(Launcher launcher, const std::string& path, Rank ranks,
   const std::string tasks =
       std::to_string(ranks) + (cpus_per_rank == 1 ? "" : fmt::format(" -c {}", cpus_per_rank));
   switch (launcher) {
-    case Launcher::openmpi:
+    case Launcher::openmpi: {
+      // Open MPI 5 misreads a path that has one of these.
+      const bool is_plain = path.find_first_of("-:") == std::string::npos;
       return fmt::format(
           "  mpirun -np {0} -rf {1} PROGRAM                        # Open MPI 4\n"
-          "  mpirun -np {0} --map-by rankfile:file={1} PROGRAM     # Open MPI 5\n",
-          ranks, file);
+          "  mpirun -np {0} --map-by rankfile:file={2} PROGRAM{3}     # Open MPI 5\n",
+          ranks, file, is_plain ? file : "/dev/fd/7", is_plain ? "" : " 7<" + file);
+    }
     case Launcher::slurm:
       return fmt::format("  SLURM_HOSTFILE={} srun -n {} --distribution=arbitrary PROGRAM\n", file, tasks);
     case Launcher::cray: break;
@@ -153,6 +175,8 @@ NamedPlacement parse_launcher_file(std::string_view text, std::string_view name,
   const std::array columns{Column{{"rank"}}, Column{{"host", "hostname", "node"}}};
   if (!is_rankfile && find_header(text, name, columns)) {
     read_table(text, name, columns, [&](const TableRow& row) { reader.put(row.count(0), row.text(1), 0); });
+  } else if (const auto rows = is_rankfile || all_numbers ? HostRows() : rows_of_two(text); !rows.empty()) {
+    for (const auto& [rank, host] : rows) reader.put(rank, host, 0);
   } else {
     const auto read = is_rankfile   ? &PlacementReader::read_rankfile_line
                       : all_numbers ? &PlacementReader::read_cray_line

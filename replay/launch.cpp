@@ -63,7 +63,9 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
   Workload workload;
   on_root([&] {
     check_output_folder(options.output);
-    if (options.variables_file) check_output(*options.variables_file, options.output.force);
+    for (const auto& path : {options.variables_file, options.values_file}) {
+      if (path) check_output(*path, options.output.force);
+    }
     if (options.design.fabric) cluster.fabric = options.design.fabric->read();
     workload = workload_of(read_trace(options.workload.path), options.workload, cluster.host_of_process,
                            has_threads);
@@ -203,6 +205,7 @@ int launch(const Options& options, bool has_threads) {
       .sample_and_write();
   print_closing(root);
   if (options.variables_file) write_file(*options.variables_file, known_variables());
+  if (options.values_file) write_file(*options.values_file, variable_values());
   const Result& result = root.draft->result;
   if (!has_total(result)) {
     tell("error", fmt::format("the time ran out before there was a total{}; raise --max-time",

@@ -55,8 +55,8 @@ Usage replay_usage() {
         "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
         "cores or too many start late)"},
        {"seed", "N", "for the calls drawn, the order of cases, random arrivals and placements (default: 1)"},
-       {"variables", "FILE",
-        "afterwards, list there the variables that tune this MPI library and C library"}}};
+       {"variables", "FILE", "afterwards, list there the variables that tune this MPI library and C library"},
+       {"values", "FILE", "the same, as NAME=VALUE"}}};
 }
 
 Options read_options(const Arguments& arguments, std::span<const std::string> words) {
@@ -84,6 +84,7 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
     fail_usage("--draw goes with neither --samples nor --explain");
   options.with_rest = !arguments.has("no-rest") && !arguments.has("draw") && !arguments.has("explain");
   options.variables_file = arguments.text("variables");
+  options.values_file = arguments.text("values");
   options.sync = arguments.get("sync", one_of(sync_names));
 
   options.design = design_options(arguments);

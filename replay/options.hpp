@@ -19,6 +19,7 @@ struct Options {
   OutputOptions output;
   std::optional<Sync> sync;
   std::optional<std::string> variables_file;
+  std::optional<std::string> values_file;
   bool with_rest = true;
   bool links = false;  ///< then only `output` counts
 };

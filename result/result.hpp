@@ -132,6 +132,8 @@ struct Result {
   std::string sync;
 
   std::string mpi;
+  std::string collectives;  ///< the library's component that took MPI_Alltoallv, if it can be told
+  std::string transport;    ///< likewise, the one that carried the messages
   std::map<std::string, std::string> tuning;
   std::string cpu;
   std::vector<std::string> hosts;

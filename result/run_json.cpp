@@ -247,6 +247,8 @@ std::string encode_run_json(const Result& result) {
                     {"mpi",
                      {{"library", result.mpi},
                       {"empty_messages", empty_message_handling(result.mpi)},
+                      {"alltoallv_component", result.collectives},
+                      {"transport", result.transport},
                       {"tuning", result.tuning}}},
                     {"cpu", result.cpu},
                     {"oversubscribed", result.oversubscribed},
@@ -285,6 +287,8 @@ RunJson decode_run_json(std::string_view text) try {
   json.at("sync").get_to(result.sync);
   json.at("mpi").at("library").get_to(result.mpi);
   json.at("mpi").at("tuning").get_to(result.tuning);
+  result.collectives = json.at("mpi").value("alltoallv_component", "");
+  result.transport = json.at("mpi").value("transport", "");
   json.at("cpu").get_to(result.cpu);
   json.at("oversubscribed").get_to(result.oversubscribed);
   json.at("clock_error_s").get_to(result.clock_error);

@@ -9,6 +9,7 @@
 #include "base/work_folder.hpp"
 #include "launch/installation.hpp"
 #include "trace/file/container.hpp"
+#include "trace/file/rank_log_format.hpp"
 #include "trace/file/trace_file.hpp"
 
 namespace a2av::suite {
@@ -24,7 +25,9 @@ Trace traffic_alone(Trace trace) {
   trace.tallies.clear();
   if (trace.rest) trace.rest->times.clear();
   trace.notes.clear();
-  std::erase_if(trace.provenance, [](const auto& entry) { return entry.first != "about"; });
+  std::erase_if(trace.provenance, [](const auto& entry) {
+    return entry.first != "about" && entry.first != rank_log::device_fact;
+  });
   return trace;
 }
 

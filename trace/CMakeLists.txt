@@ -2,8 +2,8 @@ add_library(a2av_trace STATIC
   export/matrices.cpp
   file/container.cpp file/metadata.cpp file/rest_section.cpp file/shared_codes.cpp file/structure.cpp
   file/surroundings.cpp file/timings.cpp file/trace_file.cpp
-  import/dense.cpp import/import.cpp import/labels.cpp import/matrix_market.cpp import/messages.cpp
-  import/monitoring.cpp import/profiler.cpp import/profiler_files.cpp import/ucc.cpp
+  import/dense.cpp import/graphs.cpp import/import.cpp import/labels.cpp import/matrix_market.cpp import/messages.cpp
+  import/monitoring.cpp import/profiler.cpp import/profiler_files.cpp import/ucc.cpp import/unusable.cpp
   import/pytorch/entries.cpp import/pytorch/groups.cpp import/pytorch/pytorch.cpp import/pytorch/rank_file.cpp
   join/assemble.cpp join/clocks.cpp join/join.cpp join/layout_pool.cpp join/matching.cpp join/ordering.cpp
   join/rank_log.cpp join/summaries.cpp join/tallies.cpp

@@ -7,129 +7,52 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "exchange/catalogue.hpp"
+#include "trace/model/traffic.hpp"
+#include "tuning/rows.hpp"
 
 namespace a2av::tuning {
 namespace {
 
-constexpr Bytes kib = 1024;
 /// Of the messages, or of their bytes.
 constexpr double least_affected = 0.05;
 /// The most that glibc before 2.35 takes as its threshold.
 constexpr Bytes largest_threshold = 32 << 20;
 
-/// What a setting acts on.
-enum class Scope { on_node, off_node, messages, algorithm, many_ranks, page_faults, large_page_faults };
-
-struct Effect {
-  std::string_view what;
-  std::string_view cost{};
-};
-
-struct CandidateRow {
-  std::string_view name;
-  std::string_view topic;
-  std::string_view needs;  ///< in the libraries' own list
-  std::string_view assignments;
-  Scope scope;
-  Effect effect;
-  Bytes above = 0;  ///< the sizes of message that it changes
-  Bytes up_to = UINT64_MAX;
-  std::string_view pages{};  ///< for the replay's --pages
-  std::string_view exchange{};
-};
-
-constexpr Effect allocator_effect{
-    "The allocator keeps the memory that is freed, so that buffers are not mapped anew for each call.",
-    "each rank stays at its peak, and keeps up to 4 GiB that it has freed."};
-constexpr Effect huge_pages_effect{
-    "The allocator keeps the memory that is freed, and asks for huge pages for it.",
-    "each rank stays at its peak, in whole huge pages, and keeps up to 4 GiB that it has freed."};
-constexpr Effect eager_effect{"Messages up to this size are sent without waiting for their receiver.",
-                              "a buffer of that size for each message that arrives before its receive."};
-constexpr Effect two_copies_effect{
-    "Large messages on a node go through shared memory, and not through the kernel."};
-constexpr Effect one_copy_effect{"Large messages on a node are copied once, by the kernel."};
-constexpr Effect algorithm_effect{"The MPI library uses this algorithm for every MPI_Alltoallv."};
-constexpr Effect throttle_effect{
-    "The most messages that the library has under way in a call; 0 is no limit."};
-
-// clang-format off
-constexpr auto candidate_rows = std::to_array<CandidateRow>({
-    {"allocator keeps its pages", "allocator", "glibc.malloc.mmap_threshold",
-     "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=4294967296",
-     Scope::page_faults, allocator_effect, 0, UINT64_MAX, "mapped"},
-    {"allocator keeps huge pages", "allocator", "glibc.malloc.hugetlb",
-     "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=4294967296 GLIBC_TUNABLES=glibc.malloc.hugetlb=1",
-     Scope::large_page_faults, huge_pages_effect, 0, UINT64_MAX, "huge"},
-
-    // Open MPI 4. No eager limit may pass the largest fragment, which is 32 KiB on a node and 128 KiB on TCP.
-    {"eager to 32 KiB on a node", "on-node eager limit", "btl_vader_eager_limit",
-     "OMPI_MCA_btl_vader_eager_limit=32768", Scope::on_node, eager_effect, 3 * kib, 32 * kib},
-    {"eager to 128 KiB on a node", "on-node eager limit", "btl_vader_eager_limit",
-     "OMPI_MCA_btl_vader_eager_limit=131072 OMPI_MCA_btl_vader_max_send_size=131072",
-     Scope::on_node, eager_effect, 31 * kib, 128 * kib},
-    {"no single copy", "single copy", "btl_vader_single_copy_mechanism",
-     "OMPI_MCA_btl_vader_single_copy_mechanism=none", Scope::on_node, two_copies_effect, 3 * kib},
-    // Open MPI 5
-    {"eager to 32 KiB on a node", "on-node eager limit", "btl_sm_eager_limit",
-     "OMPI_MCA_btl_sm_eager_limit=32768", Scope::on_node, eager_effect, 3 * kib, 32 * kib},
-    {"eager to 128 KiB on a node", "on-node eager limit", "btl_sm_eager_limit",
-     "OMPI_MCA_btl_sm_eager_limit=131072 OMPI_MCA_btl_sm_max_send_size=131072",
-     Scope::on_node, eager_effect, 31 * kib, 128 * kib},
-    {"no single copy", "single copy", "smsc",
-     "OMPI_MCA_smsc=^cma,knem,xpmem", Scope::on_node, two_copies_effect, 3 * kib},
-    // Both
-    {"eager to 512 KiB on TCP", "TCP's eager limit", "btl_tcp_eager_limit",
-     "OMPI_MCA_btl_tcp_eager_limit=524288 OMPI_MCA_btl_tcp_max_send_size=524288",
-     Scope::off_node, eager_effect, 63 * kib, 512 * kib},
-    {"linear algorithm", "algorithm", "coll_tuned_alltoallv_algorithm",
-     "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_alltoallv_algorithm=1",
-     Scope::algorithm, algorithm_effect, 0, UINT64_MAX, "", "ompi-linear"},
-    {"pairwise algorithm", "algorithm", "coll_tuned_alltoallv_algorithm",
-     "OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_alltoallv_algorithm=2",
-     Scope::algorithm, algorithm_effect, 0, UINT64_MAX, "", "ompi-pairwise"},
-
-    // UCX, under any library
-    {"eager to 8 KiB in UCX", "UCX's threshold", "UCX_RNDV_THRESH", "UCX_RNDV_THRESH=8192",
-     Scope::messages, eager_effect, 8 * kib, 256 * kib},
-    {"eager to 64 KiB in UCX", "UCX's threshold", "UCX_RNDV_THRESH", "UCX_RNDV_THRESH=65536",
-     Scope::messages, eager_effect, 4 * kib, 64 * kib},
-    {"eager to 1 MiB in UCX", "UCX's threshold", "UCX_RNDV_THRESH", "UCX_RNDV_THRESH=1048576",
-     Scope::messages, eager_effect, 64 * kib, 1024 * kib},
-
-    // Intel MPI, whose list has its variables under other names
-    {"all messages at once", "algorithm", "MPIR_CVAR_USE_ALLTOALLV", "I_MPI_ADJUST_ALLTOALLV=1",
-     Scope::algorithm, algorithm_effect},
-    {"Plum's algorithm", "algorithm", "MPIR_CVAR_USE_ALLTOALLV", "I_MPI_ADJUST_ALLTOALLV=2",
-     Scope::algorithm, algorithm_effect},
-    {"eager to 64 KiB on a node", "on-node eager limit", "MPIR_CVAR_INTEL_SHM_EAGER_THRESHOLD",
-     "I_MPI_SHM_EAGER_THRESHOLD=65536", Scope::on_node, eager_effect, 4 * kib, 64 * kib},
-    {"single copy", "single copy", "MPIR_CVAR_INTEL_SHM_CMA", "I_MPI_SHM_CMA=1",
-     Scope::on_node, one_copy_effect, 8 * kib},
-    {"no single copy", "single copy", "MPIR_CVAR_INTEL_SHM_CMA", "I_MPI_SHM_CMA=0",
-     Scope::on_node, two_copies_effect, 8 * kib},
-    {"4 messages at a time", "throttle", "MPIR_CVAR_ALLTOALLV_THROTTLE",
-     "I_MPI_ADJUST_ALLTOALLV_SCATTERED_THROTTLE=4", Scope::many_ranks, throttle_effect},
-    {"no throttle", "throttle", "MPIR_CVAR_ALLTOALLV_THROTTLE",
-     "I_MPI_ADJUST_ALLTOALLV_SCATTERED_THROTTLE=0", Scope::many_ranks, throttle_effect},
-
-    // MPICH, and the libraries that are built on it
-    {"single copy", "single copy", "MPIR_CVAR_CH4_CMA_ENABLE", "MPIR_CVAR_CH4_CMA_ENABLE=1",
-     Scope::on_node, one_copy_effect, 8 * kib},
-    {"no single copy", "single copy", "MPIR_CVAR_CH4_CMA_ENABLE",
-     "MPIR_CVAR_CH4_CMA_ENABLE=0 MPIR_CVAR_CH4_XPMEM_ENABLE=0", Scope::on_node, two_copies_effect, 8 * kib},
-    {"rendezvous from 256 KiB in libfabric", "libfabric's eager limit", "MPIR_CVAR_CH4_OFI_EAGER_THRESHOLD",
-     "MPIR_CVAR_CH4_OFI_EAGER_THRESHOLD=262144", Scope::off_node, eager_effect, 256 * kib},
-    {"scattered algorithm", "algorithm", "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM",
-     "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM=scattered", Scope::algorithm, algorithm_effect},
-    {"nonblocking algorithm", "algorithm", "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM",
-     "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM=nb", Scope::algorithm, algorithm_effect},
-    {"4 messages at a time", "throttle", "MPIR_CVAR_ALLTOALL_THROTTLE", "MPIR_CVAR_ALLTOALL_THROTTLE=4",
-     Scope::many_ranks, throttle_effect},
-    {"no throttle", "throttle", "MPIR_CVAR_ALLTOALL_THROTTLE", "MPIR_CVAR_ALLTOALL_THROTTLE=0",
-     Scope::many_ranks, throttle_effect},
-});
-// clang-format on
+bool is_in_use(const CandidateRow& row, const Survey& survey) {
+  const Result& launched = survey.result;
+  const std::vector<double> version = open_mpi_version(launched.mpi);
+  const bool is_open_mpi = !version.empty();
+  const bool is_intel = launched.mpi.starts_with("Intel");
+  const bool is_cray = launched.mpi.find("CRAY MPICH") != std::string::npos;
+  const auto may_carry = [&](std::string_view name) {
+    return launched.transport.empty() || launched.transport == name;
+  };
+  // MPICH's family has its own shared memory, and gives UCX only what leaves the node.
+  const bool uses_ucx =
+      may_carry("ucx") && (is_open_mpi || (launched.hosts.size() > 1 && row.scope != Scope::on_node));
+  switch (row.in_use) {
+    case InUse::anything: return true;
+    // Open MPI 5 still answers to the names of Open MPI 4.
+    case InUse::ob1:
+      return may_carry("ob1") && !(row.needs.starts_with("btl_vader") && survey.variables.contains("smsc"));
+    case InUse::tuned: return exchange::may_be_tuned(launched.collectives);
+    case InUse::ucx: return uses_ucx;
+    case InUse::ucx_by_place:
+      return uses_ucx && launched.hosts.size() > 1 &&
+             survey.variables.at(std::string(row.needs)).find("intra") != std::string::npos;
+    // han has MPI_Alltoallv from Open MPI 6.
+    case InUse::other_than:
+      return is_open_mpi && launched.collectives != row.component &&
+             (row.component != "han" || version[0] >= 6);
+    case InUse::component: return launched.collectives == row.component;
+    case InUse::open_mpi: return is_open_mpi;
+    case InUse::intel: return is_intel;
+    case InUse::cray: return is_cray;
+    case InUse::mpich_on_libfabric: return !is_intel && !is_cray && may_carry("ofi");
+    case InUse::mpich: break;
+  }
+  return !is_intel && !is_cray;
+}
 
 /// What a trace has for a setting to act on.
 class Needs {
@@ -153,7 +76,7 @@ class Needs {
     switch (row.scope) {
       case Scope::page_faults: return faults_;
       // Smaller buffers share their huge page with whatever lies beside them, which no replay knows.
-      case Scope::large_page_faults: return faults_ && largest_buffer_ >= 2048 * kib;
+      case Scope::large_page_faults: return faults_ && largest_buffer_ >= Bytes{2} << 20;
       case Scope::algorithm: return replaceable_calls(trace_) > 0;
       case Scope::many_ranks: return launched_.ranks > 4;
       case Scope::on_node: return launched_.hosts.size() < launched_.ranks && has_messages(row);
@@ -198,7 +121,13 @@ Candidate candidate_of(const CandidateRow& row, Bytes largest_buffer) {
         {name, std::string(word.substr(name.size() + 1)), name == "GLIBC_TUNABLES" ? ':' : '\0'});
   }
   candidate.exchange = row.exchange;
-  if (row.pages.empty()) return candidate;
+  candidate.component = row.component;
+  candidate.drops_component = row.in_use == InUse::component;
+  if (row.pages.empty()) {
+    const std::string& last = candidate.assignments.back().name;
+    candidate.listed_as = last.starts_with("UCC_") ? last : row.needs;
+    return candidate;
+  }
   candidate.stand_in = {"--pages", std::string(row.pages)};
   // An application's allocation may be larger than the part of it that a call uses.
   if (largest_buffer > largest_threshold / 4) candidate.assignments.push_back({"MALLOC_MMAP_MAX_", "0"});
@@ -227,27 +156,50 @@ std::vector<Assignment> exchange_preload(const std::string& library_folder) {
 }
 
 std::optional<Candidate> allocator_candidate(const Survey& survey) {
-  const CandidateRow& row = candidate_rows[0];
+  const CandidateRow& row = candidate_rows()[0];
   if (!survey.variables.contains(std::string(row.needs))) return std::nullopt;
   return candidate_of(row, max_total_bytes);
+}
+
+ReadBack read_back(const Candidate& candidate, const Survey& before, const Survey& after) {
+  ReadBack found;
+  const std::string& taker = after.result.collectives;
+  if (!candidate.component.empty() && !taker.empty()) {
+    found = {taker + " takes the call", (taker == candidate.component) != candidate.drops_component};
+    if (!found.took_effect || !candidate.listed_as.starts_with("UCC_")) return found;
+  }
+  const auto value = after.variables.find(candidate.listed_as);
+  if (value == after.variables.end()) return found;
+  const auto earlier = before.variables.find(candidate.listed_as);
+  return {value->first + "=" + value->second, earlier == before.variables.end() ||
+                                                  earlier->second != value->second ||
+                                                  value->second == candidate.assignments.back().value};
 }
 
 std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
                                       const std::string& library_folder) {
   const Needs needs(trace, survey.result);
   std::vector<Candidate> candidates;
-  for (const CandidateRow& row : candidate_rows) {
-    // Open MPI 5 still answers to the names of Open MPI 4. Of other rows with one name, the first counts.
-    const bool outdated = row.needs.starts_with("btl_vader") && survey.variables.contains("smsc");
-    if (outdated || !survey.variables.contains(std::string(row.needs)) || !needs.met_by(row)) continue;
-    if (std::ranges::count(candidates, row.name, &Candidate::name) == 0)
-      candidates.push_back(candidate_of(row, needs.largest_buffer()));
+  for (const CandidateRow& row : candidate_rows()) {
+    if ((!row.needs.empty() && !survey.variables.contains(std::string(row.needs))) ||
+        !is_in_use(row, survey) || !needs.met_by(row))
+      continue;
+    Candidate candidate = candidate_of(row, needs.largest_buffer());
+    const auto present = survey.variables.find(candidate.listed_as);
+    const bool is_so_already = present != survey.variables.end() &&
+                               present->second == candidate.assignments.back().value &&
+                               (row.component != "ucc" || survey.result.collectives == "ucc");
+    // Of rows with one name, the first counts.
+    if (!is_so_already && std::ranges::count(candidates, row.name, &Candidate::name) == 0)
+      candidates.push_back(std::move(candidate));
   }
+  const Rank partners = survey.result.ranks == trace.ranks ? most_partners(trace) : survey.result.ranks - 1;
   // Our exchanges send no empty message, and so would leave a receiver that expects more waiting for ever.
   const bool counts_agree = std::ranges::none_of(
       trace.notes, [](const std::string& note) { return note.ends_with(trusted_senders_note); });
   for (const exchange::Listing& entry : exchange::catalogue()) {
-    if (entry.can_be_preloaded() && counts_agree && replaceable_calls(trace) > 0)
+    if (entry.can_be_preloaded() && counts_agree && replaceable_calls(trace) > 0 &&
+        (entry.window == 0 || entry.window < partners))
       candidates.push_back(exchange_candidate(entry, library_folder));
   }
   return candidates;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,17 +27,33 @@ struct Candidate {
   std::string file{};
   /// The replay's exchange that does the same, if one does. It can be switched within a launch.
   std::string exchange{};
+  std::string listed_as{};  ///< the variable of the libraries' list that shows whether it took effect
+  /// Of Open MPI's collectives: the one that is to take the call, or with `drops_component` the one that is
+  /// not.
+  std::string component{};
+  bool drops_component = false;
 };
+
+/// By name, as the libraries give them.
+using Values = std::map<std::string, std::string>;
 
 /// What a first replay has shown of the platform.
 struct Survey {
   Result result;
-  std::set<std::string> variables;  ///< that its libraries say they have
+  Values variables;
 };
 
-/// Those that the libraries have, and that can matter to this trace. The likeliest come first.
+/// Those that the parts of the libraries at work read, and that can matter to this trace. The likeliest come
+/// first.
 std::vector<Candidate> candidates_for(const Trace& trace, const Survey& survey,
                                       const std::string& library_folder);
+
+/// What a launch with a candidate shows of it.
+struct ReadBack {
+  std::string text{};  ///< empty if the library does not say
+  bool took_effect = true;
+};
+ReadBack read_back(const Candidate& candidate, const Survey& before, const Survey& after);
 
 /// Keeps all that is freed, since the sizes of allocations outside the calls are not known. Only for glibc.
 std::optional<Candidate> allocator_candidate(const Survey& survey);

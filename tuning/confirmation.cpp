@@ -11,13 +11,15 @@
 #include "launch/installation.hpp"
 #include "launch/linked_mpi.hpp"
 #include "trace/join/join.hpp"
+#include "tuning/placing.hpp"
 #include "tuning/search.hpp"
 
 namespace a2av::tuning {
 namespace {
 
 /// A script may make several launches, and they add up.
-RunTimes times_in(const std::string& logs, const Settings& settings, std::set<std::string>& warnings) {
+RunTimes times_in(const std::string& logs, const Settings& settings, bool with,
+                  std::set<std::string>& warnings) {
   RunTimes times;
   const auto add = [](double& sum, double seconds) { sum = (std::isnan(sum) ? 0 : sum) + seconds; };
   for (const LaunchLogs& launch :
@@ -25,6 +27,9 @@ RunTimes times_in(const std::string& logs, const Settings& settings, std::set<st
     const Trace trace = join_logs(launch, true);
     if (!trace.complete || trace.processes.empty()) return {};
     add(times.run, static_cast<double>(std::ranges::max(trace.processes, {}, &Process::run_ns).run_ns) / 1e9);
+    if (const std::string fault = with ? misplacement(settings.variables, trace.hosts, trace.processes) : "";
+        !fault.empty())
+      warnings.insert("the launcher did not follow the placement: " + fault);
     if (trace.calls.empty()) continue;
     const Result result = application_result(trace, "");
     add(times.transfer, totals_of(result)[0].transfer.value);
@@ -86,7 +91,7 @@ Confirmation confirm(const launch::Launch& launch, const Settings& settings, std
     const launch::Outcome outcome = launch::run_again(launch::with_capture(
         with ? with_settings(launch, settings, work_folder) : launch, libraries, capturing));
     if (!outcome.succeeded()) fail("{}, {}", which, outcome.ending());
-    RunTimes times = times_in(logs, settings, warnings);
+    RunTimes times = times_in(logs, settings, with, warnings);
     times.command = outcome.seconds;
     (with ? confirmation.with : confirmation.without).push_back(times);
     remove_folder(logs);

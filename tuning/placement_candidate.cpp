@@ -6,6 +6,7 @@
 #include "placement/policies/policies.hpp"
 #include "trace/model/rest_patterns.hpp"
 #include "tuning/candidates.hpp"
+#include "tuning/placing.hpp"
 
 namespace a2av::tuning {
 namespace {
@@ -20,10 +21,9 @@ std::pair<Launcher, std::vector<Assignment>> way_to_place(const std::string& mpi
     return {Launcher::slurm, {{"SLURM_HOSTFILE", ""}, {"SLURM_DISTRIBUTION", "arbitrary"}}};
   if (mpi.starts_with("Open MPI v4") || mpi.starts_with("Open MPI v3"))
     return {Launcher::openmpi, {{"OMPI_MCA_rmaps_rank_file_path", ""}}};
-  if (mpi.starts_with("Open MPI"))
-    return {Launcher::openmpi, {{"PRTE_MCA_rmaps_default_mapping_policy", "rankfile:file="}}};
-  // Hydra reads a host per rank, as Slurm does.
-  return {Launcher::slurm, {{mpi.starts_with("Intel") ? "I_MPI_HYDRA_HOST_FILE" : "HYDRA_HOST_FILE", ""}}};
+  if (mpi.starts_with("Open MPI")) return {Launcher::openmpi, {{rankfile_variable, ""}}};
+  // Hydra reads a host per rank, as Slurm does. Intel's does so only from -machinefile.
+  return {Launcher::slurm, {{mpi.starts_with("Intel") ? machinefile_variable : "HYDRA_HOST_FILE", ""}}};
 }
 
 }  // namespace
@@ -53,6 +53,8 @@ std::optional<Candidate> placement_candidate(const Trace& trace, const Result& l
       "The file is for the hosts that were tuned on; `a2av place` writes it for others.",
       with_rest ? "That weighs all of the application's messages."
                 : "The application's other messages may lose by that.");
+  if (assignments[0].name.starts_with("A2AV_"))
+    comment += "\nOnly `a2av run` applies it, since this launcher takes it as an option.";
   if (format == Launcher::openmpi)
     comment +=
         fmt::format("\nEach rank is bound to {} of the cores; --cpus-per-rank changes that.", cpus_per_rank);

@@ -6,6 +6,7 @@
 #include "base/units.hpp"
 #include "launch/installation.hpp"
 #include "result/result_folder.hpp"
+#include "tuning/placing.hpp"
 #include "tuning/settings.hpp"
 #include "tuning/settings_file.hpp"
 
@@ -21,6 +22,16 @@ double typical_total(const Result& result, bool of_transfer, std::string_view ex
       seconds += (of_transfer ? total.transfer : total.time).value;
   }
   return seconds;
+}
+
+Values values_in(const std::string& path) {
+  Values values;
+  const std::string text = path_exists(path) ? read_file(path) : "";
+  for (const std::string_view line : words(text, "\n")) {
+    const std::size_t equals = line.find('=');
+    values.emplace(line.substr(0, equals), equals == std::string_view::npos ? "" : line.substr(equals + 1));
+  }
+  return values;
 }
 
 }  // namespace
@@ -48,7 +59,7 @@ launch::Replayed Replays::run(const launch::Launch& launcher, std::vector<std::s
 Survey Replays::survey(double limit_s) {
   using enum launch::Replayed::Ending;
   const std::string list = work_folder_ + "/variables";
-  auto [ending, outcome, result] = run(launch_, {"--variables", list}, limit_s);
+  auto [ending, outcome, result] = run(launch_, {"--values", list}, limit_s);
   if (ending == stopped)
     fail("a search needs a dozen replays, and the first did not end within {}; raise --max-time",
          format_time(outcome.seconds));
@@ -60,16 +71,15 @@ Survey Replays::survey(double limit_s) {
         "the first replay left no result in {}. Give the launcher alone, and a --work-dir that all hosts "
         "share. It {}",
         work_folder_, outcome.ending());
-  Survey survey{std::move(*result), {}};
-  const std::string names = read_text(list);
-  for (const std::string_view name : words(names)) survey.variables.emplace(name);
-  knows_transfer_ = typical_total(survey.result, true) > 0;
-  return survey;
+  as_is_ = {std::move(*result), values_in(list)};
+  knows_transfer_ = typical_total(as_is_.result, true) > 0;
+  return as_is_;
 }
 
-Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) const {
+Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) {
   // By way of the file's own text, so that what is measured is what `a2av run` will do.
   const std::string placement = work_folder_ + "/placement";
+  const std::string list = work_folder_ + "/values";
   const Settings settings =
       parse_settings(export_lines(chosen, placement), "the candidate", launch_.environment);
   std::vector<std::string> flags{"--seed", std::to_string(seed)};
@@ -77,12 +87,33 @@ Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, d
     flags.insert(flags.end(), candidate.stand_in.begin(), candidate.stand_in.end());
     if (!candidate.file.empty()) write_file(placement, candidate.file);
   }
+  // Listing the values takes time, and once is enough.
+  const bool is_first = chosen.size() == 1 && !read_backs_.contains(chosen[0].name);
+  std::remove(list.c_str());
+  if (is_first && !chosen[0].listed_as.empty()) flags.insert(flags.end(), {"--values", list});
+
+  launch::Launch launcher;
+  try {
+    launcher = with_settings(launch_, settings, work_folder_);
+  } catch (const Error& error) {
+    return {unknown, error.what()};
+  }
   using enum launch::Replayed::Ending;
-  const auto [ending, outcome, result] = run(with_settings(launch_, settings, work_folder_), flags, limit_s);
+  const auto [ending, outcome, result] = run(launcher, flags, limit_s);
   if (ending == stopped || ending == no_total) return {unknown, "too slow, or hangs"};
   if (!result) return {unknown, fmt::format("fails with status {}", outcome.status)};
   if (settings.variables.contains("A2AV_EXCHANGE") && !result->tuning.contains("A2AV_EXCHANGE"))
     return {unknown, "does not reach every rank"};
+  if (std::string fault = misplacement(settings.variables, result->hosts, result->processes); !fault.empty())
+    return {unknown, std::move(fault)};
+  if (is_first) {
+    const ReadBack found = !chosen[0].file.empty() ? ReadBack{"every rank is on its host"}
+                           : settings.variables.contains("A2AV_EXCHANGE")
+                               ? ReadBack{"A2AV_EXCHANGE=" + result->tuning.at("A2AV_EXCHANGE")}
+                               : read_back(chosen[0], as_is_, {*result, values_in(list)});
+    read_backs_[chosen[0].name] = found.text;
+    if (!found.took_effect) return {unknown, "has no effect: " + printable(found.text)};
+  }
   return {typical_total(*result, knows_transfer_)};
 }
 

@@ -18,7 +18,9 @@ class Replays {
   /// False if transfer cannot be told from waiting. Time then stands in.
   [[nodiscard]] bool knows_transfer() const { return knows_transfer_; }
 
-  Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) const;
+  Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s);
+  /// By name, what the first launch of each candidate showed of it.
+  [[nodiscard]] const Values& read_backs() const { return read_backs_; }
   /// See `SearchHooks::pair`. Empty if the launch fails.
   [[nodiscard]] std::vector<double> pair(std::span<const Candidate> candidates, double limit_s) const;
 
@@ -30,6 +32,8 @@ class Replays {
   std::vector<std::string> replay_;
   double draw_s_;
   std::string work_folder_;
+  Survey as_is_;
+  Values read_backs_;
   bool knows_transfer_ = true;
 };
 

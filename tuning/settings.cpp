@@ -12,6 +12,7 @@
 #include "launch/installation.hpp"
 #include "launch/linked_mpi.hpp"
 #include "tuning/candidates.hpp"
+#include "tuning/placing.hpp"
 
 namespace a2av::tuning {
 namespace {
@@ -192,6 +193,7 @@ launch::Launch with_settings(launch::Launch launch, const Settings& settings,
     variables.try_emplace("A2AV_EXCHANGE_DIR", work_folder);
     add_exchange_preload(variables, launch.environment);
   }
+  launch.command = placing_command(launch.command, variables);
   return launch::with_variables(std::move(launch), variables, work_folder);
 }
 

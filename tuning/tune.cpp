@@ -10,6 +10,7 @@
 #include "generators/transforms/variants.hpp"
 #include "launch/installation.hpp"
 #include "trace/file/trace_file.hpp"
+#include "trace/model/provenance.hpp"
 #include "tuning/replays.hpp"
 
 namespace a2av::tuning {
@@ -84,6 +85,11 @@ Tuning tune(const TuneOptions& options) {
     return call.form.collective != Collective::alltoallv || call.form.neighbor;
   });
   if (trace.ranks == survey.result.ranks) tuning.cost = cost_of(trace);
+  tuning.device = device_of(trace);
+  if (!tuning.device.empty()) {
+    tuning.launched = std::move(survey.result);
+    return tuning;
+  }
   tuning.candidates = candidates_for(trace, survey, libraries);
   if (auto placement = placement_candidate(trace, survey.result, options.launcher, options.cpus_per_rank))
     tuning.candidates.insert(tuning.candidates.begin(), std::move(*placement));
@@ -96,6 +102,7 @@ Tuning tune(const TuneOptions& options) {
   if (replaceable_calls(trace) == trace.calls.size())
     hooks.pair = [&](double limit_s) { return replays.pair(tuning.candidates, limit_s); };
   tuning.search = search(tuning.candidates, launch_s, hooks);
+  tuning.read_backs = replays.read_backs();
 
   tuning.paging_share = paging_share(trace);
   const auto allocator = allocator_candidate(survey);

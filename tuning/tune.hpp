@@ -26,6 +26,8 @@ struct Tuning {
   bool collectives = false;  ///< the trace has calls that only `a2av capture --collectives` records
   Cost cost{};               ///< in the application
   std::vector<Candidate> candidates{};
+  Values read_backs{};   ///< by candidate
+  std::string device{};  ///< the GPU's kind, if the application's buffers were on one
   Search search{};
   std::string part{};  ///< which calls were tuned, unless all were
   /// A setting for page faults outside the calls, where no replay can judge it; and the most that they cost.

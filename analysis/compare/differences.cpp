@@ -35,6 +35,8 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) 
                                                  source->keep_shares ? ", keeping shares" : "");
   return {{"MPI library", result.library()},
           {"empty messages", result.mpi.empty() ? "" : empty_message_handling(result.mpi)},
+          {"component of the call", result.collectives},
+          {"transport", result.transport},
           {"CPU", result.cpu},
           {"ranks", std::to_string(result.ranks)},
           {"ranks per node", range_text(ranks_by_host(result))},

@@ -5,6 +5,7 @@
 #include "analysis/profile/cost.hpp"
 #include "base/error.hpp"
 #include "statistics/estimates.hpp"
+#include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
@@ -89,6 +90,7 @@ std::optional<Unforeseeable> obstacle_in(const Trace& trace, const std::optional
   if (!trace.calls.empty() && !trace.timed()) return Unforeseeable::no_times;
   if (!breakdown || std::isnan(breakdown->run)) return Unforeseeable::no_rest;
   if (!trace.complete) return Unforeseeable::incomplete;
+  if (!device_of(trace).empty()) return Unforeseeable::device;
   if (!breakdown->whole) return Unforeseeable::left_out;
   if (breakdown->of(RestClass::one_sided).spent >= least_share_of_run * breakdown->run)
     return Unforeseeable::one_sided;

@@ -4,6 +4,7 @@
 
 #include "trace/model/call_times.hpp"
 #include "trace/model/cohorts.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -121,9 +122,8 @@ std::optional<std::uint64_t> page_faults_of(const Trace& trace) {
 }
 
 double share_faulted(const Trace& trace, std::uint64_t faults) {
-  constexpr double least_page_bytes = 4096;
-  return std::min(1.0,
-                  static_cast<double>(faults) * least_page_bytes / static_cast<double>(total_bytes(trace)));
+  return std::min(1.0, static_cast<double>(faults) * static_cast<double>(page_bytes_of(trace)) /
+                           static_cast<double>(total_bytes(trace)));
 }
 
 bool maps_buffers_anew(const Trace& trace, std::optional<std::uint64_t> faults) {

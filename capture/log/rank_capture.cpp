@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "capture/log/devices.hpp"
 #include "preload/process.hpp"
 
 namespace a2av::capture {
@@ -34,6 +35,13 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
   const int token = open(token_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0666);
   if (token < 0) token_.clear();
   if (token >= 0) close(token);
+}
+
+[[gnu::noinline]] bool RankCapture::check_device(const void* buffer) {
+  const char* device = device_holding(buffer);
+  if (device != nullptr && !device_seen_.exchange(true))
+    locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.fact(rank_log::device_fact, device); });
+  return device != nullptr;
 }
 
 void RankCapture::leave_out(bool& noted, const char* reason) {

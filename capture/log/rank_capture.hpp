@@ -108,6 +108,9 @@ class RankCapture {
     any_summed_.store(requests_.any_summed(), std::memory_order_relaxed);
   }
 
+  /// Returns whether a call's buffer is a GPU's, and logs the first that is. Call it from inside `guarded`.
+  bool check_device(const void* buffer);
+
   void set_paused(bool paused) { paused_.store(paused, std::memory_order_relaxed); }
   /// Whether MPI_Pcontrol and the call window let the next call through. Call it from inside `locked`.
   bool admit(bool in_full) {
@@ -174,6 +177,7 @@ class RankCapture {
   std::atomic<bool> any_started_ = false;
   std::atomic<bool> any_persistent_ = false;
   std::atomic<bool> any_summed_ = false;
+  std::atomic<bool> device_seen_ = false;
   Prober prober_;
 };
 

@@ -3,6 +3,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <unistd.h>
+
 #include <stdexcept>
 
 #include "trace/file/shared_codes.hpp"
@@ -45,6 +47,7 @@ Recorder::Recorder(const std::string& path, std::uint64_t max_bytes, const Proce
   text(process.command);
   log_.append(record_);
   summary_.emplace(log_);
+  if (getpagesize() != rank_log::usual_page_bytes) fact(rank_log::page_fact, std::to_string(getpagesize()));
 }
 
 void Recorder::clock(const ClockOffset& offset) {
@@ -252,6 +255,13 @@ void Recorder::paging(std::uint64_t repeated_faults, std::int64_t system_ns) {
   begin(Record::paging);
   number(repeated_faults);
   number(static_cast<std::uint64_t>(system_ns));
+  log_.append(record_);
+}
+
+void Recorder::fact(std::string_view key, std::string_view value) {
+  begin(Record::fact);
+  text(key);
+  text(value);
   log_.append(record_);
 }
 

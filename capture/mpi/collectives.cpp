@@ -59,6 +59,13 @@ struct Sample {
   std::optional<State> found;
 };
 
+/// A probe of managed memory would move its pages to the host.
+template <class Side>
+bool is_on_device(const Arguments<Side>& call) {
+  return rank_capture->check_device(call.receive.buffer) ||
+         (!call.form.in_place && rank_capture->check_device(call.send.buffer));
+}
+
 /// The arguments may be wrong, so only handles that an earlier call has shown to be valid are looked into.
 template <class Side>
 std::optional<Probed> probe(const Interception& interception, Arguments<Side> call) {
@@ -75,6 +82,7 @@ std::optional<Probed> probe(const Interception& interception, Arguments<Side> ca
     kind = (kind ^ kind >> 32) + (i < receives ? call.receive.message(i).bytes() : 0);
   }
   const auto describe = [&](Footprints& footprints) {
+    if (is_on_device(call)) return;
     add_footprint(call.send, sends, footprints.send);
     add_footprint(call.receive, receives, footprints.receive);
   };
@@ -122,13 +130,14 @@ template <class Side>
 
 template <class Side>
 [[gnu::noinline]] OpenCall open_call(const Arguments<Side>& call, Entries entries,
-                                     const rank_log::CallRecord& record, const Sample* sample) {
+                                     const rank_log::CallRecord& record, const Sample* sample,
+                                     bool on_device) {
   OpenCall open{record, true};
   if (sample != nullptr && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
   if (call.form.mode != Mode::persistent) return open;
   auto footprints = std::make_shared<Footprints>();
-  if (!call.form.in_place) add_footprint(call.send, entries.send, footprints->send);
-  add_footprint(call.receive, entries.receive, footprints->receive);
+  if (!on_device && !call.form.in_place) add_footprint(call.send, entries.send, footprints->send);
+  if (!on_device) add_footprint(call.receive, entries.receive, footprints->receive);
   open.footprints = std::move(footprints);
   return open;
 }
@@ -146,6 +155,8 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
   const bool send_moved = !in_place && rank_capture->prober().note_buffer(call.send.buffer);
   const bool receive_moved = rank_capture->prober().note_buffer(call.receive.buffer);
   if (sample != nullptr) end_sample(*sample, send_moved, receive_moved, record);
+  const bool on_device =
+      (send_moved || receive_moved || call.form.mode == Mode::persistent) && is_on_device(call);
   CommunicatorState& state = state_of(call.comm);
   const Members& members = *state.members;
   if (is_of_neighbors<Side> && !state.topology) state.topology = topology_of(call.comm);
@@ -177,7 +188,7 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
     std::tie(record.receive_row, record.receive_layout) = received;
     std::tie(record.send_row, record.send_layout) = in_place ? received : log_side(call.send, entries.send);
     if (call.form.mode != Mode::blocking)
-      return keep_open(requests, call.request, open_call(call, entries, record, sample));
+      return keep_open(requests, call.request, open_call(call, entries, record, sample, on_device));
     if (sample != nullptr && sample->found) recorder.state(*sample->found);
     recorder.call(record);
   });
@@ -204,6 +215,7 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
 template <class Side>
 [[gnu::noinline]] void sum_tallied(const Arguments<Side>& call, std::int64_t entered, std::int64_t left) {
   CommunicatorState& state = state_of(call.comm);
+  is_on_device(call);
   const Side& side = call.form.in_place ? call.receive : call.send;
   std::vector<Counted> traffic;
   const auto add_message = [&](int peer, std::size_t entry) {

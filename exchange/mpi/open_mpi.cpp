@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "exchange/mpi/components.hpp"
 #include "exchange/mpi/library.hpp"
 
 namespace a2av::exchange {
@@ -67,6 +68,9 @@ std::unique_ptr<Exchange> make_with_algorithm(Communicator& communicator, const 
 void allow_open_mpi_algorithms() { setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", 1); }
 
 void require_open_mpi_algorithms() {
+  if (const std::string component = alltoallv_component(); !may_be_tuned(component))
+    fail("the ompi-* exchanges are algorithms of Open MPI's component tuned, and here {} takes the call",
+         component);
   const ControlVariable variable(algorithm_variable);
   variable.write(variable.read());
 }

@@ -28,7 +28,8 @@ class Scheduled final : public Exchange {
     for (Stage& stage : stages_) {
       stage.receives = in_parts(stage.receives);
       stage.sends = in_parts(stage.sends);
-      requests_.resize(std::max(requests_.size(), stage.receives.size() + stage.sends.size()));
+      requests_.resize(std::max(requests_.size(),
+                                stages_[0].receives.size() + stage.receives.size() + stage.sends.size()));
     }
   }
 
@@ -36,19 +37,20 @@ class Scheduled final : public Exchange {
     const std::array areas{regions.send, regions.receive, communicator_.scratch.data()};
     const auto at = [&](Place place) { return areas[static_cast<std::size_t>(place.area)] + place.offset; };
     MPI_Comm comm = communicator_.flat();
+    MPI_Request* request = requests_.data();
     for (const Stage& stage : stages_) {
       for (const Copy& copy : stage.copies) std::memcpy(at(copy.to), at(copy.from), copy.bytes);
-      MPI_Request* request = requests_.data();
       for (const Wire& wire : stage.receives) {
         MPI_Irecv(at(wire.place), static_cast<int>(wire.bytes), MPI_BYTE, static_cast<int>(wire.peer), 0,
                   comm, request++);
       }
+      MPI_Request* const awaited = stage.leaves_receives ? request : requests_.data();
       for (const Wire& wire : stage.sends) {
         MPI_Isend(at(wire.place), static_cast<int>(wire.bytes), MPI_BYTE, static_cast<int>(wire.peer), 0,
                   comm, request++);
       }
-      if (request != requests_.data())
-        MPI_Waitall(static_cast<int>(request - requests_.data()), requests_.data(), MPI_STATUSES_IGNORE);
+      if (request != awaited) MPI_Waitall(static_cast<int>(request - awaited), awaited, MPI_STATUSES_IGNORE);
+      request = awaited;
     }
   }
 

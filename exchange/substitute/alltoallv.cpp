@@ -144,8 +144,8 @@ int run_schedule(Channel& channel, const Messages<Count, Offset>& sends,
     if (first_error == MPI_SUCCESS) first_error = code;
     return code == MPI_SUCCESS;
   };
+  std::size_t posted = 0;
   for (const Stage& stage : channel.schedule.stages) {
-    std::size_t posted = 0;
     const auto post = [&](const Messages<Count, Offset>& messages, auto* function, Rank peer, Rank receiver) {
       Transfer& transfer = channel.transfers[posted];
       transfer.peer = peer;
@@ -153,14 +153,16 @@ int run_schedule(Channel& channel, const Messages<Count, Offset>& sends,
         ++posted;
     };
     for (const Wire& wire : stage.receives) post(receives, mpi.irecv, wire.peer, own);
+    const std::size_t left_open = stage.leaves_receives ? posted : 0;
     for (const Wire& wire : stage.sends) post(sends, mpi.isend, wire.peer, wire.peer);
     if (&stage == channel.schedule.stages.data() && sends.has_bytes(own)) {
       post(receives, mpi.irecv, own, own);
       post(sends, mpi.isend, own, own);
     }
     // One by one: MPI_Waitall would turn every error into MPI_ERR_IN_STATUS.
-    for (Transfer& transfer : std::span(channel.transfers).first(posted))
+    for (Transfer& transfer : std::span(channel.transfers).first(posted).subspan(left_open))
       keep(wait_and_ask(channel, transfer.request, transfer.peer));
+    posted = left_open;
   }
   return first_error;
 }

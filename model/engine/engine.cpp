@@ -96,9 +96,12 @@ class Engine {
     Phase phase = Phase::starting;
     bool awake = false;
     Rank step = 0;
-    Id stage = 0;       ///< the next that it has not begun
-    Id pending = 0;     ///< transfers
-    Rank expected = 0;  ///< messages in the inbox
+    Id stage = 0;                  ///< the next that it has not begun
+    Id pending = 0;                ///< transfers
+    Rank expected = 0;             ///< messages in the inbox
+    bool leaves_receives = false;  ///< its stage does. They then count in these two, and not as pending.
+    Id open_receives = 0;
+    double received_at = 0;
     Inbox inbox{};
     double receiving = 0;  ///< until then its core is busy, as with the other queues
     double sending = 0;
@@ -184,6 +187,7 @@ class Engine {
     const Id messages = stage.sends_end - before.sends_end + stage.receives_end - before.receives_end;
     if (!script_.roles[id].empty_messages) rank.now += messages * p_.message_time;
 
+    rank.leaves_receives = stage.leaves_receives;
     double time = began;
     for (Id index = before.sends_end; index < stage.sends_end; ++index) {
       const Id sent = script_.sends[index];
@@ -200,12 +204,15 @@ class Engine {
       Flight& flight = flights_[received];
       flight.awaited = began;
       if (std::isnan(flight.arrived)) {
-        ++rank.pending;
+        ++rank.open_receives;
         if (!is_eager(script_.transfers[received])) shake_hands(received);
       } else {
-        rank.now = std::max(rank.now, flight.arrived);
+        rank.received_at = std::max(rank.received_at, flight.arrived);
       }
     }
+    if (stage.leaves_receives) return;
+    rank.pending += std::exchange(rank.open_receives, 0);
+    rank.now = std::max(rank.now, rank.received_at);
   }
 
   /// A rendezvous: the sender's request to send, and the receiver's answer.
@@ -245,7 +252,11 @@ class Engine {
     if (is_copy) return complete(transfer.sender, end);
     flight.arrived = end + latency(transfer.sender, transfer.receiver) + p_.message_time;
     if (!is_eager(transfer)) complete(transfer.sender, flight.arrived);
-    if (!std::isnan(flight.awaited)) complete(transfer.receiver, flight.arrived);
+    if (std::isnan(flight.awaited)) return;
+    RankState& waiting = ranks_[transfer.receiver];
+    if (!waiting.leaves_receives) return complete(transfer.receiver, flight.arrived);
+    --waiting.open_receives;
+    waiting.received_at = std::max(waiting.received_at, flight.arrived);
   }
 
   void complete(Id id, double time) {

@@ -103,8 +103,8 @@ class ScriptWriter {
         script_.sends.push_back(add_transfer(own, role.first + wire.peer, wire.bytes));
       for (const exchange::Wire& wire : stage.receives)
         awaited_.push_back({own, role.first + wire.peer, static_cast<Id>(awaited_.size())});
-      script_.stages.push_back(
-          {stage.step, copy, static_cast<Id>(script_.sends.size()), static_cast<Id>(awaited_.size())});
+      script_.stages.push_back({stage.step, copy, static_cast<Id>(script_.sends.size()),
+                                static_cast<Id>(awaited_.size()), stage.leaves_receives});
     }
     role.stages_end = static_cast<Id>(script_.stages.size());
   }

@@ -40,6 +40,7 @@ struct Script {
     Id copy = no_id;
     Id sends_end = 0;
     Id receives_end = 0;
+    bool leaves_receives = false;
   };
   struct Role : Player {
     Id first = 0;  ///< the first role of its call

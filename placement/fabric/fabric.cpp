@@ -42,6 +42,20 @@ void Fabric::connect(Id from, Id to, double rate) {
   if (from != to) links.push_back({from, to, rate});
 }
 
+void Fabric::connect_torus(Id first, std::span<const Id> size, double rate) {
+  Id count = 1;
+  for (const Id length : size) count *= length;
+  Id stride = 1;
+  for (const Id length : size) {
+    for (Id at = 0; at < count; ++at) {
+      const bool wraps = at / stride % length == length - 1;
+      if (!wraps || length > 2)
+        connect(first + at, first + (wraps ? at - (length - 1) * stride : at + stride), rate);
+    }
+    stride *= length;
+  }
+}
+
 Fabric parse_fabric(std::string_view text, std::string_view name) {
   for (Lines lines(text); lines.next();) {
     for (const Format& format : formats) {
@@ -61,6 +75,14 @@ Fabric read_fabric(const std::string& source, const std::optional<std::string>& 
     fail("--fabric: {} is neither a file nor a shape such as {}", excerpt(source), shape_examples);
   Fabric fabric = is_file ? parse_fabric(read_text(source), source) : parse_fabric(source, "--fabric");
   if (name_map) apply_name_map(fabric, read_text(*name_map), *name_map);
+  const auto adapters = std::ranges::count_if(
+      fabric.devices, [](const Device& each) { return each.is_host && !each.aggregates; });
+  const auto dropped = std::ranges::count_if(
+      fabric.devices, [](const Device& each) { return each.is_host && !each.aggregates && each.nameless; });
+  if (dropped > 0 && dropped < adapters)
+    warn(fmt::format(
+        "{} of the {} adapters in {} name no host, and are left out; --name-map gives their hosts", dropped,
+        adapters, printable(source)));
   merge_adapters(fabric);
   return fabric;
 }

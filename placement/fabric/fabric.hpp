@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,7 @@ struct Device {
   bool is_host = false;
   std::vector<std::string> addresses{};  ///< by which a name map may know it
   bool nameless = false;                 ///< its name is only its address
+  bool aggregates = false;  ///< it looks like an adapter, and is the part of a switch that does reductions
 };
 
 /// One cable, which carries both directions.
@@ -35,6 +37,8 @@ struct Fabric {
 
   Id add(Device device);
   void connect(Id from, Id to, double rate);
+  /// Joins the devices from `first` on into a torus, with the first dimension fastest.
+  void connect_torus(Id first, std::span<const Id> size, double rate);
 };
 
 /// Slurm's topology.conf or .yaml, ibnetdiscover's output, a GM map, or a shape. `name` is the file's path,

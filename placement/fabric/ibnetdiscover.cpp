@@ -83,6 +83,7 @@ class InfinibandReader {
     for (const auto& [id, description] : descriptions_) ++uses[{description, port_of_adapter_[id]}];
     for (const auto& [id, description] : descriptions_) {
       Device& device = fabric.devices[id];
+      device.aggregates = lowercase(description).find("aggregation node") != std::string::npos;
       if (uses[{description, port_of_adapter_[id]}] > 1 || (device.is_host && !names_a_host(description)))
         continue;
       device.nameless = false;

@@ -72,16 +72,7 @@ void build_dragonfly(Builder& shape) {
 void build_torus(Builder& shape) {
   Id count = 1;
   for (const Id length : shape.size) count *= length;
-  const Id first = shape.switches("router", count, 1);
-  Id stride = 1;
-  for (const Id length : shape.size) {
-    for (Id at = 0; at < count; ++at) {
-      const bool wraps = at / stride % length == length - 1;
-      if (!wraps || length > 2)
-        shape.connect(first + at, first + (wraps ? at - (length - 1) * stride : at + stride));
-    }
-    stride *= length;
-  }
+  shape.fabric.connect_torus(shape.switches("router", count, 1), shape.size, shape.rate);
 }
 
 struct ShapeRow {

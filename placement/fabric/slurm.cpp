@@ -1,4 +1,4 @@
-// topology.conf(5), of the tree and block plugins, and what `scontrol show topology` prints.
+// topology.conf(5), of the tree, block and ring plugins, and what `scontrol show topology` prints.
 
 #include <filesystem>
 #include <map>
@@ -57,6 +57,7 @@ class SlurmReader {
     }
     // An aggregated block only repeats the nodes of its parts.
     if (settings.empty() || settings.contains("aggregatedblock")) return;
+    if (settings.contains("ringname")) return tree.add_ring(settings["ringname"], settings["nodes"]);
     if (settings.size() > 1 || !settings.contains("blocksizes")) add_switch(settings);
   }
 
@@ -90,7 +91,8 @@ class SlurmReader {
 
 bool is_slurm_line(std::string_view line) {
   const std::string plain = lowercase(setting_line(line));
-  return plain.starts_with("switchname=") || plain.starts_with("blockname=") || is_include(plain);
+  return plain.starts_with("switchname=") || plain.starts_with("blockname=") ||
+         plain.starts_with("ringname=") || is_include(plain);
 }
 
 Fabric read_slurm(std::string_view text, std::string_view name) {

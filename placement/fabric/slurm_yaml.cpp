@@ -1,4 +1,5 @@
-// topology.yaml(5): a list of named topologies, each a tree of switches, a list of blocks, or flat.
+// topology.yaml(5): a list of named topologies, each a tree of switches, a list of blocks, rings or toruses,
+// or flat.
 
 #include <yaml-cpp/yaml.h>
 
@@ -31,17 +32,33 @@ std::string list_in(const YAML::Node& map, std::string_view key) {
 }
 
 YAML::Node entries_in(const YAML::Node& topology) {
-  const YAML::Node switches = member_of(member_of(topology, "tree"), "switches");
-  return switches.IsSequence() ? switches : member_of(member_of(topology, "block"), "blocks");
+  for (const auto& [kind, list] :
+       {std::pair("tree", "switches"), {"block", "blocks"}, {"ring", "rings"}, {"torus3d", "toruses"}}) {
+    if (const YAML::Node entries = member_of(member_of(topology, kind), list); entries.IsSequence())
+      return entries;
+  }
+  return {};
 }
 
-/// The cluster's default, unless only one topology has switches or blocks.
+std::array<Id, 3> point_in(const YAML::Node& map, std::string_view key) {
+  const auto along = [&](std::string_view axis) { return member_of(member_of(map, key), axis).as<Id>(0); };
+  return {along("x"), along("y"), along("z")};
+}
+
+void add_torus(const YAML::Node& torus, SwitchTree& tree) {
+  std::vector<SwitchTree::Region> regions{{{}, point_in(torus, "dims"), list_in(torus, "nodes")}};
+  for (const auto& region : member_of(torus, "regions"))
+    regions.push_back({point_in(region, "anchor"), point_in(region, "dims"), list_in(region, "nodes")});
+  tree.add_torus(list_in(torus, "name"), regions[0].size, regions);
+}
+
+/// The cluster's default, unless only one topology is not flat.
 YAML::Node chosen_topology(const YAML::Node& all) {
   std::vector<YAML::Node> usable;
   for (const auto& topology : all) {
     if (all.IsSequence() && entries_in(topology).IsSequence()) usable.push_back(topology);
   }
-  if (usable.empty()) fail("no topology has a tree of switches or a list of blocks");
+  if (usable.empty()) fail("no topology has a tree of switches, or blocks, rings or toruses");
   if (usable.size() == 1) return usable[0];
   for (const YAML::Node& topology : usable) {
     if (!member_of(topology, "cluster_default").as<bool>(false)) continue;
@@ -63,6 +80,14 @@ Fabric read_slurm_yaml(std::string_view text, std::string_view name) try {
   SwitchTree tree;
   const YAML::Node entries = entries_in(chosen_topology(YAML::Load(std::string(text))));
   for (const auto& entry : entries) {
+    if (member_of(entry, "ring").IsScalar()) {
+      tree.add_ring(list_in(entry, "ring"), list_in(entry, "nodes"));
+      continue;
+    }
+    if (member_of(entry, "dims").IsMap()) {
+      add_torus(entry, tree);
+      continue;
+    }
     const bool is_block = member_of(entry, "block").IsScalar();
     const std::string own_name = list_in(entry, is_block ? "block" : "switch");
     if (own_name.empty()) fail("the entry in line {} has no `switch` or `block`", entry.Mark().line + 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
 
@@ -18,7 +19,17 @@ class SwitchTree {
     double speed = unknown;
   };
 
+  /// A box of a torus, whose nodes go with x fastest.
+  struct Region {
+    std::array<Id, 3> anchor{};
+    std::array<Id, 3> size{};
+    std::string nodes;
+  };
+
   void add(const Switch& entry);
+  /// Each place gets a router. Slurm does not say what joins several toruses, or several rings.
+  void add_torus(const std::string& name, std::array<Id, 3> size, const std::vector<Region>& regions);
+  void add_ring(const std::string& name, const std::string& nodes);
   [[nodiscard]] bool empty() const { return defined_.empty(); }
   Fabric finish();
 

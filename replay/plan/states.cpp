@@ -6,11 +6,11 @@
 
 #include "base/quantile.hpp"
 
+#include "trace/model/provenance.hpp"
+
 namespace a2av::replay {
 namespace {
 
-/// The smallest that there are, and so what a page fault stands for where no probe says more.
-constexpr Bytes least_page_bytes = 4096;
 /// One probe may stand for thousands of calls, and an interrupt makes it read far too cold. So it gets the
 /// median coldness of a pool of like ones.
 constexpr std::size_t least_pool = 3;
@@ -67,8 +67,8 @@ const std::vector<Id>* probes_like(const std::map<Traits, std::vector<Id>>& prob
 }
 
 /// A count of faults is exact, but does not say how large the pages were. A probe of a call with faults does.
-Bytes unmapped_bytes(std::optional<std::uint32_t> faults, Bytes bytes, const FoundBuffer& probed,
-                     std::optional<std::uint32_t> probed_faults) {
+Bytes unmapped_bytes(std::optional<std::uint32_t> faults, Bytes least_page_bytes, Bytes bytes,
+                     const FoundBuffer& probed, std::optional<std::uint32_t> probed_faults) {
   const double seen = probed.share(Location::unmapped) * static_cast<double>(bytes);
   if (!faults) faults = probed_faults;
   if (!faults) return static_cast<Bytes>(seen);
@@ -80,6 +80,7 @@ Bytes unmapped_bytes(std::optional<std::uint32_t> faults, Bytes bytes, const Fou
 }  // namespace
 
 void add_states(const Trace& trace, Plan& plan) {
+  const Bytes page_bytes = page_bytes_of(trace);
   const Timings& timings = trace.timings;
   if (timings.page_faults.empty() && timings.states.empty()) return;
   const auto position_in = [&](const PlannedCall& call) {
@@ -134,7 +135,7 @@ void add_states(const Trace& trace, Plan& plan) {
     const PlannedCall* model = alike == nullptr ? &call : &plan.calls[around(*alike, index, 1)[0]];
     const Id state = call.surroundings.state = model->surroundings.state;
     call.surroundings.unmapped_bytes =
-        unmapped_bytes(faults_of(call), bytes_of_kind[call.kind].second,
+        unmapped_bytes(faults_of(call), page_bytes, bytes_of_kind[call.kind].second,
                        state == no_id ? FoundBuffer() : plan.states[state].receive, faults_of(*model));
   }
 }

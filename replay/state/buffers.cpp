@@ -68,7 +68,7 @@ void Buffers::Room::add(const Need& need) {
 }
 
 Bytes Buffers::Room::resident_bytes(Pages pages) const {
-  const Bytes unit = pages == Pages::huge ? std::max(block_bytes, probes::huge_page_bytes()) : block_bytes;
+  const Bytes unit = std::max(block_bytes, probes::bytes_of_page(pages));
   Bytes resident = 0;
   Bytes counted = 0;
   for (const auto& [begin, end] : used) {

@@ -66,13 +66,12 @@ double reading_work(std::span<const BuffersInState* const> calls) {
 
 /// Gives back the pages of that many bytes, in the parts that are marked so.
 void unmap_pages(const BuffersInState& call) {
-  const Bytes small = probes::page_bytes();
-  const Bytes page = call.state.receive.pages == Pages::huge ? probes::huge_page_bytes() : small;
+  const Bytes page = probes::bytes_of_page(call.state.receive.pages);
   Bytes left = call.unmapped_bytes;
   std::byte* begin = nullptr;
   std::byte* end = nullptr;
   const auto give_back = [&] {
-    if (begin != end) madvise(begin, static_cast<Bytes>(end - begin), MADV_DONTNEED);
+    if (begin != end) probes::replace_pages(begin, static_cast<Bytes>(end - begin), call.state.receive.pages);
   };
   const auto add = [&](std::byte* run, Bytes bytes) {
     bytes = std::min(bytes, left);

@@ -12,6 +12,7 @@
 #include "base/machine.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "exchange/mpi/components.hpp"
 #include "probes/cache_sizes.hpp"
 
 namespace a2av::replay {
@@ -120,6 +121,8 @@ void describe_platform(const Cluster& cluster, Result* result) {
   int length = 0;
   MPI_Get_library_version(version.data(), &length);
   result->mpi = first_line(version.data());
+  result->collectives = exchange::alltoallv_component();
+  result->transport = exchange::transport_component();
   result->tuning = tuning_variables();
   result->cpu = cpu_model();
 }

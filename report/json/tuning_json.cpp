@@ -26,9 +26,13 @@ Json runs_json(const std::vector<tuning::RunTimes>& runs) {
 std::string tuning_json(const tuning::Tuning& tuning, const std::string& settings_path) {
   Json candidates = Json::array();
   for (const tuning::Contender& contender : tuning.search.contenders) {
+    const auto read_back = tuning.read_backs.find(tuning.name_of(contender.choice));
     candidates.push_back({{"name", tuning.name_of(contender.choice)},
                           {"settings", settings_json(tuning.candidates_in(contender.choice), settings_path)},
                           {"launches", contender.launches()},
+                          {"read_back", read_back == tuning.read_backs.end() || read_back->second.empty()
+                                            ? Json()
+                                            : Json(read_back->second)},
                           {"ratio", contender.ratio},
                           {"failure", contender.failure.empty() ? Json() : Json(contender.failure)}});
   }

@@ -34,6 +34,8 @@ std::string obstacle_words(Unforeseeable obstacle) {
              "jobs";
     case Unforeseeable::one_sided:
       return "the job spends time in one-sided calls, whose traffic is not recorded";
+    case Unforeseeable::device:
+      return "the job's buffers were on a GPU, and the replays are from host memory";
     case Unforeseeable::rest_not_replayed: break;
   }
   return "a side has not timed this trace's rest. Replay it again, with time enough, and without --no-rest, "

@@ -19,6 +19,10 @@ std::string ratio_interval(const Estimate& ratio) {
 
 std::string why_nothing(const tuning::Tuning& tuning) {
   const tuning::Search& search = tuning.search;
+  if (!tuning.device.empty())
+    return fmt::format(
+        "The application's buffers were on a GPU ({}). A replay from host memory cannot judge its settings.",
+        printable(tuning.device));
   if (tuning.candidates.empty()) return "No setting of this MPI library applies to these calls.";
   if (!search.concludes())
     return "No conclusion: time ran out before a gain could be confirmed. Raise --max-time.";

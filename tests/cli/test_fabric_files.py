@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import a2av, trace_from
+from harness import a2av, said, trace_from
 
 CONF = "SwitchName=left Nodes=n[1-2]\nSwitchName=right Nodes=n[3-4]\nSwitchName=top Switches=left,right\n"
 SHOWN = """SwitchName=left Level=0 LinkSpeed=0 Nodes=n[1-2]
@@ -81,6 +81,34 @@ def test_one_fabric_in_each_form(pairs, text):
     assert place(pairs, text).stdout == "".join(f"rank {rank}=n{rank + 1} slot=0\n" for rank in range(4))
     assert figures(place(pairs, text, "--json")) == figures(place(pairs, CONF, "--json"))
     assert figures(place(pairs, text, "--json")) != figures(place(pairs, "SwitchName=s Nodes=n[1-4]", "--json"))
+
+
+RING = "RingName=r Nodes=n[1-4]\n"
+TORUS = """- topology: t
+  torus3d:
+    toruses:
+      - name: pod
+        dims: {x: 4, y: 1, z: 1}
+        regions:
+          - {anchor: {x: 0, y: 0, z: 0}, dims: {x: 2, y: 1, z: 1}, nodes: "n[1-2]"}
+          - {anchor: {x: 2, y: 0, z: 0}, dims: {x: 2, y: 1, z: 1}, nodes: "n[3-4]"}
+"""
+
+
+@pytest.mark.parametrize("text, shape", [
+    (RING, "torus:4"),
+    ("- topology: t\n  ring:\n    rings:\n      - {ring: r, nodes: 'n[1-4]'}\n", "torus:4"),
+    (TORUS, "torus:4"),
+    ("- topology: t\n  torus3d:\n    toruses:\n      - {name: p, dims: {x: 2, y: 2, z: 1}, nodes: 'n[1-4]'}\n", "torus:2x2"),
+], ids=["ring", "yaml ring", "regions", "torus"])
+def test_slurms_rings_and_toruses_are_those_shapes(text, shape):
+    trace = trace_from("src,dst,bytes\n0,1,1000\n0,2,3000\n0,3,7000\n")
+    assert figures(place(trace, text, "--json")) == figures(place(trace, shape, "--json"))
+    assert figures(place(trace, text, "--json")) != figures(place(trace, CONF, "--json"))
+
+
+def test_adapters_that_are_left_out_are_counted(pairs):
+    assert [warning[:19] for warning in said(place(pairs, PORTS), "warning")] == ["2 of the 6 adapters"]
 
 
 def test_both_ports_of_an_adapter_are_one_host(pairs):

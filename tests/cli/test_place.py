@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PATTERNS, ROOT, a2av, said, trace_from
+from harness import PATTERNS, ROOT, a2av, csv_file, said, trace_from
 
 FABRICS = ROOT / "tests/fabrics"
 
@@ -72,6 +72,14 @@ def test_a_report_puts_assumed_nodes_on_a_maps_hosts_and_tells_like_named_platfo
     result = a2av("report", pairs, "old/wrf", "new/wrf", "--ranks-per-node", 1, "--fabric", FABRICS / "topology.conf")
     page = Path("report.html").read_text()
     assert not said(result, "warning") and '"n04"' in page and "new/wrf against old/wrf" in page
+
+
+@pytest.mark.parametrize("table", ["MPI_Rank,allocation\n0,b\n1,a\n2,b\n3,a\n", "where;id\nb;0\nb;2\na;1\na;3\n"])
+def test_a_placement_table_may_name_its_columns_as_it_likes(table):
+    trace = trace_from("src,dst,bytes\n0,2,100\n1,3,100\n0,1,7\n")
+    Path("table.csv").write_text(table)
+    a2av("simulate", trace, "--placement", "table.csv", "--ranks-per-node", 2, "-o", "r")
+    assert sorted(row["off_node_bytes_sent"] for row in csv_file("r/nodes.csv")) == ["0", "7"]
 
 
 def test_a_seed_gives_the_same_placement():

@@ -173,6 +173,26 @@ def test_lists_that_the_profiler_cut_are_refused():
     assert "lists of over 30" in said and "ExecutionTraceObserver" in said
 
 
+def profiled_pair(event):
+    files = {f"rank{rank}.json": json.dumps({
+        "distributedInfo": {"backend": "gloo", "rank": rank, "world_size": 2,
+                            "pg_config": [{"pg_name": "0", "pg_size": 2, "ranks": [0, 1]}]},
+        "traceEvents": [{"ph": "X", "pid": 1, "tid": 1, "ts": 100, "dur": 9, **event}]}) for rank in (0, 1)}
+    return folder_of(files)
+
+
+def test_blank_splits_in_a_small_job_are_equal_parts():
+    arguments = {"Concrete Inputs": ["", "", "", "", "", "-1"], "Input type": ["float", "float", "", "", "", "Scalar"],
+                 "Input Dims": [[8], [8], [], [], [], []]}
+    a2av("import", profiled_pair({"cat": "cpu_op", "name": "c10d::alltoall_base_", "args": arguments}), "-o", "t.a2av")
+    assert [cells for _, _, cells in calls_of()] == [{(src, dst): 16 for src in (0, 1) for dst in (0, 1)}]
+
+
+def test_an_annotation_alone_is_a_call_without_splits():
+    event = {"cat": "user_annotation", "name": "nccl:all_to_all", "args": {"Input Dims": [[8]], "Input type": ["float"]}}
+    assert "has an all-to-all call, but its splits were not recorded" in refusal(profiled_pair(event))
+
+
 def test_senders_are_checked_against_receivers():
     files = nccl_files("old")
     files["job9_7777.json"] = files["job9_7777.json"].replace("[0, 1, 2, 3]", "[0, 2, 1, 3]")

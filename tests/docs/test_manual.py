@@ -39,6 +39,24 @@ def test_a_batch_script_runs_under_mpirun(name, arguments):
     assert {json_file(path)["ranks"] for path in Path("results").glob("**/run.json")} == {2}
 
 
+def test_the_nightly_script_keeps_each_night():
+    launch = f"{with_few_samples(MPIEXEC)} -np 2"
+    for job in (7, 8):
+        run(ROOT / "scripts/slurm/nightly.sbatch", "nights", PATTERNS / "wrf-16.a2av",
+            env={**PATH, "SLURM_JOB_ID": job, "LAUNCH": launch})
+    assert len(list(Path("nights").glob("*/"))) == 3 and Path("nights/report.html").exists()
+
+
+def test_the_module_file_finds_an_installation_that_was_moved():
+    run("cmake", "--install", BUILD, "--prefix", Path.cwd() / "first")
+    Path("first").rename("moved")
+    Path("modules/a2av").mkdir(parents=True)
+    Path("modules/a2av/1").symlink_to(next(Path("moved/share/a2av/modulefiles/a2av").resolve().iterdir()))
+    for folder in ("moved/share/a2av/modulefiles", "modules"):
+        script = f'. /usr/share/modules/init/bash; module use "$PWD/{folder}"; module load a2av; command -v a2av'
+        assert run("bash", "-c", script).stdout == f"{Path.cwd()}/moved/bin/a2av\n"
+
+
 def test_the_reference_is_the_help():
     current = run(ROOT / "scripts/reference", env=PATH).stdout
     assert (

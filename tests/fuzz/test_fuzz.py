@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from cli.test_collective_profiler import ALLTOALL_FILES, FILES
-from cli.test_fabric_files import PORTS, SHOWN_BLOCKS, YAML
+from cli.test_fabric_files import PORTS, RING, SHOWN_BLOCKS, TORUS, YAML
+from cli.test_other_tools import APS, HTSIM, METIS
 from cli.test_pytorch import NCCL_KINDS, nccl_files
 from harness import BUILD, PATTERNS, ROOT, run
 
@@ -56,6 +57,10 @@ SEEDS = {
     "text": [
         "call,src,dst,bytes\n0,0,1,5\n1,1,0,1e3\n",
         'A title\n;r0;r1;total\nr0;0;"1,5e1";15\nr1;2;0;2\n',
+        APS,
+        HTSIM,
+        METIS,
+        "[[1, 2], [3, 4]]",
         "0 1\n2 3\n\n4 5\n6 7\n",
         "%%MatrixMarket matrix coordinate integer symmetric\n% note\n3 3 2\n2 1 7\n3 3 1\n",
         "%%MatrixMarket matrix array real general\n2 2\n1\n2\n3\n4\n",
@@ -79,6 +84,8 @@ SEEDS = {
         PORTS,
         SHOWN_BLOCKS,
         YAML,
+        RING,
+        TORUS,
         "BlockName=b Nodes=n[1-3]\nBlockSizes=2",
         "fat-tree:2x2x2,spines=1,cores=2,rate=1GB/s,latency=1us",
         "torus:2x3",

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from expected import FORMS, call, in_any_order
-from harness import (A2AV, APPS, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file, run, said, table,
-                     trace_from, with_exchange)
+from harness import (A2AV, APPS, NETLAB, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi, json_file,
+                     need_namespaces, run, said, table, trace_from, with_exchange)
 from mpi.test_exchange_preload import MEANS
 
 
@@ -76,18 +76,56 @@ def test_the_preloaded_exchange(name):
         assert result.stdout == MEANS[exchange]
 
 
-@pytest.mark.parametrize("name, its_own", zip(ALL, ["OMPI_MCA_btl_sm_eager_limit", "MPIR_CVAR_CH4_CMA_ENABLE",
-                                                    "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM", "I_MPI_ADJUST_ALLTOALLV"]))
+UCX = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_ucx_devices": "any"}
+
+
+@pytest.mark.parametrize("name, env, its_own", [
+    ("openmpi5", {}, "OMPI_MCA_btl_sm_eager_limit"),
+    ("openmpi5", UCX, "UCX_RNDV_THRESH"),
+    ("mpich5", {}, "MPIR_CVAR_CH4_CMA_ENABLE"),
+    ("mvapich", {}, "MPIR_CVAR_ALLTOALLV_INTRA_ALGORITHM"),
+    ("intel", {}, "I_MPI_SHM_EAGER_THRESHOLD"),
+])
 @pytest.mark.timed
-def test_each_candidate_of_tune_runs(name, its_own):
+def test_each_candidate_of_tune_takes_effect(name, env, its_own):
     mpi = library(name)
     trace = trace_from("0,20000\n100000,0\n")
-    result = a2av("tune", trace, "-o", "s", "--max-time", "14s", "--json", "--", *mpi.mpirun(2), env=mpi.env,
+    result = a2av("tune", trace, "-o", "s", "--max-time", "14s", "--json", "--", *mpi.mpirun(2), env={**mpi.env, **env},
                   status=None)
     candidates = json.loads(result.stdout)["candidates"]
     assert result.returncode in (0, 4) and any(its_own in each["settings"] for each in candidates)
-    assert any(each["launches"] > 0 for each in candidates)
+    assert any(each["read_back"] for each in candidates)
     assert [each for each in candidates if each["failure"]] == [] and "vader" not in result.stdout
+    assert ("_btl_" in result.stdout, "UCX_" in result.stdout) == (name == "openmpi5" and not env, bool(env))
+
+
+def test_the_component_that_takes_the_call_is_recorded():
+    mpi = library("openmpi5")
+    launch = [*mpi.mpirun(2), REPLAY, trace_from("0,64\n64,0\n"), "--samples", 1, "--force", "-o", "r"]
+    with_ucc = {**UCX, "OMPI_MCA_coll_ucc_enable": 1, "OMPI_MCA_coll_ucc_priority": 100}
+    for env, component, transport in [({}, "tuned", "ob1"), ({"OMPI_MCA_coll": "^tuned"}, "basic", "ob1"),
+                                      (with_ucc, "ucc", "ucx")]:
+        run(*launch, env={**mpi.env, **env})
+        about = json_file("r/run.json")["mpi"]
+        assert (about["alltoallv_component"], about["transport"]) == (component, transport)
+    assert "ucc takes the call" in run(*launch, "--exchange", "ompi-linear", env={**mpi.env, **with_ucc}, status=1).stderr
+
+
+@pytest.mark.parametrize("name, variable, form", [("openmpi5", "A2AV_RANKFILE", "openmpi"),
+                                                  ("mpich5", "HYDRA_HOST_FILE", "slurm"),
+                                                  ("intel", "A2AV_MACHINEFILE", "slurm")])
+def test_a_placement_in_the_settings_places_the_ranks(name, variable, form):
+    need_namespaces()
+    mpi = library(name)
+    trace = trace_from("src,dst,bytes\n0,3,4096\n1,2,4096\n")
+    a2av("place", trace, "--hosts", "node0:2,node1:2", "--format", form, "-o", "hosts")
+    Path("settings").write_text(f"export {variable}={Path.cwd()}/hosts\n")
+    intel = 'export I_MPI_HYDRA_BOOTSTRAP=rsh I_MPI_HYDRA_BOOTSTRAP_EXEC=$HYDRA_LAUNCHER_EXEC I_MPI_FABRICS=ofi; exec "$@"'
+    exported = ["-x", "LD_LIBRARY_PATH"] if is_open_mpi() else []
+    run(NETLAB, 2, 1000, 2, "sh", "-c", intel, "-", A2AV, "run", "settings", "--", *mpi.mpirun(4), *exported, REPLAY,
+        trace, "--samples", 1, "-o", "r", env=mpi.env, timeout=60)
+    hosts = [process["host"] for process in json_file("r/run.json")["binding"]]
+    assert hosts[0] == hosts[3] != hosts[1] == hosts[2]
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -12,9 +12,10 @@ MEANS = {
     "alltoallv": "0 isends, 0 at once, 0 ialltoallvs\ndone\n",
     "sparse": "5 isends, 3 at once, 0 ialltoallvs\ndone\n",
     "pairwise": "5 isends, 1 at once, 0 ialltoallvs\ndone\n",
+    "window-2": "5 isends, 2 at once, 0 ialltoallvs\ndone\n",
     "ialltoallv": "0 isends, 0 at once, 2 ialltoallvs\ndone\n",
 }
-each_exchange = pytest.mark.parametrize("exchange", ["sparse", "pairwise", "ialltoallv"])
+each_exchange = pytest.mark.parametrize("exchange", ["sparse", "window-2", "pairwise", "ialltoallv"])
 ON_RANK_1 = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && %s; exec "$@"'
 
 

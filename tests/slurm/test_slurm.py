@@ -139,8 +139,9 @@ def test_a_batch_script(name, arguments):
 def test_a_placement_file_places_the_ranks():
     trace = trace_from("src,dst,bytes\n0,3,4096\n3,0,4096\n1,2,4096\n2,1,4096\n")
     a2av("place", trace, "--hosts", "n1:2,n2:2", "--format", "slurm", "-o", "hosts")
-    launch = ["srun", "-n", 4, "--distribution=arbitrary", REPLAY, trace, "--samples", 1, "-o", "r"]
-    in_slurm(*launch, env={"SLURM_HOSTFILE": "hosts"})
+    Path("settings").write_text(f"export SLURM_HOSTFILE={Path.cwd()}/hosts SLURM_DISTRIBUTION=arbitrary\n")
+    launch = ["srun", "-N", 2, "-n", 4, "--ntasks-per-node=2", REPLAY, trace, "--samples", 1, "-o", "r"]
+    in_slurm(A2AV, "run", "settings", "--", *launch)
     about = json_file("r/run.json")
     hosts = [about["hosts"][process["host"]] for process in about["binding"]]
     assert hosts == Path("hosts").read_text().split()

@@ -65,6 +65,7 @@ class PaperRun {
     std::string wanted;
     std::size_t stage = 0;
     bool posted = false;
+    std::vector<Wire> open;  ///< receives
   };
 
   [[nodiscard]] Members members_at(Rank own) const {
@@ -83,17 +84,20 @@ class PaperRun {
     };
     if (!std::exchange(rank.posted, true)) {
       for (const Copy& copy : stage.copies) put(copy.to, copy.bytes, read(copy.from, copy.bytes));
+      rank.open.insert(rank.open.end(), stage.receives.begin(), stage.receives.end());
       for (const Wire& wire : stage.sends)
         wires_[sent.emplace_back(own, wire.peer)].push_back(read(wire.place, wire.bytes));
       return true;
     }
-    for (const Wire& wire : stage.receives) {
-      if (std::ssize(wires_[{wire.peer, own}]) < std::ranges::count(stage.receives, wire.peer, &Wire::peer))
-        return false;
-    }
-    for (const Wire& wire : stage.receives) {
-      put(wire.place, wire.bytes, wires_[{wire.peer, own}].front());
-      wires_[{wire.peer, own}].pop_front();
+    if (!stage.leaves_receives) {
+      for (const Wire& wire : rank.open) {
+        if (std::ssize(wires_[{wire.peer, own}]) < std::ranges::count(rank.open, wire.peer, &Wire::peer))
+          return false;
+      }
+      for (const Wire& wire : std::exchange(rank.open, {})) {
+        put(wire.place, wire.bytes, wires_[{wire.peer, own}].front());
+        wires_[{wire.peer, own}].pop_front();
+      }
     }
     ++rank.stage;
     rank.posted = false;
@@ -144,6 +148,7 @@ TEST_CASE("every schedule delivers any matrix, on any nodes") {
 TEST_CASE("each exchange sends as many messages as it promises") {
   CHECK(messages_of("sparse").size() == 16 * 15);
   CHECK(messages_of("pairwise").size() == 16 * 15);
+  CHECK(messages_of("window-2").size() == 16 * 15);
   CHECK(messages_of("bruck").size() == 16 * 4);
   CHECK(std::ranges::count_if(messages_of("node"),
                               [](auto pair) { return pair.first / 4 != pair.second / 4; }) == 4 * 3);

@@ -119,6 +119,23 @@ TEST_CASE("ranks take turns under the pairwise algorithm, and only as far as the
   CHECK(near(time_on_model(trace, parameters, "sparse"), 1));
 }
 
+TEST_CASE("a window's sends wait for the lot before them, and not for the rank's receives") {
+  model::Parameters parameters = free_parameters();
+  parameters.off_node_latency = 1;
+  std::vector<Cell> cells;
+  for (Rank peer = 1; peer < 7; ++peer) cells.push_back({0, peer, megabyte});
+  const Trace trace = on_nodes_of(1, 7, {cells});
+  const double one_lot = time_on_model(trace, parameters, "sparse");
+  CHECK(near(time_on_model(trace, parameters, "window-2"), 3 * one_lot));
+  CHECK(near(time_on_model(trace, parameters, "window-8"), one_lot));
+
+  cells.push_back({6, 0, 1});
+  const auto durations =
+      simulated(on_nodes_of(1, 7, {cells}), parameters, "window-2", "late:6:100s")[0].durations;
+  CHECK(near(durations[4], 2 * one_lot));
+  CHECK(durations[0] > 100);
+}
+
 TEST_CASE("links, cores and memories are shared max-min fairly") {
   model::Parameters parameters = free_parameters();
   parameters.link_rate = megabyte;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include "base/files.hpp"
@@ -10,6 +11,7 @@
 #include "report/text/tuning_text.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
+#include "tuning/placing.hpp"
 #include "tuning/settings_file.hpp"
 
 using namespace a2av;
@@ -57,9 +59,10 @@ TEST_CASE("a slow first launch does not end the search") {
   CHECK(found.finalist == Choice{1});
 }
 
-std::vector<std::string> candidate_names(const Trace& trace, std::set<std::string> variables,
+std::vector<std::string> candidate_names(const Trace& trace, const std::set<std::string>& variables,
                                          Rank hosts = 1) {
-  Survey survey{{}, std::move(variables)};
+  Survey survey;
+  for (const std::string& name : variables) survey.variables[name];
   survey.result.ranks = trace.ranks;
   survey.result.hosts.resize(hosts);
   std::vector<std::string> names;
@@ -105,7 +108,7 @@ TEST_CASE("an unproven setting goes into a file of its own, which goes with the 
   tuning.candidates = {{"", "", {{"A", "1"}}, ""}};
   tuning.search = {{}, {0}, {0.5, 0.4, 0.6}, 9};
   CHECK_FALSE(allocator_candidate({}));
-  tuning.unproven = allocator_candidate({{}, {"glibc.malloc.mmap_threshold"}});
+  tuning.unproven = allocator_candidate({{}, {{"glibc.malloc.mmap_threshold", ""}}});
   write_settings(folder / "s", tuning, "");
   const auto variables = [&](const char* name) {
     std::ostringstream text;  // `read_text` would make it an input, which nothing replaces
@@ -166,6 +169,87 @@ TEST_CASE("candidates are those that the library has, and that the trace can fee
   CHECK(candidate_names(trace, {"coll_tuned_alltoallv_algorithm"}).empty());
 }
 
+TEST_CASE("candidates are those that the parts at work read") {
+  std::vector<Cell> cells;
+  for (Rank peer = 1; peer < 8; ++peer) cells.push_back({0, peer, 20'000});
+  const Trace trace = trace_of_matrices(8, {cells});
+  const auto variables = [&](const char* mpi, const char* transport, const char* component) {
+    Survey survey;
+    for (const char* name :
+         {"btl_vader_eager_limit", "coll_tuned_alltoallv_algorithm", "coll_hcoll_enable", "coll_ucc_enable",
+          "coll_han_priority", "UCX_RNDV_SCHEME", "MPIR_CVAR_ALLTOALL_THROTTLE"})
+      survey.variables[name];
+    survey.variables["UCX_RNDV_THRESH"] = "intra:auto,inter:auto";
+    survey.result.ranks = 8;
+    survey.result.hosts.resize(2);
+    survey.result.mpi = mpi;
+    survey.result.transport = transport;
+    survey.result.collectives = component;
+    std::string all;
+    for (const Candidate& candidate : candidates_for(trace, survey, "/lib")) {
+      for (const Assignment& each : candidate.assignments) all += each.name + "=" + each.value + " ";
+    }
+    return all;
+  };
+  const std::string usual = variables("Open MPI v4.1.4", "ob1", "tuned");
+  CHECK((contains(usual, "btl_vader") && contains(usual, "coll_tuned") && !contains(usual, "UCX_")));
+  CHECK(
+      (contains(usual, "hcoll_enable=1") && contains(usual, "ucc_enable=1") && !contains(usual, "coll_han")));
+  CHECK((contains(usual, "window-2") && !contains(usual, "window-8")));
+  const std::string vendors = variables("Open MPI v4.1.4", "ucx", "hcoll");
+  CHECK((!contains(vendors, "btl_") && !contains(vendors, "coll_tuned") &&
+         !contains(vendors, "hcoll_enable=1")));
+  CHECK((contains(vendors, "hcoll_enable=0") && contains(vendors, "_SCHEME") && contains(vendors, "intra:")));
+  CHECK(contains(variables("Open MPI v6.0.0", "ucx", "han"), "coll_han_priority=0"));
+  const std::string cray = variables("MPI VERSION    : CRAY MPICH version 8.1", "ofi", "");
+  CHECK((contains(cray, "MPICH_ALLTOALLV_THROTTLE") && contains(cray, "FI_CXI_RX_MATCH_MODE")));
+  CHECK((!contains(cray, "I_MPI") && !contains(cray, "MPIR_CVAR") && !contains(cray, "UCX_")));
+}
+
+TEST_CASE("a setting that the library does not take is found out") {
+  Candidate candidate{"", "", {{"OMPI_MCA_limit", "32k"}}, ""};
+  candidate.listed_as = "limit";
+  const Survey before{{}, {{"limit", "4096"}}};
+  const ReadBack changed = read_back(candidate, before, {{}, {{"limit", "32768"}}});
+  CHECK((changed.took_effect && changed.text == "limit=32768"));
+  CHECK_FALSE(read_back(candidate, before, before).took_effect);
+  CHECK(read_back(candidate, before, {}).text.empty());
+
+  Survey after;
+  after.result.collectives = "tuned";
+  candidate.component = "ucc";
+  CHECK_FALSE(read_back(candidate, before, after).took_effect);
+  candidate.drops_component = true;
+  CHECK(read_back(candidate, before, after).took_effect);
+}
+
+TEST_CASE("a placement takes the place of the launcher's own options for that") {
+  const auto [variable, given, wanted] = GENERATE(table<std::string, std::string, std::string>({
+      {"SLURM_HOSTFILE", "srun -N 2 -n 4 --ntasks-per-node=2 app -N 3", "srun -n 4 app -N 3"},
+      {"SLURM_HOSTFILE", "srun -N2 -n4 --distribution block app", "srun -n4 app"},
+      {"A2AV_RANKFILE", "mpirun --map-by node -np 4 app", "mpirun --map-by rankfile:file=f -np 4 app"},
+      {"A2AV_MACHINEFILE", "mpiexec -ppn 2 -n 4 app", "mpiexec -machinefile f -n 4 app"},
+      {"OTHER", "srun -N 2 app", "srun -N 2 app"},
+  }));
+  CHECK(join(placing_command(command_of(given), {{variable, "f"}}), " ") == wanted);
+  CHECK(contains(error_of([] {
+                   placing_command({"./job.sh"}, {{"A2AV_RANKFILE", "f"}});
+                 }),
+                 "rankfile:file=f"));
+}
+
+TEST_CASE("a rank that is not where the placement says is named") {
+  const ScratchFolder folder;
+  write_file(folder / "f", "a\nb\na\n");
+  const auto fault = [&](std::initializer_list<Id> hosts) {
+    std::vector<Process> processes;
+    for (const HostId host : on_hosts(hosts)) processes.push_back({host});
+    return misplacement({{"SLURM_HOSTFILE", folder / "f"}}, {"a.cluster", "b.cluster"}, processes);
+  };
+  CHECK(fault({0, 1, 0}).empty());
+  CHECK(contains(fault({0, 0, 1}), "rank 1 ran on a.cluster"));
+}
+
 TEST_CASE("a placement is given to each launcher in its own way") {
   const Trace trace = trace_of_matrices(4, {{{0, 2, 1000}, {1, 3, 1000}}});
   Result launched;
@@ -175,7 +259,8 @@ TEST_CASE("a placement is given to each launcher in its own way") {
   const auto [mpi, launcher, variable, file] =
       GENERATE(table<std::string, std::string, std::string, std::string>({
           {"Open MPI v4.1.4", "mpirun", "OMPI_MCA_rmaps_rank_file_path", "slot=3-5\n"},
-          {"Open MPI v5.0.3", "mpirun", "PRTE_MCA_rmaps_default_mapping_policy", "slot=3-5\n"},
+          {"Open MPI v5.0.3", "mpirun", "A2AV_RANKFILE", "slot=3-5\n"},
+          {"Intel(R) MPI Library", "mpiexec", "A2AV_MACHINEFILE", "a\nb\na\n"},
           {"Open MPI v5.0.3", "srun", "SLURM_HOSTFILE", "a\nb\na\n"},
           {"MPICH Version: 4", "mpiexec", "HYDRA_HOST_FILE", "a\nb\na\n"},
       }));

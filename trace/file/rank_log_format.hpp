@@ -41,7 +41,12 @@ enum class Record : std::uint8_t {
   paging,      ///< of the whole process, until then
   counters,    ///< of the rest; it is rewritten in place, and its checksum may be old until the log ends
   group,       ///< the members of a collective of the rest
+  fact,        ///< a key and a value of the trace's provenance
 };
+
+inline constexpr const char* device_fact = "device";
+inline constexpr const char* page_fact = "page_bytes";
+inline constexpr int usual_page_bytes = 4096;
 
 /// A key of 0 is unused.
 struct Counter {

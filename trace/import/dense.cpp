@@ -41,6 +41,14 @@ char separator_of(std::string_view text) {
   return ',';
 }
 
+/// Of the first two opening brackets that follow each other.
+std::size_t outer_bracket(std::string_view text) {
+  std::size_t at = text.find('[');
+  while (at != std::string_view::npos && !trim(text.substr(at + 1, 64)).starts_with('['))
+    at = text.find('[', at + 1);
+  return at;
+}
+
 class DenseReader {
  public:
   explicit DenseReader(const Source& source) : source_(source), separator_(separator_of(source.text)) {}
@@ -231,5 +239,29 @@ class DenseReader {
 }  // namespace
 
 Trace read_dense_matrix(const Source& source) { return DenseReader(source).read(); }
+
+bool is_bracketed_matrix(const Source& source) {
+  return outer_bracket(source.text) != std::string_view::npos;
+}
+
+/// As Python, NumPy and PyTorch print one. A row may go on over several lines.
+Trace read_bracketed_matrix(const Source& source) {
+  std::string rows;
+  std::string_view rest = source.text.substr(outer_bracket(source.text) + 1);
+  for (std::size_t open = 0;
+       (open = rest.find_first_of("[]")) != std::string_view::npos && rest[open] == '[';) {
+    const std::size_t close = rest.find_first_of("[]", open + 1);
+    if (close == std::string_view::npos || rest[close] == '[')
+      fail("{} is cut off, or has more than two levels of brackets", source.name);
+    if (rest.substr(0, close).find("...") != std::string_view::npos)
+      fail("{} was shortened with \"...\" when it was printed; write it with numpy.savetxt", source.name);
+    for (const std::string_view number : words(rest.substr(open + 1, close - open - 1), " \t\r\n,;\""))
+      rows += fmt::format("{},", number.substr(0, number.size() - (number.ends_with('.') ? 1 : 0)));
+    rows += '\n';
+    rest.remove_prefix(close + 1);
+  }
+  if (rest.find(']') == std::string_view::npos) fail("{} is cut off: it lacks its last bracket", source.name);
+  return read_dense_matrix({rows, source.name, source.options});
+}
 
 }  // namespace a2av

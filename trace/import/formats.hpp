@@ -19,8 +19,10 @@ struct Source {
 using Recognise = bool(const Source&);
 using Read = Trace(const Source&);
 
-Recognise is_matrix_market, is_ucc, is_messages_table;
-Read read_matrix_market, read_ucc, read_messages_table, read_dense_matrix;
+Recognise is_matrix_market, is_ucc, is_messages_table, is_bracketed_matrix, is_aps_pairs, is_htsim_flows,
+    is_metis_graph;
+Read read_matrix_market, read_ucc, read_messages_table, read_dense_matrix, read_bracketed_matrix,
+    read_aps_pairs, read_htsim_flows, read_metis_graph;
 
 /// A folder with collective_profiler's counters in either layout, or one such file.
 bool is_collective_profiler(const std::string& path);

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "trace/file/container.hpp"
 #include "trace/import/formats.hpp"
+#include "trace/import/unusable.hpp"
 #include "trace/join/join.hpp"
 
 namespace a2av {
@@ -25,6 +26,10 @@ constexpr auto text_formats = std::to_array<TextFormat>({
     {"Matrix Market", is_matrix_market, read_matrix_market},
     {"UCC", is_ucc, read_ucc},
     {"messages table", is_messages_table, read_messages_table},
+    {"Intel APS report", is_aps_pairs, read_aps_pairs},
+    {"htsim flows", is_htsim_flows, read_htsim_flows},
+    {"dense matrix", is_bracketed_matrix, read_bracketed_matrix},
+    {"METIS graph", is_metis_graph, read_metis_graph},
     {"dense matrix", [](const Source&) { return true; }, read_dense_matrix},
 });
 
@@ -140,6 +145,7 @@ Trace import_any(std::span<const std::string> paths, const ImportOptions& option
     }
     return format.read(own, options);
   }
+  for (const std::string& file : files) refuse_unusable(file);
   if (is_one_folder) fail_empty_folder(path);
   if (paths.size() > 1)
     fail_usage(

@@ -54,9 +54,9 @@ class Monitored {
            format_ranges(missing, 8));
     const Bytes bytes = bytes_of(cells_);
     if (bytes == 0) fail("the files count no such traffic; choose another --traffic");
-    // Persistent requests, with which MPI_Alltoallv may send, always count as the application's.
+    // Persistent requests, with which MPI_Alltoallv may send, count as the application's.
     if (traffic_ == MonitoredTraffic::point_to_point)
-      notes_.emplace_back("Open MPI counts the messages inside some collectives among these");
+      notes_.emplace_back("Open MPI may count the messages inside some collectives among these");
     if (traffic_ == MonitoredTraffic::collectives)
       notes_.emplace_back(
           "it adds up all collectives, not only all-to-all calls, and leaves out bytes to self");

@@ -11,6 +11,7 @@
 #include "trace/join/clocks.hpp"
 #include "trace/join/summaries.hpp"
 #include "trace/join/symbols.hpp"
+#include "trace/model/provenance.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av {
@@ -38,6 +39,7 @@ class Description {
     const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
     if (added) trace_.hosts.push_back(log.header.host);
     trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock, 0, run_ns(log), log.paging};
+    trace_.provenance.insert(log.facts.begin(), log.facts.end());
     left_out_.insert(log.left_out.begin(), log.left_out.end());
     if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);
     if (!log.ended) {
@@ -57,6 +59,7 @@ class Description {
     }
     trace_.complete = unfinished_.empty();
     for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);
+    if (!device_of(trace_).empty()) trace_.notes.push_back(device_note(trace_));
     trace_.notes.insert(trace_.notes.end(), left_out_.begin(), left_out_.end());
   }
 

@@ -75,6 +75,7 @@ struct RankLog {
   std::map<std::string, Tally> tallies{};
   std::vector<rank_log::Counter> counters{};
   std::vector<RankRuns> groups{};  ///< of the counters
+  std::map<std::string, std::string> facts{};
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say
   std::string lost{};     ///< which of its calls are missing

@@ -28,6 +28,18 @@ std::vector<Id> heaviest_first(const Trace& trace) {
   return order;
 }
 
+Rank most_partners(const Trace& trace) {
+  Rank most = 0;
+  for (const Pattern& pattern : trace.patterns) {
+    Rank partners = 0;
+    for (std::size_t i = 0; i < pattern.cells.size(); ++i) {
+      if (i > 0 && pattern.cells[i].src != pattern.cells[i - 1].src) partners = 0;
+      if (pattern.cells[i].src != pattern.cells[i].dst) most = std::max(most, ++partners);
+    }
+  }
+  return most;
+}
+
 std::vector<Cell> weighted_sum(const Trace& trace) {
   const auto weights = weights_of(trace);
   std::vector<Cell> sum;

@@ -317,6 +317,11 @@ Event parse_event(std::string_view text) {
     set_sizes(own, event_parts(at(dimensions, 1), at(values, 4)),
               event_parts(at(dimensions, 0), at(values, 3)));
     own.cut = !own.sizes && values.is_array();
+    const auto send = event_parts(at(dimensions, 1), Json::array());
+    const auto receive = event_parts(at(dimensions, 0), Json::array());
+    if (at(values, 3) == "" && at(values, 4) == "" && send && receive) own.sizes_if_even = {*send, *receive};
+  } else if (name == "nccl:all_to_all" && !args.contains(event_keys.name)) {
+    entry.kind = annotation;
   } else if (name == "gloo:all_to_all") {
     entry.kind = work;
     set_datatype(own, at(in(args, "Input type"), 0));

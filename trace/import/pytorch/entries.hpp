@@ -11,12 +11,13 @@ namespace a2av::pytorch {
 struct Event {
   enum class Kind {
     other,
-    call,    ///< c10d::alltoall_base_ or c10d::alltoall_, on any backend
-    comms,   ///< record_param_comms, which NCCL adds inside the call
-    scope,   ///< something around a call that names its group
-    work,    ///< gloo:all_to_all, on one of Gloo's threads
-    kernel,  ///< on the GPU
-    groups,  ///< the list of process groups
+    call,        ///< c10d::alltoall_base_ or c10d::alltoall_, on any backend
+    comms,       ///< record_param_comms, which NCCL adds inside the call
+    scope,       ///< something around a call that names its group
+    work,        ///< gloo:all_to_all, on one of Gloo's threads
+    kernel,      ///< on the GPU
+    annotation,  ///< nccl:all_to_all, which has no splits
+    groups,      ///< the list of process groups
   };
 
   Kind kind = Kind::other;

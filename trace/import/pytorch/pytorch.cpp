@@ -57,8 +57,15 @@ class Joining {
       : files_(std::move(files)), options_(options), builder_(trace_) {}
 
   Trace run() {
-    if (std::ranges::all_of(files_, [](const RankFile& file) { return file.calls.empty(); }))
+    if (std::ranges::all_of(files_, [](const RankFile& file) { return file.calls.empty(); })) {
+      if (const auto file = std::ranges::find_if(files_, &RankFile::has_annotation); file != files_.end())
+        fail(
+            "{} has an all-to-all call, but its splits were not recorded. Profile the CPU too, with "
+            "record_shapes=True, or "
+            "use torch.profiler.ExecutionTraceObserver",
+            file->path);
       fail("{} has no all-to-all calls, nor has any other of the files", files_[0].path);
+    }
     for (const RankFile& file : files_)
       each_call(file, [&](const RankCall& call) { require_sizes(file, call); });
     trace_.ranks = ranks_of_job(files_);

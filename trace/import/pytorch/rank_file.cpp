@@ -95,6 +95,8 @@ RankFile read_rank_file(const std::string& path) try {
     if (std::ranges::count(lists, key) == 0 || !may_matter(text)) return;
     Event entry = key == lists[0] ? parse_node(text, entries.size()) : parse_event(text);
     if (!entry.groups.empty()) file.groups = std::move(entry.groups);
+    file.has_annotation =
+        file.has_annotation || entry.kind == Event::Kind::annotation || entry.kind == Event::Kind::work;
     if (entry.kind != Event::Kind::other) entries.push_back(std::move(entry));
   });
   std::ranges::stable_sort(entries, {}, [](const Event& entry) {
@@ -102,7 +104,13 @@ RankFile read_rank_file(const std::string& path) try {
   });
   std::vector<Event> calls = nest_calls(entries);
   add_durations(entries, calls);
-  for (Event& call : calls) file.calls.push_back(std::move(call.call));
+  // A list has an entry for each rank, so in a job of no more ranks than this none was too long.
+  constexpr Rank longest_list = 30;
+  for (Event& call : calls) {
+    if (!call.call.sizes && file.ranks > 0 && file.ranks <= longest_list)
+      call.call.sizes = call.call.sizes_if_even;
+    file.calls.push_back(std::move(call.call));
+  }
   return file;
 } catch (const Error& error) {
   fail("{}: {}", path, error.what());

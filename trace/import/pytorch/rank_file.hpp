@@ -36,6 +36,8 @@ struct GroupHints {
 struct RankCall {
   std::optional<Sizes> sizes{};
   bool cut = false;  ///< there are no sizes because a list was too long for the profiler
+  /// For lists that are blank, which is how the profiler writes both empty and long ones.
+  std::optional<Sizes> sizes_if_even{};
   Bytes element_bytes = 0;
   std::string datatype{};
   GroupHints group{};
@@ -51,6 +53,7 @@ struct ProcessGroup {
 struct RankFile {
   std::string path;
   bool of_profiler = false;
+  bool has_annotation = false;  ///< of a backend, for an all-to-all call
   std::optional<Rank> rank{};
   Rank ranks = 0;  ///< of the job; 0 if unknown
   std::string host{};

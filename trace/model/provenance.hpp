@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/units.hpp"
+#include "trace/file/rank_log_format.hpp"
+#include "trace/model/trace.hpp"
+
+// What a capture found out about its machine, where that is out of the ordinary.
+
+namespace a2av {
+
+/// "CUDA" or "HIP" if some call's buffer was on a GPU. Otherwise empty.
+inline std::string device_of(const Trace& trace) {
+  const auto found = trace.provenance.find(rank_log::device_fact);
+  return found == trace.provenance.end() ? "" : found->second;
+}
+
+inline std::string device_note(const Trace& trace) {
+  return "the application's buffers were on a GPU (" + device_of(trace) +
+         "). The replay and the model use host memory, so their times are not the application's";
+}
+
+/// What a page fault stands for at least.
+inline Bytes page_bytes_of(const Trace& trace) {
+  const auto found = trace.provenance.find(rank_log::page_fact);
+  const double bytes = found == trace.provenance.end() ? 0 : as_number(found->second).value_or(0);
+  return static_cast<Bytes>(std::clamp<double>(bytes, rank_log::usual_page_bytes, 1 << 20));
+}
+
+}  // namespace a2av
