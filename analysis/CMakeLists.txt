@@ -1,5 +1,6 @@
 add_library(a2av_analysis STATIC
-  compare/case_matching.cpp compare/comparison.cpp compare/differences.cpp compare/whole_job.cpp
+  compare/case_matching.cpp compare/comparison.cpp compare/differences.cpp compare/ranking.cpp
+  compare/whole_job.cpp
   explain/outcomes.cpp
   hosts/rates.cpp
   series/scaling.cpp series/trend.cpp

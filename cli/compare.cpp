@@ -102,6 +102,9 @@ int run_compare(const Arguments& arguments) {
                                 std::span(platforms).first(ends[i]).subspan(ends[i - 1]), match),
                       std::back_inserter(causes));
   }
+  std::vector<std::string> names;
+  for (const Platform& platform : platforms) names.push_back(platform.name);
+  if (!match) all.ranking = ranking_of(names, platforms, threshold);
   if (application) {
     const Trace trace = read_stored_trace(*application);
     for (ComparedPair& pair : all.pairs)

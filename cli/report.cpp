@@ -77,7 +77,9 @@ int run_report(const Arguments& arguments) {
     if (is_folder(path) || page::is_tuned_settings(path)) continue;
     Trace trace = read_trace(path);
     if (ranks_per_node) assume_nodes(trace, *ranks_per_node, fabric);
-    assembly.add_trace(path, trace, traces, ranks_per_node ? "packed" : "recorded", model::savings_of(trace));
+    model::FittedView view;
+    const auto savings = model::savings_of(trace, &view);
+    assembly.add_trace(path, trace, traces, ranks_per_node ? "packed" : "recorded", savings, view);
   }
   for (const std::string& path : paths) {
     if (is_folder(path)) assembly.add_result(path);

@@ -164,9 +164,10 @@ int run_suite_score(const Arguments& arguments) {
   std::vector<std::string> invalid;
   std::vector<std::string> warnings;
   int status = 0;
+  std::vector all{baseline};
   for (const std::string& path : std::span(arguments.operands()).subspan(1)) {
-    scores.sides.push_back(
-        {path, suite::score_of(scores.sent, baseline, suite::read_suite_results(path), threshold)});
+    all.push_back(suite::read_suite_results(path));
+    scores.sides.push_back({path, suite::score_of(scores.sent, baseline, all.back(), threshold)});
     const suite::Score& score = scores.sides.back().score;
     if (!score.valid()) invalid.push_back(path);
     if (limit) status = worse_status(status, score.gate_status(*limit));
@@ -174,6 +175,7 @@ int run_suite_score(const Arguments& arguments) {
       return std::ranges::count(warnings, warning) == 0;
     });
   }
+  scores.ranking = suite::suite_ranking(scores.sent, all, threshold);
   write_file("-", arguments.has("json") ? scores_json(scores) : scores_text(scores));
   for (const std::string& warning : arguments.has("json") ? std::vector<std::string>() : warnings)
     warn(warning);

@@ -21,6 +21,7 @@ add_library(a2av_report STATIC page_sources.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp
   json/tuning_json.cpp
   page/sections/assembly.cpp page/figure.cpp page/files/figure_files.cpp page/files/page_html.cpp page/picks.cpp page/timeline.cpp
+  page/sections/captures.cpp page/sections/model.cpp page/sections/ranking.cpp
   page/sections/fabric.cpp page/sections/patterns.cpp page/sections/platforms.cpp page/sections/replay.cpp
   page/sections/links.cpp page/sections/scaling.cpp page/sections/suite.cpp page/sections/summary.cpp page/sections/time.cpp
   page/sections/result_answer.cpp page/sections/trace_answer.cpp page/sections/trend.cpp page/sections/tuning.cpp

@@ -199,12 +199,26 @@ Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteRe
       }
     }
   }
+  if (!baseline.link_checks.empty() && !other.link_checks.empty()) {
+    if (const auto links = link_difference(baseline.link_checks.back(), other.link_checks.back()))
+      score.differences.insert(score.differences.begin(), *links);
+  }
   our_audit.add_problems(score.problems);
   their_audit.add_problems(score.problems);
   if (score.valid()) score.speed = speed_of(our_rounds.means(), their_rounds.means(), threshold);
   note_side(baseline, our_rounds.means().size(), score.warnings);
   note_side(other, their_rounds.means().size(), score.warnings);
   return score;
+}
+
+std::vector<Ranked> suite_ranking(const Manifest& sent, std::span<const SuiteResults> all, double threshold) {
+  std::vector<std::string> names;
+  for (const SuiteResults& results : all) names.push_back(results.path);
+  return ranking_of(names, [&](std::size_t first, std::size_t second) -> std::optional<Ratio> {
+    const Score score = score_of(sent, all[first], all[second], threshold);
+    if (!score.valid()) return std::nullopt;
+    return Ratio{.ratio = inverse(score.speed.value), .verdict = score.speed.verdict};
+  });
 }
 
 }  // namespace a2av::suite

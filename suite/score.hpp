@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/compare/ranking.hpp"
 #include "suite/suite_results.hpp"
 
 namespace a2av::suite {
@@ -43,5 +44,8 @@ Manifest suite_as_sent(const SuiteResults& baseline, const Manifest* kit);
 
 Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteResults& other,
                double threshold);
+
+/// By their scores. The first is the baseline.
+std::vector<Ranked> suite_ranking(const Manifest& sent, std::span<const SuiteResults> all, double threshold);
 
 }  // namespace a2av::suite

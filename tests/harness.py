@@ -84,7 +84,7 @@ def replay(ranks, trace, *flags, **options):
 def with_few_samples(launcher):
     """A stand-in for it, of the same name, under which no replay depends on the clock.
 
-    A replay ends by a count of samples. Those of `a2av tune`, on 2 ranks, get recorded timings.
+    A replay ends by a count of samples. Those of `a2av tune` get recorded timings.
     """
     real = shutil.which(launcher)
     script = Path("few_samples", Path(launcher).name).resolve()
@@ -92,7 +92,8 @@ def with_few_samples(launcher):
     script.write_text(f"""#!/bin/sh
         case "$*" in
           *--links* | *--samples*) ;;
-          *--draw*) shift 2; exec {sys.executable} {RECORDED_LAUNCH} {script.parent}/first "{real} -np 2" "$@" ;;
+          *--draw*) line="{real} $1 $2"; shift 2
+            exec {sys.executable} {RECORDED_LAUNCH} {script.parent}/first "$line" "$@" ;;
           *a2av-replay*) set -- "$@" --samples 3 ;;
         esac
         exec {real} "$@"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/hosts/rates.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -53,8 +54,18 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) 
 
 }  // namespace
 
+std::optional<Difference> link_difference(const Result& baseline, const Result& other) {
+  constexpr double least_factor = 1.2;
+  if (baseline.rates().empty() || other.rates().empty()) return std::nullopt;
+  const double ours = usual_rates(baseline.rates()).sent;
+  const double theirs = usual_rates(other.rates()).sent;
+  if (!(ours > least_factor * theirs || theirs > least_factor * ours)) return std::nullopt;
+  return Difference{"link rate", format_bytes(ours) + "/s", format_bytes(theirs) + "/s"};
+}
+
 std::vector<Difference> differences_between(const Result& baseline, const Result& other) {
   std::vector<Difference> differences;
+  if (const auto links = link_difference(baseline, other)) differences.push_back(*links);
   const auto ours = facts_of(baseline);
   const auto theirs = facts_of(other);
   for (std::size_t i = 0; i < ours.size(); ++i) {

@@ -16,4 +16,7 @@ struct Difference {
 /// What differs between two results beside their times. What only one of them knows is left out.
 std::vector<Difference> differences_between(const Result& baseline, const Result& other);
 
+/// Of their usual links, if both measured them and one is clearly the faster.
+std::optional<Difference> link_difference(const Result& baseline, const Result& other);
+
 }  // namespace a2av

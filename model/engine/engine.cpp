@@ -72,7 +72,7 @@ class Engine {
     for (Id id = 0; id < flights_.size(); ++id) flights_[id].left = script.transfers[id].bytes;
   }
 
-  std::vector<double> run() {
+  std::vector<double> run(std::vector<Period>* periods = nullptr) {
     while (true) {
       for (; !awake_.empty(); awake_.pop_front()) {
         advance(awake_.front());
@@ -81,7 +81,8 @@ class Engine {
       if (chunks_.empty()) break;
       const auto [time, id] = chunks_.top();
       chunks_.pop();
-      move_chunk(time, id);
+      const double end = move_chunk(time, id);
+      if (periods != nullptr) (*periods)[id] = {std::fmin((*periods)[id].from, time), end};
     }
     std::vector<double> exits;
     for (const RankState& rank : ranks_) exits.push_back(rank.now);
@@ -223,7 +224,8 @@ class Engine {
     chunks_.emplace(std::max(flight.sent + one_way, flight.awaited) + one_way, id);
   }
 
-  void move_chunk(double time, Id id) {
+  /// Returns when it is through.
+  double move_chunk(double time, Id id) {
     const Script::Transfer& transfer = script_.transfers[id];
     const Script::Role& receiver = script_.roles[transfer.receiver];
     Flight& flight = flights_[id];
@@ -248,8 +250,18 @@ class Engine {
     }
 
     flight.left -= bytes;
-    if (flight.left > 0) return chunks_.emplace(end, id);
-    if (is_copy) return complete(transfer.sender, end);
+    if (flight.left > 0) {
+      chunks_.emplace(end, id);
+    } else {
+      deliver(id, end);
+    }
+    return end;
+  }
+
+  void deliver(Id id, double end) {
+    const Script::Transfer& transfer = script_.transfers[id];
+    Flight& flight = flights_[id];
+    if (transfer.sender == transfer.receiver) return complete(transfer.sender, end);
     flight.arrived = end + latency(transfer.sender, transfer.receiver) + p_.message_time;
     if (!is_eager(transfer)) complete(transfer.sender, flight.arrived);
     if (std::isnan(flight.awaited)) return;
@@ -280,6 +292,12 @@ class Engine {
 
 std::vector<double> exits_of(const Script& script, const Parameters& parameters) {
   return Engine(script, parameters).run();
+}
+
+std::vector<Period> transfer_periods(const Script& script, const Parameters& parameters) {
+  std::vector<Period> periods(script.transfers.size(), {unknown, unknown});
+  Engine(script, parameters).run(&periods);
+  return periods;
 }
 
 }  // namespace a2av::model

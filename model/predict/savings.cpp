@@ -24,9 +24,43 @@ void make_network_free(Parameters& parameters) {
   parameters.off_node_rate = std::max(parameters.off_node_rate, parameters.on_node_rate);
 }
 
+FittedView view_of(const ObservedRun& run, const Scenario& all_at_once, const Prediction& prediction,
+                   const PlatformModel& platform) {
+  const auto& [scenario, observed] = run;
+  const std::span<const CallKind> kinds = scenario.kinds();
+  std::vector<double> measured;
+  std::vector<double> costs;
+  for (Id kind = 0; kind < kinds.size(); ++kind) {
+    measured.push_back(std::fmax(observed[kind].times.time, 0));
+    costs.push_back(measured.back() * static_cast<double>(kinds[kind].calls.size()));
+  }
+  FittedView view;
+  std::vector<double> totals;
+  for (const std::vector<CallTimes>& set : prediction.sets) {
+    std::vector<double> seconds;
+    for (Id kind = 0; kind < kinds.size(); ++kind) seconds.push_back(measured[kind] > 0 ? set[kind].time : 0);
+    totals.push_back(scenario.total(seconds));
+  }
+  view.total = {scenario.total(measured), range_of(totals, platform)};
+  // A pattern that is made in several forms is shown by the costliest.
+  view.patterns.resize(scenario.trace().patterns.size());
+  std::vector<double> shown(view.patterns.size());
+  for (Id kind = 0; kind < kinds.size(); ++kind) {
+    if (costs[kind] <= shown[kinds[kind].pattern]) continue;
+    shown[kinds[kind].pattern] = costs[kind];
+    std::vector<double> seconds;
+    for (const std::vector<CallTimes>& set : prediction.sets) seconds.push_back(set[kind].time);
+    view.patterns[kinds[kind].pattern] = {measured[kind], range_of(seconds, platform)};
+  }
+  const auto costliest = static_cast<Id>(std::ranges::max_element(costs) - costs.begin());
+  view.as_it_is = picture_of(scenario, costliest, platform.best);
+  view.all_at_once = picture_of(all_at_once, costliest, platform.best);
+  return view;
+}
+
 }  // namespace
 
-std::optional<PredictedSavings> savings_of(const Trace& trace) {
+std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view) {
   if (!obstacle_to_fit(trace).empty() || is_sliver(cost_of(trace))) return std::nullopt;
   const std::array inputs{input_from(trace, "")};
   const Scenario& recorded = inputs[0]->runs[0].scenario;
@@ -49,6 +83,8 @@ std::optional<PredictedSavings> savings_of(const Trace& trace) {
   Setting changed = usual;
   changed.exchange = parse_exchange("sparse");
   savings.all_at_once = saving(trace, changed, platform);
+  if (view != nullptr)
+    *view = view_of(inputs[0]->runs[0], Scenario(trace, recorded.kinds(), changed), as_it_is, platform);
   changed = usual;
   changed.page_faults = false;
   if (!trace.timings.page_faults.empty()) savings.page_faults = saving(trace, changed, platform);

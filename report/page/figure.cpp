@@ -28,6 +28,13 @@ std::vector<double> reach_of(const Figure& figure) {
   std::vector<double> values = figure.lengths();
   const std::vector<double> ends = span_of(values);
   if (ends.empty()) return {};
+  if (figure.kind == "timeline") {
+    // A few long calls would flatten all the others.
+    std::erase_if(values, [](double each) { return std::isnan(each); });
+    std::ranges::sort(values);
+    const double usual = values[values.size() * 19 / 20];
+    return {ends[0], usual > 0 && ends[1] > 4 * usual ? 2 * usual : ends[1]};
+  }
   const Series* value = figure.column("value");
   const bool shares = value != nullptr && value->unit == "share";
   const double most = shares ? std::max(1.0, widest_interval * ends[1]) : widest_interval * ends[1];

@@ -51,7 +51,7 @@ struct Highlight {
 };
 
 struct Figure {
-  /// table, bars, rows, dots, boxes, curves, fabric, heat or timeline
+  /// table, bars, rows, dots, boxes, curves, fabric, heat, timeline or lanes
   std::string kind;
   std::string title;
   std::string note;
@@ -61,6 +61,7 @@ struct Figure {
   std::string omitted{};        ///< which rows it has, if not all. It goes with whatever is saved.
   std::string shares_axis{};    ///< figures with the same text here have one axis
   std::vector<double> reach{};  ///< the least and the most that its axis must show; see `finish_figures`
+  std::vector<std::string> legend{};  ///< bars: the groups, in the order of their colours
   std::vector<Highlight> highlights{};
   std::vector<HeatMap> maps{};
   std::optional<Timeline> timeline{};
@@ -99,7 +100,18 @@ struct Block {
 };
 
 /// In the order in which a reader wants them.
-enum class Topic { platforms, trend, trace, explanation, tuning, agreement, variants, result, mismatch };
+enum class Topic {
+  whole_job,
+  platforms,
+  trend,
+  trace,
+  explanation,
+  tuning,
+  agreement,
+  variants,
+  result,
+  mismatch
+};
 
 /// What a page opens with: a few plain sentences on one input, or on one comparison.
 struct Answer {

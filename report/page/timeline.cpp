@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
+#include "base/units.hpp"
 #include "report/page/picks.hpp"
 
 namespace a2av {
@@ -35,13 +37,33 @@ CallRanks ranks_of(const Trace& trace, const Pattern& pattern, const Picks& pick
     sent[cell.src] += cell.bytes;
     received[cell.dst] += cell.bytes;
   }
-  CallRanks ranks{picks.per_bin, {}, {}, {}};
+  CallRanks ranks{picks.per_bin, {}, {}, {}, {}};
   for (const Id position : picks.indices) {
     ranks.ranks.push_back(group[position]);
     ranks.sent.push_back(sent[position]);
     ranks.received.push_back(received[position]);
+    if (!trace.processes.empty()) ranks.hosts.push_back(number_of(trace.processes[group[position]].host));
   }
   return ranks;
+}
+
+/// So a rare pattern is not hidden by the slower calls around it.
+Picks slowest_of_each_colour(const std::vector<std::pair<Id, CallTimes>>& timed,
+                             std::span<const Id> colour_of_call, std::size_t most) {
+  std::map<Id, std::pair<std::vector<Id>, std::vector<double>>> colours;
+  for (Id index = 0; const auto& [call, times] : timed) {
+    auto& [indices, lengths] = colours[colour_of_call[call]];
+    indices.push_back(index++);
+    lengths.push_back(std::isnan(times.time) ? times.wait : times.time);
+  }
+  Picks all{std::max<std::size_t>(1, (timed.size() + most - 1) / most), {}};
+  for (const auto& [colour, calls] : colours) {
+    const auto& [indices, lengths] = calls;
+    for (const Id pick : largest_per_bin(lengths, (lengths.size() + all.per_bin - 1) / all.per_bin).indices)
+      all.indices.push_back(indices[pick]);
+  }
+  std::ranges::sort(all.indices);
+  return all;
 }
 
 }  // namespace
@@ -53,22 +75,24 @@ std::vector<CallView> call_views() {
           {"Bandwidth", "Bytes sent and received, over the time.", {"bandwidth"}}};
 }
 
-Timeline timeline_of(const Trace& trace, std::size_t max_spans) {
+Timeline timeline_of(const Trace& trace, std::span<const Id> colour_of_call, std::size_t max_spans) {
   const auto timed = timed_calls(trace);
-  std::vector<double> lengths;
-  for (const auto& [call, times] : timed) lengths.push_back(std::isnan(times.time) ? times.wait : times.time);
   const std::size_t width = std::min<std::size_t>(trace.ranks, max_shown_ranks);
-  const Picks calls =
-      largest_per_bin(lengths, std::clamp<std::size_t>(max_spans / width, 10, max_shown_calls));
+  const Picks calls = slowest_of_each_colour(timed, colour_of_call,
+                                             std::clamp<std::size_t>(max_spans / width, 10, max_shown_calls));
 
-  Timeline timeline{calls.per_bin, {}, {}};
+  Timeline timeline{calls.per_bin, {}, {}, trace.hosts};
   std::map<std::pair<Id, std::vector<Id>>, Id> known;
   for (const Id index : calls.indices) {
     const auto& [call, times] = timed[index];
     const auto spans = trace.spans_of(call);
-    lengths.clear();
+    std::vector<double> lengths;
     for (const Span& span : spans) lengths.push_back(static_cast<double>(span.exit_ns - span.enter_ns));
-    const Picks picks = largest_per_bin(lengths, max_shown_ranks);
+    Picks picks = largest_per_bin(lengths, max_shown_ranks);
+    const auto last = static_cast<Id>(std::ranges::max_element(spans, {}, &Span::enter_ns) - spans.begin());
+    const std::size_t last_row = last / picks.per_bin;
+    if (!std::isnan(times.wait) && lengths[picks.indices[last_row]] < std::ranges::max(lengths))
+      picks.indices[last_row] = last;
     const Id pattern = trace.calls[call].pattern;
     const auto [ranks, added] = known.try_emplace({pattern, picks.indices}, static_cast<Id>(known.size()));
     if (added) timeline.ranks.push_back(ranks_of(trace, trace.patterns[pattern], picks));
@@ -80,6 +104,13 @@ Timeline timeline_of(const Trace& trace, std::size_t max_spans) {
       if (!std::isnan(times.time))
         shown.times_ns.push_back(spans[position].exit_ns - spans[position].enter_ns);
     }
+    if (std::isnan(times.wait) || spans[last].enter_ns == first_ns) continue;
+    const Rank rank = trace.group_of(trace.calls[call])[last];
+    shown.last_row = last_row;
+    shown.last = fmt::format(
+        "Last to arrive: rank {}{}, {} after the first.", rank,
+        trace.processes.empty() ? "" : " on " + trace.hosts[number_of(trace.processes[rank].host)],
+        format_time(static_cast<double>(spans[last].enter_ns - first_ns) / 1e9));
   }
   return timeline;
 }

@@ -13,6 +13,7 @@ struct CallRanks {
   Group ranks;
   std::vector<Bytes> sent;
   std::vector<Bytes> received;
+  std::vector<Id> hosts;  ///< into Timeline::hosts; empty if unknown
 };
 
 struct TimelineCall {
@@ -21,12 +22,15 @@ struct TimelineCall {
   Id ranks = 0;                           ///< into Timeline::ranks
   std::vector<std::int64_t> arrivals_ns;  ///< after the first rank's entry; empty if unknown or withheld
   std::vector<std::int64_t> times_ns;     ///< empty if unknown
+  std::string last{};                     ///< who came last, in a sentence; empty if unknown
+  std::size_t last_row = 0;
 };
 
 struct Timeline {
-  std::size_t per_bin = 1;  ///< each call is the slowest of this many
+  std::size_t per_bin = 1;  ///< each call is the slowest of this many of its colour
   std::vector<TimelineCall> calls;
   std::vector<CallRanks> ranks;
+  std::vector<std::string> hosts;
 };
 
 /// A chart of the ranks in one call.
@@ -38,7 +42,7 @@ struct CallView {
 
 std::vector<CallView> call_views();
 
-/// The timed calls, cut down to about `max_spans` pairs of call and rank.
-Timeline timeline_of(const Trace& trace, std::size_t max_spans);
+/// The timed calls, cut down to about `max_spans` pairs of call and rank. Each colour is cut down by itself.
+Timeline timeline_of(const Trace& trace, std::span<const Id> colour_of_call, std::size_t max_spans);
 
 }  // namespace a2av

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "report/text/rest_text.hpp"
@@ -131,10 +133,76 @@ std::string speed_sentence(const std::string& baseline, const std::string& other
   }
 }
 
+std::string listed(std::vector<std::string> names) {
+  constexpr std::size_t most = 8;
+  if (const std::size_t count = names.size(); count > most) {
+    names.resize(most - 1);
+    names.push_back(fmt::format("{} more", count - names.size()));
+  }
+  return names.size() < 2 ? join(names, "")
+                          : join(std::span(names).first(names.size() - 1), ", ") + " and " + names.back();
+}
+
+std::vector<std::string> ranking_sentences(std::span<const Ranked> ranking) {
+  std::vector<std::string> tied;
+  for (const Ranked& each : ranking) {
+    if (each.is_tied) tied.push_back(each.name);
+  }
+  const auto beside_baseline = [](const Ranked& each) {
+    return fmt::format("takes {:.2f} times as long as the baseline (95% interval: {:.2f} to {:.2f}).",
+                       each.ratio.value, each.ratio.low, each.ratio.high);
+  };
+  const auto baseline = std::ranges::find(ranking, 0U, &Ranked::index);
+  std::vector<std::string> sentences{
+      tied.size() == 1
+          ? fmt::format("The fastest of the {} is {}.", ranking.size(), tied[0])
+          : fmt::format("Of the {}, the first place is a tie between {}: none of them is clearly faster "
+                        "than {}.",
+                        ranking.size(), listed(tied), tied.size() == 2 ? "the other" : "all the others"),
+      fmt::format("The baseline, {}, comes in place {}.", baseline->name, baseline - ranking.begin() + 1)};
+  if (ranking.front().index != 0)
+    sentences.push_back(fmt::format("{} {}", ranking.front().name, beside_baseline(ranking.front())));
+  if (const Ranked& last = ranking.back(); last.index != 0 && !last.is_tied)
+    sentences.push_back(fmt::format("The slowest is {}, which {}", last.name, beside_baseline(last)));
+  return sentences;
+}
+
+std::string ranking_text(std::span<const Ranked> ranking) {
+  if (ranking.empty()) return {};
+  TextTable table({"<", "time / baseline", "95% interval", "<verdict"});
+  for (const Ranked& each : ranking)
+    table.add({printable(each.name), ratio_text(each.ratio.value),
+               each.index == 0 ? "" : ratio_interval_text(each.ratio),
+               each.index == 0 ? "baseline" : std::string(name_in(verdict_names, each.verdict))});
+  return printable(join(ranking_sentences(ranking), "\n"), "\n") + "\n\n" + table.text();
+}
+
+std::vector<std::string> same_work(const Result& result) {
+  std::vector<std::string> work{result.trace_name};
+  const std::vector<std::string_view> given = words(result.command);
+  const auto path = std::ranges::find(given, result.trace_name,
+                                      [](std::string_view word) { return file_name(std::string(word)); });
+  if (path != given.end()) work[0] = *path;
+  if (const auto& source = result.source) {
+    if (source->ranks != result.ranks) work.emplace_back("--rescale");
+    if (source->ranks != result.ranks && source->keep_shares) work.emplace_back("--keep-shares");
+    if (source->scale_bytes != 1)
+      work.insert(work.end(), {"--scale-bytes", fmt::format("{:g}", source->scale_bytes)});
+    return work;
+  }
+  // An older result has them only in its command.
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (given[i] == "--rescale" || given[i] == "--keep-shares" || given[i].starts_with("--scale-bytes") ||
+        (i > 0 && given[i - 1] == "--scale-bytes"))
+      work.emplace_back(given[i]);
+  }
+  return work;
+}
+
 std::string more_launches_text(const Result& result) {
   return fmt::format(
       "For a verdict, make several launches on each side: a2av replay {} -o FOLDER -- mpirun -np {}",
-      printable(shell_line(std::vector{result.trace_name})), result.ranks);
+      printable(shell_line(same_work(result))), result.ranks);
 }
 
 std::string agreement_word(const Agreement& agreement) {
@@ -181,6 +249,7 @@ std::string differences_text(std::span<const Difference> differences) {
 
 std::string comparison_text(const Comparisons& all) {
   std::vector<std::string> parts;
+  if (!all.ranking.empty()) parts.push_back(ranking_text(all.ranking));
   for (const ScalingCurve& curve : all.curves) parts.push_back(scaling_text(curve));
   for (const ComparedPair& pair : all.pairs) parts.push_back(pair_text(pair, all));
   return join(parts, "\n");

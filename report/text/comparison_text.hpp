@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/compare/ranking.hpp"
 #include "analysis/compare/whole_job.hpp"
 #include "analysis/series/scaling.hpp"
 
@@ -21,6 +22,7 @@ struct Comparisons {
   std::vector<ComparedPair> pairs{};
   std::vector<ScalingCurve> curves{};
   double threshold = 0;
+  std::vector<Ranked> ranking{};
 };
 
 struct NamedRatio {
@@ -38,6 +40,15 @@ std::vector<NamedRatio> named_ratios(const Result& baseline, const Comparison& c
 std::string speed_sentence(const std::string& baseline, const std::string& other, double speed,
                            Verdict verdict, double threshold);
 
+/// "a, b and c"
+std::string listed(std::vector<std::string> names);
+/// The fastest or the members of a tie, where the baseline stands, and the slowest.
+std::vector<std::string> ranking_sentences(std::span<const Ranked> ranking);
+/// Those, and a table. Empty without a ranking.
+std::string ranking_text(std::span<const Ranked> ranking);
+
+/// What a replay needs to do the same work as that result did: its trace and flags.
+std::vector<std::string> same_work(const Result& result);
 /// What to run to get a verdict.
 std::string more_launches_text(const Result& result);
 /// The ratio with its interval, and on the platform of capture whether that is agreement.

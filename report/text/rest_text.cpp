@@ -51,6 +51,19 @@ std::string_view part_name(JobPart part) {
   return names[static_cast<std::size_t>(part)];
 }
 
+std::vector<std::pair<JobPart, double>> parts_of(const Breakdown& breakdown) {
+  std::vector<std::pair<JobPart, double>> parts{
+      {JobPart::computing, breakdown.computing},
+      {JobPart::all_to_all, breakdown.all_to_all},
+      {JobPart::point_to_point, breakdown.of(RestClass::point_to_point).mean},
+      {JobPart::collectives, breakdown.of(RestClass::collectives).mean}};
+  for (const auto& [part, rest_class] :
+       {std::pair(JobPart::one_sided, RestClass::one_sided), std::pair(JobPart::io, RestClass::io)}) {
+    if (breakdown.of(rest_class).calls > 0) parts.emplace_back(part, breakdown.of(rest_class).mean);
+  }
+  return parts;
+}
+
 std::string breakdown_text(const Trace& trace, const Breakdown& breakdown) {
   const std::string sends = traffic_words(breakdown.of(RestClass::point_to_point), "message");
   const std::string collectives = traffic_words(breakdown.of(RestClass::collectives), "call");
@@ -59,19 +72,12 @@ std::string breakdown_text(const Trace& trace, const Breakdown& breakdown) {
            (collectives.empty() ? "" : fmt::format("The rest has {} of other collectives.\n", collectives));
   }
   TextTable table({"<", "time", "share", "<"});
-  const auto add = [&](JobPart part, double seconds, const std::string& more) {
-    table.add(
-        {std::string(part_name(part)), format_time(seconds), run_percent(seconds / breakdown.run), more});
-  };
-  add(JobPart::computing, breakdown.computing, breakdown.whole ? "" : "with the calls that were left out");
-  add(JobPart::all_to_all, breakdown.all_to_all,
-      traffic_words({trace.calls.size(), total_bytes(trace)}, "call"));
-  add(JobPart::point_to_point, breakdown.of(RestClass::point_to_point).mean, sends);
-  add(JobPart::collectives, breakdown.of(RestClass::collectives).mean, collectives);
-  for (const auto& [part, rest_class] :
-       {std::pair(JobPart::one_sided, RestClass::one_sided), std::pair(JobPart::io, RestClass::io)}) {
-    if (breakdown.of(rest_class).calls > 0) add(part, breakdown.of(rest_class).mean, "");
-  }
+  const std::array<std::string, job_parts> more{
+      breakdown.whole ? "" : "with the calls that were left out",
+      traffic_words({trace.calls.size(), total_bytes(trace)}, "call"), sends, collectives};
+  for (const auto& [part, seconds] : parts_of(breakdown))
+    table.add({std::string(part_name(part)), format_time(seconds), run_percent(seconds / breakdown.run),
+               more[static_cast<std::size_t>(part)]});
   return fmt::format("Where the run of {} went, on average over the ranks, waiting included:\n{}",
                      format_time(breakdown.run), table.text());
 }

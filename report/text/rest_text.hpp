@@ -10,6 +10,9 @@ namespace a2av {
 /// "point-to-point"
 std::string_view part_name(JobPart part);
 
+/// The mean seconds of each part that the run has.
+std::vector<std::pair<JobPart, double>> parts_of(const Breakdown& breakdown);
+
 /// A table of where the run went. Of a variant, a line on what else it sends, or nothing.
 std::string breakdown_text(const Trace& trace, const Breakdown& breakdown);
 

@@ -83,7 +83,11 @@ std::string state_text(const StateCheck& check) {
     table.add({name, format_percent(side.core), format_percent(side.shared), format_percent(side.memory),
                format_percent(side.unmapped), number(side.cache_coldness)});
   }
-  return fmt::format("\nWhere the buffers were, by {}:\n{}\n", count_of(check.probes, "probe"), table.text());
+  return fmt::format(
+      "\nWhere the buffers were, by {}:\n{}"
+      "Coldness is of MPI's own code and data: 0 is in the core's cache, 1 just out of it, and more is "
+      "further out.\n\n",
+      count_of(check.probes, "probe"), table.text());
 }
 
 std::string totals_table(const Result& result) {

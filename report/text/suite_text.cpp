@@ -102,6 +102,7 @@ std::string scores_text(const Scores& scores) {
   std::vector<std::string> parts{
       fmt::format("Suite {}. A score is baseline time / other time, so above 1 is faster.\n",
                   printable(suite_title(scores.sent)))};
+  if (!scores.ranking.empty()) parts.insert(parts.begin(), ranking_text(scores.ranking));
   for (const ScoredSide& side : scores.sides) parts.push_back(side_text(scores, side));
   parts.emplace_back("The checks catch mistakes. They are no proof against a forger.\n");
   return join(parts, "\n");

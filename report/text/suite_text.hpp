@@ -25,6 +25,7 @@ struct Scores {
   std::string baseline;
   std::vector<ScoredSide> sides{};
   double threshold = 0;
+  std::vector<Ranked> ranking{};
 };
 
 /// Which is faster and by how much, in a sentence.

@@ -28,7 +28,7 @@ std::string why_nothing(const tuning::Tuning& tuning) {
     return "No conclusion: time ran out before a gain could be confirmed. Raise --max-time.";
   if (search.finalist.empty()) return "Nothing clearly helps: no candidate saves 5%.";
   return fmt::format(
-      "Nothing clearly helps. The best was \"{}\", at {} in fresh launches (95% interval: {}).{}",
+      "Nothing clearly helps. With the best, \"{}\", the calls took {} times as long (95% interval: {}).{}",
       tuning.name_of(search.finalist), two_places(search.ratio.value), ratio_interval(search.ratio),
       search.ratio.value < 1 - tuning::least_gain ? "\nA longer --max-time may settle it." : "");
 }
@@ -60,13 +60,14 @@ std::string tuning_summary(const tuning::Tuning& tuning) {
         fmt::format("Only the calls of {} were measured. A setting acts on the others too.\n", tuning.part);
   if (!search.helps()) return text + why_nothing(tuning) + "\nNothing is set.\n";
   text += fmt::format(
-      "Set: {}.\nThe calls' {} is predicted at {} of what it was (95% interval: {}, from {} of fresh "
+      "Set: {}.\nThe calls' {} is predicted to take {} times as long (95% interval: {}, from {} of fresh "
       "launches).\n",
       tuning.name_of(search.finalist), tuning.of_transfer ? "transfer" : "time",
       two_places(search.ratio.value), ratio_interval(search.ratio), count_of(search.pairs, "pair"));
   if (const double run = tuning.predicted_run_ratio(); !std::isnan(run)) {
     text += fmt::format(
-        "Transfer is {} of the run, so the whole run is predicted at {}, if nothing else changes.\n",
+        "Transfer is {} of the run, so the whole run is predicted to take {} times as long, if nothing else "
+        "changes.\n",
         format_percent(tuning.cost.transfer() / tuning.cost.run), two_places(run));
   } else {
     text += "The trace does not give the calls' share of such a run, so the whole run is not predicted.\n";

@@ -10,7 +10,8 @@ from harness import PATTERNS, ROOT, a2av, csv_file, info, table
 from page import Page
 
 # These have no twin outside the page, or are checked cell by cell in test_report.py.
-OF_THE_PAGE_ALONE = r"Who sends to whom|Message sizes|Peers per rank|\w+ in call \d+"
+OF_THE_PAGE_ALONE = (r"Who sends to whom|Message sizes|Peers per rank|\w+ in call \d+|The model beside the measured times"
+                     r"|One call in the model|The same call, all at once")
 
 BYTES = {"sent (B)": "bytes_sent", "received (B)": "bytes_received"}
 OFF_NODE = {"sent (B)": "off_node_bytes_sent", "received (B)": "off_node_bytes_received"}
@@ -56,7 +57,7 @@ def trace_twins(trace):
     facts = info(trace)
     return {
         **node_twins(table("ranks", trace), table("nodes", trace)),
-        "The heaviest patterns": (facts["patterns"], {
+        "The costliest patterns": (sorted(facts["patterns"], key=lambda pattern: -pattern["time_share"]), {
             **TIMES, "pattern": "id", "weight": "weight", "per call (B)": "bytes", "of all bytes": "byte_share",
             "senders": "senders", "receivers": "receivers", "class": "class", "send imbalance": "send_imbalance",
             "receive imbalance": "recv_imbalance", "time (s)": "median_s", "of all time": "time_share"}),

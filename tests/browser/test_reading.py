@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from cli.test_report_answers import timed_run
 from harness import PATTERNS, ROOT, a2av, table, trace_from
 from page import Page
 from selenium.webdriver import Keys
@@ -88,6 +89,53 @@ def test_a_finger_beside_the_slowest_call_picks_it(browser):
     assert page.all("input[name=call]")[0].get_attribute("value") == slowest_call()
 
 
+def late_rank_116():
+    counts = [(range(3), f"Rank(s) 0-159:{' 9' * 160} \n")]
+    return timed_run("t", [f"n{rank // 40}" for rank in range(160)], counts, lambda *_: 0.5,
+                     lambda _, rank: 0 if rank == 116 else 0.3 + rank % 7 / 1000)
+
+
+def test_the_last_rank_is_named_and_any_rank_is_near(browser):
+    page = Page(browser, late_rank_116())
+    page.resize(390)
+    arrivals = page.figure("Arrival in call")
+    page.press(arrivals, "Show Last to arrive: rank 116 on n2")
+    assert (page.tip(arrivals)["rank"], page.tip(arrivals)["host"]) == ("116", "n2")
+    for keys, rank in (("57", "57"), (Keys.PAGE_DOWN, "73"), ("159", "159"), ("8", "8")):
+        page.type(arrivals, keys)
+        assert page.tip(arrivals)["rank"] == rank
+    times = page.figure("Bytes in call")
+    box = page.box(page.all(".plot svg", times)[0])
+    for rank in range(100, 108):
+        page.tap(box["x"] + box["width"] * (rank + 0.5) / 160, box["y"] + box["height"] / 2)
+        assert page.tip(times)["rank"] == str(rank)
+
+
+def test_a_typed_call_is_the_one_that_is_shown_or_the_page_says_so(browser):
+    trace = timed_run("t", "ab", [(range(2000), "Rank(s) 0-1: 9 9 \n")], lambda call, _: 0.02 if call % 2 else 0.01)
+    for source, shown in ((LAMMPS, 350), (trace, 349)):
+        page = Page(browser, source)
+        field = page.all("input[name=call]")[0]
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys("350", Keys.ENTER)
+        assert page.figure(f"Time in call {shown}")
+        assert ("Call 350 is not on this page" in page.figure("Calls").text) == (shown != 350)
+
+
+def test_a_heat_maps_tip_stays_in_the_window_and_its_cursor_shows_on_any_colour(browser):
+    page = Page(browser, WRF)
+    heat = page.figure("Who sends")
+    for width in (1280, 390):
+        page.resize(width, 500)
+        for act in (lambda: page.press(heat, "Show Heaviest"), lambda: page.type(heat, Keys.END),
+                    lambda: page.type(heat, Keys.HOME)):
+            act()
+            tip = page.box(page.all(".tip", heat)[0])
+            assert tip["top"] >= 0 and tip["bottom"] <= 500 and tip["left"] >= 0 and tip["right"] <= width and tip["width"]
+    strokes = [outline.value_of_css_property("stroke") for outline in page.all(".cursor rect", heat)]
+    assert strokes == ["rgb(255, 255, 255)", "rgb(28, 32, 39)"]
+
+
 def test_a_legend_has_the_unit_of_the_tooltip_and_nearly_equal_cells_one_colour(browser):
     page = Page(browser, trace_from("31840,32160\n32160,31840\n"))
     heat = page.figure("Who sends")
@@ -157,6 +205,10 @@ def test_a_phone_wraps_advice_and_prints_as_a_desktop_does(browser):
         assert base64.b64decode(browser.print_page()).startswith(b"%PDF")
         printed.append(browser.execute_script("return window.printed"))
     assert printed[0] and printed[0] == printed[1] and page.all("table.prose td.long")
+    if page.in_chromium:
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        assert {page.all("h3")[0].value_of_css_property(name) for name in ("break-inside", "break-after")} == {"avoid"}
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
     page.check()
 
 

@@ -79,7 +79,8 @@ def test_a_call_of_a_capture_can_be_picked(browser):
 
     ratio = json.loads(a2av("compare", "t.a2av", "again", "--json").stdout)["comparisons"][0]["ratio"]
     assert float(page.saved(page.figure("Ratio per case"), "csv")[-1]["ratio"]) == pytest.approx(ratio)
-    assert [row["variant"] for row in page.saved(page.figure("Side by side"), "csv")] == ["alltoallv", "sparse"]
+    assert {row["variant"]: row["is"] for row in page.saved(page.figure("Side by side"), "csv")} == {
+        "alltoallv": "baseline", "sparse": ""}
     page.check()
 
 
@@ -128,7 +129,7 @@ def test_two_suites_are_scored(browser):
     page = Page(browser, *results, results[0] / "links/2")
     score = json.loads(a2av("suite", "score", *results, "--json").stdout)["scores"][0]
     assert [value.text for value in page.all("dd.value")[:2]] == ["slower", f"{score['score']:.3f}"]
-    assert [float(row["score"]) for row in page.saved(page.figure("Score per member"), "csv")] == pytest.approx(
+    assert [float(row["score"]) for row in page.saved(page.figure("Ratio per member"), "csv")] == pytest.approx(
         [each["score"] for each in [*score["members"], score]])
     page.check()
 

@@ -17,6 +17,8 @@ class Report:
     def __init__(self, *arguments):
         a2av("report", *arguments, "-o", "r.html", "--force")
         data = json.loads(re.search(r'id="data">(.*?)</script>', Path("r.html").read_text())[1])
+        self.answers = data["answers"]
+        assert all(each["advice"] for each in self.answers)
         self.answer = " ".join(" ".join([*each["sentences"], each["advice"]]) for each in data["answers"])
         self.blocks = [block for section in data["sections"] for block in section["blocks"]]
 
@@ -45,9 +47,9 @@ def test_the_faster_platform_is_named_in_either_order():
     for results in ((OLD, NEW), (NEW, OLD)):
         answer = Report(*results).answer
         assert answer.startswith("emulated-1000mbit is 1.70 times as fast as emulated-500mbit (95% interval: 1.33 to")
-        assert "Nothing else differs" in answer and "ranks outnumbered cores" in answer
+        assert "the same MPI library, CPU and options" in answer and "ranks outnumbered cores" in answer
     answer = Report(*(ROOT / f"results/suite-emulated-{rate}mbit" for rate in (1000, 500))).answer
-    assert re.match(r"\S*suite-emulated-1000mbit is 1\.5\d times as fast as", answer) and "widest in lammps" in answer
+    assert re.match(r"suite-emulated-1000mbit is 1\.5\d times as fast as", answer) and "widest in lammps" in answer
 
 
 def test_an_answer_claims_no_more_than_was_measured():
@@ -91,9 +93,10 @@ def test_side_by_side_is_of_all_launches_like_the_headline():
     report = Report("r")
     spent = [[total["spent_s"] for total in json_file(f"r/{launch}/run.json")["totals"]] for launch in (1, 2)]
     times = column(report.figures("Side by side")[0], "total")
-    assert times == pytest.approx([math.sqrt(first * second) for first, second in zip(*spent)])
+    means = [math.sqrt(first * second) for first, second in zip(*spent)]
+    assert times == pytest.approx(sorted(means))
     number, unit = report.blocks[0]["headlines"][0]["value"].split()
-    assert float(number) * {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}[unit] == pytest.approx(times[0], rel=0.006)
+    assert float(number) * {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}[unit] == pytest.approx(means[0], rel=0.006)
 
 
 def test_each_placement_has_its_own_nodes():

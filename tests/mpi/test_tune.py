@@ -39,7 +39,7 @@ def test_page_faults_are_tuned_away_and_the_gain_is_confirmed(tmp_path_factory):
     assert tuned["predicted_ratio"] < tuned["predicted_run_ratio"] < 1
     assert "# Cost: " in Path("settings").read_text() and sorted(os.listdir()) == ["settings", "t.a2av"]
     a2av("report", "t.a2av", "settings")
-    for part in (f"predicted at {tuned['predicted_ratio']:.2f}", "export MALLOC_TRIM", "a2av run settings --confirm"):
+    for part in (f"take {tuned['predicted_ratio']:.2f} times", "export MALLOC_TRIM", "a2av run settings --confirm"):
         assert part in Path("report.html").read_text()
     result = a2av("run", "settings", "--confirm", 6, "--json", "--", *mpirun(2), APPS / "nest", 10, env=env)
     confirmed = json.loads(result.stdout)

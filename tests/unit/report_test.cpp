@@ -26,6 +26,13 @@ TEST_CASE("variants whose intervals overlap are a tie") {
             .ends_with("The slowest is c (3.00 s), which takes 3.00 times as long."));
 }
 
+TEST_CASE("a tie names its members, and the baseline has its place") {
+  CHECK(answer_for({{3, 2, 4}, {1, 0.9, 1.1}, {1.1, 1, 1.2}, {1.05, 1, 1.2}})
+            .starts_with(
+                "It is a tie between b (1.00 s), d (1.05 s) and c (1.10 s): their times are too close to "
+                "tell apart. The baseline, a (3.00 s), comes in place 4 of 4."));
+}
+
 TEST_CASE("an interval that would squeeze the values ends in an arrow") {
   for (const double low : {-0.5, -9.0}) {
     page::Figure figure{"rows",

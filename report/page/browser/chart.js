@@ -23,13 +23,15 @@ function distanceTo(x, y, [x1, y1, x2, y2]) {
 export function markedPlot({kind, columns}, svg, marks) {
   const ofLines = kind === 'curves' || kind === 'fabric';
   const upright = kind === 'bars' || kind === 'timeline';
-  /** Bars may be thinner than the pointer. Then it takes the highest of those that it covers. @type {Plot['markAt']} */
+  /** Bars may be thinner than the pointer. Then it takes the highest of those whose tops it covers. @type {Plot['markAt']} */
   const markAt = (x, y, radius) => {
     const scores = marks.map((mark) => {
       if (ofLines) return distanceTo(x, y, mark);
       const [across, down] = [gapTo(x, mark[0], mark[2]), gapTo(y, mark[1], mark[3])];
+      // Of periods that lie on one another, the shorter is meant.
+      if (kind === 'lanes') return Math.hypot(across, down) + (mark[2] - mark[0]) / 1e6;
       if (!upright) return down;
-      const covered = mark[2] - mark[0] < radius && Math.max(across, down) <= radius;
+      const covered = mark[2] - mark[0] < radius && Math.max(across, Math.abs(y - mark[1])) <= radius;
       return covered ? -1 / (1 + mark[1]) : across;
     });
     return scores.reduce((best, score, i) => (score < (scores[best] ?? 40) ? i : best), -1);
@@ -46,7 +48,11 @@ export function markedPlot({kind, columns}, svg, marks) {
     columns
       .filter(({name, role, values}) => name !== '' && !role.endsWith('-kind') && (values[row] ?? '') !== '')
       .map(({name, unit, values}) => [name, exact(values[row], unit)]);
-  return {svg, count: marks.length, markAt, boxOf, describe};
+  const markOf =
+    columns[0].unit === 'id'
+      ? (/** @type {number} */ label) => columns[0].values.findIndex((each) => Number(each) >= label)
+      : undefined;
+  return {svg, count: marks.length, markAt, boxOf, describe, markOf};
 }
 
 /** The widest of its drawings that fits. @param {Figure} figure @param {number} room */

@@ -20,7 +20,9 @@ export class Stage {
     /** @type {Plot | undefined} */
     this.plot = undefined;
     this.tip = html('div', {class: 'tip', 'aria-live': 'polite'});
-    this.cursor = shape('rect', {class: 'cursor'});
+    this.typed = '';
+    // One of its two outlines shows on any colour.
+    this.cursor = shape('g', {class: 'cursor'}, [shape('rect', {class: 'halo'}), shape('rect')]);
     this.element = html(
       'div',
       {class: 'plot', tabindex: 0, role: 'group', 'aria-label': `${title}. The arrow keys read its values.`},
@@ -35,7 +37,10 @@ export class Stage {
       this.onPut();
     });
     this.element.addEventListener('pointerleave', (event) => event.pointerType === 'mouse' && this.point(-1));
-    this.element.addEventListener('blur', () => this.point(-1));
+    this.element.addEventListener('blur', () => {
+      this.typed = '';
+      this.point(-1);
+    });
     this.element.addEventListener('keydown', (event) => this.press(event));
     new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(this.element);
     stages.set(this.element, this);
@@ -61,6 +66,7 @@ export class Stage {
     this.element.focus({preventScroll: true});
     this.point(mark);
     this.cursor.scrollIntoView({block: 'nearest'});
+    this.point(mark);
   }
 
   redraw() {
@@ -78,32 +84,44 @@ export class Stage {
     this.cursor.remove();
     this.tip.replaceChildren();
     if (mark < 0 || !this.plot) return;
-    for (const [name, value] of Object.entries(this.plot.boxOf(mark))) this.cursor.setAttribute(name, String(value));
+    for (const [name, value] of Object.entries(this.plot.boxOf(mark)))
+      for (const outline of this.cursor.children) outline.setAttribute(name, String(value));
     this.plot.svg.append(this.cursor);
     const [box, frame] = [this.cursor.getBoundingClientRect(), this.element.getBoundingClientRect()];
     box.x -= frame.x;
     box.y -= frame.y;
     for (const [name, text] of this.plot.describe(mark))
       this.tip.append(html('span', {}, [name]), html('b', {}, [text]));
-    const {offsetWidth: width} = this.tip;
+    const {offsetWidth: width, offsetHeight: height} = this.tip;
     const beside = [box.x + box.width + 10, box.x - width - 10].find((x) => x >= 0 && x + width <= this.width);
     this.tip.style.left = `${beside ?? Math.max(0, Math.min(box.x + box.width / 2 - width / 2, this.width - width))}px`;
-    this.tip.style.top = `${beside === undefined ? box.y + box.height + 6 : box.y}px`;
+    const lowest = innerHeight - frame.y - height - 4;
+    const below = box.y + box.height + 6;
+    const top = beside !== undefined ? box.y : below <= lowest ? below : box.y - height - 6;
+    this.tip.style.top = `${Math.max(Math.min(top, lowest), 50 - frame.y)}px`;
   }
 
   /** @param {KeyboardEvent} event */
   press(event) {
     if (!this.plot || event.altKey || event.ctrlKey || event.metaKey) return;
-    const {count, rowStep = 1} = this.plot;
+    const {count, rowStep = 1, markOf} = this.plot;
+    if (markOf && /^\d$/.test(event.key)) {
+      // A number that has grown past the last starts anew.
+      this.typed = markOf(Number(this.typed + event.key)) < 0 ? event.key : this.typed + event.key;
+      if (markOf(Number(this.typed)) >= 0) this.visit(markOf(Number(this.typed)));
+      return;
+    }
+    this.typed = '';
+    const page = rowStep * Math.ceil(count / rowStep / 10);
     /** @type {Record<string, number>} */
-    const steps = {ArrowLeft: -1, ArrowRight: 1, ArrowUp: -rowStep, ArrowDown: rowStep};
+    const steps = {ArrowLeft: -1, ArrowRight: 1, ArrowUp: -rowStep, ArrowDown: rowStep, PageUp: -page, PageDown: page};
     if (!(event.key in steps) && !['Home', 'End', 'Escape'].includes(event.key)) return;
     event.preventDefault();
     if (event.shiftKey) return;
     const next =
       event.key === 'End' ? count - 1 : event.key === 'Home' || this.mark < 0 ? 0 : this.mark + steps[event.key];
     if (event.key === 'Escape') this.point(-1);
-    else if (next >= 0 && next < count) this.point(next);
+    else if (next >= 0 && next < count) this.visit(next);
     this.onPut();
   }
 }

@@ -54,7 +54,7 @@ function drawRanks(figure, width) {
 function callFigures(figure, index, number) {
   const timeline = /** @type {Timeline} */ (figure.timeline);
   const call = timeline.calls[index];
-  const {perBin, ranks, sent, received} = timeline.ranks[call.ranks];
+  const {perBin, ranks, sent, received, hosts} = timeline.ranks[call.ranks];
   const [arrivals, times] = [call.arrivals, call.times].map((ticks) =>
     ticks.map((tick) => (tick * timeline.tickNs) / 1e9),
   );
@@ -62,6 +62,7 @@ function callFigures(figure, index, number) {
   /** @type {Column[]} */
   const columns = [
     {name: 'rank', unit: 'id', role: 'label', values: ranks},
+    {name: 'host', unit: 'text', role: '', values: hosts.map((host) => timeline.hosts[host])},
     {name: 'sent', unit: 'bytes', role: '', values: sent},
     {name: 'received', unit: 'bytes', role: '', values: received},
     {name: 'arrival', unit: 'seconds', role: '', values: arrivals},
@@ -77,7 +78,8 @@ function callFigures(figure, index, number) {
       note,
       parts,
       omitted: perBin > 1 ? `Binned: a bar is the slowest of ${perBin} ranks.` : '',
-      highlights: [],
+      highlights:
+        parts[0].name === 'arrival' && call.last ? [{text: call.last, row: call.lastRow, column: 0, map: 0}] : [],
       columns: columns.map((each) => (parts.some(({name}) => name === each.name) ? {...each, role: 'stack'} : each)),
     }));
 }
@@ -94,8 +96,10 @@ export function callTimeline(figure) {
   });
   const details = html('div', {class: 'picked'});
   const field = html('input', {type: 'number', name: 'call', min: 0});
+  const status = html('span', {role: 'status'});
   /** @param {number} index */
   const pick = (index) => {
+    status.textContent = 'Pick a call to see its ranks.';
     picked = Math.max(0, Math.min(numbers.length - 1, index));
     field.value = String(numbers[picked]);
     details.replaceChildren(
@@ -112,8 +116,11 @@ export function callTimeline(figure) {
   stage.element.addEventListener('click', () => visit(stage.mark));
   stage.element.addEventListener('keydown', (event) => event.key === 'Enter' && visit(stage.mark));
   field.addEventListener('change', () => {
-    const before = lastUpTo(numbers.length, (i) => numbers[i], Number(field.value));
-    pick(before === picked && Number(field.value) > numbers[picked] ? before + 1 : before);
+    const wanted = Number(field.value);
+    const before = lastUpTo(numbers.length, (i) => numbers[i], wanted);
+    pick(before === picked && wanted > numbers[picked] ? before + 1 : before);
+    if (numbers[picked] !== wanted)
+      status.textContent = `Call ${wanted} is not on this page. This is ${numbers[picked]}.`;
   });
   pick(picked);
   const controls = html('div', {class: 'controls'}, [
@@ -122,7 +129,7 @@ export function callTimeline(figure) {
       button('←', () => pick(picked - 1), 'Previous call'),
       button('→', () => pick(picked + 1), 'Next call'),
     ]),
-    'Pick a call to see its ranks.',
+    status,
   ]);
   return html('div', {class: 'picked'}, [
     html('div', {class: 'picked pickable'}, [

@@ -40,8 +40,9 @@
 /**
  * @typedef {object} Timeline
  * @property {number} tickNs
- * @property {{ranks: number, arrivals: number[], times: number[]}[]} calls
- * @property {{perBin: number, ranks: number[], sent: number[], received: number[]}[]} ranks
+ * @property {{ranks: number, arrivals: number[], times: number[], last: string, lastRow: number}[]} calls
+ * @property {{perBin: number, ranks: number[], sent: number[], received: number[], hosts: number[]}[]} ranks
+ * @property {string[]} hosts
  * @property {CallView[]} views
  */
 /** @typedef {{title: string, note: string, parts: {name: string, light: string, dark: string}[]}} CallView */
@@ -75,6 +76,7 @@
  * @property {(x: number, y: number, radius: number) => number} markAt Negative for none. A finger has the larger radius.
  * @property {(mark: number) => Box} boxOf
  * @property {(mark: number) => [string, string][]} describe
+ * @property {(label: number) => number} [markOf] The nearest to a number that was typed; negative past the last.
  * @property {number} [rowStep] How far the up and down keys go.
  */
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "report/page/charts/axis.hpp"
 
@@ -171,8 +172,8 @@ void draw_bars(Sheet& sheet, const Figure& figure) {
   const Series& label = figure.columns[0];
   const std::vector<std::string> groups = figure.texts("group");
   const bool grouped = !groups[0].empty();
-  std::vector<std::string> names = groups;
-  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(name.size(), name); });
+  std::vector<std::string> names = figure.legend;
+  names.insert(names.end(), groups.begin(), groups.end());
   const std::vector<Swatch> swatches = grouped ? swatches_of(names) : stack.swatches;
   std::vector<double> reach = figure.reach.empty() ? figure.lengths() : figure.reach;
   reach.push_back(0);
@@ -201,8 +202,48 @@ void draw_bars(Sheet& sheet, const Figure& figure) {
     sheet.marks.push_back(bar(0, stack.parts.size()));
     if (row % every == 0) labels.add(x, value_text(label.numbers[row], label.unit));
   }
-  for (std::size_t i = 0; i < bars.size(); ++i) sheet.boxes(bars[i], swatches[i].colour);
+  for (std::size_t i = bars.size(); i-- > 0;) sheet.boxes(bars[i], swatches[i].colour);
   end_with_caption(sheet, frame, label.name);
+  const auto cut =
+      std::ranges::count_if(figure.lengths(), [&](double each) { return axis.at(each) > 1 + 1e-6; });
+  if (cut > 0)
+    sheet.paragraph(fmt::format("At the top edge, {} past the axis.",
+                                cut == 1 ? "one goes on" : fmt::format("{} go on", cut)));
+}
+
+/// Rank against time. A row is a period of one rank, and a rank's first row is its whole call.
+void draw_lanes(Sheet& sheet, const Figure& figure) {
+  const std::vector<double>& ranks = figure.columns[0].numbers;
+  const std::vector<std::string> groups = figure.texts("group");
+  const std::vector<double> from = figure.numbers("low");
+  const std::vector<double> to = figure.numbers("value");
+  const std::vector<Swatch> swatches{{figure.legend[0], load_colours[0]},
+                                     {figure.legend[1], series_colours[0]}};
+  std::vector<double> reach = figure.reach;
+  reach.push_back(0);
+  const Axis axis = axis_over(reach, "seconds");
+  const auto lanes = static_cast<double>(std::ranges::count(groups, groups[0]));
+  const double step = std::min(24.0, 320 / lanes);
+  const auto every = static_cast<std::size_t>(std::max(1.0, round_step(24 / step)));
+
+  sheet.legend(swatches);
+  const double left = text_width("rank " + value_text(std::ranges::max(ranks), "id")) + 8;
+  const Frame frame{{{left, sheet.top + 8}, {sheet.width - 6, sheet.top + 8 + step * lanes}}};
+  draw_level_axis(sheet, axis, frame, true);
+  std::array<std::vector<Box>, 2> boxes;
+  for (std::size_t row = 0; row < ranks.size(); ++row) {
+    const bool opens = groups[row] == groups[0];
+    const std::size_t lane = boxes[0].size() - (opens ? 0 : 1);
+    const double top = frame.from.y + step * static_cast<double>(lane);
+    const double x = frame.x(axis.at(from[row]));
+    const Box box{{x, top},
+                  {std::max(frame.x(axis.at(to[row])), x + 0.7), top + (step > 6 ? step - 2 : step)}};
+    sheet.marks.push_back(boxes[opens ? 0 : 1].emplace_back(box));
+    if (opens && lane % every == 0)
+      sheet.text({left - 6, top + step / 2}, "rank " + value_text(ranks[row], "id"), soft_ink, "end");
+  }
+  for (std::size_t i = 0; i < boxes.size(); ++i) sheet.boxes(boxes[i], swatches[i].colour);
+  end_with_caption(sheet, frame, "time since the first rank came");
 }
 
 void draw_curves(Sheet& sheet, const Figure& figure) {
@@ -258,6 +299,7 @@ std::vector<Swatch> swatches_of(const std::vector<std::string>& names) {
 
 void draw_chart(Sheet& sheet, const Figure& figure) {
   if (figure.kind == "bars" || figure.kind == "timeline") return draw_bars(sheet, figure);
+  if (figure.kind == "lanes") return draw_lanes(sheet, figure);
   if (figure.kind == "curves") return draw_curves(sheet, figure);
   (figure.kind == "fabric" ? draw_fabric : draw_rows)(sheet, figure);
 }

@@ -50,6 +50,7 @@ std::vector<page::Figure> call_figures(const Timeline& timeline, const TimelineC
     page::Figure& figure = all.emplace_back(table);
     figure.title = fmt::format("{} in call {}", title, call.call);
     figure.note = note;
+    if (columns[0] == "arrival" && !call.last.empty()) figure.highlights = {{call.last}};
     for (const std::string& name : columns)
       std::ranges::find(figure.columns, name, &page::Series::name)->role = "stack";
     if (std::isnan(figure.numbers("stack")[0])) all.pop_back();

@@ -69,16 +69,20 @@ Json timeline_json(const Timeline& timeline) {
     for (std::int64_t& time : times) time /= tick_ns;
     return times;
   };
-  Json json{{"tickNs", tick_ns}, {"calls", Json::array()}, {"ranks", Json::array()}};
+  Json json{
+      {"tickNs", tick_ns}, {"hosts", timeline.hosts}, {"calls", Json::array()}, {"ranks", Json::array()}};
   for (const TimelineCall& call : timeline.calls)
     json["calls"].push_back({{"ranks", call.ranks},
                              {"arrivals", in_ticks(call.arrivals_ns)},
-                             {"times", in_ticks(call.times_ns)}});
+                             {"times", in_ticks(call.times_ns)},
+                             {"last", call.last},
+                             {"lastRow", call.last_row}});
   for (const CallRanks& ranks : timeline.ranks)
     json["ranks"].push_back({{"perBin", ranks.per_bin},
                              {"ranks", ranks.ranks},
                              {"sent", ranks.sent},
-                             {"received", ranks.received}});
+                             {"received", ranks.received},
+                             {"hosts", ranks.hosts}});
   for (const auto& [title, note, columns] : call_views()) {
     Json parts;
     for (const auto& [name, colour] : figures::swatches_of(columns))

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <ctime>
 
-#include "analysis/profile/application.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "report/page/sections/sections.hpp"
+#include "launch/launches.hpp"
+#include "suite/score.hpp"
+#include "trace/file/trace_file.hpp"
 
 namespace a2av::page {
 namespace {
@@ -33,6 +34,10 @@ std::vector<Placed> placements_of(const ResultInput& input) {
   return all;
 }
 
+bool starts_with_date(const std::string& name) {
+  return name.size() >= 10 && name[4] == '-' && name[7] == '-' && name.find_first_not_of("0123456789-") >= 10;
+}
+
 void choose_answers(std::vector<Answer>& answers) {
   const std::vector<Answer> all = answers;
   const auto has = [&](const Answer& own, Topic topic) {
@@ -49,7 +54,9 @@ void choose_answers(std::vector<Answer>& answers) {
     if ((own.topic == Topic::trace && has(own, Topic::explanation)) ||
         (own.topic == Topic::result && has(own, Topic::trace)) ||
         (own.topic != Topic::tuning && has(own, Topic::tuning)))
-      own.advice.clear();
+      own.advice = has(own, Topic::tuning)        ? "Follow the advice on the tuned settings."
+                   : has(own, Topic::explanation) ? "Follow the advice on the measured cause."
+                                                  : "Follow the advice on the trace.";
   }
   answers.resize(std::min(answers.size(), max_answers), {Topic::result, ""});
 }
@@ -61,14 +68,16 @@ std::string Assembly::name_of(const std::string& path) const {
 }
 
 void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_t traces,
-                         const std::string& placement, const std::optional<PredictedSavings>& savings) {
+                         const std::string& placement, const std::optional<PredictedSavings>& savings,
+                         const model::FittedView& view) {
   TraceInput input{name_of(path), trace, profile_of(trace), traces, path};
   input.findings = findings_of(trace, input.profile, savings);
   summarise_trace(page_, input);
   add_patterns(page_, input);
   add_time(page_, input);
+  if (!view.as_it_is.lanes.empty()) add_model(page_, input, view);
   if (trace.timings.timestamps || !std::isnan(input.profile.total.time))
-    applications_.push_back({path, {application_result(trace, input.name)}});
+    captures_.push_back(capture_of(input));
 
   if (!has_nodes(trace)) {
     if (fabric_) warn(path + " names no hosts, so it is not drawn on the fabric; give --ranks-per-node");
@@ -87,6 +96,7 @@ void Assembly::add_trace(const std::string& path, const Trace& trace, std::size_
 
 void Assembly::add_result(const std::string& path) {
   if (suite::is_suite_results(path)) return add_suite_results(suite::read_suite_results(path));
+  if (add_nights(path)) return;
   for (Platform& platform : read_platforms_or_links(path)) {
     if (platform.first().of_links()) {
       add_link_check(page_, platform.first());
@@ -96,10 +106,31 @@ void Assembly::add_result(const std::string& path) {
   }
 }
 
+/// Folders of `a2av replay` whose names start with their dates. The newest is shown in full.
+bool Assembly::add_nights(const std::string& path) {
+  std::vector<std::string> nights = list_folder(path);
+  std::erase_if(nights, [](const std::string& folder) { return !launch::is_launches_folder(folder); });
+  if (nights.size() < 2 || !std::ranges::all_of(nights, starts_with_date, file_name)) return false;
+  std::vector<Platform> points;
+  for (const std::string& night : nights) {
+    try {
+      std::ranges::move(read_platforms(night), std::back_inserter(points));
+    } catch (const Error& error) {
+      if (night == nights.back()) throw;
+      warn(fmt::format("left out: {}", error.what()));
+    }
+  }
+  add_platform(points.back());
+  if (points.back().first().complete) add_trend(page_, name_of(path), std::move(points), threshold_);
+  return true;
+}
+
 void Assembly::add_settings(const std::string& path) { add_tuning(page_, path); }
 
 void Assembly::add_suite_results(suite::SuiteResults results) {
-  add_suite(page_, suites_.emplace_back(std::move(results)));
+  const std::string path = results.path;
+  results.path = name_of(path);
+  add_suite(page_, suites_.emplace_back(std::move(results)), path);
 }
 
 void Assembly::add_platform(Platform platform) {
@@ -116,9 +147,15 @@ void Assembly::add_platform(Platform platform) {
   summarise_result(page_, input.platform);
   add_time(page_, input);
   add_replay(page_, input);
-  if (has_trend(input.platform)) add_trend(page_, input.platform, threshold_);
+  if (has_trend(input.platform)) {
+    std::vector<Platform> points;
+    for (const Result& launch : input.platform.launches) points.push_back({launch.folder, {launch}});
+    add_trend(page_, platform_title(input.platform), std::move(points), threshold_);
+  }
   if (input.nodes.size() > 1) add_fabric(page_, platform_title(input.platform), placements_of(input));
-  compare_with_first(applications_, input.platform);
+  for (const Capture& capture : captures_) {
+    if (compare_with_first({&capture.platform, 1}, input.platform)) break;
+  }
   platforms_.push_back(std::move(input.platform));
 }
 
@@ -138,12 +175,65 @@ Page Assembly::finish() {
         !std::ranges::all_of(earlier, explains) && std::ranges::none_of(earlier, scales_with))
       add_mismatch(platforms_[i]);
   }
+  compare_captures();
+  rank_platforms();
+  predict_whole_jobs();
   // The verdicts between platforms are what a reader wants first.
   std::rotate(page_.summary.begin(), page_.summary.begin() + others, page_.summary.end());
   choose_answers(page_.answers);
   finish_figures(page_);
   page_.origin = fmt::format("a2av {} · {}", A2AV_VERSION, utc_date(std::time(nullptr)));
   return std::move(page_);
+}
+
+void Assembly::compare_captures() {
+  for (std::size_t i = 1; i < captures_.size(); ++i) {
+    for (const Capture& baseline : std::span(captures_).first(i)) {
+      try {
+        const Comparison comparison =
+            compare(baseline.platform, captures_[i].platform, Match::content, threshold_);
+        if (!comparison.unlike.empty() || std::isnan(baseline.spent + captures_[i].spent)) continue;
+        add_captures(page_, baseline, captures_[i], comparison, threshold_);
+        break;
+      } catch (const Error&) {
+        continue;  // nothing matches
+      }
+    }
+  }
+}
+
+void Assembly::rank_platforms() {
+  if (suites_.size() > 2) {
+    const auto ranking = suite::suite_ranking(suite::suite_as_sent(suites_[0], nullptr), suites_, threshold_);
+    if (!ranking.empty()) add_ranking(page_, ranking, "", threshold_);
+    for (const Ranked& each : ranking) add_caveats(page_.answers.back(), suites_[each.index]);
+  }
+  std::vector<std::string> names;
+  for (const Platform& platform : platforms_) names.push_back(platform_title(platform));
+  const std::vector<Ranked> ranking = ranking_of(names, platforms_, threshold_);
+  if (!ranking.empty()) add_ranking(page_, ranking, platforms_[0].first().trace_name, threshold_);
+  // The noise is in the intervals.
+  for (const Ranked& each : ranking) add_caveats(page_.answers.back(), platforms_[each.index].first());
+}
+
+/// The first platform must be like the one on which the job was captured.
+void Assembly::predict_whole_jobs() {
+  for (const Capture& capture : std::span(captures_).first(platforms_.size() > 1 ? captures_.size() : 0)) {
+    const Trace trace = read_stored_trace(capture.platform.name);
+    std::vector<WholeJob> jobs;
+    std::vector<std::string> there;
+    for (const Platform& platform : std::span(platforms_).subspan(1)) {
+      try {
+        WholeJob job = whole_job(trace, capture.platform.first().label, platforms_[0], platform, 1);
+        if (job.here_is_foreign || platform.first().explanation) continue;
+        jobs.push_back(std::move(job));
+        there.push_back(platform_title(platform));
+      } catch (const Error&) {
+        continue;  // a side made other calls
+      }
+    }
+    if (!jobs.empty()) add_whole_jobs(page_, jobs, platforms_[0], there);
+  }
 }
 
 void Assembly::add_mismatch(const Platform& platform) {

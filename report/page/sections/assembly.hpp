@@ -5,10 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/profile/findings.hpp"
 #include "placement/fabric/fabric.hpp"
-#include "report/page/page.hpp"
-#include "suite/suite_results.hpp"
+#include "report/page/sections/sections.hpp"
 
 namespace a2av::page {
 
@@ -24,8 +22,9 @@ class Assembly {
 
   /// `traces` share the page's room. `placement` names where the trace's hosts come from.
   void add_trace(const std::string& path, const Trace& trace, std::size_t traces,
-                 const std::string& placement, const std::optional<PredictedSavings>& savings = {});
-  /// A result, a folder of results, a check of links, or what `suite run` wrote.
+                 const std::string& placement, const std::optional<PredictedSavings>& savings = {},
+                 const model::FittedView& view = {});
+  /// A result, a folder of results or of nights, a check of links, or what `suite run` wrote.
   void add_result(const std::string& path);
   void add_suite_results(suite::SuiteResults results);
   /// A file that `a2av tune` wrote.
@@ -36,6 +35,10 @@ class Assembly {
   /// Its file's name; or its path, as for old/wrf beside new/wrf.
   [[nodiscard]] std::string name_of(const std::string& path) const;
   void add_platform(Platform platform);
+  bool add_nights(const std::string& path);
+  void compare_captures();
+  void rank_platforms();
+  void predict_whole_jobs();
   void add_mismatch(const Platform& platform);
   bool compare_with_first(std::span<const Platform> baselines, const Platform& other);
 
@@ -43,7 +46,7 @@ class Assembly {
   std::optional<Fabric> fabric_;
   std::vector<std::string> inputs_;
   Page page_;
-  std::vector<Platform> applications_;
+  std::vector<Capture> captures_;
   std::vector<Platform> platforms_;
   std::vector<ScalingCurve> curves_;
   std::vector<suite::SuiteResults> suites_;

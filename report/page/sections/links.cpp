@@ -36,7 +36,10 @@ void add_link_check(Page& page, const Result& check) {
        {{"Slow hosts", format_count(slow_hosts(check).size()), "of " + format_count(check.hosts.size())},
         {"Usual link", rate_text(usual_rates(check.rates()).sent), "sending"}},
        link_check_findings(check)});
-  page.answers.push_back({Topic::variants, check.label, link_check_findings(check)});
+  page.answers.push_back({Topic::variants, check.label, link_check_findings(check),
+                          slow_hosts(check).empty()
+                              ? "Keep this check, to set later ones beside it."
+                              : "Leave the slow hosts out of your jobs, and tell the administrators."});
   if (check.hosts.size() > 1) page.fabric.push_back({.title = check.label, .figures = {rates_figure(check)}});
 }
 

@@ -54,7 +54,8 @@ Figure heat_figure(const TraceInput& input) {
     needs.push_back(trace.ranks + std::min<std::size_t>(all_cells, std::size_t{trace.ranks} * trace.ranks));
   }
   const PatternProfile& with_message = with_heaviest_message(input.profile);
-  for (std::size_t place = 0; const PatternProfile& pattern : input.profile.patterns) {
+  for (std::size_t place = 0; const PatternProfile* each : costliest_first(input.profile.patterns)) {
+    const PatternProfile& pattern = *each;
     if (place++ >= max_drawn_patterns && &pattern != &with_message) continue;
     figure.maps.push_back({fmt::format("Pattern {}", pattern.id),
                            fmt::format("{} × {}", format_count(pattern.weight),
@@ -89,9 +90,10 @@ Figure heat_figure(const TraceInput& input) {
 }
 
 Figure pattern_table(const TraceInput& input) {
-  const auto& patterns = input.profile.patterns;
+  const auto patterns = costliest_first(input.profile.patterns);
+  const std::string first = "The " + first_word(input.profile);
   Figure figure{"table",
-                "The heaviest patterns",
+                first + " patterns",
                 "Imbalance is the busiest rank over the mean. Times are medians per call.",
                 {{"pattern", "id"},
                  {"point", "text"},
@@ -108,8 +110,9 @@ Figure pattern_table(const TraceInput& input) {
                  {"wait", "seconds"},
                  {"transfer", "seconds"}},
                 true};
-  figure.keep("The heaviest", max_listed, patterns.size(), "pattern");
-  for (const PatternProfile& pattern : std::span(patterns).first(std::min(patterns.size(), max_listed))) {
+  figure.keep(first, max_listed, patterns.size(), "pattern");
+  for (const PatternProfile* each : std::span(patterns).first(std::min(patterns.size(), max_listed))) {
+    const PatternProfile& pattern = *each;
     const PatternMetrics& metrics = pattern.metrics;
     figure.add({pattern.id, point_name(input.trace.sweep, input.trace.patterns[pattern.id].point),
                 pattern.weight, metrics.bytes, pattern.byte_share, metrics.senders, metrics.receivers,
@@ -120,9 +123,10 @@ Figure pattern_table(const TraceInput& input) {
 }
 
 Figure cohort_figure(const Profile& profile) {
-  const auto& cohorts = profile.cohorts;
+  const auto cohorts = costliest_first(profile.cohorts);
+  const std::string first = "The " + first_word(profile);
   Figure figure{"table",
-                "The heaviest cohorts",
+                first + " cohorts",
                 "The patterns are many, so similar calls are grouped. Times are medians per call.",
                 {{"cohort", "id"},
                  {"calls", "count"},
@@ -136,8 +140,9 @@ Figure cohort_figure(const Profile& profile) {
                  {"wait", "seconds"},
                  {"transfer", "seconds"}},
                 true};
-  figure.keep("The heaviest", max_listed, cohorts.size(), "cohort");
-  for (const CohortProfile& cohort : std::span(cohorts).first(std::min(cohorts.size(), max_listed))) {
+  figure.keep(first, max_listed, cohorts.size(), "cohort");
+  for (const CohortProfile* each : std::span(cohorts).first(std::min(cohorts.size(), max_listed))) {
+    const CohortProfile& cohort = *each;
     figure.add({cohort.id, cohort.calls, cohort.patterns, cohort.least_bytes, cohort.most_bytes,
                 cohort.byte_share, cohort.imbalance, cohort.median.time, cohort.time_share,
                 cohort.median.wait, cohort.median.transfer});

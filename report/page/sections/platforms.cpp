@@ -14,9 +14,19 @@ Answer agreement_answer(const Platform& replay, const Comparison& comparison) {
                                       ? "How far to trust the replay " + platform_title(replay)
                                       : platform_title(replay) + " beside the application"};
   answer.sentences = {agreement_text(comparison, replay.first())};
-  if (agreement.ratio.value < 0.5 && replay.first().mode != "trace")
+  if (agreement.ratio.value < 0.5 && replay.first().mode != "trace") {
     answer.advice =
         "Replay with --mode trace, which repeats the application's late arrivals and cold caches.";
+  } else if (!agreement.on_platform_of_capture) {
+    answer.advice =
+        "To predict the whole job, add a replay from where it was captured, and name that one first.";
+  } else {
+    answer.advice = agreement.verdict == Verdict::same
+                        ? "Use this replay as the baseline for other platforms."
+                    : agreement.verdict == Verdict::inconclusive
+                        ? "Capture a longer run, and make more launches of its replay."
+                        : "Check that the replay was launched as the application was.";
+  }
   return answer;
 }
 
@@ -42,12 +52,14 @@ Answer platforms_answer(const Platform& baseline, const Platform& other, const C
                                   baseline.first().trace_name, format_time(total.baseline), first,
                                   format_time(total.other), second),
                       differences_sentence(comparison.differences)};
-  for (const Platform* side : {&baseline, &other}) add_caveats(answer, side->first());
+  for (const Platform* side : {&baseline, &other}) add_caveats(answer, *side);
   const Result& slower = (total.verdict == Verdict::faster ? baseline : other).first();
   if (total.verdict == Verdict::inconclusive) {
     answer.advice = more_launches_text(other.first());
   } else if (total.verdict != Verdict::same) {
     answer.advice = "To learn what holds the slower one back, run this there: " + explain_command(slower);
+  } else {
+    answer.advice = "For these calls, choose between them on other grounds.";
   }
   return answer;
 }
@@ -67,11 +79,14 @@ std::string speed_answer(const std::string& baseline, const std::string& other, 
 
 std::string differences_sentence(std::span<const Difference> differences) {
   std::vector<std::string> names;
-  for (const Difference& difference : differences) names.push_back(difference.what);
+  for (const Difference& difference : differences)
+    names.push_back(difference.what == "link rate"
+                        ? fmt::format("link rate ({} against {})", difference.other, difference.baseline)
+                        : difference.what);
   if (names.size() > 4) names = {names[0], names[1], names[2], fmt::format("and {} more", names.size() - 3)};
-  return names.empty() ? "Nothing else differs between the two runs: not the MPI library, the CPU or the "
-                         "options, as far as both record them."
-                       : fmt::format("The two runs also differ in: {}.", join(names, ", "));
+  return names.empty()
+             ? "The two runs have the same MPI library, CPU and options, as far as both record them."
+             : fmt::format("The two runs also differ in: {}.", join(names, ", "));
 }
 
 Figure differences_figure(const std::string& first, const std::string& second,
@@ -85,26 +100,28 @@ Figure differences_figure(const std::string& first, const std::string& second,
 
 void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
                     double threshold) {
-  const bool of_application = baseline.first().application;
+  const bool of_application = baseline.first().application && !other.first().application;
   const std::string first = of_application ? "the application" : platform_title(baseline);
   const std::string second = platform_title(other);
   Block block{fmt::format("{} against {}", second, first)};
   const Bounds bounds{bounds_of(baseline.first()).predicted || bounds_of(other.first()).predicted};
-  Figure ratios{"dots",
-                "Ratio per case",
-                fmt::format("A call's {} on {} ÷ on {}, with {}s. Within the band, {} either way, counts as "
-                            "the same.",
-                            comparison.of_transfer ? "transfer" : "time", second, first, bounds.name(),
-                            format_percent(threshold)),
-                {{"case", "text", "label"},
-                 {"ratio", "ratio", "value"},
-                 bounds.low("ratio"),
-                 bounds.high("ratio"),
-                 {"verdict", "text", "verdict"},
-                 {"baseline", "seconds"},
-                 {"other", "seconds"}},
-                true,
-                threshold};
+  Figure ratios{
+      "dots",
+      "Ratio per case",
+      fmt::format(
+          "A call's {} on {} ÷ on {}, with {}s. Above 1 is slower. Within the band, {} either way, counts as "
+          "the same.",
+          comparison.of_transfer ? "transfer" : "time", second, first, bounds.name(),
+          format_percent(threshold)),
+      {{"case", "text", "label"},
+       {"ratio", "ratio", "value"},
+       bounds.low("ratio"),
+       bounds.high("ratio"),
+       {"verdict", "text", "verdict"},
+       {"baseline", "seconds"},
+       {"other", "seconds"}},
+      true,
+      threshold};
   for (const auto& [name, weight, ratio] : named_ratios(baseline.first(), comparison)) {
     if (!std::isnan(ratio.baseline))
       ratios.add({name, ratio.ratio.value, ratio.ratio.low, ratio.ratio.high,

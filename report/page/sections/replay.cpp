@@ -36,7 +36,7 @@ void add_explanation(Block& block, const Result& result) {
                   bounds.low("share"),
                   bounds.high("share"),
                   {"verdict", "text", "verdict"},
-                  {"typical total", "seconds"}},
+                  {"saved", "seconds"}},
                  true};
   Figure advice{
       "table", "How to get a saving", "", {{"change", "text"}, {"saving", "share"}, {"how", "text"}}, true};
@@ -44,7 +44,9 @@ void add_explanation(Block& block, const Result& result) {
     const std::string name = experiment.change.starts_with(experiment.cause)
                                  ? experiment.change
                                  : experiment.cause + ": " + experiment.change;
-    ranking.add({name, saving.value, saving.low, saving.high, verdict, total.value});
+    // Such a limit says only that there were few samples.
+    const bool is_open = saving.low < -1 && 1 - saving.low > vague_reach * (1 - saving.value);
+    ranking.add({name, saving.value, is_open ? unknown : saving.low, saving.high, verdict, saved});
     if (verdict == "saves") advice.add({name, saving.value, experiment.how});
   }
   block.figures.push_back(ranking);
@@ -73,8 +75,10 @@ Figure conditions_figure(const Platform& platform) {
       "variant", bounds);
   figure.wide = true;
   figure.shares_axis = figure.title + platform.first().trace_name;
-  for (Id id = 0; id < times.size(); ++id)
-    figure.add({condition_name(platform.first(), id), times[id].value, times[id].low, times[id].high});
+  figure.columns.push_back({"is", "text", "verdict"});
+  for (const Id id : fastest_first(times))
+    figure.add({condition_name(platform.first(), id), times[id].value, times[id].low, times[id].high,
+                id == 0 ? "baseline" : ""});
   return figure;
 }
 

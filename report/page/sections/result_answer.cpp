@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
+#include "report/text/comparison_text.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 #include "statistics/standing.hpp"
@@ -61,7 +62,12 @@ void answer_explanation(const Result& result, Answer& answer) {
     causes.push_back(experiment.cause);
     if (causes.size() == 2) break;
   }
-  if (causes.empty()) answer.sentences.push_back(no_saving_text(outcomes));
+  if (!causes.empty()) return;
+  answer.sentences.push_back(no_saving_text(outcomes));
+  answer.advice =
+      result.simulation.empty() && std::ranges::count(outcomes.changes, "unclear", &Outcome::verdict) > 0
+          ? "Give it more time: " + explain_command(result) + " --max-time 10min"
+          : "See whether a setting of MPI helps: " + NextCommands{same_work(result)[0], result.ranks}.tune();
 }
 
 std::string parameter_words(const Sweep& sweep, Id point, std::size_t parameter) {
@@ -99,13 +105,10 @@ std::vector<std::string> sweep_sentences(const Platform& platform) {
   return sentences;
 }
 
-/// Those whose intervals overlap the fastest one's are tied with it.
-std::vector<std::string> ranking_sentences(const Result& result, const std::vector<Estimate>& times) {
-  std::vector<Id> order(times.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](Id id) { return std::isnan(times[id].value); });
-  if (order.size() < 2) return {};
-  std::ranges::stable_sort(order, {}, [&](Id id) { return times[id].value; });
+/// Those whose intervals overlap the fastest one's are tied with it. The first condition is the baseline.
+void rank_conditions(const Result& result, const std::vector<Estimate>& times, Answer& answer) {
+  const std::vector<Id> order = fastest_first(times);
+  if (order.size() < 2) return;
   const Estimate& best = times[order[0]];
   const auto is_tied = [&](Id id) {
     return std::fmin(times[id].low, times[id].value) <= std::fmax(best.high, best.value);
@@ -114,21 +117,34 @@ std::vector<std::string> ranking_sentences(const Result& result, const std::vect
     return fmt::format("{} ({})", condition_name(result, id), format_time(times[id].value));
   };
   std::vector<std::string> tied;
-  for (const Id id : std::span(order).subspan(1)) {
+  for (const Id id : order) {
     if (is_tied(id)) tied.push_back(named(id));
   }
-  std::vector<std::string> sentences{
-      tied.empty()
-          ? fmt::format("The fastest is {}.", named(order[0]))
-          : fmt::format("It is a tie between {} and {}: their times are too close to tell apart.",
-                        named(order[0]), tied.size() > 1 ? count_of(tied.size(), "other") : tied[0])};
+  answer.sentences = {
+      tied.size() == 1
+          ? fmt::format("The fastest is {}.", tied[0])
+          : fmt::format("It is a tie between {}: their times are too close to tell apart.", listed(tied))};
+  const auto baseline = std::ranges::find(order, 0U);
+  if (order.size() > 2 && baseline != order.end())
+    answer.sentences.push_back(fmt::format("The baseline, {}, comes in place {} of {}.", named(0),
+                                           baseline - order.begin() + 1, order.size()));
   if (!is_tied(order.back()))
-    sentences.push_back(fmt::format("The slowest is {}, which takes {:.2f} times as long.",
-                                    named(order.back()), times[order.back()].value / best.value));
-  return sentences;
+    answer.sentences.push_back(fmt::format("The slowest is {}, which takes {:.2f} times as long.",
+                                           named(order.back()), times[order.back()].value / best.value));
+  answer.advice = is_tied(0) ? fmt::format("Stay with {}. To look for other causes: {}",
+                                           condition_name(result, 0), explain_command(result))
+                             : "To see how an application can get that gain: " + explain_command(result);
 }
 
 }  // namespace
+
+std::vector<Id> fastest_first(const std::vector<Estimate>& times) {
+  std::vector<Id> order(times.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](Id id) { return std::isnan(times[id].value); });
+  std::ranges::stable_sort(order, {}, [&](Id id) { return times[id].value; });
+  return order;
+}
 
 std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter) {
   std::vector<std::string> parts;
@@ -139,34 +155,51 @@ std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::siz
 }
 
 std::string explain_command(const Result& result) {
-  std::string flags = "--explain";
-  if (const auto& source = result.source) {
-    if (source->ranks != result.ranks)
-      flags += source->keep_shares ? " --rescale --keep-shares" : " --rescale";
-    if (source->scale_bytes != 1) flags += fmt::format(" --scale-bytes {:g}", source->scale_bytes);
-  }
-  return NextCommands{result.trace_name, result.ranks}.replay(flags);
+  std::vector<std::string> work = same_work(result);
+  work.insert(work.begin() + 1, "--explain");
+  return fmt::format("mpirun -np {} a2av-replay {}", result.ranks, shell_line(work));
 }
 
 void add_caveats(Answer& answer, const Result& result) {
-  const bool rescaled = result.source && result.source->ranks != result.ranks;
+  const std::vector<std::string> work = same_work(result);
+  const auto has = [&](std::string_view flag) {
+    return std::ranges::any_of(work, [&](const std::string& word) { return word.starts_with(flag); });
+  };
+  const std::optional<TraceSource>& source = result.source;
   for (const auto& [holds, caveat] : std::initializer_list<std::pair<bool, std::string>>{
            {result.oversubscribed, "Take care: ranks outnumbered cores, which distorts the times."},
            {!result.simulation.empty(), "The times are simulated, not measured."},
-           {rescaled, fmt::format("The trace was rescaled from {}, so this is not its own traffic.",
-                                  count_of(rescaled ? result.source->ranks : 0, "rank"))},
+           {has("--rescale"), fmt::format("The trace was rescaled {}, so this is not its own traffic.",
+                                          source ? "from " + count_of(source->ranks, "rank")
+                                                 : "to " + count_of(result.ranks, "rank"))},
+           {has("--scale-bytes"), source
+                                      ? fmt::format("Its bytes were multiplied by {:g}.", source->scale_bytes)
+                                      : "Its bytes were scaled."},
            {!result.complete, fmt::format("Take care: {} ran out of time, or was stopped.", result.label)}}) {
     if (holds && std::ranges::count(answer.sentences, caveat) == 0) answer.sentences.push_back(caveat);
   }
+}
+
+void add_caveats(Answer& answer, const Platform& platform) {
+  constexpr double noisy = 0.1;
+  add_caveats(answer, platform.first());
+  const Estimate total = estimate_over_launches(platform.totals());
+  if (const double reach = (total.high - total.low) / 2 / total.value;
+      reach > noisy && platform.first().simulation.empty())
+    answer.sentences.push_back(fmt::format("The times of {} are noisy: its total is uncertain by {:.0f}%.",
+                                           platform_title(platform), 100 * reach));
 }
 
 Answer result_answer(const Platform& platform) {
   const Result& result = platform.first();
   const auto [spent, times, launches] = condition_times(platform);
   Answer answer{.topic = Topic::variants, .about = platform_title(platform), .trace = result.trace_name};
-  if (!result.explanation)
-    answer.sentences =
-        result.sweep.names.empty() ? ranking_sentences(result, times) : sweep_sentences(platform);
+  if (!result.explanation && result.sweep.names.empty()) rank_conditions(result, times, answer);
+  if (!result.explanation && !result.sweep.names.empty()) {
+    answer.sentences = sweep_sentences(platform);
+    answer.advice =
+        "To see which platform bears it better, replay the sweep on another one, and report both.";
+  }
   if (std::isnan(times[0].value)) {
     answer.sentences.emplace_back("Time ran out before everything was measured.");
     answer.advice = "Replay it again with a larger --max-time.";

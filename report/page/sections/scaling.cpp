@@ -29,7 +29,7 @@ void add_scaling(Page& page, const ScalingCurve& curve) {
   const ScalingPoint& last = curve.points.back();
   const std::string title =
       fmt::format("Scaling of {}{}", curve.trace, curve.simulated ? " (simulated)" : "");
-  const std::string span = fmt::format("From {} to {}", first.name, last.name);
+  const std::string span = fmt::format("From {} to {}", first.ranks, count_of(last.ranks, "rank"));
   const Bounds bounds{curve.simulated};
   Figure times = scaling_figure(curve.trace, bounds);
   add_curve(times, "", curve);
@@ -43,8 +43,11 @@ void add_scaling(Page& page, const ScalingCurve& curve) {
   for (const ScalingPoint& point : curve.points)
     efficiency.add(
         {count_of(point.ranks, "rank"), point.efficiency.value, point.efficiency.low, point.efficiency.high});
-  page.answers.push_back(
-      {Topic::variants, title, {scaling_finding(curve), std::string(efficiency_note)}, "", curve.trace});
+  page.answers.push_back({Topic::variants,
+                          title,
+                          {scaling_finding(curve), std::string(efficiency_note)},
+                          "Under Scaling, look for the rank count from which the time no longer falls.",
+                          curve.trace});
   page.scaling.push_back({.title = title, .subtitle = span, .figures = {times, efficiency}});
   page.summary.push_back({title,
                           span,

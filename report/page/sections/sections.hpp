@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/compare/ranking.hpp"
+#include "analysis/compare/whole_job.hpp"
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/profile/findings.hpp"
+#include "model/predict/savings.hpp"
 #include "placement/link_table.hpp"
 #include "report/page/page.hpp"
 #include "result/result_folder.hpp"
@@ -39,6 +43,37 @@ struct TraceInput {
   Findings findings{};
 };
 
+/// By time where that is known, and otherwise as they are.
+template <class Part>
+std::vector<const Part*> costliest_first(const std::vector<Part>& parts) {
+  std::vector<const Part*> order;
+  for (const Part& part : parts) order.push_back(&part);
+  std::ranges::stable_sort(order, std::greater(),
+                           [](const Part* part) { return std::fmax(part->time_share, 0); });
+  return order;
+}
+
+/// The word for that order.
+inline std::string first_word(const Profile& profile) {
+  return std::isnan(costliest_first(profile.patterns)[0]->time_share) ? "heaviest" : "costliest";
+}
+
+struct CauseText {
+  std::string sentence;
+  std::string advice;
+};
+
+/// What is kept of a timed trace, to set it beside others.
+struct Capture {
+  Platform platform;
+  std::vector<HostId> host_of_rank;
+  double off_node_share = unknown;
+  double spent = unknown;
+  double waiting_share = unknown;
+  Estimate network{};  ///< what a free network is predicted to save
+  CauseText cause{};
+};
+
 /// A platform, with the details of its first launch.
 struct ResultInput {
   Platform platform;
@@ -55,13 +90,22 @@ struct ConditionTimes {
 };
 
 ConditionTimes condition_times(const Platform& platform);
+/// Without those that have no time.
+std::vector<Id> fastest_first(const std::vector<Estimate>& times);
 
 void summarise_trace(Page& page, const TraceInput& input);
 Answer trace_answer(const TraceInput& input);
+/// Which pattern or cohort costs most, in a sentence or two.
+std::string costliest_sentence(const Profile& profile);
+/// The first finding, for a reader who knows less of MPI.
+CauseText likely_cause(const TraceInput& input);
 /// The command that replays the same work under --explain.
 std::string explain_command(const Result& result);
 /// Adds what a reader must know before trusting a result's times, unless the answer has it.
 void add_caveats(Answer& answer, const Result& result);
+/// The same, and its noise.
+void add_caveats(Answer& answer, const Platform& platform);
+void add_caveats(Answer& answer, const suite::SuiteResults& results);
 void summarise_result(Page& page, const Platform& platform);
 Answer result_answer(const Platform& platform);
 
@@ -71,6 +115,8 @@ void add_patterns(Page& page, const TraceInput& input);
 std::string lateness_sentence(const TraceInput& input);
 void add_time(Page& page, const TraceInput& input);
 void add_time(Page& page, const ResultInput& input);
+/// To the trace's block in Time.
+void add_model(Page& page, const TraceInput& input, const model::FittedView& view);
 
 /// The values of a sweep point's parameters, except one.
 std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter);
@@ -79,6 +125,18 @@ void add_replay(Page& page, const ResultInput& input);
 /// Against an application it goes into Replay, and otherwise into Platforms; its verdict into Summary.
 void add_comparison(Page& page, const Platform& baseline, const Platform& other, const Comparison& comparison,
                     double threshold);
+
+Capture capture_of(const TraceInput& input);
+/// Their comparison's answer takes the place of their own.
+void add_captures(Page& page, const Capture& baseline, const Capture& other, const Comparison& comparison,
+                  double threshold);
+
+/// Its answer takes the place of those on pairs.
+void add_ranking(Page& page, std::span<const Ranked> ranking, const std::string& trace, double threshold);
+
+/// `here` is the replay on the platform of capture. Each job goes with one of `there`.
+void add_whole_jobs(Page& page, std::span<const WholeJob> jobs, const Platform& here,
+                    std::span<const std::string> there);
 
 /// As `speed_sentence`, with the interval.
 std::string speed_answer(const std::string& baseline, const std::string& other, const Estimate& speed,
@@ -93,7 +151,8 @@ void add_scaling(Page& page, const ScalingCurve& curve);
 Figure scaling_figure(const std::string& name, Bounds bounds = {});
 void add_curve(Figure& figure, const std::string& name, const ScalingCurve& curve);
 
-void add_suite(Page& page, const suite::SuiteResults& results);
+/// The results' own path is their name on the page.
+void add_suite(Page& page, const suite::SuiteResults& results, const std::string& path);
 void add_suite_scaling(Page& page, std::span<const suite::SuiteResults> all);
 void add_score(Page& page, const suite::SuiteResults& baseline, const suite::SuiteResults& other,
                double threshold);
@@ -104,7 +163,8 @@ Figure rates_figure(const Result& result);
 
 /// Whether its launches are enough, and on different days.
 bool has_trend(const Platform& platform);
-void add_trend(Page& page, const Platform& platform, double threshold);
+/// Each platform is one point.
+void add_trend(Page& page, const std::string& name, std::vector<Platform> points, double threshold);
 
 void add_tuning(Page& page, const std::string& path);
 

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "generators/families/families.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
@@ -37,7 +38,27 @@ bool is_unfinished(const suite::SuiteResults& results) {
   });
 }
 
-Answer suite_answer(const suite::SuiteResults& results, const Figure& times,
+Figure members_figure(const suite::Manifest& manifest) {
+  Figure figure{"table",
+                "What the members are",
+                "A member is one workload of the suite. Its weight is how much it counts in a score.",
+                {{"member", "text"}, {"weight", "number"}, {"traffic", "text"}},
+                true};
+  for (const suite::Member& member : manifest.members) {
+    std::string traffic =
+        fmt::format("An application's own calls, from {}, fitted to the ranks", member.trace);
+    if (const auto& synthetic = member.synthetic) {
+      const auto family = std::ranges::find(families(), synthetic->family, &Family::name);
+      traffic = fmt::format("Generated: {}; messages of up to {} on average",
+                            family == families().end() ? synthetic->family : family->description,
+                            format_bytes(static_cast<double>(synthetic->message_bytes)));
+    }
+    figure.add({member.name, member.weight, traffic});
+  }
+  return figure;
+}
+
+Answer suite_answer(const suite::SuiteResults& results, const std::string& path, const Figure& times,
                     const std::vector<std::string>& findings) {
   const suite::Manifest& manifest = results.record.manifest;
   Answer answer{Topic::variants,
@@ -55,7 +76,7 @@ Answer suite_answer(const suite::SuiteResults& results, const Figure& times,
       is_unfinished(results)
           ? std::string(resume_advice)
           : fmt::format("Run the same suite on another platform, and report both: a2av report {} OTHER",
-                        shell_line(std::vector{results.path}));
+                        shell_line(std::vector{path}));
   return answer;
 }
 
@@ -101,17 +122,26 @@ Answer score_answer(const suite::SuiteResults& baseline, const suite::SuiteResul
         "under Platforms.";
   } else if (verdict == Verdict::inconclusive) {
     answer.advice = "Run the suite again on both, with more --launches. The finished ones are kept.";
+  } else {
+    answer.advice = "For this suite, choose between them on other grounds.";
   }
   answer.sentences.push_back(differences_sentence(score.differences));
-  for (const suite::SuiteResults* side : {&baseline, &other}) {
-    for (const Result& check : side->link_checks) add_caveats(answer, check);
-  }
+  for (const suite::SuiteResults* side : {&baseline, &other}) add_caveats(answer, *side);
   return answer;
 }
 
 }  // namespace
 
-void add_suite(Page& page, const suite::SuiteResults& results) {
+void add_caveats(Answer& answer, const suite::SuiteResults& results) {
+  for (const Result& check : results.link_checks) add_caveats(answer, check);
+  const std::string fitted = "Applications' traces are fitted to the ranks, which may change their traffic.";
+  if (std::ranges::count(answer.sentences, fitted) == 0 &&
+      std::ranges::any_of(results.record.manifest.members,
+                          [](const suite::Member& each) { return !each.synthetic; }))
+    answer.sentences.push_back(fitted);
+}
+
+void add_suite(Page& page, const suite::SuiteResults& results, const std::string& path) {
   const suite::Manifest& manifest = results.record.manifest;
   Figure times{"dots",
                "Time per member",
@@ -134,6 +164,7 @@ void add_suite(Page& page, const suite::SuiteResults& results) {
     launches += entry.platform.launches.size();
   }
   page.suite.push_back({.title = results.path, .subtitle = results.record.launcher, .figures = {times}});
+  if (page.suite.size() == 1) page.suite[0].figures.push_back(members_figure(manifest));
 
   Block block{results.path, "Suite " + suite_title(manifest)};
   block.headlines = {{"Members", format_count(manifest.members.size()),
@@ -151,7 +182,7 @@ void add_suite(Page& page, const suite::SuiteResults& results) {
   if (std::string finding = worst_scaling(results); !finding.empty())
     block.findings.push_back(std::move(finding));
   for (const std::string& finding : suite_findings(results)) block.findings.push_back(finding);
-  page.answers.push_back(suite_answer(results, times, block.findings));
+  page.answers.push_back(suite_answer(results, path, times, block.findings));
   page.summary.push_back(std::move(block));
 }
 
@@ -174,27 +205,31 @@ void add_score(Page& page, const suite::SuiteResults& baseline, const suite::Sui
   const suite::Score score = suite::score_of(sent, baseline, other, threshold);
   const std::string title = fmt::format("{} against {}", other.path, baseline.path);
   Figure figure{"dots",
-                "Score per member",
-                fmt::format("Time on {} ÷ time on {}, with 95% intervals. Above 1 is faster. Within the "
+                "Ratio per member",
+                fmt::format("Time on {} ÷ time on {}, with 95% intervals. Above 1 is slower. Within the "
                             "band, {} either way, counts as the same.",
-                            baseline.path, other.path, format_percent(threshold)),
+                            other.path, baseline.path, format_percent(threshold)),
                 {{"member", "text", "label"},
-                 {"score", "ratio", "value"},
+                 {"ratio", "ratio", "value"},
                  {"95% low", "ratio", "low"},
                  {"95% high", "ratio", "high"},
                  {"verdict", "text", "verdict"},
                  {"baseline", "seconds"},
                  {"other", "seconds"},
-                 {"weight", "share"}},
+                 {"weight", "share"},
+                 {"score", "ratio"}},
                 true,
                 threshold};
   for (const auto& [member, ranks, weight, baseline_s, other_s, speed] : score.entries) {
-    figure.add({entry_title(member, ranks, sent), speed.value.value, speed.value.low, speed.value.high,
+    const Estimate ratio = inverse(speed.value);
+    figure.add({entry_title(member, ranks, sent), ratio.value, ratio.low, ratio.high,
                 std::isnan(other_s) ? "invalid" : std::string(name_in(verdict_names, speed.verdict)),
-                baseline_s, other_s, weight});
+                baseline_s, other_s, weight, speed.value.value});
   }
   const Estimate& speed = score.speed.value;
-  figure.add({"all", speed.value, speed.low, speed.high, std::string(score.verdict()), unknown, unknown, 1});
+  const Estimate ratio = inverse(speed);
+  figure.add({"all", ratio.value, ratio.low, ratio.high, std::string(score.verdict()), unknown, unknown, 1,
+              speed.value});
   page.platforms.push_back(
       {.title = title,
        .figures = {figure, differences_figure(baseline.path, other.path, score.differences)}});

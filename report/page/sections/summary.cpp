@@ -37,7 +37,8 @@ std::string platform_title(const Platform& platform) {
 ConditionTimes condition_times(const Platform& platform) {
   const std::vector<const Result*> usual = usual_launches(platform);
   const auto conditions = static_cast<Id>(platform.first().conditions.size());
-  ConditionTimes all{true};
+  // A sweep's curves are of typical totals, and its points must add up to its whole.
+  ConditionTimes all{platform.first().sweep.names.empty()};
   for (const Result* launch : usual)
     all.spent &= launch->simulation.empty() && spent_under(*launch, 0).time.value > 0;
   std::vector<std::vector<Estimate>> times(conditions);
@@ -65,7 +66,7 @@ void summarise_trace(Page& page, const TraceInput& input) {
     origin.push_back(key == "mpi" ? library_name(value) : fmt::format("{}: {}", key, value));
   Block block{input.name, dotted(origin)};
   const auto bytes = static_cast<double>(profile.total_bytes);
-  const PatternMetrics& heaviest = profile.patterns[0].metrics;
+  const PatternProfile& costliest = *costliest_first(profile.patterns)[0];
   block.headlines = {
       {"Ranks", format_count(trace.ranks),
        trace.hosts.empty() ? "" : "on " + count_of(trace.hosts.size(), "host")},
@@ -74,8 +75,9 @@ void summarise_trace(Page& page, const TraceInput& input) {
        profile.off_node && bytes > 0
            ? format_percent(static_cast<double>(*profile.off_node) / bytes) + " off-node"
            : "in all calls"},
-      {"Imbalance", fmt::format("{:.2f}", std::max(heaviest.send_imbalance, heaviest.recv_imbalance)),
-       "of the heaviest pattern"}};
+      {"Imbalance",
+       fmt::format("{:.2f}", std::max(costliest.metrics.send_imbalance, costliest.metrics.recv_imbalance)),
+       fmt::format("of pattern {}, the {}", costliest.id, first_word(profile))}};
   const Cost& cost = profile.cost;
   if (!std::isnan(cost.spent)) {
     block.headlines.insert(
@@ -85,6 +87,8 @@ void summarise_trace(Page& page, const TraceInput& input) {
                                          : format_percent(cost.share_of_run()) + " of the run"});
   }
   block.findings = cost_sentences(cost);
+  if (profile.total_bytes > 0 && profile.patterns.size() > 1)
+    block.findings.push_back(costliest_sentence(profile));
   for (const FindingText& finding : findings_text(input.path, trace, profile, input.findings))
     block.findings.push_back(finding.line());
   block.warnings = trace.notes;
@@ -113,7 +117,7 @@ void summarise_result(Page& page, const Platform& platform) {
                                  ? bounds_of(result).word() + ": " + interval_text(times[0])
                                  : launches;
   block.findings = standing_findings(platform, usual_threshold);
-  block.headlines = {{std::string(!result.sweep.names.empty() ? "All points"
+  block.headlines = {{std::string(!result.sweep.names.empty() ? "Sum of the points"
                                   : spent                     ? "Spent"
                                                               : "Typical total") +
                           (condition_name(result, 0).empty() ? "" : ", " + condition_name(result, 0)),
@@ -130,7 +134,7 @@ void summarise_result(Page& page, const Platform& platform) {
   // The top of the page has room for only a few answers.
   if (answer.topic != Topic::result)
     block.findings.insert(block.findings.begin(), answer.sentences.begin(), answer.sentences.end());
-  add_caveats(answer, result);
+  add_caveats(answer, platform);
   page.summary.push_back(std::move(block));
 }
 

@@ -5,6 +5,8 @@
 #include "base/units.hpp"
 #include "report/page/picks.hpp"
 #include "report/page/sections/sections.hpp"
+#include "report/text/rest_text.hpp"
+#include "trace/model/cohorts.hpp"
 
 namespace a2av::page {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 constexpr std::size_t max_host_rows = 16;
 constexpr std::size_t max_late_rows = 6;
 constexpr std::size_t max_coloured_patterns = 5;
-/// Pairs of call and rank in all timelines of a page.
+/// Pairs of call and rank in a timeline, while a page has no more than three.
 constexpr std::size_t span_room = 200'000;
 
 /// What is drawn of a portion.
@@ -96,8 +98,53 @@ Figure lateness_figure(const TraceInput& input, bool of_ranks) {
   return figure;
 }
 
+/// The costliest patterns or cohorts have a colour each, and the others share the last.
+struct CallColours {
+  explicit CallColours(const TraceInput& input) {
+    const Trace& trace = input.trace;
+    std::vector<Id> coloured;
+    const auto choose = [&](const auto& parts, std::string_view noun) {
+      for (const auto* part : costliest_first(parts)) {
+        names.push_back(coloured.size() < max_coloured_patterns ? fmt::format("{} {}", noun, part->id)
+                                                                : "others");
+        if (coloured.size() == max_coloured_patterns) break;
+        coloured.push_back(part->id);
+      }
+    };
+    for (const Call& call : trace.calls) of_call.push_back(call.pattern);
+    if (input.profile.varied) {
+      choose(input.profile.cohorts, "cohort");
+      const std::vector<CallKind> kinds = kinds_of(trace);
+      for (Id kind = 0; const Id cohort : cohorts_of(trace, kinds).of_kind) {
+        for (const Id call : kinds[kind++].calls) of_call[call] = cohort;
+      }
+    } else {
+      choose(input.profile.patterns, "pattern");
+    }
+    for (Id& id : of_call) id = static_cast<Id>(std::ranges::find(coloured, id) - coloured.begin());
+  }
+
+  std::vector<std::string> names;
+  std::vector<Id> of_call;
+};
+
+Figure run_figure(const Breakdown& breakdown) {
+  Figure figure{
+      "rows",
+      "Where the run went",
+      fmt::format("Of its {}, on average over the ranks, waiting included.{}", format_time(breakdown.run),
+                  breakdown.whole ? "" : " Computing includes the calls that were left out."),
+      {{"part", "text", "label"}, {"time", "seconds", "value"}, {"of the run", "share"}},
+      true};
+  for (const auto& [part, seconds] : parts_of(breakdown))
+    figure.add({std::string(part_name(part)), seconds, seconds / breakdown.run});
+  return figure;
+}
+
 Figure timeline_figure(const TraceInput& input) {
-  Timeline timeline = timeline_of(input.trace, span_room / input.traces);
+  const CallColours colours(input);
+  Timeline timeline =
+      timeline_of(input.trace, colours.of_call, 3 * span_room / std::max<std::size_t>(input.traces, 3));
   const bool has_time = std::ranges::any_of(input.trace.timings.calls, &CallTiming::durations);
   Figure figure{"timeline",
                 "Calls",
@@ -109,17 +156,13 @@ Figure timeline_figure(const TraceInput& input) {
                  {"pattern", "id"},
                  {"", "text", "group"}},
                 true};
-  const auto coloured =
-      std::span(input.profile.patterns).first(std::min(input.profile.patterns.size(), max_coloured_patterns));
-  for (const TimelineCall& call : timeline.calls) {
-    const Id pattern = input.trace.calls[call.call].pattern;
-    figure.add({call.call, call.times.time, call.times.wait, call.times.transfer, pattern,
-                std::ranges::count(coloured, pattern, &PatternProfile::id) > 0
-                    ? fmt::format("pattern {}", pattern)
-                    : "others"});
-  }
+  figure.legend = colours.names;
+  for (const TimelineCall& call : timeline.calls)
+    figure.add({call.call, call.times.time, call.times.wait, call.times.transfer,
+                input.trace.calls[call.call].pattern, colours.names[colours.of_call[call.call]]});
   if (timeline.per_bin > 1)
-    figure.omitted = fmt::format("Binned: each is the slowest of {} calls.", format_count(timeline.per_bin));
+    figure.omitted = fmt::format("Binned: each is the slowest of up to {} calls of its colour.",
+                                 format_count(timeline.per_bin));
   const std::vector<double> lengths = figure.lengths();
   if (const auto slowest = std::ranges::max_element(lengths); slowest != lengths.end()) {
     const auto row = static_cast<std::size_t>(slowest - lengths.begin());
@@ -146,9 +189,14 @@ std::string lateness_sentence(const TraceInput& input) {
 }
 
 void add_time(Page& page, const TraceInput& input) {
-  if (!std::ranges::any_of(input.trace.timings.calls, &CallTiming::any)) return;
+  const bool is_timed = std::ranges::any_of(input.trace.timings.calls, &CallTiming::any);
+  const std::optional<Breakdown>& breakdown = input.profile.breakdown;
+  const bool has_run = breakdown && breakdown->run > 0;
+  if (!is_timed && !has_run) return;
   Block& block = page.time.emplace_back(Block{input.name, "The application's own times"});
-  block.figures = {lateness_figure(input, true), lateness_figure(input, false)};
+  if (has_run) block.figures.push_back(run_figure(*breakdown));
+  if (!is_timed) return;
+  block.figures.insert(block.figures.end(), {lateness_figure(input, true), lateness_figure(input, false)});
   if (const std::string sentence = lateness_sentence(input); !sentence.empty())
     block.findings.push_back(sentence);
   const std::vector<Portion> ranks = rank_portions(input.trace, input.profile);

@@ -5,7 +5,9 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/page/sections/sections.hpp"
+#include "report/text/comparison_text.hpp"
 #include "report/text/findings.hpp"
+#include "report/text/rest_text.hpp"
 
 namespace a2av::page {
 namespace {
@@ -21,33 +23,6 @@ std::string cost_answer(const Cost& cost) {
       format_time(cost.spent));
 }
 
-/// By time where that is known, and otherwise by bytes.
-template <class Part>
-const Part& costliest(const std::vector<Part>& parts) {
-  return *std::ranges::max_element(parts, {}, [](const Part& part) { return std::fmax(part.time_share, 0); });
-}
-
-std::string costliest_answer(const Profile& profile) {
-  const auto words = [](const auto& part) {
-    return fmt::format("{} most, with {}.", std::isnan(part.time_share) ? "moves" : "costs",
-                       shares_text(part.byte_share, part.time_share));
-  };
-  if (!profile.varied) {
-    const PatternProfile& pattern = costliest(profile.patterns);
-    if (profile.patterns.size() == 1) return "They have one pattern, or matrix of bytes.";
-    return fmt::format("They have {} patterns, or matrices of bytes. Pattern {} {}",
-                       format_count(profile.patterns.size()), pattern.id, words(pattern));
-  }
-  const CohortProfile& cohort = costliest(profile.cohorts);
-  return fmt::format("They seldom repeat a matrix, so similar ones are grouped. Cohort {}, of {}, {}",
-                     cohort.id, count_of(cohort.calls, "call"), words(cohort));
-}
-
-struct CauseText {
-  std::string sentence;
-  std::string advice;
-};
-
 std::string unevenness(const PatternMetrics& metrics) {
   const bool sends = metrics.send_imbalance >= metrics.recv_imbalance;
   const Rank active = sends ? metrics.senders : metrics.receivers;
@@ -59,7 +34,50 @@ std::string unevenness(const PatternMetrics& metrics) {
                      sends ? "sends" : "receives", std::max(metrics.send_imbalance, metrics.recv_imbalance));
 }
 
-/// The first finding, for a reader who knows less of MPI.
+/// Empty unless the trace says where the rest of its run went.
+std::string rest_sentence(const Profile& profile) {
+  if (!profile.breakdown || std::isnan(profile.breakdown->run) || !profile.breakdown->whole) return {};
+  std::vector<std::string> parts;
+  for (const auto& [part, seconds] : parts_of(*profile.breakdown)) {
+    if (part != JobPart::all_to_all && seconds >= least_share_of_run * profile.breakdown->run)
+      parts.push_back(
+          fmt::format("{} to {}", run_percent(seconds / profile.breakdown->run), part_name(part)));
+  }
+  return parts.empty() ? "" : fmt::format("The run also gives {}.", listed(parts));
+}
+
+void add_cause(const TraceInput& input, Answer& answer) {
+  const CauseText cause = likely_cause(input);
+  answer.sentences.insert(answer.sentences.end(), {costliest_sentence(input.profile), cause.sentence});
+  answer.advice = cause.advice;
+  const double waiting = input.profile.waiting_share;
+  if (const std::string late = lateness_sentence(input); !late.empty() && waiting > 0.05) {
+    answer.sentences.push_back(!input.findings.ranked.empty() &&
+                                       input.findings.ranked[0].cause == Cause::late_ranks
+                                   ? late
+                                   : fmt::format("Waiting for late ranks is {} of the calls' time. {}",
+                                                 format_percent(waiting), late));
+  }
+}
+
+}  // namespace
+
+std::string costliest_sentence(const Profile& profile) {
+  const auto words = [](const auto& part) {
+    return fmt::format("{} most, with {}.", std::isnan(part.time_share) ? "moves" : "costs",
+                       shares_text(part.byte_share, part.time_share));
+  };
+  if (!profile.varied) {
+    const PatternProfile& pattern = *costliest_first(profile.patterns)[0];
+    if (profile.patterns.size() == 1) return "The calls have one pattern, or matrix of bytes.";
+    return fmt::format("The calls have {} patterns, or matrices of bytes. Pattern {} {}",
+                       format_count(profile.patterns.size()), pattern.id, words(pattern));
+  }
+  const CohortProfile& cohort = *costliest_first(profile.cohorts)[0];
+  return fmt::format("The calls seldom repeat a matrix, so similar ones are grouped. Cohort {}, of {}, {}",
+                     cohort.id, count_of(cohort.calls, "call"), words(cohort));
+}
+
 CauseText likely_cause(const TraceInput& input) {
   const Profile& profile = input.profile;
   const NextCommands next{input.path, input.trace.ranks};
@@ -93,7 +111,8 @@ CauseText likely_cause(const TraceInput& input) {
         if (!input.findings.savings) continue;
         return {"The likely cause is the network between the nodes." +
                     predicted_saving_text(finding, "Doing without it"),
-                "See what another placement would save: " + next.a2av("place", "-o rankfile")};
+                "See what another placement would save: " +
+                    next.a2av("simulate", "--placement launched,optimised")};
       default: continue;
     }
   }
@@ -102,22 +121,6 @@ CauseText likely_cause(const TraceInput& input) {
                                                                     : "the messages"),
           "See whether a setting of MPI makes that faster. " + try_settings};
 }
-
-void add_cause(const TraceInput& input, Answer& answer) {
-  const CauseText cause = likely_cause(input);
-  answer.sentences.insert(answer.sentences.end(), {costliest_answer(input.profile), cause.sentence});
-  answer.advice = cause.advice;
-  const double waiting = input.profile.waiting_share;
-  if (const std::string late = lateness_sentence(input); !late.empty() && waiting > 0.05) {
-    answer.sentences.push_back(!input.findings.ranked.empty() &&
-                                       input.findings.ranked[0].cause == Cause::late_ranks
-                                   ? late
-                                   : fmt::format("Waiting for late ranks is {} of the calls' time. {}",
-                                                 format_percent(waiting), late));
-  }
-}
-
-}  // namespace
 
 Answer trace_answer(const TraceInput& input) {
   const Profile& profile = input.profile;
@@ -131,10 +134,13 @@ Answer trace_answer(const TraceInput& input) {
             file_name(input.path)};
   }
   Answer answer{Topic::trace, input.name, {cost_answer(profile.cost)}, "", file_name(input.path)};
+  if (const std::string rest = rest_sentence(profile); !rest.empty()) answer.sentences.push_back(rest);
   if (profile.total_bytes == 0) {
-    answer.sentences.emplace_back("They move no bytes at all.");
+    answer.sentences.emplace_back("The calls move no bytes at all.");
+    answer.advice = "See what leaving out the empty messages saves: " +
+                    NextCommands{input.path, input.trace.ranks}.replay("--exchange alltoallv,sparse");
   } else if (is_sliver(profile.cost)) {
-    answer.sentences.push_back(costliest_answer(profile));
+    answer.sentences.push_back(costliest_sentence(profile));
     answer.advice = "For a faster run, look elsewhere than at these calls.";
   } else {
     add_cause(input, answer);
@@ -147,8 +153,8 @@ Answer trace_answer(const TraceInput& input) {
     answer.sentences.push_back(
         fmt::format("More time, {}, goes to {}{}.", format_time(seconds), tally.function,
                     waits ? ", mostly in waiting for late ranks" : ", which was only counted"));
-    answer.advice =
-        waits ? "Even out the work before that call." : "Record those calls too: a2av capture --collectives";
+    answer.advice = waits ? "Even out the work before that call."
+                          : "To record those calls too, capture again with --collectives.";
   }
   return answer;
 }

@@ -23,15 +23,13 @@ bool has_trend(const Platform& platform) {
          });
 }
 
-void add_trend(Page& page, const Platform& platform, double threshold) {
-  std::vector<Platform> points;
-  for (const Result& launch : platform.launches) {
-    if (launch.complete) points.push_back({launch.folder, {launch}});
-  }
+void add_trend(Page& page, const std::string& name, std::vector<Platform> points, double threshold) {
+  std::erase_if(
+      points, [](const Platform& point) { return !std::ranges::all_of(point.launches, &Result::complete); });
   for (const Trend& trend : trends_of(std::move(points), threshold)) {
     Figure figure{"rows",
                   "By date",
-                  "Each launch's typical total, with its own 95% interval. One that stands out is marked.",
+                  "Each result's typical total, with its 95% interval. One that stands out is marked.",
                   {{"date", "text", "label"},
                    {"total", "seconds", "value"},
                    {"95% low", "seconds", "low"},
@@ -40,19 +38,20 @@ void add_trend(Page& page, const Platform& platform, double threshold) {
                    {"result", "text"}},
                   true};
     figure.shares_axis = "Launches" + trend.trace;
-    figure.keep("The newest", max_dates, trend.points.size(), "launch");
+    figure.keep("The newest", max_dates, trend.points.size(), "result");
     for (const TrendPoint& point : std::span(trend.points).last(std::min(trend.points.size(), max_dates))) {
       figure.add({point.date, point.figure.value, point.figure.low, point.figure.high,
                   point.stands_out() ? std::string(name_in(verdict_names, point.verdict)) : "", point.name});
     }
     Answer answer{Topic::trend,
-                  platform_title(platform),
+                  name,
                   {fmt::format("{} was replayed {} times, up to {}.", trend.trace, trend.points.size(),
                                trend.points.back().date),
                    trend_conclusion(trend)}};
     answer.trace = trend.trace;
-    if (trend.newest_is_slower())
-      answer.advice = fmt::format("Look for a slow host: mpirun -np {} a2av-replay --links", trend.ranks);
+    answer.advice = trend.newest_is_slower()
+                        ? fmt::format("Look for a slow host: mpirun -np {} a2av-replay --links", trend.ranks)
+                        : "Nothing. Go on measuring.";
     page.trend.push_back({.title = answer.about, .findings = {trend_conclusion(trend)}, .figures = {figure}});
     page.answers.push_back(std::move(answer));
   }

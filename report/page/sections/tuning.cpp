@@ -40,6 +40,8 @@ void add_tuning(Page& page, const std::string& path) {
     answer.advice =
         fmt::format("Prove the gain on the application: a2av run {} --confirm 5 -- mpirun -np {} PROGRAM",
                     shell_line(std::vector{path}), settings.ranks.value_or(1));
+  } else {
+    answer.advice = "Run the application as it is, or tune again with a longer --max-time.";
   }
   page.tuning.push_back({.title = answer.about,
                          .subtitle = "What a2av tune found, under " + settings.mpi,
