@@ -44,7 +44,8 @@ def test_the_nightly_script_keeps_each_night():
     for job in (7, 8):
         run(ROOT / "scripts/slurm/nightly.sbatch", "nights", PATTERNS / "wrf-16.a2av",
             env={**PATH, "SLURM_JOB_ID": job, "LAUNCH": launch})
-    assert len(list(Path("nights").glob("*/"))) == 3 and Path("nights/report.html").exists()
+    assert sorted(path.parent.parent.name[-2:] for path in Path("nights").glob("*/1/run.json")) == ["-7", "-8"]
+    assert Path("nights/report.html").exists()
 
 
 def test_the_module_file_finds_an_installation_that_was_moved():
