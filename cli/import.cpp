@@ -16,10 +16,8 @@ constexpr auto traffic_names =
 Usage import_usage() {
   return {
       "a2av import FOLDER-or-FILES... -o TRACE [options]",
-      "Makes a trace from rank logs, PyTorch's execution or profiler traces, Open MPI's monitoring output, "
-      "a\n"
-      "collective_profiler folder, a src,dst,bytes table, a dense matrix, Matrix Market or UCC's .ptini.\n"
-      "The format is told from the content.",
+      "Makes a trace from rank logs, PyTorch's traces, Open MPI's monitoring output, a table, a matrix,\n"
+      "or the files of collective_profiler, UCC, Intel APS, METIS or htsim. The content tells the format.",
       "a2av import counts.csv --element-size 8 -o counts.a2av",
       {trace_output_flag(),
        force_flag(),

@@ -15,21 +15,20 @@ namespace a2av::cli {
 namespace {
 
 Usage report_usage() {
-  return {
-      "a2av report TRACE-or-RESULT... -o FILE [options]",
-      "Writes one HTML file that opens without a server or a network. An input is a trace, a result, a\n"
-      "folder of results, a suite's results, or the settings that `a2av tune` wrote. Each result is\n"
-      "compared with the first earlier one that has its patterns, and with its timed trace. Each suite is\n"
-      "scored against the first.",
-      "a2av report wrf.a2av results/old-cluster results/new-cluster -o report.html",
-      {{"output,o", "FILE", "the page (default: report.html, unless --figures is given)"},
-       {"figures", "FOLDER", "write each chart there as an SVG file"},
-       force_flag(),
-       {"title", "TEXT", "its title (default: the inputs' names)"},
-       threshold_flag(),
-       ranks_per_node_flag(),
-       fabric_flag(),
-       name_map_flag()}};
+  return {"a2av report TRACE-or-RESULT... -o FILE [options]",
+          "Writes one HTML file that opens without a server or a network. An input is a trace, a result, a\n"
+          "folder of results, a suite's results, or the settings that `a2av tune` wrote. Each result is\n"
+          "compared with the first earlier one that has its patterns, and with its timed trace. Captures of\n"
+          "the same traffic are compared too, and suites are scored against the first.",
+          "a2av report wrf.a2av results/old-cluster results/new-cluster -o report.html",
+          {{"output,o", "FILE", "the page (default: report.html, unless --figures is given)"},
+           {"figures", "FOLDER", "write each chart there as an SVG file"},
+           force_flag(),
+           {"title", "TEXT", "its title (default: the inputs' names)"},
+           threshold_flag(),
+           ranks_per_node_flag(),
+           fabric_flag(),
+           name_map_flag()}};
 }
 
 /// The nodes of --ranks-per-node stand for the fabric's hosts.

@@ -22,20 +22,24 @@ std::string cray_file(const Placement& placement) {
 
 using HostRows = std::vector<std::pair<std::uint64_t, std::string_view>>;
 
+/// An address such as 10.0.0.1 is a host.
+bool is_rank_field(std::string_view field) {
+  return looks_numeric(field) && std::ranges::count(field, '.') < 2;
+}
+
 /// Of a table with a column of ranks and one of hosts, whatever they are called. Empty for another text.
-HostRows rows_of_two(std::string_view text) {
+HostRows rows_of_two(std::string_view text, std::string_view name) {
   HostRows rows;
-  for (Lines lines(text); lines.next();) {
-    const auto fields = words(lines.line().substr(0, lines.line().find('#')), " \t,;\"");
-    const auto is_rank = [](std::string_view field) {
-      return field.find_first_not_of("0123456789") == std::string_view::npos;
-    };
-    if (fields.size() == 2 && is_rank(fields[0]) != is_rank(fields[1])) {
-      rows.emplace_back(parse_count(fields[is_rank(fields[0]) ? 0 : 1]), fields[is_rank(fields[0]) ? 1 : 0]);
-    } else if (!rows.empty() && !fields.empty()) {
-      return {};
+  for_each_line(text, name, [&](std::string_view line) {
+    const auto fields = words(line.substr(0, line.find('#')), " \t,;\"");
+    const auto ranks = std::ranges::count_if(fields, is_rank_field);
+    if (fields.size() == 2 && ranks == 1) {
+      const bool rank_leads = is_rank_field(fields[0]);
+      rows.emplace_back(field_count(fields[rank_leads ? 0 : 1], ','), fields[rank_leads ? 1 : 0]);
+    } else if (!fields.empty() && (!rows.empty() || (fields.size() > 2 && is_rank_field(fields[0])))) {
+      fail("the row is not one rank and one host; in a wider table, call those two columns rank and host");
     }
-  }
+  });
   return rows;
 }
 
@@ -172,10 +176,12 @@ NamedPlacement parse_launcher_file(std::string_view text, std::string_view name,
     is_rankfile = line.starts_with("rank ") && line.find('=') != std::string::npos;
     all_numbers = all_numbers && line.find_first_not_of("0123456789,;- ") == std::string::npos;
   }
-  const std::array columns{Column{{"rank"}}, Column{{"host", "hostname", "node"}}};
+  const std::array columns{Column{{"rank", "mpirank", "worldrank"}},
+                           Column{{"host", "hostname", "node", "nodename"}}};
   if (!is_rankfile && find_header(text, name, columns)) {
     read_table(text, name, columns, [&](const TableRow& row) { reader.put(row.count(0), row.text(1), 0); });
-  } else if (const auto rows = is_rankfile || all_numbers ? HostRows() : rows_of_two(text); !rows.empty()) {
+  } else if (const auto rows = is_rankfile || all_numbers ? HostRows() : rows_of_two(text, name);
+             !rows.empty()) {
     for (const auto& [rank, host] : rows) reader.put(rank, host, 0);
   } else {
     const auto read = is_rankfile   ? &PlacementReader::read_rankfile_line

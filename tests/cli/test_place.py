@@ -74,7 +74,22 @@ def test_a_report_puts_assumed_nodes_on_a_maps_hosts_and_tells_like_named_platfo
     assert not said(result, "warning") and '"n04"' in page and "new/wrf against old/wrf" in page
 
 
-@pytest.mark.parametrize("table", ["MPI_Rank,allocation\n0,b\n1,a\n2,b\n3,a\n", "where;id\nb;0\nb;2\na;1\na;3\n"])
+def test_a_wide_placement_table_is_asked_to_name_its_columns():
+    Path("table.csv").write_text("id,where,remark\n0,b,x\n1,a,x\n")
+    trace = trace_from("src,dst,bytes\n0,1,7\n")
+    result = a2av("simulate", trace, "--placement", "table.csv", "--ranks-per-node", 1, status=1)
+    assert "line 2" in result.stderr and "call those two columns rank and host" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "MPI_Rank,allocation\n0,b\n1,a\n2,b\n3,a\n",
+        "where;id\nb;0\nb;2\na;1\na;3\n",
+        "id,address\n0.0,10.0.0.2\n1.0,10.0.0.1\n2.0,10.0.0.2\n3E+00,10.0.0.1\n",
+        "Core,Node name,MPI rank\n0,b,0\n0,a,1\n1,b,2\n1,a,3\n",
+    ],
+)
 def test_a_placement_table_may_name_its_columns_as_it_likes(table):
     trace = trace_from("src,dst,bytes\n0,2,100\n1,3,100\n0,1,7\n")
     Path("table.csv").write_text(table)

@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), ROOT / "patterns/README
 
 @pytest.mark.parametrize("guide", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda path: path.stem)
 def test_a_guide_runs_and_ends_with_a_report(guide):
-    if guide.stem == "make-faster" and not is_debian_open_mpi():
+    if "lmp " in guide.read_text() and not is_debian_open_mpi():
         pytest.skip("LAMMPS is linked to Debian's Open MPI")
     script = "\n".join(re.findall(r"```sh\n(.*?)```", guide.read_text(), re.S))
     script = re.sub(r"(LIMIT=|--max-time )\d+\w+", r"\g<1>4min", script)
