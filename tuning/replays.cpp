@@ -36,6 +36,15 @@ Values values_in(const std::string& path) {
 
 }  // namespace
 
+double transfer_at_most(Result result) {
+  for (Case& entry : result.cases) {
+    if (!std::isnan(entry.transfer.value)) continue;
+    // It read as no more than the error, and may have been misread by as much.
+    entry.transfer.value = std::min(entry.time.value, 2 * result.clock_error);
+  }
+  return typical_total(result, true);
+}
+
 Replays::Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay,
                  double draw_s, std::string work_folder)
     : launch_{launcher, launch::own_environment()},
@@ -114,7 +123,8 @@ Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, d
     read_backs_[chosen[0].name] = found.text;
     if (!found.took_effect) return {unknown, "has no effect: " + printable(found.text)};
   }
-  return {typical_total(*result, knows_transfer_)};
+  return {knows_transfer_ && !chosen.empty() ? transfer_at_most(*result)
+                                             : typical_total(*result, knows_transfer_)};
 }
 
 std::vector<double> Replays::pair(std::span<const Candidate> candidates, double limit_s) const {

@@ -5,6 +5,10 @@
 
 namespace a2av::tuning {
 
+/// The typical total of transfer. A case that is too quick for the hosts' clocks counts as long as it can be,
+/// so that the best candidates are not the ones without a figure.
+double transfer_at_most(Result result);
+
 /// Launches short replays of one trace through the user's own launch line.
 class Replays {
  public:

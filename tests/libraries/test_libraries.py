@@ -195,7 +195,8 @@ def test_each_function_of_the_rest_has_the_librarys_arguments():
     Path("list.h").write_text(f'#include "{ROOT}/capture/preload/rest_functions.hpp"\n'
                               "#define ROW(name, count, shape) name: count: shape;\nA2AV_REST_FUNCTIONS(ROW)")
     rows = re.findall(r"(MPI_\w+): (\d+): ([^;]*);", run("cpp", "-P", "list.h").stdout)
-    header = run("cpp", "-P", library("mpich5").prefix / "include/mpi.h").stdout
+    include = library("mpich5").prefix / "include"
+    header = run("cpp", "-P", f"-I{include}", include / "mpi.h").stdout
     assert len(rows) > 230
     for name, count, shape in rows:
         arguments = re.search(rf"int {name}\(([^)]*)\)", header)[1].split(",")

@@ -12,6 +12,7 @@
 #include "tests/unit/support.hpp"
 #include "trace/model/builder.hpp"
 #include "tuning/placing.hpp"
+#include "tuning/replays.hpp"
 #include "tuning/settings_file.hpp"
 
 using namespace a2av;
@@ -142,6 +143,18 @@ TEST_CASE("luck is not reported as gain, and does not flatter one") {
   CHECK(false_gains <= 6);
   CHECK(found_gains >= 285);
   CHECK(near(std::exp(log_ratios / 300), 0.5, 0.02));
+}
+
+TEST_CASE("a candidate that is too quick for the clocks has a figure, and not a flattering one") {
+  Result result;
+  result.groups = {{0, 1}};
+  result.patterns.resize(3);
+  result.conditions.emplace_back().exchange = "alltoallv";
+  result.clock_error = 10;
+  result.cases = {{.pattern = 0, .form = "", .weight = 1, .time = {900}, .transfer = {100}},
+                  {.pattern = 1, .form = "", .weight = 2, .time = {900}},
+                  {.pattern = 2, .form = "", .weight = 1, .time = {5}}};
+  CHECK(transfer_at_most(result) == 100 + 2 * 20 + 5);
 }
 
 TEST_CASE("a search without time has no conclusion") {
