@@ -228,7 +228,7 @@ class Experiments {
               : row.can_be_preloaded() && replaceable_calls(trace_) > 0
                   ? fmt::format("liba2av_exchange.so gives it to the application, with A2AV_EXCHANGE={}: {}",
                                 row.name, tune_command())
-                  : fmt::format("in the application, use: {}", row.description));
+                  : fmt::format("only a rewrite of the application's calls gives it: {}", row.description));
     }
   }
 

@@ -50,6 +50,13 @@ inline Estimate difference_of(const Estimate& a, const Estimate& b) {
 /// A whole run that was measured once, as a guide to the next. Two real runs of one WRF job differ by 4%.
 inline Estimate one_run(double seconds) { return {seconds, seconds / 1.05, seconds * 1.05}; }
 
+/// What a job's time changes by, if its replay's changes by `seconds`. However many launches are made, a
+/// replay is only so like its job.
+inline Estimate as_replayed(double seconds) {
+  const double reach = 0.25 * std::abs(seconds);
+  return {seconds, seconds - reach, seconds + reach};
+}
+
 inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
 
 /// The least, the three quartiles and the most; between two values, in proportion. `unknown` if there are

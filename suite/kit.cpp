@@ -25,9 +25,8 @@ Trace traffic_alone(Trace trace) {
   trace.tallies.clear();
   if (trace.rest) trace.rest->times.clear();
   trace.notes.clear();
-  std::erase_if(trace.provenance, [](const auto& entry) {
-    return entry.first != "about" && entry.first != rank_log::device_fact;
-  });
+  std::erase_if(trace.provenance,
+                [](const auto& entry) { return entry.first != "about" && entry.first != device_fact; });
   return trace;
 }
 

@@ -254,7 +254,8 @@ class Comparer {
       warn("{} is simulated, not measured ({})", platform.name, platform.first().simulation);
     }
     if (const auto& drawn = platform.first().drawn; drawn && drawn->share_of_calls < 1)
-      warn("{} is estimated from {} of the calls", platform.name, format_percent(drawn->share_of_calls));
+      warn("{} is estimated from {} of the calls, which its interval allows for", platform.name,
+           format_percent(drawn->share_of_calls));
     if (!std::ranges::all_of(platform.launches, &Result::complete)) {
       result_.complete = false;
       warn("{} is incomplete", platform.name);

@@ -80,9 +80,10 @@ double moved(double measured, double here, double there) {
   return there < here ? std::max(by_difference, measured * there / here) : by_difference;
 }
 
-/// `value`, as unsure as the measured time and the two replays make it.
+/// `value`, as unsure as the measured time, the two replays and their likeness to the job make it.
 Estimate with_doubts(double value, double measured, const Estimate& here, const Estimate& there) {
-  const Estimate plain = sum_of(one_run(measured), difference_of(there, here));
+  const Estimate plain =
+      sum_of(sum_of(one_run(measured), difference_of(there, here)), as_replayed(value - measured));
   return {value, std::max(0.0, value - (plain.value - plain.low)), value + (plain.high - plain.value)};
 }
 

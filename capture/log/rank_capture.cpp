@@ -40,7 +40,7 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
 [[gnu::noinline]] bool RankCapture::check_device(const void* buffer) {
   const char* device = device_holding(buffer);
   if (device != nullptr && !device_seen_.exchange(true))
-    locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.fact(rank_log::device_fact, device); });
+    locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.fact(device_fact, device); });
   return device != nullptr;
 }
 

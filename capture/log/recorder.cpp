@@ -47,7 +47,7 @@ Recorder::Recorder(const std::string& path, std::uint64_t max_bytes, const Proce
   text(process.command);
   log_.append(record_);
   summary_.emplace(log_);
-  if (getpagesize() != rank_log::usual_page_bytes) fact(rank_log::page_fact, std::to_string(getpagesize()));
+  if (getpagesize() != usual_page_bytes) fact(page_fact, std::to_string(getpagesize()));
 }
 
 void Recorder::clock(const ClockOffset& offset) {

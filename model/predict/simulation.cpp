@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/machine.hpp"
 #include "base/progress.hpp"
+#include "base/units.hpp"
 #include "experiments/traffic_part.hpp"
 #include "model/predict/rest.hpp"
 #include "trace/model/rest_patterns.hpp"
@@ -117,7 +118,8 @@ class Simulator {
   }
 
   Id add(const Variation& variation) {
-    if (!variations_.empty()) progress_.show(fmt::format("simulating condition {}", variations_.size() + 1));
+    if (!variations_.empty())
+      progress_.show(fmt::format("simulating, with {} done", count_of(variations_.size(), "condition")));
     const Condition& condition = variation.condition;
     Setting setting = setting_of(condition);
     const std::optional<Trace> part =

@@ -158,8 +158,10 @@ std::vector<std::string> ranking_sentences(std::span<const Ranked> ranking) {
           ? fmt::format("The fastest of the {} is {}.", ranking.size(), tied[0])
           : fmt::format("Of the {}, the first place is a tie between {}: none of them is clearly faster "
                         "than {}.",
-                        ranking.size(), listed(tied), tied.size() == 2 ? "the other" : "all the others"),
-      fmt::format("The baseline, {}, comes in place {}.", baseline->name, baseline - ranking.begin() + 1)};
+                        ranking.size(), listed(tied), tied.size() == 2 ? "the other" : "all the others")};
+  if (baseline != ranking.begin())
+    sentences.push_back(
+        fmt::format("The baseline, {}, comes in place {}.", baseline->name, baseline - ranking.begin() + 1));
   if (ranking.front().index != 0)
     sentences.push_back(fmt::format("{} {}", ranking.front().name, beside_baseline(ranking.front())));
   if (const Ranked& last = ranking.back(); last.index != 0 && !last.is_tied)
@@ -219,7 +221,8 @@ std::string agreement_text(const Comparison& comparison, const Result& replay) {
                   comparison.of_transfer ? "Without the waiting, the" : "The",
                   replay.simulation.empty() ? "replay takes" : "model takes", format_ratio(ratio.value),
                   interval_name(replay), ratio_interval_text(ratio));
-  if (!on_platform_of_capture) return text;
+  if (!on_platform_of_capture)
+    return text + " It is not on the platform of the capture, so they need not agree.";
   if (verdict == Verdict::inconclusive) return text + " That is too noisy to tell whether they agree.";
   return text +
          fmt::format(

@@ -163,7 +163,7 @@ std::string whole_job_text(const WholeJob& job, const Platform& here, const Plat
                    replayed(theirs), format_time(predicted)});
     }
     table.add({"whole run", format_time(job.run), "", "", format_time(job.predicted_run.value)});
-    text += "\n" + table.text() + "\n";
+    text += "\nOn average over the ranks:\n" + table.text() + "\n";
   }
   for (const std::string& sentence : whole_job_assumptions(job, here)) text += printable(sentence) + "\n";
   return text;

@@ -19,11 +19,15 @@ std::string result_text(const Result& result);
 /// one.
 std::string winners_text(const Result& result, const std::function<std::string(const std::string&)>& advice);
 
-/// The ranked table of --explain.
+/// The answer of --explain, and its ranked table.
 std::string explanation_text(const Result& result);
 
-/// What there is to say of an explanation in which no change saves.
-std::string no_saving_text(const Outcomes& outcomes);
+/// The answer of --explain, in plain words.
+struct Causes {
+  std::vector<std::string> sentences;
+  std::string how;  ///< to get the largest saving; empty if no change saves
+};
+Causes causes_of(const Result& result);
 
 /// What share of the trace was timed, as a line. Empty if all of it was.
 std::string drawn_text(const Result& result);

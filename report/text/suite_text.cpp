@@ -104,7 +104,8 @@ std::string scores_text(const Scores& scores) {
                   printable(suite_title(scores.sent)))};
   if (!scores.ranking.empty()) parts.insert(parts.begin(), ranking_text(scores.ranking));
   for (const ScoredSide& side : scores.sides) parts.push_back(side_text(scores, side));
-  parts.emplace_back("The checks catch mistakes. They are no proof against a forger.\n");
+  parts.emplace_back(
+      "Each side was checked against the suite. That catches mistakes, and is no proof against a forger.\n");
   return join(parts, "\n");
 }
 

@@ -115,7 +115,9 @@ def test_many_platforms_get_a_ranking():
 
     shutil.copytree(SUITES[1], "third")
     opening = "The fastest of the 3 is suite-emulated-1000mbit. The baseline, third, comes in place"
-    assert Report("third", *SUITES).answer.startswith(opening)
+    answer = Report("third", *SUITES).answer
+    assert answer.startswith(opening)
+    assert "Their links differ: 57.8 MiB/s on third, against 102 MiB/s on suite-emulated-1000mbit." in answer
     assert a2av("suite", "score", "third", *SUITES).stdout.startswith(f"The fastest of the 3 is {SUITES[0]}.")
 
 
@@ -132,7 +134,7 @@ def test_an_answer_carries_what_qualifies_it():
     assert "multiplied by 0.25" in Report("r").answer
     report = Report(*SUITES)
     assert re.search(r"differ in: link rate \(\d\d\.\d MiB/s against \d+ MiB/s\)", report.answer)
-    assert "fitted to the ranks" in report.answer and str(ROOT) not in " ".join(each["title"] for each in report.blocks)
+    assert "rescaled to the ranks" in report.answer and str(ROOT) not in " ".join(each["title"] for each in report.blocks)
     members = report.figures("What the members are")[0]
     assert len(set(column(members, "traffic"))) == len(column(members, "member")) == 11
 

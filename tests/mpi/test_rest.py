@@ -106,7 +106,7 @@ def test_the_whole_job_is_the_run_plus_the_difference_of_two_replays():
     Path("there/run.json").write_text(json.dumps(slower))
     job = predicted("here", "there")
     assert job["predicted_run_s"] == pytest.approx(same["predicted_run_s"] + 12) and job["ratio"] == 1
-    assert job["predicted_run_s_ci_low"] < job["predicted_run_s"] < job["predicted_run_s_ci_high"]
+    assert job["predicted_run_s_ci_low"] <= job["predicted_run_s"] - 3 and job["predicted_run_s_ci_high"] >= 15
     assert sum(part["predicted_s"] for part in job["parts"].values()) == pytest.approx(job["predicted_run_s"])
     assert 0.02 <= predicted("there", "here")["predicted_run_s"] < same["predicted_run_s"]
     more = predicted("here", "there", "--compute-ratio", 3)["predicted_run_s"] - job["predicted_run_s"]

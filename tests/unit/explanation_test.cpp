@@ -47,6 +47,19 @@ TEST_CASE("clear savings come first, and a placement that lowers no load claims 
   CHECK(contains(rate_findings(result).back(), "50.0% of the limit"));
 }
 
+TEST_CASE("an explanation opens with its cause, or with the limit if nothing saves") {
+  CHECK(explanation_text(explained({{1, 0.99, 1.01}, {0.8, 0.79, 0.81}}))
+            .starts_with("The main cause is where the ranks are placed. With the placement 1, the calls take "
+                         "20.0% less"));
+  Result result = explained({{1, 0.99, 1.01}, {0.5, 0.1, 2}});
+  CHECK(causes_of(result).sentences.size() == 1);
+  result.simulation = "a model";
+  result.explanation->limit = 0.9;
+  const Causes causes = causes_of(result);
+  CHECK(contains(causes.sentences.at(0), "a2av calibrate"));
+  CHECK(causes.sentences.at(1) == "The bytes already move about as fast as the node can carry them.");
+}
+
 TEST_CASE("a host is slow only against at least two others") {
   const std::vector<HostRates> rates{{9, 100, 100}, {9, 25, 90}, {9, 100, 100}};
   const auto shares = shortfalls(rates, std::vector<Rank>(3, 2));

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "trace/model/facts.hpp"
 #include "trace/model/form.hpp"
 #include "trace/model/rest_kinds.hpp"
 
@@ -43,10 +44,6 @@ enum class Record : std::uint8_t {
   group,       ///< the members of a collective of the rest
   fact,        ///< a key and a value of the trace's provenance
 };
-
-inline constexpr const char* device_fact = "device";
-inline constexpr const char* page_fact = "page_bytes";
-inline constexpr int usual_page_bytes = 4096;
 
 /// A key of 0 is unused.
 struct Counter {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/units.hpp"
-#include "trace/file/rank_log_format.hpp"
+#include "trace/model/facts.hpp"
 #include "trace/model/trace.hpp"
 
 // What a capture found out about its machine, where that is out of the ordinary.
@@ -10,7 +10,7 @@ namespace a2av {
 
 /// "CUDA" or "HIP" if some call's buffer was on a GPU. Otherwise empty.
 inline std::string device_of(const Trace& trace) {
-  const auto found = trace.provenance.find(rank_log::device_fact);
+  const auto found = trace.provenance.find(device_fact);
   return found == trace.provenance.end() ? "" : found->second;
 }
 
@@ -21,9 +21,9 @@ inline std::string device_note(const Trace& trace) {
 
 /// What a page fault stands for at least.
 inline Bytes page_bytes_of(const Trace& trace) {
-  const auto found = trace.provenance.find(rank_log::page_fact);
+  const auto found = trace.provenance.find(page_fact);
   const double bytes = found == trace.provenance.end() ? 0 : as_number(found->second).value_or(0);
-  return static_cast<Bytes>(std::clamp<double>(bytes, rank_log::usual_page_bytes, 1 << 20));
+  return static_cast<Bytes>(std::clamp<double>(bytes, usual_page_bytes, 1 << 20));
 }
 
 }  // namespace a2av

@@ -205,7 +205,10 @@ void Assembly::compare_captures() {
 void Assembly::rank_platforms() {
   if (suites_.size() > 2) {
     const auto ranking = suite::suite_ranking(suite::suite_as_sent(suites_[0], nullptr), suites_, threshold_);
-    if (!ranking.empty()) add_ranking(page_, ranking, "", threshold_);
+    if (!ranking.empty()) {
+      add_ranking(page_, ranking, "", threshold_);
+      add_link_caveat(page_.answers.back(), suites_);
+    }
     for (const Ranked& each : ranking) add_caveats(page_.answers.back(), suites_[each.index]);
   }
   std::vector<std::string> names;

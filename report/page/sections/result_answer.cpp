@@ -13,24 +13,6 @@
 namespace a2av::page {
 namespace {
 
-/// What is wrong, and what the experiment did about it.
-std::pair<std::string, std::string> plain_words(const Experiment& experiment) {
-  const auto& [cause, change] = std::tie(experiment.cause, experiment.change);
-  if (cause == "placement") return {"where the ranks are placed", "With the placement " + change};
-  if (cause == "imbalance") return {"uneven traffic", "With the same bytes spread evenly over the ranks"};
-  if (cause == "datatypes") return {"scattered data, which MPI must pack", "With contiguous messages"};
-  if (cause == "exchange") return {"the algorithm that MPI uses", "With the exchange " + change};
-  if (cause == "slow host") return {"a slow link", "With " + change};
-  if (cause == "links" || cause == "nodes") return {"what a node and its link can carry", "With " + change};
-  if (cause == "arrival")
-    return {"waiting for late ranks",
-            change == "arrivals together" ? "If all ranks arrive together" : "With " + change};
-  return {"memory, not the network: the buffers are newly allocated, or out of the caches",
-          change == "buffers rewritten" ? "If they are kept, and filled just before each call"
-          : change == "buffers reused"  ? "If the same buffers are sent again unchanged"
-                                        : "With " + change};
-}
-
 std::string advice_text(std::string how) {
   if (how.starts_with("a2av") || how.starts_with("--") || how.starts_with("mpirun")) return "Use: " + how;
   if (!how.empty() && !how.starts_with("lib"))
@@ -40,30 +22,11 @@ std::string advice_text(std::string how) {
 
 void answer_explanation(const Result& result, Answer& answer) {
   answer.topic = Topic::explanation;
-  Outcomes outcomes = outcomes_of(result);
-  // Few applications can send the same data again, so that is named only if nothing less will do.
-  if (std::ranges::any_of(outcomes.changes, [](const Outcome& each) {
-        return each.experiment.change == "buffers rewritten" && each.verdict == "saves";
-      }))
-    std::erase_if(outcomes.changes,
-                  [](const Outcome& each) { return each.experiment.change == "buffers reused"; });
-  std::vector<std::string> causes;
-  for (const Outcome& outcome : outcomes.changes) {
-    const Experiment& experiment = outcome.experiment;
-    if (outcome.verdict != "saves" || experiment.cause == two_changes ||
-        std::ranges::count(causes, experiment.cause) > 0)
-      continue;
-    const auto [cause, change] = plain_words(experiment);
-    answer.sentences.push_back(fmt::format("{} is {}. {}, the calls {} {} less time.",
-                                           causes.empty() ? "The main cause" : "Another cause", cause, change,
-                                           result.simulation.empty() ? "take" : "are predicted to take",
-                                           format_percent(outcome.saving.value)));
-    if (causes.empty()) answer.advice = advice_text(experiment.how);
-    causes.push_back(experiment.cause);
-    if (causes.size() == 2) break;
-  }
-  if (!causes.empty()) return;
-  answer.sentences.push_back(no_saving_text(outcomes));
+  const auto [sentences, how] = causes_of(result);
+  std::ranges::copy(sentences, std::back_inserter(answer.sentences));
+  answer.advice = advice_text(how);
+  if (!how.empty()) return;
+  const Outcomes outcomes = outcomes_of(result);
   answer.advice =
       result.simulation.empty() && std::ranges::count(outcomes.changes, "unclear", &Outcome::verdict) > 0
           ? "Give it more time: " + explain_command(result) + " --max-time 10min"

@@ -153,6 +153,8 @@ void add_curve(Figure& figure, const std::string& name, const ScalingCurve& curv
 
 /// The results' own path is their name on the page.
 void add_suite(Page& page, const suite::SuiteResults& results, const std::string& path);
+/// Names those whose links are not like the first one's.
+void add_link_caveat(Answer& answer, std::span<const suite::SuiteResults> all);
 void add_suite_scaling(Page& page, std::span<const suite::SuiteResults> all);
 void add_score(Page& page, const suite::SuiteResults& baseline, const suite::SuiteResults& other,
                double threshold);

@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "generators/families/families.hpp"
 #include "report/page/sections/sections.hpp"
+#include "report/text/comparison_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
 #include "report/text/suite_text.hpp"
@@ -46,7 +47,7 @@ Figure members_figure(const suite::Manifest& manifest) {
                 true};
   for (const suite::Member& member : manifest.members) {
     std::string traffic =
-        fmt::format("An application's own calls, from {}, fitted to the ranks", member.trace);
+        fmt::format("An application's own calls, from {}, rescaled to the ranks", member.trace);
     if (const auto& synthetic = member.synthetic) {
       const auto family = std::ranges::find(families(), synthetic->family, &Family::name);
       traffic = fmt::format("Generated: {}; messages of up to {} on average",
@@ -134,11 +135,27 @@ Answer score_answer(const suite::SuiteResults& baseline, const suite::SuiteResul
 
 void add_caveats(Answer& answer, const suite::SuiteResults& results) {
   for (const Result& check : results.link_checks) add_caveats(answer, check);
-  const std::string fitted = "Applications' traces are fitted to the ranks, which may change their traffic.";
-  if (std::ranges::count(answer.sentences, fitted) == 0 &&
+  const std::string rescaled =
+      "Applications' traces are rescaled to the ranks, which may change their traffic.";
+  if (std::ranges::count(answer.sentences, rescaled) == 0 &&
       std::ranges::any_of(results.record.manifest.members,
                           [](const suite::Member& each) { return !each.synthetic; }))
-    answer.sentences.push_back(fitted);
+    answer.sentences.push_back(rescaled);
+}
+
+void add_link_caveat(Answer& answer, std::span<const suite::SuiteResults> all) {
+  std::vector<std::string> others;
+  std::string usual;
+  for (const suite::SuiteResults& each : all) {
+    if (all[0].link_checks.empty() || each.link_checks.empty()) continue;
+    if (const auto links = link_difference(all[0].link_checks.back(), each.link_checks.back())) {
+      usual = links->baseline;
+      others.push_back(fmt::format("{} on {}", links->other, each.path));
+    }
+  }
+  if (!others.empty())
+    answer.sentences.push_back(
+        fmt::format("Their links differ: {} on {}, against {}.", usual, all[0].path, listed(others)));
 }
 
 void add_suite(Page& page, const suite::SuiteResults& results, const std::string& path) {

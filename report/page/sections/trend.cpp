@@ -49,9 +49,10 @@ void add_trend(Page& page, const std::string& name, std::vector<Platform> points
                                trend.points.back().date),
                    trend_conclusion(trend)}};
     answer.trace = trend.trace;
-    answer.advice = trend.newest_is_slower()
-                        ? fmt::format("Look for a slow host: mpirun -np {} a2av-replay --links", trend.ranks)
-                        : "Nothing. Go on measuring.";
+    answer.advice = !trend.newest_is_slower() ? "Nothing. Go on measuring."
+                    : trend.hosts.size() < 3
+                        ? "Ask the administrators what changed on that date."
+                        : fmt::format("Look for a slow host: mpirun -np {} a2av-replay --links", trend.ranks);
     page.trend.push_back({.title = answer.about, .findings = {trend_conclusion(trend)}, .figures = {figure}});
     page.answers.push_back(std::move(answer));
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+// Keys of a trace's provenance that a rank log may set.
+
+namespace a2av {
+
+inline constexpr const char* device_fact = "device";
+inline constexpr const char* page_fact = "page_bytes";
+inline constexpr int usual_page_bytes = 4096;
+
+}  // namespace a2av
