@@ -10,7 +10,8 @@ from harness import PATTERNS, ROOT, a2av, csv_file, info, table
 from page import Page
 
 # These have no twin outside the page, or are checked cell by cell in test_report.py.
-OF_THE_PAGE_ALONE = (r"Who sends to whom|Message sizes|Peers per rank|\w+ in call \d+|The model beside the measured times"
+OF_THE_PAGE_ALONE = (r"Who sends to whom|Message sizes|Peers per rank|\w+ in call \d+"
+                     r"|The model beside the measured times"
                      r"|One call in the model|The same call, all at once")
 
 BYTES = {"sent (B)": "bytes_sent", "received (B)": "bytes_received"}

@@ -131,7 +131,8 @@ def test_a_heat_maps_tip_stays_in_the_window_and_its_cursor_shows_on_any_colour(
                     lambda: page.type(heat, Keys.HOME)):
             act()
             tip = page.box(page.all(".tip", heat)[0])
-            assert tip["top"] >= 0 and tip["bottom"] <= 500 and tip["left"] >= 0 and tip["right"] <= width and tip["width"]
+            assert tip["top"] >= 0 and tip["bottom"] <= 500 and tip["left"] >= 0 and tip["right"] <= width
+            assert tip["width"]
     strokes = [outline.value_of_css_property("stroke") for outline in page.all(".cursor rect", heat)]
     assert strokes == ["rgb(255, 255, 255)", "rgb(28, 32, 39)"]
 

@@ -99,7 +99,8 @@ TORUS = """- topology: t
     (RING, "torus:4"),
     ("- topology: t\n  ring:\n    rings:\n      - {ring: r, nodes: 'n[1-4]'}\n", "torus:4"),
     (TORUS, "torus:4"),
-    ("- topology: t\n  torus3d:\n    toruses:\n      - {name: p, dims: {x: 2, y: 2, z: 1}, nodes: 'n[1-4]'}\n", "torus:2x2"),
+    ("- topology: t\n  torus3d:\n    toruses:\n      - {name: p, dims: {x: 2, y: 2, z: 1}, nodes: 'n[1-4]'}\n",
+     "torus:2x2"),
 ], ids=["ring", "yaml ring", "regions", "torus"])
 def test_slurms_rings_and_toruses_are_those_shapes(text, shape):
     trace = trace_from("src,dst,bytes\n0,1,1000\n0,2,3000\n0,3,7000\n")

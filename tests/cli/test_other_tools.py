@@ -96,7 +96,8 @@ def test_a_sum_of_traffic_becomes_one_call(text, cells):
     ("traces.otf2", b"\x03\x42OTF2\0\2", ["OTF2", "total bytes", "a2av capture"]),
     ("dumpi-0000.bin", b"\xff\xaa\xddDUMPI\0\1", ["DUMPI", "binary", "a2av capture"]),
     ("chakra.0.et", b"\x07\n\x050.0.4\0", ["Chakra", "one size", "ExecutionTraceObserver"]),
-    ("nccl_trace_rank_0", b"\x80\x02}(X\0entries]X\0record_idX\0profiling_name", ["flight recorder", "splits", "Observer"]),
+    ("nccl_trace_rank_0", b"\x80\x02}(X\0entries]X\0record_idX\0profiling_name",
+     ["flight recorder", "splits", "Observer"]),
     ("osu.txt", b"# OSU MPI All-to-Allv Latency Test v7.2\n# Size Avg\n1 2\n2 3\n", ["OSU", "no matrix", "generate"]),
     ("imb.txt", b"# Benchmarking Alltoallv\n#bytes #repetitions\n0 10\n1 10\n", ["Intel's", "no matrix", "generate"]),
 ])

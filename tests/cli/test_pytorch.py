@@ -189,7 +189,8 @@ def test_blank_splits_in_a_small_job_are_equal_parts():
 
 
 def test_an_annotation_alone_is_a_call_without_splits():
-    event = {"cat": "user_annotation", "name": "nccl:all_to_all", "args": {"Input Dims": [[8]], "Input type": ["float"]}}
+    event = {"cat": "user_annotation", "name": "nccl:all_to_all",
+             "args": {"Input Dims": [[8]], "Input type": ["float"]}}
     assert "has an all-to-all call, but its splits were not recorded" in refusal(profiled_pair(event))
 
 

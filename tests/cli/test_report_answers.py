@@ -37,18 +37,22 @@ def timed_run(name, hosts, patterns, seconds, late=lambda call, rank: 0):
     return Path(name + ".d/t.a2av").rename(name)
 
 
-PAIRS = [(range(20), "Rank(s) 0: 0 9000 0 0 \nRank(s) 1: 9000 0 0 0 \nRank(s) 2: 0 0 0 9000 \nRank(s) 3: 0 0 9000 0 \n")]
+PAIRS = [(range(20),
+          "Rank(s) 0: 0 9000 0 0 \nRank(s) 1: 9000 0 0 0 \nRank(s) 2: 0 0 0 9000 \nRank(s) 3: 0 0 9000 0 \n")]
 
 
 @pytest.mark.parametrize("slower, sure", [(0.011, "That is not sure"), (0.04, "That is more than two runs are known")])
 def test_two_captures_are_set_against_each_other(slower, sure):
-    report = Report(timed_run("apart", "abab", PAIRS, lambda *_: slower), timed_run("near", "aabb", PAIRS, lambda *_: 0.01))
+    report = Report(timed_run("apart", "abab", PAIRS, lambda *_: slower),
+                    timed_run("near", "aabb", PAIRS, lambda *_: 0.01))
     assert len(report.answers) == 1 and report.answer.startswith(
-        "apart and near have the same traffic, and another placement: 100.0% of the bytes leave their node in apart, and "
-        f"0.0% in near. near was the faster: it spent 200 ms in the calls, against {20_000 * slower:.0f} ms. {sure}")
+        "apart and near have the same traffic, and another placement: 100.0% of the bytes leave their node in apart, "
+        "and 0.0% in near. near was the faster: it spent 200 ms in the calls, "
+        f"against {20_000 * slower:.0f} ms. {sure}")
     assert "only what the network costs. In apart that is predicted to be" in report.answer
     for title in ("Time per rank", "Calls"):
-        ticks = [re.findall(r"text-anchor=.end.[^>]*>([^<]*)", each["drawings"][0]["svg"]) for each in report.figures(title)]
+        ticks = [re.findall(r"text-anchor=.end.[^>]*>([^<]*)", each["drawings"][0]["svg"])
+                 for each in report.figures(title)]
         assert ticks[0] == ticks[1] != []
 
 
@@ -129,12 +133,14 @@ def test_both_comparison_charts_have_the_slower_to_the_right():
 
 def test_an_answer_carries_what_qualifies_it():
     answer = Report(OLD, NEW).answer
-    assert "was rescaled" in answer and re.search(r"emulated-1000mbit are noisy: its total is uncertain by \d+%", answer)
+    assert "was rescaled" in answer
+    assert re.search(r"emulated-1000mbit are noisy: its total is uncertain by \d+%", answer)
     replay(2, trace_from("0,4096\n4096,0\n"), "--scale-bytes", 0.25, "--samples", 2, "-o", "r")
     assert "multiplied by 0.25" in Report("r").answer
     report = Report(*SUITES)
     assert re.search(r"differ in: link rate \(\d\d\.\d MiB/s against \d+ MiB/s\)", report.answer)
-    assert "rescaled to the ranks" in report.answer and str(ROOT) not in " ".join(each["title"] for each in report.blocks)
+    assert "rescaled to the ranks" in report.answer
+    assert str(ROOT) not in " ".join(each["title"] for each in report.blocks)
     members = report.figures("What the members are")[0]
     assert len(set(column(members, "traffic"))) == len(column(members, "member")) == 11
 
@@ -162,9 +168,11 @@ def test_nights_are_a_trend():
     launcher = ["--launches", 2, "--", with_few_samples("mpirun"), "-np", 2]
     a2av("replay", trace_from("0,4096\n4096,0\n"), "-o", "first", *launcher)
     for day, factor in enumerate((1, 1.01, 0.99, 1, 9), 1):
-        shutil.copytree("first", f"nights/2026-01-0{day}", ignore=lambda _, names: [each for each in names if each.isdigit()])
+        shutil.copytree("first", f"nights/2026-01-0{day}",
+                        ignore=lambda _, names: [each for each in names if each.isdigit()])
         for launch in (1, 2):
-            copy_result("first/1", f"nights/2026-01-0{day}/{launch}", factor, date=f"2026-01-0{day} 02:00:0{launch} UTC")
+            copy_result("first/1", f"nights/2026-01-0{day}/{launch}", factor,
+                        date=f"2026-01-0{day} 02:00:0{launch} UTC")
     assert column(Report("nights").figures("By date")[0], "stands out") == ["", "", "", "", "slower"]
 
 
@@ -175,12 +183,14 @@ def test_every_suggested_command_runs():
     uneven = trace_from("0,90000,90000\n1,0,1\n1,1,0\n")
     a2av("sweep", "hotspot", "--ranks", 2, "--bytes", "1KiB..2KiB", "-o", "sweep.a2av")
     replay(2, uneven, "--rescale", "--scale-bytes", 0.5, "--samples", 2, "--exchange", "alltoallv,sparse", "-o", "r")
-    late = timed_run("late", "abab", PAIRS, lambda _, rank: 0.01 * (rank > 0) + 0.001, lambda _, rank: 0.01 * (rank > 0))
+    late = timed_run("late", "abab", PAIRS, lambda _, rank: 0.01 * (rank > 0) + 0.001,
+                     lambda _, rank: 0.01 * (rank > 0))
     pages = [(OLD, NEW), (OLD / "1", OLD / "2"), (LAMMPS,), (uneven,), ("sweep.a2av",), ("r",), (SUITES[0],), (late,),
              (timed_run("far", "abab", PAIRS, lambda *_: 0.01),), (trace_from("0,0\n0,0\n", output="empty.a2av"),)]
     commands = set()
     for report in (Report(*inputs) for inputs in pages):
-        texts = [each["advice"] for each in report.answers] + [text for each in report.blocks for text in each["findings"]]
+        texts = [each["advice"] for each in report.answers]
+        texts += [text for each in report.blocks for text in each["findings"]]
         commands |= {found[1] for text in texts if (found := re.search(r": ((?:a2av|mpirun)[ -].*)", text))}
     assert len(commands) >= 10
     Path("HOSTFILE").write_text("a:2\nb:2\n")

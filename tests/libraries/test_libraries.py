@@ -108,7 +108,8 @@ def test_the_component_that_takes_the_call_is_recorded():
         run(*launch, env={**mpi.env, **env})
         about = json_file("r/run.json")["mpi"]
         assert (about["alltoallv_component"], about["transport"]) == (component, transport)
-    assert "ucc takes the call" in run(*launch, "--exchange", "ompi-linear", env={**mpi.env, **with_ucc}, status=1).stderr
+    assert "ucc takes the call" in run(*launch, "--exchange", "ompi-linear", env={**mpi.env, **with_ucc},
+                                       status=1).stderr
 
 
 @pytest.mark.parametrize("name, variable, form", [("openmpi5", "A2AV_RANKFILE", "openmpi"),
@@ -120,7 +121,8 @@ def test_a_placement_in_the_settings_places_the_ranks(name, variable, form):
     trace = trace_from("src,dst,bytes\n0,3,4096\n1,2,4096\n")
     a2av("place", trace, "--hosts", "node0:2,node1:2", "--format", form, "-o", "hosts")
     Path("settings").write_text(f"export {variable}={Path.cwd()}/hosts\n")
-    intel = 'export I_MPI_HYDRA_BOOTSTRAP=rsh I_MPI_HYDRA_BOOTSTRAP_EXEC=$HYDRA_LAUNCHER_EXEC I_MPI_FABRICS=ofi; exec "$@"'
+    intel = ("export I_MPI_HYDRA_BOOTSTRAP=rsh I_MPI_HYDRA_BOOTSTRAP_EXEC=$HYDRA_LAUNCHER_EXEC I_MPI_FABRICS=ofi; "
+             'exec "$@"')
     exported = ["-x", "LD_LIBRARY_PATH"] if is_open_mpi() else []
     run(NETLAB, 2, 1000, 2, "sh", "-c", intel, "-", A2AV, "run", "settings", "--", *mpi.mpirun(4), *exported, REPLAY,
         trace, "--samples", 1, "-o", "r", env=mpi.env, timeout=60)

@@ -82,7 +82,8 @@ def test_a_wait_counts_as_what_it_waits_for():
     spent = [about["rest"][name]["spent_s"] for name in ("point_to_point", "collectives", "one_sided", "io")]
     for turn, seconds in enumerate(spent, 1):
         assert 0.15 * turn - 0.07 < seconds <= about["run_s"] - 0.15 * (10 - turn) + 0.21
-    assert about["computing_s"] + sum(each["mean_s"] for each in about["rest"].values()) == pytest.approx(about["run_s"])
+    rest_s = sum(each["mean_s"] for each in about["rest"].values())
+    assert about["computing_s"] + rest_s == pytest.approx(about["run_s"])
     replay(2, "t.a2av", *QUICK, "-o", "r")
     assert "one-sided calls, whose traffic" in a2av("compare", "r", "r", "--application", "t.a2av").stdout
 
@@ -151,7 +152,8 @@ def test_the_messages_are_patterns_for_every_command():
     placed = json.loads(a2av("place", "t.a2av", "--ranks-per-node", 2, "--json").stdout)
     nodes = placed["node_of_rank"]
     assert nodes[0] == nodes[2] != nodes[1] == nodes[3]
-    packed, chosen = (next(row for row in placed["policies"] if row["policy"] == name) for name in ("packed", "optimised"))
+    packed, chosen = (next(row for row in placed["policies"] if row["policy"] == name)
+                      for name in ("packed", "optimised"))
     assert chosen["off_node_bytes"] > packed["off_node_bytes"] == 0
     assert chosen["with_rest"]["off_node_bytes"] < packed["with_rest"]["off_node_bytes"] / 10
 

@@ -319,7 +319,9 @@ Event parse_event(std::string_view text) {
     own.cut = !own.sizes && values.is_array();
     const auto send = event_parts(at(dimensions, 1), Json::array());
     const auto receive = event_parts(at(dimensions, 0), Json::array());
-    if (at(values, 3) == "" && at(values, 4) == "" && send && receive) own.sizes_if_even = {*send, *receive};
+    const Json blank = "";
+    if (at(values, 3) == blank && at(values, 4) == blank && send && receive)
+      own.sizes_if_even = {*send, *receive};
   } else if (name == "nccl:all_to_all" && !args.contains(event_keys.name)) {
     entry.kind = annotation;
   } else if (name == "gloo:all_to_all") {
