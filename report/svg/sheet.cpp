@@ -141,7 +141,7 @@ std::string Sheet::svg(std::string_view title) const {
 std::string Sheet::svg() const {
   return fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {:.0f} {:.0f}' aria-hidden='true' "
-      "font-family='Helvetica, Arial, sans-serif'>{}</svg>",
+      "font-family='Arial, Helvetica, sans-serif'>{}</svg>",
       width, top, shapes_);
 }
 

@@ -111,7 +111,7 @@ def test_a_step_stands_until_it_is_accepted_or_against_a_baseline():
 def test_one_launch_a_side_gets_no_verdict_and_says_what_to_run():
     copy_result(RESULT, "slow", 2)
     result = a2av("compare", RESULT, "slow", "--fail-if-slower", "5%", status=4)
-    assert "a2av replay wrf-16.a2av -o FOLDER" in result.stdout and " slower" not in result.stdout
+    assert "a2av replay wrf-16.a2av --rescale -o FOLDER" in result.stdout and " slower" not in result.stdout
     copy_result(RESULT, "slowest", 4)
     assert " is 4.00 times as fast as slowest." in a2av("compare", RESULT, "slowest").stdout.splitlines()[0]
 

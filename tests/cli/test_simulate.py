@@ -62,7 +62,7 @@ def test_a_trace_of_many_forms_keeps_its_bytes():
     totals(trace, "--fabric", "star:2,rate=1GB/s", "--ranks-per-node", 2, *EXCHANGES)
     wanted = [row["off_node_bytes_sent"] for row in table("ranks", trace, "--ranks-per-node", 2)]
     sent = [row["off_node_bytes_sent"] for row in csv_file("r/ranks.csv")]
-    assert sent == [each for each in wanted for _ in range(6)]
+    assert sent == [each for each in wanted for _ in EXCHANGES[1].split(",")]
 
 
 def test_a_message_past_2_gib():

@@ -139,7 +139,7 @@ def test_a_suite_goes_on_only_under_the_same_launch_line_and_settings():
 @pytest.mark.timed
 def test_a_tune_without_a_conclusion_leaves_the_settings():
     Path("s").write_text("export MALLOC_TOP_PAD_=1\n")
-    stalling = f'case "$*" in *--variables*) exec {MPIEXEC} -np 2 "$@";; esac; exec sleep 600'
+    stalling = f'case "$*" in *--values*) exec {MPIEXEC} -np 2 "$@";; esac; exec sleep 600'
     result = a2av("tune", trace_from("0,64\n64,0\n"), "-o", "s", "--force", "--max-time", "12s", "--", "sh", "-c",
                   stalling, "-", status=4)
     assert "s stays as it was" in result.stderr and Path("s").read_text() == "export MALLOC_TOP_PAD_=1\n"
@@ -182,7 +182,7 @@ def test_a_killed_run_takes_its_ranks_and_its_folder_along(in_script):
     wait_for(lambda: not temporaries() and not any(map(runs, Path("ranks").read_text().split())))
 
 
-LISTS_NO_VARIABLES = 'for word; do [ "$flag" = --variables ] && : >"$word"; flag=$word; done'
+LISTS_NO_VARIABLES = 'for word; do [ "$flag" = --values ] && : >"$word"; flag=$word; done'
 WRITERS = {
     "generate": lambda new: ["generate", "uniform", "--ranks", 2 + new, "--bytes", 64, "-o", "out/f"],
     "derive": lambda new: ["derive", [GPAW, QE][new], "--scale-bytes", 2, "-o", "out/f"],
