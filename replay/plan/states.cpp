@@ -55,6 +55,14 @@ std::span<const Id> around(const std::vector<Id>& sorted, Id call, std::size_t c
       length);
 }
 
+void add_likenesses(std::map<Traits, std::vector<Id>>& calls, const Traits& traits, Id call) {
+  for (const Traits& likeness : likenesses(traits)) {
+    // Likenesses coincide where a trait is unknown.
+    if (std::vector<Id>& alike = calls[likeness]; alike.empty() || alike.back() != call)
+      alike.push_back(call);
+  }
+}
+
 /// The probed calls that are most like a call, of which there are at least `least`. Null if there are fewer
 /// in all.
 const std::vector<Id>* probes_like(const std::map<Traits, std::vector<Id>>& probed, const Traits& call,
@@ -66,11 +74,23 @@ const std::vector<Id>* probes_like(const std::map<Traits, std::vector<Id>>& prob
   return nullptr;
 }
 
+/// A call whose faults were not counted takes those of the next like it, so that the first calls, which map
+/// the buffers, stand for themselves alone.
+void fill_in_faults(std::span<const Traits> traits, std::span<std::optional<std::uint32_t>> faults) {
+  std::map<Traits, std::vector<Id>> counted;
+  for (Id call = 0; call < faults.size(); ++call) {
+    if (faults[call]) add_likenesses(counted, traits[call], call);
+  }
+  for (Id call = 0; call < faults.size(); ++call) {
+    if (const auto* alike = faults[call] ? nullptr : probes_like(counted, traits[call], 1))
+      faults[call] = faults[*std::min(std::ranges::lower_bound(*alike, call), alike->end() - 1)];
+  }
+}
+
 /// A count of faults is exact, but does not say how large the pages were. A probe of a call with faults does.
 Bytes unmapped_bytes(std::optional<std::uint32_t> faults, Bytes least_page_bytes, Bytes bytes,
                      const FoundBuffer& probed, std::optional<std::uint32_t> probed_faults) {
   const double seen = probed.share(Location::unmapped) * static_cast<double>(bytes);
-  if (!faults) faults = probed_faults;
   if (!faults) return static_cast<Bytes>(seen);
   const double by_probe = probed_faults.value_or(0) == 0 ? 0 : seen * *faults / *probed_faults;
   const auto by_count = static_cast<double>(*faults * least_page_bytes);
@@ -86,7 +106,7 @@ void add_states(const Trace& trace, Plan& plan) {
   const auto position_in = [&](const PlannedCall& call) {
     return plan.communicators[call.communicator].position;
   };
-  const auto faults_of = [&](const PlannedCall& call) -> std::optional<std::uint32_t> {
+  const auto counted_faults = [&](const PlannedCall& call) -> std::optional<std::uint32_t> {
     if (timings.page_faults.empty() || trace.spans_of(call.id).empty()) return std::nullopt;
     const std::uint64_t span = timings.calls[call.id].first + position_in(call);
     if (!timings.faults_counted.empty() && !timings.faults_counted[span]) return std::nullopt;
@@ -95,14 +115,18 @@ void add_states(const Trace& trace, Plan& plan) {
   std::vector<std::pair<Bytes, Bytes>> bytes_of_kind;
   for (const PlannedKind& kind : plan.kinds)
     bytes_of_kind.emplace_back(exchange::buffer_bytes(kind.sends), exchange::buffer_bytes(kind.receives));
-  const auto traits_of = [&](Id index) {
-    const PlannedCall& call = plan.calls[index];
+  std::vector<Traits> traits;
+  std::vector<std::optional<std::uint32_t>> faults;
+  for (const PlannedCall& call : plan.calls) {
     const auto [sent, received] = bytes_of_kind[call.kind];
-    const auto faults = faults_of(call);
-    return Traits{trace.calls[call.id].site, call.kind, magnitude(sent + received),
-                  faults ? magnitude(*faults) : no_id,
-                  magnitude(static_cast<std::uint64_t>(call.surroundings.gap_ns))};
-  };
+    traits.push_back({trace.calls[call.id].site, call.kind, magnitude(sent + received)});
+    faults.push_back(counted_faults(call));
+  }
+  fill_in_faults(traits, faults);
+  for (Id index = 0; index < plan.calls.size(); ++index) {
+    if (const auto count = faults[index]) traits[index].faults = magnitude(*count);
+    traits[index].gap = magnitude(static_cast<std::uint64_t>(plan.calls[index].surroundings.gap_ns));
+  }
 
   std::map<Traits, std::vector<Id>> probed;
   for (Id index = 0; index < plan.calls.size(); ++index) {
@@ -112,18 +136,14 @@ void add_states(const Trace& trace, Plan& plan) {
     call.surroundings.state = static_cast<Id>(plan.states.size());
     call.surroundings.probed = true;
     plan.states.push_back(*state);
-    for (const Traits& likeness : likenesses(traits_of(index))) {
-      // Likenesses coincide where a trait is unknown.
-      if (std::vector<Id>& alike = probed[likeness]; alike.empty() || alike.back() != index)
-        alike.push_back(index);
-    }
+    add_likenesses(probed, traits[index], index);
   }
 
   const std::vector<State> found = plan.states;
   for (Id index = 0; index < plan.calls.size(); ++index) {
     PlannedCall& call = plan.calls[index];
-    const Traits traits = traits_of(index);
-    if (const auto* alike = call.surroundings.probed ? probes_like(probed, traits, least_pool) : nullptr) {
+    if (const auto* alike =
+            call.surroundings.probed ? probes_like(probed, traits[index], least_pool) : nullptr) {
       for (const auto part : {&Coldness::caches, &Coldness::own_paths}) {
         std::vector<double> pool;
         for (const Id other : around(*alike, index, largest_pool))
@@ -131,12 +151,12 @@ void add_states(const Trace& trace, Plan& plan) {
         plan.states[call.surroundings.state].coldness.*part = static_cast<std::int32_t>(median(pool));
       }
     }
-    const auto* alike = probes_like(probed, traits, 1);
-    const PlannedCall* model = alike == nullptr ? &call : &plan.calls[around(*alike, index, 1)[0]];
-    const Id state = call.surroundings.state = model->surroundings.state;
+    const auto* alike = probes_like(probed, traits[index], 1);
+    const Id model = alike == nullptr ? index : around(*alike, index, 1)[0];
+    const Id state = call.surroundings.state = plan.calls[model].surroundings.state;
     call.surroundings.unmapped_bytes =
-        unmapped_bytes(faults_of(call), page_bytes, bytes_of_kind[call.kind].second,
-                       state == no_id ? FoundBuffer() : plan.states[state].receive, faults_of(*model));
+        unmapped_bytes(faults[index], page_bytes, bytes_of_kind[call.kind].second,
+                       state == no_id ? FoundBuffer() : plan.states[state].receive, faults[model]);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "report/text/rest_text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"

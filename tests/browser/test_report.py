@@ -177,7 +177,7 @@ def test_the_public_wrf_capture(browser):
     a2av("import", Path(os.environ["A2AV_PUBLIC_DATA"]) / "wrf-160", "-o", "t.a2av")
     page = Page(browser, "t.a2av")
     assert page.size <= 3e6 and "Binned" not in page.all("main")[0].text
-    assert "Pattern 2 costs most, with 52.8% of the bytes and 45.4% of the time" in page.answer()
+    assert "Pattern 2 costs most, with 52.8% of the bytes and 45.5% of the time" in page.answer()
     assert "rank 65 (76 calls) and host nia0889 (389 calls)" in page.answer()
     waits = [tip["wait"] for tip in page.tips(page.figure("Wait per host"), 4)]
     assert waits == ["6.66 s", "6.66 s", "6.68 s", "6.69 s"]

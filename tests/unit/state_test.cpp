@@ -122,6 +122,16 @@ TEST_CASE("a call that was not probed takes the state of the nearest like it") {
   CHECK(taken == std::vector{core, memory, memory, shared, shared, shared, memory});
 }
 
+TEST_CASE("the faults of a first call, though it alone was probed, stand for no later one") {
+  Trace trace = timed_calls({0, 0, 0, 0, 0});
+  trace.timings.states = {{0, 0, state_in(Location::unmapped, 0)}};
+  trace.timings.page_faults = {7, 0, 0, 0, 0};
+  trace.timings.faults_counted = {true, false, true, false, false};
+  const replay::Plan plan = replay::Planner(trace).plan_for(0);
+  for (const replay::PlannedCall& call : plan.calls)
+    CHECK((call.surroundings.unmapped_bytes > 0) == (call.id == 0));
+}
+
 TEST_CASE("probes are pooled with those of their own site") {
   Trace trace = timed_calls({0, 1, 0, 1, 0, 1, 0, 1});
   for (Id call = 0; const std::int32_t coldness : {100, 7000, 300, 9000, 200, 8000})
