@@ -1,5 +1,5 @@
-// long_run CALLS distinct|repeated: many calls with rare, long stalls before them. Distinct matrices grow
-// over the run. Each rank prints the length of its run and its time in the calls, in seconds by its own
+// long_run CALLS distinct|repeated [STALL_MS]: many calls with ten long stalls before them. Distinct matrices
+// grow over the run. Each rank prints the length of its run and its time in the calls, in seconds by its own
 // clock.
 
 #include <mpi.h>
@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   const long calls = std::stol(argv[1]);
   const bool distinct = std::string(argv[2]) == "distinct";
+  const std::chrono::milliseconds stall(argc > 3 ? std::stoi(argv[3]) : 50);
   constexpr int room = 1 << 17;
   const auto ranks = static_cast<std::size_t>(size);
   std::vector<char> out(ranks * room, 1);
@@ -39,8 +40,7 @@ int main(int argc, char** argv) {
       send_places[peer] = peer == 0 ? 0 : send_places[peer - 1] + sends[peer - 1];
       receive_places[peer] = peer == 0 ? 0 : receive_places[peer - 1] + receives[peer - 1];
     }
-    if (rank == 1 && call % (calls / 10) == calls / 20)
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (rank == 1 && call % (calls / 10) == calls / 20) std::this_thread::sleep_for(stall);
     const double entered = MPI_Wtime();
     MPI_Alltoallv(out.data(), sends.data(), send_places.data(), MPI_BYTE, in.data(), receives.data(),
                   receive_places.data(), MPI_BYTE, MPI_COMM_WORLD);

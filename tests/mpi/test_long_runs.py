@@ -41,10 +41,10 @@ def test_many_distinct_matrices_are_estimated_and_two_replays_pair_up():
 
 @pytest.mark.timed
 def test_spent_holds_the_stalls_that_the_typical_total_drops():
-    capture(2, APPS / "long_run", 60_000, "repeated")
-    replay(2, "t.a2av", "--mode", "trace", "--draw", "4s", "-o", "r")
+    capture(2, APPS / "long_run", 60_000, "repeated", 200)  # 2 s in all, far above what a scheduler adds
+    replay(2, "t.a2av", "--mode", "trace", "--draw", "6s", "-o", "r")
     run = json_file("r/run.json")
-    assert run["drawn"] and run["totals"][0]["spent_s"] - run["totals"][0]["spent_transfer_s"] > 0.4
+    assert run["drawn"] and run["totals"][0]["spent_s"] - run["totals"][0]["spent_transfer_s"] > 1
 
 
 def test_explain_without_data_draws_no_conclusion():
