@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from expected import call
-from harness import (A2AV, APPS, BUILD, EXCHANGE_LIBRARY, PATTERNS, REPLAY, ROOT, a2av, calls_of, info, is_open_mpi,
+from harness import (A2AV, APPS, BUILD, EXCHANGE_LIBRARY, PATTERNS, ROOT, a2av, calls_of, info, is_open_mpi,
                      json_file, need_namespaces, run, trace_from, with_few_samples)
 
 PATH = f"{BUILD}/bin:{os.environ['PATH']}:/usr/sbin"
@@ -140,10 +140,10 @@ def test_a_placement_file_places_the_ranks():
     trace = trace_from("src,dst,bytes\n0,3,4096\n3,0,4096\n1,2,4096\n2,1,4096\n")
     a2av("place", trace, "--hosts", "n1:2,n2:2", "--format", "slurm", "-o", "hosts")
     Path("settings").write_text(f"export SLURM_HOSTFILE={Path.cwd()}/hosts SLURM_DISTRIBUTION=arbitrary\n")
-    launch = ["srun", "-N", 2, "-n", 4, "--ntasks-per-node=2", REPLAY, trace, "--samples", 1, "-o", "r"]
-    in_slurm(A2AV, "run", "settings", "--", *launch)
-    about = json_file("r/run.json")
-    hosts = [about["hosts"][process["host"]] for process in about["binding"]]
+    # Not an MPI program: placed like this, about one in a hundred crashes inside Open MPI 4.1's MPI_Init.
+    launch = ["srun", "-N", 2, "-n", 4, "--ntasks-per-node=2", "sh", "-c", "echo $SLURM_PROCID $(hostname)"]
+    lines = in_slurm(A2AV, "run", "settings", "--", *launch).stdout.splitlines()
+    hosts = [line.split()[1] for line in sorted(lines)]
     assert hosts == Path("hosts").read_text().split()
     assert hosts[0] == hosts[3] != hosts[1] == hosts[2]
 
