@@ -4,6 +4,7 @@
 #include "cli/rescaling.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
+#include "trace/model/device.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -33,7 +34,8 @@ Usage derive_usage() {
        {"imbalance", "X",
         "sharpen or flatten to busiest / mean = X, at the same total and number of messages"},
        {"side", "SIDE", "where that imbalance is: send (default), recv or both"},
-       {"scale-bytes", "F", "multiply every message by F"}}};
+       {"scale-bytes", "F", "multiply every message by F"},
+       {"memory", "KIND", "where a replay puts the buffers: host, or cuda for a GPU"}}};
 }
 
 /// A grid that is not for rescaling is stored in the trace.
@@ -84,13 +86,14 @@ int run_derive(const Arguments& arguments) {
   const auto imbalance = arguments.get("imbalance", parse_number);
   const auto side = arguments.get("side", one_of(side_names));
   const auto factor = arguments.get("scale-bytes", above_zero(parse_number));
+  const auto memory = arguments.get("memory", one_of(memory_names));
   if (side && !imbalance) fail_usage("--side goes with --imbalance");
   const std::string output = checked_output(arguments);
 
   Trace trace = load_trace(arguments);
   const auto rescaling = rescaling_of(arguments, trace);
   if (!top && !rescaling && !arguments.has("grid") && !arguments.has("transpose") && !balance && !imbalance &&
-      !factor && !arguments.has("traffic"))
+      !factor && !memory && !arguments.has("traffic"))
     fail_usage("say what to change; see --help");
   if (top) trace = keep_heaviest(trace, *top);
   if (rescaling) trace = rescaled_with_note(trace, *rescaling, arguments.has("keep-shares"));
@@ -98,6 +101,10 @@ int run_derive(const Arguments& arguments) {
   if (balance) trace = with_balance(trace, *balance);
   if (imbalance) trace = with_skew(trace, *imbalance, side.value_or(Side::send));
   if (factor) trace = with_scaled_bytes(trace, *factor);
+  if (memory) {
+    trace = begin_variant(trace, fmt::format("memory {}", name_in(memory_names, *memory)));
+    move_buffers(trace, *memory);
+  }
   if (rescaling && !trace.grid.empty()) note("rescaled on the process grid, to " + grid_text(trace.grid));
   save_trace(trace, output);
   return 0;

@@ -41,10 +41,11 @@ Usage launches_usage() {
 
 std::string launches_summary(const Platform& platform, const Trace& trace) {
   const Result& first = platform.first();
-  std::string text = fmt::format("Replay of {} on {}, {}: {}, mode {}\n\n{}", printable(first.trace_name),
-                                 count_of(first.ranks, "rank"), count_of(first.hosts.size(), "host"),
-                                 count_of(platform.launches.size(), "launch"), first.mode,
-                                 first.explanation ? explanation_text(first) : over_launches_text(platform));
+  std::string text =
+      fmt::format("Replay of {} on {}, {}: {}, mode {}{}\n\n{}", printable(first.trace_name),
+                  count_of(first.ranks, "rank"), count_of(first.hosts.size(), "host"),
+                  count_of(platform.launches.size(), "launch"), first.mode, memory_words(first),
+                  first.explanation ? explanation_text(first) : over_launches_text(platform));
   if (trace.timings.timestamps) text += beside_application_text(application_result(trace, ""), platform);
   text += rest_result_text(platform.launches);
   if (std::ranges::all_of(platform.launches, &Result::payload_checked))

@@ -80,7 +80,8 @@ std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& tra
                                 arguments.get("scale-bytes", above_zero(parse_number)),
                                 arguments.has("keep-shares"),
                                 {},
-                                arguments.get("scaling", one_of(scaling_names)).value_or(Keep::total)};
+                                arguments.get("scaling", one_of(scaling_names)).value_or(Keep::total),
+                                MemoryKind::host};
   model::Simulation simulation = model::simulate(workload_of(trace, options, cluster.host_of_process, true),
                                                  design_options(arguments), cluster, wiring, platform);
   Result& result = simulation.result;

@@ -84,7 +84,10 @@ Design design_for(DesignOptions options, const Workload& workload, const Cluster
   fill_in_defaults(options, workload);
   Design design;
   add_placements(design, options, workload.trace, cluster);
-  if (!options.modelled && std::ranges::count(options.buffers, BufferState::recorded) > 0 &&
+  const bool on_device = memory_of(workload.trace) != MemoryKind::host;
+  if (on_device && std::ranges::count(options.buffers, BufferState::cold) > 0)
+    design.warnings.emplace_back("--buffers cold sweeps the host's caches, and not the GPU's");
+  if (!options.modelled && !on_device && std::ranges::count(options.buffers, BufferState::recorded) > 0 &&
       workload.trace.timings.states.empty()) {
     design.warnings.emplace_back(
         "the trace does not say where its buffers were, so they are replayed warm, and the times may be "

@@ -7,7 +7,6 @@
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
 #include "trace/model/overlap.hpp"
-#include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
@@ -49,6 +48,19 @@ void keep_pages(Timings& timings, Pages pages) {
   }
 }
 
+void place_buffers(Workload& workload, MemoryKind memory) {
+  Trace& trace = workload.trace;
+  const std::string device = device_of(trace);
+  if (!device.empty() && (memory == MemoryKind::host || memory != memory_of(trace))) {
+    workload.warnings.push_back(
+        fmt::format("the application's buffers were on a GPU ({}). These times are for {} memory, and are "
+                    "not the application's",
+                    printable(device), name_in(memory_names, memory)));
+  }
+  if (device.empty() && memory != MemoryKind::host) keep_pages(trace.timings, Pages::undetermined);
+  move_buffers(trace, memory);
+}
+
 }  // namespace
 
 Workload workload_of(Trace original, const WorkloadOptions& options, std::span<const HostId> host_of_process,
@@ -64,7 +76,7 @@ Workload workload_of(Trace original, const WorkloadOptions& options, std::span<c
     workload.warnings.emplace_back("--pages leaves out the page faults that the application had");
   }
   if (trace.rest && trace.rest->stands_in) workload.warnings.emplace_back(stand_in_note);
-  if (!device_of(trace).empty()) workload.warnings.push_back(device_note(trace));
+  place_buffers(workload, options.memory.value_or(memory_of(trace)));
   if (!trace.complete)
     workload.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
 

@@ -9,6 +9,7 @@
 #include "experiments/mode.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "result/result.hpp"
+#include "trace/model/device.hpp"
 
 namespace a2av {
 
@@ -24,6 +25,7 @@ struct WorkloadOptions {
   bool keep_shares = false;
   std::optional<Pages> kept_pages{};
   Keep keep = Keep::total;
+  std::optional<MemoryKind> memory{};  ///< by default, the trace's
 };
 
 /// A trace made ready for this launch. Only process 0 has one, and only until the plans are out.

@@ -12,7 +12,8 @@ set_source_files_properties(run/payload.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 if(TARGET MPI::MPI_CXX)
   add_executable(a2av-replay
-    launch.cpp main.cpp links/link_check.cpp links/link_probes.cpp rest/rest_replay.cpp rest/rest_runner.cpp
+    launch.cpp main.cpp links/link_check.cpp links/link_probes.cpp memory/cuda.cpp memory/memories.cpp
+    rest/rest_replay.cpp rest/rest_runner.cpp
     run/common_clock.cpp run/distribution.cpp run/own_call.cpp run/reducer.cpp run/runner.cpp run/splitting.cpp
     run/synchroniser.cpp run/window.cpp run/workers.cpp
     state/buffers.cpp state/library_sweeper.cpp state/state_setter.cpp world/machine.cpp world/variables.cpp world/world.cpp)

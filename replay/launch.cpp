@@ -56,10 +56,8 @@ void note_missing_forms(std::span<const CallKind> kinds, Result& result) {
   result.warnings.insert(result.warnings.end(), missing.begin(), missing.end());
 }
 
-/// Collective. Only the root reads the trace. It chooses the experiments, and each process gets its own
-/// plans.
-std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, RootState& root) {
-  Cluster cluster = survey_cluster();
+/// Collective. Only the root reads the trace.
+Workload read_workload(const Options& options, bool has_threads, Cluster& cluster) {
   Workload workload;
   on_root([&] {
     check_output_folder(options.output);
@@ -70,8 +68,14 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
     workload = workload_of(read_trace(options.workload.path), options.workload, cluster.host_of_process,
                            has_threads);
   });
+  return workload;
+}
+
+/// Collective. The root chooses the experiments, and each process gets its own plans.
+std::vector<Plan> choose_and_plan(const Options& options, Workload workload, Cluster cluster,
+                                  const Memories& memories, RootState& root) {
   if (options.design.explain) {
-    cluster.rates = probe_hosts(cluster.host_of_process, Streams::most);
+    cluster.rates = probe_hosts(cluster.host_of_process, Streams::most, memories.chosen());
     cluster.has_open_mpi_algorithms = exchange::has_open_mpi_algorithms();
     cluster.memory = available_memory();
   }
@@ -83,6 +87,7 @@ std::vector<Plan> choose_and_plan(const Options& options, bool has_threads, Root
     root.cases = case_list(workload.trace, root.design, whole, !options.sampling.samples);
     note_missing_forms(whole.kinds(),
                        root.draft.emplace(options.output, workload, root.design, whole).result);
+    memories.describe(root.draft->result);
   });
   if (options.with_rest) root.rest = std::move(workload.trace.rest);
   describe_platform(cluster, root.draft ? &root.draft->result : nullptr);
@@ -155,7 +160,9 @@ void print_closing(const RootState& root) {
   const ResultDraft& draft = *root.draft;
   write_file("-", fmt::format("{}{}Result: {}\n", closing_text(draft.result, draft.application()),
                               links_text(root.design), printable(draft.result.folder)));
-  if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0) return;
+  if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0 ||
+      draft.result.memory != MemoryKind::host)
+    return;
   if (!draft.application())
     return note("an application may see more than this: its ranks arrive apart, and its caches are colder");
   const bool by_default = draft.result.mode == "patterns" && !draft.result.explanation &&
@@ -173,15 +180,18 @@ int launch(const Options& options, bool has_threads) {
     if (options.design.asks_for(exchange::Method::open_mpi)) exchange::require_open_mpi_algorithms();
   });
   const Machine machine(options.workload.scale_bytes.value_or(1));
+  Cluster cluster = survey_cluster();
+  Workload workload = read_workload(options, has_threads, cluster);
+  const Memories memories(memory_of(workload.trace), machine);
   RootState root;
-  std::vector<Plan> plans = choose_and_plan(options, has_threads, root);
-  replay_rest(std::exchange(root.rest, {}), root.design, options.sampling, machine,
+  std::vector<Plan> plans = choose_and_plan(options, std::move(workload), std::move(cluster), memories, root);
+  replay_rest(std::exchange(root.rest, {}), root.design, options.sampling, machine, memories,
               root.draft ? &root.draft->result : nullptr);
   std::vector<Condition> conditions = root.design.conditions;
   broadcast(conditions);
   auto points = static_cast<Id>(root.draft ? root.draft->result.sweep.points.size() : 0);
   broadcast(points);
-  Workers workers(std::move(plans), std::move(conditions), points, machine, options.design.seed);
+  Workers workers(std::move(plans), std::move(conditions), points, machine, memories, options.design.seed);
 
   on_root([&] {
     Result& result = root.draft->result;

@@ -51,6 +51,8 @@ Usage replay_usage() {
        {"pages", "HOW",
         "for recorded buffers: mapped leaves out the page faults, as a tuned allocator would; huge also "
         "makes the pages huge"},
+       {"memory", "KIND",
+        "where the buffers lie: host, or cuda for a GPU, through a CUDA-aware MPI (default: as recorded)"},
        {"sync", "HOW",
         "start calls at a deadline (clock) or after a barrier (default: clock, unless ranks outnumber "
         "cores or too many start late)"},
@@ -75,6 +77,7 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
       arguments.only_operand("a trace"), mode,
       arguments.has("rescale"),          arguments.get("scale-bytes", above_zero(parse_number)),
       arguments.has("keep-shares"),      arguments.get("pages", one_of(kept_page_names))};
+  options.workload.memory = arguments.get("memory", one_of(memory_names));
   if (arguments.has("keep-shares") && !options.workload.rescale)
     fail_usage("--keep-shares goes with --rescale");
   options.sampling = {mode, arguments.get("samples", above_zero(parse_count)),

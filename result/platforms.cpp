@@ -28,7 +28,7 @@ void add_folders_under(const std::string& path, int depth, bool (*wanted)(const 
 
 bool same_cases(const Result& a, const Result& b) {
   return a.trace_identity == b.trace_identity && a.ranks == b.ranks && a.conditions == b.conditions &&
-         a.mode == b.mode && a.simulation == b.simulation &&
+         a.mode == b.mode && a.memory == b.memory && a.simulation == b.simulation &&
          std::ranges::equal(a.cases, b.cases, [](const Case& x, const Case& y) {
            return x.pattern == y.pattern && x.condition == y.condition && x.form == y.form;
          });

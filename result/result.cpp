@@ -15,6 +15,7 @@ Result result_for(const Trace& trace, const std::string& trace_name) {
   result.ranks = trace.ranks;
   result.trace_name = trace_name;
   result.trace_identity = trace_identity(trace);
+  result.memory = memory_of(trace);
   result.groups = trace.groups;
   result.sweep = trace.sweep;
   const auto identities = pattern_identities(trace);

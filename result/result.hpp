@@ -7,6 +7,7 @@
 
 #include "result/explanation.hpp"
 #include "trace/model/call_times.hpp"
+#include "trace/model/device.hpp"
 #include "trace/model/trace.hpp"
 
 namespace a2av {
@@ -136,6 +137,8 @@ struct Result {
   std::string transport;    ///< likewise, the one that carried the messages
   std::map<std::string, std::string> tuning;
   std::string cpu;
+  MemoryKind memory = MemoryKind::host;  ///< of the buffers
+  std::string gpu;                       ///< process 0's, if they were on one
   std::vector<std::string> hosts;
   std::vector<Process> processes;
   bool oversubscribed = false;

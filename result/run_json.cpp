@@ -251,6 +251,8 @@ std::string encode_run_json(const Result& result) {
                       {"transport", result.transport},
                       {"tuning", result.tuning}}},
                     {"cpu", result.cpu},
+                    {"memory", name_in(memory_names, result.memory)},
+                    {"gpu", result.gpu},
                     {"oversubscribed", result.oversubscribed},
                     {"clock_error_s", result.clock_error},
                     {"warnings", result.warnings},
@@ -290,6 +292,8 @@ RunJson decode_run_json(std::string_view text) try {
   result.collectives = json.at("mpi").value("alltoallv_component", "");
   result.transport = json.at("mpi").value("transport", "");
   json.at("cpu").get_to(result.cpu);
+  result.memory = row_named(memory_names, json.value("memory", "host")).value;
+  result.gpu = json.value("gpu", "");
   json.at("oversubscribed").get_to(result.oversubscribed);
   json.at("clock_error_s").get_to(result.clock_error);
   json.at("warnings").get_to(result.warnings);

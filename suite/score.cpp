@@ -88,6 +88,11 @@ class Audit {
       if (std::string cause = traffic_problem(launch, ranks, traffic); !cause.empty())
         add_once(causes, cause);
       check_options(launch, member, causes);
+      if (const Entry* model = baseline_.find(member.name, ranks);
+          model != nullptr && !model->platform.launches.empty() &&
+          launch.memory != model->platform.first().memory)
+        add_once(causes, fmt::format("ran with --memory {}, and the baseline did not",
+                                     name_in(memory_names, launch.memory)));
       if (launch.ranks == ranks) check_layout(launch, *entry, causes);
       if (!path_exists(launch.folder + "/samples.csv")) add_once(causes, "a launch lacks its samples.csv");
       if (!seen.emplace(launch.date, condition_totals(launch)[0].value).second)

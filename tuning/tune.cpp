@@ -10,7 +10,6 @@
 #include "generators/transforms/variants.hpp"
 #include "launch/installation.hpp"
 #include "trace/file/trace_file.hpp"
-#include "trace/model/provenance.hpp"
 #include "tuning/replays.hpp"
 
 namespace a2av::tuning {
@@ -85,7 +84,7 @@ Tuning tune(const TuneOptions& options) {
     return call.form.collective != Collective::alltoallv || call.form.neighbor;
   });
   if (trace.ranks == survey.result.ranks) tuning.cost = cost_of(trace);
-  tuning.device = device_of(trace);
+  if (survey.result.memory == MemoryKind::host) tuning.device = device_of(trace);
   if (!tuning.device.empty()) {
     tuning.launched = std::move(survey.result);
     return tuning;

@@ -26,8 +26,9 @@ struct Tuning {
   bool collectives = false;  ///< the trace has calls that only `a2av capture --collectives` records
   Cost cost{};               ///< in the application
   std::vector<Candidate> candidates{};
-  Values read_backs{};   ///< by candidate
-  std::string device{};  ///< the GPU's kind, if the application's buffers were on one
+  Values read_backs{};  ///< by candidate
+  std::string
+      device{};  ///< the GPU's kind, if the application's buffers were on one that the replay cannot use
   Search search{};
   std::string part{};  ///< which calls were tuned, unless all were
   /// A setting for page faults outside the calls, where no replay can judge it; and the most that they cost.

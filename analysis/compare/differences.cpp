@@ -39,6 +39,8 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) 
           {"component of the call", result.collectives},
           {"transport", result.transport},
           {"CPU", result.cpu},
+          {"GPU", result.gpu},
+          {"--memory", std::string(name_in(memory_names, result.memory))},
           {"ranks", std::to_string(result.ranks)},
           {"ranks per node", range_text(ranks_by_host(result))},
           {"binding", binding(result)},

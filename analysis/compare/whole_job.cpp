@@ -5,7 +5,6 @@
 #include "analysis/profile/cost.hpp"
 #include "base/error.hpp"
 #include "statistics/estimates.hpp"
-#include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
@@ -91,7 +90,6 @@ std::optional<Unforeseeable> obstacle_in(const Trace& trace, const std::optional
   if (!trace.calls.empty() && !trace.timed()) return Unforeseeable::no_times;
   if (!breakdown || std::isnan(breakdown->run)) return Unforeseeable::no_rest;
   if (!trace.complete) return Unforeseeable::incomplete;
-  if (!device_of(trace).empty()) return Unforeseeable::device;
   if (!breakdown->whole) return Unforeseeable::left_out;
   if (breakdown->of(RestClass::one_sided).spent >= least_share_of_run * breakdown->run)
     return Unforeseeable::one_sided;
@@ -130,6 +128,8 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform& 
     if (side->first().application)
       fail("{} is a trace; with --application, each side is a replay or a simulation of {}", side->name,
            name);
+    if (device_of(trace).empty() && side->first().memory != MemoryKind::host)
+      fail("{} is a replay from a GPU, and the buffers of {} were on the host", side->name, name);
     if (side->first().trace_identity != identity)
       fail("{} is not of the calls of {}: it is of another trace, or was rescaled or scaled", side->name,
            name);
@@ -159,6 +159,9 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform& 
   const std::optional<Breakdown> breakdown = breakdown_of(trace);
   job.run = breakdown ? breakdown->run : cost.run;
   job.obstacle = obstacle_in(trace, breakdown);
+  if (!device_of(trace).empty() && (here.first().memory == MemoryKind::host ||
+                                    there.first().memory == MemoryKind::host || !has_device_traffic(trace)))
+    job.obstacle = job.obstacle.value_or(Unforeseeable::device);
   if (!job.obstacle && !(ours.has_rest && theirs.has_rest)) job.obstacle = Unforeseeable::rest_not_replayed;
   if (!job.obstacle) predict_run(job, *breakdown, ours, theirs);
   return job;

@@ -16,7 +16,7 @@ bool scale_together(const Result& a, const Result& b) {
   const bool related = without_digits(a.trace_name) == without_digits(b.trace_name) ||
                        a.patterns.front().origin == b.patterns.front().origin;
   return related && a.ranks != b.ranks && a.cpu == b.cpu && a.mpi == b.mpi && a.mode == b.mode &&
-         a.conditions[0] == b.conditions[0];
+         a.memory == b.memory && a.conditions[0] == b.conditions[0];
 }
 
 }  // namespace

@@ -35,8 +35,6 @@ class Communicator {
   [[nodiscard]] const Neighbors& neighbors() const { return neighbors_; }
 
   std::map<int, OwnedComm> by_algorithm;
-  std::vector<std::byte> scratch;
-  std::vector<std::byte> packed;  ///< the messages of derived datatypes, for exchanges that cannot take those
 
  private:
   OwnedComm flat_;

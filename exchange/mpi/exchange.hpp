@@ -5,6 +5,7 @@
 
 #include "exchange/catalogue.hpp"
 #include "exchange/mpi/communicator.hpp"
+#include "exchange/mpi/memory.hpp"
 
 namespace a2av::exchange {
 
@@ -32,13 +33,16 @@ class Exchange {
   }
 };
 
-/// Collective over the communicator, which must outlive the exchange.
-std::unique_ptr<Exchange> make_exchange(const Listing& entry, Communicator& communicator, const Call& call);
+/// Collective over the communicator, which must outlive the exchange. `memory` is that of its buffers.
+std::unique_ptr<Exchange> make_exchange(const Listing& entry, Communicator& communicator, const Call& call,
+                                        Memory& memory);
 
 // The methods behind it.
 
-std::unique_ptr<Exchange> make_packing(const Listing& entry, Communicator& communicator, const Call& call);
-std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call);
+std::unique_ptr<Exchange> make_packing(const Listing& entry, Communicator& communicator, const Call& call,
+                                       Memory& memory);
+std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call,
+                                         Memory& memory);
 std::unique_ptr<Exchange> make_neighborhood(const Communicator& communicator, const Call& call);
 std::unique_ptr<Exchange> make_with_algorithm(Communicator& communicator, const Call& call, int algorithm);
 

@@ -1,7 +1,7 @@
 // An exchange that knows only contiguous bytes has to gather and scatter those of derived datatypes, and that
 // is part of its time.
 
-#include <cstring>
+#include <utility>
 
 #include "exchange/mpi/exchange.hpp"
 
@@ -10,35 +10,36 @@ namespace {
 
 class Packing final : public Exchange {
  public:
-  Packing(const Listing& entry, Communicator& communicator, const Call& call)
-      : call_(call), communicator_(communicator) {
+  Packing(const Listing& entry, Communicator& communicator, const Call& call, Memory& memory)
+      : call_(call), memory_(memory) {
     Call plain{call.form, call.needs_alltoallw, call.sends, call.receives};
     if (!call.send_types.empty()) plain.sends = packed(call.sends);
     if (!call.receive_types.empty()) plain.receives = packed(call.receives);
     send_bytes_ = call.send_types.empty() ? 0 : buffer_bytes(plain.sends);
     const Bytes bytes = send_bytes_ + (call.receive_types.empty() ? 0 : buffer_bytes(plain.receives));
-    if (communicator.packed.size() < bytes) communicator.packed = std::vector<std::byte>(bytes);
-    inner_ = make_exchange(entry, communicator, plain);
+    memory.grow(memory.packed, bytes);
+    inner_ = make_exchange(entry, communicator, plain, memory);
   }
 
   [[nodiscard]] bool in_place() const override { return inner_->in_place(); }
 
   void start(Regions regions) override {
     regions_ = regions;
-    std::byte* own = communicator_.packed.data();
+    std::byte* own = memory_.packed.data.get();
     const Regions inner{call_.send_types.empty() ? regions.send : own,
                         call_.receive_types.empty() ? regions.receive : own + send_bytes_};
     std::byte* to = in_place() ? inner.receive : inner.send;
-    for_each_run(in_place() ? regions.receive : regions.send, call_.sends, call_.send_types,
-                 [&](const std::byte* run, Bytes bytes) { to = std::copy_n(run, bytes, to); });
+    for_each_run(
+        in_place() ? regions.receive : regions.send, call_.sends, call_.send_types,
+        [&](const std::byte* run, Bytes bytes) { memory_.copy(std::exchange(to, to + bytes), run, bytes); });
     inner_->start(inner);
   }
 
   void finish() override {
     inner_->finish();
-    const std::byte* from = communicator_.packed.data() + send_bytes_;
+    const std::byte* from = memory_.packed.data.get() + send_bytes_;
     for_each_run(regions_.receive, call_.receives, call_.receive_types, [&](std::byte* run, Bytes bytes) {
-      std::memcpy(run, std::exchange(from, from + bytes), bytes);
+      memory_.copy(run, std::exchange(from, from + bytes), bytes);
     });
   }
 
@@ -50,10 +51,11 @@ class Packing final : public Exchange {
     footprint_.clear();
     add_footprint(footprint_, buffer, messages, types);
     footprint_.for_each_run(0, footprint_.bytes(), visit);
+    memory_.finish_copies();
   }
 
   Call call_;
-  Communicator& communicator_;
+  Memory& memory_;
   Bytes send_bytes_ = 0;
   std::unique_ptr<Exchange> inner_;
   Regions regions_;
@@ -62,8 +64,9 @@ class Packing final : public Exchange {
 
 }  // namespace
 
-std::unique_ptr<Exchange> make_packing(const Listing& entry, Communicator& communicator, const Call& call) {
-  return std::make_unique<Packing>(entry, communicator, call);
+std::unique_ptr<Exchange> make_packing(const Listing& entry, Communicator& communicator, const Call& call,
+                                       Memory& memory) {
+  return std::make_unique<Packing>(entry, communicator, call, memory);
 }
 
 }  // namespace a2av::exchange

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <cstring>
 
-#include "base/machine.hpp"
+#include "base/error.hpp"
 #include "exchange/mpi/exchange.hpp"
 
 namespace a2av::exchange {
@@ -23,8 +22,8 @@ std::vector<Wire> in_parts(const std::vector<Wire>& wires) {
 
 class Scheduled final : public Exchange {
  public:
-  Scheduled(Communicator& communicator, std::vector<Stage> stages)
-      : communicator_(communicator), stages_(std::move(stages)) {
+  Scheduled(Communicator& communicator, Memory& memory, std::vector<Stage> stages)
+      : communicator_(communicator), memory_(memory), stages_(std::move(stages)) {
     for (Stage& stage : stages_) {
       stage.receives = in_parts(stage.receives);
       stage.sends = in_parts(stage.sends);
@@ -34,12 +33,13 @@ class Scheduled final : public Exchange {
   }
 
   void start(Regions regions) override {
-    const std::array areas{regions.send, regions.receive, communicator_.scratch.data()};
+    const std::array areas{regions.send, regions.receive, memory_.scratch.data.get()};
     const auto at = [&](Place place) { return areas[static_cast<std::size_t>(place.area)] + place.offset; };
     MPI_Comm comm = communicator_.flat();
     MPI_Request* request = requests_.data();
     for (const Stage& stage : stages_) {
-      for (const Copy& copy : stage.copies) std::memcpy(at(copy.to), at(copy.from), copy.bytes);
+      for (const Copy& copy : stage.copies) memory_.copy(at(copy.to), at(copy.from), copy.bytes);
+      if (!stage.copies.empty()) memory_.finish_copies();
       for (const Wire& wire : stage.receives) {
         MPI_Irecv(at(wire.place), static_cast<int>(wire.bytes), MPI_BYTE, static_cast<int>(wire.peer), 0,
                   comm, request++);
@@ -56,6 +56,7 @@ class Scheduled final : public Exchange {
 
  private:
   Communicator& communicator_;
+  Memory& memory_;
   std::vector<Stage> stages_;
   std::vector<MPI_Request> requests_;
 };
@@ -100,18 +101,19 @@ std::vector<Cell> relayed_messages(Route& route, const Communicator& communicato
 
 }  // namespace
 
-std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call) {
+std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call,
+                                         Memory& memory) {
   if (entry.needs_leaders) communicator.find_leaders();
   Schedule schedule = entry.method == Method::direct
                           ? entry.schedule(communicator.members(), call)
                           : forwarding_schedule(*entry.route, communicator.members(), call,
                                                 relayed_messages(*entry.route, communicator, call));
-  if (schedule.scratch_bytes > communicator.scratch.size()) {
-    require_memory(static_cast<double>(schedule.scratch_bytes),
-                   "forwarding other ranks' messages (bruck, node)");
-    communicator.scratch = std::vector<std::byte>(schedule.scratch_bytes);
+  try {
+    memory.grow(memory.scratch, schedule.scratch_bytes);
+  } catch (const Error& error) {
+    fail("the exchange {} has no room for other ranks' messages: {}", entry.name, error.what());
   }
-  return std::make_unique<Scheduled>(communicator, std::move(schedule.stages));
+  return std::make_unique<Scheduled>(communicator, memory, std::move(schedule.stages));
 }
 
 }  // namespace a2av::exchange

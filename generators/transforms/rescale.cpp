@@ -154,12 +154,14 @@ Rest rescaled_rest(const Rest& rest, Rank old_ranks, const Rescaling& rescaling)
       normalise(step.cells);
       if (!step.cells.empty()) rescale_pattern(step.cells, all, heirs, old_ranks, rescaling);
       for (const auto& [src, dst, bytes] : step.cells)
-        made.messages.push_back({function, src, dst, step.weight, multiply_bytes(bytes, step.weight)});
+        made.messages.push_back(
+            {function, src, dst, step.weight, multiply_bytes(bytes, step.weight), step.on_device});
     }
   }
   for (const Group& group : rest.groups) made.groups.push_back(rescale_group(group, rescaling).ranks);
-  for (const auto& [function, group, root, calls, bytes] : rest.collectives) {
-    if (made.groups[group].size() > 1) made.collectives.push_back({function, group, 0, calls, bytes});
+  for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives) {
+    if (made.groups[group].size() > 1)
+      made.collectives.push_back({function, group, 0, calls, bytes, on_device});
   }
   normalise(made);
   return made;

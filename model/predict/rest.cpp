@@ -8,7 +8,7 @@ namespace a2av::model {
 RestModel::RestModel(const Trace& trace)
     : rest_(*trace.rest), steps_(rest_steps(rest_, trace.ranks)), patterns_(blank_trace(trace.ranks)) {
   for (Id step = 0; step < steps_.size(); ++step) {
-    for (auto& [cells, weight] : patterns_of(steps_[step], rest_)) {
+    for (auto& [cells, weight, on_device] : patterns_of(steps_[step], rest_)) {
       add_sparse_calls(patterns_, std::move(cells), 1);
       uses_.emplace_back(step, weight);
     }

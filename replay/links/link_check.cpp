@@ -4,7 +4,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "replay/links/link_probes.hpp"
-#include "replay/world/machine.hpp"
+#include "replay/memory/memories.hpp"
 #include "report/text/rates_text.hpp"
 #include "result/result_folder.hpp"
 
@@ -15,7 +15,8 @@ int check_links(const OutputOptions& output) {
   const Machine machine(1);
   const Cluster cluster = survey_cluster();
   Result result;
-  result.link_rates = probe_hosts(cluster.host_of_process, Streams::equal);
+  result.link_rates =
+      probe_hosts(cluster.host_of_process, Streams::equal, Memories(MemoryKind::host, machine).chosen());
   describe_platform(cluster, is_root() ? &result : nullptr);
   on_root([&] {
     result.mode = links_mode;

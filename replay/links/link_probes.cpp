@@ -9,7 +9,6 @@
 
 #include "analysis/hosts/rates.hpp"
 #include "base/clock.hpp"
-#include "replay/state/buffers.hpp"
 #include "replay/world/world.hpp"
 
 namespace a2av::replay {
@@ -46,7 +45,7 @@ std::vector<Pairs> link_rounds(Id hosts) {
 
 class Prober {
  public:
-  Prober(std::span<const HostId> host_of_process, Streams streams)
+  Prober(std::span<const HostId> host_of_process, Streams streams, exchange::Memory& memory)
       : members_(number_of(std::ranges::max(host_of_process)) + 1),
         rates_(members_.size()),
         host_(number_of(host_of_process[number_of(own_process())])) {
@@ -60,10 +59,8 @@ class Prober {
     together([&] {
       const Bytes bytes =
           slot_ < std::size_t{max_link_streams} && members_.size() > 1 ? max_link_bytes : max_node_bytes;
-      out_ = map_buffer(bytes);
-      out_.touch();
-      in_ = map_buffer(bytes);
-      in_.touch();
+      out_ = memory.allocate(bytes);
+      in_ = memory.allocate(bytes);
     });
   }
 
@@ -141,10 +138,10 @@ class Prober {
     }
     MPI_Barrier(MPI_COMM_WORLD);
     const std::int64_t began_ns = monotonic_ns();
-    MPI_Sendrecv(out_.data(), bytes, MPI_BYTE, target, 3, in_.data(), bytes, MPI_BYTE, source, 3,
+    MPI_Sendrecv(out_.data.get(), bytes, MPI_BYTE, target, 3, in_.data.get(), bytes, MPI_BYTE, source, 3,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    MPI_Sendrecv(out_.data(), 0, MPI_BYTE, source, 4, in_.data(), 0, MPI_BYTE, target, 4, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out_.data.get(), 0, MPI_BYTE, source, 4, in_.data.get(), 0, MPI_BYTE, target, 4,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     // Per pair, the first start negated and the last end. Senders that start apart would each look too fast.
     std::vector<std::int64_t> ends_ns(2 * pairs.size(), INT64_MIN);
     if (target != MPI_PROC_NULL) {
@@ -195,15 +192,16 @@ class Prober {
   Id host_ = 0;
   std::size_t slot_ = 0;
   std::size_t link_streams_ = max_link_streams;
-  probes::Mapping out_;
-  probes::Mapping in_;
+  exchange::Block out_;
+  exchange::Block in_;
 };
 
 }  // namespace
 
-std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process, Streams streams) {
+std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process, Streams streams,
+                                   exchange::Memory& memory) {
   broadcast(host_of_process);
-  return Prober(host_of_process, streams).run();
+  return Prober(host_of_process, streams, memory).run();
 }
 
 }  // namespace a2av::replay

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "exchange/mpi/memory.hpp"
 #include "result/explanation.hpp"
 
 namespace a2av::replay {
@@ -14,6 +15,7 @@ enum class Streams {
 
 /// Collective. What each host delivers at best, among its own ranks and over its link in each direction.
 /// Only the root need know the hosts.
-std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process, Streams streams);
+std::vector<HostRates> probe_hosts(std::vector<HostId> host_of_process, Streams streams,
+                                   exchange::Memory& memory);
 
 }  // namespace a2av::replay

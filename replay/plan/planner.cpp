@@ -89,7 +89,6 @@ Planner::Planner(const Trace& trace, std::vector<CallKind> kinds)
       calls_of_group_(trace.groups.size()),
       surroundings_(trace) {
   for (Id kind = 0; kind < kinds_.size(); ++kind) {
-    kinds_[kind].form = trace.calls[kinds_[kind].calls[0]].form;
     for (const Id call : kinds_[kind].calls) kind_of_call_[call] = kind;
   }
   for (const Pattern& pattern : trace.patterns) {

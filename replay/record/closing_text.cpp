@@ -65,6 +65,7 @@ std::string closing_text(const Result& result, const std::optional<Result>& appl
                                  result.mode, result.sync);
   if (result.conditions.size() == 1 || result.explanation)
     text += fmt::format(", {}, arrival {}, buffers {}", first.exchange, first.arrival, first.buffers);
+  text += memory_words(result);
   if (first.placement != "launched" && (result.conditions.size() == 1 || result.explanation))
     text += ", placement " + printable(first.placement);
   text += "\n\n" + (result.explanation ? explanation_text(result)

@@ -25,10 +25,10 @@ std::vector<StepTerms> terms_of(const Rest& rest, std::span<const RestStep> step
     for (const RestCollective& part : step.parts) {
       const double block = static_cast<double>(part.bytes) / static_cast<double>(part.calls);
       const double blocks =
-          step.function >= RestFunction::gather ? static_cast<double>(rest.groups[part.group].size()) : 1;
+          has_block_per_rank(step.function) ? static_cast<double>(rest.groups[part.group].size()) : 1;
       factor = std::max({factor, block / most_message_bytes, blocks * block / most_gathered_bytes});
     }
-    terms.push_back({step.function, step.split, step.weight, factor});
+    terms.push_back({step.function, step.split, step.weight, factor, step.on_device});
   }
   return terms;
 }
@@ -49,7 +49,7 @@ std::vector<std::string> rest_plans(const Rest& rest, std::span<const RestStep> 
       put(src, PlanEntry::send, bytes, number_of(process_of_rank[dst]));
       put(dst, PlanEntry::receive, bytes, number_of(process_of_rank[src]));
     }
-    for (const auto& [function, group, root, calls, bytes] : steps[id].parts) {
+    for (const auto& [function, group, root, calls, bytes, on_device] : steps[id].parts) {
       for (Rank position = 0; const Rank rank : rest.groups[group])
         put(rank, PlanEntry::collective, bytes / calls, group, position++, root, calls);
     }

@@ -13,6 +13,7 @@ struct StepTerms {
   Id split = 0;
   std::uint64_t weight = 0;
   double shrunk_by = 1;  ///< very large messages are timed in part, and their time is multiplied by this
+  bool on_device = false;
 };
 
 struct PlannedMessage {

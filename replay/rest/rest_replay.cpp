@@ -25,7 +25,7 @@ RestPlan distribute_rest(const std::optional<Rest>& rest, std::span<const RestSt
 }  // namespace
 
 void replay_rest(const std::optional<Rest>& rest, const Design& design, const SamplingOptions& options,
-                 const Machine& machine, Result* result) {
+                 const Machine& machine, const Memories& memories, Result* result) {
   std::vector<RestStep> steps;
   std::vector<StepTerms> terms;
   on_root([&] {
@@ -43,7 +43,7 @@ void replay_rest(const std::optional<Rest>& rest, const Design& design, const Sa
   auto placements = static_cast<Id>(design.placements.size());
   broadcast(placements);
   for (Id placement = 0; placement < placements; ++placement) {
-    RestRunner runner(terms, distribute_rest(rest, steps, terms, design, placement), machine);
+    RestRunner runner(terms, distribute_rest(rest, steps, terms, design, placement), machine, memories);
     const std::int64_t began_ns = monotonic_ns();
     const auto elapsed = [&] {
       double seconds = static_cast<double>(monotonic_ns() - began_ns) / 1e9;

@@ -1,9 +1,9 @@
 #include "replay/rest/rest_runner.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/clock.hpp"
-#include "replay/state/buffers.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -23,7 +23,8 @@ int doubles_in(int bytes) { return (bytes + 7) / 8; }
 
 }  // namespace
 
-RestRunner::RestRunner(std::span<const StepTerms> terms, RestPlan plan, const Machine& machine)
+RestRunner::RestRunner(std::span<const StepTerms> terms, RestPlan plan, const Machine& machine,
+                       const Memories& memories)
     : terms_(terms), plan_(std::move(plan)) {
   for (const auto [colour, position] : plan_.seats) {
     MPI_Comm comm = MPI_COMM_NULL;
@@ -31,29 +32,31 @@ RestRunner::RestRunner(std::span<const StepTerms> terms, RestPlan plan, const Ma
                    static_cast<int>(position), &comm);
     comms_.emplace_back(comm);
   }
-  Bytes most_out = 1;
-  Bytes most_in = 1;
   for (Id id = 0; id < terms.size(); ++id) {
-    using enum RestFunction;
     const OwnStep& step = plan_.steps[id];
+    Bytes& most_out = buffers_[terms[id].on_device].out.size;
+    Bytes& most_in = buffers_[terms[id].on_device].in.size;
     Bytes received = 0;
     for (const PlannedMessage& message : step.sends) most_out = std::max<Bytes>(most_out, message.bytes);
     for (const PlannedMessage& message : step.receives) received += message.bytes;
-    most_in = std::max(most_in, std::min(received, most_bytes_received_at_once));
+    most_in = std::max({Bytes{1}, most_in, std::min(received, most_bytes_received_at_once)});
     if (step.calls == 0) continue;
     const RestFunction function = terms[id].function;
-    const bool is_leaf = function >= gather && function <= scatterv &&
+    const bool is_leaf = gathers_or_scatters(function) &&
                          plan_.seats[terms[id].split].position != static_cast<Rank>(step.root);
-    const Bytes blocks = function < gather || is_leaf ? 1 : size_of(comms_[terms[id].split].get());
+    const Bytes blocks =
+        !has_block_per_rank(function) || is_leaf ? 1 : size_of(comms_[terms[id].split].get());
     most_out = std::max(most_out, blocks * 8 * doubles_in(step.block));
     most_in = std::max(most_in, blocks * 8 * doubles_in(step.block));
   }
-  machine.check_memory(static_cast<double>(most_out + most_in));
+  machine.check_memory(static_cast<double>(buffers_[0].out.size + buffers_[0].in.size));
   together([&] {
-    out_ = map_buffer(most_out);
-    out_.touch();
-    in_ = map_buffer(most_in);
-    in_.touch();
+    for (const bool on_device : {false, true}) {
+      auto& [out, in] = buffers_[on_device];
+      if (in.size == 0) continue;
+      out = memories.of(on_device).allocate(out.size);
+      in = memories.of(on_device).allocate(in.size);
+    }
   });
 }
 
@@ -61,16 +64,18 @@ double RestRunner::time(Id step, std::uint64_t turns) {
   const StepTerms& terms = terms_[step];
   const OwnStep& own = plan_.steps[step];
   MPI_Comm comm = own.calls == 0 ? MPI_COMM_NULL : comms_[terms.split].get();
+  const StepBuffers& buffers = buffers_[terms.on_device];
   if (own.calls > 0) {
     counts_.assign(size_of(comm),
                    terms.function == RestFunction::reduce_scatter ? doubles_in(own.block) : own.block);
-    offsets_.resize(counts_.size());
-    for (std::size_t i = 0; i < offsets_.size(); ++i) offsets_[i] = static_cast<int>(i) * own.block;
+    offsets_.assign(counts_.size(), 0);
+    if (has_block_per_rank(terms.function))
+      std::exclusive_scan(counts_.begin(), counts_.end(), offsets_.begin(), 0);
   }
   MPI_Barrier(MPI_COMM_WORLD);
   const std::int64_t began_ns = monotonic_ns();
   for (std::uint64_t turn = 0; turn < turns; ++turn)
-    own.calls == 0 ? exchange(own) : call(terms.function, own, comm);
+    own.calls == 0 ? exchange(own, buffers) : call(terms.function, own, comm, buffers);
   double seconds = static_cast<double>(monotonic_ns() - began_ns) / 1e9 / static_cast<double>(turns);
   if (own.calls > 0) seconds *= static_cast<double>(own.calls) / static_cast<double>(terms.weight);
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -80,10 +85,10 @@ double RestRunner::time(Id step, std::uint64_t turns) {
 /// The sends come first. Turns follow each other closely, so a receive often finds its message announced. Its
 /// answer would then start the peer's bytes ahead of the answer to our own, and the two directions would take
 /// turns. It also lets the receives go in several lots without a deadlock.
-void RestRunner::exchange(const OwnStep& step) {
+void RestRunner::exchange(const OwnStep& step, const StepBuffers& buffers) {
   requests_.clear();
   for (const auto [peer, bytes] : step.sends)
-    MPI_Isend(out_.data(), bytes, MPI_BYTE, static_cast<int>(peer), rest_tag, MPI_COMM_WORLD,
+    MPI_Isend(buffers.out.data.get(), bytes, MPI_BYTE, static_cast<int>(peer), rest_tag, MPI_COMM_WORLD,
               &requests_.emplace_back());
   const auto wait_from = [&](std::size_t first) {
     MPI_Waitall(static_cast<int>(requests_.size() - first), requests_.data() + first, MPI_STATUSES_IGNORE);
@@ -91,21 +96,21 @@ void RestRunner::exchange(const OwnStep& step) {
   };
   Bytes offset = 0;
   for (const auto [peer, bytes] : step.receives) {
-    if (offset + bytes > in_.size()) {
+    if (offset + bytes > buffers.in.size) {
       wait_from(step.sends.size());
       offset = 0;
     }
-    MPI_Irecv(in_.data() + offset, bytes, MPI_BYTE, static_cast<int>(peer), rest_tag, MPI_COMM_WORLD,
-              &requests_.emplace_back());
+    MPI_Irecv(buffers.in.data.get() + offset, bytes, MPI_BYTE, static_cast<int>(peer), rest_tag,
+              MPI_COMM_WORLD, &requests_.emplace_back());
     offset += bytes;
   }
   wait_from(0);
 }
 
-void RestRunner::call(RestFunction function, const OwnStep& step, MPI_Comm comm) {
+void RestRunner::call(RestFunction function, const OwnStep& step, MPI_Comm comm, const StepBuffers& buffers) {
   using enum RestFunction;
-  void* const out = out_.data();
-  void* const in = in_.data();
+  void* const out = buffers.out.data.get();
+  void* const in = buffers.in.data.get();
   const int bytes = step.block;
   const int doubles = doubles_in(bytes);
   const int* const counts = counts_.data();

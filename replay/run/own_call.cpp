@@ -24,20 +24,43 @@ void for_each_message_run(std::byte* buffer, std::span<const Message> messages,
   }
 }
 
+/// Between a GPU's buffer and its copy on the host. The blocks of a datatype go together, with their gaps.
+void copy_messages(exchange::Memory& memory, std::byte* to, const std::byte* from,
+                   std::span<const Message> messages, const exchange::MessageTypes& types) {
+  if (to == from) return;
+  Reach stretch = types.empty() ? Reach{0, 0} : exchange::reach_of(messages, types);
+  const auto copy_stretch = [&] {
+    if (stretch.bytes() > 0) memory.copy(to + stretch.begin, from + stretch.begin, stretch.bytes());
+  };
+  for (const Message& message : types.empty() ? messages : std::span<const Message>()) {
+    if (const auto offset = static_cast<std::int64_t>(message.offset); offset != stretch.end) {
+      copy_stretch();
+      stretch = {offset, offset};
+    }
+    stretch.end += static_cast<std::int64_t>(message.bytes);
+  }
+  copy_stretch();
+  memory.finish_copies();
+}
+
 }  // namespace
 
 void OwnCall::fill(Rank own, std::uint64_t salt) const {
-  for_each_message_run(exchange->in_place() ? regions.receive : regions.send, laid_out->sends,
-                       laid_out->send_types,
+  const auto region = exchange->in_place() ? &Regions::receive : &Regions::send;
+  for_each_message_run(buffers.on_host.*region, laid_out->sends, laid_out->send_types,
                        [&](const Message& message, std::span<std::byte> run, Bytes first) {
                          write_payload(run, payload_seed(own, message.peer, salt), first);
                        });
+  copy_messages(*buffers.memory, buffers.given.*region, buffers.on_host.*region, laid_out->sends,
+                laid_out->send_types);
 }
 
 std::optional<WrongByte> OwnCall::find_wrong(Rank own, std::uint64_t salt) const {
+  copy_messages(*buffers.memory, buffers.on_host.receive, buffers.given.receive, laid_out->receives,
+                laid_out->receive_types);
   std::optional<WrongByte> found;
   for_each_message_run(
-      regions.receive, laid_out->receives, laid_out->receive_types,
+      buffers.on_host.receive, laid_out->receives, laid_out->receive_types,
       [&](const Message& message, std::span<const std::byte> run, Bytes first) {
         if (found) return;
         if (const auto wrong = find_wrong_byte(run, payload_seed(message.peer, own, salt), first))

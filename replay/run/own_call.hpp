@@ -6,6 +6,7 @@
 
 #include "exchange/mpi/exchange.hpp"
 #include "replay/plan/plan.hpp"
+#include "replay/state/buffers.hpp"
 #include "replay/state/state_setter.hpp"
 
 namespace a2av::replay {
@@ -34,7 +35,7 @@ struct OwnCall {
   const exchange::Call* laid_out = nullptr;
   exchange::Exchange* exchange = nullptr;
   std::unique_ptr<exchange::Exchange> own_exchange;
-  exchange::Regions regions;
+  CallBuffers buffers;
   BuffersInState in_state;
   OwnTiming timing;
   std::jthread thread;  ///< makes a blocking call that overlapped others in the application

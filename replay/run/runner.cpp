@@ -43,7 +43,7 @@ Runner::Runner(const Plan& plan, const LaidOutCalls& laid_out, std::span<const C
     const exchange::Call& own = laid_out.of(call);
     requests_.push_back(
         make_library_call(communicator, communicator.recorded(), own, own.form,
-                          equipment.buffers.regions_for(plan, call, own, BufferState::reused)));
+                          equipment.buffers.buffers_for(plan, call, own, BufferState::reused).given));
   }
   for (Id index = 0; index < plan.calls.size(); ++index) {
     calls_of_kind_[plan.calls[index].kind].push_back(index);
@@ -116,13 +116,15 @@ Runner::Exchange& Runner::exchange_for(const Step& step, OwnCall& own) {
   if (call.request != no_id && (step.condition.exchange == 0 || call.window != no_id))
     return *requests_[call.request];
   if (call.window != no_id)
-    return *(own.own_exchange = make_exchange(exchange::catalogue()[0], communicator, *own.laid_out));
+    return *(own.own_exchange =
+                 make_exchange(exchange::catalogue()[0], communicator, *own.laid_out, *own.buffers.memory));
   auto& known = exchanges_[call.communicator];
   const std::array key{step.condition.exchange, call.kind, call.joint_layout};
   if (known.size() == plan_.kept_exchanges && !known.contains(key)) known.clear();
   std::unique_ptr<Exchange>& made = known[key];
   if (!made)
-    made = make_exchange(exchange::catalogue()[step.condition.exchange], communicator, *own.laid_out);
+    made = make_exchange(exchange::catalogue()[step.condition.exchange], communicator, *own.laid_out,
+                         *own.buffers.memory);
   return *made;
 }
 
@@ -131,8 +133,8 @@ OwnCall& Runner::prepare(const Step& step) {
   const BufferState buffers = call.pipelined ? BufferState::reused : step.condition.buffers;
   OwnCall& own = slots_[call.slot];
   own.laid_out = &laid_out_.of(call);
+  own.buffers = equipment_.buffers.buffers_for(plan_, call, *own.laid_out, buffers);
   own.exchange = &exchange_for(step, own);
-  own.regions = equipment_.buffers.regions_for(plan_, call, *own.laid_out, buffers);
   own.timing = {step.index, call.kind};
   if (step.checked) own.fill(plan_.communicators[call.communicator].position, step.salt);
 
@@ -143,11 +145,12 @@ OwnCall& Runner::prepare(const Step& step) {
   in_state.unmapped_bytes = 0;
   in_state.send.clear();
   in_state.receive.clear();
-  if (buffers != BufferState::recorded) return own;
-  exchange::add_footprint(in_state.receive, own.regions.receive, own.laid_out->receives,
+  if (buffers != BufferState::recorded || own.laid_out->form.on_device) return own;
+  exchange::add_footprint(in_state.receive, own.buffers.given.receive, own.laid_out->receives,
                           own.laid_out->receive_types);
   if (own.exchange->in_place()) return own;
-  exchange::add_footprint(in_state.send, own.regions.send, own.laid_out->sends, own.laid_out->send_types);
+  exchange::add_footprint(in_state.send, own.buffers.given.send, own.laid_out->sends,
+                          own.laid_out->send_types);
   in_state.set_unmapped(call.surroundings.unmapped_bytes);
   return own;
 }
@@ -188,9 +191,9 @@ OwnTiming Runner::run_alone(const Step& step) {
   const std::int64_t start_ns = line_up(step, std::array{communicators_[step.call.communicator].flat()},
                                         std::array<const BuffersInState*, 1>{&own.in_state});
   if (pause_ns == 0) {
-    prepared.run(own.regions);
+    prepared.run(own.buffers.given);
   } else {
-    prepared.start(own.regions);
+    prepared.start(own.buffers.given);
     equipment_.synchroniser.wait_until(monotonic_ns() + pause_ns);
     prepared.finish();
   }

@@ -48,10 +48,15 @@ void Runner::run_window(const Task& task, std::span<const Event> events, std::ve
       }
       const auto start = [&own] {
         own.timing.span.enter_ns = monotonic_ns();
-        own.exchange->start(own.regions);
+        own.exchange->start(own.buffers.given);
         return own.timing.span.exit_ns = monotonic_ns();
       };
-      if (on_thread) own.thread = std::jthread(start);
+      if (on_thread) {
+        own.thread = std::jthread([&own, start] {
+          own.buffers.memory->enter_thread();
+          start();
+        });
+      }
       now_ns = on_thread ? monotonic_ns() : start();
       continue;
     }

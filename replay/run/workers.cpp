@@ -6,9 +6,10 @@
 namespace a2av::replay {
 
 Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id points,
-                 const Machine& machine, std::uint64_t seed)
+                 const Machine& machine, const Memories& memories, std::uint64_t seed)
     : plans_(std::move(plans)),
       conditions_(std::move(conditions)),
+      buffers_(memories),
       state_setter_(machine.shared_cache_bytes()),
       synchroniser_(machine.oversubscribed(), clock_, state_setter_),
       reducer_(plans_, conditions_, points, clock_) {

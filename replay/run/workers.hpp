@@ -14,7 +14,7 @@ class Workers {
  public:
   /// Collective. Allocates the buffers, and builds the communicators.
   Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id points, const Machine& machine,
-          std::uint64_t seed);
+          const Memories& memories, std::uint64_t seed);
 
   /// On every process but the root: does what it is told, until `stop`.
   void follow();

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 #include <set>
-
-#include "base/units.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -16,13 +13,6 @@ Bytes rounded_up(Bytes bytes, Bytes unit) { return (bytes + unit - 1) / unit * u
 
 }  // namespace
 
-probes::Mapping map_buffer(Bytes size, Pages pages) try {
-  return probes::Mapping(size, pages);
-} catch (const std::bad_alloc&) {
-  fail("a buffer of {} does not fit in a rank's memory; raise `ulimit -v`, or lower --scale-bytes",
-       format_bytes(static_cast<double>(size)));
-}
-
 State state_for(const Plan& plan, const PlannedCall& call, BufferState buffers) {
   return buffers == BufferState::recorded && call.surroundings.state != no_id
              ? plan.states[call.surroundings.state]
@@ -32,9 +22,12 @@ State state_for(const Plan& plan, const PlannedCall& call, BufferState buffers) 
 std::array<Buffers::Need, 2> Buffers::needs_of(const Plan& plan, const PlannedCall& call,
                                                const exchange::Call& laid_out, BufferState buffers) {
   State state = state_for(plan, call, buffers);
+  // An application's new address on a GPU mostly comes from a pool, and is no new allocation.
+  const bool on_device = laid_out.form.on_device;
+  if (on_device) state = State();
   if (buffers == BufferState::fresh) state.receive.moved = true;
   if (call.request != no_id) {
-    state = state_for(plan, plan.calls[plan.requests[call.request]], BufferState::recorded);
+    if (!on_device) state = state_for(plan, plan.calls[plan.requests[call.request]], BufferState::recorded);
     state.send.moved = state.receive.moved = false;
   }
   const auto need = [](std::span<const Message> messages, const exchange::MessageTypes& types,
@@ -96,6 +89,8 @@ void Buffers::reserve(const Plan& plan, const LaidOutCalls& calls, BufferState b
       const FoundBuffer& found = needs[side].found;
       (found.moved ? buffer.moved_rooms : buffer.rooms)[static_cast<std::size_t>(found.pages)].add(
           needs[side]);
+      if (calls.of(call).form.on_device && !found.moved)
+        buffer.device_bytes = std::max(buffer.device_bytes, needs[side].bytes());
     }
   }
 }
@@ -118,6 +113,7 @@ double Buffers::bytes_needed() const {
 void Buffers::allocate() {
   for (auto& slot : slots_) {
     for (Buffer& buffer : slot) {
+      if (buffer.device_bytes > 0) buffer.on_device = memories_.of(true).allocate(buffer.device_bytes);
       for (std::size_t pages = 0; pages < buffer.rooms.size(); ++pages) {
         // An address space that is too small shows now, and not between two calls.
         if (const Bytes moved = buffer.moved_rooms[pages].bytes; moved > buffer.moved.size())
@@ -131,22 +127,31 @@ void Buffers::allocate() {
   }
 }
 
-std::byte* Buffers::address_in(Buffer& buffer, const Need& need) {
-  // The old pages go only once the new have their address, and with them whatever MPI has registered.
-  if (need.found.moved) buffer.moved = map_buffer(need.bytes(), need.found.pages);
-  const probes::Mapping& mapping =
-      need.found.moved ? buffer.moved : buffer.lasting[static_cast<std::size_t>(need.found.pages)];
-  const Bytes padding = static_cast<Bytes>(need.found.alignment - (need.first_byte - need.reach.begin)) %
-                        FoundBuffer::aligned_to;
+std::byte* Buffers::Need::address_in(std::byte* room) const {
+  const Bytes padding =
+      static_cast<Bytes>(found.alignment - (first_byte - reach.begin)) % FoundBuffer::aligned_to;
   // NOLINTNEXTLINE(*-int-to-ptr): a datatype's bytes may lie anywhere from the address that MPI is given
-  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(mapping.data()) + padding -
-                                      need.reach.begin);
+  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(room) + padding - reach.begin);
 }
 
-Regions Buffers::regions_for(const Plan& plan, const PlannedCall& call, const exchange::Call& laid_out,
-                             BufferState buffers) {
-  const auto [send, receive] = needs_of(plan, call, laid_out, buffers);
-  return {address_in(slots_[call.slot][0], send), address_in(slots_[call.slot][1], receive)};
+CallBuffers Buffers::buffers_for(const Plan& plan, const PlannedCall& call, const exchange::Call& laid_out,
+                                 BufferState buffers) {
+  const auto needs = needs_of(plan, call, laid_out, buffers);
+  CallBuffers made{&memories_.of(laid_out.form.on_device)};
+  for (std::size_t side = 0; const auto region : {&Regions::send, &Regions::receive}) {
+    Buffer& buffer = slots_[call.slot][side];
+    const Need& need = needs[side++];
+    const bool moved = need.found.moved;
+    // The old pages go only once the new have their address, and with them whatever MPI has registered.
+    if (moved) buffer.moved = map_buffer(need.bytes(), need.found.pages);
+    made.given.*region =
+        made.on_host.*region = need.address_in(
+            (moved ? buffer.moved : buffer.lasting[static_cast<std::size_t>(need.found.pages)]).data());
+    if (!laid_out.form.on_device) continue;
+    if (moved) buffer.moved_on_device = made.memory->allocate(need.bytes());
+    made.given.*region = need.address_in((moved ? buffer.moved_on_device : buffer.on_device).data.get());
+  }
+  return made;
 }
 
 }  // namespace a2av::replay

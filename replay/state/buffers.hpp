@@ -7,15 +7,18 @@
 
 #include "exchange/mpi/exchange.hpp"
 #include "experiments/condition.hpp"
-#include "probes/mapping.hpp"
+#include "replay/memory/memories.hpp"
 #include "replay/plan/laid_out.hpp"
 
 namespace a2av::replay {
 
 using exchange::Regions;
 
-/// Throws an Error that says what to do.
-probes::Mapping map_buffer(Bytes size, Pages pages = Pages::undetermined);
+struct CallBuffers {
+  exchange::Memory* memory = nullptr;
+  Regions given{};    ///< to MPI
+  Regions on_host{};  ///< where the payload is written and checked: the same, or else copies
+};
 
 /// The state that a call's buffers are to have. It is empty unless they are as recorded.
 State state_for(const Plan& plan, const PlannedCall& call, BufferState buffers);
@@ -23,14 +26,17 @@ State state_for(const Plan& plan, const PlannedCall& call, BufferState buffers);
 /// A rank's buffers: their addresses, and the size of their pages.
 class Buffers {
  public:
+  explicit Buffers(const Memories& memories) : memories_(memories) {}
+
   /// Makes room for a plan's calls under a condition. Allocates nothing yet.
   void reserve(const Plan& plan, const LaidOutCalls& calls, BufferState buffers);
+  /// On the host.
   [[nodiscard]] double bytes_needed() const;
   void allocate();
 
   /// The buffers for one call. They stay until the slot's next. Those of a persistent request never change.
-  Regions regions_for(const Plan& plan, const PlannedCall& call, const exchange::Call& laid_out,
-                      BufferState buffers);
+  CallBuffers buffers_for(const Plan& plan, const PlannedCall& call, const exchange::Call& laid_out,
+                          BufferState buffers);
 
  private:
   /// What one buffer of one call needs.
@@ -42,6 +48,8 @@ class Buffers {
     const exchange::MessageTypes* types = nullptr;
 
     [[nodiscard]] Bytes bytes() const { return reach.bytes() + FoundBuffer::aligned_to; }
+    /// What MPI is given, if its bytes lie in that room.
+    [[nodiscard]] std::byte* address_in(std::byte* room) const;
   };
   /// What all the calls need of one mapping. Messages may lie far apart, and the wide gaps take no memory.
   struct Room {
@@ -57,13 +65,16 @@ class Buffers {
     std::array<Room, 3> moved_rooms{};
     std::array<probes::Mapping, 3> lasting;
     probes::Mapping moved;
+    Bytes device_bytes = 0;
+    exchange::Block on_device;
+    exchange::Block moved_on_device;
   };
 
   /// To send and to receive.
   static std::array<Need, 2> needs_of(const Plan& plan, const PlannedCall& call,
                                       const exchange::Call& laid_out, BufferState buffers);
-  static std::byte* address_in(Buffer& buffer, const Need& need);
 
+  const Memories& memories_;
   std::vector<std::array<Buffer, 2>> slots_;
 };
 

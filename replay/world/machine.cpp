@@ -67,7 +67,10 @@ std::map<std::string, std::string> tuning_variables() {
 
 Machine::Machine(double scale_bytes) : comm_(processes_with(machine_identity())), scale_bytes_(scale_bytes) {
   int size = 0;
+  int own = 0;
   MPI_Comm_size(comm_.get(), &size);
+  MPI_Comm_rank(comm_.get(), &own);
+  own_number_ = static_cast<Id>(own);
   // Per CPU: a process that may run on several counts for a part on each.
   std::array<double, CPU_SETSIZE> processes{};
   const std::vector<std::uint32_t> allowed = allowed_cpus();

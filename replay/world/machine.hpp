@@ -15,6 +15,8 @@ class Machine {
 
   /// This process's part of the cache that it shares with others.
   [[nodiscard]] Bytes shared_cache_bytes() const { return shared_cache_bytes_; }
+  /// This process's number among them.
+  [[nodiscard]] Id own_number() const { return own_number_; }
   /// On some machine of the launch, processes outnumber the CPUs that they may use.
   [[nodiscard]] bool oversubscribed() const { return oversubscribed_; }
   /// Collective. Refuses, on all processes, if those of some machine need more memory together than it has.
@@ -23,6 +25,7 @@ class Machine {
  private:
   OwnedComm comm_;
   double scale_bytes_;
+  Id own_number_ = 0;
   Bytes shared_cache_bytes_ = 0;
   bool oversubscribed_ = false;
 };

@@ -242,9 +242,9 @@ void write_rest(const Export& source) {
   const Rest& rest = rest_in(source);
   CsvWriter csv(source.output);
   csv.row("function", "src", "dst", "members", "calls", "bytes");
-  for (const auto& [function, src, dst, messages, bytes] : rest.messages)
+  for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages)
     csv.row(function_name(function), src, dst, "", messages, bytes);
-  for (const auto& [function, group, root, calls, bytes] : rest.collectives)
+  for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives)
     csv.row(function_name(function), "", "", format_ranges(rest.groups[group]), calls, bytes);
 }
 

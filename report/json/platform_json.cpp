@@ -53,6 +53,8 @@ Json whole_platform_json(const Platform& platform) {
             {"hosts", first.hosts},
             {"mpi", first.mpi},
             {"cpu", first.cpu},
+            {"memory", name_in(memory_names, first.memory)},
+            {"gpu", first.gpu},
             {"mode", first.mode},
             {"simulated", !first.simulation.empty()},
             {"complete", std::ranges::all_of(platform.launches, &Result::complete)}};

@@ -93,8 +93,9 @@ std::string result_facts_text(const Result& result) {
   for (const auto& [name, value] :
        {std::pair("label", result.label), std::pair("date", result.date), std::pair("job", result.job),
         std::pair("hosts", hosts_summary(result.hosts)), std::pair("cpu", result.cpu),
-        std::pair("mpi", result.library()), std::pair("transport", result.transport),
-        std::pair("collectives", result.collectives), std::pair("simulation", result.simulation)}) {
+        std::pair("gpu", result.gpu), std::pair("mpi", result.library()),
+        std::pair("transport", result.transport), std::pair("collectives", result.collectives),
+        std::pair("simulation", result.simulation)}) {
     if (!value.empty()) text += fact_line(name, value);
   }
   for (const auto& [name, value] : result.tuning) text += fact_line("tuning", name + "=" + value);

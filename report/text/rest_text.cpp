@@ -37,7 +37,8 @@ std::string obstacle_words(Unforeseeable obstacle) {
     case Unforeseeable::one_sided:
       return "the job spends time in one-sided calls, whose traffic is not recorded";
     case Unforeseeable::device:
-      return "the job's buffers were on a GPU, and the replays are from host memory";
+      return "the job's buffers were on a GPU, and a side was not replayed from such buffers, or the capture "
+             "does not say which they were";
     case Unforeseeable::rest_not_replayed: break;
   }
   return "a side has not timed this trace's rest. Replay it again, with time enough, and without --no-rest, "

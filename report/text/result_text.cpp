@@ -225,4 +225,9 @@ std::string winners_text(const Result& result, const std::function<std::string(c
   return text;
 }
 
+std::string memory_words(const Result& result) {
+  if (result.memory == MemoryKind::host) return {};
+  return fmt::format(", memory {} ({})", name_in(memory_names, result.memory), printable(result.gpu));
+}
+
 }  // namespace a2av

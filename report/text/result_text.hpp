@@ -50,4 +50,7 @@ std::string ratio_text(double ratio);
 /// "1.20 ms to 1.31 ms"; "unknown" if it says nothing, and "-" if there is none.
 std::string interval_text(const Estimate& seconds);
 
+/// ", memory cuda (NVIDIA H100)". Empty for the host's.
+std::string memory_words(const Result& result);
+
 }  // namespace a2av

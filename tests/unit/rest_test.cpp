@@ -22,7 +22,7 @@ TEST_CASE("the steps of the rest keep each pair's bytes, and about its messages"
   normalise(rest);
   std::map<std::pair<Rank, Rank>, std::pair<std::uint64_t, Bytes>> sent;
   auto replayed = sent;
-  for (const auto& [function, src, dst, messages, bytes] : rest.messages) {
+  for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages) {
     sent[{src, dst}].first += messages;
     sent[{src, dst}].second += bytes;
   }

@@ -12,8 +12,23 @@ void size_from(ByteReader& reader, std::vector<T>& list) {
   list.resize(length);
 }
 
-RestFunction read_function(ByteReader& reader) {
-  return static_cast<RestFunction>(reader.below(rest_functions));
+constexpr std::uint32_t device_bit = 64;
+
+std::uint32_t function_code(RestFunction function, bool on_device) {
+  return static_cast<std::uint32_t>(function) + (on_device ? device_bit : 0);
+}
+
+/// Messages or a collective: a function, two ranks or ids, a count and the bytes.
+template <class T>
+T read_traffic(ByteReader& reader, std::uint64_t first_limit) {
+  const std::uint32_t code = reader.below(2 * device_bit);
+  if (code % device_bit >= rest_functions) fail("the rest has the unknown function {}", code);
+  return {static_cast<RestFunction>(code % device_bit),
+          reader.below(first_limit),
+          reader.below(max_ranks),
+          reader.varint(),
+          reader.varint(),
+          code >= device_bit};
 }
 
 }  // namespace
@@ -24,16 +39,16 @@ std::string encode_rest(const Trace& trace) {
   ByteWriter writer;
   const auto put = [&](auto... numbers) { (writer.varint(static_cast<std::uint64_t>(numbers)), ...); };
   put((rest.whole ? 1 : 0) + (rest.stands_in ? 2 : 0), rest.messages.size());
-  for (const auto& [function, src, dst, messages, bytes] : rest.messages)
-    put(function, src, dst, messages, bytes);
+  for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages)
+    put(function_code(function, on_device), src, dst, messages, bytes);
   put(rest.groups.size());
   for (const Group& group : rest.groups) {
     put(group.size());
     for (const Rank rank : group) put(rank);
   }
   put(rest.collectives.size());
-  for (const auto& [function, group, root, calls, bytes] : rest.collectives)
-    put(function, group, root, calls, bytes);
+  for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives)
+    put(function_code(function, on_device), group, root, calls, bytes);
   put(rest.times.size());
   for (const RestTimes& times : rest.times) {
     for (const auto& [calls, time_ns] : times) put(calls, time_ns);
@@ -48,18 +63,14 @@ void decode_rest(std::string_view bytes, Trace& trace) {
   rest.whole = (flags & 1) != 0;
   rest.stands_in = (flags & 2) != 0;
   size_from(reader, rest.messages);
-  for (RestMessages& each : rest.messages)
-    each = {read_function(reader), reader.below(max_ranks), reader.below(max_ranks), reader.varint(),
-            reader.varint()};
+  for (RestMessages& each : rest.messages) each = read_traffic<RestMessages>(reader, max_ranks);
   size_from(reader, rest.groups);
   for (Group& group : rest.groups) {
     size_from(reader, group);
     for (Rank& rank : group) rank = reader.below(max_ranks);
   }
   size_from(reader, rest.collectives);
-  for (RestCollective& each : rest.collectives)
-    each = {read_function(reader), reader.below(no_id), reader.below(max_ranks), reader.varint(),
-            reader.varint()};
+  for (RestCollective& each : rest.collectives) each = read_traffic<RestCollective>(reader, no_id);
   size_from(reader, rest.times);
   for (RestTimes& times : rest.times) {
     for (RestTime& time : times) time = {reader.varint(), static_cast<std::int64_t>(reader.varint())};

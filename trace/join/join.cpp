@@ -11,7 +11,6 @@
 #include "trace/join/clocks.hpp"
 #include "trace/join/summaries.hpp"
 #include "trace/join/symbols.hpp"
-#include "trace/model/provenance.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av {
@@ -59,7 +58,6 @@ class Description {
     }
     trace_.complete = unfinished_.empty();
     for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);
-    if (!device_of(trace_).empty()) trace_.notes.push_back(device_note(trace_));
     trace_.notes.insert(trace_.notes.end(), left_out_.begin(), left_out_.end());
   }
 

@@ -165,6 +165,7 @@ void Matching::add(const RankLog& log) {
     }
     call.form.in_place = call.form.in_place && record.form.in_place;
     call.form.large_count = call.form.large_count || record.form.large_count;
+    call.form.on_device = call.form.on_device || record.form.on_device;
     if (position == 0) call.site = site_ids[record.site];
     ++call.arrived;
     own_spans.push_back({call.first + position, {record.enter_ns, record.exit_ns}});

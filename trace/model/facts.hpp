@@ -5,6 +5,7 @@
 namespace a2av {
 
 inline constexpr const char* device_fact = "device";
+inline constexpr const char* cuda_device = "CUDA";
 inline constexpr const char* page_fact = "page_bytes";
 inline constexpr int usual_page_bytes = 4096;
 

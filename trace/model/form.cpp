@@ -7,10 +7,14 @@
 namespace a2av {
 
 Form form_of_code(std::uint64_t code) {
-  if (code >= 128 || (code & 3) == 3 || (code >> 2 & 3) == 3 || (code & 80) == 80)
+  if (code >= 256 || (code & 3) == 3 || (code >> 2 & 3) == 3 || (code & 80) == 80)
     fail("a call has the unknown form {}", code);
-  return {static_cast<Collective>(code & 3), static_cast<Mode>(code >> 2 & 3), (code & 16) != 0,
-          (code & 32) != 0, (code & 64) != 0};
+  return {static_cast<Collective>(code & 3),
+          static_cast<Mode>(code >> 2 & 3),
+          (code & 16) != 0,
+          (code & 32) != 0,
+          (code & 64) != 0,
+          (code & 128) != 0};
 }
 
 std::string function_name(Form form) {

@@ -16,7 +16,8 @@ struct Form {
   Mode mode = Mode::blocking;
   bool in_place = false;
   bool large_count = false;
-  bool neighbor = false;  ///< a neighbourhood collective, which is never in place
+  bool neighbor = false;   ///< a neighbourhood collective, which is never in place
+  bool on_device = false;  ///< some rank's buffer was on a GPU
 
   bool operator==(const Form&) const = default;
 };
@@ -25,7 +26,13 @@ struct Form {
 constexpr std::uint8_t form_code(Form form) {
   return static_cast<std::uint8_t>(static_cast<int>(form.collective) | static_cast<int>(form.mode) << 2 |
                                    (form.in_place ? 16 : 0) | (form.large_count ? 32 : 0) |
-                                   (form.neighbor ? 64 : 0));
+                                   (form.neighbor ? 64 : 0) | (form.on_device ? 128 : 0));
+}
+
+/// Calls are the same wherever their buffers lie.
+constexpr Form on_host(Form form) {
+  form.on_device = false;
+  return form;
 }
 
 /// Throws an Error for a code that no form has.

@@ -11,12 +11,14 @@ std::vector<CallKind> kinds_of(const Trace& trace) {
     const Call& call = trace.calls[id];
     const Rank first_side = trace.communicators[call.communicator].first_side;
     std::vector<Id>& known = of_pattern[call.pattern];
-    auto kind = std::ranges::find_if(
-        known, [&](Id k) { return kinds[k].form == call.form && kinds[k].first_side == first_side; });
+    auto kind = std::ranges::find_if(known, [&](Id k) {
+      return on_host(kinds[k].form) == on_host(call.form) && kinds[k].first_side == first_side;
+    });
     if (kind == known.end()) {
       kind = known.insert(kind, static_cast<Id>(kinds.size()));
       kinds.push_back({call.pattern, call.form, first_side});
     }
+    kinds[*kind].form.on_device |= call.form.on_device;
     kinds[*kind].calls.push_back(id);
   }
   return kinds;

@@ -6,7 +6,8 @@
 
 namespace a2av {
 
-/// The calls that a replay cannot tell apart: one pattern, made in one way.
+/// The calls that a replay cannot tell apart: one pattern, made in one way. It is on a GPU if any of them
+/// was.
 struct CallKind {
   Id pattern = 0;
   Form form{};

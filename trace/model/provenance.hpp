@@ -8,17 +8,6 @@
 
 namespace a2av {
 
-/// "CUDA" or "HIP" if some call's buffer was on a GPU. Otherwise empty.
-inline std::string device_of(const Trace& trace) {
-  const auto found = trace.provenance.find(device_fact);
-  return found == trace.provenance.end() ? "" : found->second;
-}
-
-inline std::string device_note(const Trace& trace) {
-  return "the application's buffers were on a GPU (" + device_of(trace) +
-         "). The replay and the model use host memory, so their times are not the application's";
-}
-
 /// What a page fault stands for at least.
 inline Bytes page_bytes_of(const Trace& trace) {
   const auto found = trace.provenance.find(page_fact);

@@ -25,6 +25,7 @@ void add_up(std::vector<T>& all, std::uint64_t T::*count, Key key) {
     if (kept > 0 && full_key(all[kept - 1]) == full_key(entry)) {
       all[kept - 1].*count = add_bytes(all[kept - 1].*count, entry.*count);
       all[kept - 1].bytes = add_bytes(all[kept - 1].bytes, entry.bytes);
+      all[kept - 1].on_device |= entry.on_device;
     } else {
       all[kept++] = entry;
     }
@@ -44,12 +45,12 @@ void normalise(Rest& rest) {
 std::uint64_t rest_identity(const Rest& rest) {
   ByteWriter writer;
   const auto put = [&](auto... numbers) { (writer.varint(static_cast<std::uint64_t>(numbers)), ...); };
-  for (const auto& [function, src, dst, messages, bytes] : rest.messages)
+  for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages)
     put(function, src, dst, messages, bytes);
   for (const Group& group : rest.groups) {
     for (const Rank rank : group) put(rank);
   }
-  for (const auto& [function, group, root, calls, bytes] : rest.collectives)
+  for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives)
     put(function, group, root, calls, bytes);
   return XXH64(writer.bytes().data(), writer.bytes().size(), 0);
 }

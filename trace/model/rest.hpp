@@ -16,6 +16,7 @@ struct RestMessages {
   Rank dst = 0;
   std::uint64_t messages = 0;
   Bytes bytes = 0;
+  bool on_device = false;  ///< some were sent from a GPU
 
   bool operator==(const RestMessages&) const = default;
 };
@@ -27,6 +28,7 @@ struct RestCollective {
   Rank root = 0;  ///< the position that was the root most often
   std::uint64_t calls = 0;
   Bytes bytes = 0;  ///< of one rank's block, summed over the calls
+  bool on_device = false;
 
   bool operator==(const RestCollective&) const = default;
 };

@@ -34,6 +34,13 @@ enum class RestFunction : std::uint8_t {
 inline constexpr std::size_t rest_functions = 17;
 
 constexpr bool is_message(RestFunction function) { return function <= RestFunction::collective_send; }
+/// Only the root then has a block for each rank.
+constexpr bool gathers_or_scatters(RestFunction function) {
+  using enum RestFunction;
+  return function == gather || function == gatherv || function == scatter || function == scatterv;
+}
+/// Whether some buffer holds a block for each rank.
+constexpr bool has_block_per_rank(RestFunction function) { return function >= RestFunction::gather; }
 constexpr RestClass class_of(RestFunction function) {
   return function == RestFunction::send ? RestClass::point_to_point : RestClass::collectives;
 }

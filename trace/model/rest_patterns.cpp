@@ -86,10 +86,11 @@ Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> pattern
     made.notes.push_back(fmt::format("the messages are so many that a call stands for about {}",
                                      format_count(static_cast<std::uint64_t>(each))));
   }
-  for (auto& [cells, weight] : patterns) {
+  for (auto& [cells, weight, on_device] : patterns) {
     normalise(cells);
     if (!cells.empty())
-      add_sparse_calls(made, std::move(cells), static_cast<std::uint64_t>(std::ceil(weight / each)));
+      add_sparse_calls(made, std::move(cells), static_cast<std::uint64_t>(std::ceil(weight / each)),
+                       on_device);
   }
   return made;
 }
@@ -97,7 +98,7 @@ Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> pattern
 Trace messages_as_calls(const Trace& trace) {
   std::vector<WeightedPattern> patterns;
   for (RestStep& step : message_steps(*trace.rest, RestFunction::send))
-    patterns.push_back({std::move(step.cells), static_cast<double>(step.weight)});
+    patterns.push_back({std::move(step.cells), static_cast<double>(step.weight), step.on_device});
   Trace made = trace_of_patterns(trace, std::move(patterns));
   made.provenance["traffic"] = "point-to-point";
   return made;
@@ -107,7 +108,8 @@ std::vector<WeightedPattern> all_patterns_of(const Trace& trace) {
   std::vector<WeightedPattern> all;
   for (const RestStep& step : rest_steps(*trace.rest, trace.ranks)) {
     for (WeightedPattern& pattern : patterns_of(step, *trace.rest))
-      all.push_back({std::move(pattern.cells), pattern.weight * static_cast<double>(step.weight)});
+      all.push_back(
+          {std::move(pattern.cells), pattern.weight * static_cast<double>(step.weight), step.on_device});
   }
   return all;
 }
@@ -122,7 +124,7 @@ std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest)
     const auto ranks = static_cast<Rank>(group.size());
     const Textbook textbook(step.function, ranks, part.bytes / part.calls);
     patterns.resize(std::max(patterns.size(), textbook.patterns.size()));
-    for (std::size_t i = 0; const auto& [cells, weight] : textbook.patterns) {
+    for (std::size_t i = 0; const auto& [cells, weight, on_device] : textbook.patterns) {
       WeightedPattern& together = patterns[i++];
       together.weight = std::max(together.weight, weight);
       for (const auto& [src, dst, bytes] : cells)
@@ -144,10 +146,10 @@ Trace blank_trace(Rank ranks) {
   return trace;
 }
 
-void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls) {
+void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls, bool on_device) {
   const Call call{static_cast<Id>(trace.patterns.size()),
                   static_cast<Id>(trace.communicators.size() - 1),
-                  {.neighbor = true}};
+                  {.neighbor = true, .on_device = on_device}};
   trace.patterns.push_back({trace.communicators.back().group, std::move(cells)});
   trace.calls.insert(trace.calls.end(), calls, call);
 }
@@ -184,7 +186,7 @@ Trace all_traffic(const Trace& trace) {
   all.processes = trace.processes;
   all.communicators.push_back({static_cast<Id>(all.groups.size())});
   all.groups.push_back(whole_group(trace.ranks));
-  for (auto& [cells, weight] : all_patterns_of(trace)) {
+  for (auto& [cells, weight, on_device] : all_patterns_of(trace)) {
     for (Cell& cell : cells)
       cell.bytes = multiply_bytes(cell.bytes, static_cast<std::uint64_t>(std::ceil(weight)));
     add_sparse_calls(all, std::move(cells), 1);

@@ -10,13 +10,14 @@ namespace a2av {
 struct WeightedPattern {
   std::vector<Cell> cells;  ///< in world ranks and in order; an empty message has 1 byte
   double weight = 0;
+  bool on_device = false;
 };
 
 /// What one turn of the step sends. A collective follows its textbook algorithm, whatever the library does.
 std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest);
 
 /// Appends that many calls of a new pattern on the trace's last communicator, as a neighbourhood collective.
-void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls);
+void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls, bool on_device = false);
 /// A trace with no calls yet, and one communicator of all ranks.
 Trace blank_trace(Rank ranks);
 

@@ -63,6 +63,7 @@ std::vector<RestStep> message_steps(const Rest& rest, RestFunction function) {
       const bool is_last = entry->messages - step.weight <= step.weight / folded_part;
       const Bytes size = entry->bytes / (is_last ? step.weight : entry->messages);
       step.cells.push_back({entry->src, entry->dst, size});
+      step.on_device |= entry->on_device;
       entry->bytes -= size * step.weight;
       entry->messages = is_last ? 0 : entry->messages - step.weight;
       if (is_last) left_over.push_back({entry->src, entry->dst, entry->bytes});
@@ -85,6 +86,7 @@ std::vector<RestStep> rest_steps(const Rest& rest, Rank ranks) {
     step.function = part.function;
     step.split = splits[part.group];
     step.weight = std::max(step.weight, part.calls);
+    step.on_device |= part.on_device;
     step.parts.push_back(part);
   }
   for (auto& [key, step] : collectives) steps.push_back(std::move(step));

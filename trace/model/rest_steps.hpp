@@ -11,6 +11,7 @@ struct RestStep {
   std::vector<Cell> cells{};            ///< of messages: in world ranks, and perhaps empty ones
   std::vector<RestCollective> parts{};  ///< of collectives: on groups that share no rank
   Id split = 0;                         ///< steps with the same one draw on the same such groups
+  bool on_device = false;               ///< some part of it was
 
   /// Of a message or a block, on average.
   [[nodiscard]] Bytes mean_bytes() const;

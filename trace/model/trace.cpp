@@ -123,7 +123,7 @@ std::uint64_t trace_identity(const Trace& trace) {
   ByteWriter writer;
   for (const Call& call : trace.calls) {
     writer.fixed(identities[call.pattern], 8);
-    writer.fixed(form_code(call.form), 1);
+    writer.fixed(form_code(on_host(call.form)), 1);
   }
   return hash_of(writer, trace.ranks);
 }

@@ -179,12 +179,12 @@ void validate_rest(const Rest& rest, Rank ranks) {
   validate_members(rest.groups, ranks);
   // So that no sum over them overflows.
   Bytes sum = 0;
-  for (const auto& [function, src, dst, messages, bytes] : rest.messages) {
+  for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages) {
     require(is_message(function) && src < ranks && dst < ranks && messages > 0,
             "a message of the rest is outside the trace");
     sum = add_bytes(add_bytes(sum, messages), bytes);
   }
-  for (const auto& [function, group, root, calls, bytes] : rest.collectives) {
+  for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives) {
     require(!is_message(function) && group < rest.groups.size() && root < rest.groups[group].size() &&
                 rest.groups[group].size() > 1 && calls > 0,
             "a collective of the rest does not fit its group");

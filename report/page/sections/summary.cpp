@@ -104,7 +104,8 @@ void summarise_result(Page& page, const Platform& platform) {
   Block block{
       platform_title(platform),
       dotted({fmt::format("{} of {}", result.simulation.empty() ? "Replay" : "Simulation", result.trace_name),
-              result.simulation.empty() ? result.library() : result.simulation, result.cpu, result.date})};
+              result.simulation.empty() ? result.library() : result.simulation, result.cpu, result.gpu,
+              result.date})};
   std::uint64_t samples = 0;
   for (const Result& launch : platform.launches) {
     for (const Case& entry : launch.cases) samples += entry.samples;
