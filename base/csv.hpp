@@ -55,4 +55,6 @@ class CsvWriter {
   bool row_started_ = false;
 };
 
+inline std::string_view truth(bool value) { return value ? "true" : "false"; }
+
 }  // namespace a2av

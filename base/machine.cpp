@@ -1,9 +1,11 @@
 #include "base/machine.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
@@ -48,7 +50,23 @@ std::string host_name() {
   return names.nodename;
 }
 
-std::string cpu_model() { return system_value("/proc/cpuinfo", "model name"); }
+std::string cpu_model(const std::string& cpuinfo) {
+  if (std::string name = system_value(cpuinfo, "model name"); !name.empty()) return name;
+  // Arm's kernel has only numbers.
+  const std::string maker = system_value(cpuinfo, "CPU implementer");
+  const std::string part = system_value(cpuinfo, "CPU part");
+  constexpr auto known =
+      std::to_array<std::array<std::string_view, 3>>({{"0x41", "0xd0c", "Arm Neoverse N1"},
+                                                      {"0x41", "0xd40", "Arm Neoverse V1"},
+                                                      {"0x41", "0xd49", "Arm Neoverse N2"},
+                                                      {"0x41", "0xd4f", "Arm Neoverse V2"},
+                                                      {"0x43", "0x0af", "Cavium ThunderX2"},
+                                                      {"0x46", "0x001", "Fujitsu A64FX"}});
+  for (const auto& [its_maker, its_part, name] : known) {
+    if (maker == its_maker && part == its_part) return std::string(name);
+  }
+  return maker.empty() ? "" : fmt::format("Arm, implementer {}, part {}", maker, part);
+}
 
 std::string job_id() {
   // Slurm, PBS, LSF, Flux and Grid Engine.
@@ -85,8 +103,23 @@ double available_memory() {
   return room;
 }
 
+double own_memory_limit() {
+  double room = INFINITY;
+  for (const auto& [resource, used] : {std::pair(RLIMIT_AS, "VmSize"), std::pair(RLIMIT_DATA, "VmData")}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    const std::string text = system_value("/proc/self/status", used);
+    room = std::min(room, static_cast<double>(limit.rlim_cur) -
+                              as_number(text.substr(0, text.find(' '))).value_or(0) * 1024);
+  }
+  return std::max(room, 0.0);
+}
+
 void require_memory(double bytes, std::string_view what) {
   if (bytes < 64e6) return;
+  if (const double own = own_memory_limit(); bytes > own)
+    fail("{} needs {} of memory, and `ulimit` leaves this process {}", what, format_bytes(bytes),
+         format_bytes(own));
   const double room = available_memory();
   if (bytes > room) {
     fail("{} needs {} of memory, and {} is available", what, format_bytes(bytes), format_bytes(room));

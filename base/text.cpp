@@ -91,6 +91,21 @@ std::string shell_line(std::span<const std::string> arguments) {
   return join(quoted, " ");
 }
 
+std::vector<std::string> shell_words(std::string_view line) {
+  std::vector<std::string> found(line.empty() ? 0 : 1);
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '\'') {
+      quoted = !quoted;
+    } else if (line[at] == ' ' && !quoted) {
+      found.emplace_back();
+    } else {
+      found.back() += line[line[at] == '\\' && !quoted && at + 1 < line.size() ? ++at : at];
+    }
+  }
+  return found;
+}
+
 std::string format_ranges(std::span<const std::uint32_t> numbers, std::size_t most) {
   std::vector<std::string> ranges;
   for (std::size_t first = 0; first < numbers.size();) {

@@ -29,6 +29,8 @@ std::string valid_utf8(std::string_view text);
 std::string excerpt(std::string_view text);
 /// The words as a line that a POSIX shell reads back as the same words.
 std::string shell_line(std::span<const std::string> arguments);
+/// The arguments of a line that `shell_line` wrote.
+std::vector<std::string> shell_words(std::string_view line);
 
 /// "0-3,8", ending in "..." after `most` ranges.
 std::string format_ranges(std::span<const std::uint32_t> numbers, std::size_t most = SIZE_MAX);

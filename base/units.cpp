@@ -94,7 +94,10 @@ std::uint64_t parse_count(std::string_view text) {
 }
 
 std::uint64_t parse_size(std::string_view text) {
-  const auto [number, unit] = split_unit(text);
+  auto [number, unit] = split_unit(text);
+  for (const std::string_view word : {"bytes", "byte"}) {
+    if (unit.ends_with(word)) unit.resize(unit.size() - word.size() + 1);
+  }
   if (unit.empty() || unit == "b") return parse_count(number);
   const std::size_t power = std::string_view("kmgtp").find(unit[0]);
   const std::string suffix = unit.substr(1);
@@ -111,20 +114,21 @@ std::uint64_t parse_size(std::string_view text) {
 
 double parse_time(std::string_view text) {
   struct Unit {
-    std::string_view name;
+    std::string_view names;
     double seconds;
   };
-  static constexpr auto units = std::to_array<Unit>({{"", 1},
-                                                     {"ns", 1e-9},
-                                                     {"us", 1e-6},
-                                                     {"µs", 1e-6},
-                                                     {"ms", 1e-3},
-                                                     {"s", 1},
-                                                     {"m", 60},
-                                                     {"min", 60},
-                                                     {"h", 3600}});
+  // The micro sign and the Greek mu look alike.
+  static constexpr auto units = std::to_array<Unit>(
+      {{"ns nsec nsecs nanosecond nanoseconds", 1e-9},
+       {"us \u00b5s \u03bcs usec \u00b5sec \u03bcsec usecs microsecond microseconds", 1e-6},
+       {"ms msec msecs millisecond milliseconds", 1e-3},
+       {"s sec secs second seconds", 1},
+       {"m min mins minute minutes", 60},
+       {"h hr hrs hour hours", 3600}});
   const Quantity quantity = split_unit(text);
-  const auto* unit = std::ranges::find(units, quantity.unit, &Unit::name);
+  const auto* unit = std::ranges::find_if(units, [&](const Unit& each) {
+    return std::ranges::count(words(each.names), quantity.unit.empty() ? "s" : quantity.unit) > 0;
+  });
   if (unit == units.end()) fail("{} is not a time such as 50ms, 60s or 2min", excerpt(text));
   const double seconds = parse_number(quantity.number) * unit->seconds;
   if (seconds < 0) fail("{} is negative", excerpt(text));

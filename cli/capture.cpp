@@ -9,6 +9,8 @@
 #include "launch/forwarding.hpp"
 #include "launch/installation.hpp"
 #include "trace/join/join.hpp"
+#include "trace/model/provenance.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -42,6 +44,8 @@ Usage capture_usage() {
        {"max-log-size", "SIZE", "the most that one rank logs"},
        {"no-clock-sync", "", "do not compare the hosts' clocks; capture then sends no message at all"},
        {"no-probes", "", "do not measure the caches and page faults around the calls"},
+       {"allow-shared-cores", "",
+        "trust the times even if ranks wait for cores, as where the job always runs so"},
        {"strict", "", "exit with 1 if the command succeeded but no trace was written"}}};
 }
 
@@ -64,6 +68,7 @@ launch::Environment settings_of(const Arguments& arguments) {
   if (arguments.has("collectives")) settings["A2AV_COLLECTIVES"] = "1";
   if (arguments.has("start-paused")) settings["A2AV_START_PAUSED"] = "1";
   if (arguments.has("no-probes")) settings["A2AV_NO_PROBES"] = "1";
+  if (arguments.has("allow-shared-cores")) settings["A2AV_ALLOW_SHARED_CORES"] = "1";
   if (const auto window = arguments.get("calls", parse_window))
     std::tie(settings["A2AV_FIRST_CALL"], settings["A2AV_LAST_CALL"]) = *window;
   if (const auto size = arguments.get("max-log-size", above_zero(parse_size)))
@@ -97,37 +102,37 @@ struct Joined {
   bool logs_served = false;  ///< they hold nothing that the trace lacks
 };
 
-/// Of several launches, the one with the most calls is written, or else the longest.
+/// Of several launches, the one with the most calls is written, or else the longest of those that sent
+/// anything.
 Joined join_into(const std::string& output, const LogFolder& folder, const std::vector<std::string>& logs,
                  const Grid& grid) {
   const std::vector<LaunchLogs> launches = sort_into_launches(logs);
   if (launches.empty()) fail("{}", no_logs);
   Trace best;
-  std::size_t with_calls = 0;
-  std::size_t with_rest = 0;
+  std::size_t with_content = 0;
+  bool all_complete = true;
   const auto weight = [](const Trace& trace) {
-    return std::tuple(trace.calls.size(), !is_empty(trace),
+    return std::tuple(trace.calls.size(), has_rest_traffic(trace), !is_empty(trace),
                       trace.processes.empty() ? 0 : trace.processes[0].run_ns);
   };
   for (const LaunchLogs& launch : launches) {
     Trace trace = join_logs(launch, false);
-    with_calls += trace.calls.empty() ? 0U : 1U;
-    with_rest += is_empty(trace) ? 0U : 1U;
+    with_content += is_empty(trace) ? 0U : 1U;
+    all_complete = all_complete && trace.complete;
     if (weight(trace) >= weight(best)) best = std::move(trace);
   }
   if (is_empty(best)) {
     tell("error", explain_no_calls(best));
-    return {false, best.complete};
+    return {false, all_complete};
   }
   for (const std::string& note : best.notes) warn(note);
-  if (best.calls.empty()) {
-    note(explain_no_calls(best));
-    with_calls = with_rest;
-  }
-  if (with_calls > 1) {
+  if (shared_cores(best)) warn(shared_cores_note);
+  if (best.calls.empty()) note(explain_no_calls(best));
+  if (with_content > 1) {
     warn(fmt::format(
-        "the command made {} with calls, and the one with most is written; `a2av import {}` lists them all",
-        count_of(with_calls, "launch"), folder.path));
+        "the command made {} that used MPI, and only that of {} is written; `a2av import {}` lists them all",
+        count_of(with_content, "launch"),
+        count_of(best.ranks, "rank") + (best.calls.empty() ? "" : " with most calls"), folder.path));
   }
   if (grid.size() > 1 && ranks_in(grid) == best.ranks) best.grid = grid;
   if (!grid.empty() && ranks_in(grid) != best.ranks) {
@@ -135,7 +140,7 @@ Joined join_into(const std::string& output, const LogFolder& folder, const std::
                      grid_text(grid), count_of(best.ranks, "rank")));
   }
   save_trace(best, output);
-  return {true, best.complete && with_calls == 1};
+  return {true, all_complete && with_content == 1};
 }
 
 /// An earlier trace must not pass for this run's. It is moved only now, since the command may have read it.

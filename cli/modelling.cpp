@@ -81,13 +81,26 @@ ChosenPlatform chosen_platform(const Arguments& arguments, const Trace& trace) {
   const auto library =
       trace.provenance.contains("mpi") ? model::library_named(trace.provenance.at("mpi"), {}) : std::nullopt;
   if (!file && library) chosen.platform.set_algorithm(*library);
-  if (!model::obstacle_to_fit(trace).empty()) return chosen;
+  const auto without_fit = [&](const std::string& reason) {
+    if (!file)
+      chosen.caveat = fmt::format(
+          "the trace {}, so the parameters are the defaults, for a cluster on 100 Gbit/s InfiniBand, and not "
+          "those of your machine. `a2av calibrate` finds those, for --platform",
+          reason);
+    return chosen;
+  };
+  if (trace.rest && trace.rest->stands_in) return without_fit("has no all-to-all calls to fit the model to");
+  if (const std::string obstacle = model::obstacle_to_fit(trace); !obstacle.empty())
+    return without_fit(obstacle);
 
   const std::array inputs{model::input_from(trace, "")};
-  if (!has_times_to_fit(*inputs[0])) return chosen;
+  if (!has_times_to_fit(*inputs[0])) return without_fit("has no times to fit");
   if (!file && fitted_work(*inputs[0]) <= model::max_fitted_work) {
     chosen.platform = model::calibrate(inputs).platform;
     chosen.platform.name = "parameters fitted to the trace's own times";
+    chosen.fitted = true;
+  } else {
+    without_fit("has calls that are too large to fit");
   }
   inputs[0]->library.reset();
   chosen.own_run = set_beside(*inputs[0], chosen.platform.best);

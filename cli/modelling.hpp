@@ -21,6 +21,8 @@ Flag platform_flag();
 struct ChosenPlatform {
   model::PlatformModel platform;
   std::optional<model::FittedInput> own_run{};
+  bool fitted = false;   ///< to that run
+  std::string caveat{};  ///< why it has the default parameters, if it has
 };
 ChosenPlatform chosen_platform(const Arguments& arguments, const Trace& trace);
 

@@ -12,7 +12,9 @@
 #include "report/text/platform_text.hpp"
 #include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
+#include "result/result_folder.hpp"
 #include "trace/file/trace_file.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -61,19 +63,22 @@ int run_launches(const Arguments& arguments) {
   line.insert(line.end(), flags.begin(), flags.end());
   replay::read_options(Arguments(replay::replay_usage(), line), line);  // so that a mistake costs no launch
 
-  const Trace trace = read_trace(path);
-  if (!arguments.has("mode") && trace.timings.timestamps) flags.insert(flags.end(), {"--mode", "trace"});
+  const std::uint64_t launches = arguments.get("launches", above_zero(parse_count))
+                                     .value_or(arguments.has("explain") ? 1 : usual_replays);
+  const double max_time_s = arguments.get("max-time", above_zero(parse_time)).value_or(300);
   std::string folder = arguments.required("output");
   while (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
   if (folder.empty()) fail_usage("the output's name is empty");
+  mark_unfinished(folder);
+  const Trace trace = read_trace(path);
+  if (!arguments.has("mode") && trace.timings.timestamps) flags.insert(flags.end(), {"--mode", "trace"});
   const auto [platform, missing] = launch::make_launches(
-      {folder, launcher, path, trace_identity(trace), flags,
-       arguments.get("launches", above_zero(parse_count))
-           .value_or(arguments.has("explain") ? 1 : usual_replays),
-       arguments.get("max-time", above_zero(parse_time)).value_or(300), arguments.has("force"),
+      {folder, launcher, path, trace_identity(trace), rest_identity(trace), flags, launches, max_time_s,
+       arguments.has("force"),
        // Another seed would give another placement.
        !arguments.has("seed") && !arguments.has("placement") && !arguments.has("explain")});
 
+  if (missing == 0) mark_finished(folder);
   if (platform) {
     std::set<std::string> seen;
     for (const Result& launch : platform->launches) {
@@ -89,7 +94,8 @@ int run_launches(const Arguments& arguments) {
              ? fmt::format(
                    "the time ran out with {} missing; the same command, without --force, goes on from here",
                    count_of(missing, "launch"))
-             : "the time ran out, and the folder is as it was; raise --max-time");
+             : fmt::format("the time ran out, and no launch was added; raise --max-time{}",
+                           has_rest_traffic(trace) && !arguments.has("no-rest") ? ", or add --no-rest" : ""));
   }
   return missing > 0 || (platform->first().explanation && !outcomes_of(platform->first()).measured()) ? 4 : 0;
 }

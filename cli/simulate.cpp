@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/modelling.hpp"
 #include "experiments/flags.hpp"
+#include "launch/launches.hpp"
 #include "model/predict/simulation.hpp"
 #include "report/text/calibration_text.hpp"
 #include "report/text/links_text.hpp"
@@ -86,8 +87,9 @@ std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& tra
                                                  design_options(arguments), cluster, wiring, platform);
   Result& result = simulation.result;
   result.simulation = description_of(arguments, platform);
+  if (!chosen.caveat.empty()) result.warnings.push_back(chosen.caveat);
   for (const std::string& warning : result.warnings) warn(warning);
-  const std::string check = chosen.own_run ? model_error_text(*chosen.own_run) : "";
+  const std::string check = chosen.own_run ? model_error_text(*chosen.own_run, chosen.fitted) : "";
   if (!check.empty()) result.warnings.push_back(check);
 
   open_output_folder(output, result.trace_name, result);
@@ -100,7 +102,7 @@ std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& tra
   write_file("-", fmt::format("Simulated, not measured: {} on {}, {}\nWith {}\n{}\n{}{}Result: {}\n",
                               printable(result.trace_name), count_of(result.ranks, "rank"),
                               count_of(result.hosts.size(), "host"), printable(result.simulation),
-                              check.empty() ? "" : "As a check, " + check + "\n",
+                              check.empty() ? "" : "Note: " + check + "\n",
                               result.explanation ? explanation_text(result) : result_text(result),
                               rest_result_text({&result, 1}) + links_text(simulation.design),
                               printable(result.folder)));
@@ -119,6 +121,9 @@ int run_simulate(const Arguments& arguments) {
     outputs[i].command += " " + arguments.line_without({});
     if (counts.size() > 1) outputs[i].folder = fmt::format("{}/{}", arguments.required("output"), counts[i]);
     check_output_folder(outputs[i]);
+    if (const std::string& folder = outputs[i].folder;
+        !folder.empty() && launch::is_launches_folder(parent_folder(absolute_path(folder))))
+      fail("{} is among measured launches; choose another folder", folder);
   }
   const Trace trace = read_trace(path);
   if (counts.empty()) counts = {trace.ranks};

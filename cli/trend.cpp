@@ -19,8 +19,8 @@ Usage trend_usage() {
   return {
       "a2av trend FOLDER... [options]",
       "Shows the results in a folder by date, as a whole and per host, and marks those that stand out.\n"
-      "The exit status is 3 if the newest is clearly slower than the early ones, and 4 if it is incomplete\n"
-      "or unreadable. A step stands out until it is accepted with --since.",
+      "The exit status is 3 if the newest is clearly slower than the early ones, and 4 if it failed, or is\n"
+      "incomplete or unreadable. A step stands out until it is accepted with --since.",
       "a2av trend results/nightly",
       {{"baseline", "RESULT...", "judge against these results, and not against the early ones"},
        {"since", "DATE", "leave out the results before that day, such as 2026-03-01"},
@@ -48,7 +48,7 @@ bool is_newest(const LeftOut& left_out, std::span<const Platform> points) {
   };
   const auto goes_on = [&](const Result& like) {
     return std::ranges::any_of(points, [&](const Platform& point) {
-      return point.first().trace_identity == like.trace_identity && point.first().ranks == like.ranks &&
+      return same_trace(point.first(), like) && point.first().ranks == like.ranks &&
              std::ranges::any_of(point.launches, is_later);
     });
   };
@@ -80,7 +80,7 @@ void add_points(const std::string& path, std::vector<Platform>& points, std::vec
     }
   }
   for (const std::string& folder : find_abandoned(path))
-    left_out.push_back({folder, folder + " has no run.json"});
+    left_out.push_back({folder, folder + " did not finish"});
 }
 
 /// As results have it. A time of day may follow.

@@ -16,7 +16,7 @@ Usage tune_usage() {
       "a2av tune TRACE -o SETTINGS [options] -- LAUNCHER...",
       "Searches, on replays, for settings that make the trace's calls faster: the allocator's, the MPI\n"
       "library's, a placement, or another exchange. `a2av run` applies them to the application.\n"
-      "The exit status is 4 if the time ran out before a conclusion.",
+      "The exit status is 4 if it reached no conclusion.",
       "a2av tune wrf.a2av -o wrf.settings -- mpirun -np 160",
       {{"output,o", "SETTINGS", "the file to write"},
        force_flag(),
@@ -54,7 +54,7 @@ int run_tune(const Arguments& arguments) {
     warn("ranks outnumber cores, so the settings suit the scheduler more than the network");
   if (!tuning.of_transfer && tuning.launched.clock_error > 0 && tuning.all_blocking)
     warn("the hosts' clocks are too far apart to tell transfer from waiting, so whole times are compared");
-  if (tuning.search.concludes() || !path_exists(output)) {
+  if ((tuning.search.concludes() && tuning.device.empty()) || !path_exists(output)) {
     write_settings(output, tuning, tuning_summary(tuning));
   } else {
     note(fmt::format("the search reached no conclusion, so {} stays as it was", printable(output)));

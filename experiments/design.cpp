@@ -4,6 +4,7 @@
 
 #include "experiments/explain.hpp"
 #include "placement/policies/policies.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -26,7 +27,9 @@ void check_conditions(const Trace& trace, const DesignOptions& options) {
 void fill_in_defaults(DesignOptions& options, const Workload& workload) {
   const Timings& timings = workload.trace.timings;
   const bool buffers = (workload.mode == ReplayMode::trace || options.explain) && timings.timestamps;
-  const bool arrival = options.explain ? std::ranges::any_of(timings.calls, &CallTiming::arrivals) : buffers;
+  const bool arrival =
+      !shared_cores(workload.trace) &&
+      (options.explain ? std::ranges::any_of(timings.calls, &CallTiming::arrivals) : buffers);
   if (options.arrivals.empty()) options.arrivals = {parse_arrival(arrival ? "recorded" : "together")};
   if (options.buffers.empty()) options.buffers = {buffers ? BufferState::recorded : BufferState::rewritten};
 }
@@ -93,6 +96,11 @@ Design design_for(DesignOptions options, const Workload& workload, const Cluster
         "the trace does not say where its buffers were, so they are replayed warm, and the times may be "
         "shorter than the application's. A new capture records that");
   }
+  if (shared_cores(workload.trace) && std::ranges::any_of(options.arrivals, [](const NamedArrival& each) {
+        return each.arrival.kind == Arrival::Kind::recorded;
+      }))
+    design.warnings.emplace_back(
+        "the capture's ranks shared cores, so its arrivals are mostly the scheduler's");
   if (options.explain) {
     add_experiments(design, options, workload, cluster);
     return design;

@@ -10,7 +10,7 @@
 #include "base/units.hpp"
 #include "experiments/evened.hpp"
 #include "trace/model/overlap.hpp"
-
+#include "trace/model/provenance.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av {
@@ -164,7 +164,7 @@ class Experiments {
 
   void try_arrivals() {
     std::vector usual{parse_arrival("together")};
-    if (std::ranges::any_of(trace_.timings.calls, &CallTiming::arrivals))
+    if (std::ranges::any_of(trace_.timings.calls, &CallTiming::arrivals) && !shared_cores(trace_))
       usual.push_back(parse_arrival("recorded"));
     for (const NamedArrival& arrival : others(options_.arrivals, usual)) {
       Condition condition = base_;

@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/outputs.hpp"
 #include "base/progress.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/work_folder.hpp"
@@ -20,10 +21,17 @@ namespace {
 constexpr std::string_view terms_file = "launches.txt";
 constexpr std::string_view terms_mark = "Launches of a2av replay";
 
+constexpr std::string_view launcher_term = "launch line: ";
+
+std::string launcher_line(std::span<const std::string> launcher) {
+  return fmt::format("{}{}", launcher_term,
+                     printable(without_hosts(shell_line(shown_launch_line(launcher)))));
+}
+
 std::string terms_of(const LaunchesOptions& options) {
-  return fmt::format("{}\ntrace: {}\nflags: {}\nlaunch line: {}\n", terms_mark,
-                     format_identity(options.trace_identity), printable(shell_line(options.flags)),
-                     printable(without_hosts(shell_line(options.launcher))));
+  return fmt::format("{}\ntrace: {}\nits other traffic: {}\nflags: {}\n{}\n", terms_mark,
+                     format_identity(options.trace_identity), format_identity(options.rest_identity),
+                     printable(shell_line(options.flags)), launcher_line(options.launcher));
 }
 
 /// Relative to the folder.
@@ -45,18 +53,25 @@ class Launcher {
     if (is_result_folder(folder)) fail("{} is the result of one launch; choose another folder", folder);
     check_replacement(folder, std::array{std::string(terms_file)}, launch_files_in(folder));
     replaces_ = options.force && !launch_files_in(folder).empty();
-    if (options.force || !has_files(folder)) return;
+    if (options.force || is_unused(folder)) return;
     if (!is_launches_folder(folder))
       fail("{} exists; choose another folder, or add --force to replace the launches in it", folder);
 
     const std::string earlier = read_text(fmt::format("{}/{}", folder, terms_file));
     const std::string terms = terms_of(options);
-    for (const std::string_view line : words(earlier, "\r\n")) {
+    for (const std::string_view stored : words(earlier, "\r\n")) {
+      // Earlier releases stored the launch line whole.
+      const std::string line = stored.starts_with(launcher_term)
+                                   ? launcher_line(shell_words(stored.substr(launcher_term.size())))
+                                   : std::string(stored);
       if (terms.find(fmt::format("{}\n", line)) == std::string::npos)
         refuse(fmt::format("other terms ({})", printable(line)));
     }
     for (std::uint64_t number = 1; is_result_folder(path_of(number)); ++number)
       made_.push_back(read_result(path_of(number)));
+    if (!made_.empty() && !same_rest(made_[0].rest_identity, options.rest_identity) &&
+        made_[0].trace_identity == options.trace_identity)
+      refuse("another capture, whose other traffic differs");
     if (!made_.empty()) note(fmt::format("{} has {} already", folder, count_of(made_.size(), "launch")));
   }
 

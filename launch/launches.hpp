@@ -14,6 +14,7 @@ struct LaunchesOptions {
   std::vector<std::string> launcher;
   std::string trace;
   std::uint64_t trace_identity = 0;
+  std::uint64_t rest_identity = 0;
   std::vector<std::string> flags;  ///< of the replay
   std::uint64_t launches = 0;
   double max_time_s = 0;  ///< for all of them

@@ -14,6 +14,13 @@ int largest_tag() {
   return known != 0 ? *largest : least_allowed;
 }
 
+bool has_threads() {
+  int level = 0;
+  PMPI_Query_thread(&level);
+  // Drafts of the standard ABI number the levels otherwise.
+  return level != MPI_THREAD_SINGLE && level != MPI_THREAD_FUNNELED && level != MPI_THREAD_SERIALIZED;
+}
+
 bool is_complete(MPI_Request request) {
   int complete = 0;
   return PMPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE) != MPI_SUCCESS || complete != 0;

@@ -9,6 +9,8 @@
 namespace a2av::preload {
 
 int largest_tag();
+/// Whether several threads may be inside MPI at once.
+bool has_threads();
 
 /// Makes progress, and leaves the request as it is. A request that has failed counts as complete.
 bool is_complete(MPI_Request request);

@@ -31,6 +31,7 @@ struct RootState {
   std::optional<ResultDraft> draft;
   CaseList cases;
   std::optional<Rest> rest;  ///< if it is to be timed
+  bool rest_had_time = true;
 };
 
 CaseList case_list(const Trace& trace, const Design& design, const Planner& planner, bool may_draw) {
@@ -109,6 +110,7 @@ class RootBench final : public Bench {
             std::int64_t began_ns)
       : workers_(workers),
         draft_(*root.draft),
+        rest_had_time_(root.rest_had_time),
         began_ns_(began_ns),
         max_time_s_(options.max_time_s),
         sampler_(options, std::move(root.cases), starts, *this) {}
@@ -138,7 +140,7 @@ class RootBench final : public Bench {
                     result.clock_error = workers_.clock_error();
                     result.state = workers_.state_check();
                     result.sync = name_in(sync_names, sampler_.starts().rule().sync);
-                    result.complete = last && sampler_.complete();
+                    result.complete = last && sampler_.complete() && rest_had_time_;
                     result.payload_checked = std::ranges::all_of(sampler_.cases(), &CaseSamples::tried);
                     std::vector<Rounds> samples = draft_.summarise(sampler_, estimates);
                     for (const std::string& warning :
@@ -150,6 +152,7 @@ class RootBench final : public Bench {
 
   Workers& workers_;
   ResultDraft& draft_;
+  bool rest_had_time_;
   std::int64_t began_ns_;
   double max_time_s_;
   std::optional<Progress> progress_{std::in_place};
@@ -185,8 +188,8 @@ int launch(const Options& options, bool has_threads) {
   const Memories memories(memory_of(workload.trace), machine);
   RootState root;
   std::vector<Plan> plans = choose_and_plan(options, std::move(workload), std::move(cluster), memories, root);
-  replay_rest(std::exchange(root.rest, {}), root.design, options.sampling, machine, memories,
-              root.draft ? &root.draft->result : nullptr);
+  root.rest_had_time = replay_rest(std::exchange(root.rest, {}), root.design, options.sampling, machine,
+                                   memories, root.draft ? &root.draft->result : nullptr);
   std::vector<Condition> conditions = root.design.conditions;
   broadcast(conditions);
   auto points = static_cast<Id>(root.draft ? root.draft->result.sweep.points.size() : 0);

@@ -156,6 +156,14 @@ bool is_result_folder(const std::string& path) {
   return is_regular_file(path + "/run.json");
 }
 
+/// Whether a replay could have left MPI between the start of some call and its Wait.
+static bool has_flights(const Result& result) {
+  return result.simulation.empty() && std::ranges::any_of(result.cases, [&](const Case& entry) {
+           return (entry.form.starts_with("MPI_I") || entry.form.find("_init") != std::string::npos) &&
+                  (result.mode == "trace" || result.conditions[entry.condition].arrival == "recorded");
+         });
+}
+
 Result read_result_or_links(const std::string& folder) {
   finish_replacing(folder);
   const std::string path = folder + "/run.json";
@@ -170,6 +178,7 @@ Result read_result_or_links(const std::string& folder) {
   if (run.result.of_links()) return std::move(run.result);
   read_summary(folder + "/summary.csv", run.result);
   check_agreement(run.result, run.totals);
+  run.result.times_flights = run.result.times_flights && has_flights(run.result);
   return std::move(run.result);
 }
 

@@ -15,6 +15,8 @@ Result result_for(const Trace& trace, const std::string& trace_name) {
   result.ranks = trace.ranks;
   result.trace_name = trace_name;
   result.trace_identity = trace_identity(trace);
+  result.rest_identity = rest_identity(trace);
+  if (trace.rest) result.rest_bytes = trace.rest->bytes();
   result.memory = memory_of(trace);
   result.groups = trace.groups;
   result.sweep = trace.sweep;
@@ -163,6 +165,18 @@ std::string condition_name(const Result& result, Id condition) {
       parts.push_back(field == &ConditionNames::traffic ? "traffic " + own : own);
   }
   return join(parts, " ");
+}
+
+bool same_trace(const Result& a, const Result& b) {
+  return a.trace_identity == b.trace_identity && same_rest(a.rest_identity, b.rest_identity);
+}
+
+std::string method_difference(const Result& a, const Result& b) {
+  if (a.state && b.state &&
+      std::isnan(a.state->replayed.branch_coldness) != std::isnan(b.state->replayed.branch_coldness))
+    return "left the caches in another state";
+  return a.times_flights == b.times_flights ? ""
+                                            : "counted the computing behind a nonblocking call as its time";
 }
 
 std::string mpi_difference(const Result& earlier, const Result& later) {

@@ -128,9 +128,13 @@ struct Result {
   Rank ranks = 0;
   std::string trace_name;
   std::uint64_t trace_identity = 0;
+  std::uint64_t rest_identity = 0;  ///< 0 if it is not known
+  double rest_bytes = unknown;
   std::optional<TraceSource> source;  ///< older results have none
   std::string mode;
   std::string sync;
+  bool times_flights =
+      false;  ///< as earlier releases did: a nonblocking call's time includes the pause before its Wait
 
   std::string mpi;
   std::string collectives;  ///< the library's component that took MPI_Alltoallv, if it can be told
@@ -152,7 +156,6 @@ struct Result {
   std::vector<Case> cases;
   std::vector<Spent> spent;      ///< empty, or one per sweep point and condition, in that order
   std::vector<RestResult> rest;  ///< empty, or one per placement
-  std::uint64_t rest_identity = 0;
   std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
   std::optional<StateCheck> state;
@@ -232,6 +235,12 @@ std::string case_title(const Result& result, Id id);
 std::string point_name(const Sweep& sweep, Id point);
 /// What sets a condition apart from the result's others, or empty if there are none.
 std::string condition_name(const Result& result, Id condition);
+/// What is not known of either matches anything.
+inline bool same_rest(std::uint64_t a, std::uint64_t b) { return a == b || a == 0 || b == 0; }
+/// The same calls, and the same other traffic.
+bool same_trace(const Result& a, const Result& b);
+/// How two releases measured these cases differently, in a few words. Empty if they did not.
+std::string method_difference(const Result& a, const Result& b);
 /// How a later launch's MPI library or settings are not the earlier one's, in a few words. Empty if they are.
 std::string mpi_difference(const Result& earlier, const Result& later);
 

@@ -38,12 +38,18 @@ Result read_result_or_links(const std::string& folder);
 /// The same, and it refuses a check of links.
 Result read_result(const std::string& folder);
 
+/// Call it before anything can fail. In a folder that is still unused, it leaves a file that says so, until
+/// `mark_finished`. A night whose launcher failed is then not taken for no night at all.
+void mark_unfinished(const std::string& folder);
+void mark_finished(const std::string& folder);
+/// Whether it has no files but that one.
+bool is_unused(const std::string& folder);
+
 /// Whether two results can be launches of one platform.
 bool same_cases(const Result& a, const Result& b);
 /// `path`, or the results at any depth below it, sorted. Throws an Error if there are none.
 std::vector<std::string> find_results(const std::string& path);
-/// The folders below `path` in which a replay began, and that have no run.json: they are empty, or have only
-/// tables.
+/// The folders below `path` in which a replay began, and did not finish.
 std::vector<std::string> find_abandoned(const std::string& path);
 /// A result, or a folder of them: one platform for each rank count, the smallest first.
 std::vector<Platform> read_platforms(const std::string& path);

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -143,6 +144,9 @@ std::vector<HostRates> decode_rates(const Json& json, std::size_t hosts) {
 
 Json encode_trace_name(const Result& result) {
   Json json{{"name", result.trace_name}, {"identity", format_identity(result.trace_identity)}};
+  if (result.rest_identity != 0)
+    json.update(
+        {{"rest_identity", format_identity(result.rest_identity)}, {"rest_bytes", result.rest_bytes}});
   if (const auto& source = result.source) {
     json.update({{"source_identity", format_identity(source->identity)},
                  {"source_ranks", source->ranks},
@@ -156,6 +160,8 @@ Json encode_trace_name(const Result& result) {
 void decode_trace_name(const Json& json, Result& result) {
   json.at("name").get_to(result.trace_name);
   result.trace_identity = identity_in(json.at("identity"));
+  if (json.contains("rest_identity")) result.rest_identity = identity_in(json.at("rest_identity"));
+  result.rest_bytes = number(json.value("rest_bytes", Json()));
   if (json.contains("source_identity"))
     result.source = {identity_in(json.at("source_identity")), json.at("source_ranks"), json.at("scale_bytes"),
                      json.at("keep_shares"), json.at("pages")};
@@ -244,6 +250,7 @@ std::string encode_run_json(const Result& result) {
                     {"trace", encode_trace_name(result)},
                     {"mode", result.mode},
                     {"sync", result.sync},
+                    {"time_of_calls", "inside MPI"},
                     {"mpi",
                      {{"library", result.mpi},
                       {"empty_messages", empty_message_handling(result.mpi)},
@@ -287,8 +294,10 @@ RunJson decode_run_json(std::string_view text) try {
   decode_trace_name(json.at("trace"), result);
   json.at("mode").get_to(result.mode);
   json.at("sync").get_to(result.sync);
+  result.times_flights = !json.contains("time_of_calls");
   json.at("mpi").at("library").get_to(result.mpi);
   json.at("mpi").at("tuning").get_to(result.tuning);
+  for (auto& [name, value] : result.tuning) value = shown_value(name, value);  // earlier releases kept all
   result.collectives = json.at("mpi").value("alltoallv_component", "");
   result.transport = json.at("mpi").value("transport", "");
   json.at("cpu").get_to(result.cpu);

@@ -6,6 +6,7 @@
 #include "base/csv.hpp"
 #include "base/error.hpp"
 #include "base/outputs.hpp"
+#include "base/units.hpp"
 #include "result/result_folder.hpp"
 #include "result/run_json.hpp"
 
@@ -156,6 +157,11 @@ constexpr auto result_marks = std::to_array<std::pair<const char*, std::string_v
 void check_result_folder(const std::string& folder, bool force) {
   if (folder.empty()) fail_usage("the output's name is empty");
   if (path_exists(folder) && !is_folder(folder)) fail("{} is a file; a result is a folder", folder);
+  for (const std::string& path :
+       is_folder(folder) && !is_result_folder(folder) ? list_folder(folder) : std::vector<std::string>()) {
+    if ((as_number(file_name(path)) && is_result_folder(path)) || file_name(path) == "suite-run.json")
+      fail("{} holds several results, which this one would hide; choose another folder", folder);
+  }
   if (has_files(folder) && !force)
     fail("{} exists; choose another folder, or add --force to replace the result in it", folder);
   std::vector<std::string> names;

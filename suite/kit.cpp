@@ -81,7 +81,8 @@ member ran as it was sent.
 std::string batch_script(const Terms& terms) {
   const Rank most = terms.ranks.empty() ? 160 : std::ranges::max(terms.ranks);
   const Rank per_node = terms.ranks_per_node.value_or(std::min<Rank>(most, 40));
-  return fmt::format(R"(#!/usr/bin/env bash
+  return fmt::format(
+      R"(#!/usr/bin/env bash
 #   sbatch run.sbatch KIT RESULTS
 # Load your MPI and put a2av on PATH first. LAUNCH='mpirun -np {{ranks}}' uses that instead of srun.
 #SBATCH --job-name=a2av-suite
@@ -96,8 +97,10 @@ read -ra launch <<<"${{LAUNCH:-$srun}}"
 exec a2av suite run "${{1:?name the kit}}" -o "${{2:?name a folder for the results}}" --max-time "${{LIMIT:-30min}}" \
   {2}--ranks-per-node "$SLURM_NTASKS_PER_NODE" -- "${{launch[@]}}"
 )",
-                     (most + per_node - 1) / per_node, per_node,
-                     terms.ranks.empty() ? R"(--ranks "${RANKS:-$SLURM_NTASKS}" )" : "");
+      (most + per_node - 1) / per_node, per_node,
+      terms.ranks.empty()
+          ? R"(--ranks "${RANKS:-${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * SLURM_NTASKS_PER_NODE))}}" )"
+          : "");
 }
 
 /// A trace is one of them only if it has nothing but traffic: the user may have put a capture in its place.

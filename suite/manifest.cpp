@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/json.hpp"
+#include "base/secrets.hpp"
 #include "base/units.hpp"
 #include "generators/families/families.hpp"
 
@@ -120,7 +121,7 @@ std::string encode_record(const Record& record) {
 
 Record decode_record(std::string_view text, const std::string& name) try {
   const Json json = parse_json(text);
-  Record record{manifest_in(json), json.value("launcher", "")};
+  Record record{manifest_in(json), shell_line(shown_launch_line(shell_words(json.value("launcher", ""))))};
   for (const auto& [entry, identity] : json.value("traffic", std::map<std::string, std::string>()))
     record.traffic[entry] = parse_identity(identity);
   return record;

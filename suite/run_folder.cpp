@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/work_folder.hpp"
@@ -63,14 +64,14 @@ std::string without_last_slashes(std::string path) {
 }  // namespace
 
 RunFolder::RunFolder(const Kit& kit, const RunOptions& options, const Terms& terms)
-    : record{kit.manifest, shell_line(options.launcher)},
+    : record{kit.manifest, shell_line(shown_launch_line(options.launcher))},
       output_(without_last_slashes(options.output)),
       lock_(output_),
       path_(output_) {
   record.manifest.terms = terms;
   check_manifest(record.manifest);
   const bool has_results = is_suite_results(output_);
-  if (!has_results && has_files(output_) && !options.force)
+  if (!has_results && !is_unused(output_) && !options.force)
     fail("{} exists; choose another folder, or add --force to write the results beside its files", output_);
   check_derived_output(fmt::format("{}/{}", output_, report_file), true, report_mark);
   if (!has_results) return;

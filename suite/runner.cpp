@@ -68,6 +68,7 @@ class Runner {
       : kit_(kit), options_(options), terms_(checked_terms(kit, options)), folder_(kit, options, terms_) {}
 
   RunOutcome run() {
+    mark_unfinished(options_.output);
     const SuiteResults earlier = folder_.earlier();
     list_launches(earlier);
     const std::size_t all = entries_.size() * earlier.launches();
@@ -94,7 +95,10 @@ class Runner {
       }
     }
     folder_.save_record();
-    if (outcome_.failures.empty() && outcome_.launches_left == 0) folder_.complete();
+    if (outcome_.failures.empty() && outcome_.launches_left == 0) {
+      folder_.complete();
+      mark_finished(options_.output);
+    }
     outcome_.folder = folder_.path();
     return std::move(outcome_);
   }

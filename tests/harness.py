@@ -26,6 +26,8 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMP_NUM_THREADS": "1",
+    # Tests share their cores, with each other too.
+    "A2AV_ALLOW_SHARED_CORES": "1",
     # Open MPI otherwise looks for fast networks at each launch, and waits 2 s after a failed one.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader,tcp",

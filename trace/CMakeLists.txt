@@ -8,7 +8,7 @@ add_library(a2av_trace STATIC
   join/assemble.cpp join/clocks.cpp join/join.cpp join/layout_pool.cpp join/matching.cpp join/ordering.cpp
   join/rank_log.cpp join/summaries.cpp join/tallies.cpp
   model/builder.cpp model/call_times.cpp model/cohorts.cpp model/device.cpp model/disagreement.cpp model/form.cpp model/kinds.cpp
-  model/overlap.cpp model/portions.cpp model/rest.cpp model/rest_patterns.cpp model/rest_steps.cpp model/trace.cpp
+  model/overlap.cpp model/portions.cpp model/provenance.cpp model/rest.cpp model/rest_patterns.cpp model/rest_steps.cpp model/trace.cpp
   model/traffic.cpp model/validate.cpp)
 target_link_libraries(a2av_trace PUBLIC a2av_base PRIVATE a2av::zstd a2av::xxhash)
 if(TARGET a2av::dw)

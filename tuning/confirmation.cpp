@@ -11,6 +11,7 @@
 #include "launch/installation.hpp"
 #include "launch/linked_mpi.hpp"
 #include "trace/join/join.hpp"
+#include "trace/model/provenance.hpp"
 #include "tuning/placing.hpp"
 #include "tuning/search.hpp"
 
@@ -30,6 +31,8 @@ RunTimes times_in(const std::string& logs, const Settings& settings, bool with,
     if (const std::string fault = with ? misplacement(settings.variables, trace.hosts, trace.processes) : "";
         !fault.empty())
       warnings.insert("the launcher did not follow the placement: " + fault);
+    if (shared_cores(trace))
+      warnings.insert("the ranks shared cores, so the times are mostly the scheduler's");
     if (trace.calls.empty()) continue;
     const Result result = application_result(trace, "");
     add(times.transfer, totals_of(result)[0].transfer.value);

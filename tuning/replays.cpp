@@ -109,8 +109,11 @@ Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, d
   }
   using enum launch::Replayed::Ending;
   const auto [ending, outcome, result] = run(launcher, flags, limit_s);
-  if (ending == stopped || ending == no_total) return {unknown, "too slow, or hangs"};
-  if (!result) return {unknown, fmt::format("fails with status {}", outcome.status)};
+  if (ending == stopped || ending == no_total)
+    return {unknown, "too slow, or hangs", Attempt::Ending::stopped};
+  if (!result)
+    return {unknown, fmt::format("fails with status {}", outcome.status), Attempt::Ending::failed,
+            outcome.ending().substr(std::min(outcome.ending().find('\n'), outcome.ending().size()))};
   if (settings.variables.contains("A2AV_EXCHANGE") && !result->tuning.contains("A2AV_EXCHANGE"))
     return {unknown, "does not reach every rank"};
   if (std::string fault = misplacement(settings.variables, result->hosts, result->processes); !fault.empty())

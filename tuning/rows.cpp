@@ -7,10 +7,10 @@ namespace {
 
 constexpr Effect allocator_effect{
     "The allocator keeps the memory that is freed, so that buffers are not mapped anew for each call.",
-    "each rank stays at its peak, and keeps up to 4 GiB that it has freed."};
+    "each rank stays at its peak, and keeps up to 2 GiB that it has freed."};
 constexpr Effect huge_pages_effect{
     "The allocator keeps the memory that is freed, and asks for huge pages for it.",
-    "each rank stays at its peak, in whole huge pages, and keeps up to 4 GiB that it has freed."};
+    "each rank stays at its peak, in whole huge pages, and keeps up to 2 GiB that it has freed."};
 constexpr Effect eager_effect{"Messages up to this size are sent without waiting for their receiver.",
                               "a buffer of that size for each message that arrives before its receive."};
 constexpr Effect handshake_effect{
@@ -36,7 +36,9 @@ constexpr CandidateRow switching(std::string_view name, InUse in_use, std::strin
 }
 
 #define UCC_ON "OMPI_MCA_coll_ucc_priority=100 OMPI_MCA_coll_ucc_enable=1"
-#define KEEP_PAGES "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=4294967296"
+#define UCC_PAIRWISE " UCC_TL_UCP_TUNE=alltoallv:@pairwise"
+// Old glibc, UCX and MVAPICH read these into an `int`.
+#define KEEP_PAGES "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=2147483647"
 
 // clang-format off
 constexpr auto all_rows = [] {
@@ -82,10 +84,12 @@ constexpr auto all_rows = [] {
     switching("han off", component, "han", "coll_han_priority", "OMPI_MCA_coll_han_priority=0"),
     switching("han on", other_than, "han", "coll_han_priority", "OMPI_MCA_coll_han_priority=100", off_node),
     switching("UCC's hybrid algorithm", open_mpi, "ucc", "coll_ucc_enable", UCC_ON " UCC_TL_UCP_TUNE=alltoallv:@hybrid"),
+    // From UCC 1.3 and 64 ranks the default is hybrid, which has a limit of its own.
+    switching("UCC's pairwise algorithm", open_mpi, "ucc", "coll_ucc_enable", UCC_ON UCC_PAIRWISE, many_ranks),
     switching("UCC, 1 message at a time", open_mpi, "ucc", "coll_ucc_enable",
-              UCC_ON " UCC_TL_UCP_ALLTOALLV_PAIRWISE_NUM_POSTS=1", many_ranks),
+              UCC_ON UCC_PAIRWISE " UCC_TL_UCP_ALLTOALLV_PAIRWISE_NUM_POSTS=1", many_ranks),
     switching("UCC, 16 messages at a time", open_mpi, "ucc", "coll_ucc_enable",
-              UCC_ON " UCC_TL_UCP_ALLTOALLV_PAIRWISE_NUM_POSTS=16", many_ranks),
+              UCC_ON UCC_PAIRWISE " UCC_TL_UCP_ALLTOALLV_PAIRWISE_NUM_POSTS=16", many_ranks),
 
     // UCX, under any library
     {"eager to 8 KiB in UCX", "UCX's threshold", ucx, "UCX_RNDV_THRESH", "UCX_RNDV_THRESH=8192",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
@@ -59,24 +60,45 @@ class Searcher {
     lengths_.push_back(seconds);
   }
 
-  /// Unknown if it failed, or if the time ran out.
-  double launch(Contender& contender, std::uint64_t seed, const std::string& stage) {
+  /// None if the time ran out.
+  std::optional<Attempt> attempt(const Choice& choice, std::uint64_t seed, const std::string& stage) {
     const double left_s = hooks_.time_left();
     hooks_.show(fmt::format("{}, {:.0f} s left", stage, left_s));
     // What takes this long is no gain, even if it does not hang. But a busy launcher must not pass for one.
     const double patience_s = 3 * launch_s() + std::max(3.0, whole_s_ / 16);
-    const Attempt attempt = hooks_.launch(contender.choice, seed, std::min(left_s, patience_s));
-    if (attempt.failure.empty()) {
-      if (contender.choice.empty()) note_length(left_s - hooks_.time_left());
-    } else if (left_s > patience_s || hooks_.time_left() > launch_s()) {
-      contender.failure = attempt.failure;
+    const Attempt made = hooks_.launch(choice, seed, std::min(left_s, patience_s));
+    if (made.failure.empty() && choice.empty()) note_length(left_s - hooks_.time_left());
+    if (!made.failure.empty() && left_s <= patience_s && hooks_.time_left() <= launch_s())
+      return std::nullopt;
+    return made;
+  }
+
+  /// It has run before, so one failure is a mishap. Throws an Error at the second in a row.
+  double launch_as_it_is(std::uint64_t seed, const std::string& stage) {
+    for (bool again = false;; again = true) {
+      const std::optional<Attempt> made = attempt({}, seed, stage);
+      if (!made || made->failure.empty()) return made ? made->seconds : unknown;
+      if (again)
+        fail("the launcher no longer works, even without any setting ({}), so nothing is concluded{}",
+             made->failure, made->output);
     }
-    return attempt.seconds;
+  }
+
+  /// Unknown if it failed, or if the time ran out. A launch that fails is the contender's fault only if one
+  /// without it then works.
+  double launch(Contender& contender, std::uint64_t seed, const std::string& stage) {
+    if (contender.choice.empty()) return launch_as_it_is(seed, stage);
+    std::optional<Attempt> made = attempt(contender.choice, seed, stage);
+    if (made && made->ending == Attempt::Ending::failed) made = attempt(contender.choice, seed, stage);
+    if (!made || (made->ending != Attempt::Ending::ran && std::isnan(launch_as_it_is(seed, stage))))
+      return unknown;
+    contender.failure = made->failure;
+    contender.never_ran = made->ending != Attempt::Ending::ran && contender.seconds.empty();
+    return made->seconds;
   }
 
   void sample(Contender& contender, const std::string& stage) {
     contender.seconds.push_back(launch(contender, 1, stage));
-    as_is_.failure.clear();  // a mishap, since it has run before
   }
 
   /// Those that need launches of their own: all but those that gained nothing within a launch.

@@ -17,8 +17,12 @@ inline constexpr double least_gain = 0.05;
 using Choice = std::vector<Id>;
 
 struct Attempt {
+  enum class Ending { ran, failed, stopped };
+
   double seconds = unknown;  ///< of transfer
   std::string failure{};
+  Ending ending = Ending::ran;
+  std::string output{};  ///< of a launch that failed, on lines of its own
 };
 
 /// How the search reaches the launcher and the time. None of it needs MPI in a test.
@@ -40,6 +44,7 @@ struct Contender {
   /// Of its median to that of the launch as it is. The least of many is partly luck.
   double ratio = unknown;
   double paired_ratio = unknown;  ///< within a launch, which stands for it if it got none of its own
+  bool never_ran = false;
 
   [[nodiscard]] std::size_t launches() const { return seconds.size() + (std::isnan(paired_ratio) ? 0 : 1); }
 };
@@ -52,11 +57,15 @@ struct Search {
   std::size_t pairs = 0;
 
   [[nodiscard]] bool helps() const { return ratio.high < 1 - least_gain; }
-  /// False if the time ran out before it could tell.
+  /// As under a launcher that takes no setting at all.
+  [[nodiscard]] bool none_ran() const {
+    return contenders.size() > 1 && std::ranges::all_of(contenders, &Contender::never_ran);
+  }
+  /// False if the time ran out before it could tell, or if no contender could be launched.
   [[nodiscard]] bool concludes() const {
     const auto is_judged = [](const Contender& each) { return each.ratio > 0 || !each.failure.empty(); };
-    return helps() ||
-           (std::ranges::all_of(contenders, is_judged) && (finalist.empty() || !std::isnan(ratio.high)));
+    return helps() || (!none_ran() && std::ranges::all_of(contenders, is_judged) &&
+                       (finalist.empty() || !std::isnan(ratio.high)));
   }
 };
 

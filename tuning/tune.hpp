@@ -46,7 +46,7 @@ struct Tuning {
   [[nodiscard]] Estimate predicted_ratio() const { return search.helps() ? search.ratio : Estimate{1, 1, 1}; }
   /// If nothing but the calls' transfer changes. Unknown without the application's own times.
   [[nodiscard]] double predicted_run_ratio() const {
-    return 1 - (1 - predicted_ratio().value) * cost.transfer() / cost.run;
+    return cost.shared_cores ? unknown : 1 - (1 - predicted_ratio().value) * cost.transfer() / cost.run;
   }
 };
 

@@ -46,8 +46,6 @@ bool on_one_platform(const Result& a, const Result& b) {
          std::ranges::is_permutation(a.hosts, b.hosts);
 }
 
-bool swept_branches(const StateCheck& check) { return !std::isnan(check.replayed.branch_coldness); }
-
 class Comparer {
  public:
   Comparer(const Platform& baseline, const Platform& other, double threshold)
@@ -183,9 +181,13 @@ class Comparer {
     }
     if (!same_patterns && result_.unlike.empty())
       result_.unlike.emplace_back("its patterns are not the baseline's");
-    if (a_.state && b_.state && swept_branches(*a_.state) != swept_branches(*b_.state))
+    // Two runs of one job may differ in a few messages.
+    if (a_.trace_identity == b_.trace_identity && !same_trace(a_, b_) &&
+        !(std::abs(b_.rest_bytes - a_.rest_bytes) <= 0.01 * a_.rest_bytes))
       result_.unlike.emplace_back(
-          "one side is of an earlier release, which left the caches in another state");
+          "it is of another capture, which has the same calls and other traffic beside them");
+    if (const std::string difference = method_difference(a_, b_); !difference.empty())
+      result_.unlike.push_back("one side is of an earlier release, which " + difference);
   }
 
   void note_options() {

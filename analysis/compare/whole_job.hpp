@@ -20,7 +20,18 @@ struct PartPrediction {
 };
 
 /// Why there is no figure for the whole run.
-enum class Unforeseeable { no_times, no_rest, incomplete, left_out, one_sided, device, rest_not_replayed };
+enum class Unforeseeable {
+  no_times,
+  no_rest,
+  incomplete,
+  shared_cores,
+  left_out,
+  one_sided,
+  management,
+  device,
+  rest_not_replayed,
+  swapped
+};
 
 /// An application on another platform: its measured run, plus what its replay takes longer there than here.
 struct WholeJob {

@@ -5,6 +5,7 @@
 #include "analysis/profile/cost.hpp"
 #include "statistics/cases.hpp"
 #include "trace/model/kinds.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -28,6 +29,7 @@ Result application_result(const Trace& trace, const std::string& trace_name) {
   result.application = true;
   result.complete = trace.complete;
   if (trace.provenance.contains("mpi")) result.mpi = trace.provenance.at("mpi");
+  result.oversubscribed = shared_cores(trace);
   result.hosts = trace.hosts;
   result.processes = trace.processes;
   result.conditions = {{"alltoallv", "launched", "recorded", "recorded"}};

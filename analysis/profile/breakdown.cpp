@@ -1,9 +1,12 @@
 #include "analysis/profile/breakdown.hpp"
 
 #include "analysis/profile/cost.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
+
+double seconds_in(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; }
 
 void add_class_traffic(const Rest& rest, Breakdown& breakdown) {
   ClassCost& sends = breakdown.classes[static_cast<std::size_t>(RestClass::point_to_point)];
@@ -22,7 +25,7 @@ void add_class_traffic(const Rest& rest, Breakdown& breakdown) {
   for (const RestTimes& times : rest.times) {
     for (const RestClass timed_only : {RestClass::one_sided, RestClass::io}) {
       const auto index = static_cast<std::size_t>(timed_only);
-      breakdown.classes[index].calls += times[index].calls;
+      breakdown.classes[index].calls += times.classes[index].calls;
     }
   }
 }
@@ -36,25 +39,35 @@ std::optional<Breakdown> breakdown_of(const Trace& trace) {
   add_class_traffic(*trace.rest, breakdown);
   const auto ran = static_cast<double>(
       std::ranges::count_if(trace.processes, [](const Process& process) { return process.run_ns > 0; }));
-  if (trace.rest->times.empty() || ran == 0) return breakdown;
+  if (trace.rest->times.empty() || ran == 0 || shared_cores(trace)) return breakdown;
+  const Breakdown without_times = breakdown;
 
-  const std::vector<double> all_to_all = spent_by_rank(trace);
+  const bool exclusive = std::ranges::any_of(
+      trace.rest->times, [](const RestTimes& times) { return times.all_to_all_ns.has_value(); });
+  const std::vector<double> spent = exclusive ? std::vector<double>() : spent_by_rank(trace);
   double in_mpi = 0;
   breakdown.all_to_all = 0;
   for (ClassCost& cost : breakdown.classes) cost.mean = 0;
   for (Rank rank = 0; rank < trace.ranks; ++rank) {
-    const double run = static_cast<double>(trace.processes[rank].run_ns) / 1e9;
-    double own = all_to_all[rank];
-    breakdown.all_to_all += own / ran;
-    for (std::size_t each = 0; ClassCost & cost : breakdown.classes) {
-      const double seconds = static_cast<double>(trace.rest->times[rank][each++].time_ns) / 1e9;
-      cost.spent = std::fmax(cost.spent, seconds);
-      cost.mean += seconds / ran;
-      own += seconds;
+    const RestTimes& times = trace.rest->times[rank];
+    RankBreakdown& own = breakdown.ranks.emplace_back();
+    own.run = seconds_in(trace.processes[rank].run_ns);
+    own.all_to_all = exclusive ? seconds_in(times.all_to_all_ns.value_or(0)) : spent[rank];
+    own.computing = own.run - own.all_to_all;
+    breakdown.all_to_all += own.all_to_all / ran;
+    for (std::size_t each = 0; each < rest_classes; ++each) {
+      ClassCost& cost = breakdown.classes[each];
+      own.classes[each] = seconds_in(times.classes[each].time_ns);
+      cost.spent = std::fmax(cost.spent, own.classes[each]);
+      cost.mean += own.classes[each] / ran;
+      own.computing -= own.classes[each];
     }
-    in_mpi += own / ran;
-    breakdown.run = std::fmax(breakdown.run, run);
-    breakdown.most_computing = std::fmax(breakdown.most_computing, std::max(0.0, run - own));
+    // An earlier release added up the times of threads.
+    if (!exclusive && own.run > 0 && own.computing < -0.01 * own.run) return without_times;
+    in_mpi += (own.run - own.computing) / ran;
+    own.computing = std::max(0.0, own.computing);
+    breakdown.run = std::fmax(breakdown.run, own.run);
+    breakdown.most_computing = std::fmax(breakdown.most_computing, own.computing);
   }
   breakdown.computing = std::max(0.0, breakdown.run - in_mpi);
   return breakdown;

@@ -15,8 +15,15 @@ struct ClassCost {
   double mean = unknown;
 };
 
-/// Where a run went, in seconds. The parts are means over the ranks, and add up to the run unless calls
-/// overlap.
+/// Where one rank's run went, in seconds.
+struct RankBreakdown {
+  double run = 0;
+  double computing = 0;
+  double all_to_all = 0;
+  std::array<double, rest_classes> classes{};
+};
+
+/// Where a run went, in seconds. The parts are means over the ranks, and add up to the run.
 struct Breakdown {
   double run = unknown;  ///< of the rank that ran longest
   double computing = unknown;
@@ -24,13 +31,15 @@ struct Breakdown {
   double all_to_all = unknown;
   std::array<ClassCost, rest_classes> classes{};
   bool whole = true;  ///< otherwise `computing` includes calls that were left out
+  std::vector<RankBreakdown> ranks;
 
   [[nodiscard]] const ClassCost& of(RestClass rest_class) const {
     return classes[static_cast<std::size_t>(rest_class)];
   }
 };
 
-/// None without a rest. A variant has only its calls and bytes.
+/// None without a rest. A variant has only its calls and bytes, and so has a capture whose times would
+/// mislead.
 std::optional<Breakdown> breakdown_of(const Trace& trace);
 
 }  // namespace a2av

@@ -13,14 +13,10 @@ namespace {
 constexpr double max_doubt = 0.1;
 
 struct RankCost {
-  SpanUnion spent;
-  SpanUnion wait;
+  double spent = 0;
+  double wait = 0;
   double doubt = 0;  ///< how far the wait may be off
-
-  void add(Span span, std::int64_t last_enter_ns) {
-    spent.add(span);
-    wait.add({span.enter_ns, span.enter_ns + wait_ns(span, last_enter_ns)});
-  }
+  double in_flight = 0;
 };
 
 Cost cost_from_durations(const Trace& trace) {
@@ -38,7 +34,8 @@ Cost cost_from_durations(const Trace& trace) {
 std::vector<RankCost> rank_costs(const Trace& trace) {
   const TraceTimes times(trace);
   std::vector<RankCost> ranks(trace.ranks);
-  std::map<Rank, std::vector<std::pair<Span, std::int64_t>>> out_of_turn;
+  std::vector<SpentTime> inside(trace.ranks);
+  std::vector<SpentTime> in_flight(trace.timings.flights.empty() ? 0 : trace.ranks);
   for (Id call = 0; call < trace.calls.size(); ++call) {
     const auto spans = trace.spans_of(call);
     if (spans.empty()) continue;
@@ -46,16 +43,15 @@ std::vector<RankCost> rank_costs(const Trace& trace) {
     const std::int64_t last_ns = std::ranges::max(spans, {}, &Span::enter_ns).enter_ns;
     for (std::size_t i = 0; const Rank rank : trace.groups[group]) {
       ranks[rank].doubt += times.clock_error_of(group);
-      if (trace.orders.contains(rank)) {
-        out_of_turn[rank].emplace_back(spans[i++], last_ns);
-      } else {
-        ranks[rank].add(spans[i++], last_ns);
-      }
+      const bool in_turn = !trace.orders.contains(rank);
+      inside[rank].add(inside_mpi(trace, call, i), last_ns, in_turn);
+      if (!in_flight.empty()) in_flight[rank].add({spans[i], nullptr}, last_ns, in_turn);
+      ++i;
     }
   }
-  for (auto& [rank, calls] : out_of_turn) {
-    std::ranges::sort(calls, {}, [](const auto& call) { return call.first.enter_ns; });
-    for (const auto& [span, last_ns] : calls) ranks[rank].add(span, last_ns);
+  for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    std::tie(ranks[rank].spent, ranks[rank].wait) = inside[rank].spent_and_wait();
+    ranks[rank].in_flight = in_flight.empty() ? unknown : in_flight[rank].spent_and_wait().first;
   }
   return ranks;
 }
@@ -64,7 +60,7 @@ std::vector<RankCost> rank_costs(const Trace& trace) {
 
 std::vector<double> spent_by_rank(const Trace& trace) {
   std::vector<double> spent;
-  for (const RankCost& rank : rank_costs(trace)) spent.push_back(rank.spent.seconds());
+  for (const RankCost& rank : rank_costs(trace)) spent.push_back(rank.spent);
   return spent;
 }
 
@@ -72,10 +68,11 @@ Cost cost_of(const Trace& trace) {
   if (!trace.calls.empty() && !trace.timed()) return {};
   if (!trace.calls.empty() && !trace.timings.timestamps) return cost_from_durations(trace);
   const std::vector<RankCost> ranks = rank_costs(trace);
-  const auto longest =
-      std::ranges::max_element(ranks, {}, [](const RankCost& rank) { return rank.spent.seconds(); });
-  Cost cost{static_cast<Rank>(longest - ranks.begin()), longest->spent.seconds()};
-  if (longest->doubt <= max_doubt * cost.spent) cost.wait = longest->wait.seconds();
+  const auto longest = std::ranges::max_element(ranks, {}, &RankCost::spent);
+  Cost cost{static_cast<Rank>(longest - ranks.begin()), longest->spent};
+  cost.in_flight = longest->in_flight;
+  cost.shared_cores = shared_cores(trace);
+  if (longest->doubt <= max_doubt * cost.spent) cost.wait = longest->wait;
   if (trace.calls.empty() && !trace.processes.empty())
     cost.rank = static_cast<Rank>(std::ranges::max_element(trace.processes, {}, &Process::run_ns) -
                                   trace.processes.begin());

@@ -11,12 +11,16 @@ namespace a2av {
 /// What an application's calls really cost it, in seconds, on the rank that spent longest in them.
 struct Cost {
   Rank rank = 0;
-  double spent = unknown;  ///< the sum of exit - entry, with calls that overlap counted once
+  double spent = unknown;  ///< inside MPI, with calls that overlap counted once
   double wait = unknown;   ///< the part of it before the last rank came
   double run = unknown;
+  double in_flight = unknown;  ///< from the starts to the completions, if some calls were nonblocking
+  bool shared_cores = false;
 
   [[nodiscard]] double transfer() const { return spent - wait; }
-  [[nodiscard]] double share_of_run() const { return run > 0 ? std::min(1.0, spent / run) : unknown; }
+  [[nodiscard]] double share_of_run() const {
+    return run > 0 && !shared_cores ? std::min(1.0, spent / run) : unknown;
+  }
 };
 
 Cost cost_of(const Trace& trace);

@@ -84,6 +84,7 @@ void find_in_traffic(const Trace& trace, const Profile& profile,
 }  // namespace
 
 Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings) {
+  if (profile.cost.shared_cores) return {{{Cause::shared_cores}}, std::nullopt};
   std::vector<Finding> findings;
   if (is_sliver(profile.cost)) findings.push_back({Cause::sliver, INFINITY});
   find_elsewhere(trace, profile.cost, findings);

@@ -21,6 +21,7 @@ struct PredictedSavings {
 };
 
 enum class Cause {
+  shared_cores,       ///< so that no time can be trusted
   sliver,             ///< the calls hardly matter to the run
   waiting_elsewhere,  ///< in a collective that was only counted
   time_elsewhere,

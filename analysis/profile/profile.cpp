@@ -43,7 +43,7 @@ void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile)
     const Group& ranks = trace.group_of(trace.calls[call]);
     const auto spans = trace.spans_of(call);
     for (std::size_t i = 0; i < spans.size(); ++i)
-      profile.ranks[ranks[i]].time += static_cast<double>(spans[i].exit_ns - spans[i].enter_ns) / 1e9;
+      profile.ranks[ranks[i]].time += static_cast<double>(inside_mpi(trace, call, i).ns()) / 1e9;
     const std::vector<double> waits = times.waits(call);
     if (waits.empty()) continue;
     const auto [first, last] = std::ranges::minmax_element(spans, {}, &Span::enter_ns);

@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <utility>
 
-#include "capture/log/devices.hpp"
 #include "preload/process.hpp"
 
 namespace a2av::capture {
@@ -15,7 +14,7 @@ namespace a2av::capture {
 RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool threads)
     : settings_(std::move(settings)),
       rank_(process.rank),
-      threads_(threads),
+      has_threads_(threads),
       fault_budget_(monotonic_ns(), 1000),
       token_(settings_.folder + "/.unwarned-" + std::to_string(std::hash<std::string>{}(process.job))),
       paused_(settings_.start_paused),
@@ -26,6 +25,7 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
   try {
     preload::create_folders(settings_.folder);
     recorder_.emplace(settings_.folder + "/" + name, settings_.max_log_bytes, process);
+    if (settings_.allow_shared_cores) recorder_->queued(0);
   } catch (const std::exception& error) {
     problem_ = "cannot write a log in " + settings_.folder + ": " + error.what();
     return;
@@ -37,11 +37,18 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
   if (token >= 0) close(token);
 }
 
-[[gnu::noinline]] bool RankCapture::check_device(const void* buffer) {
-  const char* device = device_holding(buffer);
-  if (device != nullptr && !device_seen_.exchange(true))
-    locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.fact(device_fact, device); });
+[[gnu::noinline]] bool RankCapture::ask_drivers(const void* buffer) noexcept {
+  const char* device = nullptr;
+  guarded([&] {
+    device = device_holding(buffer);
+    if (device != nullptr && !device_seen_.load(std::memory_order_relaxed) && !device_seen_.exchange(true))
+      locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.fact(device_fact, device); });
+  });
   return device != nullptr;
+}
+
+void RankCapture::lose_call() {
+  if (!std::exchange(lost_, true)) recorder_->lost("started calls that no Wait or Test was seen to complete");
 }
 
 void RankCapture::leave_out(bool& noted, const char* reason) {
@@ -60,7 +67,7 @@ void RankCapture::leave_out(bool& noted, const char* reason) {
 }
 
 void RankCapture::resume(bool threads) noexcept {
-  if (threads) threads_ = true;
+  if (threads) has_threads_ = true;
   if (!std::exchange(finished_, false)) return;
   token_.clear();
   logging_ = true;
@@ -69,9 +76,8 @@ void RankCapture::resume(bool threads) noexcept {
 
 void RankCapture::finish() noexcept {
   guarded([&] {
-    locked([](Recorder& recorder, Requests& requests) {
-      if (requests.abandon_started())
-        recorder.lost("started calls that no Wait or Test was seen to complete");
+    locked([&](Recorder& /*recorder*/, Requests& requests) {
+      if (requests.abandon_started()) lose_call();
     });
   });
   const std::lock_guard lock(mutex_);

@@ -7,10 +7,12 @@
 #include <string>
 
 #include "base/clock.hpp"
+#include "capture/log/devices.hpp"
 #include "capture/log/float_guard.hpp"
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
 #include "capture/log/settings.hpp"
+#include "capture/log/threads.hpp"
 
 namespace a2av::capture {
 
@@ -25,38 +27,38 @@ class RankCapture {
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::string& problem() const { return problem_; }
   [[nodiscard]] bool logging() const { return logging_.load(std::memory_order_relaxed); }
+  /// Whether MPI allows calls from several threads at once.
+  [[nodiscard]] bool has_threads() const { return has_threads_.load(std::memory_order_relaxed); }
+  /// Call it from inside `guarded`.
+  ThreadState& own_thread() { return has_threads() ? threads_.own() : threads_.only(); }
   /// Lets the many Wait and Test calls that have nothing to do with us skip the lock.
-  [[nodiscard]] bool any_started() const { return any_started_.load(std::memory_order_relaxed); }
-  [[nodiscard]] bool any_persistent() const { return any_persistent_.load(std::memory_order_relaxed); }
-  [[nodiscard]] bool any_summed() const { return any_summed_.load(std::memory_order_relaxed); }
+  [[nodiscard]] const Requests& requests() const { return requests_; }
 
   /// Set while capture itself communicates, inside MPI_Init and MPI_Finalize.
   static inline std::atomic<bool> own_messages = false;
   [[nodiscard]] bool summing() const { return logging() && !own_messages.load(std::memory_order_relaxed); }
 
-  /// Adds a call of the rest, between those ticks. It needs no `guarded`.
-  void sum(RestClass rest_class, std::span<const Counted> traffic, std::int64_t entered,
-           std::int64_t left) noexcept {
+  /// Adds a call to the summary. It needs no `guarded`.
+  void sum(const Stay& stay, std::span<const Counted> traffic = {}) noexcept {
     try {
       const auto lock = lock_if_threads();
       if (summing()) [[likely]]
-        sum_locked(rest_class, traffic, entered, left);
+        sum_locked(stay, traffic);
     } catch (const std::exception& error) {
       stop(error.what());
     }
   }
-  void sum(RestClass rest_class, const std::optional<Counted>& counted, std::int64_t entered,
-           std::int64_t left) noexcept {
-    sum(rest_class, counted ? std::span(&*counted, 1) : std::span<const Counted>(), entered, left);
-  }
   /// The same, from inside `locked`.
-  void sum_locked(RestClass rest_class, std::span<const Counted> traffic, std::int64_t entered,
-                  std::int64_t left) {
+  void sum_locked(const Stay& stay, std::span<const Counted> traffic = {}) {
     Summary& summary = recorder_->summary();
     if (paused_.load(std::memory_order_relaxed)) [[unlikely]]
       return summary.leave_out();
-    for (const Counted& counted : traffic) summary.add(counted);
-    summary.add_time(rest_class, entered, left);
+    sum_locked(traffic);
+    summary.add_time(own_thread().number, stay);
+  }
+  void sum_locked(std::span<const Counted> traffic) {
+    if (paused_.load(std::memory_order_relaxed)) return;
+    for (const Counted& counted : traffic) recorder_->summary().add(counted);
   }
 
   Prober& prober() { return prober_; }
@@ -103,13 +105,13 @@ class RankCapture {
     if (!logging()) [[unlikely]]
       return;
     work(*recorder_, requests_);
-    any_started_.store(requests_.any_started(), std::memory_order_relaxed);
-    any_persistent_.store(requests_.any_persistent(), std::memory_order_relaxed);
-    any_summed_.store(requests_.any_summed(), std::memory_order_relaxed);
   }
 
-  /// Returns whether a call's buffer is a GPU's, and logs the first that is. Call it from inside `guarded`.
-  bool check_device(const void* buffer);
+  /// Returns whether a call's buffer is a GPU's, and logs the first that is. `now` is in ticks. It needs no
+  /// `guarded`.
+  bool check_device(const void* buffer, std::int64_t now) noexcept {
+    return may_have_devices(now) && ask_drivers(buffer);
+  }
 
   void set_paused(bool paused) { paused_.store(paused, std::memory_order_relaxed); }
   /// Whether MPI_Pcontrol and the call window let the next call through. Call it from inside `locked`.
@@ -142,6 +144,9 @@ class RankCapture {
     leave_out(repeats_, "a call's messages to a repeated neighbour are recorded as one, of their total size");
   }
 
+  /// Notes that a call in flight will never be seen to complete. Call it from inside `locked`.
+  void lose_call();
+
   /// Ends the log, when the rank has finalised MPI and all its sessions.
   void finish() noexcept;
   /// For MPI_Init or a session that comes later than the first: opens a finished log again.
@@ -150,15 +155,16 @@ class RankCapture {
  private:
   /// Even a free lock is dear here: it waits for the stores that MPI has just made to another core.
   std::unique_lock<std::mutex> lock_if_threads() {
-    return threads_.load(std::memory_order_relaxed) ? std::unique_lock(mutex_)
-                                                    : std::unique_lock<std::mutex>();
+    return has_threads() ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
   }
+  bool ask_drivers(const void* buffer) noexcept;
   void leave_out(bool& noted, const char* reason);
   void stop(const char* reason) noexcept;
 
   Settings settings_;
   int rank_;
-  std::atomic<bool> threads_;
+  std::atomic<bool> has_threads_;
+  Threads threads_;
   Budget fault_budget_;
   std::atomic<int> fault_price_ = 1;
   std::string problem_;
@@ -172,11 +178,9 @@ class RankCapture {
   bool foreign_ = false;
   bool indescribable_ = false;
   bool repeats_ = false;
+  bool lost_ = false;
   std::atomic<bool> logging_ = false;
   std::atomic<bool> paused_;
-  std::atomic<bool> any_started_ = false;
-  std::atomic<bool> any_persistent_ = false;
-  std::atomic<bool> any_summed_ = false;
   std::atomic<bool> device_seen_ = false;
   Prober prober_;
 };

@@ -258,6 +258,12 @@ void Recorder::paging(std::uint64_t repeated_faults, std::int64_t system_ns) {
   log_.append(record_);
 }
 
+void Recorder::queued(std::int64_t time_ns) {
+  begin(Record::queued);
+  number(static_cast<std::uint64_t>(time_ns));
+  log_.append(record_);
+}
+
 void Recorder::fact(std::string_view key, std::string_view value) {
   begin(Record::fact);
   text(key);

@@ -77,6 +77,7 @@ class Recorder {
   void finalising(std::int64_t now_ns);
   /// See `Paging`.
   void paging(std::uint64_t repeated_faults, std::int64_t system_ns);
+  void queued(std::int64_t time_ns);
   void fact(std::string_view key, std::string_view value);
   /// Says that calls are left out, and why.
   void left_out(std::string_view reason);

@@ -6,7 +6,9 @@
 
 #include <charconv>
 #include <climits>
+#include <cstdio>
 
+#include "base/secrets.hpp"
 #include "preload/process.hpp"
 
 namespace a2av::capture {
@@ -42,6 +44,7 @@ Settings settings_from_environment() {
   settings.collectives = switched_on("A2AV_COLLECTIVES");
   settings.start_paused = switched_on("A2AV_START_PAUSED");
   settings.probes = !switched_on("A2AV_NO_PROBES");
+  settings.allow_shared_cores = switched_on("A2AV_ALLOW_SHARED_CORES");
   read_number("A2AV_FIRST_CALL", settings.first_call, settings.problem);
   read_number("A2AV_LAST_CALL", settings.last_call, settings.problem);
   read_number("A2AV_MAX_LOG_BYTES", settings.max_log_bytes, settings.problem);
@@ -54,7 +57,11 @@ ProcessInfo describe_process() {
   uname(&names);
   process.host = names.nodename;
   process.clock = clock_identity(std::hash<std::string>{}(process.host));
-  process.command = preload::command_line_of("self");
+  std::vector<std::string> words;
+  const std::string line = preload::command_line_of("self");
+  for (std::size_t at = 0; at < line.size(); at += words.back().size() + 1)
+    words.emplace_back(line.c_str() + at);
+  for (const std::string& word : shown_command(words)) process.command += word + '\0';
   process.job = variable("PMIX_NAMESPACE");
   cpu_set_t cpus{};
   if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
@@ -63,6 +70,16 @@ ProcessInfo describe_process() {
     }
   }
   return process;
+}
+
+std::optional<std::int64_t> queued_ns() {
+  std::FILE* file = std::fopen("/proc/self/schedstat", "re");
+  if (file == nullptr) return std::nullopt;
+  long long running = 0;
+  long long queued = 0;
+  const bool read = std::fscanf(file, "%lld %lld", &running, &queued) == 2;
+  std::fclose(file);
+  return read && running > 0 ? std::optional(queued) : std::nullopt;
 }
 
 }  // namespace a2av::capture

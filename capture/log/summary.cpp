@@ -11,10 +11,18 @@ constexpr std::int64_t longest_between_refreshes_ns = 1'000'000'000;
 }  // namespace
 
 Summary::Summary(LogWriter& log) : log_(log), index_(2 * first_counters) {
-  for (std::size_t each = 0; each < rest_classes; ++each)
-    times_[each] = &counter_for(rank_log::time_key(static_cast<RestClass>(each)));
+  add_threads(0);
   clocks_ = &counter_for(rank_log::clocks_key);
   latest_ = &counter_for(rank_log::latest_key);
+}
+
+[[gnu::noinline]] void Summary::add_threads(std::uint32_t last) {
+  for (auto thread = static_cast<std::uint32_t>(threads_.size()); thread <= last; ++thread) {
+    ThreadCounters counters{{}, &counter_for(rank_log::actions_key(thread))};
+    for (std::size_t each = 0; each < rank_log::accounts; ++each)
+      counters.times[each] = &counter_for(rank_log::time_key(static_cast<rank_log::Account>(each), thread));
+    threads_.push_back(counters);
+  }
 }
 
 [[gnu::noinline]] rank_log::Counter& Summary::new_counter(std::uint64_t key) {

@@ -28,6 +28,14 @@ struct Counted {
   std::uint64_t bytes = 0;
 };
 
+/// A thread's time inside one call.
+struct Stay {
+  rank_log::Account account{};
+  std::int64_t entered = 0;  ///< in ticks
+  std::int64_t left = 0;
+  bool acts = true;  ///< it does not merely receive or wait
+};
+
 /// The counters of a rank's rest. They lie in the log's live chunks, so the log grows only with the keys.
 /// It is not thread-safe, uses no floating point, and throws when the log cannot grow.
 class Summary {
@@ -39,13 +47,22 @@ class Summary {
     ++counter.count;
     counter.sum += counted.bytes;
   }
-  void add_time(RestClass rest_class, std::int64_t entered, std::int64_t left) {
-    rank_log::Counter& counter = *times_[static_cast<std::size_t>(rest_class)];
+  void add_time(std::uint32_t thread, const Stay& stay) {
+    if (thread >= threads_.size()) [[unlikely]]
+      add_threads(thread);
+    ThreadCounters& own = threads_[thread];
+    // A callback of the application's may have made calls inside this one, and those are counted already.
+    const std::int64_t entered = std::max(stay.entered, own.left);
+    if (entered < last_left_ && own.left != last_left_) [[unlikely]]
+      add({rank_log::overlaps_key});
+    last_left_ = own.left = stay.left;
+    own.actions->count += stay.acts ? 1 : 0;
+    rank_log::Counter& counter = *own.times[static_cast<std::size_t>(stay.account)];
     ++counter.count;
     // A thread may have moved to a socket whose counter is behind.
-    counter.sum += static_cast<std::uint64_t>(std::max<std::int64_t>(left - entered, 0));
-    latest_->count = static_cast<std::uint64_t>(std::max<std::int64_t>(left - first_ticks_, 0));
-    if (left >= due_ticks_) [[unlikely]]
+    counter.sum += static_cast<std::uint64_t>(std::max<std::int64_t>(stay.left - entered, 0));
+    latest_->count = static_cast<std::uint64_t>(std::max<std::int64_t>(stay.left - first_ticks_, 0));
+    if (stay.left >= due_ticks_) [[unlikely]]
       refresh();
   }
   /// Notes that some calls are not in the log, or that their traffic is not.
@@ -55,6 +72,13 @@ class Summary {
   void refresh();
 
  private:
+  struct ThreadCounters {
+    std::array<rank_log::Counter*, rank_log::accounts> times{};
+    rank_log::Counter* actions = nullptr;
+    std::int64_t left = 0;
+  };
+
+  void add_threads(std::uint32_t last);
   rank_log::Counter& counter_for(std::uint64_t key) {
     for (std::size_t slot = slot_of(key); index_[slot] != nullptr; slot = (slot + 1) & (index_.size() - 1)) {
       if (index_[slot]->key == key) return *index_[slot];
@@ -74,7 +98,8 @@ class Summary {
   std::int64_t first_ticks_ = quick_ticks();
   std::int64_t first_ns_ = monotonic_ns();
   std::int64_t due_ticks_ = 0;
-  std::array<rank_log::Counter*, rest_classes> times_{};
+  std::vector<ThreadCounters> threads_;
+  std::int64_t last_left_ = 0;
   rank_log::Counter* clocks_ = nullptr;
   rank_log::Counter* latest_ = nullptr;
 };

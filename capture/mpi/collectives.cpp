@@ -12,6 +12,12 @@
 namespace a2av::capture {
 namespace {
 
+/// The lengths of a call's arrays.
+struct Entries {
+  std::size_t send = 0;
+  std::size_t receive = 0;
+};
+
 template <class Side>
 struct Arguments {
   Form form;
@@ -19,6 +25,12 @@ struct Arguments {
   Side receive;
   MPI_Comm comm{};
   const MPI_Request* request = nullptr;
+
+  // What is found out before the call.
+  CommunicatorState* state = nullptr;
+  Entries entries{};
+  std::vector<Counted> traffic{};                   ///< if it is only tallied
+  std::vector<std::shared_ptr<const void>> held{};  ///< what another thread could free meanwhile
 };
 
 template <class Side>
@@ -26,23 +38,63 @@ constexpr bool is_of_neighbors = requires(Side side) {
   side.list;
 };
 
-/// The lengths of a call's arrays.
-struct Entries {
-  std::size_t send = 0;
-  std::size_t receive = 0;
-};
+bool is_in_full(Form form) {
+  return (form.collective == Collective::alltoallv && !form.neighbor) || rank_capture->settings().collectives;
+}
+bool can_be_sampled(Form form) { return is_in_full(form) && form.mode != Mode::persistent; }
 
-/// Tells the sides of a neighbourhood collective their neighbours, if those are known.
+/// A call that is only tallied is part of the rest.
 template <class Side>
-Entries bind(Arguments<Side>& call, const CommunicatorState& state) {
-  if constexpr (is_of_neighbors<Side>) {
-    if (!state.topology) return {};
-    call.send.list = &state.topology->destinations;
-    call.receive.list = &state.topology->sources;
-    return {call.send.list->ranks.size(), call.receive.list->ranks.size()};
-  } else {
-    return {state.members->peers(), state.members->peers()};
+[[gnu::noinline]] void describe_tallied(Arguments<Side>& call) {
+  CommunicatorState& state = *call.state;
+  const Side& side = call.form.in_place ? call.receive : call.send;
+  const auto add_message = [&](int peer, std::size_t entry) {
+    const Bytes bytes = peer == MPI_PROC_NULL ? 0 : side.bytes_to(entry);
+    if (const auto counted = counted_message(RestFunction::collective_send, *state.members, peer, bytes);
+        counted && bytes > 0)
+      call.traffic.push_back(*counted);
+  };
+  if (call.form.neighbor) {
+    for (std::size_t entry = 0; const int peer : state.topology->destinations.ranks)
+      add_message(peer, entry++);
+  } else if (call.form.collective != Collective::alltoall || !state.members->remote.empty()) {
+    for (std::size_t peer = 0; peer < state.members->peers(); ++peer)
+      add_message(static_cast<int>(peer), peer);
+  } else if (state.members->own == 0 && state.members->peers() > 1) {
+    call.traffic.push_back(counted_collective(RestFunction::alltoall, state, side.bytes_to(0)));
   }
+  if (call.form.on_device) mark_on_device(call.traffic);
+}
+
+/// Asks MPI about the call's handles. Returns false if MPI is sure to refuse it.
+template <class Side>
+bool look_up(Arguments<Side>& call, std::int64_t now) {
+  if ((call.state = state_of(call.comm)) == nullptr) return false;
+  const bool holds = rank_capture->has_threads();
+  if (holds) call.held.push_back(call.state->self);
+  call.entries = {call.state->members->peers(), call.state->members->peers()};
+  if constexpr (is_of_neighbors<Side>) {
+    const Topology* topology = topology_in(*call.state, call.comm);
+    if (topology == nullptr) return false;
+    call.send.list = &topology->destinations;
+    call.receive.list = &topology->sources;
+    call.entries = {call.send.list->ranks.size(), call.receive.list->ranks.size()};
+  }
+  const auto find = [&](MPI_Datatype handle) {
+    KnownType* type = learn_type(handle);
+    if (holds && type != nullptr && call.held.back().get() != type) call.held.push_back(type->self.lock());
+    return type;
+  };
+  const auto look_into = [&](Side& side, std::size_t entries) {
+    if (entries > 0 && !side.has_arrays()) return false;
+    call.form.on_device = rank_capture->check_device(side.buffer, now) || call.form.on_device;
+    return !is_in_full(call.form) || side.find_types(entries, find);
+  };
+  if (!look_into(call.receive, call.entries.receive) ||
+      !(call.form.in_place || look_into(call.send, call.entries.send)))
+    return false;
+  if (!is_in_full(call.form)) describe_tallied(call);
+  return true;
 }
 
 [[gnu::noinline]] long page_faults() {
@@ -61,31 +113,22 @@ struct Sample {
 
 /// A probe of managed memory would move its pages to the host.
 template <class Side>
-bool is_on_device(const Arguments<Side>& call) {
-  return rank_capture->check_device(call.receive.buffer) ||
-         (!call.form.in_place && rank_capture->check_device(call.send.buffer));
+void add_footprints(const Arguments<Side>& call, Footprints& footprints) {
+  if (call.form.on_device) return;
+  if (!call.form.in_place) add_footprint(call.send, call.entries.send, footprints.send);
+  add_footprint(call.receive, call.entries.receive, footprints.receive);
 }
 
-/// The arguments may be wrong, so only handles that an earlier call has shown to be valid are looked into.
 template <class Side>
-std::optional<Probed> probe(const Interception& interception, Arguments<Side> call) {
-  const CommunicatorState* state = recall_state(call.comm);
-  const Entries entries = state == nullptr ? Entries{} : bind(call, *state);
-  const auto known_entries = [](Side& side, std::size_t count) {
-    return count > 0 && side.has_arrays() && side.find_types(count, recall_type) ? count : 0;
-  };
-  const std::size_t sends = call.form.in_place ? 0 : known_entries(call.send, entries.send);
-  const std::size_t receives = known_entries(call.receive, entries.receive);
+std::optional<Probed> probe(const Interception& interception, const Arguments<Side>& call) {
+  const std::size_t sends = call.form.in_place ? 0 : call.entries.send;
+  const std::size_t receives = call.entries.receive;
   std::uint64_t kind = bits_of(interception.caller.stack) ^ bits_of(interception.caller.resume) << 16;
-  for (std::size_t i = 0; i < std::max(entries.send, entries.receive); ++i) {
+  for (std::size_t i = 0; i < std::max(sends, receives); ++i) {
     kind = (kind + (i < sends ? call.send.message(i).bytes() : 0)) * 0x9E3779B97F4A7C15;
     kind = (kind ^ kind >> 32) + (i < receives ? call.receive.message(i).bytes() : 0);
   }
-  const auto describe = [&](Footprints& footprints) {
-    if (is_on_device(call)) return;
-    add_footprint(call.send, sends, footprints.send);
-    add_footprint(call.receive, receives, footprints.receive);
-  };
+  const auto describe = [&](Footprints& footprints) { add_footprints(call, footprints); };
   return rank_capture->prober().probe(kind, std::cref(describe));
 }
 
@@ -122,24 +165,15 @@ template <class Side>
 }
 
 /// A call that goes on until a Wait or Test. A persistent one has yet to be started.
-[[gnu::noinline]] void keep_open(Requests& requests, const MPI_Request* request, OpenCall call) {
-  call.returned_ns = call.record.exit_ns;
-  if (call.record.form.mode == Mode::persistent) return requests.add_persistent(bits_of(*request), call);
-  requests.start(bits_of(*request), request, call);
-}
-
 template <class Side>
-[[gnu::noinline]] OpenCall open_call(const Arguments<Side>& call, Entries entries,
-                                     const rank_log::CallRecord& record, const Sample* sample,
-                                     bool on_device) {
-  OpenCall open{record, true};
+[[gnu::noinline]] void keep_open(Requests& requests, const Arguments<Side>& call,
+                                 const rank_log::CallRecord& record, const Sample* sample) {
+  OpenCall open{record, rank_log::Account::all_to_all, true, record.exit_ns};
   if (sample != nullptr && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
-  if (call.form.mode != Mode::persistent) return open;
-  auto footprints = std::make_shared<Footprints>();
-  if (!on_device && !call.form.in_place) add_footprint(call.send, entries.send, footprints->send);
-  if (!on_device) add_footprint(call.receive, entries.receive, footprints->receive);
-  open.footprints = std::move(footprints);
-  return open;
+  if (call.form.mode == Mode::nonblocking) return requests.start(bits_of(*call.request), call.request, open);
+  auto request = std::make_shared<PersistentRequest>(PersistentRequest{open});
+  add_footprints(call, request->footprints);
+  requests.add_persistent(bits_of(*call.request), std::move(request));
 }
 
 std::uint32_t channel_of(CommunicatorState& state, Recorder& recorder) {
@@ -149,31 +183,26 @@ std::uint32_t channel_of(CommunicatorState& state, Recorder& recorder) {
 }
 
 template <class Side>
-void record_in_full(const Interception& interception, Arguments<Side> call, rank_log::CallRecord& record,
-                    Sample* sample) {
+void record_in_full(const Interception& interception, const Arguments<Side>& call,
+                    rank_log::CallRecord& record, const Stay& stay, Sample* sample) {
   const bool in_place = call.form.in_place;
   const bool send_moved = !in_place && rank_capture->prober().note_buffer(call.send.buffer);
   const bool receive_moved = rank_capture->prober().note_buffer(call.receive.buffer);
   if (sample != nullptr) end_sample(*sample, send_moved, receive_moved, record);
-  const bool on_device =
-      (send_moved || receive_moved || call.form.mode == Mode::persistent) && is_on_device(call);
-  CommunicatorState& state = state_of(call.comm);
+  CommunicatorState& state = *call.state;
   const Members& members = *state.members;
-  if (is_of_neighbors<Side> && !state.topology) state.topology = topology_of(call.comm);
-  const Entries entries = bind(call, state);
-  call.receive.find_types(entries.receive, learn_type);
-  if (!in_place) call.send.find_types(entries.send, learn_type);
 
   rank_capture->locked([&](Recorder& recorder, Requests& requests) {
     if (members.foreign) [[unlikely]]
       return rank_capture->leave_out_foreign();
+    rank_capture->sum_locked(stay);
     const bool persistent = call.form.mode == Mode::persistent;
     if (!persistent) {
       record.sequence = state.calls++;  // counted while paused too, so that the members stay in step
       if (!rank_capture->admit(true)) [[unlikely]]
         return;
       // A trace keeps one site per call, its first rank's.
-      if (members.leads) record.site = recorder.site(interception.frame);
+      if (members.own == 0) record.site = recorder.site(interception.frame);
     }
     record.channel = channel_of(state, recorder);
     if (persistent) record.channel = recorder.request(record.channel, state.requests++);
@@ -184,57 +213,31 @@ void record_in_full(const Interception& interception, Arguments<Side> call, rank
       rank_capture->leave_out_datatype();
       return std::pair(row, std::uint32_t{0});
     };
-    const auto received = log_side(call.receive, entries.receive);
+    const auto received = log_side(call.receive, call.entries.receive);
     std::tie(record.receive_row, record.receive_layout) = received;
-    std::tie(record.send_row, record.send_layout) = in_place ? received : log_side(call.send, entries.send);
-    if (call.form.mode != Mode::blocking)
-      return keep_open(requests, call.request, open_call(call, entries, record, sample, on_device));
+    std::tie(record.send_row, record.send_layout) =
+        in_place ? received : log_side(call.send, call.entries.send);
+    if (call.form.mode != Mode::blocking) return keep_open(requests, call, record, sample);
     if (sample != nullptr && sample->found) recorder.state(*sample->found);
     recorder.call(record);
   });
 }
 
 /// A blocking MPI_Alltoall is numbered, so that the join can tell its waiting from its transfer.
-[[gnu::noinline]] void record_tally(rank_log::CallRecord& record, MPI_Comm comm, const MPI_Request* request) {
+[[gnu::noinline]] void record_tally(rank_log::CallRecord& record, const Stay& stay, CommunicatorState& state,
+                                    std::vector<Counted> traffic, const MPI_Request* request) {
   const Form form = record.form;
-  CommunicatorState* state =
-      form.collective == Collective::alltoall && form.mode == Mode::blocking && !form.neighbor
-          ? &state_of(comm)
-          : nullptr;
-  const bool numbered = state != nullptr && !state->members->foreign;
+  const bool numbered = form.collective == Collective::alltoall && form.mode == Mode::blocking &&
+                        !form.neighbor && !state.members->foreign;
   rank_capture->locked([&](Recorder& recorder, Requests& requests) {
-    if (numbered) record.sequence = state->tallied++;
-    if (form.mode != Mode::persistent && !rank_capture->admit(false)) return;
-    if (form.mode != Mode::blocking) return keep_open(requests, request, {record});
-    if (numbered) record.channel = channel_of(*state, recorder);
+    if (numbered) record.sequence = state.tallied++;
+    const bool admitted = form.mode == Mode::persistent || rank_capture->admit(false);
+    sum_with_request(requests, stay, form.mode, std::move(traffic), request,
+                     {record, stay.account, admitted, record.exit_ns});
+    if (!admitted || form.mode != Mode::blocking) return;
+    if (numbered) record.channel = channel_of(state, recorder);
     recorder.tally(record, numbered);
   });
-}
-
-/// A call that is only tallied is part of the rest.
-template <class Side>
-[[gnu::noinline]] void sum_tallied(const Arguments<Side>& call, std::int64_t entered, std::int64_t left) {
-  CommunicatorState& state = state_of(call.comm);
-  is_on_device(call);
-  const Side& side = call.form.in_place ? call.receive : call.send;
-  std::vector<Counted> traffic;
-  const auto add_message = [&](int peer, std::size_t entry) {
-    const Bytes bytes = peer == MPI_PROC_NULL ? 0 : side.bytes_to(entry);
-    if (const auto counted = counted_message(RestFunction::collective_send, *state.members, peer, bytes);
-        counted && bytes > 0)
-      traffic.push_back(*counted);
-  };
-  if (call.form.neighbor) {
-    if (!state.topology) state.topology = topology_of(call.comm);
-    for (std::size_t entry = 0; const int peer : state.topology->destinations.ranks)
-      add_message(peer, entry++);
-  } else if (call.form.collective != Collective::alltoall || !state.members->remote.empty()) {
-    for (std::size_t peer = 0; peer < state.members->peers(); ++peer)
-      add_message(static_cast<int>(peer), peer);
-  } else if (state.members->leads && state.members->peers() > 1) {
-    traffic.push_back(counted_collective(RestFunction::alltoall, state, side.bytes_to(0)));
-  }
-  sum_call(RestClass::collectives, call.form.mode, std::move(traffic), call.request, entered, left);
 }
 
 /// The arguments after the communicator give the mode: none, a request, or an info and a request.
@@ -247,25 +250,22 @@ Arguments<Side> arguments_of(Collective collective, Side send, Side receive, MPI
           std::get<sizeof...(Tail)>(std::tuple(nullptr, tail...))};
 }
 
-bool is_in_full(Form form) {
-  return (form.collective == Collective::alltoallv && !form.neighbor) || rank_capture->settings().collectives;
-}
-bool can_be_sampled(Form form) { return is_in_full(form) && form.mode != Mode::persistent; }
-
+/// `entered` is in ticks.
 template <class Side, class Real>
-int make_and_record(const Interception& interception, const Arguments<Side>& call, Real real,
+int make_and_record(const Interception& interception, Arguments<Side>& call, Real real, std::int64_t entered,
                     std::int64_t enter_ns, Sample* sample) {
-  const std::int64_t entered = is_in_full(call.form) ? 0 : quick_ticks();
   const int code = real();
   const std::int64_t exit_ns = monotonic_ns();
   if (code != MPI_SUCCESS) [[unlikely]]
     return code;
 
   rank_log::CallRecord record{.form = call.form, .enter_ns = enter_ns, .exit_ns = exit_ns};
+  const bool in_full = is_in_full(call.form);
+  const Stay stay{in_full ? rank_log::Account::all_to_all : rank_log::Account::collectives, entered,
+                  quick_ticks()};
   rank_capture->guarded([&] {
-    if (is_in_full(call.form)) return record_in_full(interception, call, record, sample);
-    sum_tallied(call, entered, quick_ticks());
-    record_tally(record, call.comm, call.request);
+    if (in_full) return record_in_full(interception, call, record, stay, sample);
+    record_tally(record, stay, *call.state, std::move(call.traffic), call.request);
   });
   if (can_be_sampled(call.form)) {
     rank_capture->arm_prober(exit_ns);
@@ -277,22 +277,28 @@ int make_and_record(const Interception& interception, const Arguments<Side>& cal
 
 /// Apart, so that the other calls do not pay for a `Sample`.
 template <class Side, class Real>
-[[gnu::noinline]] int observe_sample(const Interception& interception, Arguments<Side> call, Real real,
+[[gnu::noinline]] int observe_sample(const Interception& interception, Arguments<Side>& call, Real real,
                                      std::int64_t now_ns) {
   Sample sample;
-  return make_and_record(interception, call, real, begin_sample(interception, call, now_ns, sample), &sample);
+  const std::int64_t enter_ns = begin_sample(interception, call, now_ns, sample);
+  return make_and_record(interception, call, real, quick_ticks(), enter_ns, &sample);
 }
 
 template <class Side, class Real>
-int observe(const Interception& interception, const Arguments<Side>& call, Real real) {
+int observe(const Interception& interception, Arguments<Side> call, Real real) {
   if (rank_capture == nullptr || !rank_capture->logging()) [[unlikely]]
+    return real();
+  const std::int64_t entered = quick_ticks();
+  bool known = false;
+  rank_capture->guarded([&] { known = look_up(call, entered); });
+  if (!known) [[unlikely]]
     return real();
   const std::int64_t now_ns = monotonic_ns();
   if (can_be_sampled(call.form) &&
       (rank_capture->prober().armed() ||
        (call.form.mode == Mode::blocking && rank_capture->may_count_faults(now_ns)))) [[unlikely]]
     return observe_sample(interception, call, real, now_ns);
-  return make_and_record(interception, call, real, now_ns, nullptr);
+  return make_and_record(interception, call, real, entered, now_ns, nullptr);
 }
 
 template <class Count>

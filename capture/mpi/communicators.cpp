@@ -14,6 +14,8 @@ enum Birth : std::uint64_t { world = 1, self, duplicate, child, of_group, unseen
 
 int keyval = MPI_KEYVAL_INVALID;
 HandleCache<CommunicatorState> communicator_cache;
+/// Threads may be the first to use a communicator at the same moment. MPI is never called under it.
+std::mutex members_mutex;
 
 /// Open MPI 4 copies attributes in MPI_Comm_create_group too, which only some of the parent's ranks call.
 thread_local Caller making_of_group;
@@ -24,21 +26,32 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ hash >> 29;
 }
 
-/// Sees every form of MPI_Comm_dup, the nonblocking ones too. MPI may hold its lock, so ours is not taken.
+CommunicatorState* new_state(std::uint64_t lineage, std::shared_ptr<const Members> members) {
+  auto* state = new CommunicatorState{lineage, std::move(members)};
+  state->self = std::shared_ptr<CommunicatorState>(state);
+  return state;
+}
+
+/// Sees every form of MPI_Comm_dup, the nonblocking ones too. MPI may hold its lock, so the log's is not
+/// taken.
 int on_duplicate(MPI_Comm /*comm*/, int /*key*/, void* /*extra*/, void* value, void* copy, int* copied) {
   *copied = 0;
   if (making_of_group.stack != nullptr && is_inside(making_of_group)) return MPI_SUCCESS;
   auto& parent = *static_cast<CommunicatorState*>(value);
-  auto* state = new (std::nothrow)
-      CommunicatorState{mix(mix(parent.lineage, duplicate), parent.duplicates++), parent.members};
-  *static_cast<void**>(copy) = state;
-  *copied = state == nullptr ? 0 : 1;
+  try {
+    const std::lock_guard lock(members_mutex);
+    *static_cast<void**>(copy) =
+        new_state(mix(mix(parent.lineage, duplicate), parent.duplicates++), parent.members);
+    *copied = 1;
+  } catch (const std::bad_alloc&) {
+    // It is then named by its members.
+  }
   return MPI_SUCCESS;
 }
 
 int on_free(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
   communicator_cache.forget_all();
-  delete static_cast<CommunicatorState*>(value);
+  const auto last = std::move(static_cast<CommunicatorState*>(value)->self);
   return MPI_SUCCESS;
 }
 
@@ -60,7 +73,7 @@ std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*
   int rank = 0;
   check_mpi(PMPI_Comm_test_inter(comm, &inter));
   check_mpi(PMPI_Comm_rank(comm, &rank));
-  Members members{world_ranks(comm, PMPI_Comm_group), {}, rank == 0};
+  Members members{world_ranks(comm, PMPI_Comm_group), {}, rank};
   if (inter != 0) members.remote = world_ranks(comm, PMPI_Comm_remote_group);
   members.foreign =
       std::ranges::count(members.local, MPI_UNDEFINED) + std::ranges::count(members.remote, MPI_UNDEFINED) >
@@ -70,9 +83,9 @@ std::vector<int> world_ranks(MPI_Comm comm, int (*group_of)(MPI_Comm, MPI_Group*
 
 CommunicatorState& attach(MPI_Comm comm, std::uint64_t lineage,
                           std::shared_ptr<const Members> members = nullptr) {
-  std::unique_ptr<CommunicatorState> state(new CommunicatorState{lineage, std::move(members)});
-  check_mpi(PMPI_Comm_set_attr(comm, keyval, state.get()));
-  return *state.release();
+  CommunicatorState* state = new_state(lineage, std::move(members));
+  check_mpi(PMPI_Comm_set_attr(comm, keyval, state));
+  return *state;
 }
 
 /// For a communicator that only its own members made: it is the nth with those members and that `key`.
@@ -90,16 +103,30 @@ CommunicatorState& attach_by_members(MPI_Comm comm, std::uint64_t key) {
   return attach(comm, mix(key, number), std::move(members));
 }
 
-[[gnu::noinline]] CommunicatorState& attribute_of(MPI_Comm comm) {
+[[gnu::noinline]] CommunicatorState* attribute_of(MPI_Comm comm) {
+  // Threads may send on one communicator at once, and a second attribute would delete the first.
+  static std::mutex mutex;
   void* value = nullptr;
   int found = 0;
-  check_mpi(PMPI_Comm_get_attr(comm, keyval, static_cast<void*>(&value), &found));
-  return found != 0 ? *static_cast<CommunicatorState*>(value) : attach_by_members(comm, unseen);
+  const auto look = [&] { return PMPI_Comm_get_attr(comm, keyval, static_cast<void*>(&value), &found); };
+  if (!may_be_valid(comm, MPI_COMM_NULL) || look() != MPI_SUCCESS) return nullptr;
+  if (found != 0) return static_cast<CommunicatorState*>(value);
+  const std::lock_guard lock(mutex);
+  check_mpi(look());
+  return found != 0 ? static_cast<CommunicatorState*>(value) : &attach_by_members(comm, unseen);
 }
 
-template <class Adopt>
-int after_success(int code, Adopt adopt) {
-  if (code == MPI_SUCCESS && rank_capture != nullptr) rank_capture->guarded(adopt);
+/// `prepare` comes before the call, and `adopt` after its success.
+template <class Prepare, class Real, class Adopt>
+int make_communicator(Prepare prepare, Real real, Adopt adopt) {
+  if (rank_capture == nullptr) return real();
+  const std::int64_t entered = quick_ticks();
+  rank_capture->guarded(prepare);
+  const int code = real();
+  if (code != MPI_SUCCESS) return code;
+  rank_capture->guarded(adopt);
+  rank_capture->sum({rank_log::Account::collectives, entered, quick_ticks()},
+                    std::array{Counted{rank_log::management_key}});
   return code;
 }
 
@@ -111,11 +138,17 @@ MPI_Comm made_by(Args... args) {
 /// For constructors that are collective over their first argument and return the communicator in their last.
 template <class... Args>
 int make_child(const Interception& interception, MPI_Comm parent, Args... args) {
-  return after_success(call_next(interception, parent, args...), [&] {
-    CommunicatorState& state = attribute_of(parent);
-    const std::uint64_t lineage = mix(mix(state.lineage, child), state.children++);
-    if (made_by(args...) != MPI_COMM_NULL) attach(made_by(args...), lineage);
-  });
+  std::shared_ptr<CommunicatorState> state;
+  return make_communicator(
+      [&] {
+        if (const CommunicatorState* known = attribute_of(parent)) state = known->self;
+      },
+      [&] { return call_next(interception, parent, args...); },
+      [&] {
+        if (!state) return;
+        const std::uint64_t lineage = mix(mix(state->lineage, child), state->children++);
+        if (made_by(args...) != MPI_COMM_NULL) attach(made_by(args...), lineage);
+      });
 }
 
 /// Threads may make several communicators of one group at once, and then their tags differ.
@@ -124,22 +157,28 @@ std::uint64_t tag_of(Args... /*args*/) {
   return 0;
 }
 std::uint64_t tag_of(MPI_Comm parent, MPI_Group /*group*/, int tag, MPI_Comm* /*made*/) {
-  return mix(attribute_of(parent).lineage, static_cast<std::uint64_t>(tag));
+  const CommunicatorState* state = attribute_of(parent);
+  return state == nullptr ? 0 : mix(state->lineage, static_cast<std::uint64_t>(tag));
 }
 std::uint64_t tag_of(MPI_Group /*group*/, const char* tag, MPI_Info /*info*/, MPI_Errhandler /*handler*/,
                      MPI_Comm* /*made*/) {
-  return std::hash<std::string_view>{}(tag);
+  return tag == nullptr ? 0 : std::hash<std::string_view>{}(tag);
 }
 
 template <class... Args>
 int make_of_group(const Interception& interception, Args... args) {
-  making_of_group = interception.caller;
-  const int code = call_next(interception, args...);
-  making_of_group = {};
-  return after_success(code, [&] {
-    if (made_by(args...) != MPI_COMM_NULL)
-      attach_by_members(made_by(args...), mix(of_group, tag_of(args...)));
-  });
+  std::uint64_t tag = 0;
+  return make_communicator([&] { tag = tag_of(args...); },
+                           [&] {
+                             making_of_group = interception.caller;
+                             const int code = call_next(interception, args...);
+                             making_of_group = {};
+                             return code;
+                           },
+                           [&] {
+                             if (made_by(args...) != MPI_COMM_NULL)
+                               attach_by_members(made_by(args...), mix(of_group, tag));
+                           });
 }
 
 }  // namespace
@@ -156,12 +195,24 @@ void track_predefined_communicators() {
 
 CommunicatorState* recall_state(MPI_Comm comm) { return communicator_cache.find(bits_of(comm)); }
 
-CommunicatorState& state_of(MPI_Comm comm) {
-  if (CommunicatorState* known = recall_state(comm)) return *known;
+CommunicatorState* state_of(MPI_Comm comm) {
+  if (CommunicatorState* known = recall_state(comm)) return known;
   const std::uint64_t generation = communicator_cache.generation();
-  CommunicatorState& state = attribute_of(comm);
-  if (!state.members) state.members = members_of(comm);
-  return *communicator_cache.store(bits_of(comm), &state, generation);
+  CommunicatorState* state = attribute_of(comm);
+  if (state == nullptr) return nullptr;
+  std::unique_lock lock(members_mutex);
+  if (!state->members) {
+    lock.unlock();
+    auto members = members_of(comm);
+    lock.lock();
+    if (!state->members) state->members = std::move(members);
+  }
+  return communicator_cache.store(bits_of(comm), state, generation);
+}
+
+const Topology* topology_in(CommunicatorState& state, MPI_Comm comm) {
+  if (!state.topology) state.topology = topology_of(comm);
+  return state.topology ? &*state.topology : nullptr;
 }
 
 std::span<const Hook> communicator_hooks() {

@@ -15,7 +15,7 @@ namespace a2av::capture {
 struct Members {
   std::vector<int> local;   ///< world ranks
   std::vector<int> remote;  ///< empty for an intracommunicator
-  bool leads = false;       ///< this is rank 0 of its side
+  int own = 0;              ///< this process's rank, on its side
   bool foreign = false;     ///< some process is not in MPI_COMM_WORLD
 
   [[nodiscard]] std::size_t peers() const { return remote.empty() ? local.size() : remote.size(); }
@@ -36,6 +36,8 @@ struct CommunicatorState {
   std::uint64_t tallied = 0;
   std::uint64_t requests = 0;
   std::optional<Topology> topology{};  ///< from its first neighbourhood collective
+  /// Until the communicator is freed. A call that needs the state afterwards takes a copy.
+  std::shared_ptr<CommunicatorState> self{};
 };
 
 /// Call it whenever MPI comes into use: a keyval ends with the last session.
@@ -43,9 +45,11 @@ void start_tracking_communicators();
 /// Call it after MPI_Init.
 void track_predefined_communicators();
 
-/// The state of a valid communicator, with its members known.
-CommunicatorState& state_of(MPI_Comm comm);
-/// The same for any handle, without asking MPI. Null unless this thread has used it lately.
+/// With its members known. Null for a handle that is plainly wrong.
+CommunicatorState* state_of(MPI_Comm comm);
+/// The same, without asking MPI. Null unless this thread has used it lately.
 CommunicatorState* recall_state(MPI_Comm comm);
+/// Null if the communicator has none.
+const Topology* topology_in(CommunicatorState& state, MPI_Comm comm);
 
 }  // namespace a2av::capture

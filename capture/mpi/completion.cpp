@@ -1,8 +1,9 @@
-// The hooks that start persistent calls, and those that see a nonblocking or persistent call complete.
+// The hooks that see a nonblocking or persistent call complete.
 
 #include <mpi.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "capture/mpi/hooks.hpp"
@@ -10,246 +11,201 @@
 namespace a2av::capture {
 namespace {
 
-struct Watched {
-  int index;
-  Requests::Claim claim;
+using rank_log::Account;
+
+/// Which of its requests a Wait or Test has completed: all or none, or else those listed.
+struct Completed {
+  bool all = false;
+  std::span<const int> indices{};
 };
 
-std::span<const MPI_Request> handles(const MPI_Request* requests, int count) {
-  return {requests, requests == nullptr ? 0 : static_cast<std::size_t>(std::max(count, 0))};
+/// MPICH's Fortran bindings renumber indices only after the C function has returned, so these are from 0.
+Completed listed(const int* indices, int count) {
+  return {false, {indices, count == MPI_UNDEFINED ? 0 : static_cast<std::size_t>(count)}};
 }
+Completed one_of(const int* index) { return listed(index, *index == MPI_UNDEFINED ? 0 : 1); }
 
-void log_completed(Recorder& recorder, const OpenCall& call) {
+/// A call's Waits and Tests are logged as one, which ends with the last. The computing between them then lies
+/// before it.
+void log_completed(Recorder& recorder, OpenCall call, std::int64_t exit_ns) {
   if (!call.is_logged) return;
-  if (!call.in_full) return recorder.tally(call.record, false);
+  rank_log::CallRecord& record = call.record;
+  record.exit_ns = std::max(exit_ns, call.returned_ns);
+  const std::int64_t awaited_ns = std::max(record.exit_ns - call.waited_ns, call.returned_ns);
+  if (!call.in_full()) {
+    record.exit_ns -= awaited_ns - call.returned_ns;
+    return recorder.tally(record, false);
+  }
   if (call.probed) recorder.state(call.probed->finish());
-  // Another thread may have claimed it, and read its own clock, a moment before.
-  const std::int64_t awaited_ns = std::clamp(call.awaited_ns, call.returned_ns, call.record.exit_ns);
-  recorder.flight(call.returned_ns - call.record.enter_ns, awaited_ns - call.record.enter_ns);
-  recorder.call(call.record);
+  recorder.flight(call.returned_ns - record.enter_ns, awaited_ns - record.enter_ns);
+  recorder.call(record);
 }
 
-/// The calls that one Wait or Test may complete. They are settled when it ends, by an exception too.
+/// One Wait or Test, while some call is in flight. It only copies the handles beforehand, and then looks up
+/// those that completed. An exception settles it too.
 class Watch {
  public:
-  explicit Watch(std::span<const MPI_Request> variables) : variables_(variables) {
+  Watch(std::span<const MPI_Request> variables, std::int64_t entered)
+      : variables_(variables), entered_(entered) {
     rank_capture->guarded([&] {
-      rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-        for (std::size_t i = 0; i < variables.size(); ++i) {
-          const auto claim = requests.claim(bits_of(variables[i]), &variables[i]);
-          if (!claim) continue;
-          watched_.push_back({static_cast<int>(i), *claim});
-          OpenCall& call = (*claim)->second.call;
-          if (call.awaited_ns == 0) call.awaited_ns = monotonic_ns();
-          if (rest_class_) rest_class_ = call.in_full ? std::nullopt : std::optional(call.rest_class);
-        }
-      });
+      ThreadState& thread = rank_capture->own_thread();
+      if (thread.starts != 0) [[unlikely]]
+        lose_calls(thread);
+      const auto bytes = std::as_bytes(variables);
+      thread.handles.assign(bytes.begin(), bytes.end());
+      thread.starts = rank_capture->requests().starts();
+      number_ = ++thread.waits;
+      thread_ = &thread;
     });
   }
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
-  ~Watch() {
-    settle([](int) { return false; });
-  }
+  ~Watch() { settle({}); }
 
-  /// What the time counts as. None if it is part of a call that is recorded in full.
-  [[nodiscard]] std::optional<RestClass> rest_class() const { return rest_class_; }
-
-  /// A call is complete if MPI has freed its request, or if `completed(index)`.
-  template <class Completed>
+  /// A call is complete too if MPI has freed its request.
   void settle(Completed completed) {
-    if (watched_.empty()) return;
-    const std::int64_t exit_ns = monotonic_ns();
-    bool any_in_full = false;
+    ThreadState* thread = std::exchange(thread_, nullptr);
+    if (thread == nullptr || thread->waits != number_) return;
     rank_capture->guarded([&] {
       rank_capture->locked([&](Recorder& recorder, Requests& requests) {
-        for (const auto& [index, claim] : watched_) {
-          if (variables_[static_cast<std::size_t>(index)] != MPI_REQUEST_NULL && !completed(index)) {
-            Requests::release(claim);
-            continue;
-          }
-          OpenCall call = requests.complete(claim);
-          call.record.exit_ns = std::max(exit_ns, call.returned_ns);
-          any_in_full = any_in_full || call.in_full;
-          log_completed(recorder, call);
-        }
+        const auto look_at = [&](std::size_t index, bool complete) {
+          const std::uint64_t handle = handle_in(*thread, index);
+          if (!requests.may_be_started(handle)) return;
+          if (const auto entry = requests.find(handle, &variables_[index], thread->starts))
+            add(recorder, requests, *entry, complete || variables_[index] == MPI_REQUEST_NULL);
+        };
+        for (const int index : completed.indices) look_at(static_cast<std::size_t>(index), true);
+        for (std::size_t index = 0; index < (completed.indices.empty() ? variables_.size() : 0); ++index)
+          look_at(index, completed.all);
+        if (rank_capture->summing()) rank_capture->sum_locked({account_, entered_, quick_ticks(), false});
       });
-      if (any_in_full) rank_capture->arm_prober(exit_ns);
+      if (any_logged_in_full_) rank_capture->arm_prober(exit_ns_);
     });
-    watched_.clear();
+    thread->starts = 0;
   }
 
  private:
+  static std::uint64_t handle_in(const ThreadState& thread, std::size_t index) {
+    MPI_Request handle{};
+    std::memcpy(&handle, thread.handles.data() + index * sizeof handle, sizeof handle);
+    return bits_of(handle);
+  }
+
+  /// After a longjmp, nothing says which of that Wait's handles are still its calls'.
+  [[gnu::noinline]] static void lose_calls(const ThreadState& thread) {
+    rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
+      for (std::size_t index = 0; index < thread.handles.size() / sizeof(MPI_Request); ++index) {
+        const auto entry = requests.find(handle_in(thread, index), nullptr, thread.starts);
+        if (!entry) continue;
+        if (const OpenCall call = requests.complete(*entry); call.is_logged && call.in_full())
+          rank_capture->lose_call();
+      }
+    });
+  }
+
+  /// The whole time goes to the highest account among the calls.
+  void add(Recorder& recorder, Requests& requests, Requests::Entry entry, bool complete) {
+    OpenCall& call = entry->second.call;
+    account_ = std::max(account_, call.account);
+    if (call.is_logged && exit_ns_ == 0) exit_ns_ = monotonic_ns();
+    if (call.is_logged) call.waited_ns += exit_ns_ - enter_ns_;
+    if (!complete) return;
+    any_logged_in_full_ = any_logged_in_full_ || (call.is_logged && call.in_full());
+    log_completed(recorder, requests.complete(entry), exit_ns_);
+  }
+
   std::span<const MPI_Request> variables_;
-  std::vector<Watched> watched_;
-  std::optional<RestClass> rest_class_ = RestClass::point_to_point;
+  std::int64_t entered_;
+  std::int64_t enter_ns_ = monotonic_ns();
+  std::int64_t exit_ns_ = 0;
+  ThreadState* thread_ = nullptr;
+  std::uint64_t number_ = 0;
+  Account account_ = Account::point_to_point;
+  bool any_logged_in_full_ = false;
 };
 
-/// `completed(index)` reads the real function's outputs, which are defined only if it succeeded. After a
-/// longjmp the calls stay claimed, and the end of the log says that they are lost.
-template <class Real, class Completed>
-int watch(std::span<const MPI_Request> variables, Real real, Completed completed) {
+/// `completed()` reads the real function's outputs, which are defined only if it succeeded.
+template <class Real, class Find>
+int watch(std::span<const MPI_Request> variables, Real real, Find completed) {
   if (rank_capture == nullptr) return real();
-  std::optional<Watch> calls;
-  if (rank_capture->any_started()) calls.emplace(variables);
   const std::int64_t entered = quick_ticks();
-  const int code = real();
-  if (const auto rest_class = calls ? calls->rest_class() : RestClass::point_to_point)
-    rank_capture->sum(*rest_class, std::nullopt, entered, quick_ticks());
-  if (calls && code == MPI_SUCCESS) calls->settle(completed);
+  int code = MPI_SUCCESS;
+  if (rank_capture->requests().any_started()) {
+    Watch calls(variables, entered);
+    code = real();
+    if (code == MPI_SUCCESS) calls.settle(completed());
+  } else {
+    code = real();
+    rank_capture->sum({Account::point_to_point, entered, quick_ticks(), false});
+  }
   rank_capture->note_library_ran();
   return code;
 }
 
-/// MPICH's Fortran bindings renumber indices only after the C function has returned, so these are from 0.
-bool among(int index, int count, const int* indices) {
-  return count != MPI_UNDEFINED && std::find(indices, indices + count, index) != indices + count;
-}
-
 int wait_one(const Interception& in, MPI_Request* request, MPI_Status* status) {
   return watch(
-      handles(request, 1), [&] { return call_next(in, request, status); }, [](int) { return true; });
+      handles(request, 1), [&] { return call_next(in, request, status); }, [] { return Completed{true}; });
 }
 
 int wait_all(const Interception& in, int count, MPI_Request* requests, MPI_Status* statuses) {
   return watch(
       handles(requests, count), [&] { return call_next(in, count, requests, statuses); },
-      [](int) { return true; });
+      [] { return Completed{true}; });
 }
 
 int wait_any(const Interception& in, int count, MPI_Request* requests, int* index, MPI_Status* status) {
   return watch(
       handles(requests, count), [&] { return call_next(in, count, requests, index, status); },
-      [&](int i) { return i == *index; });
+      [&] { return one_of(index); });
 }
 
 int test_one(const Interception& in, MPI_Request* request, int* flag, MPI_Status* status) {
   return watch(
       handles(request, 1), [&] { return call_next(in, request, flag, status); },
-      [&](int) { return *flag != 0; });
+      [&] { return Completed{*flag != 0}; });
 }
 
 int test_all(const Interception& in, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
   return watch(
       handles(requests, count), [&] { return call_next(in, count, requests, flag, statuses); },
-      [&](int) { return *flag != 0; });
+      [&] { return Completed{*flag != 0}; });
 }
 
 int test_any(const Interception& in, int count, MPI_Request* requests, int* index, int* flag,
              MPI_Status* status) {
   return watch(
       handles(requests, count), [&] { return call_next(in, count, requests, index, flag, status); },
-      [&](int i) { return *flag != 0 && i == *index; });
+      [&] { return *flag != 0 ? one_of(index) : Completed(); });
 }
 
 int wait_or_test_some(const Interception& in, int count, MPI_Request* requests, int* done, int* indices,
                       MPI_Status* statuses) {
   return watch(
       handles(requests, count), [&] { return call_next(in, count, requests, done, indices, statuses); },
-      [&](int i) { return among(i, *done, indices); });
+      [&] { return listed(indices, *done); });
 }
 
 int get_status(const Interception& in, MPI_Request request, int* flag, MPI_Status* status) {
   return watch(
       handles(&request, 1), [&] { return call_next(in, request, flag, status); },
-      [&](int) { return *flag != 0; });
+      [&] { return Completed{*flag != 0}; });
 }
 
 int request_free(const Interception& in, MPI_Request* request) {
-  if (rank_capture != nullptr && (rank_capture->any_persistent() || rank_capture->any_summed()) &&
-      request != nullptr) {
+  if (rank_capture != nullptr && request != nullptr) {
     rank_capture->guarded([&] {
       rank_capture->locked(
           [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
     });
   }
   return watch(
-      handles(request, 1), [&] { return call_next(in, request); }, [](int) { return true; });
-}
-
-/// Only the first of the requests that are started together is probed.
-std::optional<Probed> probe_persistent(MPI_Request request) {
-  const std::int64_t began_ns = monotonic_ns();
-  std::optional<Probed> probed;
-  rank_capture->guarded([&] {
-    std::shared_ptr<const Footprints> footprints;
-    rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-      if (const OpenCall* call = requests.persistent(bits_of(request))) footprints = call->footprints;
-    });
-    if (!footprints) return;
-    probed = rank_capture->prober().probe(bits_of(request), [&](Footprints& own) { own = *footprints; });
-    rank_capture->prober().charge(began_ns, monotonic_ns() - began_ns);
-  });
-  return probed;
-}
-
-template <class Real>
-int start_persistent(const Interception& in, std::span<const MPI_Request> variables, Real real) {
-  if (rank_capture == nullptr || !rank_capture->any_persistent()) return real();
-  const std::optional<Probed> probed =
-      rank_capture->prober().armed() && !variables.empty() ? probe_persistent(variables[0]) : std::nullopt;
-  const std::int64_t enter_ns = monotonic_ns();
-  const int code = real();
-  const std::int64_t returned_ns = monotonic_ns();
-  if (code != MPI_SUCCESS) return code;
-  rank_capture->guarded([&] {
-    rank_capture->locked([&](Recorder& recorder, Requests& requests) {
-      for (const MPI_Request& variable : variables) {
-        OpenCall* next = requests.persistent(bits_of(variable));
-        if (next == nullptr) continue;
-        OpenCall call = *next;
-        ++next->record.sequence;
-        if (!rank_capture->admit(call.in_full)) continue;
-        call.record.enter_ns = enter_ns;
-        call.returned_ns = returned_ns;
-        if (probed && &variable == variables.data()) call.probed = std::make_shared<Probed>(*probed);
-        if (call.in_full) call.record.site = recorder.site(in.frame);
-        requests.start(bits_of(variable), &variable, call);
-      }
-    });
-  });
-  return code;
-}
-
-/// The call's time goes to the first of the requests that are of the rest.
-void sum_starts(std::span<const MPI_Request> variables, std::int64_t entered, std::int64_t left) {
-  rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-    for (const MPI_Request& variable : variables) {
-      const SummedRequest* summed = requests.summed(bits_of(variable));
-      if (summed == nullptr) continue;
-      rank_capture->sum_locked(summed->rest_class, summed->traffic, std::exchange(entered, left), left);
-      // A Wait is point-to-point unless it finds a started call.
-      if (summed->rest_class != RestClass::point_to_point &&
-          requests.persistent(bits_of(variable)) == nullptr)
-        requests.start(bits_of(variable), &variable, {.rest_class = summed->rest_class, .is_logged = false});
-    }
-  });
-}
-
-template <class Real>
-int start_any(const Interception& in, std::span<const MPI_Request> variables, Real real) {
-  if (rank_capture == nullptr || !rank_capture->any_summed()) return start_persistent(in, variables, real);
-  const std::int64_t entered = quick_ticks();
-  const int code = start_persistent(in, variables, real);
-  const std::int64_t left = quick_ticks();
-  if (code == MPI_SUCCESS) rank_capture->guarded([&] { sum_starts(variables, entered, left); });
-  return code;
-}
-
-int start_one(const Interception& in, MPI_Request* request) {
-  return start_any(in, handles(request, 1), [&] { return call_next(in, request); });
-}
-
-int start_all(const Interception& in, int count, MPI_Request* requests) {
-  return start_any(in, handles(requests, count), [&] { return call_next(in, count, requests); });
+      handles(request, 1), [&] { return call_next(in, request); }, [] { return Completed{true}; });
 }
 
 }  // namespace
 
-std::span<const Hook> request_hooks() {
+std::span<const Hook> completion_hooks() {
   static const auto hooks = std::to_array<Hook>({
-      {"MPI_Start", start_one},
-      {"MPI_Startall", start_all},
       {"MPI_Wait", wait_one},
       {"MPI_Waitall", wait_all},
       {"MPI_Waitany", wait_any},

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "capture/mpi/handle_cache.hpp"
+#include "capture/mpi/handles.hpp"
 #include "capture/mpi/type_contents.hpp"
 #include "capture/mpi/world_group.hpp"
 
@@ -16,7 +16,7 @@ HandleCache<KnownType> type_cache;
 /// MPI is never called under its lock. It is never destroyed, since exit handlers may still use MPI.
 struct KnownTypes {
   std::mutex mutex;
-  std::unordered_map<std::uint64_t, KnownType> by_handle;
+  std::unordered_map<std::uint64_t, std::shared_ptr<KnownType>> by_handle;
 };
 
 KnownTypes& known_types() {
@@ -36,14 +36,15 @@ int on_type_free(MPI_Datatype type, int /*key*/, void* /*value*/, void* /*extra*
   const std::lock_guard lock(known_types().mutex);
   const auto found = known_types().by_handle.find(bits_of(type));
   if (found == known_types().by_handle.end()) return nullptr;
-  return type_cache.store(bits_of(type), &found->second, type_cache.generation());
+  return type_cache.store(bits_of(type), found->second.get(), type_cache.generation());
 }
 
 [[gnu::noinline]] KnownType* add_type(MPI_Datatype type) {
+  if (!may_be_valid(type, MPI_DATATYPE_NULL)) return nullptr;
   MPI_Count size = 0;
   MPI_Count lower_bound = 0;
   MPI_Count extent = 0;
-  check_mpi(PMPI_Type_size_x(type, &size));
+  if (PMPI_Type_size_x(type, &size) != MPI_SUCCESS) return nullptr;
   check_mpi(PMPI_Type_get_extent_x(type, &lower_bound, &extent));
   KnownType known{static_cast<Bytes>(size), extent};
   if (size > 0) {
@@ -52,9 +53,11 @@ int on_type_free(MPI_Datatype type, int /*key*/, void* /*value*/, void* /*extra*
     if (shape && *shape != Datatype{{{0, known.size}}, {}, size})
       known.shape = std::make_shared<const Datatype>(std::move(*shape));
   }
+  const auto made = std::make_shared<KnownType>(std::move(known));
+  made->self = made;
   std::unique_lock lock(known_types().mutex);
-  const auto [entry, added] = known_types().by_handle.try_emplace(bits_of(type), std::move(known));
-  KnownType* stored = &entry->second;
+  const auto [entry, added] = known_types().by_handle.try_emplace(bits_of(type), made);
+  KnownType* stored = entry->second.get();
   lock.unlock();
   // Only once: a second attribute would delete the first.
   if (added && !is_predefined(type)) check_mpi(PMPI_Type_set_attr(type, type_keyval, stored));
@@ -70,13 +73,9 @@ void start_tracking_datatypes() {
   known_types().by_handle.clear();
 }
 
-KnownType* recall_type(MPI_Datatype type) {
-  KnownType* known = type_cache.find(bits_of(type));
-  return known != nullptr ? known : find_type(type);
-}
-
 KnownType* learn_type(MPI_Datatype type) {
-  KnownType* known = recall_type(type);
+  KnownType* known = type_cache.find(bits_of(type));
+  if (known == nullptr) known = find_type(type);
   return known != nullptr ? known : add_type(type);
 }
 

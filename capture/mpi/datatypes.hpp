@@ -8,21 +8,20 @@
 
 namespace a2av::capture {
 
-/// A datatype that a call has used with success, for as long as its handle is valid.
+/// A datatype that a call has named, for as long as its handle is valid or a call holds on to it.
 struct KnownType {
   Bytes size = 0;
   std::int64_t extent = 0;
   bool described = true;
   std::shared_ptr<const Datatype> shape{};  ///< null if it is contiguous, or not described
   Id logged = no_id;                        ///< the shape's number in the log; only under the log's lock
+  std::weak_ptr<KnownType> self{};
 };
 
 /// Call it whenever MPI comes into use: a keyval ends with the last session.
 void start_tracking_datatypes();
 
-/// Of a valid datatype.
+/// Null for a handle that is plainly wrong.
 KnownType* learn_type(MPI_Datatype type);
-/// Of any handle, without asking MPI. Null unless it has been learnt.
-KnownType* recall_type(MPI_Datatype type);
 
 }  // namespace a2av::capture

@@ -21,6 +21,7 @@ ClockExchange* exchange = nullptr;
 /// Any thread may begin or end a session.
 std::mutex lifetime_mutex;
 rusage usage_at_start{};
+std::optional<std::int64_t> queued_at_start;
 
 rusage own_usage() {
   rusage usage{};
@@ -87,6 +88,7 @@ std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was
       return "rank " + std::to_string(process.rank) + " has no memory for a log";
     }
     usage_at_start = own_usage();
+    queued_at_start = queued_ns();
     warn_from(0, process, rank_capture->settings().problem);
     if (!rank_capture->problem().empty())
       problem = "rank " + std::to_string(process.rank) + " " + rank_capture->problem();
@@ -117,24 +119,42 @@ std::string open_exchange(ProcessInfo& process) {
          settings.folder + " or lacks the preload, so clocks are not compared";
 }
 
+/// The last time counts.
+void note_finalising() {
+  if (rank_capture == nullptr) return;
+  rank_capture->guarded([] {
+    const rusage now = own_usage();
+    const long repeated_faults = now.ru_minflt - usage_at_start.ru_minflt -
+                                 (now.ru_maxrss - usage_at_start.ru_maxrss) * 1024 / getpagesize();
+    const auto queued = rank_capture->settings().allow_shared_cores ? std::nullopt : queued_ns();
+    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
+      recorder.finalising(monotonic_ns());
+      if (queued && queued_at_start) recorder.queued(*queued - *queued_at_start);
+      if (repeated_faults > 0)
+        recorder.paging(static_cast<std::uint64_t>(repeated_faults),
+                        system_ns(now) - system_ns(usage_at_start));
+    });
+  });
+}
+
 void begin_world_model() {
   const OwnMessages own;
   const bool mpi_was_in_use = mpi_in_use();
   note_world_model(true);
   ProcessInfo process = describe_rank();
   const std::string absentees = open_exchange(process);
-  int level = 0;
-  PMPI_Query_thread(&level);
-  // Drafts of the standard ABI number the levels otherwise.
-  const bool threads =
-      level != MPI_THREAD_SINGLE && level != MPI_THREAD_FUNNELED && level != MPI_THREAD_SERIALIZED;
-  const std::string problem = begin_capture(process, threads, mpi_was_in_use);
+  const std::string problem = begin_capture(process, preload::has_threads(), mpi_was_in_use);
   if (rank_capture != nullptr) rank_capture->guarded(track_predefined_communicators);
+  // The application's own callbacks in MPI_Finalize are part of its run.
+  preload::at_finalize([] {
+    note_finalising();
+    if (exchange != nullptr && !exchange->one_clock()) exchange_clocks_again();
+  });
   if (exchange == nullptr) return warn_from(0, process, problem.empty() ? absentees : problem);
 
   warn_from(exchange->first_rank_with(!problem.empty()), process, problem);
   exchange_clocks();
-  if (!exchange->one_clock()) preload::at_finalize(exchange_clocks_again);
+  if (!mpi_was_in_use) queued_at_start = queued_ns();
 }
 
 /// MPI_Session_init is not collective, so clocks cannot be compared in it.
@@ -166,21 +186,6 @@ int end_after(int code) {
 template <class... Args>
 int init(const Interception& interception, Args... args) {
   return begin_after(call_next(interception, args...), begin_world_model);
-}
-
-void note_finalising() {
-  if (rank_capture == nullptr) return;
-  rank_capture->guarded([] {
-    const rusage now = own_usage();
-    const long repeated_faults = now.ru_minflt - usage_at_start.ru_minflt -
-                                 (now.ru_maxrss - usage_at_start.ru_maxrss) * 1024 / getpagesize();
-    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
-      recorder.finalising(monotonic_ns());
-      if (repeated_faults > 0)
-        recorder.paging(static_cast<std::uint64_t>(repeated_faults),
-                        system_ns(now) - system_ns(usage_at_start));
-    });
-  });
 }
 
 int finalize(const Interception& interception) {
@@ -223,8 +228,8 @@ std::span<const Hook> lifetime_hooks() {
 
 extern "C" [[gnu::visibility("default")]] void* a2av_find_hook(const char* function) {
   if (std::string_view(function) == is_inside_hook) return reinterpret_cast<void*>(IsInside{is_inside});
-  for (const auto hooks :
-       {lifetime_hooks(), collective_hooks(), request_hooks(), communicator_hooks(), rest_hooks()}) {
+  for (const auto hooks : {lifetime_hooks(), collective_hooks(), start_hooks(), completion_hooks(),
+                           communicator_hooks(), rest_hooks()}) {
     const auto hook = std::ranges::find(hooks, function, &Hook::function);
     if (hook != hooks.end()) return hook->address;
   }

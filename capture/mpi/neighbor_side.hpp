@@ -11,7 +11,7 @@ template <class Inner>
 struct NeighborSide : Inner {
   const NeighborList* list = nullptr;
 
-  bool find_types(std::size_t entries, FindType find) {
+  bool find_types(std::size_t entries, const auto& find) {
     return entries == 0 || Inner::find_types(entries, find);
   }
   [[nodiscard]] NamedMessage message(std::size_t entry) const {

@@ -3,7 +3,7 @@
 
 #include "capture/mpi/rest.hpp"
 
-#include <numeric>
+#include <bit>
 #include <utility>
 
 #include "capture/mpi/world_group.hpp"
@@ -20,11 +20,13 @@ struct Shape {
   RestClass rest_class{};
   RestFunction function{};
   Mode mode = Mode::blocking;  ///< unless it is, the last argument is the request
-  // Positions among the arguments. Without a communicator, the call is only timed.
+  // Positions among the arguments. Without a communicator, the call has no traffic.
   std::uint8_t comm = none;
   std::uint8_t count = none;
   std::uint8_t type = none;
-  std::uint8_t peer = none;  ///< the destination, or the root
+  std::uint8_t peer = none;   ///< the destination, or the root
+  std::uint16_t buffers = 0;  ///< a bit for each position
+  bool manages = false;       ///< it makes or frees a communicator
   bool large_count = false;
   bool count_per_rank = false;
   bool in_partitions = false;  ///< their number comes before the count
@@ -35,11 +37,17 @@ struct Shape {
     changed.*field = static_cast<T>(value);
     return changed;
   }
+  [[nodiscard]] constexpr bool acts() const {
+    return rest_class != RestClass::point_to_point || comm != none;
+  }
   [[nodiscard]] constexpr Shape wide() const { return with(&Shape::large_count, count != none); }
   [[nodiscard]] constexpr Shape started() const { return with(&Shape::mode, Mode::nonblocking); }
   [[nodiscard]] constexpr Shape persistent() const { return with(&Shape::mode, Mode::persistent); }
   [[nodiscard]] constexpr Shape partitioned() const {
     return with(&Shape::in_partitions, true).wide().persistent();
+  }
+  [[nodiscard]] constexpr Shape from(auto... positions) const {
+    return with(&Shape::buffers, (buffers | ... | (1 << positions)));
   }
   /// A count, and its datatype after it.
   [[nodiscard]] constexpr Shape block(int at) const {
@@ -53,11 +61,15 @@ struct Shape {
 };
 
 constexpr Shape timed(RestClass rest_class) { return {rest_class}; }
+constexpr Shape management() { return timed(RestClass::collectives).with(&Shape::manages, true); }
+constexpr Shape receives() { return timed(RestClass::point_to_point).from(0); }
+constexpr Shape moves(int count) { return timed(RestClass::one_sided).from(0).block(count); }
+constexpr Shape moves_one(int type) { return timed(RestClass::one_sided).from(0).with(&Shape::type, type); }
 constexpr Shape among(RestFunction function, int comm) {
   return Shape{class_of(function), function}.with(&Shape::comm, comm);
 }
 constexpr Shape sends(int count, int destination, int comm) {
-  return among(RestFunction::send, comm).block(count).with(&Shape::peer, destination);
+  return among(RestFunction::send, comm).from(0).block(count).with(&Shape::peer, destination);
 }
 
 template <class T>
@@ -69,7 +81,7 @@ T from_word(Word word) {
   }
 }
 
-/// The arguments of a call that has succeeded.
+/// The arguments of a call that is about to be made, and may be wrong.
 struct ShapedCall {
   const Shape& shape;
   const Word* words;
@@ -80,7 +92,7 @@ struct ShapedCall {
     return bytes_in(count, from_word<MPI_Datatype>(words[shape.type]));
   }
   [[nodiscard]] Bytes bytes() const {
-    if (shape.count == Shape::none) return 0;
+    if (shape.count == Shape::none) return shape.type == Shape::none ? 0 : bytes_of(1);
     const Word count = words[shape.count];
     return bytes_of(shape.large_count ? from_word<std::int64_t>(count) : from_word<int>(count)) *
            (shape.in_partitions ? from_word<std::uint32_t>(words[shape.count - 1]) : 1);
@@ -89,6 +101,7 @@ struct ShapedCall {
   [[nodiscard]] Bytes mean_block(int ranks) const {
     const int skipped = shape.peer == Shape::none ? -1 : peer();
     std::int64_t sum = 0;
+    if (words[shape.count] == 0) return 0;
     for (int rank = 0; rank < ranks; ++rank) {
       if (rank == skipped) continue;
       sum += shape.large_count ? from_word<const std::int64_t*>(words[shape.count])[rank]
@@ -96,6 +109,20 @@ struct ShapedCall {
     }
     return bytes_of(sum) / static_cast<Bytes>(skipped < 0 ? ranks : ranks - 1);
   }
+  [[nodiscard]] bool on_device(std::int64_t now) const {
+    bool any = false;
+    for (unsigned left = may_have_devices(now) ? shape.buffers : 0; left != 0 && !any; left &= left - 1)
+      any = rank_capture->check_device(from_word<const void*>(words[std::countr_zero(left)]), now);
+    return any;
+  }
+};
+
+/// What a call adds to the summary if it succeeds. Only a neighbourhood collective allocates.
+struct CallTraffic {
+  std::optional<Counted> one;
+  std::vector<Counted> several;
+
+  std::span<Counted> all() { return one ? std::span(&*one, 1) : several; }
 };
 
 /// Only the root, or else the first rank, describes a collective: all of its arguments count.
@@ -103,69 +130,72 @@ std::optional<Counted> describe_collective(const ShapedCall& call) {
   int inter = 0;
   int rank = 0;
   int ranks = 0;
-  check_mpi(PMPI_Comm_test_inter(call.comm(), &inter));
+  if (PMPI_Comm_test_inter(call.comm(), &inter) != MPI_SUCCESS) return std::nullopt;
   if (inter != 0) return Counted{rank_log::left_out_key};
   check_mpi(PMPI_Comm_rank(call.comm(), &rank));
   check_mpi(PMPI_Comm_size(call.comm(), &ranks));
-  if (rank != call.peer() || ranks == 1) return std::nullopt;
-  return counted_collective(call.shape.function, state_of(call.comm()),
+  CommunicatorState* state = rank != call.peer() || ranks == 1 ? nullptr : state_of(call.comm());
+  if (state == nullptr) return std::nullopt;
+  return counted_collective(call.shape.function, *state,
                             call.shape.count_per_rank ? call.mean_block(ranks) : call.bytes());
 }
 
-std::vector<Counted> traffic_of(const ShapedCall& call) {
-  std::vector<Counted> traffic;
-  const auto add = [&](std::optional<Counted> counted) {
-    if (counted) traffic.push_back(*counted);
-  };
-  const RestFunction function = call.shape.function;
-  if (call.shape.comm == Shape::none) return traffic;
-  if (function == RestFunction::send) {
-    add(counted_message(function, *state_of(call.comm()).members, call.peer(), call.bytes()));
-  } else if (function == RestFunction::collective_send) {
-    CommunicatorState& state = state_of(call.comm());
-    if (!state.topology) state.topology = topology_of(call.comm());
-    for (const int peer : state.topology->destinations.ranks)
-      add(counted_message(function, *state.members, peer, call.bytes()));
-  } else {
-    add(describe_collective(call));
-  }
-  return traffic;
-}
-
-/// The commonest calls allocate nothing, and need no guard.
-bool sum_quickly(const ShapedCall& call, std::int64_t entered, std::int64_t left) {
-  if (call.shape.mode != Mode::blocking) return false;
-  std::optional<Counted> counted;
-  if (call.shape.comm != Shape::none) {
-    const CommunicatorState* state =
-        call.shape.function == RestFunction::send ? recall_state(call.comm()) : nullptr;
-    if (state == nullptr) return false;
-    counted = counted_message(RestFunction::send, *state->members, call.peer(), call.bytes());
-  }
-  rank_capture->sum(call.shape.rest_class, counted, entered, left);
-  return true;
-}
-
-[[gnu::noinline]] void sum_guarded(const ShapedCall& call, const MPI_Request* request, std::int64_t entered,
-                                   std::int64_t left) {
-  const Shape& shape = call.shape;
+[[gnu::noinline]] void describe_guarded(const ShapedCall& call, CallTraffic& traffic) {
+  if (!may_be_valid(call.comm(), MPI_COMM_NULL)) return;
   rank_capture->guarded([&] {
-    if (shape.mode == Mode::blocking && !is_message(shape.function))
-      return rank_capture->sum(shape.rest_class, describe_collective(call), entered, left);
-    sum_call(shape.rest_class, shape.mode, traffic_of(call), request, entered, left);
-    if (shape.mode != Mode::nonblocking) return;
+    const RestFunction function = call.shape.function;
+    if (!is_message(function)) {
+      traffic.one = describe_collective(call);
+      return;
+    }
+    CommunicatorState* state = state_of(call.comm());
+    if (state == nullptr) return;
+    if (function == RestFunction::send) {
+      traffic.one = counted_message(function, *state->members, call.peer(), call.bytes());
+    } else if (const Topology* topology = topology_in(*state, call.comm())) {
+      for (const int peer : topology->destinations.ranks) {
+        if (const auto counted = counted_message(function, *state->members, peer, call.bytes()))
+          traffic.several.push_back(*counted);
+      }
+    }
+  });
+}
+
+/// The commonest calls need no guard.
+[[gnu::noinline, gnu::flatten, gnu::hot]] void describe(const ShapedCall& call, std::int64_t now,
+                                                        CallTraffic& traffic) {
+  const Shape& shape = call.shape;
+  if (shape.comm == Shape::none) {
+    if (shape.manages) traffic.one = {rank_log::management_key};
+    if (shape.type != Shape::none) traffic.one = {rank_log::one_sided_key, call.bytes()};
+  } else if (const CommunicatorState* state =
+                 shape.function == RestFunction::send ? recall_state(call.comm()) : nullptr) {
+    traffic.one = counted_message(RestFunction::send, *state->members, call.peer(), call.bytes());
+  } else {
+    describe_guarded(call, traffic);
+  }
+  if (call.on_device(now)) [[unlikely]]
+    mark_on_device(traffic.all());
+}
+
+[[gnu::noinline]] void sum_guarded(const Shape& shape, const Stay& stay, std::span<const Counted> traffic,
+                                   const MPI_Request* request) {
+  rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-      requests.start(bits_of(*request), request, {.rest_class = shape.rest_class, .is_logged = false});
+      sum_with_request(requests, stay, shape.mode, {traffic.begin(), traffic.end()}, request,
+                       {.account = stay.account, .is_logged = false});
     });
   });
 }
 
-[[gnu::noinline, gnu::flatten, gnu::hot]] void sum_shaped(const Shape& shape, std::span<const Word> words,
-                                                          std::int64_t entered) {
-  const std::int64_t left = quick_ticks();
-  const ShapedCall call{shape, words.data()};
-  if (!sum_quickly(call, entered, left))
-    sum_guarded(call, from_word<const MPI_Request*>(words.back()), entered, left);
+[[gnu::noinline, gnu::flatten, gnu::hot]] void sum_shaped(const Shape& shape, std::int64_t entered,
+                                                          CallTraffic& traffic, Word last_argument) {
+  const Stay stay{rank_log::account_of(shape.rest_class), entered, quick_ticks(), shape.acts()};
+  if (shape.mode == Mode::blocking) {
+    rank_capture->sum(stay, traffic.all());
+  } else {
+    sum_guarded(shape, stay, traffic.all(), from_word<const MPI_Request*>(last_argument));
+  }
   rank_capture->note_library_ran();
 }
 
@@ -175,10 +205,17 @@ using AnyArgument = Word;
 template <Shape Of, std::size_t... Index>
 int shaped(const Interception& interception, AnyArgument<Index>... arguments) {
   static constexpr Shape shape = Of;
+  if (!is_summing()) [[unlikely]]
+    return call_next(interception, arguments...);
+  const std::array<Word, std::max<std::size_t>(sizeof...(Index), 1)> words{arguments...};
   const std::int64_t entered = quick_ticks();
+  CallTraffic traffic;
+  if (shape.comm != Shape::none || shape.manages ||
+      (shape.buffers != 0 && (shape.type != Shape::none || may_have_devices(entered))))
+    describe({shape, words.data()}, entered, traffic);
   const int code = call_next(interception, arguments...);
-  if (code == MPI_SUCCESS && rank_capture != nullptr && rank_capture->summing()) [[likely]]
-    sum_shaped(shape, std::array{arguments...}, entered);
+  if (code == MPI_SUCCESS) [[likely]]
+    sum_shaped(shape, entered, traffic, words.back());
   return code;
 }
 
@@ -192,7 +229,7 @@ Hook shaped_hook(std::string_view function, std::index_sequence<Index...> /*argu
 
 Bytes bytes_in(std::int64_t count, MPI_Datatype type) {
   MPI_Count size = 0;
-  if (count > 0) PMPI_Type_size_x(type, &size);
+  if (count > 0 && may_be_valid(type, MPI_DATATYPE_NULL)) PMPI_Type_size_x(type, &size);
   return size > 0 ? static_cast<Bytes>(count) * static_cast<Bytes>(size) : 0;
 }
 
@@ -214,19 +251,27 @@ Counted counted_collective(RestFunction function, CommunicatorState& state, Byte
   return {rank_log::traffic_key(function, bytes, state.group.value_or(0)), bytes};
 }
 
-void sum_call(RestClass rest_class, Mode mode, std::vector<Counted> traffic, const MPI_Request* request,
-              std::int64_t entered, std::int64_t left) {
-  if (mode != Mode::persistent) return rank_capture->sum(rest_class, traffic, entered, left);
-  rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-    requests.add_summed(bits_of(*request), {rest_class, std::move(traffic)});
-  });
+void mark_on_device(std::span<Counted> traffic) {
+  for (Counted& counted : traffic) {
+    if (counted.key > rank_log::device_flag) counted.key |= rank_log::device_flag;
+  }
+}
+
+void sum_with_request(Requests& requests, const Stay& stay, Mode mode, std::vector<Counted> traffic,
+                      const MPI_Request* request, const OpenCall& call) {
+  rank_capture->sum_locked(stay, mode == Mode::persistent ? std::span<const Counted>() : traffic);
+  if (mode == Mode::nonblocking) requests.start(bits_of(*request), request, call);
+  if (mode == Mode::persistent)
+    requests.add_persistent(bits_of(*request),
+                            std::make_shared<PersistentRequest>(PersistentRequest{call, std::move(traffic)}));
 }
 
 std::span<const Hook> rest_hooks() {
   using enum RestClass;
   using enum RestFunction;
 #define HOOK(function, arguments, shape) shaped_hook<shape>(#function, std::make_index_sequence<arguments>()),
-  static const auto hooks = std::to_array<Hook>({A2AV_REST_FUNCTIONS(HOOK)});
+  static const auto hooks =
+      std::to_array<Hook>({A2AV_REST_FUNCTIONS(HOOK) A2AV_FUNCTIONS_WITH_CALLBACKS(HOOK)});
 #undef HOOK
   return hooks;
 }

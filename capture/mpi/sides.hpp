@@ -11,15 +11,13 @@
 // One direction of a call, as its arguments give it. Each kind of side has:
 //
 //   has_arrays()         whether none of them is null
-//   bytes_to(peer)       after the call, that message's size
+//   bytes_to(peer)       that message's size
 //   find_types(n, find)  looks up its datatypes, and says whether all were found. It looks only at those
 //                        that are used: MPICH accepts any handle beside a count of 0.
 //   message(peer)        then, that peer's message
 //   row(), layout()      then, under the log's lock, their numbers in the log
 
 namespace a2av::capture {
-
-using FindType = KnownType*(MPI_Datatype);
 
 struct NamedMessage {
   std::int64_t count = 0;
@@ -71,7 +69,7 @@ struct VectorSide {
 
   [[nodiscard]] bool has_arrays() const { return counts != nullptr && offsets != nullptr; }
   [[nodiscard]] Bytes bytes_to(std::size_t peer) const { return bytes_in(counts[peer], handle); }
-  bool find_types(std::size_t peers, FindType find) {
+  bool find_types(std::size_t peers, const auto& find) {
     const bool empty = counts[0] == 0 && std::memcmp(counts, counts + 1, (peers - 1) * sizeof(Count)) == 0;
     return empty || (type = find(handle)) != nullptr;
   }
@@ -113,7 +111,7 @@ struct UniformSide {
 
   [[nodiscard]] bool has_arrays() const { return true; }
   [[nodiscard]] Bytes bytes_to(std::size_t /*peer*/) const { return bytes_in(count, handle); }
-  bool find_types(std::size_t /*peers*/, FindType find) {
+  bool find_types(std::size_t /*peers*/, const auto& find) {
     return count == 0 || (type = find(handle)) != nullptr;
   }
   [[nodiscard]] NamedMessage message(std::size_t peer) const {
@@ -145,7 +143,7 @@ struct TypedSide {
     return counts != nullptr && offsets != nullptr && handles != nullptr;
   }
   [[nodiscard]] Bytes bytes_to(std::size_t peer) const { return bytes_in(counts[peer], handles[peer]); }
-  bool find_types(std::size_t peers, FindType find) {
+  bool find_types(std::size_t peers, const auto& find) {
     types.assign(peers, nullptr);
     for (std::size_t peer = 0; peer < peers; ++peer) {
       if (counts[peer] != 0 && (types[peer] = find(handles[peer])) == nullptr) return false;

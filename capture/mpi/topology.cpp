@@ -47,13 +47,14 @@ NeighborList graph_neighbors(MPI_Comm comm) {
 
 }  // namespace
 
-Topology topology_of(MPI_Comm comm) {
+std::optional<Topology> topology_of(MPI_Comm comm) {
   int kind = 0;
   check_mpi(PMPI_Topo_test(comm, &kind));
   if (kind == MPI_CART || kind == MPI_GRAPH) {
     const NeighborList both = kind == MPI_CART ? cartesian_neighbors(comm) : graph_neighbors(comm);
-    return {both, both};
+    return Topology{both, both};
   }
+  if (kind != MPI_DIST_GRAPH) return std::nullopt;
   int in = 0;
   int out = 0;
   int weighted = 0;
@@ -62,7 +63,7 @@ Topology topology_of(MPI_Comm comm) {
   std::vector<int> destinations = room_for(out);
   check_mpi(PMPI_Dist_graph_neighbors(comm, in, sources.data(), room_for(in).data(), out, destinations.data(),
                                       room_for(out).data()));
-  return {neighbor_list(std::move(destinations), out), neighbor_list(std::move(sources), in)};
+  return Topology{neighbor_list(std::move(destinations), out), neighbor_list(std::move(sources), in)};
 }
 
 }  // namespace a2av::capture

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace a2av::capture {
@@ -19,7 +20,7 @@ struct Topology {
   NeighborList sources;
 };
 
-/// Of a communicator on which a neighbourhood collective has succeeded. It communicates nothing.
-Topology topology_of(MPI_Comm comm);
+/// Of a valid communicator, if it has one. It communicates nothing.
+std::optional<Topology> topology_of(MPI_Comm comm);
 
 }  // namespace a2av::capture

@@ -40,51 +40,62 @@
 #define A2AV_REST_FUNCTIONS(X)                                                                             \
   A2AV_SEND(X, Send, Isend)    A2AV_SEND(X, Bsend, Ibsend)                                                 \
   A2AV_SEND(X, Ssend, Issend)  A2AV_SEND(X, Rsend, Irsend)                                                 \
-  A2AV_WIDE_TOO(X, MPI_Sendrecv, 12, sends(1, 3, 10))                                                      \
-  A2AV_WIDE_TOO(X, MPI_Isendrecv, 12, sends(1, 3, 10))                                                     \
+  A2AV_WIDE_TOO(X, MPI_Sendrecv, 12, sends(1, 3, 10).from(5))                                              \
+  A2AV_WIDE_TOO(X, MPI_Isendrecv, 12, sends(1, 3, 10).from(5))                                             \
   A2AV_WIDE_TOO(X, MPI_Sendrecv_replace, 9, sends(1, 3, 7))                                                \
   A2AV_WIDE_TOO(X, MPI_Isendrecv_replace, 9, sends(1, 3, 7))                                               \
   X(MPI_Psend_init, 9, sends(2, 4, 6).partitioned())                                                       \
-  A2AV_WIDE_TOO(X, MPI_Recv, 7, timed(point_to_point))                                                     \
-  A2AV_WIDE_TOO(X, MPI_Irecv, 7, timed(point_to_point))                                                    \
-  A2AV_WIDE_TOO(X, MPI_Mrecv, 5, timed(point_to_point))                                                    \
-  A2AV_WIDE_TOO(X, MPI_Imrecv, 5, timed(point_to_point))                                                   \
-  A2AV_WIDE_TOO(X, MPI_Buffer_detach, 2, timed(point_to_point))                                            \
+  A2AV_WIDE_TOO(X, MPI_Recv, 7, receives())      A2AV_WIDE_TOO(X, MPI_Irecv, 7, receives())                \
+  A2AV_WIDE_TOO(X, MPI_Mrecv, 5, receives())     A2AV_WIDE_TOO(X, MPI_Imrecv, 5, receives())               \
+  A2AV_WIDE_TOO(X, MPI_Recv_init, 7, receives()) X(MPI_Precv_init, 9, receives())                          \
   X(MPI_Probe, 4, timed(point_to_point))         X(MPI_Iprobe, 5, timed(point_to_point))                   \
   X(MPI_Mprobe, 5, timed(point_to_point))        X(MPI_Improbe, 6, timed(point_to_point))                  \
   X(MPI_Pready, 2, timed(point_to_point))        X(MPI_Pready_range, 3, timed(point_to_point))             \
   X(MPI_Pready_list, 3, timed(point_to_point))   X(MPI_Parrived, 3, timed(point_to_point))                 \
+  X(MPI_Cancel, 1, timed(point_to_point))                                                                  \
+  A2AV_WIDE_TOO(X, MPI_Buffer_detach, 2, timed(point_to_point))                                            \
+  A2AV_WIDE_TOO(X, MPI_Comm_detach_buffer, 3, timed(point_to_point))                                       \
+  A2AV_WIDE_TOO(X, MPI_Session_detach_buffer, 3, timed(point_to_point))                                    \
+  X(MPI_Buffer_flush, 0, timed(point_to_point))                                                            \
+  X(MPI_Comm_flush_buffer, 1, timed(point_to_point))                                                       \
+  X(MPI_Session_flush_buffer, 1, timed(point_to_point))                                                    \
                                                                                                            \
   X(MPI_Barrier, 1, among(barrier, 0))           X(MPI_Ibarrier, 2, among(barrier, 0).started())           \
   X(MPI_Barrier_init, 3, among(barrier, 0).persistent())                                                   \
   X(MPIX_Barrier_init, 3, among(barrier, 0).persistent())                                                  \
-  A2AV_COLLECTIVE(X, Bcast, Ibcast, 5, 6, 7, among(bcast, 4).block(1).rooted())                            \
-  A2AV_COLLECTIVE(X, Reduce, Ireduce, 7, 8, 9, among(reduce, 6).block(2).rooted())                         \
-  A2AV_COLLECTIVE(X, Allreduce, Iallreduce, 6, 7, 8, among(allreduce, 5).block(2))                         \
-  A2AV_COLLECTIVE(X, Scan, Iscan, 6, 7, 8, among(scan, 5).block(2))                                        \
-  A2AV_COLLECTIVE(X, Exscan, Iexscan, 6, 7, 8, among(exscan, 5).block(2))                                  \
-  A2AV_COLLECTIVE(X, Gather, Igather, 8, 9, 10, among(gather, 7).block(4).rooted())                        \
-  A2AV_COLLECTIVE(X, Gatherv, Igatherv, 9, 10, 11, among(gatherv, 8).blocks(4, 6).rooted())                \
-  A2AV_COLLECTIVE(X, Scatter, Iscatter, 8, 9, 10, among(scatter, 7).block(1).rooted())                     \
-  A2AV_COLLECTIVE(X, Scatterv, Iscatterv, 9, 10, 11, among(scatterv, 8).blocks(1, 3).rooted())             \
-  A2AV_COLLECTIVE(X, Allgather, Iallgather, 7, 8, 9, among(allgather, 6).block(4))                         \
-  A2AV_COLLECTIVE(X, Allgatherv, Iallgatherv, 8, 9, 10, among(allgatherv, 7).blocks(4, 6))                 \
-  A2AV_COLLECTIVE(X, Reduce_scatter, Ireduce_scatter, 6, 7, 8, among(reduce_scatter, 5).blocks(2, 3))      \
+  A2AV_COLLECTIVE(X, Bcast, Ibcast, 5, 6, 7, among(bcast, 4).from(0).block(1).rooted())                    \
+  A2AV_COLLECTIVE(X, Reduce, Ireduce, 7, 8, 9, among(reduce, 6).from(0, 1).block(2).rooted())              \
+  A2AV_COLLECTIVE(X, Allreduce, Iallreduce, 6, 7, 8, among(allreduce, 5).from(0, 1).block(2))              \
+  A2AV_COLLECTIVE(X, Scan, Iscan, 6, 7, 8, among(scan, 5).from(0, 1).block(2))                             \
+  A2AV_COLLECTIVE(X, Exscan, Iexscan, 6, 7, 8, among(exscan, 5).from(0, 1).block(2))                       \
+  A2AV_COLLECTIVE(X, Gather, Igather, 8, 9, 10, among(gather, 7).from(0, 3).block(4).rooted())             \
+  A2AV_COLLECTIVE(X, Gatherv, Igatherv, 9, 10, 11, among(gatherv, 8).from(0, 3).blocks(4, 6).rooted())     \
+  A2AV_COLLECTIVE(X, Scatter, Iscatter, 8, 9, 10, among(scatter, 7).from(0, 3).block(1).rooted())          \
+  A2AV_COLLECTIVE(X, Scatterv, Iscatterv, 9, 10, 11, among(scatterv, 8).from(0, 4).blocks(1, 3).rooted())  \
+  A2AV_COLLECTIVE(X, Allgather, Iallgather, 7, 8, 9, among(allgather, 6).from(0, 3).block(4))              \
+  A2AV_COLLECTIVE(X, Allgatherv, Iallgatherv, 8, 9, 10, among(allgatherv, 7).from(0, 3).blocks(4, 6))      \
+  A2AV_COLLECTIVE(X, Reduce_scatter, Ireduce_scatter, 6, 7, 8,                                             \
+                  among(reduce_scatter, 5).from(0, 1).blocks(2, 3))                                        \
   A2AV_COLLECTIVE(X, Reduce_scatter_block, Ireduce_scatter_block, 6, 7, 8,                                 \
-                  among(reduce_scatter_block, 5).block(2))                                                 \
-  A2AV_COLLECTIVE(X, Neighbor_allgather, Ineighbor_allgather, 7, 8, 9, among(collective_send, 6).block(1)) \
+                  among(reduce_scatter_block, 5).from(0, 1).block(2))                                      \
+  A2AV_COLLECTIVE(X, Neighbor_allgather, Ineighbor_allgather, 7, 8, 9,                                     \
+                  among(collective_send, 6).from(0, 3).block(1))                                           \
   A2AV_COLLECTIVE(X, Neighbor_allgatherv, Ineighbor_allgatherv, 8, 9, 10,                                  \
-                  among(collective_send, 7).block(1))                                                      \
+                  among(collective_send, 7).from(0, 3).block(1))                                           \
                                                                                                            \
-  A2AV_WIDE_TOO(X, MPI_Put, 8, timed(one_sided))                                                           \
-  A2AV_WIDE_TOO(X, MPI_Get, 8, timed(one_sided))                                                           \
-  A2AV_WIDE_TOO(X, MPI_Accumulate, 9, timed(one_sided))                                                    \
-  A2AV_WIDE_TOO(X, MPI_Get_accumulate, 12, timed(one_sided))                                               \
-  A2AV_WIDE_TOO(X, MPI_Rput, 9, timed(one_sided).started())                                                \
-  A2AV_WIDE_TOO(X, MPI_Rget, 9, timed(one_sided).started())                                                \
-  A2AV_WIDE_TOO(X, MPI_Raccumulate, 10, timed(one_sided).started())                                        \
-  A2AV_WIDE_TOO(X, MPI_Rget_accumulate, 13, timed(one_sided).started())                                    \
-  X(MPI_Fetch_and_op, 7, timed(one_sided))       X(MPI_Compare_and_swap, 7, timed(one_sided))              \
+  X(MPI_Comm_set_info, 2, management())          X(MPI_Comm_join, 2, management())                         \
+  X(MPI_Comm_spawn, 8, management())             X(MPI_Comm_spawn_multiple, 9, management())               \
+  X(MPI_Comm_accept, 5, management())            X(MPI_Comm_connect, 5, management())                      \
+  X(MPI_Publish_name, 3, management())           X(MPI_Unpublish_name, 3, management())                    \
+  X(MPI_Lookup_name, 3, management())                                                                      \
+                                                                                                           \
+  A2AV_WIDE_TOO(X, MPI_Put, 8, moves(1))         A2AV_WIDE_TOO(X, MPI_Rput, 9, moves(1).started())         \
+  A2AV_WIDE_TOO(X, MPI_Get, 8, moves(1))         A2AV_WIDE_TOO(X, MPI_Rget, 9, moves(1).started())         \
+  A2AV_WIDE_TOO(X, MPI_Accumulate, 9, moves(1))                                                            \
+  A2AV_WIDE_TOO(X, MPI_Raccumulate, 10, moves(1).started())                                                \
+  A2AV_WIDE_TOO(X, MPI_Get_accumulate, 12, moves(4).from(3))                                               \
+  A2AV_WIDE_TOO(X, MPI_Rget_accumulate, 13, moves(4).from(3).started())                                    \
+  X(MPI_Fetch_and_op, 7, moves_one(2))           X(MPI_Compare_and_swap, 7, moves_one(3))                  \
   X(MPI_Win_fence, 2, timed(one_sided))          X(MPI_Win_start, 3, timed(one_sided))                     \
   X(MPI_Win_complete, 1, timed(one_sided))       X(MPI_Win_post, 3, timed(one_sided))                      \
   X(MPI_Win_wait, 1, timed(one_sided))           X(MPI_Win_test, 2, timed(one_sided))                      \
@@ -92,9 +103,24 @@
   X(MPI_Win_lock_all, 2, timed(one_sided))       X(MPI_Win_unlock_all, 1, timed(one_sided))                \
   X(MPI_Win_flush, 2, timed(one_sided))          X(MPI_Win_flush_all, 1, timed(one_sided))                 \
   X(MPI_Win_flush_local, 2, timed(one_sided))    X(MPI_Win_flush_local_all, 1, timed(one_sided))           \
+  A2AV_WIDE_TOO(X, MPI_Win_create, 6, management().from(0))                                                \
+  A2AV_WIDE_TOO(X, MPI_Win_allocate, 6, management())                                                      \
+  A2AV_WIDE_TOO(X, MPI_Win_allocate_shared, 6, management())                                               \
+  X(MPI_Win_create_dynamic, 3, management())     X(MPI_Win_set_info, 2, management())                      \
+  X(MPI_Win_free, 1, management())                                                                         \
                                                                                                            \
   A2AV_FILE_ACCESS(X, read)                      A2AV_FILE_ACCESS(X, write)                                \
   X(MPI_File_open, 5, timed(io))                 X(MPI_File_close, 1, timed(io))                           \
-  X(MPI_File_sync, 1, timed(io))                 X(MPI_File_set_view, 6, timed(io))                        \
-  X(MPI_File_set_size, 2, timed(io))             X(MPI_File_preallocate, 2, timed(io))
+  X(MPI_File_delete, 2, timed(io))               X(MPI_File_sync, 1, timed(io))                            \
+  X(MPI_File_set_view, 6, timed(io))             X(MPI_File_set_info, 2, timed(io))                        \
+  X(MPI_File_set_size, 2, timed(io))             X(MPI_File_get_size, 2, timed(io))                        \
+  X(MPI_File_preallocate, 2, timed(io))          X(MPI_File_set_atomicity, 2, timed(io))                   \
+  X(MPI_File_seek, 3, timed(io))                 X(MPI_File_seek_shared, 3, timed(io))                     \
+  X(MPI_File_get_position_shared, 2, timed(io))
+
+/// These run the application's attribute callbacks, whose own calls count.
+#define A2AV_FUNCTIONS_WITH_CALLBACKS(X)                                                                   \
+  X(MPI_Comm_dup, 2, management())               X(MPI_Comm_dup_with_info, 3, management())                \
+  X(MPI_Comm_idup, 3, management().started())    X(MPI_Comm_idup_with_info, 4, management().started())     \
+  X(MPI_Comm_free, 1, management())              X(MPI_Comm_disconnect, 1, management())
 // clang-format on

@@ -18,8 +18,8 @@ namespace {
 using Word = std::uintptr_t;
 static_assert(sizeof(Word) == 8);
 
-/// MPI_Finalize runs the application's attribute callbacks, whose calls are not nested ones.
-enum Nesting { lifetime, other, nestings };
+/// MPI_Finalize and the like run the application's attribute callbacks, whose calls are not nested ones.
+enum Nesting { lifetime, with_callbacks, other, nestings };
 
 /// The recording call that this thread is in, or that an error handler left by longjmp or an exception.
 [[gnu::tls_model("initial-exec")]] thread_local Caller outer_calls[nestings];  // NOLINT(*-avoid-c-arrays)
@@ -59,7 +59,10 @@ template <class... Words>
   const Interception interception{
       next, __builtin_frame_address(0), {__builtin_dwarf_cfa(), __builtin_return_address(0)}};
   Caller& outer = outer_calls[nesting];
-  if (hook == nullptr || (outer.stack != nullptr && is_nested(target, outer, interception.caller)))
+  const auto is_within = [&](const Caller& call) {
+    return call.stack != nullptr && is_nested(target, call, interception.caller);
+  };
+  if (hook == nullptr || is_within(outer) || (nesting == with_callbacks && is_within(outer_calls[other])))
     return reinterpret_cast<int (*)(Words...)>(next)(words...);
   // Not as one wide copy, which would wait for all earlier stores, MPI's to other cores among them.
   outer.stack = __builtin_dwarf_cfa();
@@ -98,9 +101,11 @@ template <class... Words>
   EXPORT(function, arguments, nesting) EXPORT(P##function, arguments, nesting)
 
 #define WRAP_REST(function, arguments, shape) WRAP(function, arguments, other)
+#define WRAP_WITH_CALLBACKS(function, arguments, shape) WRAP(function, arguments, with_callbacks)
 
 A2AV_WRAPPED_FUNCTIONS(WRAP)
 A2AV_REST_FUNCTIONS(WRAP_REST)
+A2AV_FUNCTIONS_WITH_CALLBACKS(WRAP_WITH_CALLBACKS)
 // clang-format on
 
 }  // namespace a2av::capture

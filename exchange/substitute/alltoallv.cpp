@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 #include "exchange/substitute/watch.hpp"
+#include "preload/mpi_services.hpp"
 
 namespace a2av::exchange {
 namespace {
@@ -37,6 +39,18 @@ const Functions<Count, Offset>& functions() {
   return found;
 }
 
+/// Where MPI has the wide function, the other refuses a datatype that was made with wide counts.
+bool is_named(MPI_Datatype type) {
+  using Wide = int(MPI_Datatype, MPI_Count*, MPI_Count*, MPI_Count*, MPI_Count*, int*);
+  static const auto wide = reinterpret_cast<Wide*>(dlsym(RTLD_DEFAULT, "PMPI_Type_get_envelope_c"));
+  std::array<MPI_Count, 4> sizes{};
+  std::array<int, 3> narrow{};
+  int combiner = 0;
+  wide != nullptr ? wide(type, &sizes[0], &sizes[1], &sizes[2], &sizes[3], &combiner)
+                  : PMPI_Type_get_envelope(type, &narrow[0], &narrow[1], &narrow[2], &combiner);
+  return combiner == MPI_COMBINER_NAMED;
+}
+
 /// A direction, with what MPI says of its datatype.
 template <class Count, class Offset>
 class Messages {
@@ -59,6 +73,21 @@ class Messages {
     }
     valid_ = true;
   }
+  Messages(const Messages&) = delete;
+  Messages& operator=(const Messages&) = delete;
+  ~Messages() {
+    if (type_ != direction_.type) PMPI_Type_free(&type_);
+  }
+
+  /// Another thread may free the datatype while the call is under way, and a schedule posts messages until
+  /// its end. MPI_Type_dup would run the application's callbacks.
+  void hold_type() {
+    MPI_Datatype held = MPI_DATATYPE_NULL;
+    if (size_ == 0 || is_named(type_)) return;
+    if (PMPI_Type_contiguous(1, type_, &held) == MPI_SUCCESS && PMPI_Type_commit(&held) == MPI_SUCCESS)
+      type_ = held;
+  }
+  [[nodiscard]] MPI_Datatype type() const { return type_; }
 
   [[nodiscard]] bool valid() const { return valid_; }
   /// The two ends may differ in datatype and count, but not in bytes. So they agree on this.
@@ -90,8 +119,8 @@ class Messages {
   }
 
   int post(auto* function, Rank peer, const Channel& channel, int tag, MPI_Request* request) const {
-    return function(address(peer), direction_.counts[peer], direction_.type,
-                    channel.addresses[peer].world_rank, tag, private_world(), request);
+    return function(address(peer), direction_.counts[peer], type_, channel.addresses[peer].world_rank, tag,
+                    private_world(), request);
   }
 
  private:
@@ -102,6 +131,7 @@ class Messages {
   }
 
   const Direction<Count, Offset>& direction_;
+  MPI_Datatype type_ = direction_.type;
   MPI_Count size_ = 0;
   MPI_Count extent_ = 0;
   bool valid_ = false;
@@ -173,17 +203,21 @@ template <class Count, class Offset>
 std::optional<Outcome> alltoallv_by(const Listing& entry, Channel& channel,
                                     const Direction<Count, Offset>& send,
                                     const Direction<Count, Offset>& receive) {
-  const Messages sends(send, channel);
-  const Messages receives(receive, channel);
+  Messages sends(send, channel);
+  Messages receives(receive, channel);
   if (!sends.valid() || !receives.valid()) return std::nullopt;
+  if (preload::has_threads()) {
+    sends.hold_type();
+    receives.hold_type();
+  }
   note_call(channel, sends, receives);
   clear_questions();
   if (!counts_agree(channel)) return std::nullopt;
   if (entry.method == Method::nonblocking) {
     MPI_Request request = MPI_REQUEST_NULL;
     const int code = functions<Count, Offset>().ialltoallv(
-        send.buffer, sends.counts_with_bytes(channel), send.offsets, send.type, receive.buffer,
-        receives.counts_with_bytes(channel), receive.offsets, receive.type, channel.collectives, &request);
+        send.buffer, sends.counts_with_bytes(channel), send.offsets, sends.type(), receive.buffer,
+        receives.counts_with_bytes(channel), receive.offsets, receives.type(), channel.collectives, &request);
     return Outcome{code == MPI_SUCCESS ? wait_and_ask(channel, request, std::nullopt) : code,
                    channel.collectives != private_world()};
   }

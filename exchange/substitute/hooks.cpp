@@ -52,9 +52,8 @@ int on_alltoallv(int (*next)(void*, const Count*, const Offset*, MPI_Datatype, v
 
 template <class... Words>
 int on_idup(int (*next)(MPI_Comm, Words...), MPI_Comm comm, Words... words) {
-  const int code = next(comm, words...);
-  if (code == MPI_SUCCESS && chosen != nullptr) leave_to_library(comm);
-  return code;
+  if (comm != MPI_COMM_NULL && chosen != nullptr) leave_to_library(comm);
+  return next(comm, words...);
 }
 
 /// Only by way of these functions can an intracommunicator get processes of another launch.

@@ -5,6 +5,7 @@
 
 #include "experiments/flags.hpp"
 #include "result/result_folder.hpp"
+#include "trace/model/provenance.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av::model {
@@ -51,6 +52,7 @@ std::vector<HostId> hosts_under(const Result& result, Id condition) {
 
 std::string obstacle_to_fit(const Trace& trace) {
   if (!trace.timed()) return "has no timings";
+  if (shared_cores(trace)) return "was captured on ranks that shared cores";
   if (!has_nodes(trace)) return "does not say which ranks shared a host";
   for (Id call = 0; call < trace.calls.size(); ++call) {
     if (tells_of_the_platform(trace, call)) return {};
@@ -82,10 +84,17 @@ std::unique_ptr<FitInput> input_from(const Platform& launches, const Trace& trac
   const TraceSource source = result.source.value_or(TraceSource());
   std::vector<HostId> launched;
   for (const Process& process : result.processes) launched.push_back(process.host);
-  input->replayed =
-      workload_of(trace, {launches.name, ReplayMode::patterns, true, source.scale_bytes, source.keep_shares},
-                  launched, true)
-          .trace;
+  input->replayed = workload_of(trace,
+                                {launches.name,
+                                 ReplayMode::patterns,
+                                 true,
+                                 source.scale_bytes,
+                                 source.keep_shares,
+                                 {},
+                                 Keep::total,
+                                 result.memory},
+                                launched, true)
+                        .trace;
   input->kinds = kinds_of(input->replayed);
   const auto conditions = static_cast<Id>(result.conditions.size());
   if (trace_identity(input->replayed) != result.trace_identity ||

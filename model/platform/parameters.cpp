@@ -26,6 +26,11 @@ PlatformModel usual_platform() {
     Parameters& alternative = platform.alternatives.emplace_back();
     for (const ParameterRow& row : parameter_table) row.slow_down(alternative, factor);
   }
+  for (const double factor : {4.0, 0.5}) {
+    Parameters& alternative = platform.alternatives.emplace_back();
+    alternative.off_node_latency *= factor;
+    alternative.off_node_rate /= factor;
+  }
   platform.set(&Parameters::link_rate, platform.best.link_rate);
   platform.error = 2 * least_error;
   return platform;

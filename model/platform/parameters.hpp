@@ -79,7 +79,8 @@ struct PlatformModel {
   void set_algorithm(Library library);
 };
 
-/// The default parameters. Its alternatives are clusters whose cores are half, and twice, as fast.
+/// The default parameters. Its alternatives are clusters whose cores are half, and twice, as fast, and
+/// clusters where only a message that leaves its node costs more, or less.
 PlatformModel usual_platform();
 
 }  // namespace a2av::model

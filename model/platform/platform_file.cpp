@@ -1,7 +1,5 @@
 #include "model/platform/platform_file.hpp"
 
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
@@ -9,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
+#include "base/yaml.hpp"
 #include "placement/fabric/fabric.hpp"
 
 namespace a2av::model {
@@ -181,7 +180,7 @@ PlatformModel parse_platform(std::string_view text, const std::string& name) try
   for (Lines lines(text); lines.next();) clean += fmt::format("{}\n", lines.line());
   std::ranges::replace(clean, '\t', ' ');
   boost::replace_all(clean, "\u00a0", " ");  // as in figures that are pasted from a data sheet
-  const YAML::Node file = YAML::Load(clean);
+  const YAML::Node file = only_document(clean);
   if (file.IsNull()) fail("it has no settings");
   PlatformModel platform = platform_in(file);
   platform.name = file_name(name);

@@ -45,9 +45,8 @@ PlatformModel affordable(PlatformModel platform, double work) {
 
 PlatformModel reseated(PlatformModel platform) {
   constexpr double across_sockets = 1.5;
-  if (platform.alternatives.size() < 2) return platform;
-  platform.alternatives[0].on_node_rate /= across_sockets;
-  platform.alternatives[1].on_node_rate *= across_sockets;
+  for (const double factor : {1 / across_sockets, across_sockets})
+    platform.alternatives.emplace_back(platform.best).on_node_rate *= factor;
   return platform;
 }
 
@@ -105,8 +104,10 @@ Estimate range_of(std::span<const double> figures, const PlatformModel& platform
 Estimate ratio_range(std::span<const double> after, std::span<const double> before,
                      const PlatformModel& platform) {
   std::vector<double> ratios;
-  for (std::size_t set = 0; set < after.size(); ++set)
-    ratios.push_back(before[set] > 0 ? after[set] / before[set] : 1);
+  for (std::size_t set = 0; set < std::max(after.size(), before.size()); ++set) {
+    const double earlier = of_set(before, set);
+    ratios.push_back(earlier > 0 ? of_set(after, set) / earlier : 1);
+  }
   const auto [least, most] = std::ranges::minmax(ratios);
   const auto widening = [&](double ratio) {
     return 1 + platform.error * std::min(1.0, 4 * std::abs(1 - ratio));

@@ -22,7 +22,12 @@ PlatformModel affordable(PlatformModel platform, double work);
 
 /// For another placement than the usual one. That also changes which ranks share a socket, which the model
 /// does not know. So two of the alternatives get a lower and a higher rate within a node.
+/// It adds sets, and so can only widen a range.
 PlatformModel reseated(PlatformModel platform);
+/// The sets that `reseated` adds are the best one for a side that lacks them.
+inline double of_set(std::span<const double> figures, std::size_t set) {
+  return figures[set < figures.size() ? set : 0];
+}
 
 /// With `each_kind`, no wave stands for another unless that would take too long.
 Prediction predict(const Scenario& scenario, const PlatformModel& platform, bool each_kind = false);

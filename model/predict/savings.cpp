@@ -61,7 +61,8 @@ FittedView view_of(const ObservedRun& run, const Scenario& all_at_once, const Pr
 }  // namespace
 
 std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view) {
-  if (!obstacle_to_fit(trace).empty() || is_sliver(cost_of(trace))) return std::nullopt;
+  if (!obstacle_to_fit(trace).empty() || is_sliver(cost_of(trace)) || !device_of(trace).empty())
+    return std::nullopt;
   const std::array inputs{input_from(trace, "")};
   const Scenario& recorded = inputs[0]->runs[0].scenario;
   if (recorded.least_work({}) > max_quick_work || !has_times_to_fit(*inputs[0])) return std::nullopt;

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "experiments/traffic_part.hpp"
 #include "model/predict/rest.hpp"
+#include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 
 namespace a2av::model {
@@ -117,22 +118,27 @@ class Simulator {
             side_by_side_};
   }
 
+  /// `larger` is the wiring of twice the hosts.
+  [[nodiscard]] Setting setting_of(const Variation& variation, const Wiring& larger) const {
+    Setting setting = setting_of(variation.condition);
+    if (!variation.more_nodes) return setting;
+    setting.host_of_rank = on_twice_the_hosts(setting.host_of_rank, wiring_.hosts);
+    setting.wiring = &larger;
+    return setting;
+  }
+
   Id add(const Variation& variation) {
     if (!variations_.empty())
       progress_.show(fmt::format("simulating, with {} done", count_of(variations_.size(), "condition")));
     const Condition& condition = variation.condition;
-    Setting setting = setting_of(condition);
     const std::optional<Trace> part =
         condition.traffic == TrafficPart::whole
             ? std::nullopt
-            : std::optional(
-                  with_part(trace_, condition.traffic, setting.host_of_rank, made_.design.shortfalls));
+            : std::optional(with_part(trace_, condition.traffic, setting_of(condition).host_of_rank,
+                                      made_.design.shortfalls));
     const Trace& trace = part ? *part : trace_;
     const Wiring larger = one_switch(2 * wiring_.hosts);
-    if (variation.more_nodes) {
-      setting.host_of_rank = on_twice_the_hosts(setting.host_of_rank, wiring_.hosts);
-      setting.wiring = &larger;
-    }
+    const Setting setting = setting_of(variation, larger);
     PlatformModel platform =
         setting.host_of_rank == cluster_.host_of_process ? platform_ : reseated(platform_);
     if (variation.faster_links) {
@@ -159,7 +165,28 @@ class Simulator {
     experiment.ratio = ratio_range(predictions_[experiment.condition].*figure,
                                    predictions_[experiment.against].*figure, platform_);
     // A replay distrusts a placement that lowers no load, since its gain would be noise. Here is none.
-    experiment.plausible = true;
+    experiment.plausible = !slows_the_job(experiment);
+  }
+
+  /// Ranks that move take the rest with them, which may lose more than the calls gain.
+  [[nodiscard]] bool slows_the_job(const Experiment& experiment) const {
+    const Variation& variation = variations_[experiment.condition];
+    const Condition& base = variations_[0].condition;
+    if (!has_rest_traffic(trace_) || experiment.ratio->value >= 1 ||
+        (!variation.more_nodes && variation.condition.placement == base.placement))
+      return false;
+    const RestModel rest(trace_);
+    const Wiring larger = one_switch(2 * wiring_.hosts);
+    const Setting moved = setting_of(variation, larger);
+    const std::vector<double> before = rest.totals(setting_of(base).host_of_rank, wiring_, platform_);
+    const std::vector<double> after = rest.totals(moved.host_of_rank, *moved.wiring, platform_);
+    for (std::size_t set = 0; set < after.size(); ++set) {
+      const double gain = trace_.rest->stands_in ? 0
+                                                 : of_set(predictions_[0].totals, set) -
+                                                       of_set(predictions_[experiment.condition].totals, set);
+      if (after[set] - before[set] > gain) return true;
+    }
+    return false;
   }
 
   void try_out(const Variation& variation, const std::string& cause, const std::string& change,
@@ -205,7 +232,6 @@ class Simulator {
 
   void add_rest() {
     const RestModel model(trace_);
-    made_.result.rest_identity = rest_identity(*trace_.rest);
     for (const Permutation& placement : made_.design.placements) {
       const std::vector<HostId>& hosts = placement.host_of_rank;
       made_.result.rest.push_back(
@@ -253,13 +279,14 @@ Simulation simulate(const Workload& workload, DesignOptions options, Cluster clu
                     const PlatformModel& platform) {
   const Timings& timings = workload.trace.timings;
   options.modelled = true;
-  if (options.arrivals.empty() && std::ranges::any_of(timings.calls, &CallTiming::arrivals))
+  if (options.arrivals.empty() && !shared_cores(workload.trace) &&
+      std::ranges::any_of(timings.calls, &CallTiming::arrivals))
     options.arrivals = {parse_arrival("recorded")};
   options.buffers = {timings.timestamps && !timings.page_faults.empty() ? BufferState::recorded
                                                                         : BufferState::rewritten};
   cluster.rates = rates_of(cluster, platform.best);
   cluster.has_open_mpi_algorithms = platform.best.library.algorithm != Algorithm::scattered;
-  cluster.memory = available_memory();
+  cluster.memory = std::min(available_memory(), own_memory_limit());
   return Simulator(workload, design_for(options, workload, cluster), cluster, wiring, platform).run();
 }
 

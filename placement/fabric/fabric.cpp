@@ -114,9 +114,12 @@ double parse_rate(std::string_view text) {
     rate *= std::pow(binary ? 1024 : 1000, prefix + 1);
     unit.remove_prefix(binary ? 2 : 1);
   }
-  if (unit.ends_with("/s") || unit.ends_with("ps")) unit.remove_suffix(2);
-  const bool bits = unit == "b" || lowercase(unit) == "bit";
-  if (!(rate >= 1 && rate < 1e18) || (!bits && unit != "B"))
+  for (const std::string_view ending : {"/second", "/sec", "/s", "ps"}) {
+    if (lowercase(unit).ends_with(ending)) unit = trim(unit.substr(0, unit.size() - ending.size()));
+  }
+  const std::string word = lowercase(unit);
+  const bool bits = unit == "b" || word == "bit" || word == "bits";
+  if (!(rate >= 1 && rate < 1e18) || (!bits && unit != "B" && word != "byte" && word != "bytes"))
     fail("{} is not a rate such as 100Gbit/s or 12.5GB/s", excerpt(text));
   return bits ? rate / 8 : rate;
 }

@@ -1,12 +1,11 @@
 // topology.yaml(5): a list of named topologies, each a tree of switches, a list of blocks, rings or toruses,
 // or flat.
 
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/yaml.hpp"
 #include "placement/fabric/readers.hpp"
 #include "placement/fabric/switch_tree.hpp"
 
@@ -78,7 +77,7 @@ bool is_slurm_yaml_line(std::string_view line) {
 
 Fabric read_slurm_yaml(std::string_view text, std::string_view name) try {
   SwitchTree tree;
-  const YAML::Node entries = entries_in(chosen_topology(YAML::Load(std::string(text))));
+  const YAML::Node entries = entries_in(chosen_topology(only_document(std::string(text))));
   for (const auto& entry : entries) {
     if (member_of(entry, "ring").IsScalar()) {
       tree.add_ring(list_in(entry, "ring"), list_in(entry, "nodes"));

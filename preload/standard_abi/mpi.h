@@ -28,6 +28,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_GROUP_NULL reinterpret_cast<MPI_Group>(0x108)
 #define MPI_ERRORS_RETURN reinterpret_cast<MPI_Errhandler>(0x143)
 #define MPI_REQUEST_NULL reinterpret_cast<MPI_Request>(0x180)
+#define MPI_DATATYPE_NULL reinterpret_cast<MPI_Datatype>(0x200)
 #define MPI_INT reinterpret_cast<MPI_Datatype>(0x209)
 #define MPI_BYTE reinterpret_cast<MPI_Datatype>(0x247)
 #define MPI_INT64_T reinterpret_cast<MPI_Datatype>(0x258)
@@ -37,6 +38,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_COMM_NULL_COPY_FN nullptr
 #define MPI_TYPE_NULL_COPY_FN nullptr
 #define MPI_ORDER_C 12
+#define MPI_COMBINER_NAMED 101
 #define MPI_COMBINER_DUP 102
 #define MPI_COMBINER_CONTIGUOUS 103
 #define MPI_COMBINER_VECTOR 104
@@ -50,6 +52,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_COMBINER_RESIZED 116
 #define MPI_CART 211
 #define MPI_GRAPH 212
+#define MPI_DIST_GRAPH 213
 #define MPI_SUCCESS 0
 #define MPI_ERR_NO_MEM 39
 #define MPI_ANY_SOURCE (-1)
@@ -100,6 +103,8 @@ int PMPI_Recv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status*);
 int PMPI_Request_get_status(MPI_Request, int*, MPI_Status*);
 int PMPI_Send(const void*, int, MPI_Datatype, int, int, MPI_Comm);
 int PMPI_Topo_test(MPI_Comm, int*);
+int PMPI_Type_commit(MPI_Datatype*);
+int PMPI_Type_contiguous(int, MPI_Datatype, MPI_Datatype*);
 int PMPI_Type_create_keyval(MPI_Type_copy_attr_function*, MPI_Type_delete_attr_function*, int*, void*);
 int PMPI_Type_free(MPI_Datatype*);
 int PMPI_Type_get_contents(MPI_Datatype, int, int, int, int*, MPI_Aint*, MPI_Datatype*);

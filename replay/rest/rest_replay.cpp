@@ -24,7 +24,7 @@ RestPlan distribute_rest(const std::optional<Rest>& rest, std::span<const RestSt
 
 }  // namespace
 
-void replay_rest(const std::optional<Rest>& rest, const Design& design, const SamplingOptions& options,
+bool replay_rest(const std::optional<Rest>& rest, const Design& design, const SamplingOptions& options,
                  const Machine& machine, const Memories& memories, Result* result) {
   std::vector<RestStep> steps;
   std::vector<StepTerms> terms;
@@ -36,10 +36,9 @@ void replay_rest(const std::optional<Rest>& rest, const Design& design, const Sa
       return;
     }
     terms = terms_of(*rest, steps);
-    result->rest_identity = rest_identity(*rest);
   });
   broadcast(terms);
-  if (terms.empty()) return;
+  if (terms.empty()) return true;
   auto placements = static_cast<Id>(design.placements.size());
   broadcast(placements);
   for (Id placement = 0; placement < placements; ++placement) {
@@ -55,17 +54,18 @@ void replay_rest(const std::optional<Rest>& rest, const Design& design, const Sa
         time_steps(terms, {[&](Id step, std::uint64_t turns) { return runner.time(step, turns); }, elapsed},
                    options.samples, budget_s, 2 * budget_s);
     if (rounds.empty()) {
-      if (!is_root()) return;
+      if (!is_root()) return false;
       result->rest.clear();
       result->warnings.emplace_back(
-          "the rest is not timed, since it did not fit in half the time; raise --max-time");
-      return;
+          "the rest is not timed, since it did not fit in half the time; raise --max-time, or add --no-rest");
+      return false;
     }
     if (is_root())
       result->rest.push_back(
           rest_result(design.placements[placement].name, *rest, steps, rounds,
                       [](std::vector<double> series) { return estimate_median(std::move(series)); }));
   }
+  return true;
 }
 
 }  // namespace a2av::replay

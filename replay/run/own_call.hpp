@@ -17,7 +17,8 @@ struct OwnTiming {
   Id kind = 0;   ///< in the plan
   Span span{};
   std::optional<std::int64_t>
-      delay_ns{};  ///< after the common start; none if the ranks were not lined up for it
+      delay_ns{};                  ///< after the common start; none if the ranks were not lined up for it
+  std::optional<Flight> flight{};  ///< if the rank left MPI between the start and the Wait
 };
 
 struct WrongByte {

@@ -28,6 +28,10 @@ Measured measured_of(const StartRule& rule, const Latest& latest, const Sums& su
                latest.start_ns == INT64_MIN ? 0 : seconds(latest.start_ns + latest.negated_start_ns));
 }
 
+InsideMpi inside_of(const OwnTiming& timing, Span span) {
+  return {span, timing.flight ? &*timing.flight : nullptr};
+}
+
 /// The sum of weight × median, from the medians of each kind of the plan.
 ProcessTimes over_all_calls(const Plan& plan, std::span<const ProcessTimes> medians) {
   ProcessTimes sum;
@@ -51,12 +55,11 @@ void Reducer::keep(const Task& task, const OwnTiming& timing, double wait, bool 
   OwnSamples& own = own_[task.condition][timing.kind];
   if (missed && (!own.in_reserve || !own.time.empty())) return;
   if (own.in_reserve && !task.trial && !missed) own = {{}, {}, false};
-  own.time.push_back(static_cast<float>(seconds(timing.span.exit_ns - timing.span.enter_ns)));
+  own.time.push_back(static_cast<float>(seconds(inside_of(timing, timing.span).ns())));
   own.wait.push_back(static_cast<float>(wait));
 }
 
-std::vector<Measured> Reducer::reduce(const Task& task, std::vector<OwnTiming> timings) {
-  std::ranges::sort(timings, {}, [](const OwnTiming& timing) { return timing.span.enter_ns; });
+std::vector<Measured> Reducer::reduce(const Task& task, std::span<const OwnTiming> timings) {
   const auto on_common_clock = [&](Span span) {
     const std::int64_t enter_ns = clock_.common_ns(span.enter_ns);
     return Span{enter_ns, enter_ns + (span.exit_ns - span.enter_ns)};
@@ -64,7 +67,7 @@ std::vector<Measured> Reducer::reduce(const Task& task, std::vector<OwnTiming> t
   std::vector<Latest> latest(task.count);
   for (const OwnTiming& timing : timings) {
     const Span span = on_common_clock(timing.span);
-    Latest& own = latest[timing.index] = {span.enter_ns, span.exit_ns, span.exit_ns - span.enter_ns};
+    Latest& own = latest[timing.index] = {span.enter_ns, span.exit_ns, inside_of(timing, span).ns()};
     if (!timing.delay_ns) continue;
     own.start_ns = clock_.common_ns(timing.span.enter_ns - *timing.delay_ns);
     own.negated_start_ns = -own.start_ns;
@@ -74,22 +77,20 @@ std::vector<Measured> Reducer::reduce(const Task& task, std::vector<OwnTiming> t
                 MPI_COMM_WORLD);
 
   std::vector<Sums> own(task.count);
-  SpanUnion spent;
-  SpanUnion waited;
+  SpentTime spent_time;
   for (const OwnTiming& timing : timings) {
-    Span span = on_common_clock(timing.span);
+    InsideMpi inside = inside_of(timing, on_common_clock(timing.span));
     const Latest& all = latest[timing.index];
-    const std::int64_t last_entry_ns = span.enter_ns + wait_ns(span, all.enter_ns);
-    own[timing.index] = {seconds(span.exit_ns - span.enter_ns), seconds(last_entry_ns - span.enter_ns), 1};
+    own[timing.index] = {seconds(inside.ns()), seconds(inside.waited_ns(all.enter_ns)), 1};
     const Measured measured = measured_of(task.start, all, own[timing.index]);
     keep(task, timing, own[timing.index].wait, measured.missed);
     // Waiting for a rank that missed its start is the replay's doing, and no cost of the call.
-    if (measured.doubt_s > 0 && timing.delay_ns)
-      span.enter_ns = std::clamp(all.start_ns + *timing.delay_ns, span.enter_ns, last_entry_ns);
-    spent.add(span);
-    waited.add({span.enter_ns, last_entry_ns});
+    if (Span& span = inside.spans[0]; measured.doubt_s > 0 && timing.delay_ns)
+      span.enter_ns += wait_ns(span, std::min(all.start_ns + *timing.delay_ns, all.enter_ns));
+    spent_time.add(inside, all.enter_ns, false);
   }
-  sums_.add(task, {spent.seconds(), spent.seconds() - waited.seconds()});
+  const auto [spent, waited] = spent_time.spent_and_wait();
+  sums_.add(task, {spent, spent - waited});
   std::vector<Sums> sums(is_root() ? task.count : 0);
   MPI_Reduce(own.data(), sums.data(), static_cast<int>(3 * task.count), MPI_DOUBLE, MPI_SUM, 0,
              MPI_COMM_WORLD);

@@ -17,7 +17,7 @@ class Reducer {
           const CommonClock& clock);
 
   /// Collective. One entry per sample or call of the task, at the root.
-  std::vector<Measured> reduce(const Task& task, std::vector<OwnTiming> timings);
+  std::vector<Measured> reduce(const Task& task, std::span<const OwnTiming> timings);
 
   /// Collective. From the first `rounds`, at the root.
   [[nodiscard]] RoundEstimates estimates(Id rounds) const;

@@ -194,7 +194,9 @@ OwnTiming Runner::run_alone(const Step& step) {
     prepared.run(own.buffers.given);
   } else {
     prepared.start(own.buffers.given);
-    equipment_.synchroniser.wait_until(monotonic_ns() + pause_ns);
+    const std::int64_t returned_ns = monotonic_ns();
+    own.timing.flight = {returned_ns - start_ns,
+                         equipment_.synchroniser.wait_until(returned_ns + pause_ns) - start_ns};
     prepared.finish();
   }
   own.timing.span = {start_ns, monotonic_ns()};

@@ -33,6 +33,7 @@ void Runner::run_window(const Task& task, std::span<const Event> events, std::ve
   const bool pauses = conditions_[task.condition].arrival.kind == Arrival::Kind::recorded;
   std::size_t unended = timings.size();
   std::int64_t now_ns = open_window(task, events);
+  std::int64_t awaited_ns = 0;  // by the Wait that completes the calls from `unended` on
   const auto pause = [&](std::int64_t ns) {
     if (pauses && ns > 0) equipment_.synchroniser.wait_until(now_ns + ns);
   };
@@ -63,6 +64,9 @@ void Runner::run_window(const Task& task, std::span<const Event> events, std::ve
     if (on_thread) own.thread.join();
     if (plan_.kinds[step.call.kind].form.mode != Mode::blocking) {
       pause(around.before_wait_ns);
+      if (unended == timings.size()) awaited_ns = monotonic_ns();
+      const auto [enter_ns, returned_ns] = own.timing.span;
+      own.timing.flight = {returned_ns - enter_ns, awaited_ns - enter_ns};
       own.exchange->finish();
       own.timing.span.exit_ns = monotonic_ns();
     }

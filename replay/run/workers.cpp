@@ -79,9 +79,9 @@ Task Workers::share(Task task) {
 
 std::vector<Measured> Workers::run(const Task& task) {
   Runner& runner = runners_[conditions_[task.condition].plan];
-  std::vector<OwnTiming> timings = runner.run(task);
+  const std::vector<OwnTiming> timings = runner.run(task);
   agree(runner.failure());
-  return reducer_.reduce(task, std::move(timings));
+  return reducer_.reduce(task, timings);
 }
 
 void Workers::gather_for(const Task& task, const Write& write) {

@@ -10,6 +10,7 @@
 
 #include "base/files.hpp"
 #include "base/machine.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "exchange/mpi/components.hpp"
@@ -56,7 +57,7 @@ std::map<std::string, std::string> tuning_variables() {
                             [&](const char* part) { return name.find(part) != std::string::npos; })) {
       continue;
     }
-    variables[name] = text.substr(std::min(text.size(), name.size() + 1));
+    variables[name] = shown_value(name, text.substr(std::min(text.size(), name.size() + 1)));
   }
   const auto in_use = reinterpret_cast<bool (*)()>(dlsym(RTLD_DEFAULT, "a2av_exchange_in_use"));
   if (in_use == nullptr || !in_use()) variables.erase("A2AV_EXCHANGE");
@@ -97,6 +98,11 @@ void Machine::check_memory(double own_bytes) const {
   double need = 0;
   MPI_Allreduce(&own_bytes, &need, 1, MPI_DOUBLE, MPI_SUM, comm_.get());
   together([&] {
+    if (const double own = own_memory_limit(); own_bytes > own)
+      fail(
+          "the trace needs {} of a rank's memory, and `ulimit` leaves it {}; raise `ulimit -v`, or lower "
+          "--scale-bytes",
+          format_bytes(own_bytes), format_bytes(own));
     if (need <= room) return;
     fail("the trace needs {} of memory on {}, and {} is available; use more hosts, or --scale-bytes {:.1g}",
          format_bytes(need), host_name(), format_bytes(room), scale_bytes_ * room / need / 2);

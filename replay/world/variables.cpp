@@ -1,6 +1,7 @@
 #include "replay/world/variables.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 #include <gnu/libc-version.h>
 #include <mpi.h>
 
@@ -10,6 +11,7 @@
 #include <functional>
 
 #include "base/files.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "exchange/mpi/components.hpp"
 #include "probes/mapping.hpp"
@@ -25,7 +27,7 @@ std::string number_at(const std::vector<char>& bytes) {
 }
 
 /// Empty if it cannot be read.
-std::string control_value(int index, MPI_Datatype type) {
+std::string control_value(const std::string& name, int index, MPI_Datatype type) {
   MPI_T_cvar_handle handle{};
   int count = 0;
   if (MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) != MPI_SUCCESS) return {};
@@ -35,7 +37,8 @@ std::string control_value(int index, MPI_Datatype type) {
   const bool read = count < 4096 && MPI_T_cvar_read(handle, bytes.data()) == MPI_SUCCESS;
   MPI_T_cvar_handle_free(&handle);
   if (!read) return {};
-  return type == MPI_CHAR     ? printable(bytes.data())
+  return type == MPI_CHAR
+             ? printable(shown_value(name.starts_with("MPIR_") ? name : "OMPI_MCA_" + name, bytes.data()))
          : type == MPI_INT    ? number_at<int>(bytes)
          : type == MPI_DOUBLE ? number_at<double>(bytes)
                               : number_at<unsigned long>(bytes);
@@ -54,14 +57,16 @@ std::string control_variables() {
     MPI_Datatype type = MPI_DATATYPE_NULL;
     if (MPI_T_cvar_get_info(index, name.data(), &length, nullptr, &type, nullptr, nullptr, nullptr, &binding,
                             nullptr) == MPI_SUCCESS)
-      lines +=
-          name.data() + ("=" + (binding == MPI_T_BIND_NO_OBJECT ? control_value(index, type) : "")) + "\n";
+      lines += name.data() +
+               ("=" + (binding == MPI_T_BIND_NO_OBJECT ? control_value(name.data(), index, type) : "")) +
+               "\n";
   }
   return lines;
 }
 
 constexpr int print_values = 1;
 
+/// Lines of NAME=VALUE.
 std::string printed_by(const std::function<void(std::FILE*)>& print) {
   char* text = nullptr;
   std::size_t size = 0;
@@ -69,7 +74,11 @@ std::string printed_by(const std::function<void(std::FILE*)>& print) {
   if (stream == nullptr) return {};
   print(stream);
   std::fclose(stream);
-  std::string lines = text;
+  std::string lines;
+  for (const std::string_view line : words(text, "\n")) {
+    const std::string_view name = line.substr(0, line.find('='));
+    if (name != line) lines += fmt::format("{}={}\n", name, shown_value(name, line.substr(name.size() + 1)));
+  }
   std::free(text);
   return lines;
 }

@@ -9,8 +9,6 @@
 namespace a2av {
 namespace {
 
-std::string_view truth(bool value) { return value ? "true" : "false"; }
-
 void write_facts_header(CsvWriter& csv) {
   csv.fields("result", "label", "date", "job", "trace", "identity", "source_identity", "ranks", "hosts",
              "mpi", "cpu", "mode", "simulated", "complete");

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "report/text/site_text.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -64,12 +65,13 @@ void write_calls(const Export& source) {
   for (const Site& site : trace.sites) sites.push_back(site_text(site));
   CsvWriter csv(source.output);
   csv.row("call", "pattern", "communicator", "ranks", "first_side", "form", "bytes", "time_s", "wait_s",
-          "transfer_s", "site");
+          "transfer_s", "site", "on_device");
   for_each_call(source, [&](Id id, const Call& call) {
     const CallTimes own = median_times(times.samples({&id, 1}));
     csv.row(id, call.pattern, call.communicator, trace.group_of(call).size(),
             trace.communicators[call.communicator].first_side, form_name(call.form), bytes[call.pattern],
-            own.time, own.wait, own.transfer, call.site == no_id ? "" : sites[call.site]);
+            own.time, own.wait, own.transfer, call.site == no_id ? "" : sites[call.site],
+            truth(call.form.on_device));
   });
 }
 
@@ -241,11 +243,24 @@ void write_point_to_point(const Export& source) {
 void write_rest(const Export& source) {
   const Rest& rest = rest_in(source);
   CsvWriter csv(source.output);
-  csv.row("function", "src", "dst", "members", "calls", "bytes");
+  csv.row("function", "src", "dst", "members", "calls", "bytes", "on_device");
   for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages)
-    csv.row(function_name(function), src, dst, "", messages, bytes);
+    csv.row(function_name(function), src, dst, "", messages, bytes, truth(on_device));
   for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives)
-    csv.row(function_name(function), "", "", format_ranges(rest.groups[group]), calls, bytes);
+    csv.row(function_name(function), "", "", format_ranges(rest.groups[group]), calls, bytes,
+            truth(on_device));
+}
+
+void write_run(const Export& source) {
+  const std::optional<Breakdown> breakdown = breakdown_of(source.trace);
+  if (shared_cores(source.trace)) fail("{}", shared_cores_note);
+  if (!breakdown || breakdown->ranks.empty())
+    fail("this trace does not say where its run went; a new capture records that");
+  CsvWriter csv(source.output);
+  csv.row("rank", "run_s", "computing_s", "all_to_all_s", "point_to_point_s", "collectives_s", "one_sided_s",
+          "io_s");
+  for (Rank rank = 0; const auto& [run, computing, all_to_all, classes] : breakdown->ranks)
+    csv.row(rank++, run, computing, all_to_all, classes[0], classes[1], classes[2], classes[3]);
 }
 
 }  // namespace
@@ -277,6 +292,7 @@ std::span<const ExportTable> export_tables() {
       {"point-to-point", "src,dst,messages,bytes: all that each rank sent to each other, in world ranks",
        write_point_to_point, true},
       {"rest", "those messages and the other collectives, a row for each size class", write_rest, true},
+      {"run", "each rank's run, and its time in computing and in each class of MPI", write_run, true},
   });
   return tables;
 }

@@ -49,10 +49,11 @@ std::string calibration_json(const model::Calibration& calibration) {
   return json_text(json);
 }
 
-std::string model_error_text(const model::FittedInput& own_run) {
-  return fmt::format("the model gives the trace's own run {}, where it took {} ({:.2f})",
+std::string model_error_text(const model::FittedInput& own_run, bool fitted) {
+  return fmt::format("the model gives the trace's own run {}, where it took {} ({:.2f}){}",
                      format_time(own_run.predicted), format_time(own_run.measured),
-                     own_run.predicted / own_run.measured);
+                     own_run.predicted / own_run.measured,
+                     fitted ? ". It was fitted to that run, so this does not test it" : "");
 }
 
 }  // namespace a2av

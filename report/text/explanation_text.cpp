@@ -130,7 +130,10 @@ std::string explanation_text(const Result& result) {
   for (const auto& [experiment, total, saved, saving, verdict] : outcomes.changes) {
     changes.add({std::to_string(++rank), experiment.cause, printable(experiment.change),
                  format_time(outcomes.baseline.value - saved), percent_text(saving.value),
-                 saving_interval(saving), verdict + (experiment.plausible ? "" : " (lowers no load)")});
+                 saving_interval(saving),
+                 verdict + (experiment.plausible        ? ""
+                            : result.simulation.empty() ? " (lowers no load)"
+                                                        : " (may slow the other traffic)")});
     if (verdict != "saves" || experiment.cause == two_changes) continue;
     // One command tries all those.
     if (is_preloaded(experiment) && std::exchange(has_preload, true)) continue;

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -40,6 +41,9 @@ class FindingWriter {
 
   [[nodiscard]] FindingText text_of(const Finding& finding) const {
     switch (finding.cause) {
+      case Cause::shared_cores:
+        return {"No cause can be told from these times. A replay needs only the traffic.",
+                next_.replay("--mode patterns")};
       case Cause::sliver:
         return {fmt::format("The calls are {} of the run. For a faster run, look elsewhere.",
                             run_percent(profile_.cost.share_of_run())),
@@ -170,13 +174,11 @@ std::string NextCommands::tune() const {
 }
 
 std::vector<std::string> cost_sentences(const Cost& cost) {
+  if (cost.shared_cores) return {fmt::format("No shares of the run are given: {}.", shared_cores_note)};
   if (std::isnan(cost.spent)) return {};
   std::vector<std::string> sentences;
   const bool has_run = !std::isnan(cost.share_of_run());
-  if (has_run) {
-    sentences.push_back(fmt::format("{0} of the run is in all-to-all calls, so at most {0} is to be gained.",
-                                    run_percent(cost.share_of_run())));
-  }
+  if (has_run) sentences.push_back(run_percent(cost.share_of_run()) + " of the run is in all-to-all calls.");
   const auto part = [&](double seconds) {
     return format_time(seconds) + (has_run ? fmt::format(" ({})", run_percent(seconds / cost.run)) : "");
   };
@@ -186,6 +188,9 @@ std::vector<std::string> cost_sentences(const Cost& cost) {
       std::isnan(cost.wait)
           ? ""
           : fmt::format(", with {} waiting and {} in transfer", part(cost.wait), part(cost.transfer()))));
+  if (cost.in_flight > 2 * cost.spent)
+    sentences.push_back(fmt::format("Its nonblocking calls were in flight for {}, mostly beside other work.",
+                                    format_time(cost.in_flight)));
   return sentences;
 }
 

@@ -8,6 +8,7 @@
 #include "report/text/rest_text.hpp"
 #include "report/text/site_text.hpp"
 #include "result/result.hpp"
+#include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
 namespace {
@@ -34,13 +35,17 @@ std::string heading(const std::string& name, const Trace& trace, const Profile& 
   std::string text = fmt::format("{}: {}{}\n", printable(name), trace_headline(trace),
                                  trace.complete ? "" : " (incomplete)");
   std::vector<std::string> opening{profile.breakdown ? breakdown_text(trace, *profile.breakdown) : ""};
-  if (const auto cost = cost_sentences(profile.cost); !cost.empty() && !trace.calls.empty())
+  if (const auto cost = cost_sentences(profile.cost);
+      !cost.empty() && (!trace.calls.empty() || profile.cost.shared_cores))
     opening.push_back(join(cost, "\n") + "\n");
   std::erase(opening, "");
   if (!opening.empty()) text += "\n" + join(opening, "\n") + "\n";
   for (const auto& [key, value] : trace.provenance)
     text += fact_line(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
-  text += fact_line("identity", format_identity(trace_identity(trace)));
+  text += fact_line(
+      "identity",
+      format_identity(trace_identity(trace)) +
+          (has_rest_traffic(trace) ? ", and of the rest " + format_identity(rest_identity(trace)) : ""));
   if (!trace.grid.empty()) {
     std::vector<std::string> extents;
     for (const Rank extent : trace.grid) extents.push_back(std::to_string(extent));

@@ -10,6 +10,7 @@
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 #include "statistics/estimates.hpp"
+#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -35,7 +36,14 @@ std::string obstacle_words(Unforeseeable obstacle) {
       return "the capture left calls out: it was paused or limited, or met an intercommunicator or other "
              "jobs";
     case Unforeseeable::one_sided:
-      return "the job spends time in one-sided calls, whose traffic is not recorded";
+      return "the job's one-sided calls are not replayed, and they could take a notable part of it there";
+    case Unforeseeable::management:
+      return "the job makes so many communicators that this could take a notable part of it there, and that "
+             "is not replayed";
+    case Unforeseeable::shared_cores: return std::string(shared_cores_note);
+    case Unforeseeable::swapped:
+      return "the second side is more like the platform of the capture than the first. Name the replay on "
+             "that platform first";
     case Unforeseeable::device:
       return "the job's buffers were on a GPU, and a side was not replayed from such buffers, or the capture "
              "does not say which they were";
@@ -124,7 +132,7 @@ std::vector<std::string> whole_job_sentences(const WholeJob& job, const Platform
   std::vector<std::string> sentences;
   if (!job.obstacle)
     sentences.push_back(predicted("The whole run of " + job.name + " is", job.predicted_run, job.run));
-  if (job.spent > 0)
+  if (job.spent > 0 && !std::isnan(job.predicted_spent.value))
     sentences.push_back(
         predicted(job.obstacle ? "The all-to-all calls of " + job.name + " are" : "Its all-to-all calls are",
                   job.predicted_spent, job.spent));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/secrets.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
 #include "launch/linked_mpi.hpp"
@@ -24,6 +25,9 @@ std::string why_nothing(const tuning::Tuning& tuning) {
         "The application's buffers were on a GPU ({}). A replay from host memory cannot judge its settings.",
         printable(tuning.device));
   if (tuning.candidates.empty()) return "No setting of this MPI library applies to these calls.";
+  if (search.none_ran())
+    return "No conclusion: the launcher works, but with no candidate's setting. `a2av doctor -- LAUNCHER...` "
+           "tries it.";
   if (!search.concludes())
     return "No conclusion: time ran out before a gain could be confirmed. Raise --max-time.";
   if (search.finalist.empty()) return "Nothing clearly helps: no candidate saves 5%.";
@@ -35,7 +39,10 @@ std::string why_nothing(const tuning::Tuning& tuning) {
 
 std::string confirming_line(const tuning::Tuning& tuning, const std::string& settings_path) {
   std::vector<std::string> line{"a2av", "run", settings_path, "--confirm", "5", "--"};
-  line.insert(line.end(), tuning.options.launcher.begin(), tuning.options.launcher.end());
+  const std::vector<std::string>& launcher = tuning.options.launcher;
+  std::ranges::copy(
+      shown_launch_line(launcher) == launcher ? launcher : std::vector<std::string>{"LAUNCHER..."},
+      std::back_inserter(line));
   return fmt::format("  {} PROGRAM\n", printable(shell_line(line)));
 }
 

@@ -11,8 +11,10 @@ set -euo pipefail
 
 out=results/sweep-$SLURM_JOB_ID
 read -ra launch <<<"${LAUNCH:-srun}"
+# Slurm 23.02.3 and .4 do not set the first from --ntasks-per-node.
+ranks=${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * SLURM_NTASKS_PER_NODE))}
 mkdir -p "$out"
 
-a2av sweep hotspot --ranks "$SLURM_NTASKS" --imbalance "${1:-1,2,4,8}" --bytes "${2:-1KiB..1MiB}" -o "$out/sweep.a2av"
+a2av sweep hotspot --ranks "$ranks" --imbalance "${1:-1,2,4,8}" --bytes "${2:-1KiB..1MiB}" -o "$out/sweep.a2av"
 "${launch[@]}" a2av-replay "$out/sweep.a2av" --max-time "${LIMIT:-10min}" -o "$out/sweep"
 a2av report "$out/sweep" -o "$out/report.html"

@@ -144,11 +144,19 @@ TEST_CASE("calls that share a handle are told apart by their variables") {
   capture::Requests requests;
   const std::array<int, 3> variables{};
   for (std::uint64_t i = 0; i < 2; ++i) requests.start(7, &variables[i], {{.sequence = i}});
-  const auto second = requests.claim(7, &variables[1]);
-  const auto first = requests.claim(7, &variables[2]);
-  REQUIRE(first);
-  REQUIRE(second);
-  REQUIRE(!requests.claim(7, variables.data()));
-  CHECK(requests.complete(*second).record.sequence == 1);
-  CHECK(requests.complete(*first).record.sequence == 0);
+  CHECK(requests.may_be_started(7));
+  CHECK(requests.complete(*requests.find(7, &variables[1], 2)).record.sequence == 1);
+  CHECK(requests.complete(*requests.find(7, &variables[2], 2)).record.sequence == 0);
+  CHECK(!requests.find(7, variables.data(), 2));
+  CHECK(!requests.may_be_started(7));
+}
+
+TEST_CASE(
+    "a Wait does not take a call that another thread has started since, under the handle that it freed") {
+  capture::Requests requests;
+  const int variable = 0;
+  const std::uint64_t starts_before = requests.starts();
+  requests.start(7, &variable, {});
+  CHECK(!requests.find(7, &variable, starts_before));
+  CHECK(requests.find(7, &variable, requests.starts()));
 }

@@ -43,6 +43,7 @@ enum class Record : std::uint8_t {
   counters,    ///< of the rest; it is rewritten in place, and its checksum may be old until the log ends
   group,       ///< the members of a collective of the rest
   fact,        ///< a key and a value of the trace's provenance
+  queued,      ///< how long the rank had to wait for a core, until the run ended
 };
 
 /// A key of 0 is unused.
@@ -57,13 +58,32 @@ inline constexpr std::uint64_t clocks_key = 1;
 /// The ticks that had passed when the last call returned.
 inline constexpr std::uint64_t latest_key = 2;
 inline constexpr std::uint64_t left_out_key = 3;
-/// Calls, and the ticks inside them.
-constexpr std::uint64_t time_key(RestClass rest_class) { return 8 + static_cast<std::uint64_t>(rest_class); }
+/// Calls during which another thread was inside one too.
+inline constexpr std::uint64_t overlaps_key = 4;
+/// One-sided calls that move bytes, and those bytes.
+inline constexpr std::uint64_t one_sided_key = 5;
+/// Calls that make or free communicators.
+inline constexpr std::uint64_t management_key = 6;
+
+/// What a thread's time inside MPI goes to: a class of the rest, or the calls that are recorded in full.
+enum class Account : std::uint8_t { point_to_point, collectives, one_sided, io, all_to_all };
+inline constexpr std::size_t accounts = rest_classes + 1;
+constexpr Account account_of(RestClass rest_class) { return static_cast<Account>(rest_class); }
+
+/// A thread's calls, and the ticks inside them. A new thread takes the number of one that has ended.
+constexpr std::uint64_t time_key(Account account, std::uint32_t thread) {
+  return std::uint64_t{thread} << 8 | (8 + static_cast<std::uint64_t>(account));
+}
+/// A thread's calls that send, or take part in something, and do not merely wait.
+constexpr std::uint64_t actions_key(std::uint32_t thread) { return std::uint64_t{thread} << 8 | 7; }
+
 /// Messages or calls, and their bytes. `subject` is the receiver of a message, or the group of a collective.
 constexpr std::uint64_t traffic_key(RestFunction function, std::uint64_t bytes, std::uint32_t subject) {
   return (static_cast<std::uint64_t>(function) + 1) << 48 | std::uint64_t{rest_size_class(bytes)} << 32 |
          subject;
 }
+/// Set in a key of traffic whose buffer was on a GPU.
+inline constexpr std::uint64_t device_flag = std::uint64_t{1} << 47;
 
 /// One rank's part in a finished call. Channels, rows, layouts and sites are numbered in the order of their
 /// records.

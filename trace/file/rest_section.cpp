@@ -51,7 +51,12 @@ std::string encode_rest(const Trace& trace) {
     put(function_code(function, on_device), group, root, calls, bytes);
   put(rest.times.size());
   for (const RestTimes& times : rest.times) {
-    for (const auto& [calls, time_ns] : times) put(calls, time_ns);
+    for (const auto& [calls, time_ns] : times.classes) put(calls, time_ns);
+  }
+  if (std::ranges::any_of(rest.times,
+                          [](const RestTimes& times) { return times.all_to_all_ns.has_value(); })) {
+    for (const RestTimes& times : rest.times)
+      put(times.all_to_all_ns.value_or(-1) + 1, times.one_sided_bytes, times.management_calls);
   }
   return writer.take();
 }
@@ -73,7 +78,14 @@ void decode_rest(std::string_view bytes, Trace& trace) {
   for (RestCollective& each : rest.collectives) each = read_traffic<RestCollective>(reader, no_id);
   size_from(reader, rest.times);
   for (RestTimes& times : rest.times) {
-    for (RestTime& time : times) time = {reader.varint(), static_cast<std::int64_t>(reader.varint())};
+    for (RestTime& time : times.classes) time = {reader.varint(), static_cast<std::int64_t>(reader.varint())};
+  }
+  if (reader.done()) return;
+  for (RestTimes& times : rest.times) {
+    if (const std::uint64_t code = reader.varint(); code > 0)
+      times.all_to_all_ns = static_cast<std::int64_t>(code - 1);
+    times.one_sided_bytes = reader.varint();
+    times.management_calls = reader.varint();
   }
 }
 

@@ -11,6 +11,7 @@
 #include "trace/join/clocks.hpp"
 #include "trace/join/summaries.hpp"
 #include "trace/join/symbols.hpp"
+#include "trace/model/device.hpp"
 #include "trace/model/traffic.hpp"
 
 namespace a2av {
@@ -26,7 +27,7 @@ std::int64_t run_ns(const RankLog& log) {
   const std::int64_t last_ns =
       std::max(log.finalising_ns.value_or(log.header.monotonic_ns),
                log.calls.empty() ? log.header.monotonic_ns : log.calls.back().exit_ns);
-  return std::max(log.finalising_ns ? 0 : summed_until_ns(log), last_ns - log.header.monotonic_ns);
+  return std::max(summed_until_ns(log), last_ns - log.header.monotonic_ns);
 }
 
 /// Gathers what the logs say beside their calls.
@@ -37,7 +38,8 @@ class Description {
   void add(const RankLog& log, Id clock) {
     const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
     if (added) trace_.hosts.push_back(log.header.host);
-    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock, 0, run_ns(log), log.paging};
+    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock,        0,
+                                         run_ns(log),  log.paging,      log.queued_ns};
     trace_.provenance.insert(log.facts.begin(), log.facts.end());
     left_out_.insert(log.left_out.begin(), log.left_out.end());
     if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);
@@ -58,6 +60,12 @@ class Description {
     }
     trace_.complete = unfinished_.empty();
     for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);
+    if (const std::string device = device_of(trace_); !device.empty()) {
+      trace_.notes.push_back(fmt::format("some buffers were on a GPU ({}). {} only host memory", device,
+                                         memory_of(trace_) == MemoryKind::host
+                                             ? "The replay and the model know"
+                                             : "The replay follows that, but the model knows"));
+    }
     trace_.notes.insert(trace_.notes.end(), left_out_.begin(), left_out_.end());
   }
 
@@ -172,7 +180,7 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
 
 bool is_empty(const Trace& trace) {
   const auto has_time = [](const RestTimes& times) {
-    return std::ranges::any_of(times, [](const RestTime& time) { return time.calls > 0; });
+    return std::ranges::any_of(times.classes, [](const RestTime& time) { return time.calls > 0; });
   };
   return trace.calls.empty() &&
          !(trace.rest && has_nodes(trace) && std::ranges::any_of(trace.rest->times, has_time));

@@ -81,8 +81,8 @@ void Matching::make_room(const RankLog& log, std::span<const Membership> members
   // Each span later takes a few bytes in the file too.
   require_memory(static_cast<double>(wanted) * 2 * sizeof(Span), "joining its calls");
   // The other ranks will have about as many calls. Room that is never used costs no memory.
-  const auto likely =
-      std::min(static_cast<double>(log.calls.size() * logged_.size()), available_memory() / 4 / sizeof(Span));
+  const auto likely = std::min(static_cast<double>(log.calls.size() * logged_.size()),
+                               std::min(available_memory(), own_memory_limit()) / 4 / sizeof(Span));
   spans.reserve(std::max({wanted, spans.size() + spans.size() / 2, static_cast<std::size_t>(likely)}));
   page_faults.reserve(spans.capacity());
 }

@@ -177,6 +177,7 @@ void read_record(ByteReader& reader, RankLog& log) {
       break;
     case Record::finalising: log.finalising_ns = read_time(reader); break;
     case Record::paging: log.paging = {reader.varint(), read_duration(reader)}; break;
+    case Record::queued: log.queued_ns = read_duration(reader); break;
     case Record::fact: log.facts.insert({std::string(reader.text()), std::string(reader.text())}); break;
     case Record::group: log.groups.push_back(read_runs(reader, ranks)); break;
     case Record::counters:

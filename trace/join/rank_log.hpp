@@ -72,6 +72,7 @@ struct RankLog {
   std::vector<TalliedCall> tallied{};
   std::optional<std::int64_t> finalising_ns{};
   Paging paging{};
+  std::optional<std::int64_t> queued_ns{};
   std::map<std::string, Tally> tallies{};
   std::vector<rank_log::Counter> counters{};
   std::vector<RankRuns> groups{};  ///< of the counters

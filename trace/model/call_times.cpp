@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace a2av {
 namespace {
@@ -20,6 +21,28 @@ std::int64_t last_entry(std::span<const Span> spans) {
 }
 
 }  // namespace
+
+void SpentTime::add_up(Span span, std::int64_t last_enter_ns) {
+  spent_.add(span);
+  wait_.add({span.enter_ns, span.enter_ns + wait_ns(span, last_enter_ns)});
+}
+
+void SpentTime::add(const InsideMpi& call, std::int64_t last_enter_ns, bool in_turn) {
+  for (const Span span : call.spans) {
+    if (span.exit_ns == span.enter_ns) continue;
+    if (in_turn) {
+      add_up(span, last_enter_ns);
+    } else {
+      out_of_turn_.emplace_back(span, last_enter_ns);
+    }
+  }
+}
+
+std::pair<double, double> SpentTime::spent_and_wait() {
+  std::ranges::sort(out_of_turn_, {}, [](const auto& each) { return each.first.enter_ns; });
+  for (const auto& [span, last_enter_ns] : std::exchange(out_of_turn_, {})) add_up(span, last_enter_ns);
+  return {spent_.seconds(), wait_.seconds()};
+}
 
 double clock_error(std::span<const Process> processes, const Group& group) {
   if (processes.empty()) return 0;
@@ -59,8 +82,9 @@ std::vector<double> TraceTimes::waits(Id call) const {
   if (spans.empty() || !trace_.timings.calls[call].arrivals) return waits;
   const std::int64_t last = last_entry(spans);
   // Without one time line, an exit says nothing about the run that the arrivals come from.
-  for (const Span& span : spans)
-    waits.push_back(seconds(trace_.timings.timestamps ? wait_ns(span, last) : last - span.enter_ns));
+  for (std::size_t i = 0; i < spans.size(); ++i)
+    waits.push_back(seconds(trace_.timings.timestamps ? inside_mpi(trace_, call, i).waited_ns(last)
+                                                      : last - spans[i].enter_ns));
   return waits;
 }
 
@@ -70,9 +94,10 @@ CallTimes TraceTimes::times_of(Id call) const {
   CallTimes times;
   if (trace_.timings.calls[call].durations) {
     times.time = times.mean = 0;
-    for (const Span& span : spans) {
-      times.time = std::max(times.time, seconds(span.exit_ns - span.enter_ns));
-      times.mean += seconds(span.exit_ns - span.enter_ns) / ranks;
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+      const double inside = seconds(inside_mpi(trace_, call, i).ns());
+      times.time = std::max(times.time, inside);
+      times.mean += inside / ranks;
     }
   }
   if (const auto each = waits(call); !each.empty())

@@ -35,6 +35,13 @@ void add_up(std::vector<T>& all, std::uint64_t T::*count, Key key) {
 
 }  // namespace
 
+double Rest::bytes() const {
+  double sum = 0;
+  for (const RestMessages& each : messages) sum += static_cast<double>(each.bytes);
+  for (const RestCollective& each : collectives) sum += static_cast<double>(each.bytes);
+  return sum;
+}
+
 void normalise(Rest& rest) {
   add_up(rest.messages, &RestMessages::messages,
          [](const RestMessages& each) { return std::tuple(each.function, each.src, each.dst); });

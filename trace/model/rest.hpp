@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -40,7 +41,19 @@ struct RestTime {
 
   bool operator==(const RestTime&) const = default;
 };
-using RestTimes = std::array<RestTime, rest_classes>;
+
+/// Where one rank's time inside MPI went. No moment counts twice.
+struct RestTimes {
+  std::array<RestTime, rest_classes> classes{};
+  /// In the recorded calls. Earlier releases have neither this nor what follows, and added up all threads'
+  /// times.
+  std::optional<std::int64_t> all_to_all_ns{};
+  Bytes one_sided_bytes = 0;
+  std::uint64_t management_calls =
+      0;  ///< which make or free communicators and windows, and count as collectives
+
+  bool operator==(const RestTimes&) const = default;
+};
 
 /// A summary of an application's MPI calls other than the recorded all-to-all ones.
 struct Rest {
@@ -52,6 +65,8 @@ struct Rest {
   bool stands_in = false;        ///< the trace had no calls, and has these messages in their place
 
   [[nodiscard]] bool has_traffic() const { return !messages.empty() || !collectives.empty(); }
+  /// Of its messages, and of one rank's blocks.
+  [[nodiscard]] double bytes() const;
   bool operator==(const Rest&) const = default;
 };
 

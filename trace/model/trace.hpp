@@ -88,7 +88,7 @@ struct CallTiming {
 /// A nonblocking call between its start and its completion, in nanoseconds from its entry.
 struct Flight {
   std::int64_t returned_ns = 0;  ///< from the start
-  std::int64_t awaited_ns = 0;   ///< the entry of the first Wait or Test
+  std::int64_t awaited_ns = 0;   ///< the entry of its Waits and Tests, had they all come at the end
 
   bool operator==(const Flight&) const = default;
 };
@@ -156,6 +156,7 @@ struct Process {
   std::int64_t clock_error_ns = 0;
   std::int64_t run_ns = 0;  ///< from MPI_Init to MPI_Finalize, or to its last record; 0 if unknown
   Paging paging{};
+  std::optional<std::int64_t> queued_ns{};  ///< of the run, how long it was ready and had no core
 
   bool operator==(const Process&) const = default;
 };
@@ -241,5 +242,7 @@ std::size_t replaceable_calls(const Trace& trace);
 std::vector<std::uint64_t> pattern_identities(const Trace& trace);
 /// A hash of the sequence of patterns and forms. A trace without calls has that of its stand-in.
 std::uint64_t trace_identity(const Trace& trace);
+/// That of its other traffic. It is 0 if the trace does not say what that was.
+inline std::uint64_t rest_identity(const Trace& trace) { return trace.rest ? rest_identity(*trace.rest) : 0; }
 
 }  // namespace a2av

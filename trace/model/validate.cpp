@@ -192,7 +192,9 @@ void validate_rest(const Rest& rest, Rank ranks) {
   }
   require(rest.times.empty() || rest.times.size() == ranks, "the times of the rest do not fit the ranks");
   for (const RestTimes& times : rest.times) {
-    for (const RestTime& time : times)
+    require(times.all_to_all_ns.value_or(0) >= 0 && times.all_to_all_ns < max_time_ns,
+            "a time of the rest is out of range");
+    for (const RestTime& time : times.classes)
       require(0 <= time.time_ns && time.time_ns < max_time_ns, "a time of the rest is out of range");
   }
 }

@@ -13,9 +13,7 @@ namespace a2av::page {
 namespace {
 
 std::string cost_answer(const Cost& cost) {
-  if (const double share = cost.share_of_run(); !std::isnan(share))
-    return fmt::format("{0} of the run is in all-to-all calls, so at most {0} is to be gained.",
-                       run_percent(share));
+  if (cost.shared_cores || !std::isnan(cost.share_of_run())) return cost_sentences(cost)[0];
   if (std::isnan(cost.spent))
     return "The trace says what its all-to-all calls sent, but not how long they took.";
   return fmt::format(
@@ -84,6 +82,10 @@ CauseText likely_cause(const TraceInput& input) {
   const std::string try_settings = "Give a2av your launcher, without the program: " + next.tune();
   for (const Finding& finding : input.findings.ranked) {
     switch (finding.cause) {
+      case Cause::shared_cores:
+        return {"No cause can be told, since the ranks shared cores.",
+                "Capture again with a core for each rank, or replay this traffic: " +
+                    next.replay("--mode patterns")};
       case Cause::late_ranks:
         return {fmt::format("{}: {} of the time is waiting for the last rank to arrive.",
                             finding.saving > 0.5 ? "The cause is not the network"
@@ -135,7 +137,9 @@ Answer trace_answer(const TraceInput& input) {
   }
   Answer answer{Topic::trace, input.name, {cost_answer(profile.cost)}, "", file_name(input.path)};
   if (const std::string rest = rest_sentence(profile); !rest.empty()) answer.sentences.push_back(rest);
-  if (profile.total_bytes == 0) {
+  if (profile.cost.shared_cores) {
+    answer.advice = likely_cause(input).advice;
+  } else if (profile.total_bytes == 0) {
     answer.sentences.emplace_back("The calls move no bytes at all.");
     answer.advice = "See what leaving out the empty messages saves: " +
                     NextCommands{input.path, input.trace.ranks}.replay("--exchange alltoallv,sparse");

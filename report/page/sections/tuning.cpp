@@ -2,12 +2,28 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "report/page/sections/assembly.hpp"
 #include "report/page/sections/sections.hpp"
 #include "tuning/settings.hpp"
 
 namespace a2av::page {
+
+namespace {
+
+/// A user may have added any variable to the file.
+std::string shown_setting(std::string_view line) {
+  const std::size_t equals = std::min(line.find('='), line.size());
+  const std::vector<std::string_view> before = words(line.substr(0, equals));
+  if (before.empty() || equals == line.size()) return std::string(line);
+  const std::string_view name = before.back();
+  const bool is_ours = name.starts_with("LD_") || line.find(".placement") != std::string_view::npos;
+  return is_ours ? std::string(line)
+                 : fmt::format("{}={}", line.substr(0, equals), shown_value(name, line.substr(equals + 1)));
+}
+
+}  // namespace
 
 bool is_tuned_settings(const std::string& path) {
   return is_regular_file(path) && read_file(path, 100).find(tuning::tuned_comment) != std::string::npos;
@@ -33,7 +49,7 @@ void add_tuning(Page& page, const std::string& path) {
     } else if (line.starts_with('#')) {
       (in_prediction ? answer.sentences : comment).emplace_back(trim(line.substr(1)));
     } else {
-      table.add({std::string(line), join(std::exchange(comment, {}), " ")});
+      table.add({shown_setting(line), join(std::exchange(comment, {}), " ")});
     }
   }
   if (table.rows() > 0) {

@@ -10,6 +10,13 @@ namespace a2av::capture {
 inline std::uint64_t bits_of(int handle) { return static_cast<std::uint32_t>(handle); }
 inline std::uint64_t bits_of(const void* handle) { return reinterpret_cast<std::uintptr_t>(handle); }
 
+/// False for a handle that MPI would refuse, as far as its bits show. `null` is the null handle of its kind.
+inline bool may_be_valid(const void* handle, const void* null) { return handle != nullptr && handle != null; }
+/// MPICH's top two bits are 0 only in a null handle, and the next four give its kind.
+inline bool may_be_valid(int handle, int null) {
+  return bits_of(handle) >> 30 != 0 && (bits_of(handle ^ null) >> 26 & 15) == 0;
+}
+
 /// What each thread last found for a few handles. There is one cache for each `T`.
 template <class T>
 class HandleCache {
