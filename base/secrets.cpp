@@ -127,7 +127,10 @@ std::vector<std::string> shown_words(std::span<const std::string> words, bool is
     const std::string_view option = option_in(word);
     if (option.empty()) {
       const bool is_program = at == 0 && word.find('=') == std::string_view::npos;
-      shown.push_back(is_program ? words[at] : shown_word(word, !is_launch_line));
+      // As in `gmx_mpi mdrun`. After an option it would be that one's value.
+      const bool is_subcommand = !is_launch_line && at == 1 && word.size() <= 24 &&
+                                 has_only(word, std::string(small_letters) + "_-");
+      shown.push_back(is_program || is_subcommand ? words[at] : shown_word(word, !is_launch_line));
       continue;
     }
     const std::string_view name =

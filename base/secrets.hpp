@@ -18,7 +18,7 @@ std::string shown_value(std::string_view name, std::string_view value);
 /// A launch line. It keeps programs, paths, the names of options, small numbers, tuning settings, and what
 /// says how to place the ranks.
 std::vector<std::string> shown_launch_line(std::span<const std::string> words);
-/// An application's own command line. It keeps the names of files too.
+/// An application's own command line. It keeps a subcommand and the names of files too.
 std::vector<std::string> shown_command(std::span<const std::string> words);
 
 }  // namespace a2av

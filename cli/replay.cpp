@@ -94,7 +94,7 @@ int run_launches(const Arguments& arguments) {
              ? fmt::format(
                    "the time ran out with {} missing; the same command, without --force, goes on from here",
                    count_of(missing, "launch"))
-             : fmt::format("the time ran out, and no launch was added; raise --max-time{}",
+             : fmt::format("the time ran out, and the folder's launches are as they were; raise --max-time{}",
                            has_rest_traffic(trace) && !arguments.has("no-rest") ? ", or add --no-rest" : ""));
   }
   return missing > 0 || (platform->first().explanation && !outcomes_of(platform->first()).measured()) ? 4 : 0;

@@ -77,6 +77,9 @@ Confirmation confirm(const launch::Launch& launch, const Settings& settings, std
   const std::string logs = work_folder + "/logs";
   launch::Environment capturing = launch::default_capture_settings(logs);
   if (settings.collectives) capturing["A2AV_COLLECTIVES"] = "1";
+  if (const auto allowed = launch.environment.find("A2AV_ALLOW_SHARED_CORES");
+      allowed != launch.environment.end())
+    capturing[allowed->first] = allowed->second;
   std::set<std::string> warnings;
   for (const auto& [name, value] : settings.variables) {
     if (launch.environment.contains(name) && launch.environment.at(name) == value)

@@ -193,7 +193,7 @@ std::uint32_t Recorder::site(const void* frame) {
 void Recorder::call(const rank_log::CallRecord& record) {
   if (record.page_faults != rank_log::CallRecord::uncounted) [[unlikely]]
     faults(record.page_faults);
-  std::array<char, 2 + 9 * max_varint_bytes> buffer;  // NOLINT(*-member-init): written before it is read
+  std::array<char, 1 + 10 * max_varint_bytes> buffer;  // NOLINT(*-member-init): written before it is read
   char* at = buffer.data();
   const std::array<std::uint64_t, 5> key{std::uint64_t{record.channel} << 32 | record.site,
                                          std::uint64_t{record.send_row} << 32 | record.receive_row,
@@ -205,7 +205,7 @@ void Recorder::call(const rank_log::CallRecord& record) {
     *at++ = static_cast<char>(Record::repeat);
   } else {
     *at++ = static_cast<char>(Record::call);
-    *at++ = static_cast<char>(form_code(record.form));
+    at = put_varint(at, form_code(record.form));
     at = put_varint(at, record.channel);
     at = put_varint(at, record.sequence);
     at = put_varint(at, record.send_row);

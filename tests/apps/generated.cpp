@@ -1,14 +1,14 @@
-// generated FIRST COUNT: makes up a correct MPI program from each of COUNT seeds, and runs it. Rank 0 prints
-// a digest of all that the ranks received. Every rank draws the same numbers, so all follow one plan.
-
-#include <unistd.h>
+// generated FIRST COUNT [threads]: makes up a correct MPI program from each of COUNT seeds, and runs it. Rank
+// 0 prints a digest of all that the ranks received. Every rank draws the same numbers, so all follow one
+// plan. Each rank writes what it sent and how long it computed to ledger-RANK.
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <list>
 #include <random>
 
-#include "tests/apps/traffic.hpp"
+#include "tests/apps/generated_rest.hpp"
 
 namespace {
 
@@ -53,7 +53,8 @@ struct Operation {
 
 class Program {
  public:
-  Program(unsigned seed, const std::vector<Shape>& shapes) : random_(seed), shapes_(shapes) {
+  Program(unsigned seed, const std::vector<Shape>& shapes, Ledger& ledger, bool threads)
+      : random_(seed), shapes_(shapes), ledger_(ledger), rest_(random_, ledger, threads) {
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
   }
 
@@ -74,15 +75,19 @@ class Program {
   }
 
   void step() {
-    if (own_below(8) == 0) usleep(1500);
+    if (own_below(8) == 0) ledger_.compute(1500);
     MPI_Comm comm = comms_[below(comms_.size())];
-    const int choice = below(12);
+    const int choice = below(16);
     if (choice < 2) return make_communicator(comm);
     if (choice == 2) return copy_during_calls(comm);
     if (choice == 3) return free_communicator();
     if (choice == 4) return start_alltoallv(comm);
     if (choice == 5) return start_ring();
     if (choice == 6) return complete_pending();
+    if (choice > 11) {
+      complete_pending();
+      return rest_.step(comm);
+    }
     for (int calls = below(16) == 0 ? 40 : 1 + below(3); calls > 0; --calls) alltoallv(comm);
   }
 
@@ -156,6 +161,7 @@ class Program {
     MPI_Irecv(receive.data.data(), 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, requests.data());
     MPI_Isend(send.data.data(), 1, MPI_INT, (world_rank() + 1) % ranks_, below(100), MPI_COMM_WORLD,
               &requests[1]);
+    ledger_.add_message((world_rank() + 1) % ranks_, 1);
   }
 
   void complete_pending() {
@@ -174,6 +180,8 @@ class Program {
 
   std::mt19937 random_;
   const std::vector<Shape>& shapes_;
+  Ledger& ledger_;
+  RestSteps rest_;
   int ranks_ = 0;
   std::vector<MPI_Comm> comms_{MPI_COMM_WORLD};
   std::list<Operation> pending_;
@@ -183,13 +191,19 @@ class Program {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  const bool threads = argc > 3;
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+  Ledger ledger;
   const std::vector<Shape> shapes = make_shapes();
   for (int seed = std::atoi(argv[1]), left = std::atoi(argv[2]); left > 0; ++seed, --left) {
-    const std::uint64_t own = Program(seed, shapes).run();
+    const std::uint64_t own = Program(seed, shapes, ledger, threads).run();
     std::uint64_t all = 0;
     MPI_Reduce(&own, &all, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
     if (world_rank() == 0) std::printf("%d %s\n", seed, std::to_string(all).c_str());
   }
+  std::ofstream file("ledger-" + std::to_string(world_rank()));
+  file << ledger.computing.count() << "\n";
+  for (const auto& [to, sums] : ledger.sent) file << to << " " << sums.first << " " << sums.second << "\n";
   MPI_Finalize();
 }

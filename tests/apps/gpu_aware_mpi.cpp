@@ -26,11 +26,10 @@ int call_aware(const char* name, std::atomic<bool>& told, Arguments arguments) {
       ++*static_cast<char*>(arguments[0]);
     if (arguments[0] != given[0] && !told.exchange(true)) std::printf("on the device: %s\n", name);
   }
-  return std::apply(
-      [&](auto... each) {
-        return reinterpret_cast<int (*)(decltype(each)...)>(dlsym(RTLD_NEXT, name))(each...);
-      },
-      arguments);
+  void* next = dlsym(RTLD_NEXT, name);
+  if (next == nullptr) next = dlsym(RTLD_NEXT, "MPIX_Alltoallv_init");  // in Open MPI 4
+  return std::apply([&](auto... each) { return reinterpret_cast<int (*)(decltype(each)...)>(next)(each...); },
+                    arguments);
 }
 
 }  // namespace

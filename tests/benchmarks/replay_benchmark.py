@@ -51,6 +51,28 @@ def osu(options):
             print(f"{size:>8} B: OSU {a:8.0f} ns, a2av {b:8.0f} ns, ratio {b / a:.2f}")
 
 
+def osu_cuda(options):
+    """The same from a GPU's memory, against osu_alltoallv -d cuda."""
+    if not options.osu:
+        sys.exit("give --osu, the path of an osu_alltoallv that was built with CUDA")
+    launcher = options.launcher.split() if options.launcher else mpirun(2)
+    theirs, ours = {}, {}
+    for _ in range(options.runs):
+        lines = run(*launcher, options.osu, "-d", "cuda", "-m", "64:16777216", "-i", 100, "-x", 10).stdout
+        for fields in map(str.split, lines.splitlines()):
+            if fields and fields[0].isdigit():
+                theirs.setdefault(int(fields[0]), []).append(float(fields[1]))
+        ranks = launcher[launcher.index("-np") + 1]
+        a2av("sweep", "uniform", "--ranks", ranks, "--bytes", "64..16MiB", "-o", "t.a2av", "--force")
+        run(*launcher, REPLAY, "t.a2av", "--memory", "cuda", "--buffers", "reused", "--sync", "barrier", "--samples", 100,
+            "-o", "r", "--force")
+        for row in csv_file("r/summary.csv"):
+            ours.setdefault(int(row["bytes"]), []).append(float(row["rank_mean_s"]) * 1e6)
+    for size in ours:
+        a, b = statistics.median(theirs[size]), statistics.median(ours[size])
+        print(f"{size:>8} B: OSU {a:8.1f} us, a2av {b:8.1f} us, ratio {b / a:.2f}")
+
+
 def link(_):
     """Two 1 MiB messages into one emulated link."""
     for mbit in (400, 200):
@@ -86,12 +108,13 @@ def exchanges(_):
 
 
 def main():
-    benchmarks = {each.__name__: each for each in (osu, link, verdicts, exchanges)}
+    benchmarks = {each.__name__: each for each in (osu, osu_cuda, link, verdicts, exchanges)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--comparisons", type=int, default=20)
     parser.add_argument("--osu", type=os.path.abspath, help="the path of osu_alltoallv")
+    parser.add_argument("--launcher", help="for osu_cuda, with -np (default: 2 ranks)")
     options = parser.parse_args()
     for name in options.benchmark:
         with tempfile.TemporaryDirectory() as folder, cores_awake():

@@ -25,11 +25,11 @@ def test_correct_programs_that_are_rare(preload, scenario):
     assert not said(run_under(preload, 3, AWKWARD, scenario), "warning")
 
 
-@pytest.mark.parametrize("first, ranks", [(0, 2), (50, 2), (100, 3), (150, 4)])
-def test_generated_programs(first, ranks):
-    command = [APPS / "generated", first, 50]
+@pytest.mark.parametrize("first, ranks, threads", [(0, 2, []), (50, 2, ["threads"]), (100, 3, []), (150, 4, [])])
+def test_generated_programs(first, ranks, threads):
+    command = [APPS / "generated", first, 50, *threads]
     plain = run(*mpirun(ranks), *command).stdout
-    assert len({line.split()[1] for line in plain.splitlines()}) == command[-1]
+    assert len({line.split()[1] for line in plain.splitlines()}) == 50
     for preload in [*EXCHANGES, "capture"]:
         result = run_under(preload, ranks, *command)
         assert result.stdout == plain and not said(result, "warning"), preload

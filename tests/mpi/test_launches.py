@@ -1,11 +1,12 @@
 """`a2av replay` and `a2av calibrate`, which start their own launches."""
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import (A2AV, APPS, MPIEXEC, NETLAB, a2av, capture, info, is_open_mpi, json_file, mpirun, need_namespaces,
-                     run, said, trace_from)
+from harness import (A2AV, APPS, MPIEXEC, NETLAB, REPLAY, a2av, capture, info, is_open_mpi, json_file, mpirun,
+                     need_namespaces, run, said, trace_from)
 
 
 def replay(*flags, launcher=None, **options):
@@ -39,7 +40,7 @@ def test_it_goes_on_only_with_the_same_terms():
     assert "has 1 launch already" in replay("--launches", 2).stderr and launches()["1"] == first["1"]
     both = launches()
     replay("--force", launcher=["false"], status=1)
-    assert "as it was" in replay("--force", "--max-time", "1ms", status=4).stderr and launches() == both
+    assert "as they were" in replay("--force", "--max-time", "1ms", status=4).stderr and launches() == both
     replay("--force", "--launches", 1, "--buffers", "cold")
     assert sorted(os.listdir("r")) == ["1", "launches.txt"] and launches() != first
 
@@ -47,8 +48,47 @@ def test_it_goes_on_only_with_the_same_terms():
 def test_a_mistake_costs_no_launch_and_leaves_nothing():
     trace_from("0,64\n64,0\n")
     assert "--exchange" in replay("--exchange", "none", launcher=["touch", "launched"], status=2).stderr
-    assert "this launch has 3" in replay(launcher=mpirun(3), status=1).stderr
     assert sorted(os.listdir()) == ["input.csv", "t.a2av"]
+
+
+@pytest.mark.parametrize("trace, launcher", [
+    ("t.a2av", ["false"]), ("t.a2av", ["no-such-launcher"]), ("t.a2av", mpirun(3)), ("gone.a2av", mpirun(2)),
+    ("t.a2av", ["sh", "-c", 'mkdir once && exec "$@"', "-", *mpirun(2)])])
+def test_a_night_whose_replay_failed_fails_the_gate_until_it_is_made_up_for(trace, launcher):
+    def night(name, trace, launcher, status):
+        a2av("replay", trace, "-o", f"nights/{name}", "--samples", 3, "--launches", 2, "--", *launcher, status=status)
+
+    trace_from("0,64\n64,0\n")
+    night("a", "t.a2av", mpirun(2), 0)
+    a2av("trend", "nights")
+    night("b", trace, launcher, 1)
+    assert "nights/b did not finish" in a2av("trend", "nights", status=4).stderr
+    shutil.rmtree("once", ignore_errors=True)
+    night("b", "t.a2av", launcher if launcher[0] == "sh" else mpirun(2), 0)
+    assert not a2av("trend", "nights").stderr
+
+
+def test_a_night_whose_suite_failed_fails_the_gate():
+    a2av("replay", trace_from("0,64\n64,0\n"), "-o", "nights/a", "--samples", 3, "--launches", 1, "--", *mpirun(2))
+    a2av("suite", "run", "-o", "nights/b", "--ranks", 2, "--", "false", status=1)
+    assert "nights/b did not finish" in a2av("trend", "nights", status=4).stderr
+
+
+def test_a_simulation_does_not_go_among_launches():
+    trace_from("0,64\n64,0\n")
+    replay("--launches", 2)
+    before = launches()
+    for flags in (["-o", "r"], ["-o", "r/1"], ["-o", "r/3"], ["-o", "r", "--ranks", "2,4"]):
+        refused = a2av("simulate", "t.a2av", "--ranks-per-node", 1, "--force", *flags, status=1)
+        assert "choose another folder" in refused.stderr and launches() == before and not Path("r/run.json").exists()
+
+
+@pytest.mark.timed
+def test_a_launch_without_time_for_the_rest_is_incomplete():
+    capture(2, APPS / "hazards", "halos", 4_000_000)
+    result = run(*mpirun(2), REPLAY, "t.a2av", "--max-time", "1us", "-o", "r", status=None)
+    assert any("the rest is not timed" in warning for warning in said(result, "warning"))
+    assert not json_file("r/run.json")["complete"]
 
 
 @pytest.mark.timed

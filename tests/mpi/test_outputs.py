@@ -161,7 +161,7 @@ def test_a_night_without_a_total_fails_the_gate():
     replay(2, trace, "--samples", 3, "-o", "nights/3")
     assert said(a2av("trend", "nights"), "warning") == ["left out: nights/2 is incomplete"]
     Path("nights/4").mkdir()
-    assert "nights/4 has no run.json" in a2av("trend", "nights", status=4).stderr
+    assert "nights/4 did not finish" in a2av("trend", "nights", status=4).stderr
     Path("nights/4/run.json").write_text("{")
     assert "cannot load nights/4/run.json" in a2av("trend", "nights", status=4).stderr
 

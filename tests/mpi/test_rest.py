@@ -85,7 +85,7 @@ def test_a_wait_counts_as_what_it_waits_for():
     rest_s = sum(each["mean_s"] for each in about["rest"].values())
     assert about["computing_s"] + rest_s == pytest.approx(about["run_s"])
     replay(2, "t.a2av", *QUICK, "-o", "r")
-    assert "one-sided calls, whose traffic" in a2av("compare", "r", "r", "--application", "t.a2av").stdout
+    assert "one-sided calls are not replayed" in a2av("compare", "r", "r", "--application", "t.a2av").stdout
 
 
 def predicted(here, there, *flags, trace="t.a2av"):
@@ -135,7 +135,8 @@ def test_no_figure_for_the_whole_run_where_it_cannot_be_told():
     assert "has not timed this trace's rest" in predicted("bare", "bare")["prediction"][-1]
     assert "is not of the calls of" in a2av("compare", "old", "old", "--application", "t.a2av", status=1).stderr
     capture(2, REST, "halos", 6, flags=["--calls", "1.."], output="part.a2av")
-    assert "left calls out" in predicted("bare", "bare", trace="part.a2av")["prediction"][-1]
+    replay(2, "part.a2av", *QUICK, "-o", "part")
+    assert "left calls out" in predicted("part", "part", trace="part.a2av")["prediction"][-1]
 
 
 def test_the_messages_are_patterns_for_every_command():

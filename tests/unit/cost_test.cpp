@@ -29,8 +29,7 @@ TEST_CASE("spent keeps the slow call that the typical total drops, and waiting i
   CHECK(profile.cost.rank == 1);
   CHECK(near(profile.cost.spent, 420e-9));
   CHECK(near(profile.cost.wait, 390e-9));
-  CHECK(cost_sentences(profile.cost)[0] ==
-        "42.0% of the run is in all-to-all calls, so at most 42.0% is to be gained.");
+  CHECK(cost_sentences(profile.cost)[0] == "42.0% of the run is in all-to-all calls.");
   CHECK(
       findings_text("my run.a2av", trace, profile, findings_of(trace, profile, {}))[0].line() ==
       "Late ranks: 86.7% of the time is waiting for the last to arrive, so the network is not the main cost. "
