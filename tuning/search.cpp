@@ -73,12 +73,13 @@ class Searcher {
     return made;
   }
 
-  /// It has run before, so one failure is a mishap. Throws an Error at the second in a row.
+  /// It has run before, so one failure is a mishap. Throws an Error at the second in a row. A launcher that
+  /// hangs may only be busy, and has until the time runs out.
   double launch_as_it_is(std::uint64_t seed, const std::string& stage) {
-    for (bool again = false;; again = true) {
+    for (bool failed = false;;) {
       const std::optional<Attempt> made = attempt({}, seed, stage);
       if (!made || made->failure.empty()) return made ? made->seconds : unknown;
-      if (again)
+      if (made->ending == Attempt::Ending::failed && std::exchange(failed, true))
         fail("the launcher no longer works, even without any setting ({}), so nothing is concluded{}",
              made->failure, made->output);
     }

@@ -16,6 +16,16 @@ namespace {
 
 using preload::variable;
 
+std::vector<int> allowed_cpus() {
+  std::vector<int> allowed;
+  cpu_set_t cpus{};
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) return allowed;
+  for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &cpus)) allowed.push_back(static_cast<int>(cpu));
+  }
+  return allowed;
+}
+
 bool switched_on(const char* name) { return !variable(name).empty() && variable(name) != "0"; }
 
 void read_number(const char* name, std::uint64_t& number, std::string& problem) {
@@ -63,23 +73,31 @@ ProcessInfo describe_process() {
     words.emplace_back(line.c_str() + at);
   for (const std::string& word : shown_command(words)) process.command += word + '\0';
   process.job = variable("PMIX_NAMESPACE");
-  cpu_set_t cpus{};
-  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
-    for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-      if (CPU_ISSET(cpu, &cpus)) process.cpus.push_back(static_cast<int>(cpu));
-    }
-  }
+  process.cpus = allowed_cpus();
   return process;
 }
 
-std::optional<std::int64_t> queued_ns() {
+CoreUse core_use() {
+  CoreUse use{monotonic_ns(), clock_ns(CLOCK_PROCESS_CPUTIME_ID), {}};
   std::FILE* file = std::fopen("/proc/self/schedstat", "re");
-  if (file == nullptr) return std::nullopt;
-  long long running = 0;
+  if (file == nullptr) return use;
+  long long ran = 0;
   long long queued = 0;
-  const bool read = std::fscanf(file, "%lld %lld", &running, &queued) == 2;
+  if (std::fscanf(file, "%lld %lld", &ran, &queued) == 2 && ran > 0) use.queued_ns = queued;
   std::fclose(file);
-  return read && running > 0 ? std::optional(queued) : std::nullopt;
+  return use;
+}
+
+std::optional<std::int64_t> queued_since(const CoreUse& start) {
+  const CoreUse now = core_use();
+  if (!now.queued_ns || !start.queued_ns) return std::nullopt;
+  const std::int64_t queued = *now.queued_ns - *start.queued_ns;
+  const auto cpus = std::ssize(allowed_cpus());
+  if (cpus == 0) return queued;
+  // A wait for the process's own threads is part of the application.
+  const std::int64_t left_to_others =
+      cpus * (now.now_ns - start.now_ns) - (now.running_ns - start.running_ns);
+  return std::max<std::int64_t>(0, std::min(queued, left_to_others));
 }
 
 }  // namespace a2av::capture

@@ -26,7 +26,16 @@ Settings settings_from_environment();
 /// Everything about this process that does not come from MPI. `job` is the launcher's name for it, if any.
 ProcessInfo describe_process();
 
-/// How long the process's first thread has been ready to run and without a core. None if Linux does not say.
-std::optional<std::int64_t> queued_ns();
+/// Of this process, so far.
+struct CoreUse {
+  std::int64_t now_ns = 0;
+  std::int64_t running_ns = 0;            ///< of all its threads
+  std::optional<std::int64_t> queued_ns;  ///< its first thread, ready and without a core; if Linux says
+};
+
+CoreUse core_use();
+
+/// How long the first thread has since waited for a core that another process held.
+std::optional<std::int64_t> queued_since(const CoreUse& start);
 
 }  // namespace a2av::capture

@@ -21,7 +21,7 @@ ClockExchange* exchange = nullptr;
 /// Any thread may begin or end a session.
 std::mutex lifetime_mutex;
 rusage usage_at_start{};
-std::optional<std::int64_t> queued_at_start;
+CoreUse core_use_at_start;
 
 rusage own_usage() {
   rusage usage{};
@@ -88,7 +88,7 @@ std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was
       return "rank " + std::to_string(process.rank) + " has no memory for a log";
     }
     usage_at_start = own_usage();
-    queued_at_start = queued_ns();
+    core_use_at_start = core_use();
     warn_from(0, process, rank_capture->settings().problem);
     if (!rank_capture->problem().empty())
       problem = "rank " + std::to_string(process.rank) + " " + rank_capture->problem();
@@ -126,10 +126,11 @@ void note_finalising() {
     const rusage now = own_usage();
     const long repeated_faults = now.ru_minflt - usage_at_start.ru_minflt -
                                  (now.ru_maxrss - usage_at_start.ru_maxrss) * 1024 / getpagesize();
-    const auto queued = rank_capture->settings().allow_shared_cores ? std::nullopt : queued_ns();
+    const auto queued =
+        rank_capture->settings().allow_shared_cores ? std::nullopt : queued_since(core_use_at_start);
     rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
       recorder.finalising(monotonic_ns());
-      if (queued && queued_at_start) recorder.queued(*queued - *queued_at_start);
+      if (queued) recorder.queued(*queued);
       if (repeated_faults > 0)
         recorder.paging(static_cast<std::uint64_t>(repeated_faults),
                         system_ns(now) - system_ns(usage_at_start));
@@ -154,7 +155,7 @@ void begin_world_model() {
 
   warn_from(exchange->first_rank_with(!problem.empty()), process, problem);
   exchange_clocks();
-  if (!mpi_was_in_use) queued_at_start = queued_ns();
+  if (!mpi_was_in_use) core_use_at_start = core_use();
 }
 
 /// MPI_Session_init is not collective, so clocks cannot be compared in it.

@@ -74,3 +74,7 @@ def test_a_full_disk_is_an_error_and_leaves_the_old_file():
         result = run("unshare", "--mount", "sh", "-c", script, "-", A2AV, *command, "--force", "-o", "disk/out")
         assert result.stdout == "1 out old\n" and "No space left" in said(result, "error")[0]
     assert "No space left" in a2av("place", wrf, "--nodes", 4, "-o", "/dev/full", status=1).stderr
+
+
+def test_the_memory_check_heeds_ulimit():
+    assert "`ulimit` leaves this process" in refusal("generate", "uniform", "--ranks", 6000)

@@ -103,6 +103,7 @@ def test_flows_end_when_simgrids_do(seed):
 
 @pytest.mark.parametrize("text", [
     "link_rate: 125 MB/s\n", "\ufeff# mine\r\n\r\nLink-Rate: 1Gbit/s  # one\r\n", "LINK RATE:\t1\xa0Gbps\r",
+    "link_rate: 0.125 GByte/s\ncall_time: 1 \u03bcs\noff_node_latency: 2 usec\n---\n",
     '{"link_rate": "125MB/s"}', "---\n  link_rate : '1000 Mbit/s'\n"])
 def test_a_platform_file_as_it_is_typed(text):
     trace = trace_from("0,125000000\n0,0\n")
@@ -113,6 +114,7 @@ def test_a_platform_file_as_it_is_typed(text):
     ("link_rate: 100", "give its unit"), ("link_rate = 1GB/s", "write each setting as in"), ("", "no settings"),
     ("\nlink_speed: 1GB/s", "line 2"), ("call_time: 1us\ncall time: 2us", "twice"), ("call_time: -1us", "call_time"),
     ("format_version: 2", "newer a2av"), ("My cluster\nlink_rate: 1GB/s", "A title needs #"),
+    ("call_time: 1us\n---\nlink_rate: 1GB/s", "line 3: a second document"),
     ("alternatives:\n  - {link_rate: 0}", "out of all proportion")])
 def test_a_bad_platform_file_is_named(text, cause):
     result = a2av("simulate", trace_from("0,1\n1,0\n"), "--ranks-per-node", 1, *platform(text), "-o", "r", status=1)

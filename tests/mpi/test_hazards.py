@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import (APPS, a2av, calls_of, capture, info, is_open_mpi, json_file, mpirun, pairs_of, replay, run, said,
-                     table, with_exchange)
+from edits import copy_result, edit_json
+from harness import (APPS, a2av, calls_of, capture, csv_file, info, is_open_mpi, json_file, mpirun, pairs_of, replay,
+                     run, said, table, with_exchange)
 
 HAZARDS = APPS / "hazards"
 QUICK = ["--samples", 2, "--sync", "barrier"]
@@ -168,3 +169,31 @@ def test_captures_with_equal_calls_and_other_halos_are_two_traces():
 @pytest.mark.parametrize("exchange", ["sparse", "pairwise"])
 def test_the_exchange_library_holds_on_to_a_datatype(exchange):
     run(*mpirun(2), *with_exchange(exchange), HAZARDS, "freed_in_alltoallv")
+
+
+def test_swapped_sides_give_no_figure():
+    capture(2, HAZARDS, "halos", 1000)
+    replay(2, "t.a2av", *QUICK, "-o", "here")
+    copy_result("here", "there", mpi="Another MPI 1.0", hosts=[{"name": "far", "ranks": [0, 1]}])
+    assert predicted("here", "there")["predicted_run_s"] is not None
+    job = predicted("there", "here")
+    assert job["predicted_run_s"] is None and "Name the replay on that platform first" in job["prediction"][-1]
+
+
+def test_a_trend_does_not_span_two_methods():
+    capture(2, HAZARDS, "hidden_alltoall")
+    replay(2, "t.a2av", "--mode", "trace", "--samples", 1, "--sync", "barrier", "-o", "r")
+    for day in (1, 2, 3, 4):
+        copy_result("r", f"days/{day}", 1 if day < 4 else 10, date=f"2026-03-0{day} 12:00:00 UTC")
+    a2av("trend", "days", status=3)
+    for day in (1, 2, 3):
+        edit_json(f"days/{day}/run.json", lambda about: about.pop("time_of_calls"))
+    assert "earlier release" in a2av("compare", "days/3", "days/4").stdout
+    assert [len(each["results"]) for each in json.loads(a2av("trend", "days", "--json").stdout)["trends"]] == [3, 1]
+
+
+def test_a_job_of_halos_is_not_spread_out_on_default_parameters_in_silence():
+    capture(4, APPS / "rest", "sends")
+    result = a2av("simulate", "t.a2av", "--explain", "--ranks-per-node", 2, "-o", "r")
+    assert any("the parameters are the defaults" in warning for warning in said(result, "warning"))
+    assert all(row["verdict"] != "saves" for row in csv_file("r/explain.csv") if row["cause"] == "nodes")

@@ -86,7 +86,7 @@ def test_a_simulation_does_not_go_among_launches():
 @pytest.mark.timed
 def test_a_launch_without_time_for_the_rest_is_incomplete():
     capture(2, APPS / "hazards", "halos", 4_000_000)
-    result = run(*mpirun(2), REPLAY, "t.a2av", "--max-time", "1us", "-o", "r", status=None)
+    result = run(*mpirun(2), REPLAY, "t.a2av", "--max-time", "1ns", "-o", "r", status=None)
     assert any("the rest is not timed" in warning for warning in said(result, "warning"))
     assert not json_file("r/run.json")["complete"]
 

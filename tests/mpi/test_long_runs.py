@@ -17,7 +17,7 @@ def test_run_and_spent_agree_with_the_applications_own_clock():
     assert facts["findings"][0].startswith("Late ranks")
     assert sum(cohort["calls"] for cohort in facts["cohorts"]) == 2000
     text = a2av("info", "t.a2av").stdout
-    assert "of the run is in all-to-all calls, so at most" in text.split("\n\n")[2] and "cohorts" in text
+    assert "of the run is in all-to-all calls." in text.split("\n\n")[2] and "cohorts" in text
 
 
 @pytest.mark.timed

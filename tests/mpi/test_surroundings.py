@@ -112,8 +112,11 @@ def test_the_room_between_far_slots_takes_no_memory(mode):
 def test_the_work_before_a_wait_is_replayed():
     capture(2, SURROUNDINGS, "computing")
     for arrival, has_work in (("recorded", True), ("together", False)):
-        replay(2, "t.a2av", "--mode", "trace", "--samples", 3, "--arrival", arrival, "-o", arrival)
-        assert [float(row["median_s"]) > 0.09 for row in csv_file(f"{arrival}/summary.csv")] == [has_work] * 2
+        a2av("capture", "-o", f"{arrival}.a2av", "--", *mpirun(2), REPLAY, "t.a2av", "--mode", "trace", "--samples",
+             3, "--arrival", arrival, "-o", arrival)
+        # Two groups of calls, each three times and with 0.1 s of work, which is no time of theirs.
+        assert (info(f"{arrival}.a2av")["in_flight_s"] > 0.6) == has_work
+        assert all(float(row["median_s"]) < 0.09 for row in csv_file(f"{arrival}/summary.csv"))
 
 
 @pytest.mark.timed

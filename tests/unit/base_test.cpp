@@ -4,6 +4,8 @@
 #include "base/csv.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/machine.hpp"
+#include "base/secrets.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -19,10 +21,37 @@ TEST_CASE("sizes, times and lists take units") {
   CHECK(parse_size("1.5M") == 1'572'864);
   CHECK(parse_sizes("64,1KiB..5KiB") == std::vector<Bytes>{64, 1024, 2048, 4096});
   CHECK(near(parse_time("50ms"), 0.05));
+  for (const char* text : {"2us", "2 \u00b5s", "2 \u03bcs", "2 usec", "2 Microseconds"})
+    CHECK(near(parse_time(text), 2e-6));
+  CHECK(parse_size("3 GByte") == 3'000'000'000);
   CHECK(near(parse_percent("5%"), 0.05));
   for (const char* text : {"", "k", "-1", "1.5", "4 kg", "1e30", "nan"})
     CHECK(error_of([&] { parse_size(text); }) != "no error");
   CHECK(error_of([] { parse_sizes("0..8"); }) != "no error");
+}
+
+TEST_CASE("a launch line keeps what places and tunes, and hides any other value") {
+  const auto shown = [](std::string_view line) { return shown_launch_line(shell_words(line)); };
+  for (const char* line :
+       {"mpirun -np 64 --map-by ppr:2:node --host a,b --mca coll_tuned_alltoallv_algorithm 2",
+        "srun --nodes=2 -n 8 env UCX_TLS=rc,sm /opt/bin/wrap", "mpirun -x LD_LIBRARY_PATH"})
+    CHECK(shell_line(shown(line)) == line);
+  for (const char* line :
+       {"mpirun -x HF_TOKEN=hunter2", "mpiexec -genv HF_TOKEN hunter2", "srun --export=ALL,HF_TOKEN=hunter2",
+        "srun --export=UCX_TLS=rc,HF_TOKEN=hunter2", "mpirun -x FI_OPX_AUTH_KEY=hunter2",
+        "mpirun --mca opal_password hunter2", "wrap --token hunter2", "wrap -thunter2", "wrap hunter2=="}) {
+    CHECK_FALSE(contains(shell_line(shown(line)), "hunter2"));
+    CHECK(shown_launch_line(shown(line)) == shown(line));
+  }
+  CHECK(shown_value("FI_OPX_AUTH_KEY", "one") != shown_value("FI_OPX_AUTH_KEY", "another"));
+}
+
+TEST_CASE("an Arm processor has a name") {
+  const ScratchFolder folder;
+  write_file(folder / "known", "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n");
+  CHECK(cpu_model(folder / "known") == "Arm Neoverse V2");
+  write_file(folder / "new", "processor\t: 0\nCPU implementer\t: 0x4e\nCPU part\t: 0x010\n");
+  CHECK(cpu_model(folder / "new") == "Arm, implementer 0x4e, part 0x010");
 }
 
 TEST_CASE("counts are exact past what a double holds") {

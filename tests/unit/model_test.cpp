@@ -248,3 +248,24 @@ TEST_CASE("on more ranks, an overlay is cut as the application would cut it") {
   CHECK(rescaled(coarse, {.ranks = 256, .overlay = false}).patterns[0].cells.size() ==
         16 * coarse.patterns[0].cells.size());
 }
+
+TEST_CASE("the allowance for another placement never narrows a range") {
+  const Trace trace = on_nodes_of(2, 2, {{{0, 1, megabyte}}});
+  const model::Wiring wiring = model::one_switch(1);
+  const std::vector<CallKind> kinds = kinds_of(trace);
+  const model::Scenario scenario(trace, kinds,
+                                 {recorded_hosts(trace), &wiring, parse_exchange("alltoallv"),
+                                  parse_arrival("together").arrival, true, true});
+  const auto range = [&](const model::PlatformModel& platform) {
+    return model::range_of(model::predict(scenario, platform).totals, platform);
+  };
+  for (const double first : {0.5, 2.0}) {
+    model::PlatformModel platform{"", free_parameters()};
+    platform.best.on_node_rate = 1e9;
+    for (const double factor : {first, 1 / first})
+      platform.alternatives.emplace_back(platform.best).on_node_rate *= factor;
+    const Estimate usual = range(platform);
+    const Estimate other = range(model::reseated(platform));
+    CHECK((usual.low < 0.6 * usual.value && other.low <= usual.low && other.high >= usual.high));
+  }
+}

@@ -37,9 +37,13 @@ struct SimulatedLaunches {
     const auto launch = [&](const Choice& choice, std::uint64_t /*seed*/, double allowed_s) {
       double seconds = std::exp(noise * random.normal());
       for (const Id id : choice) seconds *= factors[id];
+      if (fails && fails(choice, ++launches)) {
+        left_s -= 0.1;
+        return Attempt{unknown, "exit status 1", Attempt::Ending::failed};
+      }
       const bool ends = std::isfinite(seconds) && allowed_s >= 1;
       left_s -= ends ? 1 : allowed_s;
-      return ends ? Attempt{seconds} : Attempt{unknown, "hangs"};
+      return ends ? Attempt{seconds} : Attempt{unknown, "hangs", Attempt::Ending::stopped};
     };
     return search(
         candidates, first_launch_s,
@@ -52,7 +56,24 @@ struct SimulatedLaunches {
   double left_s = 0;
   double first_launch_s = 1;
   std::vector<double> paired{};
+  std::function<bool(const Choice&, int launch)> fails{};
+  int launches = 0;
 };
+
+TEST_CASE("a launcher's failure is not blamed on a candidate") {
+  const auto with = [](std::function<bool(const Choice&, int)> fails) {
+    return SimulatedLaunches{.factors = {1, 0.5}, .fails = std::move(fails)}.run(60, 1);
+  };
+  CHECK(contains(error_of([&] { with([](const Choice&, int launch) { return launch > 1; }); }),
+                 "the launcher no longer works"));
+  for (int mishap = 1; mishap < 12; ++mishap)
+    CHECK(with([&](const Choice&, int launch) { return launch == mishap; }).finalist == Choice{1});
+
+  const Search refused = with([](const Choice& choice, int) { return !choice.empty(); });
+  CHECK((refused.none_ran() && !refused.concludes()));
+  const Search one_broken = with([](const Choice& choice, int) { return choice == Choice{1}; });
+  CHECK((one_broken.concludes() && !one_broken.helps()));
+}
 
 TEST_CASE("a slow first launch does not end the search") {
   const Search found = SimulatedLaunches{.factors = {1, 0.5}, .first_launch_s = 8}.run(30, 1);
