@@ -174,7 +174,7 @@ def test_the_exchange_library_holds_on_to_a_datatype(exchange):
 def test_swapped_sides_give_no_figure():
     capture(2, HAZARDS, "halos", 1000)
     replay(2, "t.a2av", *QUICK, "-o", "here")
-    copy_result("here", "there", mpi="Another MPI 1.0", hosts=[{"name": "far", "ranks": [0, 1]}])
+    copy_result("here", "there", mpi={**json_file("here/run.json")["mpi"], "library": "Another MPI 1.0"})
     assert predicted("here", "there")["predicted_run_s"] is not None
     job = predicted("there", "here")
     assert job["predicted_run_s"] is None and "Name the replay on that platform first" in job["prediction"][-1]
