@@ -1,7 +1,8 @@
 # The recorder's logic, free of MPI so that it is unit-tested.
 add_library(a2av_recording STATIC
   log/call_stack.cpp log/devices.cpp log/log_writer.cpp log/prober.cpp log/rank_capture.cpp
-  log/recorder.cpp log/requests.cpp log/settings.cpp log/summary.cpp log/threads.cpp log/type_maps.cpp)
+  log/recorder.cpp log/requests.cpp log/settings.cpp log/step_store.cpp log/summary.cpp log/threads.cpp log/timeline.cpp
+  log/type_maps.cpp)
 target_link_libraries(a2av_recording PUBLIC a2av_probes a2av_in_process PRIVATE a2av_secrets a2av::xxhash_header ${CMAKE_DL_LIBS})
 target_compile_options(a2av_recording PUBLIC -O3)
 set_target_properties(a2av_recording PROPERTIES
@@ -25,5 +26,5 @@ endif()
 
 a2av_add_preload(a2av_capture SOURCES preload/library.cpp preload/wrappers.cpp
   MODULE recorder MODULE_LIBRARIES a2av_recording WHOLE_PROGRAM ${whole_program}
-  MODULE_SOURCES mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp mpi/datatypes.cpp
-    mpi/lifetime.cpp mpi/rest.cpp mpi/starts.cpp mpi/topology.cpp mpi/type_contents.cpp mpi/world_group.cpp)
+  MODULE_SOURCES mpi/call_traffic.cpp mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp
+    mpi/datatypes.cpp mpi/lifetime.cpp mpi/rest.cpp mpi/starts.cpp mpi/topology.cpp mpi/type_contents.cpp mpi/world_group.cpp)

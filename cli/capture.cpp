@@ -43,6 +43,7 @@ Usage capture_usage() {
        {"start-paused", "", "record nothing until MPI_Pcontrol(1)"},
        {"max-log-size", "SIZE", "the most that one rank logs"},
        {"no-clock-sync", "", "do not compare the hosts' clocks; capture then sends no message at all"},
+       {"no-timeline", "", "do not keep the order of the calls, which a replay of the whole job needs"},
        {"no-probes", "", "do not measure the caches and page faults around the calls"},
        {"allow-shared-cores", "",
         "trust the times even if ranks wait for cores, as where the job always runs so"},
@@ -67,6 +68,7 @@ launch::Environment settings_of(const Arguments& arguments) {
   settings["A2AV_SYNC_CLOCKS"] = arguments.has("no-clock-sync") ? "0" : "1";
   if (arguments.has("collectives")) settings["A2AV_COLLECTIVES"] = "1";
   if (arguments.has("start-paused")) settings["A2AV_START_PAUSED"] = "1";
+  if (arguments.has("no-timeline")) settings["A2AV_NO_TIMELINE"] = "1";
   if (arguments.has("no-probes")) settings["A2AV_NO_PROBES"] = "1";
   if (arguments.has("allow-shared-cores")) settings["A2AV_ALLOW_SHARED_CORES"] = "1";
   if (const auto window = arguments.get("calls", parse_window))

@@ -16,15 +16,16 @@ Usage compare_usage() {
       "Gives other / baseline per case and in total, with 95% intervals and a verdict.\n"
       "Each side is a result, a folder of results (several launches of one platform), or a trace with "
       "timings.\nResults at several rank counts give a scaling curve.\n"
-      "With --application, it predicts the whole job on each other platform. The baseline is then a replay\n"
-      "where the job was captured.",
-      "a2av compare results/old-cluster results/new-cluster --fail-if-slower 5%\na2av compare here there "
-      "--application wrf.a2av",
+      "If the baseline is a capture, it also predicts the whole job on each other platform.",
+      "a2av compare results/old-cluster results/new-cluster --fail-if-slower 5%\na2av compare wrf.a2av there",
       {{"match", "BY",
         "content, origin (the pattern that a variant comes from) or position (default: content, or "
         "origin if that matches more)"},
-       {"application", "TRACE", "the capture that both sides replayed"},
-       {"compute-ratio", "F", "with --application: computing takes F times as long there (default: 1)"},
+       {"application", "TRACE",
+        "predict this capture's whole job; the baseline is its replay where it was captured, whose error "
+        "widens the range"},
+       {"compute-ratio", "F",
+        "in the whole job, computing takes F times as long there (default: as in the replay)"},
        threshold_flag(),
        {"fail-if-slower", "PERCENT",
         "exit 3 if clearly slower by more than this, and 4 if that is undecided, or a side is incomplete "
@@ -80,6 +81,24 @@ std::vector<std::string> add_pairs(Comparisons& all, std::span<const Platform> b
   return causes;
 }
 
+/// A job without all-to-all calls has no times of its own to set the patterns beside.
+int compare_whole_jobs(const Arguments& arguments, const Trace& trace, std::optional<double> compute_ratio) {
+  const std::string& name = arguments.operands()[0];
+  if (arguments.has("fail-if-slower"))
+    fail("{} has no timings to compare; replay it, and compare the results", name);
+  Platform job{name, {{}}};
+  job.launches[0].label = file_name(name);
+  job.launches[0].application = true;
+  std::vector<Platform> platforms;
+  for (const std::string& path : std::span(arguments.operands()).subspan(1))
+    std::ranges::move(load_platforms(path), std::back_inserter(platforms));
+  Comparisons all{job, {}, {}, threshold_of(arguments)};
+  for (const Platform& there : platforms)
+    all.pairs.push_back({job, there, {}, whole_job(trace, name, nullptr, there, compute_ratio), false});
+  write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
+  return 0;
+}
+
 int run_compare(const Arguments& arguments) {
   const auto match = arguments.get("match", one_of(match_names));
   const double threshold = threshold_of(arguments);
@@ -87,7 +106,13 @@ int run_compare(const Arguments& arguments) {
   if (arguments.operands().size() < 2) fail_usage("name a baseline and at least one other; see --help");
   const auto application = arguments.text("application");
   const auto compute_ratio = arguments.get("compute-ratio", above_zero(parse_number));
-  if (compute_ratio && !application) fail_usage("--compute-ratio goes with --application");
+  const std::string& first = arguments.operands()[0];
+  const std::string job = application.value_or(is_folder(first) ? "" : first);
+  if (compute_ratio && job.empty())
+    fail_usage("--compute-ratio goes with a capture as the baseline, or with --application");
+  const std::optional<Trace> trace = job.empty() ? std::nullopt : std::optional(read_stored_trace(job));
+  if (trace && !application && trace->calls.empty())
+    return compare_whole_jobs(arguments, *trace, compute_ratio);
 
   std::vector<Platform> platforms;
   std::vector<std::size_t> ends;
@@ -105,16 +130,17 @@ int run_compare(const Arguments& arguments) {
   std::vector<std::string> names;
   for (const Platform& platform : platforms) names.push_back(platform.name);
   if (!match) all.ranking = ranking_of(names, platforms, threshold);
-  if (application) {
-    const Trace trace = read_stored_trace(*application);
-    for (ComparedPair& pair : all.pairs)
-      pair.job = whole_job(trace, *application, pair.baseline, pair.other, compute_ratio.value_or(1));
+  for (ComparedPair& pair : all.pairs) {
+    const Result& other = pair.other.first();
+    if (application || (trace && trace->rest && !other.application && other.memory == memory_of(*trace) &&
+                        same_trace(pair.baseline.first(), other)))
+      pair.job = whole_job(*trace, job, application ? &pair.baseline : nullptr, pair.other, compute_ratio);
   }
   write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
   int status = causes.empty() ? 0 : 4;
   if (causes.empty() && all.pairs[0].comparison.of_single_launches)
     causes.push_back("undecided. " + more_launches_text(all.pairs[0].other.first()));
-  for (const auto& [baseline, other, comparison, job] : all.pairs) {
+  for (const auto& [baseline, other, comparison, whole, of_calls] : all.pairs) {
     if (limit) status = worse_status(status, gate_status({&comparison, 1}, *limit));
     if (arguments.has("json") || on_one_curve(all.curves, baseline, other)) continue;
     for (const std::string& warning : comparison.warnings)

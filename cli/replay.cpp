@@ -10,11 +10,10 @@
 #include "replay/options.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/platform_text.hpp"
-#include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
+#include "report/text/whole_job_text.hpp"
 #include "result/result_folder.hpp"
 #include "trace/file/trace_file.hpp"
-#include "trace/model/rest_patterns.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -49,10 +48,9 @@ std::string launches_summary(const Platform& platform, const Trace& trace) {
                   count_of(platform.launches.size(), "launch"), first.mode, memory_words(first),
                   first.explanation ? explanation_text(first) : over_launches_text(platform));
   if (trace.timings.timestamps) text += beside_application_text(application_result(trace, ""), platform);
-  text += rest_result_text(platform.launches);
   if (std::ranges::all_of(platform.launches, &Result::payload_checked))
     text += "Payload checked: every received byte of every pattern was right.\n";
-  return text + fmt::format("Result: {}\n", printable(platform.name));
+  return text + whole_run_text(platform.launches) + fmt::format("Result: {}\n", printable(platform.name));
 }
 
 int run_launches(const Arguments& arguments) {
@@ -95,7 +93,7 @@ int run_launches(const Arguments& arguments) {
                    "the time ran out with {} missing; the same command, without --force, goes on from here",
                    count_of(missing, "launch"))
              : fmt::format("the time ran out, and the folder's launches are as they were; raise --max-time{}",
-                           has_rest_traffic(trace) && !arguments.has("no-rest") ? ", or add --no-rest" : ""));
+                           trace.timings.timeline && !arguments.has("no-rest") ? ", or add --no-rest" : ""));
   }
   return missing > 0 || (platform->first().explanation && !outcomes_of(platform->first()).measured()) ? 4 : 0;
 }

@@ -39,6 +39,7 @@ void fit_to_launch(Workload& workload, const WorkloadOptions& options, std::span
 /// gives the call its coldness.
 void keep_pages(Timings& timings, Pages pages) {
   std::ranges::fill(timings.page_faults, 0);
+  if (timings.timeline) change_steps(*timings.timeline, [](Step& step) { step.kind.unmapped = false; });
   for (OfRankInCall<State>& probed : timings.states) {
     for (FoundBuffer* buffer : {&probed.value.send, &probed.value.receive}) {
       std::ranges::replace(buffer->locations, Location::unmapped, Location::undetermined);
@@ -80,6 +81,7 @@ Workload workload_of(Trace original, const WorkloadOptions& options, std::span<c
   if (!trace.complete)
     workload.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
 
+  const bool had_orders = !trace.orders.empty();
   if (options.mode == ReplayMode::patterns) trace.orders.clear();
   if (!orders_are_safe(trace)) {
     workload.warnings.emplace_back(
@@ -95,6 +97,7 @@ Workload workload_of(Trace original, const WorkloadOptions& options, std::span<c
         "this MPI library lacks MPI_THREAD_MULTIPLE, so the threads' calls run one by one");
     trace.orders.clear();
   }
+  workload.lost_orders = had_orders && trace.orders.empty();
   return workload;
 }
 

@@ -35,6 +35,7 @@ struct Workload {
   Trace trace{};
   TraceSource source{};
   std::vector<std::string> warnings{};  ///< where the replay departs from the application
+  bool lost_orders = false;             ///< calls that overlapped are made one by one
 };
 
 /// Scales the trace, and throws an Error if it does not fit the launch. Without processes, it keeps

@@ -217,6 +217,7 @@ Environment default_capture_settings(const std::string& log_folder) {
           {"A2AV_COLLECTIVES", "0"},
           {"A2AV_START_PAUSED", "0"},
           {"A2AV_NO_PROBES", "0"},
+          {"A2AV_NO_TIMELINE", "0"},
           {"A2AV_ALLOW_SHARED_CORES", "0"},
           {"A2AV_FIRST_CALL", "0"},
           {"A2AV_LAST_CALL", std::to_string(UINT64_MAX)},

@@ -21,13 +21,6 @@ constexpr Bytes witness_bytes = 8;
 std::uintptr_t address_of(const std::byte* byte) { return reinterpret_cast<std::uintptr_t>(byte); }
 const std::byte* page_of(const std::byte* byte) { return byte - address_of(byte) % page_bytes(); }
 
-/// Nothing where the address has no mapping at all.
-std::optional<bool> is_resident(const std::byte* byte) {
-  unsigned char resident = 0;
-  if (syscall(SYS_mincore, page_of(byte), 1, &resident) != 0) return std::nullopt;
-  return (resident & 1) != 0;
-}
-
 /// The kernel copies the 8 bytes of a signal set before it sees that the request is not valid.
 bool is_readable(const std::byte* witness) {
   constexpr int no_such_request = -1;
@@ -175,6 +168,12 @@ ProbedBuffer BufferProbe::look(const Footprint& footprint) const {
       found.locations[part] = location_of(target.time());
   }
   return sighting;
+}
+
+std::optional<bool> is_resident(const std::byte* byte) {
+  unsigned char resident = 0;
+  if (syscall(SYS_mincore, page_of(byte), 1, &resident) != 0) return std::nullopt;
+  return (resident & 1) != 0;
 }
 
 void ProbedBuffer::finish() {

@@ -36,6 +36,9 @@ class BufferProbe {
   std::optional<std::int64_t> least_memory_;
 };
 
+/// Nothing where the address has no mapping at all.
+std::optional<bool> is_resident(const std::byte* byte);
+
 /// The first byte of a part, among `bytes`. The end of the last part is `part == parts`.
 inline Bytes start_of_part(Bytes bytes, std::size_t part, std::size_t parts) {
   return bytes / parts * part + bytes % parts * part / parts;

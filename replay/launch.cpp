@@ -13,9 +13,9 @@
 #include "base/progress.hpp"
 #include "exchange/mpi/library.hpp"
 #include "exchange/mpi/open_mpi.hpp"
+#include "replay/job/job_replay.hpp"
 #include "replay/links/link_probes.hpp"
 #include "replay/record/closing_text.hpp"
-#include "replay/rest/rest_replay.hpp"
 #include "replay/run/distribution.hpp"
 #include "replay/run/workers.hpp"
 #include "replay/world/variables.hpp"
@@ -25,13 +25,16 @@
 namespace a2av::replay {
 namespace {
 
+/// Of the time.
+constexpr double share_for_job = 0.6;
+
 /// What the root keeps once the plans are out. It is empty on the other processes.
 struct RootState {
   Design design;
   std::optional<ResultDraft> draft;
   CaseList cases;
-  std::optional<Rest> rest;  ///< if it is to be timed
-  bool rest_had_time = true;
+  JobReplay job;
+  bool job_had_time = true;
 };
 
 CaseList case_list(const Trace& trace, const Design& design, const Planner& planner, bool may_draw) {
@@ -89,8 +92,8 @@ std::vector<Plan> choose_and_plan(const Options& options, Workload workload, Clu
     note_missing_forms(whole.kinds(),
                        root.draft.emplace(options.output, workload, root.design, whole).result);
     memories.describe(root.draft->result);
+    if (options.with_job) root.job.plan(workload, root.design, root.draft->result);
   });
-  if (options.with_rest) root.rest = std::move(workload.trace.rest);
   describe_platform(cluster, root.draft ? &root.draft->result : nullptr);
 
   std::size_t count = root.design.planned.size();
@@ -110,7 +113,7 @@ class RootBench final : public Bench {
             std::int64_t began_ns)
       : workers_(workers),
         draft_(*root.draft),
-        rest_had_time_(root.rest_had_time),
+        job_had_time_(root.job_had_time),
         began_ns_(began_ns),
         max_time_s_(options.max_time_s),
         sampler_(options, std::move(root.cases), starts, *this) {}
@@ -140,7 +143,7 @@ class RootBench final : public Bench {
                     result.clock_error = workers_.clock_error();
                     result.state = workers_.state_check();
                     result.sync = name_in(sync_names, sampler_.starts().rule().sync);
-                    result.complete = last && sampler_.complete() && rest_had_time_;
+                    result.complete = last && sampler_.complete() && job_had_time_;
                     result.payload_checked = std::ranges::all_of(sampler_.cases(), &CaseSamples::tried);
                     std::vector<Rounds> samples = draft_.summarise(sampler_, estimates);
                     for (const std::string& warning :
@@ -152,7 +155,7 @@ class RootBench final : public Bench {
 
   Workers& workers_;
   ResultDraft& draft_;
-  bool rest_had_time_;
+  bool job_had_time_;
   std::int64_t began_ns_;
   double max_time_s_;
   std::optional<Progress> progress_{std::in_place};
@@ -188,13 +191,16 @@ int launch(const Options& options, bool has_threads) {
   const Memories memories(memory_of(workload.trace), machine);
   RootState root;
   std::vector<Plan> plans = choose_and_plan(options, std::move(workload), std::move(cluster), memories, root);
-  root.rest_had_time = replay_rest(std::exchange(root.rest, {}), root.design, options.sampling, machine,
-                                   memories, root.draft ? &root.draft->result : nullptr);
+  const bool plays_job = root.job.agree_to_play();
   std::vector<Condition> conditions = root.design.conditions;
   broadcast(conditions);
   auto points = static_cast<Id>(root.draft ? root.draft->result.sweep.points.size() : 0);
   broadcast(points);
-  Workers workers(std::move(plans), std::move(conditions), points, machine, memories, options.design.seed);
+  Workers workers(std::move(plans), std::move(conditions), points, machine, memories, options.design.seed,
+                  plays_job);
+  const auto job_deadline_ns =
+      began_ns + static_cast<std::int64_t>(std::min(options.sampling.max_time_s, 1e9) * share_for_job * 1e9);
+  if (plays_job) root.job_had_time = root.job.play(options, job_deadline_ns, workers, machine, memories);
 
   on_root([&] {
     Result& result = root.draft->result;

@@ -20,7 +20,8 @@ struct Options {
   std::optional<Sync> sync;
   std::optional<std::string> variables_file;
   std::optional<std::string> values_file;
-  bool with_rest = true;
+  bool with_job = true;
+  double compute_ratio = 1;
   bool links = false;  ///< then only `output` counts
 };
 

@@ -10,7 +10,7 @@ set_source_files_properties(page_sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-ove
 # What the replay prints too.
 add_library(a2av_text STATIC
   text/comparison_text.cpp text/explanation_text.cpp text/findings.cpp text/info_text.cpp text/links_text.cpp
-  text/platform_text.cpp text/proposal_text.cpp text/rates_text.cpp text/rest_text.cpp text/result_text.cpp
+  text/platform_text.cpp text/proposal_text.cpp text/rates_text.cpp text/rest_text.cpp text/whole_job_text.cpp text/result_text.cpp
   text/series_text.cpp text/site_text.cpp)
 target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
@@ -20,7 +20,7 @@ add_library(a2av_report STATIC page_sources.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp
   json/tuning_json.cpp
-  page/sections/assembly.cpp page/figure.cpp page/files/figure_files.cpp page/files/page_html.cpp page/picks.cpp page/timeline.cpp
+  page/sections/assembly.cpp page/figure.cpp page/files/figure_files.cpp page/files/page_html.cpp page/picks.cpp page/timed_calls.cpp
   page/sections/captures.cpp page/sections/model.cpp page/sections/ranking.cpp
   page/sections/fabric.cpp page/sections/patterns.cpp page/sections/platforms.cpp page/sections/replay.cpp
   page/sections/links.cpp page/sections/scaling.cpp page/sections/suite.cpp page/sections/summary.cpp page/sections/time.cpp

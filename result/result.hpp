@@ -111,6 +111,26 @@ struct RestResult {
   std::vector<RestCase> cases{};  ///< the costliest first
 };
 
+/// The parts of a job that a replay makes: all-to-all, point-to-point and other collectives.
+inline constexpr std::size_t played_parts = 3;
+
+/// The whole job under one exchange and placement.
+struct PlayedRun {
+  std::string exchange;
+  std::string placement;
+  Estimate seconds;
+  std::array<double, played_parts> in_mpi{};  ///< the mean over the ranks, waiting included
+};
+
+/// What the replay of a timeline found.
+struct WholeRun {
+  std::string withheld{};  ///< why there are no runs
+  double compute_ratio = 1;
+  double measured = unknown;      ///< the application's own run
+  double share_of_run = unknown;  ///< that was played and timed
+  std::vector<PlayedRun> runs{};
+};
+
 /// The mode of a result of --links. It has rates, and neither a trace nor cases.
 inline constexpr std::string_view links_mode = "links";
 
@@ -155,7 +175,8 @@ struct Result {
   std::vector<ConditionNames> conditions;
   std::vector<Case> cases;
   std::vector<Spent> spent;      ///< empty, or one per sweep point and condition, in that order
-  std::vector<RestResult> rest;  ///< empty, or one per placement
+  std::vector<RestResult> rest;  ///< of a simulation or an earlier release: empty, or one per placement
+  std::optional<WholeRun> whole_run;
   std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
   std::optional<StateCheck> state;

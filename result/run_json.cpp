@@ -121,6 +121,41 @@ void decode_rest(const Json& json, Result& result) {
   }
 }
 
+constexpr std::array<const char*, played_parts> played_keys{"all_to_all_s", "point_to_point_s",
+                                                            "collectives_s"};
+
+Json encode_whole_run(const std::optional<WholeRun>& whole) {
+  if (!whole) return {};
+  Json runs = Json::array();
+  for (const auto& [exchange, placement, seconds, in_mpi] : whole->runs) {
+    runs.push_back({{"exchange", exchange},
+                    {"placement", placement},
+                    {"run_s", seconds.value},
+                    {"ci_low_s", seconds.low},
+                    {"ci_high_s", seconds.high}});
+    for (std::size_t part = 0; part < played_parts; ++part) runs.back()[played_keys[part]] = in_mpi[part];
+  }
+  return {{"withheld", whole->withheld},
+          {"compute_ratio", whole->compute_ratio},
+          {"application_run_s", whole->measured},
+          {"share_of_run", whole->share_of_run},
+          {"runs", std::move(runs)}};
+}
+
+WholeRun decode_whole_run(const Json& json) {
+  WholeRun whole{json.at("withheld"), json.at("compute_ratio"), number(json.at("application_run_s")),
+                 number(json.at("share_of_run"))};
+  for (const Json& each : json.at("runs")) {
+    whole.runs.push_back({each.at("exchange"),
+                          each.at("placement"),
+                          {each.at("run_s"), each.at("ci_low_s"), each.at("ci_high_s")}});
+    for (std::size_t part = 0; part < played_parts; ++part)
+      whole.runs.back().in_mpi[part] = each.at(played_keys[part]);
+    if (whole.runs.back().seconds.value <= 0) fail("a time of the whole run is not above 0");
+  }
+  return whole;
+}
+
 Json encode_rates(const Result& result) {
   Json all = Json::array();
   for (const HostRates& rates : result.rates()) {
@@ -266,6 +301,7 @@ std::string encode_run_json(const Result& result) {
                     {"cases", result.cases.size()},
                     {"totals", encode_totals(result)},
                     {"rest", encode_rest(result)},
+                    {"whole_run", encode_whole_run(result.whole_run)},
                     {"drawn", encode_drawn(result.drawn)},
                     {"explain", encode_explanation(result)},
                     {"state", encode_state(result.state)},
@@ -321,6 +357,8 @@ RunJson decode_run_json(std::string_view text) try {
     result.drawn = {drawn.at("calls"), drawn.at("share_of_calls"), drawn.at("share_of_bytes"),
                     drawn.at("rounds")};
   if (const Json rest = json.value("rest", Json()); !rest.is_null()) decode_rest(rest, result);
+  if (const Json whole = json.value("whole_run", Json()); !whole.is_null())
+    result.whole_run = decode_whole_run(whole);
   decode_trace_parts(json, result);
   const std::uint64_t cases = json.at("cases");
   if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");

@@ -103,6 +103,21 @@ Estimate estimate_mean(std::span<const double> values) {
   return {mean, mean / reach, mean * reach};
 }
 
+Estimate estimate_total_in_order(std::span<const double> values, std::span<const double> weights) {
+  const auto count = static_cast<double>(values.size());
+  double total = 0;
+  double variance = 0;
+  for (std::size_t each = 0; each < values.size(); ++each) {
+    total += weights[each] * values[each];
+    if (each > 0)
+      variance += weights[each] * weights[each - 1] * std::pow(values[each] - values[each - 1], 2) / 2 *
+                  count / (count - 1);
+  }
+  // Neighbouring differences share a value, which costs a third of the degrees of freedom.
+  const double reach = t_quantile(2 * (count - 1) / 3) * std::sqrt(variance);
+  return {total, total - reach, total + reach};
+}
+
 std::array<double, 5> quartiles(std::vector<double> values) {
   std::array<double, 5> marks{unknown, unknown, unknown, unknown, unknown};
   std::ranges::sort(values);

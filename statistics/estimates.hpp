@@ -20,6 +20,10 @@ Estimate estimate_median(const std::vector<std::vector<double>>& rounds);
 /// since a few slow calls pull a mean up and nothing pulls it down.
 Estimate estimate_mean(std::span<const double> values);
 
+/// The sum of weight × value, of one sample from each of at least two parts that follow one another. Its
+/// interval comes from the differences between neighbours, so a slow change along them does not widen it.
+Estimate estimate_total_in_order(std::span<const double> values, std::span<const double> weights);
+
 /// What two launches on one unchanged machine have been seen to differ by.
 inline constexpr double launch_spread = 2.5;
 
@@ -49,13 +53,6 @@ inline Estimate difference_of(const Estimate& a, const Estimate& b) {
 
 /// A whole run that was measured once, as a guide to the next. Two real runs of one WRF job differ by 4%.
 inline Estimate one_run(double seconds) { return {seconds, seconds / 1.05, seconds * 1.05}; }
-
-/// What a job's time changes by, if its replay's changes by `seconds`. However many launches are made, a
-/// replay is only so like its job.
-inline Estimate as_replayed(double seconds) {
-  const double reach = 0.25 * std::abs(seconds);
-  return {seconds, seconds - reach, seconds + reach};
-}
 
 inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
 

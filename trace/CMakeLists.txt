@@ -1,15 +1,15 @@
 add_library(a2av_trace STATIC
   export/matrices.cpp
   file/container.cpp file/metadata.cpp file/rest_section.cpp file/shared_codes.cpp file/structure.cpp
-  file/surroundings.cpp file/timings.cpp file/trace_file.cpp
+  file/surroundings.cpp file/timeline_section.cpp file/timings.cpp file/trace_file.cpp
   import/dense.cpp import/graphs.cpp import/import.cpp import/labels.cpp import/matrix_market.cpp import/messages.cpp
   import/monitoring.cpp import/profiler.cpp import/profiler_files.cpp import/ucc.cpp import/unusable.cpp
   import/pytorch/entries.cpp import/pytorch/groups.cpp import/pytorch/pytorch.cpp import/pytorch/rank_file.cpp
   join/assemble.cpp join/clocks.cpp join/join.cpp join/layout_pool.cpp join/matching.cpp join/ordering.cpp
-  join/rank_log.cpp join/summaries.cpp join/tallies.cpp
+  join/logged_steps.cpp join/rank_log.cpp join/step_matching.cpp join/summaries.cpp join/tallies.cpp join/timelines.cpp
   model/builder.cpp model/call_times.cpp model/cohorts.cpp model/device.cpp model/disagreement.cpp model/form.cpp model/kinds.cpp
   model/overlap.cpp model/portions.cpp model/provenance.cpp model/rest.cpp model/rest_patterns.cpp model/rest_steps.cpp model/trace.cpp
-  model/traffic.cpp model/validate.cpp)
+  model/timeline.cpp model/traffic.cpp model/validate.cpp)
 target_link_libraries(a2av_trace PUBLIC a2av_base PRIVATE a2av::zstd a2av::xxhash)
 if(TARGET a2av::dw)
   target_sources(a2av_trace PRIVATE join/symbols.cpp)

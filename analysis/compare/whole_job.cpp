@@ -1,7 +1,8 @@
 #include "analysis/compare/whole_job.hpp"
 
+#include <numeric>
+
 #include "analysis/compare/case_matching.hpp"
-#include "analysis/profile/breakdown.hpp"
 #include "analysis/profile/cost.hpp"
 #include "base/error.hpp"
 #include "statistics/estimates.hpp"
@@ -11,13 +12,11 @@
 namespace a2av {
 namespace {
 
-/// The parts that a replay times, from all-to-all on.
-constexpr std::size_t replayed_parts = 3;
-/// After them comes what the calls cost the rank that spent longest in them.
-using LaunchParts = std::array<Estimate, replayed_parts + 1>;
+/// After the played parts comes what the calls cost the rank that spent longest in them.
+using LaunchParts = std::array<Estimate, played_parts + 1>;
 constexpr Estimate no_time{0, 0, 0};
 
-/// What one side's launches took.
+/// What one side's launches took for the calls on their own, and a simulation for the rest.
 class ReplaySide {
  public:
   ReplaySide(const Platform& platform, Id condition, const Trace& trace, bool of_transfer)
@@ -25,7 +24,7 @@ class ReplaySide {
     for (const Result& launch : platform.launches) {
       const auto rest =
           std::ranges::find(launch.rest, launch.conditions[condition].placement, &RestResult::placement);
-      const bool found = rest != launch.rest.end();
+      const bool found = simulated_ && rest != launch.rest.end();
       has_rest = has_rest && (found || !has_rest_traffic(trace));
       const Estimate spent = trace.calls.empty() ? no_time : spent_time(launch, condition, of_transfer);
       launches_.push_back(
@@ -79,30 +78,7 @@ double moved(double measured, double here, double there) {
   return there < here ? std::max(by_difference, measured * there / here) : by_difference;
 }
 
-/// `value`, as unsure as the measured time, the two replays and their likeness to the job make it.
-Estimate with_doubts(double value, double measured, const Estimate& here, const Estimate& there) {
-  const Estimate plain =
-      sum_of(sum_of(one_run(measured), difference_of(there, here)), as_replayed(value - measured));
-  return {value, std::max(0.0, value - (plain.value - plain.low)), value + (plain.high - plain.value)};
-}
-
-std::optional<Unforeseeable> obstacle_in(const Trace& trace, const std::optional<Breakdown>& breakdown) {
-  if (!trace.calls.empty() && !trace.timed()) return Unforeseeable::no_times;
-  if (shared_cores(trace)) return Unforeseeable::shared_cores;
-  if (!breakdown || std::isnan(breakdown->run)) return Unforeseeable::no_rest;
-  if (!trace.complete) return Unforeseeable::incomplete;
-  if (!breakdown->whole) return Unforeseeable::left_out;
-  if (breakdown->of(RestClass::one_sided).spent >= least_share_of_run * breakdown->run)
-    return Unforeseeable::one_sided;
-  return std::nullopt;
-}
-
-/// What the replay there shows of a small message, and of a byte. Each errs on the slow side.
-struct Prices {
-  double message = unknown;
-  double byte = unknown;
-};
-
+/// What a simulation shows.
 Prices prices_of(const Result& there) {
   constexpr Bytes small_bytes = 1024;
   double quickest = unknown;
@@ -124,15 +100,132 @@ Prices prices_of(const Result& there) {
   return prices;
 }
 
+/// In how many of three ways a side is the platform of the capture.
+int likeness_to(const Trace& trace, const Result& side) {
+  const bool same_layout =
+      std::ranges::is_permutation(ranks_by_host(side), ranks_by_host(trace.hosts, trace.processes));
+  return int{trace.provenance.at("mpi").starts_with(side.library())} + int{same_layout} +
+         int{same_layout && std::ranges::is_permutation(side.hosts, trace.hosts)};
+}
+
+double factor_between(double a, double b) { return std::max(a / b, b / a); }
+
+/// The parts of the run that stay as they were, or go with the computing.
+void add_measured_parts(WholeJob& job, const Breakdown& breakdown) {
+  job.parts[0].measured = breakdown.computing;
+  job.parts[1].measured = breakdown.all_to_all;
+  for (std::size_t each = 0; each < rest_classes; ++each)
+    job.parts[2 + each].measured = breakdown.classes[each].mean;
+  for (PartPrediction& part : job.parts) part.predicted = part.measured;
+  job.parts[0].predicted *= job.compute_ratio;
+}
+
+/// If the replay had another speed of computing, the change may hide behind the time in MPI, or bare some.
+void predict_from_play(WholeJob& job, const Breakdown& breakdown, const std::optional<PlayedRun>& here,
+                       const PlayedRun& there, double played_ratio) {
+  const double more_computing = (job.compute_ratio - played_ratio) * breakdown.most_computing;
+  const double hidden = std::clamp(there.seconds.value - played_ratio * breakdown.most_computing, 0.0,
+                                   std::abs(more_computing));
+  const double error_at_home = here ? std::abs(here->seconds.value - job.run) : 0;
+  job.predicted_run = sum_of(sum_of(there.seconds, {0, -error_at_home, error_at_home}),
+                             {more_computing, more_computing - (more_computing > 0 ? hidden : 0),
+                              more_computing + (more_computing < 0 ? hidden : 0)});
+  job.predicted_run.low = std::max(job.predicted_run.low, 0.0);
+  double in_mpi = job.predicted_run.value;
+  for (std::size_t each = 0; each < job_parts; ++each)
+    in_mpi -= each == 0 || each > played_parts ? job.parts[each].predicted : 0;
+  const double timed = std::accumulate(there.in_mpi.begin(), there.in_mpi.end(), 0.0);
+  for (std::size_t each = 0; each < played_parts; ++each) {
+    PartPrediction& part = job.parts[1 + each];
+    part.here = here ? here->in_mpi[each] : unknown;
+    part.there = there.in_mpi[each];
+    part.predicted = timed > 0 ? std::max(in_mpi, 0.0) * part.there / timed : 0;
+  }
+}
+
+/// The model knows the traffic and not its order. At best, computing hides all of it. At worst it hides none,
+/// and none of the measured time in MPI goes.
+void predict_from_model(WholeJob& job, const Breakdown& breakdown, const std::optional<ReplaySide>& here,
+                        const ReplaySide& there) {
+  // The others wait for the rank that computes most.
+  const double unchanged = job.run + (job.compute_ratio - 1) * breakdown.most_computing;
+  double run = unchanged;
+  for (std::size_t each = 0; each < played_parts; ++each) {
+    PartPrediction& part = job.parts[1 + each];
+    part.there = there.total(each, each + 1).value;
+    if (here && (each == 0 || here->has_rest)) part.here = here->total(each, each + 1).value;
+    part.predicted = std::isnan(part.here) ? std::max(part.measured, part.there)
+                                           : moved(part.measured, part.here, part.there);
+    run += part.predicted - part.measured;
+  }
+  const double computing = job.compute_ratio * breakdown.most_computing;
+  const Estimate traffic = there.total(0, played_parts);
+  run = std::max(run, computing);
+  job.predicted_run = {run, one_run(std::min(run, std::max(computing, traffic.low))).low,
+                       one_run(std::max(run, unchanged + traffic.high)).high};
+}
+
+/// The change is as unsure as the replay here is unlike the application.
+Estimate predict_spent(const Cost& cost, const std::optional<ReplaySide>& here, const ReplaySide& there,
+                       bool of_transfer) {
+  const double measured = of_transfer && !std::isnan(cost.transfer()) ? cost.transfer() : cost.spent;
+  const Estimate ours =
+      here ? here->total(played_parts, played_parts + 1) : Estimate{measured, measured, measured};
+  const Estimate theirs = there.total(played_parts, played_parts + 1);
+  const double spent = moved(cost.spent, ours.value, theirs.value);
+  const double error = std::abs(spent - cost.spent) * std::fmin(1, std::abs(ours.value / measured - 1));
+  const Estimate plain = sum_of(sum_of(one_run(cost.spent), difference_of(theirs, ours)), {0, -error, error});
+  return {spent, std::max(0.0, spent - (plain.value - plain.low)), spent + (plain.high - plain.value)};
+}
+
+void check_side(const Trace& trace, const std::string& name, const Platform& side) {
+  const Result& result = side.first();
+  if (result.application)
+    fail("{} is a trace; with --application, each side is a replay or a simulation of {}", side.name, name);
+  if (device_of(trace).empty() && result.memory != MemoryKind::host)
+    fail("{} is a replay from a GPU, and the buffers of {} were on the host", side.name, name);
+  if (result.trace_identity != trace_identity(trace) ||
+      !same_rest(result.rest_identity, rest_identity(trace)))
+    fail("{} is not of the calls of {}: it is of another trace, or was rescaled or scaled", side.name, name);
+}
+
+std::optional<PlayedRun> played_under(const Platform& side, Id condition) {
+  const ConditionNames& names = side.first().conditions[condition];
+  return played_run(side.launches, names.exchange, names.placement);
+}
+
+void explain_no_play(WholeJob& job, const Trace& trace, const Platform& there) {
+  job.obstacle = trace.timings.timeline ? Unforeseeable::not_played : Unforeseeable::no_timeline;
+  for (const std::string& note : trace.notes) {
+    if (note.starts_with(no_timeline_note)) job.reason = note.substr(no_timeline_note.size());
+  }
+  for (const Result& launch : there.launches) {
+    if (launch.whole_run && !launch.whole_run->withheld.empty()) job.reason = launch.whole_run->withheld;
+  }
+}
+
+}  // namespace
+
+std::optional<Unforeseeable> obstacle_to_playing(const Trace& trace) {
+  const std::optional<Breakdown> breakdown = breakdown_of(trace);
+  if (!trace.calls.empty() && !trace.timed() && !trace.timings.timeline) return Unforeseeable::no_times;
+  if (shared_cores(trace)) return Unforeseeable::shared_cores;
+  if (!breakdown || std::isnan(breakdown->run)) return Unforeseeable::no_rest;
+  if (!trace.complete) return Unforeseeable::incomplete;
+  if (!breakdown->whole) return Unforeseeable::left_out;
+  if (breakdown->of(RestClass::one_sided).spent >= least_share_of_run * breakdown->run)
+    return Unforeseeable::one_sided;
+  return std::nullopt;
+}
+
 /// Some calls are not replayed, and are taken to last as long as they did. Within a host a one-sided call is
 /// a mere copy, so its time there says nothing of a network. There each may cost a round trip, and wait until
 /// its target next calls MPI.
 std::optional<Unforeseeable> unreplayed_obstacle(const Trace& trace, const Breakdown& breakdown,
-                                                 const Result& there) {
-  if (there.hosts.size() == 1) return std::nullopt;
-  const Prices prices = prices_of(there);
+                                                 std::size_t hosts, const Prices& prices, double run_s) {
+  if (hosts == 1) return std::nullopt;
   // Nothing is known of a price that is no number.
-  const auto could_matter = [&](double seconds) { return !(seconds < least_share_of_run * breakdown.run); };
+  const auto could_matter = [&](double seconds) { return !(seconds < least_share_of_run * run_s); };
   for (Rank rank = 0; rank < trace.ranks; ++rank) {
     const RestTimes& times = trace.rest->times[rank];
     const auto calls =
@@ -153,107 +246,93 @@ std::optional<Unforeseeable> unreplayed_obstacle(const Trace& trace, const Break
   return std::nullopt;
 }
 
-/// In how many of three ways a side is the platform of the capture.
-int likeness_to(const Trace& trace, const Result& side) {
-  const bool same_layout =
-      std::ranges::is_permutation(ranks_by_host(side), ranks_by_host(trace.hosts, trace.processes));
-  return int{trace.provenance.at("mpi").starts_with(side.library())} + int{same_layout} +
-         int{same_layout && std::ranges::is_permutation(side.hosts, trace.hosts)};
-}
-
-/// Whether the replay there is much more like the application than that here. A replay leaves out the waiting
-/// for late ranks, so only the all-to-all calls, whose transfer is known, can show that it is too quick.
-bool seems_swapped(const Breakdown& breakdown, const Cost& cost, const ReplaySide& here,
-                   const ReplaySide& there) {
-  constexpr double far = 1.5;
-  const double in_mpi = breakdown.all_to_all + breakdown.of(RestClass::point_to_point).spent +
-                        breakdown.of(RestClass::collectives).spent;
-  const auto misfit = [&](const ReplaySide& side) {
-    const double excess = side.total(0, replayed_parts).value - in_mpi;
-    const double shortfall = cost.transfer() - side.total(replayed_parts, replayed_parts + 1).value;
-    const double least = least_share_of_run * breakdown.run;
-    return std::max(excess > least ? 1 + excess / in_mpi : 1,
-                    shortfall > least ? cost.transfer() / (cost.transfer() - shortfall) : 1);
-  };
-  return misfit(here) > far * misfit(there) && misfit(there) < far;
-}
-
-void predict_run(WholeJob& job, const Breakdown& breakdown, const ReplaySide& here, const ReplaySide& there) {
-  job.parts[0].measured = breakdown.computing;
-  job.parts[1].measured = breakdown.all_to_all;
-  for (std::size_t each = 0; each < rest_classes; ++each)
-    job.parts[2 + each].measured = breakdown.classes[each].mean;
-  // The others wait for the rank that computes most.
-  const double more_computing = (job.compute_ratio - 1) * breakdown.most_computing;
-  double run = job.run + more_computing;
-  for (PartPrediction& part : job.parts) part.predicted = part.measured;
-  job.parts[0].predicted = job.compute_ratio * breakdown.computing;
-  for (std::size_t each = 0; each < replayed_parts; ++each) {
-    PartPrediction& part = job.parts[1 + each];
-    part.here = here.total(each, each + 1).value;
-    part.there = there.total(each, each + 1).value;
-    part.predicted = moved(part.measured, part.here, part.there);
-    run += part.predicted - part.measured;
+/// Two real runs differ too, so the range is never narrower than that.
+std::optional<PlayedRun> played_run(std::span<const Result> launches, const std::string& exchange,
+                                    const std::string& placement) {
+  PlayedRun all{exchange, placement, {}};
+  std::vector<Estimate> runs;
+  const auto count = static_cast<double>(launches.size());
+  Estimate within = no_time;
+  for (const Result& launch : launches) {
+    if (!launch.whole_run) return std::nullopt;
+    const auto run = std::ranges::find_if(launch.whole_run->runs, [&](const PlayedRun& each) {
+      return each.exchange == exchange && each.placement == placement;
+    });
+    if (run == launch.whole_run->runs.end()) return std::nullopt;
+    runs.push_back(run->seconds);
+    within.low += (run->seconds.low - run->seconds.value) / count;
+    within.high += (run->seconds.high - run->seconds.value) / count;
+    for (std::size_t part = 0; part < played_parts; ++part) all.in_mpi[part] += run->in_mpi[part] / count;
   }
-  const double least = job.compute_ratio * breakdown.most_computing;
-  job.predicted_run = with_doubts(std::max(run, least), job.run + more_computing,
-                                  here.total(0, replayed_parts), there.total(0, replayed_parts));
-  job.predicted_run.low = std::max(job.predicted_run.low, one_run(least).low);
+  const double seconds = geometric_mean(runs);
+  const auto [least, most] = std::ranges::minmax(runs, {}, &Estimate::value);
+  // Two launches give Student's interval a reach of 13 times their distance.
+  const Estimate between =
+      runs.size() > 2 ? estimate_over_launches(runs) : Estimate{seconds, least.value, most.value};
+  const Estimate unlike = one_run(seconds);
+  all.seconds = sum_of(sum_of(between, within), {0, unlike.low - seconds, unlike.high - seconds});
+  all.seconds.low = std::max(all.seconds.low, 0.0);
+  return all;
 }
 
-}  // namespace
-
-WholeJob whole_job(const Trace& trace, const std::string& name, const Platform& here, const Platform& there,
-                   double compute_ratio) {
-  const std::uint64_t identity = trace_identity(trace);
-  for (const Platform* side : {&here, &there}) {
-    if (side->first().application)
-      fail("{} is a trace; with --application, each side is a replay or a simulation of {}", side->name,
-           name);
-    if (device_of(trace).empty() && side->first().memory != MemoryKind::host)
-      fail("{} is a replay from a GPU, and the buffers of {} were on the host", side->name, name);
-    if (side->first().trace_identity != identity ||
-        !same_rest(side->first().rest_identity, rest_identity(trace)))
-      fail("{} is not of the calls of {}: it is of another trace, or was rescaled or scaled", side->name,
-           name);
-  }
-  const ConditionPair conditions = pair_conditions(here.first(), there.first())[0];
-  const bool of_transfer =
-      knows_transfer(here, conditions.baseline) && knows_transfer(there, conditions.other);
-  const ReplaySide ours(here, conditions.baseline, trace, of_transfer);
+WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* here, const Platform& there,
+                   std::optional<double> compute_ratio) {
+  if (here != nullptr) check_side(trace, name, *here);
+  check_side(trace, name, there);
+  const ConditionPair conditions =
+      here != nullptr ? pair_conditions(here->first(), there.first())[0] : ConditionPair();
+  const bool of_transfer = (here == nullptr || knows_transfer(*here, conditions.baseline)) &&
+                           knows_transfer(there, conditions.other);
+  std::optional<ReplaySide> ours;
+  if (here != nullptr) ours.emplace(*here, conditions.baseline, trace, of_transfer);
   const ReplaySide theirs(there, conditions.other, trace, of_transfer);
+  const std::optional<PlayedRun> played = played_under(there, conditions.other);
+  const double played_ratio = played ? there.first().whole_run->compute_ratio : 1;
+  const Cost cost = cost_of(trace);
+  const std::optional<Breakdown> breakdown = breakdown_of(trace);
 
   WholeJob job;
   job.name = name;
-  job.compute_ratio = compute_ratio;
-  const Cost cost = cost_of(trace);
+  job.compute_ratio = compute_ratio.value_or(played_ratio);
+  job.played = played.has_value();
   job.spent = cost.spent;
-  const Estimate calls_here = ours.total(replayed_parts, replayed_parts + 1);
-  const Estimate calls_there = theirs.total(replayed_parts, replayed_parts + 1);
-  if (!std::isnan(job.spent))
-    job.predicted_spent = with_doubts(moved(job.spent, calls_here.value, calls_there.value), job.spent,
-                                      calls_here, calls_there);
-  const bool has_facts = trace.provenance.contains("mpi") && here.first().simulation.empty();
-  const int likeness = has_facts ? likeness_to(trace, here.first()) : 0;
-  const int their_likeness =
-      has_facts && there.first().simulation.empty() ? likeness_to(trace, there.first()) : likeness;
-  job.here_is_foreign =
-      has_facts && (likeness < 2 || !trace.provenance.at("mpi").starts_with(here.first().library()));
+  job.run = cost.run;
+  if (!std::isnan(job.spent)) job.predicted_spent = predict_spent(cost, ours, theirs, of_transfer);
+  job.obstacle = obstacle_to_playing(trace);
+  const auto on_host = [](const Platform* side) {
+    return side != nullptr && side->first().memory == MemoryKind::host;
+  };
+  if (!job.obstacle && !device_of(trace).empty() &&
+      (on_host(here) || on_host(&there) || !has_device_traffic(trace)))
+    job.obstacle = Unforeseeable::device;
+  if (!job.obstacle && !played && (there.first().simulation.empty() || !theirs.has_rest))
+    explain_no_play(job, trace, there);
+  if (!job.obstacle && !played)
+    job.obstacle =
+        unreplayed_obstacle(trace, *breakdown, there.first().hosts.size(), prices_of(there.first()), job.run);
 
-  const std::optional<Breakdown> breakdown = breakdown_of(trace);
-  job.run = std::fmax(breakdown ? breakdown->run : unknown, cost.run);
-  job.obstacle = obstacle_in(trace, breakdown);
-  if (!device_of(trace).empty() && (here.first().memory == MemoryKind::host ||
-                                    there.first().memory == MemoryKind::host || !has_device_traffic(trace)))
-    job.obstacle = job.obstacle.value_or(Unforeseeable::device);
-  if (!job.obstacle && !(ours.has_rest && theirs.has_rest)) job.obstacle = Unforeseeable::rest_not_replayed;
-  if (!job.obstacle) job.obstacle = unreplayed_obstacle(trace, *breakdown, there.first());
-  if (their_likeness > likeness ||
-      (!job.obstacle && their_likeness == likeness && seems_swapped(*breakdown, cost, ours, theirs)))
-    job.obstacle = Unforeseeable::swapped;
+  std::optional<PlayedRun> at_home;
+  if (here != nullptr && here->first().simulation.empty() && trace.provenance.contains("mpi")) {
+    const int likeness = likeness_to(trace, here->first());
+    const int their_likeness = there.first().simulation.empty() ? likeness_to(trace, there.first()) : 0;
+    job.here_is_foreign = likeness < 2 || !trace.provenance.at("mpi").starts_with(here->first().library());
+    if (here->first().whole_run && here->first().whole_run->compute_ratio == 1)
+      at_home = played_under(*here, conditions.baseline);
+    constexpr double far = 1.25;
+    const double their_misfit = played ? factor_between(played->seconds.value, job.run) : unknown;
+    if (their_likeness > likeness || (their_likeness == likeness && at_home && their_misfit < far &&
+                                      factor_between(at_home->seconds.value, job.run) > far * their_misfit))
+      job.obstacle = Unforeseeable::swapped;
+  }
   if (job.obstacle == Unforeseeable::swapped || job.obstacle == Unforeseeable::shared_cores)
     job.predicted_spent = {};
-  if (!job.obstacle) predict_run(job, *breakdown, ours, theirs);
+  if (job.obstacle) return job;
+  add_measured_parts(job, *breakdown);
+  if (played) {
+    predict_from_play(job, *breakdown, job.here_is_foreign ? std::nullopt : at_home, *played, played_ratio);
+  } else {
+    predict_from_model(job, *breakdown, ours, theirs);
+  }
   return job;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/profile/breakdown.hpp"
 #include "result/result.hpp"
 
 namespace a2av {
@@ -29,11 +30,12 @@ enum class Unforeseeable {
   one_sided,
   management,
   device,
-  rest_not_replayed,
+  no_timeline,
+  not_played,
   swapped
 };
 
-/// An application on another platform: its measured run, plus what its replay takes longer there than here.
+/// An application on another platform.
 struct WholeJob {
   std::string name;  ///< of the trace
   double compute_ratio = 1;
@@ -43,12 +45,31 @@ struct WholeJob {
   Estimate predicted_run;
   std::array<PartPrediction, job_parts> parts{};
   std::optional<Unforeseeable> obstacle;
+  std::string reason;            ///< the trace's or the result's own words for that, if it has any
+  bool played = false;           ///< the replay there played the timeline; otherwise the model stood in
   bool here_is_foreign = false;  ///< it has other hosts or another MPI library than the capture
 };
 
-/// `compute_ratio` is the computing time there ÷ here. Throws an Error unless both sides made the trace's
-/// calls.
-WholeJob whole_job(const Trace& trace, const std::string& name, const Platform& here, const Platform& there,
-                   double compute_ratio);
+/// `here` is a replay where the job was captured, or null. `compute_ratio` is the computing time there ÷
+/// here, and by default that of the replay there. Throws an Error unless the sides made the trace's calls.
+WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* here, const Platform& there,
+                   std::optional<double> compute_ratio);
+
+/// The whole run that launches played under an exchange and a placement, with its range. None unless all did.
+std::optional<PlayedRun> played_run(std::span<const Result> launches, const std::string& exchange,
+                                    const std::string& placement);
+
+/// What keeps a trace from standing for its job anywhere.
+std::optional<Unforeseeable> obstacle_to_playing(const Trace& trace);
+
+/// What a small message and a byte cost on a platform, in seconds. Each errs on the slow side.
+struct Prices {
+  double message = unknown;
+  double byte = unknown;
+};
+
+/// Whether calls that no replay makes could take a notable part of a run of `run_s` on that many hosts.
+std::optional<Unforeseeable> unreplayed_obstacle(const Trace& trace, const Breakdown& breakdown,
+                                                 std::size_t hosts, const Prices& prices, double run_s);
 
 }  // namespace a2av

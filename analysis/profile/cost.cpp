@@ -77,7 +77,7 @@ Cost cost_of(const Trace& trace) {
     cost.rank = static_cast<Rank>(std::ranges::max_element(trace.processes, {}, &Process::run_ns) -
                                   trace.processes.begin());
   if (!trace.processes.empty() && trace.processes[cost.rank].run_ns > 0)
-    cost.run = static_cast<double>(trace.processes[cost.rank].run_ns) / 1e9;
+    cost.run = static_cast<double>(std::ranges::max(trace.processes, {}, &Process::run_ns).run_ns) / 1e9;
   return cost;
 }
 

@@ -44,7 +44,9 @@ State Probed::finish() {
   return {send.found, receive.found, coldness};
 }
 
-Prober::Prober(bool wanted) : budget_(monotonic_ns(), budget_parts, first_probes_ns) {
+Prober::Prober(bool wanted)
+    : budget_(monotonic_ns(), budget_parts, first_probes_ns),
+      receives_budget_(monotonic_ns(), 2 * budget_parts) {
   if (!wanted) return;
   const KeptErrno kept;
   try {
@@ -55,6 +57,22 @@ Prober::Prober(bool wanted) : budget_(monotonic_ns(), budget_parts, first_probes
   } catch (const std::bad_alloc&) {
     canary_.reset();
   }
+}
+
+bool Prober::finds_unmapped(const void* buffer, Bytes bytes) {
+  constexpr Bytes least_bytes = 64 << 10;
+  constexpr Bytes past_header = 8 << 10;  // the allocator writes to the first page
+  if (bytes < least_bytes || !buffers_) return false;
+  std::atomic<bool>& last = unmapped_[std::bit_width(bytes)];
+  if (const std::int64_t now_ns = monotonic_ns(); receives_budget_.allows(now_ns)) {
+    const KeptErrno kept;
+    // NOLINTNEXTLINE(*-int-to-ptr): it may be MPI_BOTTOM
+    const auto* byte =
+        reinterpret_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(buffer) + past_header);
+    last.store(!has_new_filter() && probes::is_resident(byte) == false, std::memory_order_relaxed);
+    receives_budget_.charge(now_ns, monotonic_ns() - now_ns);
+  }
+  return last.load(std::memory_order_relaxed);
 }
 
 void Prober::arm() {

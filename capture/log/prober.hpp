@@ -53,6 +53,10 @@ class Prober {
   std::optional<Probed> probe(std::uint64_t kind, const std::function<void(Footprints&)>& describe);
   void charge(std::int64_t now_ns, std::int64_t spent_ns);
 
+  /// Whether the kernel has yet to provide the pages of a large receive buffer. While there is no time to
+  /// ask, the answer is the last for that size class.
+  bool finds_unmapped(const void* buffer, Bytes bytes);
+
   /// Notes a call's buffer. Returns whether no recent call had it.
   bool note_buffer(const void* buffer) {
     const auto address = reinterpret_cast<std::uintptr_t>(buffer);
@@ -75,6 +79,8 @@ class Prober {
   std::atomic<std::uint32_t> resting_ = 0;   ///< calls to let pass
   std::atomic<std::int64_t> rested_ns_ = 0;  ///< or until the last probe is paid for
   Budget budget_;
+  Budget receives_budget_;
+  std::array<std::atomic<bool>, 65> unmapped_{};
   std::mutex mutex_;
   std::optional<probes::BufferProbe> buffers_;
   std::optional<probes::Canary> canary_;

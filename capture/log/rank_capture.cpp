@@ -26,6 +26,7 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
     preload::create_folders(settings_.folder);
     recorder_.emplace(settings_.folder + "/" + name, settings_.max_log_bytes, process);
     if (settings_.allow_shared_cores) recorder_->queued(0);
+    if (settings_.timeline) timeline_.emplace(process.ranks);
   } catch (const std::exception& error) {
     problem_ = "cannot write a log in " + settings_.folder + ": " + error.what();
     return;
@@ -76,8 +77,11 @@ void RankCapture::resume(bool threads) noexcept {
 
 void RankCapture::finish() noexcept {
   guarded([&] {
-    locked([&](Recorder& /*recorder*/, Requests& requests) {
+    locked([&](Recorder& recorder, Requests& requests) {
       if (requests.abandon_started()) lose_call();
+      if (!timeline_ || !timeline_->sound()) return;
+      recorder.steps(timeline_->store());
+      timeline_->give_up();  // a later session is no part of it
     });
   });
   const std::lock_guard lock(mutex_);

@@ -40,16 +40,24 @@ class RankCapture {
 
   /// Adds a call to the summary. It needs no `guarded`.
   void sum(const Stay& stay, std::span<const Counted> traffic = {}) noexcept {
+    sum(stay, traffic, [](Timeline& /*timeline*/) {});
+  }
+  /// And then runs `add_steps(timeline)`, if there is one.
+  template <class AddSteps>
+  void sum(const Stay& stay, std::span<const Counted> traffic, AddSteps add_steps) noexcept {
     try {
       const auto lock = lock_if_threads();
-      if (summing()) [[likely]]
-        sum_locked(stay, traffic);
+      if (!summing()) [[unlikely]]
+        return;
+      sum_locked(stay, traffic);
+      if (timeline_) add_steps(*timeline_);
     } catch (const std::exception& error) {
       stop(error.what());
     }
   }
   /// The same, from inside `locked`.
   void sum_locked(const Stay& stay, std::span<const Counted> traffic = {}) {
+    if (timeline_) timeline_->enter(stay);
     Summary& summary = recorder_->summary();
     if (paused_.load(std::memory_order_relaxed)) [[unlikely]]
       return summary.leave_out();
@@ -60,6 +68,9 @@ class RankCapture {
     if (paused_.load(std::memory_order_relaxed)) return;
     for (const Counted& counted : traffic) recorder_->summary().add(counted);
   }
+
+  /// Null if none is kept. Change it only from inside `locked`.
+  Timeline* timeline() { return timeline_ ? &*timeline_ : nullptr; }
 
   Prober& prober() { return prober_; }
   [[nodiscard]] bool may_count_faults(std::int64_t now_ns) const {
@@ -171,6 +182,7 @@ class RankCapture {
   std::string token_;
   std::mutex mutex_;
   std::optional<Recorder> recorder_;
+  std::optional<Timeline> timeline_;
   Requests requests_;
   std::uint64_t calls_ = 0;
   bool finished_ = false;

@@ -264,6 +264,23 @@ void Recorder::queued(std::int64_t time_ns) {
   log_.append(record_);
 }
 
+void Recorder::steps(StepStore& store) noexcept {
+  try {
+    const auto numbers = [&](auto... values) { (number(static_cast<std::uint64_t>(values)), ...); };
+    for (const StepBlock* block : store.blocks()) {
+      begin(Record::steps);
+      numbers(block->number, block->begin_ns, block->end_ns - block->begin_ns, block->starts);
+      record_.append(block->bytes.data(), block->used);
+      log_.append(record_);
+    }
+    begin(Record::windows);
+    numbers(store.windows().start_up_ns, store.windows().period_ns, store.windows().width_ns);
+    log_.append(record_);
+  } catch (const std::exception&) {
+    // Without their last record, the blocks do not count.
+  }
+}
+
 void Recorder::fact(std::string_view key, std::string_view value) {
   begin(Record::fact);
   text(key);

@@ -11,6 +11,7 @@
 #include "base/clock.hpp"
 #include "capture/log/call_stack.hpp"
 #include "capture/log/summary.hpp"
+#include "capture/log/timeline.hpp"
 #include "trace/file/rank_log_format.hpp"
 #include "trace/model/layouts.hpp"
 #include "trace/model/state.hpp"
@@ -78,6 +79,8 @@ class Recorder {
   /// See `Paging`.
   void paging(std::uint64_t repeated_faults, std::int64_t system_ns);
   void queued(std::int64_t time_ns);
+  /// Moves the steps into the log. If they do not fit, the log goes on without.
+  void steps(StepStore& store) noexcept;
   void fact(std::string_view key, std::string_view value);
   /// Says that calls are left out, and why.
   void left_out(std::string_view reason);

@@ -9,6 +9,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "capture/log/open_parts.hpp"
 #include "capture/log/prober.hpp"
 #include "capture/log/summary.hpp"
 
@@ -29,6 +30,7 @@ struct OpenCall {
 struct PersistentRequest {
   OpenCall next;                   ///< what its next start will be
   std::vector<Counted> traffic{};  ///< of each start, for the summary
+  std::vector<Part> parts{};       ///< likewise, for the timeline
   Footprints footprints{};
 };
 
@@ -64,7 +66,6 @@ class Requests {
   }
 
   void add_persistent(std::uint64_t handle, std::shared_ptr<PersistentRequest> request);
-  /// Null for a receive.
   [[nodiscard]] std::shared_ptr<PersistentRequest> persistent(std::uint64_t handle) const;
   /// With `only`, it stays if the handle has gone to another request meanwhile.
   void remove_persistent(std::uint64_t handle, const PersistentRequest* only = nullptr);

@@ -54,6 +54,7 @@ Settings settings_from_environment() {
   settings.collectives = switched_on("A2AV_COLLECTIVES");
   settings.start_paused = switched_on("A2AV_START_PAUSED");
   settings.probes = !switched_on("A2AV_NO_PROBES");
+  settings.timeline = !switched_on("A2AV_NO_TIMELINE");
   settings.allow_shared_cores = switched_on("A2AV_ALLOW_SHARED_CORES");
   read_number("A2AV_FIRST_CALL", settings.first_call, settings.problem);
   read_number("A2AV_LAST_CALL", settings.last_call, settings.problem);

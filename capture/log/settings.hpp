@@ -14,6 +14,7 @@ struct Settings {
   bool collectives = false;
   bool start_paused = false;
   bool probes = true;
+  bool timeline = true;
   bool allow_shared_cores = false;
   std::uint64_t first_call = 0;
   std::uint64_t last_call = UINT64_MAX;

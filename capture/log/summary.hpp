@@ -33,7 +33,9 @@ struct Stay {
   rank_log::Account account{};
   std::int64_t entered = 0;  ///< in ticks
   std::int64_t left = 0;
-  bool acts = true;  ///< it does not merely receive or wait
+  bool acts = true;      ///< it does not merely receive or wait
+  bool polls = false;    ///< it is a Test or a probe, and returns at once
+  bool manages = false;  ///< it makes or frees a communicator or a window
 };
 
 /// The counters of a rank's rest. They lie in the log's live chunks, so the log grows only with the keys.

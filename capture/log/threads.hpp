@@ -17,9 +17,10 @@ struct ThreadState {
   std::atomic<bool> taken = false;
 
   // Of the Wait or Test that it is in, or has left by a longjmp.
-  std::vector<std::byte> handles{};  ///< as they were before it
-  std::uint64_t starts = 0;          ///< how many calls had been started by then; 0 outside
-  std::uint64_t waits = 0;           ///< so far
+  std::vector<std::byte> handles{};   ///< as they were before it
+  std::vector<std::byte> statuses{};  ///< in place of those that the application ignores
+  std::uint64_t starts = 0;           ///< 1 + how many calls had been started by then; 0 outside
+  std::uint64_t waits = 0;            ///< so far
 };
 
 /// Gives each thread a state. That of a thread which has ended goes to the next.

@@ -29,7 +29,7 @@ struct Arguments {
   // What is found out before the call.
   CommunicatorState* state = nullptr;
   Entries entries{};
-  std::vector<Counted> traffic{};                   ///< if it is only tallied
+  std::unique_ptr<CallTraffic> traffic{};           ///< if it is only tallied
   std::vector<std::shared_ptr<const void>> held{};  ///< what another thread could free meanwhile
 };
 
@@ -48,22 +48,27 @@ template <class Side>
 [[gnu::noinline]] void describe_tallied(Arguments<Side>& call) {
   CommunicatorState& state = *call.state;
   const Side& side = call.form.in_place ? call.receive : call.send;
-  const auto add_message = [&](int peer, std::size_t entry) {
-    const Bytes bytes = peer == MPI_PROC_NULL ? 0 : side.bytes_to(entry);
-    if (const auto counted = counted_message(RestFunction::collective_send, *state.members, peer, bytes);
-        counted && bytes > 0)
-      call.traffic.push_back(*counted);
-  };
-  if (call.form.neighbor) {
-    for (std::size_t entry = 0; const int peer : state.topology->destinations.ranks)
-      add_message(peer, entry++);
-  } else if (call.form.collective != Collective::alltoall || !state.members->remote.empty()) {
-    for (std::size_t peer = 0; peer < state.members->peers(); ++peer)
-      add_message(static_cast<int>(peer), peer);
-  } else if (state.members->own == 0 && state.members->peers() > 1) {
-    call.traffic.push_back(counted_collective(RestFunction::alltoall, state, side.bytes_to(0)));
+  CallTraffic& traffic = *(call.traffic = std::make_unique<CallTraffic>());
+  if (call.form.collective == Collective::alltoall && !call.form.neighbor && state.members->remote.empty()) {
+    traffic.add_collective(RestFunction::alltoall, state,
+                           state.members->own == 0 ? std::optional(side.bytes_to(0)) : std::nullopt,
+                           call.form.mode);
+  } else {
+    const auto peer_at = [&](NeighborList Topology::*list, std::size_t entry) {
+      return call.form.neighbor ? (*state.topology.*list).ranks[entry] : static_cast<int>(entry);
+    };
+    for (std::size_t entry = 0; entry < call.entries.receive; ++entry) {
+      if (const int peer = peer_at(&Topology::sources, entry);
+          peer != MPI_PROC_NULL && call.receive.bytes_to(entry) > 0)
+        traffic.add_receive(state, peer, collective_tag);
+    }
+    for (std::size_t entry = 0; entry < call.entries.send; ++entry) {
+      const int peer = peer_at(&Topology::destinations, entry);
+      if (const Bytes bytes = peer == MPI_PROC_NULL ? 0 : side.bytes_to(entry); bytes > 0)
+        traffic.add_send(RestFunction::collective_send, state, peer, collective_tag, bytes);
+    }
   }
-  if (call.form.on_device) mark_on_device(call.traffic);
+  if (call.form.on_device) traffic.mark_on_device();
 }
 
 /// Asks MPI about the call's handles. Returns false if MPI is sure to refuse it.
@@ -164,6 +169,10 @@ template <class Side>
   rank_capture->prober().charge(record.exit_ns, monotonic_ns() - record.exit_ns);
 }
 
+Part part_of(const rank_log::CallRecord& record) {
+  return {.kind = {Action::call}, .subject = record.channel, .number = record.sequence};
+}
+
 /// A call that goes on until a Wait or Test. A persistent one has yet to be started.
 template <class Side>
 [[gnu::noinline]] void keep_open(Requests& requests, const Arguments<Side>& call,
@@ -172,6 +181,7 @@ template <class Side>
   if (sample != nullptr && sample->probed) open.probed = std::make_shared<Probed>(*sample->probed);
   if (call.form.mode == Mode::nonblocking) return requests.start(bits_of(*call.request), call.request, open);
   auto request = std::make_shared<PersistentRequest>(PersistentRequest{open});
+  request->parts = {part_of(record)};
   add_footprints(call, request->footprints);
   requests.add_persistent(bits_of(*call.request), std::move(request));
 }
@@ -206,6 +216,7 @@ void record_in_full(const Interception& interception, const Arguments<Side>& cal
     }
     record.channel = channel_of(state, recorder);
     if (persistent) record.channel = recorder.request(record.channel, state.requests++);
+    add_to_timeline(call.form.mode, std::array{part_of(record)}, call.request);
     const auto log_side = [&](const Side& side, std::size_t peers) {
       const std::uint32_t row = side.row(recorder, peers);
       if (side.described()) [[likely]]
@@ -225,14 +236,14 @@ void record_in_full(const Interception& interception, const Arguments<Side>& cal
 
 /// A blocking MPI_Alltoall is numbered, so that the join can tell its waiting from its transfer.
 [[gnu::noinline]] void record_tally(rank_log::CallRecord& record, const Stay& stay, CommunicatorState& state,
-                                    std::vector<Counted> traffic, const MPI_Request* request) {
+                                    CallTraffic& traffic, const MPI_Request* request) {
   const Form form = record.form;
   const bool numbered = form.collective == Collective::alltoall && form.mode == Mode::blocking &&
                         !form.neighbor && !state.members->foreign;
   rank_capture->locked([&](Recorder& recorder, Requests& requests) {
     if (numbered) record.sequence = state.tallied++;
     const bool admitted = form.mode == Mode::persistent || rank_capture->admit(false);
-    sum_with_request(requests, stay, form.mode, std::move(traffic), request,
+    sum_with_request(requests, stay, form.mode, traffic, request,
                      {record, stay.account, admitted, record.exit_ns});
     if (!admitted || form.mode != Mode::blocking) return;
     if (numbered) record.channel = channel_of(state, recorder);
@@ -265,7 +276,7 @@ int make_and_record(const Interception& interception, Arguments<Side>& call, Rea
                   quick_ticks()};
   rank_capture->guarded([&] {
     if (in_full) return record_in_full(interception, call, record, stay, sample);
-    record_tally(record, stay, *call.state, std::move(call.traffic), call.request);
+    record_tally(record, stay, *call.state, *call.traffic, call.request);
   });
   if (can_be_sampled(call.form)) {
     rank_capture->arm_prober(exit_ns);

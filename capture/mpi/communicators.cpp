@@ -125,7 +125,7 @@ int make_communicator(Prepare prepare, Real real, Adopt adopt) {
   const int code = real();
   if (code != MPI_SUCCESS) return code;
   rank_capture->guarded(adopt);
-  rank_capture->sum({rank_log::Account::collectives, entered, quick_ticks()},
+  rank_capture->sum({rank_log::Account::collectives, entered, quick_ticks(), true, false, true},
                     std::array{Counted{rank_log::management_key}});
   return code;
 }

@@ -18,7 +18,8 @@ struct Members {
   int own = 0;              ///< this process's rank, on its side
   bool foreign = false;     ///< some process is not in MPI_COMM_WORLD
 
-  [[nodiscard]] std::size_t peers() const { return remote.empty() ? local.size() : remote.size(); }
+  [[nodiscard]] const std::vector<int>& partners() const { return remote.empty() ? local : remote; }
+  [[nodiscard]] std::size_t peers() const { return partners().size(); }
 };
 
 /// Cached on a communicator as an attribute, because handles are reused once freed.
@@ -34,6 +35,7 @@ struct CommunicatorState {
   std::optional<std::uint32_t> group{};  ///< its members' number in the log, for the summary
   std::uint64_t calls = 0;
   std::uint64_t tallied = 0;
+  std::uint64_t collectives = 0;  ///< of the rest
   std::uint64_t requests = 0;
   std::optional<Topology> topology{};  ///< from its first neighbourhood collective
   /// Until the communicator is freed. A call that needs the state afterwards takes a copy.

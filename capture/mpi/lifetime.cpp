@@ -129,6 +129,7 @@ void note_finalising() {
     const auto queued =
         rank_capture->settings().allow_shared_cores ? std::nullopt : queued_since(core_use_at_start);
     rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
+      if (Timeline* timeline = rank_capture->timeline()) timeline->end();
       recorder.finalising(monotonic_ns());
       if (queued) recorder.queued(*queued);
       if (repeated_faults > 0)

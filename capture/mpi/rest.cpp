@@ -1,11 +1,12 @@
 // The hooks of the rest. They take their arguments as plain words, and a function's `Shape` says what those
 // mean.
 
-#include "capture/mpi/rest.hpp"
-
 #include <bit>
+#include <cstring>
 #include <utility>
 
+#include "capture/mpi/call_traffic.hpp"
+#include "capture/mpi/shape.hpp"
 #include "capture/mpi/world_group.hpp"
 #include "capture/preload/rest_functions.hpp"
 
@@ -13,64 +14,6 @@ namespace a2av::capture {
 namespace {
 
 using Word = std::uintptr_t;
-
-struct Shape {
-  static constexpr std::uint8_t none = 255;
-
-  RestClass rest_class{};
-  RestFunction function{};
-  Mode mode = Mode::blocking;  ///< unless it is, the last argument is the request
-  // Positions among the arguments. Without a communicator, the call has no traffic.
-  std::uint8_t comm = none;
-  std::uint8_t count = none;
-  std::uint8_t type = none;
-  std::uint8_t peer = none;   ///< the destination, or the root
-  std::uint16_t buffers = 0;  ///< a bit for each position
-  bool manages = false;       ///< it makes or frees a communicator
-  bool large_count = false;
-  bool count_per_rank = false;
-  bool in_partitions = false;  ///< their number comes before the count
-
-  template <class T, class Value>
-  [[nodiscard]] constexpr Shape with(T Shape::*field, Value value) const {
-    Shape changed = *this;
-    changed.*field = static_cast<T>(value);
-    return changed;
-  }
-  [[nodiscard]] constexpr bool acts() const {
-    return rest_class != RestClass::point_to_point || comm != none;
-  }
-  [[nodiscard]] constexpr Shape wide() const { return with(&Shape::large_count, count != none); }
-  [[nodiscard]] constexpr Shape started() const { return with(&Shape::mode, Mode::nonblocking); }
-  [[nodiscard]] constexpr Shape persistent() const { return with(&Shape::mode, Mode::persistent); }
-  [[nodiscard]] constexpr Shape partitioned() const {
-    return with(&Shape::in_partitions, true).wide().persistent();
-  }
-  [[nodiscard]] constexpr Shape from(auto... positions) const {
-    return with(&Shape::buffers, (buffers | ... | (1 << positions)));
-  }
-  /// A count, and its datatype after it.
-  [[nodiscard]] constexpr Shape block(int at) const {
-    return with(&Shape::count, at).with(&Shape::type, at + 1);
-  }
-  [[nodiscard]] constexpr Shape blocks(int counts_at, int type_at) const {
-    return with(&Shape::count, counts_at).with(&Shape::type, type_at).with(&Shape::count_per_rank, true);
-  }
-  /// The root comes just before the communicator.
-  [[nodiscard]] constexpr Shape rooted() const { return with(&Shape::peer, comm - 1); }
-};
-
-constexpr Shape timed(RestClass rest_class) { return {rest_class}; }
-constexpr Shape management() { return timed(RestClass::collectives).with(&Shape::manages, true); }
-constexpr Shape receives() { return timed(RestClass::point_to_point).from(0); }
-constexpr Shape moves(int count) { return timed(RestClass::one_sided).from(0).block(count); }
-constexpr Shape moves_one(int type) { return timed(RestClass::one_sided).from(0).with(&Shape::type, type); }
-constexpr Shape among(RestFunction function, int comm) {
-  return Shape{class_of(function), function}.with(&Shape::comm, comm);
-}
-constexpr Shape sends(int count, int destination, int comm) {
-  return among(RestFunction::send, comm).from(0).block(count).with(&Shape::peer, destination);
-}
 
 template <class T>
 T from_word(Word word) {
@@ -88,13 +31,22 @@ struct ShapedCall {
 
   [[nodiscard]] MPI_Comm comm() const { return from_word<MPI_Comm>(words[shape.comm]); }
   [[nodiscard]] int peer() const { return shape.peer == Shape::none ? 0 : from_word<int>(words[shape.peer]); }
+  [[nodiscard]] int number_at(int position) const { return from_word<int>(words[position]); }
+  [[nodiscard]] std::int64_t count_at(int position) const {
+    return shape.large_count ? from_word<std::int64_t>(words[position]) : number_at(position);
+  }
+  /// A message's handle is as wide as a request's.
+  [[nodiscard]] std::uint64_t handle_at(int position) const {
+    MPI_Request handle{};
+    if (words[position] != 0) std::memcpy(&handle, from_word<const void*>(words[position]), sizeof handle);
+    return bits_of(handle);
+  }
   [[nodiscard]] Bytes bytes_of(std::int64_t count) const {
     return bytes_in(count, from_word<MPI_Datatype>(words[shape.type]));
   }
   [[nodiscard]] Bytes bytes() const {
     if (shape.count == Shape::none) return shape.type == Shape::none ? 0 : bytes_of(1);
-    const Word count = words[shape.count];
-    return bytes_of(shape.large_count ? from_word<std::int64_t>(count) : from_word<int>(count)) *
+    return bytes_of(count_at(shape.count)) *
            (shape.in_partitions ? from_word<std::uint32_t>(words[shape.count - 1]) : 1);
   }
   /// A root's own block is only copied, and is left out.
@@ -117,84 +69,125 @@ struct ShapedCall {
   }
 };
 
-/// What a call adds to the summary if it succeeds. Only a neighbourhood collective allocates.
-struct CallTraffic {
-  std::optional<Counted> one;
-  std::vector<Counted> several;
-
-  std::span<Counted> all() { return one ? std::span(&*one, 1) : several; }
-};
-
 /// Only the root, or else the first rank, describes a collective: all of its arguments count.
-std::optional<Counted> describe_collective(const ShapedCall& call) {
-  int inter = 0;
-  int rank = 0;
-  int ranks = 0;
-  if (PMPI_Comm_test_inter(call.comm(), &inter) != MPI_SUCCESS) return std::nullopt;
-  if (inter != 0) return Counted{rank_log::left_out_key};
-  check_mpi(PMPI_Comm_rank(call.comm(), &rank));
-  check_mpi(PMPI_Comm_size(call.comm(), &ranks));
-  CommunicatorState* state = rank != call.peer() || ranks == 1 ? nullptr : state_of(call.comm());
-  if (state == nullptr) return std::nullopt;
-  return counted_collective(call.shape.function, *state,
-                            call.shape.count_per_rank ? call.mean_block(ranks) : call.bytes());
+void describe_collective(const ShapedCall& call, CommunicatorState& state, CallTraffic& traffic) {
+  const auto ranks = static_cast<int>(state.members->local.size());
+  std::optional<Bytes> bytes;
+  if (state.members->own == call.peer() && state.members->remote.empty() && ranks > 1)
+    bytes = call.shape.count_per_rank ? call.mean_block(ranks) : call.bytes();
+  traffic.add_collective(call.shape.function, state, bytes, call.shape.mode);
 }
 
-[[gnu::noinline]] void describe_guarded(const ShapedCall& call, CallTraffic& traffic) {
-  if (!may_be_valid(call.comm(), MPI_COMM_NULL)) return;
-  rank_capture->guarded([&] {
-    const RestFunction function = call.shape.function;
-    if (!is_message(function)) {
-      traffic.one = describe_collective(call);
-      return;
-    }
-    CommunicatorState* state = state_of(call.comm());
-    if (state == nullptr) return;
-    if (function == RestFunction::send) {
-      traffic.one = counted_message(function, *state->members, call.peer(), call.bytes());
-    } else if (const Topology* topology = topology_in(*state, call.comm())) {
-      for (const int peer : topology->destinations.ranks) {
-        if (const auto counted = counted_message(function, *state->members, peer, call.bytes()))
-          traffic.several.push_back(*counted);
-      }
-    }
-  });
+[[gnu::noinline]] CommunicatorState* guarded_state_of(MPI_Comm comm) {
+  CommunicatorState* state = nullptr;
+  if (may_be_valid(comm, MPI_COMM_NULL)) rank_capture->guarded([&] { state = state_of(comm); });
+  return state;
 }
 
 /// The commonest calls need no guard.
+CommunicatorState* known_state_of(MPI_Comm comm) {
+  CommunicatorState* state = recall_state(comm);
+  return state != nullptr ? state : guarded_state_of(comm);
+}
+
+[[gnu::noinline]] void describe_guarded(const ShapedCall& call, CommunicatorState& state,
+                                        CallTraffic& traffic) {
+  rank_capture->guarded([&] {
+    if (!is_message(call.shape.function)) return describe_collective(call, state, traffic);
+    const Topology* topology = topology_in(state, call.comm());
+    if (topology == nullptr) return;
+    for (const int peer : topology->sources.ranks) traffic.add_receive(state, peer, collective_tag);
+    for (const int peer : topology->destinations.ranks)
+      traffic.add_send(call.shape.function, state, peer, collective_tag, call.bytes());
+  });
+}
+
+bool finds_unmapped(const ShapedCall& call) {
+  constexpr std::int64_t least_count = 1024;  // so that small receives need not ask MPI
+  const int inbox = call.shape.inbox;
+  return inbox != Shape::none && call.count_at(inbox + 1) >= least_count &&
+         rank_capture->prober().finds_unmapped(
+             from_word<const void*>(call.words[inbox]),
+             bytes_in(call.count_at(inbox + 1), from_word<MPI_Datatype>(call.words[inbox + 2])));
+}
+
 [[gnu::noinline, gnu::flatten, gnu::hot]] void describe(const ShapedCall& call, std::int64_t now,
                                                         CallTraffic& traffic) {
   const Shape& shape = call.shape;
+  if (shape.source != Shape::none && rank_capture->timeline() != nullptr) {
+    if (const CommunicatorState* state = known_state_of(from_word<MPI_Comm>(call.words[shape.source + 2]))) {
+      if (Part* part =
+              traffic.add_receive(*state, call.number_at(shape.source), call.number_at(shape.source + 1)))
+        part->kind.unmapped = finds_unmapped(call);
+    }
+  }
   if (shape.comm == Shape::none) {
-    if (shape.manages) traffic.one = {rank_log::management_key};
-    if (shape.type != Shape::none) traffic.one = {rank_log::one_sided_key, call.bytes()};
-  } else if (const CommunicatorState* state =
-                 shape.function == RestFunction::send ? recall_state(call.comm()) : nullptr) {
-    traffic.one = counted_message(RestFunction::send, *state->members, call.peer(), call.bytes());
-  } else {
-    describe_guarded(call, traffic);
+    if (shape.manages) traffic.counted.add({rank_log::management_key});
+    if (shape.type != Shape::none) traffic.counted.add({rank_log::one_sided_key, call.bytes()});
+  } else if (CommunicatorState* state = known_state_of(call.comm())) {
+    if (shape.function != RestFunction::send) {
+      describe_guarded(call, *state, traffic);
+    } else if (Part* part = traffic.add_send(shape.function, *state, call.peer(),
+                                             call.number_at(shape.peer + 1), call.bytes())) {
+      part->kind.synchronous = shape.synchronous;
+      part->kind.detached = shape.buffered;
+    }
   }
   if (call.on_device(now)) [[unlikely]]
-    mark_on_device(traffic.all());
+    traffic.mark_on_device();
 }
 
-[[gnu::noinline]] void sum_guarded(const Shape& shape, const Stay& stay, std::span<const Counted> traffic,
+[[gnu::noinline]] void sum_guarded(const Shape& shape, const Stay& stay, CallTraffic& traffic,
                                    const MPI_Request* request) {
   rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-      sum_with_request(requests, stay, shape.mode, {traffic.begin(), traffic.end()}, request,
+      sum_with_request(requests, stay, shape.mode, traffic, request,
                        {.account = stay.account, .is_logged = false});
     });
   });
 }
 
-[[gnu::noinline, gnu::flatten, gnu::hot]] void sum_shaped(const Shape& shape, std::int64_t entered,
-                                                          CallTraffic& traffic, Word last_argument) {
-  const Stay stay{rank_log::account_of(shape.rest_class), entered, quick_ticks(), shape.acts()};
-  if (shape.mode == Mode::blocking) {
-    rank_capture->sum(stay, traffic.all());
+/// What only a call's outputs tell.
+struct Outcome {
+  std::uint64_t message = 0;  ///< that a receive was given, before the call
+  Word last_argument = 0;     ///< its request, or else its status
+};
+
+/// A receive comes first among a call's parts.
+void add_steps(const ShapedCall& call, CallTraffic& traffic, Outcome outcome, Timeline& timeline) {
+  const Shape& shape = call.shape;
+  if (shape.flag != Shape::none && *from_word<const int*>(call.words[shape.flag]) == 0)
+    return timeline.miss();
+  if (shape.message != Shape::none && shape.source == Shape::none) {
+    if (const std::optional<Part> held = timeline.take(outcome.message)) traffic.parts.add(*held);
+  }
+  std::span<Part> parts = traffic.parts.all();
+  if (shape.mode == Mode::nonblocking)
+    return timeline.start(parts, bits_of(*from_word<const MPI_Request*>(outcome.last_argument)));
+  if (!parts.empty() && parts[0].senders) [[unlikely]] {
+    const MPI_Status& status = *from_word<const MPI_Status*>(outcome.last_argument);
+    if (!resolve(parts[0], {status.MPI_SOURCE, status.MPI_TAG})) parts = parts.subspan(1);
+  }
+  if (shape.message == Shape::none || shape.source == Shape::none) return timeline.add(parts);
+  if (!parts.empty()) timeline.hold(call.handle_at(shape.message), parts[0]);
+}
+
+[[gnu::noinline, gnu::flatten, gnu::hot]] void sum_shaped(const ShapedCall& call, std::int64_t entered,
+                                                          CallTraffic& traffic, Outcome outcome) {
+  const Shape& shape = call.shape;
+  const Stay stay{rank_log::account_of(shape.rest_class),
+                  entered,
+                  quick_ticks(),
+                  shape.acts(),
+                  shape.flag != Shape::none,
+                  shape.manages};
+  // A Wait is point-to-point unless it finds a started call.
+  if (shape.mode == Mode::blocking ||
+      (shape.mode == Mode::nonblocking && shape.rest_class == RestClass::point_to_point)) {
+    rank_capture->sum(stay, traffic.counted.all(),
+                      [&](Timeline& timeline) { add_steps(call, traffic, outcome, timeline); });
   } else {
-    sum_guarded(shape, stay, traffic.all(), from_word<const MPI_Request*>(last_argument));
+    sum_guarded(shape, stay, traffic, from_word<const MPI_Request*>(outcome.last_argument));
   }
   rank_capture->note_library_ran();
 }
@@ -207,15 +200,23 @@ int shaped(const Interception& interception, AnyArgument<Index>... arguments) {
   static constexpr Shape shape = Of;
   if (!is_summing()) [[unlikely]]
     return call_next(interception, arguments...);
-  const std::array<Word, std::max<std::size_t>(sizeof...(Index), 1)> words{arguments...};
+  std::array<Word, std::max<std::size_t>(sizeof...(Index), 1)> words{arguments...};
+  const ShapedCall call{shape, words.data()};
   const std::int64_t entered = quick_ticks();
   CallTraffic traffic;
-  if (shape.comm != Shape::none || shape.manages ||
+  if (shape.comm != Shape::none || shape.source != Shape::none || shape.manages ||
       (shape.buffers != 0 && (shape.type != Shape::none || may_have_devices(entered))))
-    describe({shape, words.data()}, entered, traffic);
-  const int code = call_next(interception, arguments...);
+    describe(call, entered, traffic);
+  MPI_Status status;
+  if (shape.source != Shape::none && shape.mode == Mode::blocking && traffic.needs_status() &&
+      from_word<MPI_Status*>(words.back()) == MPI_STATUS_IGNORE)
+    words.back() = reinterpret_cast<Word>(&status);
+  const Outcome outcome{
+      shape.message != Shape::none && shape.source == Shape::none ? call.handle_at(shape.message) : 0,
+      words.back()};
+  const int code = call_next(interception, words[Index]...);
   if (code == MPI_SUCCESS) [[likely]]
-    sum_shaped(shape, entered, traffic, words.back());
+    sum_shaped(call, entered, traffic, outcome);
   return code;
 }
 
@@ -226,45 +227,6 @@ Hook shaped_hook(std::string_view function, std::index_sequence<Index...> /*argu
 }
 
 }  // namespace
-
-Bytes bytes_in(std::int64_t count, MPI_Datatype type) {
-  MPI_Count size = 0;
-  if (count > 0 && may_be_valid(type, MPI_DATATYPE_NULL)) PMPI_Type_size_x(type, &size);
-  return size > 0 ? static_cast<Bytes>(count) * static_cast<Bytes>(size) : 0;
-}
-
-std::optional<Counted> counted_message(RestFunction function, const Members& members, int peer, Bytes bytes) {
-  const std::vector<int>& peers = members.remote.empty() ? members.local : members.remote;
-  if (static_cast<std::size_t>(peer) >= peers.size()) return std::nullopt;
-  const int rank = peers[static_cast<std::size_t>(peer)];
-  if (rank == MPI_UNDEFINED) return Counted{rank_log::left_out_key};
-  return Counted{rank_log::traffic_key(function, bytes, static_cast<std::uint32_t>(rank)), bytes};
-}
-
-Counted counted_collective(RestFunction function, CommunicatorState& state, Bytes bytes) {
-  if (state.members->foreign || !state.members->remote.empty()) return {rank_log::left_out_key};
-  if (!state.group) {
-    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
-      state.group = recorder.group(state.members->local);
-    });
-  }
-  return {rank_log::traffic_key(function, bytes, state.group.value_or(0)), bytes};
-}
-
-void mark_on_device(std::span<Counted> traffic) {
-  for (Counted& counted : traffic) {
-    if (counted.key > rank_log::device_flag) counted.key |= rank_log::device_flag;
-  }
-}
-
-void sum_with_request(Requests& requests, const Stay& stay, Mode mode, std::vector<Counted> traffic,
-                      const MPI_Request* request, const OpenCall& call) {
-  rank_capture->sum_locked(stay, mode == Mode::persistent ? std::span<const Counted>() : traffic);
-  if (mode == Mode::nonblocking) requests.start(bits_of(*request), request, call);
-  if (mode == Mode::persistent)
-    requests.add_persistent(bits_of(*request),
-                            std::make_shared<PersistentRequest>(PersistentRequest{call, std::move(traffic)}));
-}
 
 std::span<const Hook> rest_hooks() {
   using enum RestClass;

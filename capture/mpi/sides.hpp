@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/footprint.hpp"
+#include "capture/mpi/call_traffic.hpp"
 #include "capture/mpi/datatypes.hpp"
-#include "capture/mpi/rest.hpp"
 
 // One direction of a call, as its arguments give it. Each kind of side has:
 //

@@ -36,6 +36,9 @@ void note_start(const Starting& starting, Start& start, Recorder& recorder, Requ
     requests.remove_persistent(starting.handle, starting.request.get());
     requests.add_persistent(handle, starting.request);
   }
+  if (Timeline* timeline = rank_capture->timeline()) timeline->start(starting.request->parts, handle);
+  for (Part& part : starting.request->parts)
+    part.number += part.kind.action == Action::collective || part.kind.action == Action::call ? 1 : 0;
   // A Wait is point-to-point unless it finds a started call.
   if (starting.request->next.account == rank_log::Account::point_to_point) return;
   OpenCall call = starting.request->next;
@@ -73,7 +76,8 @@ int start_any(const Interception& in, std::span<const MPI_Request> variables, Re
   if (may_be_logged) start.returned_ns = monotonic_ns();
   if (code != MPI_SUCCESS) return code;
   stay.left = quick_ticks();
-  stay.acts = !known.empty();
+  stay.acts = may_be_logged ||
+              std::ranges::any_of(known, [](const Starting& each) { return !each.request->traffic.empty(); });
   rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& recorder, Requests& requests) {
       rank_capture->sum_locked(stay);

@@ -26,8 +26,8 @@ void must_succeed(int code) {
   if (code != MPI_SUCCESS) throw IndescribableType();
 }
 
-struct Envelope {
-  explicit Envelope(MPI_Datatype type) {
+struct TypeEnvelope {
+  explicit TypeEnvelope(MPI_Datatype type) {
     if (PMPI_Type_get_envelope_c != nullptr) {
       must_succeed(PMPI_Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &combiner));
       return;
@@ -51,7 +51,7 @@ struct Envelope {
 /// A constructor's arguments, with the numbers in their order whatever their width.
 class Contents {
  public:
-  Contents(MPI_Datatype type, const Envelope& sizes) {
+  Contents(MPI_Datatype type, const TypeEnvelope& sizes) {
     if (sizes.integers + sizes.addresses + sizes.large_counts >
         4 * static_cast<MPI_Count>(Datatype::max_blocks))
       throw IndescribableType();
@@ -158,7 +158,7 @@ Datatype decode(MPI_Datatype type, int nesting) {
 
   Datatype decoded{{{first, static_cast<Bytes>(size)}}};
   if (!is_predefined(type)) {
-    const Envelope envelope(type);
+    const TypeEnvelope envelope(type);
     decoded = constructed(envelope.combiner, Contents(type, envelope), nesting + 1);
   }
   decoded.extent = extent;
@@ -175,7 +175,7 @@ Datatype decode(MPI_Datatype type, int nesting) {
 
 /// Fortran's parameterised types and MPI_Type_get_value_index's pairs count as such, and may not be freed.
 bool is_predefined(MPI_Datatype type) try {
-  const Envelope envelope(type);
+  const TypeEnvelope envelope(type);
   // MPI 4.1's pairs have parts, and are the only combiner after this one but for Open MPI's hindexed block.
   if (envelope.combiner > MPI_COMBINER_RESIZED) return envelope.combiner != MPI_COMBINER_HINDEXED_BLOCK;
   return envelope.types == 0 && envelope.combiner != MPI_COMBINER_STRUCT;

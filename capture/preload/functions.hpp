@@ -36,6 +36,7 @@
   X(MPIX_Neighbor_alltoallw_init, 11, other)                                                       \
                                                                                                    \
   X(MPI_Start, 1, other)     X(MPI_Startall, 2, other)  X(MPI_Request_free, 1, other)              \
+  X(MPI_Cancel, 1, other)                                                                          \
   X(MPI_Wait, 2, other)      X(MPI_Test, 3, other)      X(MPI_Request_get_status, 3, other)        \
   X(MPI_Waitall, 3, other)   X(MPI_Testall, 4, other)   X(MPI_Request_get_status_all, 4, other)    \
   X(MPI_Waitany, 4, other)   X(MPI_Testany, 5, other)   X(MPI_Request_get_status_any, 5, other)    \

@@ -1,15 +1,15 @@
 #pragma once
 
 // The functions of the rest: X(name, number of arguments, shape). A shape says which arguments give the
-// traffic, by their positions from 0. Only the recorder reads it; see capture/mpi/rest.cpp.
+// traffic, by their positions from 0. Only the recorder reads it; see capture/mpi/shape.hpp.
 
 // clang-format off
 #define A2AV_WIDE_TOO(X, name, n, shape) X(name, n, shape) X(name##_c, n, (shape).wide())
 
-#define A2AV_SEND(X, name, nonblocking)                                                \
-  A2AV_WIDE_TOO(X, MPI_##name, 6, sends(1, 3, 5))                                      \
-  A2AV_WIDE_TOO(X, MPI_##nonblocking, 7, sends(1, 3, 5))                               \
-  A2AV_WIDE_TOO(X, MPI_##name##_init, 7, sends(1, 3, 5).persistent())
+#define A2AV_SEND(X, name, nonblocking, shape)                                                             \
+  A2AV_WIDE_TOO(X, MPI_##name, 6, shape)                                                                   \
+  A2AV_WIDE_TOO(X, MPI_##nonblocking, 7, (shape).started())                                                \
+  A2AV_WIDE_TOO(X, MPI_##name##_init, 7, (shape).persistent())
 
 /// `n1` and `n2` are `n` + 1 and `n` + 2.
 #define A2AV_COLLECTIVE(X, name, nonblocking, n, n1, n2, shape)                        \
@@ -38,21 +38,22 @@
   X(MPI_File_##verb##_ordered_end, 3, timed(io))
 
 #define A2AV_REST_FUNCTIONS(X)                                                                             \
-  A2AV_SEND(X, Send, Isend)    A2AV_SEND(X, Bsend, Ibsend)                                                 \
-  A2AV_SEND(X, Ssend, Issend)  A2AV_SEND(X, Rsend, Irsend)                                                 \
-  A2AV_WIDE_TOO(X, MPI_Sendrecv, 12, sends(1, 3, 10).from(5))                                              \
-  A2AV_WIDE_TOO(X, MPI_Isendrecv, 12, sends(1, 3, 10).from(5))                                             \
-  A2AV_WIDE_TOO(X, MPI_Sendrecv_replace, 9, sends(1, 3, 7))                                                \
-  A2AV_WIDE_TOO(X, MPI_Isendrecv_replace, 9, sends(1, 3, 7))                                               \
-  X(MPI_Psend_init, 9, sends(2, 4, 6).partitioned())                                                       \
-  A2AV_WIDE_TOO(X, MPI_Recv, 7, receives())      A2AV_WIDE_TOO(X, MPI_Irecv, 7, receives())                \
-  A2AV_WIDE_TOO(X, MPI_Mrecv, 5, receives())     A2AV_WIDE_TOO(X, MPI_Imrecv, 5, receives())               \
-  A2AV_WIDE_TOO(X, MPI_Recv_init, 7, receives()) X(MPI_Precv_init, 9, receives())                          \
-  X(MPI_Probe, 4, timed(point_to_point))         X(MPI_Iprobe, 5, timed(point_to_point))                   \
-  X(MPI_Mprobe, 5, timed(point_to_point))        X(MPI_Improbe, 6, timed(point_to_point))                  \
+  A2AV_SEND(X, Send, Isend, standard_send)       A2AV_SEND(X, Bsend, Ibsend, buffered_send)                \
+  A2AV_SEND(X, Rsend, Irsend, standard_send)     A2AV_SEND(X, Ssend, Issend, synchronous_send)             \
+  A2AV_WIDE_TOO(X, MPI_Sendrecv, 12, sends(1, 3, 10).receiving(8, 5))                                      \
+  A2AV_WIDE_TOO(X, MPI_Isendrecv, 12, sends(1, 3, 10).receiving(8, 5).started())                           \
+  A2AV_WIDE_TOO(X, MPI_Sendrecv_replace, 9, sends(1, 3, 7).receiving(5))                                   \
+  A2AV_WIDE_TOO(X, MPI_Isendrecv_replace, 9, sends(1, 3, 7).receiving(5).started())                        \
+  A2AV_WIDE_TOO(X, MPI_Recv, 7, receives().receiving(3, 0))                                                \
+  A2AV_WIDE_TOO(X, MPI_Irecv, 7, receives().receiving(3, 0).started())                                     \
+  A2AV_WIDE_TOO(X, MPI_Recv_init, 7, receives().receiving(3).persistent())                                 \
+  A2AV_WIDE_TOO(X, MPI_Mrecv, 5, receives().of_message(3))                                                 \
+  A2AV_WIDE_TOO(X, MPI_Imrecv, 5, receives().of_message(3).started())                                      \
+  X(MPI_Psend_init, 9, sends(2, 4, 6).partitioned())   X(MPI_Precv_init, 9, receives())                    \
+  X(MPI_Probe, 4, timed(point_to_point))         X(MPI_Iprobe, 5, timed(point_to_point).polling(3))        \
+  X(MPI_Mprobe, 5, probes_for().of_message(3))   X(MPI_Improbe, 6, probes_for().polling(3).of_message(4))  \
   X(MPI_Pready, 2, timed(point_to_point))        X(MPI_Pready_range, 3, timed(point_to_point))             \
   X(MPI_Pready_list, 3, timed(point_to_point))   X(MPI_Parrived, 3, timed(point_to_point))                 \
-  X(MPI_Cancel, 1, timed(point_to_point))                                                                  \
   A2AV_WIDE_TOO(X, MPI_Buffer_detach, 2, timed(point_to_point))                                            \
   A2AV_WIDE_TOO(X, MPI_Comm_detach_buffer, 3, timed(point_to_point))                                       \
   A2AV_WIDE_TOO(X, MPI_Session_detach_buffer, 3, timed(point_to_point))                                    \

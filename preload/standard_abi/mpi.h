@@ -14,7 +14,12 @@ using MPI_Op = struct MPI_ABI_Op*;
 using MPI_Request = struct MPI_ABI_Request*;
 using MPI_Aint = std::intptr_t;
 using MPI_Count = std::int64_t;
-struct MPI_Status;
+struct MPI_Status {
+  int MPI_SOURCE;
+  int MPI_TAG;
+  int MPI_ERROR;
+  int MPI_internal[5];  // NOLINT(*-avoid-c-arrays)
+};
 using MPI_Comm_copy_attr_function = int(MPI_Comm, int, void*, void*, void*, int*);
 using MPI_Comm_delete_attr_function = int(MPI_Comm, int, void*, void*);
 using MPI_Type_copy_attr_function = int(MPI_Datatype, int, void*, void*, void*, int*);
@@ -35,6 +40,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_UINT64_T reinterpret_cast<MPI_Datatype>(0x259)
 #define MPI_IN_PLACE reinterpret_cast<void*>(1)
 #define MPI_STATUS_IGNORE nullptr
+#define MPI_STATUSES_IGNORE nullptr
 #define MPI_COMM_NULL_COPY_FN nullptr
 #define MPI_TYPE_NULL_COPY_FN nullptr
 #define MPI_ORDER_C 12
@@ -56,6 +62,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_SUCCESS 0
 #define MPI_ERR_NO_MEM 39
 #define MPI_ANY_SOURCE (-1)
+#define MPI_ANY_TAG (-2)
 #define MPI_TAG_UB 501
 #define MPI_PROC_NULL (-3)
 #define MPI_KEYVAL_INVALID 0
@@ -102,6 +109,7 @@ int PMPI_Query_thread(int*);
 int PMPI_Recv(void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status*);
 int PMPI_Request_get_status(MPI_Request, int*, MPI_Status*);
 int PMPI_Send(const void*, int, MPI_Datatype, int, int, MPI_Comm);
+int PMPI_Test_cancelled(const MPI_Status*, int*);
 int PMPI_Topo_test(MPI_Comm, int*);
 int PMPI_Type_commit(MPI_Datatype*);
 int PMPI_Type_contiguous(int, MPI_Datatype, MPI_Datatype*);

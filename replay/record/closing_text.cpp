@@ -4,8 +4,8 @@
 
 #include "base/units.hpp"
 #include "report/text/comparison_text.hpp"
-#include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
+#include "report/text/whole_job_text.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -71,10 +71,10 @@ std::string closing_text(const Result& result, const std::optional<Result>& appl
   text += "\n\n" + (result.explanation ? explanation_text(result)
                                        : totals_text(result) + winners_text(result, advice_for));
   if (application) text += beside_application_text(*application, {result.folder, {result}});
-  text += rest_result_text({&result, 1});
-  return text + (result.payload_checked
-                     ? "Payload checked: every received byte of every pattern was right.\n"
-                     : "Payload checked only for the patterns that ran, and right in those.\n");
+  return text +
+         (result.payload_checked ? "Payload checked: every received byte of every pattern was right.\n"
+                                 : "Payload checked only for the patterns that ran, and right in those.\n") +
+         whole_run_text({&result, 1});
 }
 
 }  // namespace a2av::replay

@@ -45,6 +45,14 @@ void copy_messages(exchange::Memory& memory, std::byte* to, const std::byte* fro
 
 }  // namespace
 
+Failure wrong_payload(ProcessId sender, const WrongByte& wrong, std::string_view where) {
+  return {1,
+          fmt::format(
+              "wrong payload from sender rank {} to receiver rank {}: byte {} of {} in {}. The MPI library, "
+              "a tool preloaded with it, or the hardware corrupts data",
+              number_of(sender), number_of(own_process()), wrong.offset, wrong.message.bytes, where)};
+}
+
 void OwnCall::fill(Rank own, std::uint64_t salt) const {
   const auto region = exchange->in_place() ? &Regions::receive : &Regions::send;
   for_each_message_run(buffers.on_host.*region, laid_out->sends, laid_out->send_types,

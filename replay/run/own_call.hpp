@@ -26,6 +26,9 @@ struct WrongByte {
   Bytes offset = 0;
 };
 
+/// `where` names the message or the call.
+Failure wrong_payload(ProcessId sender, const WrongByte& wrong, std::string_view where);
+
 /// One rank's part in one call, from its preparation to its check.
 struct OwnCall {
   /// Gives each message its payload. `own` is this rank's position, and `salt` sets the call apart from

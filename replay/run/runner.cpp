@@ -209,14 +209,34 @@ void Runner::check(const Step& step) {
   const auto wrong =
       slots_[step.call.slot].find_wrong(plan_.communicators[step.call.communicator].position, step.salt);
   if (!wrong) return;
-  failure_ = {
-      1,
-      fmt::format("wrong payload from sender rank {} to receiver rank {}: byte {} of {} in "
-                  "pattern {}, with the exchange {}. "
-                  "The MPI library, a tool preloaded with it, or the hardware corrupts data",
-                  number_of(process_at(communicators_[step.call.communicator].flat(), wrong->message.peer)),
-                  number_of(own_process()), wrong->offset, wrong->message.bytes,
-                  plan_.kinds[step.call.kind].pattern, exchange::catalogue()[step.condition.exchange].name)};
+  failure_ =
+      wrong_payload(process_at(communicators_[step.call.communicator].flat(), wrong->message.peer), *wrong,
+                    fmt::format("pattern {}, with the exchange {}", plan_.kinds[step.call.kind].pattern,
+                                exchange::catalogue()[step.condition.exchange].name));
+}
+
+const PlannedCall& Runner::planned(Id call) const {
+  return *std::ranges::lower_bound(plan_.calls, call, {}, &PlannedCall::id);
+}
+
+/// Only the library can go on with a call while the rank does something else.
+OwnCall& Runner::prepare_in_job(Condition condition, Id call, bool checked, std::int64_t spare_ns) {
+  if (plan_.kinds[planned(call).kind].form.mode != Mode::blocking) condition.exchange = 0;
+  OwnCall& own = prepare({condition, planned(call), {}, 0, call, checked, !checked});
+  if (!checked) equipment_.state_setter.stage_within(own.in_state, spare_ns);
+  return own;
+}
+
+void Runner::check_in_job(const Condition& condition, Id call) {
+  check({condition, planned(call), {}, 0, call, true, false});
+}
+
+Bytes Runner::bytes_to_others(Id call) const {
+  const Rank own = plan_.communicators[planned(call).communicator].position;
+  Bytes bytes = 0;
+  for (const Message& message : plan_.kinds[planned(call).kind].sends)
+    bytes += message.peer == own ? 0 : message.bytes;
+  return bytes;
 }
 
 }  // namespace a2av::replay

@@ -29,6 +29,14 @@ class Runner {
   /// Collective over the ranks of the task's calls.
   std::vector<OwnTiming> run(const Task& task);
 
+  // For the whole job, where the player makes the call. `call` is its id in the trace.
+
+  /// It sets the buffers' state as far as `spare_ns` allow.
+  OwnCall& prepare_in_job(Condition condition, Id call, bool checked, std::int64_t spare_ns);
+  void check_in_job(const Condition& condition, Id call);
+  [[nodiscard]] Bytes bytes_to_others(Id call) const;
+  [[nodiscard]] Rank rank() const { return plan_.rank; }
+
   /// The first wrong byte that this rank received.
   [[nodiscard]] const Failure& failure() const { return failure_; }
 
@@ -45,6 +53,7 @@ class Runner {
     bool timed;  ///< as a sample
   };
 
+  [[nodiscard]] const PlannedCall& planned(Id call) const;
   std::vector<OwnTiming> repeat_kind(const Task& task);
   std::vector<OwnTiming> run_calls(const Task& task);
   [[nodiscard]] Step step_of(const Task& task, Event event) const;

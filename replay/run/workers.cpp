@@ -6,7 +6,7 @@
 namespace a2av::replay {
 
 Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id points,
-                 const Machine& machine, const Memories& memories, std::uint64_t seed)
+                 const Machine& machine, const Memories& memories, std::uint64_t seed, bool plays_job)
     : plans_(std::move(plans)),
       conditions_(std::move(conditions)),
       buffers_(memories),
@@ -22,7 +22,8 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id 
       buffers_.reserve(plan, laid_out_[condition.plan], condition.buffers);
       if (std::ranges::any_of(plan.calls, &PlannedCall::pipelined))
         buffers_.reserve(plan, laid_out_[condition.plan], BufferState::reused);
-      const bool staged = condition.buffers == BufferState::recorded && !plan.states.empty();
+      if (plays_job) buffers_.reserve(plan, laid_out_[condition.plan], BufferState::recorded);
+      const bool staged = (plays_job || condition.buffers == BufferState::recorded) && !plan.states.empty();
       for (const State& state : plan.states) {
         if (staged) coldest = std::max(coldest, state.coldness.caches);
       }

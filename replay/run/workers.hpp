@@ -12,9 +12,11 @@ namespace a2av::replay {
 /// All processes at work. The root gives out each task, and takes part in it like the others.
 class Workers {
  public:
-  /// Collective. Allocates the buffers, and builds the communicators.
+  /// Collective. Allocates the buffers, and builds the communicators. The whole job needs recorded buffers.
   Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id points, const Machine& machine,
-          const Memories& memories, std::uint64_t seed);
+          const Memories& memories, std::uint64_t seed, bool plays_job);
+
+  Runner& runner(Id plan) { return runners_[plan]; }
 
   /// On every process but the root: does what it is told, until `stop`.
   void follow();

@@ -107,7 +107,7 @@ void StateSetter::calibrate(std::int32_t coldest) {
   sweeper_.allocate();
   buffers_.emplace(sweeper_);
   library_sweeper_.emplace(sweeper_, coldest);
-  sweeping_ = touching_ = {2 * library_sweeper_->ns_per_depth()};
+  sweeping_ = touching_ = staging_ = {2 * library_sweeper_->ns_per_depth()};
 }
 
 double StateSetter::data_depth(std::span<const BuffersInState* const> calls) const {
@@ -181,6 +181,31 @@ void StateSetter::stage_core(std::span<const BuffersInState* const> calls, std::
   std::int32_t found = 0;
   reading_.time(reading_work(calls), [&] { found = library_sweeper_->learn(wanted, calls[0]->gap_ns); });
   check_.add_coldness(wanted, found);
+}
+
+void StateSetter::stage_within(const BuffersInState& call, std::int64_t spare_ns) {
+  const std::array calls{&call};
+  const double work = static_cast<double>(call.send.bytes() + call.receive.bytes()) /
+                          static_cast<double>(sweeper_.core_bytes()) +
+                      sweeping_work(calls) + touching_work(calls);
+  if (library_sweeper_ && staging_.allow_ns(work) < spare_ns) {
+    return staging_.time(work, [&] {
+      stage_buffers(calls);
+      const double depth = data_depth(calls);
+      sweeper_.sweep_data(depth);
+      if (depth > 1) move_to_shared(calls);
+      touch(calls, Location::core);
+    });
+  }
+  if (call.state.receive.moved) {
+    for_each_run_in(
+        call.receive, call.state.receive, [](Location at) { return at != Location::unmapped; },
+        probes::rewrite_lines);
+  } else {
+    unmap_pages(call);
+  }
+  if (call.state.send.moved || spare_ns > 0)
+    call.send.for_each_run(0, call.send.bytes(), probes::rewrite_lines);
 }
 
 void StateSetter::probe(const BuffersInState& call) {

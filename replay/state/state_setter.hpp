@@ -45,6 +45,10 @@ class StateSetter {
   /// How long to allow for that.
   [[nodiscard]] std::int64_t core_time_ns(std::span<const BuffersInState* const> calls) const;
 
+  /// Both at once, for a call among its neighbours. If that would take longer than `spare_ns`, it only gives
+  /// the buffers their pages, and writes what is to be sent.
+  void stage_within(const BuffersInState& call, std::int64_t spare_ns);
+
   void sweep_shared_cache() const { sweeper_.sweep_data(sweeper_.deepest()); }
 
   /// Looks at the buffers as capture did, which disturbs them.
@@ -75,6 +79,7 @@ class StateSetter {
   std::optional<LibrarySweeper> library_sweeper_;
   Pace sweeping_;
   Pace touching_;
+  Pace staging_;
   Pace reading_{5'000};
   StateSums check_;
 };

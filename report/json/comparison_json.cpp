@@ -1,6 +1,6 @@
 #include "report/json/parts.hpp"
 #include "report/text/comparison_text.hpp"
-#include "report/text/rest_text.hpp"
+#include "report/text/whole_job_text.hpp"
 
 namespace a2av {
 namespace {
@@ -46,6 +46,11 @@ Json whole_job_json(const ComparedPair& pair) {
 }
 
 Json one_comparison(const ComparedPair& pair) {
+  if (!pair.of_calls) {
+    Json json{{"baseline", platform_json(pair.baseline)}, {"other", platform_json(pair.other)}};
+    json.update(whole_job_json(pair));
+    return json;
+  }
   const Result& baseline = pair.baseline.first();
   const Comparison& comparison = pair.comparison;
   Json cases = Json::array();

@@ -133,6 +133,7 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
   Json lines = Json::array();
   for (const FindingText& finding : findings_text(name, trace, profile, findings))
     lines.push_back(finding.line());
+  const std::optional<Timeline>& timeline = trace.timings.timeline;
   Json others = Json::array();
   for (const Tally& tally : trace.tallies) {
     others.push_back({{"function", tally.function},
@@ -162,6 +163,8 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
        {"computing_s", profile.breakdown ? profile.breakdown->computing : unknown},
        {"all_to_all_s", profile.breakdown ? profile.breakdown->all_to_all : unknown},
        {"rest", rest_json(profile.breakdown)},
+       {"timeline",
+        timeline ? Json{{"calls", timeline->calls}, {"share_of_run", timeline->share_of_run()}} : Json()},
        {"page_faults", or_null(profile.page_faults)},
        {"total_s", profile.total.time},
        {"wait_s", profile.total.wait},

@@ -7,7 +7,7 @@
 
 #include "base/quantile.hpp"
 #include "report/heat/heat.hpp"
-#include "report/page/timeline.hpp"
+#include "report/page/timed_calls.hpp"
 
 // The content of a report. Every figure is a table, whose columns' roles say how `charts/` draws it; so each
 // can be hovered and saved in the same way. browser/types.js describes the same shapes.
@@ -64,7 +64,7 @@ struct Figure {
   std::vector<std::string> legend{};  ///< bars: the groups, in the order of their colours
   std::vector<Highlight> highlights{};
   std::vector<HeatMap> maps{};
-  std::optional<Timeline> timeline{};
+  std::optional<TimedCalls> timeline{};
 
   /// One value per column.
   void add(const std::vector<Value>& row);

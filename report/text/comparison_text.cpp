@@ -6,9 +6,9 @@
 #include "base/text.hpp"
 #include "base/text_table.hpp"
 #include "base/units.hpp"
-#include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
+#include "report/text/whole_job_text.hpp"
 
 namespace a2av {
 namespace {
@@ -70,7 +70,8 @@ std::string verdict_text(const Comparison& comparison, double threshold) {
 }
 
 std::string pair_text(const ComparedPair& pair, const Comparisons& all) {
-  const auto& [baseline, other, comparison, job] = pair;
+  const auto& [baseline, other, comparison, job, of_calls] = pair;
+  if (!of_calls) return whole_job_text(*job, baseline, other);
   std::string text;
   const Ratio& total = comparison.total;
   if (comparison.agreement) {

@@ -14,7 +14,8 @@ struct ComparedPair {
   const Platform& baseline;
   const Platform& other;
   Comparison comparison;
-  std::optional<WholeJob> job{};  ///< with --application
+  std::optional<WholeJob> job{};  ///< with --application, or where the baseline is the trace
+  bool of_calls = true;           ///< otherwise the job has no all-to-all calls, and there is no comparison
 };
 
 struct Comparisons {

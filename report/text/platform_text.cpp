@@ -8,6 +8,7 @@
 #include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
+#include "report/text/whole_job_text.hpp"
 #include "statistics/estimates.hpp"
 
 namespace a2av {
@@ -49,13 +50,16 @@ std::string one_platform_text(const Platform& platform) {
   std::string text = fmt::format(
       "{}: {} on {}{}\n{}{}\n", printable(platform.name), what, count_of(result.ranks, "rank"),
       several || result.complete ? "" : " (incomplete)", trace_facts(result), result_facts_text(result));
-  if (several) return text + launches_text(platform) + rest_result_text(platform.launches);
+  if (several)
+    return text + launches_text(platform) + rest_result_text(platform.launches) +
+           whole_run_text(platform.launches);
   text += result.of_links()    ? link_check_text(result)
           : result.explanation ? explanation_text(result)
                                : result_text(result);
   if (!result.rest.empty())
     text += (text.ends_with("\n\n") ? "" : "\n") + rest_result_text(platform.launches) + "\n" +
             rest_cases_text(result);
+  text += whole_run_text(platform.launches);
   for (const std::string& warning : result.warnings) text += fmt::format("Note: {}.\n", printable(warning));
   return text;
 }

@@ -10,7 +10,6 @@
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 #include "statistics/estimates.hpp"
-#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {
@@ -22,36 +21,6 @@ std::string traffic_words(const ClassCost& cost, std::string_view noun) {
   return cost.calls == 0 ? (cost.bytes > 0 ? bytes : "")
          : cost.bytes    ? bytes + " in " + count_of(cost.calls, noun)
                          : "";
-}
-
-std::string obstacle_words(Unforeseeable obstacle) {
-  switch (obstacle) {
-    case Unforeseeable::no_times: return "the trace has no times of the application";
-    case Unforeseeable::no_rest:
-      return "the trace cannot tell what else the job sent, and that may be most of its traffic. A new "
-             "capture "
-             "records it";
-    case Unforeseeable::incomplete: return "the capture did not run to the end";
-    case Unforeseeable::left_out:
-      return "the capture left calls out: it was paused or limited, or met an intercommunicator or other "
-             "jobs";
-    case Unforeseeable::one_sided:
-      return "the job's one-sided calls are not replayed, and they could take a notable part of it there";
-    case Unforeseeable::management:
-      return "the job makes so many communicators that this could take a notable part of it there, and that "
-             "is not replayed";
-    case Unforeseeable::shared_cores: return std::string(shared_cores_note);
-    case Unforeseeable::swapped:
-      return "the second side is more like the platform of the capture than the first. Name the replay on "
-             "that platform first";
-    case Unforeseeable::device:
-      return "the job's buffers were on a GPU, and a side was not replayed from such buffers, or the capture "
-             "does not say which they were";
-    case Unforeseeable::rest_not_replayed: break;
-  }
-  return "a side has not timed this trace's rest. Replay it again, with time enough, and without --no-rest, "
-         "--draw "
-         "or --explain";
 }
 
 }  // namespace
@@ -121,63 +90,6 @@ std::string rest_cases_text(const Result& result) {
                format_bytes(static_cast<double>(each.bytes)), format_count(each.weight),
                format_time(each.seconds)});
   return table.text();
-}
-
-std::vector<std::string> whole_job_sentences(const WholeJob& job, const Platform& there) {
-  const auto predicted = [&](std::string_view subject, const Estimate& seconds, double measured) {
-    return fmt::format("{} predicted to take {} on {} (range: {}). That is {} times the measured {}.",
-                       subject, format_time(seconds.value), there.name, interval_text(seconds),
-                       format_ratio(seconds.value / measured), format_time(measured));
-  };
-  std::vector<std::string> sentences;
-  if (!job.obstacle)
-    sentences.push_back(predicted("The whole run of " + job.name + " is", job.predicted_run, job.run));
-  if (job.spent > 0 && !std::isnan(job.predicted_spent.value))
-    sentences.push_back(
-        predicted(job.obstacle ? "The all-to-all calls of " + job.name + " are" : "Its all-to-all calls are",
-                  job.predicted_spent, job.spent));
-  if (job.obstacle)
-    sentences.push_back(
-        fmt::format("There is no figure for the whole run: {}.", obstacle_words(*job.obstacle)));
-  return sentences;
-}
-
-std::vector<std::string> whole_job_assumptions(const WholeJob& job, const Platform& here) {
-  std::vector<std::string> sentences;
-  if (std::isnan(job.predicted_spent.value)) return sentences;
-  if (job.here_is_foreign)
-    sentences.push_back(
-        fmt::format("It takes {} for the platform of the capture, but its MPI library or its ranks "
-                    "per host are not the capture's.",
-                    here.name));
-  if (job.obstacle) return sentences;
-  sentences.push_back(
-      job.compute_ratio == 1
-          ? "It assumes the same computing speed; --compute-ratio changes that."
-          : fmt::format("It assumes that computing takes {:g} times as long there.", job.compute_ratio));
-  sentences.emplace_back("It assumes the same file speed, and that computing hides none of the added time.");
-  if (job.parts[static_cast<std::size_t>(JobPart::one_sided)].measured > 0)
-    sentences.emplace_back("It assumes that the one-sided calls take as long as they did.");
-  return sentences;
-}
-
-std::string whole_job_text(const WholeJob& job, const Platform& here, const Platform& there) {
-  std::string text;
-  for (const std::string& sentence : whole_job_sentences(job, there)) text += printable(sentence) + "\n";
-  if (!job.obstacle) {
-    TextTable table({"<", "measured", "replay here", "replay there", "predicted"});
-    const auto replayed = [](double seconds) { return std::isnan(seconds) ? "" : format_time(seconds); };
-    for (std::size_t each = 0; each < job_parts; ++each) {
-      const auto& [measured, ours, theirs, predicted] = job.parts[each];
-      if (measured > 0)
-        table.add({std::string(part_name(static_cast<JobPart>(each))), format_time(measured), replayed(ours),
-                   replayed(theirs), format_time(predicted)});
-    }
-    table.add({"whole run", format_time(job.run), "", "", format_time(job.predicted_run.value)});
-    text += "\nOn average over the ranks:\n" + table.text() + "\n";
-  }
-  for (const std::string& sentence : whole_job_assumptions(job, here)) text += printable(sentence) + "\n";
-  return text;
 }
 
 }  // namespace a2av

@@ -21,11 +21,4 @@ std::string rest_result_text(std::span<const Result> launches);
 /// The rest's costliest cases, as a table.
 std::string rest_cases_text(const Result& result);
 
-/// The prediction in a sentence, or why there is none.
-std::vector<std::string> whole_job_sentences(const WholeJob& job, const Platform& there);
-/// What that rests on.
-std::vector<std::string> whole_job_assumptions(const WholeJob& job, const Platform& here);
-/// Both, with the parts between them.
-std::string whole_job_text(const WholeJob& job, const Platform& here, const Platform& there);
-
 }  // namespace a2av

@@ -1,11 +1,12 @@
 #!/usr/bin/python3
-"""Capture and replay against real applications, on 2 ranks. Run it on a quiet machine; `netlab` and `job` need root."""
+"""Capture and replay against real applications, on 2 ranks. Run it on a quiet machine; `netlab` needs root."""
 import argparse
 import json
 import math
 import os
 import re
 import resource
+import shutil
 import statistics
 import sys
 import tempfile
@@ -25,6 +26,12 @@ APPLICATIONS = {
     "lammps-default": ["lmp", "-in", "default.in"],
     "fft": [sys.executable, INPUTS / "pencil-fft.py"],
     "ectrans": ["ectrans-benchmark-dp", "-t", 79, "-n", 20, "-f", 4, "-l", 20],
+    "petsc": [sys.executable, INPUTS / "petsc-poisson.py"],
+    "gromacs": ["gmx_mpi", "mdrun", "-s", "w.tpr", "-dlb", "no", "-notunepme", "-ntomp", 1, "-nobackup", "-nsteps", 100],
+    "openfoam": ["icoFoam", "-parallel"],
+    "hpcc": ["hpcc"],
+    "hidden-halo": [APPS / "jobs", "hidden_halo", 500],
+    "turns": [APPS / "jobs", "turns", 200],
     "overlapping": [APPS / "overlapping"],
     "spinning": [APPS / "spinning"],
     "nest": [APPS / "nest"],
@@ -47,8 +54,36 @@ def capture_line(name, trace):
     return [A2AV, "capture", "--force", "-o", trace, *(["--collectives"] if name == "fft" else []), "--"]
 
 
+def prepare(name):
+    """Writes the application's input into the current folder. The paths are those of Debian's packages."""
+    if name == "lammps-default":
+        Path("default.in").write_text(re.sub("kspace_modify.*", "", (ROOT / "patterns/lammps-salt.in").read_text()))
+    if name == "petsc":
+        folder = next(Path("/usr/lib/petscdir").glob("*/*-real/lib/python3/dist-packages"))
+        APPLICATIONS[name][:0] = ["env", f"PYTHONPATH={folder}"]
+    if name == "gromacs":
+        shutil.copytree(INPUTS / "gromacs-water", ".", dirs_exist_ok=True)
+        run("gmx", "solvate", "-cs", "spc216.gro", "-box", 5, 5, 5, "-o", "w.gro", "-p", "topol.top")
+        run("gmx", "grompp", "-f", "md.mdp", "-c", "w.gro", "-o", "w.tpr", "-maxwarn", 2)
+    if name == "openfoam":
+        shutil.copytree("/usr/share/doc/openfoam-examples/examples/incompressible/icoFoam/cavity/cavity", ".",
+                        dirs_exist_ok=True)
+        for path, old, new in (("blockMeshDict", "(20 20 1)", "(100 100 1)"), ("controlDict", "0.005;", "0.001;"),
+                               ("controlDict", "0.5;", "0.05;")):
+            Path("system", path).write_text(Path("system", path).read_text().replace(old, new))
+        Path("system/decomposeParDict").write_text("FoamFile { version 2.0; format ascii; class dictionary; "
+                                                   "object decomposeParDict; }\nnumberOfSubdomains 2; method simple;\n"
+                                                   "coeffs { n (2 1 1); }\n")
+        found = ["env", "WM_PROJECT_DIR=/usr/share/openfoam"]
+        APPLICATIONS[name][:0] = found
+        run(*found, "blockMesh")
+        run(*found, "decomposePar")
+    if name == "hpcc":
+        example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
+        Path("hpccinf.txt").write_text(re.sub(r"2( +Ps)", r"1\1", example))
+
+
 def capture_on(network, name):
-    Path("default.in").write_text(re.sub("kspace_modify.*", "", (ROOT / "patterns/lammps-salt.in").read_text()))
     before, launcher = NETWORKS[network]
     run(*before, *capture_line(name, f"{network}.a2av"), *launcher, *APPLICATIONS[name], timeout=900)
 
@@ -90,29 +125,6 @@ def prediction(network, name, runs):
     return with_interval(ratios)
 
 
-def whole_job(name, runs):
-    """Predicted / real whole run, on a link that needs 1.5 times the run to carry a rank's share of all bytes."""
-    ratios, slowdowns, held = [], [], 0
-    for _ in range(runs):
-        capture_on("memory", name)
-        if not ratios:
-            own = info("memory.a2av")
-            moved = own["total_bytes"] - own["self_bytes"] + sum(each["bytes"] or 0 for each in own["rest"].values())
-            rate = max(1, round(moved / 2 * 8e-6 / (1.5 * own["run_s"])))
-            NETWORKS["slow"] = [NETLAB, 2, rate, 1], NETWORKS["netlab"][1]
-        capture_on("slow", name)
-        for network, folder, limit in (("memory", "here", "6s"), ("slow", "there", "20s")):
-            before, launcher = NETWORKS[network]
-            run(*before, A2AV, "replay", "memory.a2av", "-o", folder, "--force", "--launches", 1, "--max-time", limit,
-                "--", *launcher)
-        job = json.loads(a2av("compare", "here", "there", "--application", "memory.a2av", "--json").stdout)
-        job, real = job["comparisons"][0], info("slow.a2av")["run_s"]
-        ratios.append(job["predicted_run_s"] / real)
-        slowdowns.append(real / job["application_run_s"])
-        held += job["predicted_run_s_ci_low"] <= real <= job["predicted_run_s_ci_high"]
-    return f"{spread(ratios)} at {rate} Mbit/s, {statistics.median(slowdowns):.1f} times as long; {held} in range"
-
-
 def share_of_samples(*command):
     """Of the ranks' samples, in percent: those in a2av, or in the system calls that it makes."""
     run("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, "-g", *command, timeout=900)
@@ -131,10 +143,8 @@ def overhead(name, runs):
     return f"{spread(shares)}% of the samples"
 
 
-def main():
-    benchmarks = {"fidelity": fidelity, "tcp": lambda *each: prediction("tcp", *each),
-                  "netlab": lambda *each: prediction("netlab", *each), "job": whole_job, "overhead": overhead}
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(benchmarks, description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
     parser.add_argument("--runs", type=int, default=15)
@@ -147,8 +157,10 @@ def main():
                 continue
             with tempfile.TemporaryDirectory() as folder, cores_awake():
                 os.chdir(options.wrf if name == "wrf" else folder)
+                prepare(name)
                 print(f"{benchmark}, {name}: {benchmarks[benchmark](name, options.runs)}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main({"fidelity": fidelity, "tcp": lambda *each: prediction("tcp", *each),
+          "netlab": lambda *each: prediction("netlab", *each), "overhead": overhead}, __doc__)

@@ -1,7 +1,6 @@
 #include <map>
 
 #include "base/random.hpp"
-#include "replay/rest/rest_rounds.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/file/trace_file.hpp"
 #include "trace/model/rest_patterns.hpp"
@@ -65,21 +64,4 @@ TEST_CASE("collectives on rows go together, and apart from those on columns") {
   CHECK(decode_trace(encode_trace(trace), "t") == trace);
   rest.collectives[0].root = 2;
   CHECK_THROWS(encode_trace(trace));
-}
-
-TEST_CASE("the rounds of the rest keep to their time, and leave the first turn out") {
-  const std::vector<replay::StepTerms> steps{{.weight = 1'000'000}, {.weight = 3, .shrunk_by = 4}};
-  double now = 0;
-  const replay::RestBench bench{[&](Id step, std::uint64_t turns) {
-                                  const double each = now == 0 ? 0.01 : step == 0 ? 1e-5 : 0.1;
-                                  now += each * static_cast<double>(turns);
-                                  return each;
-                                },
-                                [&] { return now; }};
-  const auto rounds = replay::time_steps(steps, bench, std::nullopt, 1, 2);
-  CHECK(now <= 1);
-  CHECK(rounds.size() > 2);
-  for (const std::vector<double>& round : rounds) CHECK(round == std::vector{1e-5, 0.4});
-  now = 0;
-  CHECK(replay::time_steps(steps, bench, std::nullopt, 0.001, 0.002).empty());
 }

@@ -44,6 +44,22 @@ enum class Record : std::uint8_t {
   group,       ///< the members of a collective of the rest
   fact,        ///< a key and a value of the trace's provenance
   queued,      ///< how long the rank had to wait for a core, until the run ended
+  steps,       ///< a block of the timeline
+  windows,     ///< which parts of the run those blocks cover; it follows the last
+};
+
+/// The parts of a run whose steps a rank keeps: its start-up, and a window at the start of each period.
+/// Periods are powers of 2, so all ranks have the windows of the longest, without a message.
+struct Windows {
+  std::int64_t start_up_ns = 0;
+  std::int64_t period_ns = 1 << 20;
+  std::int64_t width_ns = 0;  ///< 0 while the whole run is kept
+
+  /// The first moment from `time_ns` on that is kept.
+  [[nodiscard]] std::int64_t next_from(std::int64_t time_ns) const {
+    const std::int64_t into = time_ns % period_ns;
+    return width_ns == 0 || time_ns < start_up_ns || into < width_ns ? time_ns : time_ns - into + period_ns;
+  }
 };
 
 /// A key of 0 is unused.

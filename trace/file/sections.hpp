@@ -44,4 +44,7 @@ void decode_layouts(std::string_view bytes, Trace& trace);
 std::string encode_rest(const Trace& trace);
 void decode_rest(std::string_view bytes, Trace& trace);
 
+std::string encode_timeline(const Trace& trace);
+void decode_timeline(std::string_view bytes, Trace& trace);
+
 }  // namespace a2av

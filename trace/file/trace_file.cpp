@@ -46,6 +46,7 @@ constexpr auto section_kinds = std::to_array<SectionKind>({
     {"FLIT", false, true, at_once<encode_flights>, decode_flights},
     {"LAYT", false, false, at_once<encode_layouts>, decode_layouts},
     {"REST", false, false, at_once<encode_rest>, decode_rest},
+    {"LINE", false, true, at_once<encode_timeline>, decode_timeline},
 });
 
 Container container_of(const Trace& trace) {

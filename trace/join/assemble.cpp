@@ -177,7 +177,7 @@ std::vector<OfRankInCall<T>> in_trace_order(std::vector<OfRankInCall<T>> list, s
 
 }  // namespace
 
-void assemble(Matching matching, bool trust_senders, Trace& trace) {
+std::vector<Id> assemble(Matching& matching, bool trust_senders, Trace& trace) {
   matching.store_spans();
   std::vector<const Group*> members;
   for (const Matching::JointCall& call : matching.calls) {
@@ -207,6 +207,7 @@ void assemble(Matching matching, bool trust_senders, Trace& trace) {
   trace.timings.flights = in_trace_order(std::move(matching.flights), numbers);
   trace.layouts = std::move(matching.layout_pool.layouts);
   trace.tallies = matching.tallies.longest();
+  return numbers;
 }
 
 }  // namespace a2av

@@ -9,6 +9,8 @@ namespace a2av {
 ///
 /// What a rank sent must be what its peer received. If not, this throws an Error that names the pair, or
 /// with `trust_senders` keeps the senders' bytes and notes the first such pair.
-void assemble(Matching matching, bool trust_senders, Trace& trace);
+///
+/// It takes what it needs from `matching`, and returns the trace's id for each of its calls.
+std::vector<Id> assemble(Matching& matching, bool trust_senders, Trace& trace);
 
 }  // namespace a2av

@@ -11,6 +11,7 @@
 #include "trace/join/clocks.hpp"
 #include "trace/join/summaries.hpp"
 #include "trace/join/symbols.hpp"
+#include "trace/join/timelines.hpp"
 #include "trace/model/device.hpp"
 #include "trace/model/traffic.hpp"
 
@@ -157,21 +158,26 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
   Clocks clocks;
   Description description(trace);
   Summaries summaries(trace.ranks);
+  Timelines timelines;
   for (const LogHeader& header : launch) {
-    const RankLog log = decode_rank_log(read_file(header.path), header.path);
+    RankLog log = decode_rank_log(read_file(header.path), header.path);
     if (log.header.rank != header.rank || log.header.ranks != trace.ranks)
       fail("{} changed while it was read", header.path);
     try {
       description.add(log, clocks.add(log));
       summaries.add(log);
-      matching.add(log);
+      timelines.add(log, matching.add(log));
     } catch (const Error& error) {
       fail("{}: {}", header.path, error.what());
     }
   }
   description.finish(logged);
   trace.rest = summaries.finish();
-  assemble(std::move(matching), trust_senders, trace);
+  const std::vector<Id> call_ids = assemble(matching, trust_senders, trace);
+  timelines.finish(trace, [&](Id channel, std::uint64_t sequence) {
+    const Id call = matching.find_call(channel, sequence);
+    return call == no_id ? no_id : call_ids[call];
+  });
   clocks.settle();
   move_to_common_clock(clocks, trace);
   resolve_sites(trace.sites, first.wall_ns);

@@ -87,6 +87,11 @@ void Matching::make_room(const RankLog& log, std::span<const Membership> members
   page_faults.reserve(spans.capacity());
 }
 
+Id Matching::find_call(Id channel, std::uint64_t sequence) const {
+  const auto found = call_ids_.find({channel, sequence});
+  return found == call_ids_.end() ? no_id : found->second;
+}
+
 Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely) {
   const Members& own = members[channels[channel].members];
   if (!own.logged) return no_id;
@@ -94,8 +99,7 @@ Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank,
     if (likely < calls.size() && calls[likely].channel == channel &&
         calls[likely].sequence == record.sequence)
       return likely;
-    const auto found = call_ids_.find({channel, record.sequence});
-    return found == call_ids_.end() ? no_id : found->second;
+    return find_call(channel, record.sequence);
   }
   if (calls.size() >= max_calls) fail("there are more calls than the limit of {}", format_count(max_calls));
   const auto [entry, added] =
@@ -133,7 +137,7 @@ void Matching::keep_order(const RankLog& log, std::vector<Id> ids) {
   starts_of_rank[log.header.rank] = static_cast<Id>(starts.size() - 1);
 }
 
-void Matching::add(const RankLog& log) {
+std::vector<Id> Matching::add(const RankLog& log) {
   const Rank rank = log.header.rank;
   const std::vector<Membership> memberships = memberships_of(log);
   std::vector<Id> row_ids;
@@ -194,6 +198,7 @@ void Matching::add(const RankLog& log) {
   keep_order(log, std::move(ids));
   constexpr std::size_t max_held_logs = 16;
   if (held_.size() == max_held_logs || 32 * held_.size() * log.calls.size() > spans.size()) store_spans();
+  return channel_ids;
 }
 
 void Matching::store_spans() {

@@ -53,8 +53,10 @@ class Matching {
   /// `logged[rank]` says whether that rank's log will be added.
   explicit Matching(std::vector<bool> logged) : starts_of_rank(logged.size()), logged_(std::move(logged)) {}
 
-  /// Logs must come in the order of their ranks.
-  void add(const RankLog& log);
+  /// Logs must come in the order of their ranks. Returns the numbers of the log's channels.
+  std::vector<Id> add(const RankLog& log);
+  /// Among `calls`; none if it has no such call.
+  [[nodiscard]] Id find_call(Id channel, std::uint64_t sequence) const;
   /// Completes `spans`. One log's spans lie far apart there, so a few logs are held back and stored together,
   /// which saves most of the cache misses.
   void store_spans();

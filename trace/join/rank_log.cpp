@@ -178,6 +178,17 @@ void read_record(ByteReader& reader, RankLog& log) {
     case Record::finalising: log.finalising_ns = read_time(reader); break;
     case Record::paging: log.paging = {reader.varint(), read_duration(reader)}; break;
     case Record::queued: log.queued_ns = read_duration(reader); break;
+    case Record::steps: {
+      LoggedBlock& block = log.blocks.emplace_back();
+      block = {reader.varint(), read_duration(reader), read_duration(reader), reader.varint(),
+               std::string(reader.rest())};
+      block.end_ns += block.begin_ns;
+      break;
+    }
+    case Record::windows:
+      log.windows = {read_duration(reader), std::max<std::int64_t>(read_duration(reader), 1),
+                     read_duration(reader)};
+      break;
     case Record::fact: log.facts.insert({std::string(reader.text()), std::string(reader.text())}); break;
     case Record::group: log.groups.push_back(read_runs(reader, ranks)); break;
     case Record::counters:
@@ -192,6 +203,7 @@ void read_record(ByteReader& reader, RankLog& log) {
     case Record::resumed:
       log.ended = false;
       log.finalising_ns.reset();
+      log.windows.reset();
       break;
     default: break;  // a record that is not needed to understand the others
   }

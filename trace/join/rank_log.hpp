@@ -56,6 +56,15 @@ struct TalliedCall {
   std::int64_t duration_ns = 0;
 };
 
+/// Steps that follow one another, as logged. Times are from the rank's start.
+struct LoggedBlock {
+  std::uint64_t number = 0;  ///< consecutive blocks have no step between them
+  std::int64_t begin_ns = 0;
+  std::int64_t end_ns = 0;
+  std::uint64_t starts = 0;  ///< the nonblocking steps before it
+  std::string bytes{};
+};
+
 struct RankLog {
   LogHeader header;
   std::vector<ClockOffset> clock_offsets{};
@@ -76,6 +85,8 @@ struct RankLog {
   std::map<std::string, Tally> tallies{};
   std::vector<rank_log::Counter> counters{};
   std::vector<RankRuns> groups{};  ///< of the counters
+  std::vector<LoggedBlock> blocks{};
+  std::optional<rank_log::Windows> windows{};  ///< without them, the blocks do not count
   std::map<std::string, std::string> facts{};
   std::vector<std::string> left_out{};
   std::string stopped{};  ///< why logging ended early, if the rank could say

@@ -12,10 +12,7 @@ rank_log::Counter counter_of(const RankLog& log, std::uint64_t key) {
 }
 
 std::int64_t nanoseconds_in(const RankLog& log, std::uint64_t ticks) {
-  const auto [key, all_ticks, all_ns] = counter_of(log, rank_log::clocks_key);
-  if (all_ticks == 0) return 0;
-  const double time_ns =
-      static_cast<double>(ticks) * static_cast<double>(all_ns) / static_cast<double>(all_ticks);
+  const double time_ns = static_cast<double>(ticks) * nanoseconds_per_tick(log);
   if (time_ns >= static_cast<double>(max_time_ns) / 4) fail("a time is out of range");
   return static_cast<std::int64_t>(time_ns);
 }
@@ -64,7 +61,7 @@ std::uint32_t leading_thread(const std::map<std::uint32_t, ThreadSums>& threads)
 /// rank's.
 RestTimes times_of(const RankLog& log) {
   const std::map<std::uint32_t, ThreadSums> threads = thread_sums(log);
-  const bool overlap = !threads.empty() && counter_of(log, rank_log::overlaps_key).count > 0;
+  const bool overlap = !threads.empty() && threads_overlapped(log);
   const std::uint32_t leader = overlap ? leading_thread(threads) : 0;
   RestTimes times{
       {}, {}, counter_of(log, rank_log::one_sided_key).sum, counter_of(log, rank_log::management_key).count};
@@ -86,6 +83,13 @@ RestTimes times_of(const RankLog& log) {
 std::int64_t summed_until_ns(const RankLog& log) {
   return nanoseconds_in(log, counter_of(log, rank_log::latest_key).count);
 }
+
+double nanoseconds_per_tick(const RankLog& log) {
+  const auto [key, ticks, time_ns] = counter_of(log, rank_log::clocks_key);
+  return ticks == 0 ? 0 : static_cast<double>(time_ns) / static_cast<double>(ticks);
+}
+
+bool threads_overlapped(const RankLog& log) { return counter_of(log, rank_log::overlaps_key).count > 0; }
 
 void Summaries::add(const RankLog& log) {
   if (log.counters.empty()) return;

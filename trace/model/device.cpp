@@ -21,10 +21,15 @@ bool has_device_traffic(const Trace& trace) {
 
 void move_buffers(Trace& trace, MemoryKind memory) {
   const bool on_device = memory == MemoryKind::cuda;
-  trace.provenance.erase(device_fact);
+  const bool had_device = trace.provenance.erase(device_fact) > 0;
   if (on_device) trace.provenance[device_fact] = cuda_device;
   if (on_device && has_device_traffic(trace)) return;
   for (Call& call : trace.calls) call.form.on_device = on_device;
+  if (auto& timeline = trace.timings.timeline; timeline && on_device) {
+    change_steps(*timeline, [](Step& step) { step.kind.on_device = step.is_message(); });
+  } else if (timeline && had_device) {
+    change_steps(*timeline, [](Step& step) { step.kind.on_device = false; });
+  }
   if (!trace.rest) return;
   for (RestMessages& messages : trace.rest->messages) messages.on_device = on_device;
   for (RestCollective& collective : trace.rest->collectives) collective.on_device = false;

@@ -169,6 +169,7 @@ Trace stand_in_for(const Trace& trace) {
     made.provenance["traffic"] = "other collectives";
   }
   made.rest = trace.rest;
+  made.timings.timeline = trace.timings.timeline;
   made.rest->stands_in = true;
   return made;
 }

@@ -14,6 +14,7 @@
 #include "trace/model/layouts.hpp"
 #include "trace/model/rest.hpp"
 #include "trace/model/state.hpp"
+#include "trace/model/timeline.hpp"
 
 namespace a2av {
 
@@ -121,6 +122,7 @@ struct Timings {
   std::vector<bool> faults_counted{};
   std::vector<OfRankInCall<State>> states{};  ///< of the calls that were probed
   std::vector<OfRankInCall<Flight>> flights{};
+  std::optional<Timeline> timeline{};
 
   bool operator==(const Timings&) const = default;
 };

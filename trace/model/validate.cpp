@@ -175,6 +175,22 @@ void validate_description(const Trace& trace) {
   }
 }
 
+/// Its steps are checked by whoever decodes them.
+void validate_timeline(const Timeline& timeline, const Trace& trace) {
+  validate_members(timeline.communicators, trace.ranks);
+  require(trace.rest && !timeline.excerpts.empty() && timeline.excerpts[0].begin_ns == 0 &&
+              timeline.run_ns < max_time_ns &&
+              (timeline.excerpts.size() > 1 || timeline.excerpts[0].end_ns == timeline.run_ns),
+          "the timeline does not fit the run");
+  std::int64_t last_ns = 0;
+  for (const auto& [begin_ns, end_ns, steps] : timeline.excerpts) {
+    require(
+        last_ns <= begin_ns && begin_ns < end_ns && end_ns <= timeline.run_ns && steps.size() == trace.ranks,
+        "an excerpt of the timeline does not fit the run");
+    last_ns = end_ns;
+  }
+}
+
 void validate_rest(const Rest& rest, Rank ranks) {
   validate_members(rest.groups, ranks);
   // So that no sum over them overflows.
@@ -214,6 +230,7 @@ void validate(const Trace& trace) {
   validate_layouts(trace);
   validate_description(trace);
   if (trace.rest) validate_rest(*trace.rest, trace.ranks);
+  if (trace.timings.timeline) validate_timeline(*trace.timings.timeline, trace);
 }
 
 }  // namespace a2av

@@ -24,7 +24,7 @@ std::string chart_svg(const std::string& title, const page::Figure& figure) {
 }
 
 /// The ranks of one call of a timeline, which the page shows when that call is picked.
-std::vector<page::Figure> call_figures(const Timeline& timeline, const TimelineCall& call) {
+std::vector<page::Figure> call_figures(const TimedCalls& timeline, const TimedCall& call) {
   const CallRanks& ranks = timeline.ranks[call.ranks];
   page::Figure table{.kind = "bars",
                      .title = "",

@@ -57,9 +57,9 @@ Json heat_json(const HeatCells& heat) {
           {"hosts", heat.hosts},       {"scales", scales_json(heat)}};
 }
 
-Json timeline_json(const Timeline& timeline) {
+Json timeline_json(const TimedCalls& timeline) {
   std::int64_t tick_ns = 0;
-  for (const TimelineCall& call : timeline.calls) {
+  for (const TimedCall& call : timeline.calls) {
     for (const auto* times : {&call.arrivals_ns, &call.times_ns}) {
       for (const std::int64_t time : *times) tick_ns = std::gcd(tick_ns, time);
     }
@@ -71,7 +71,7 @@ Json timeline_json(const Timeline& timeline) {
   };
   Json json{
       {"tickNs", tick_ns}, {"hosts", timeline.hosts}, {"calls", Json::array()}, {"ranks", Json::array()}};
-  for (const TimelineCall& call : timeline.calls)
+  for (const TimedCall& call : timeline.calls)
     json["calls"].push_back({{"ranks", call.ranks},
                              {"arrivals", in_ticks(call.arrivals_ns)},
                              {"times", in_ticks(call.times_ns)},

@@ -219,16 +219,18 @@ void Assembly::rank_platforms() {
   for (const Ranked& each : ranking) add_caveats(page_.answers.back(), platforms_[each.index].first());
 }
 
-/// The first platform must be like the one on which the job was captured.
+/// Of several platforms, the first must be like the one on which the job was captured.
 void Assembly::predict_whole_jobs() {
-  for (const Capture& capture : std::span(captures_).first(platforms_.size() > 1 ? captures_.size() : 0)) {
+  for (const Capture& capture : captures_) {
     const Trace trace = read_stored_trace(capture.platform.name);
     std::vector<WholeJob> jobs;
     std::vector<std::string> there;
-    for (const Platform& platform : std::span(platforms_).subspan(1)) {
+    for (const Platform& platform : std::span(platforms_).subspan(platforms_.size() > 1 ? 1 : 0)) {
       try {
-        WholeJob job = whole_job(trace, capture.platform.first().label, platforms_[0], platform, 1);
-        if (job.here_is_foreign || platform.first().explanation) continue;
+        const Platform* here = platforms_.size() > 1 ? platforms_.data() : nullptr;
+        WholeJob job = whole_job(trace, capture.platform.first().label, here, platform, std::nullopt);
+        if (platform.first().explanation || ((here == nullptr || job.here_is_foreign) && !job.played))
+          continue;
         jobs.push_back(std::move(job));
         there.push_back(platform_title(platform));
       } catch (const Error&) {

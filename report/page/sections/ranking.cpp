@@ -3,6 +3,7 @@
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/rest_text.hpp"
+#include "report/text/whole_job_text.hpp"
 
 // Answers that set several platforms against each other.
 
@@ -58,8 +59,7 @@ void add_whole_jobs(Page& page, std::span<const WholeJob> jobs, const Platform& 
     figure.add(row);
   };
   Answer answer{Topic::whole_job, title};
-  Block block{title,
-              "Its measured run, and what its replays take longer there than on " + platform_title(here)};
+  Block block{title, "Its measured run, and what it is predicted to take elsewhere"};
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const std::vector<std::string> sentences = whole_job_sentences(jobs[i], {there[i], {}});
     block.findings.insert(block.findings.end(), sentences.begin(), sentences.end());
@@ -74,8 +74,7 @@ void add_whole_jobs(Page& page, std::span<const WholeJob> jobs, const Platform& 
     for (const std::string& sentence : whole_job_assumptions(*whole, here))
       block.findings.push_back(sentence);
     answer.sentences.emplace_back("That assumes the same speed of computing and of files.");
-    answer.advice =
-        "If the processors differ, give their ratio to `a2av compare --application` as --compute-ratio.";
+    answer.advice = "If the processors differ, give their ratio to `a2av replay` as --compute-ratio.";
     page.answers.push_back(std::move(answer));
   }
   page.platforms.insert(page.platforms.begin(), std::move(block));

@@ -143,8 +143,8 @@ Figure run_figure(const Breakdown& breakdown) {
 
 Figure timeline_figure(const TraceInput& input) {
   const CallColours colours(input);
-  Timeline timeline =
-      timeline_of(input.trace, colours.of_call, 3 * span_room / std::max<std::size_t>(input.traces, 3));
+  TimedCalls timeline =
+      timed_calls_of(input.trace, colours.of_call, 3 * span_room / std::max<std::size_t>(input.traces, 3));
   const bool has_time = std::ranges::any_of(input.trace.timings.calls, &CallTiming::durations);
   Figure figure{"timeline",
                 "Calls",
@@ -157,7 +157,7 @@ Figure timeline_figure(const TraceInput& input) {
                  {"", "text", "group"}},
                 true};
   figure.legend = colours.names;
-  for (const TimelineCall& call : timeline.calls)
+  for (const TimedCall& call : timeline.calls)
     figure.add({call.call, call.times.time, call.times.wait, call.times.transfer,
                 input.trace.calls[call.call].pattern, colours.names[colours.of_call[call.call]]});
   if (timeline.per_bin > 1)

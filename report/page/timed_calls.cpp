@@ -1,4 +1,4 @@
-#include "report/page/timeline.hpp"
+#include "report/page/timed_calls.hpp"
 
 #include <algorithm>
 #include <map>
@@ -75,13 +75,13 @@ std::vector<CallView> call_views() {
           {"Bandwidth", "Bytes sent and received, over the time.", {"bandwidth"}}};
 }
 
-Timeline timeline_of(const Trace& trace, std::span<const Id> colour_of_call, std::size_t max_spans) {
+TimedCalls timed_calls_of(const Trace& trace, std::span<const Id> colour_of_call, std::size_t max_spans) {
   const auto timed = timed_calls(trace);
   const std::size_t width = std::min<std::size_t>(trace.ranks, max_shown_ranks);
   const Picks calls = slowest_of_each_colour(timed, colour_of_call,
                                              std::clamp<std::size_t>(max_spans / width, 10, max_shown_calls));
 
-  Timeline timeline{calls.per_bin, {}, {}, trace.hosts};
+  TimedCalls timeline{calls.per_bin, {}, {}, trace.hosts};
   std::map<std::pair<Id, std::vector<Id>>, Id> known;
   for (const Id index : calls.indices) {
     const auto& [call, times] = timed[index];
@@ -97,7 +97,7 @@ Timeline timeline_of(const Trace& trace, std::span<const Id> colour_of_call, std
     const auto [ranks, added] = known.try_emplace({pattern, picks.indices}, static_cast<Id>(known.size()));
     if (added) timeline.ranks.push_back(ranks_of(trace, trace.patterns[pattern], picks));
 
-    TimelineCall& shown = timeline.calls.emplace_back(TimelineCall{call, times, ranks->second, {}, {}});
+    TimedCall& shown = timeline.calls.emplace_back(TimedCall{call, times, ranks->second, {}, {}});
     const std::int64_t first_ns = std::ranges::min(spans, {}, &Span::enter_ns).enter_ns;
     for (const Id position : picks.indices) {
       if (!std::isnan(times.wait)) shown.arrivals_ns.push_back(spans[position].enter_ns - first_ns);

@@ -1,0 +1,183 @@
+#include "capture/log/timeline.hpp"
+
+#include <cstring>
+
+#include "base/varint.hpp"
+
+namespace a2av::capture {
+namespace {
+
+constexpr std::size_t most_step_bytes = 64;
+/// Past this, requests are being lost.
+constexpr std::size_t most_open_parts = 1 << 20;
+/// Less than this between two polls is the loop that makes them, and so is waiting.
+constexpr std::int64_t most_loop_us = 2;
+/// A poll that follows less computing is not worth a step.
+constexpr std::int64_t least_polled_us = 20;
+/// MPICH gives a message the handle of a request.
+constexpr std::uint64_t message_mark = std::uint64_t{1} << 63;
+
+__extension__ using Wide = __int128;
+
+char* put_word(char* at, std::uint32_t value) { return put_little_endian(at, value, 4); }
+
+}  // namespace
+
+bool resolve(Part& part, const Envelope& envelope) {
+  const auto senders = std::move(part.senders);
+  if (!senders) return true;
+  const auto source = static_cast<std::size_t>(envelope.source);
+  if (source >= senders->size() || (*senders)[source] < 0) return false;
+  part.subject = static_cast<std::uint32_t>((*senders)[source]);
+  part.number = static_cast<std::uint32_t>(envelope.tag);
+  return true;
+}
+
+Timeline::Timeline(int ranks)
+    : store_(ranks),
+      sums_(2 * sizeof(std::uint32_t) * static_cast<Bytes>(std::max(ranks, 1)), Pages::small) {}
+
+void Timeline::enter(const Stay& stay) {
+  const std::int64_t gap = std::max<std::int64_t>(stay.entered - left_, 0);
+  if (!(missed_ && stay.polls && gap < most_loop_us * microsecond_)) computing_ += gap;
+  left_ = std::max(stay.left, left_ + gap);
+  missed_ = false;
+  if (stay.manages || stay.account == rank_log::Account::io || stay.account == rank_log::Account::one_sided)
+    put({Action::pause}, [](char* at) { return at; });
+}
+
+void Timeline::miss() {
+  if (computing_ >= least_polled_us * microsecond_) put({Action::poll}, [](char* at) { return at; });
+  missed_ = true;
+}
+
+void Timeline::end() {
+  const std::int64_t now = quick_ticks();
+  enter({{}, now, now});
+  wake_ = 0;
+  put({Action::poll}, [](char* at) { return at; });
+  if (block_ != nullptr) block_->end_ns = monotonic_ns() - first_ns_;
+}
+
+template <class Write>
+void Timeline::put(StepKind kind, Write fields) {
+  if (block_ == nullptr ? left_ >= wake_ : block_->used + most_step_bytes > block_->bytes.size()) [[unlikely]]
+    turn_block();
+  if (block_ != nullptr) {
+    char* at = put_varint(block_->bytes.data() + block_->used, code_of(kind));
+    at = put_varint(at, static_cast<std::uint64_t>(computing_));
+    at = put_varint(at, static_cast<std::uint64_t>(left_ - stepped_ - computing_));
+    block_->used = static_cast<std::uint16_t>(fields(at) - block_->bytes.data());
+  }
+  starts_ += kind.starts ? 1 : 0;
+  stepped_ = left_;
+  computing_ = 0;
+}
+
+/// Windows go by the system's clock, since the hosts' counters have no common rate.
+[[gnu::noinline]] void Timeline::turn_block() {
+  const std::int64_t ticks = std::max<std::int64_t>(quick_ticks() - first_, 1);
+  const std::int64_t now_ns = std::max<std::int64_t>(monotonic_ns() - first_ns_, 1);
+  const auto ticks_in = [&](std::int64_t ns) { return static_cast<std::int64_t>(Wide{ns} * ticks / now_ns); };
+  microsecond_ = ticks_in(1000);
+  const auto since_ns = static_cast<std::int64_t>(Wide{first_ + ticks - stepped_} * now_ns / ticks);
+  const std::int64_t begin_ns = std::clamp<std::int64_t>(now_ns - since_ns, 0, now_ns);
+  if (block_ != nullptr) block_->end_ns = begin_ns;
+  ++blocks_;
+  block_ = store_.keeps(begin_ns, now_ns) ? &store_.add(begin_ns) : nullptr;
+  if (block_ == nullptr) {
+    wake_ = first_ + ticks + ticks_in(store_.windows().next_from(now_ns) - now_ns) / 2;
+    return;
+  }
+  block_->number = blocks_;
+  block_->starts = starts_;
+}
+
+/// Where a sender's sum equals its receiver's, both have counted the same messages. So the two can be matched
+/// from there on, with no count for each tag.
+std::uint32_t Timeline::tally(const Part& part) {
+  const std::uint64_t stream = (std::uint64_t{part.lineage} << 32 ^ part.number) * 0x9E3779B97F4A7C15;
+  std::uint32_t& sum = reinterpret_cast<std::uint32_t*>(
+      sums_.data())[2 * std::size_t{part.subject} + (part.kind.action == Action::send ? 0 : 1)];
+  return sum += static_cast<std::uint32_t>((stream ^ stream >> 29) * 0xBF58476D1CE4E5B9 >> 32) | 1;
+}
+
+/// A receive that has only started says nothing yet of its message.
+void Timeline::put_part(const Part& part, bool starts) {
+  StepKind kind = part.kind;
+  kind.starts = starts;
+  const Action action = kind.action;
+  if (action == Action::receive && starts) return put(kind, [](char* at) { return at; });
+  const bool is_message = action == Action::send || action == Action::receive;
+  const std::uint32_t word = is_message ? tally(part) : part.lineage;
+  put(kind, [&](char* at) {
+    at = put_varint(at, part.subject);
+    if (action != Action::call) at = put_word(at, word);
+    if (!is_message) at = put_varint(at, part.number);
+    if (action == Action::collective) at = put_varint(at, static_cast<std::uint64_t>(part.function));
+    return action == Action::send || kind.described ? put_varint(at, part.bytes) : at;
+  });
+}
+
+void Timeline::put_wait(const Part& part, std::uint64_t start, bool freed) {
+  const bool received = part.kind.action == Action::receive;
+  const std::uint32_t sum = received ? tally(part) : 0;
+  put({.action = Action::wait, .detached = freed, .described = received}, [&](char* at) {
+    at = put_varint(at, starts_ - start);
+    return received ? put_word(put_varint(at, part.subject), sum) : at;
+  });
+}
+
+void Timeline::add(std::span<const Part> parts) {
+  if (parts.size() == 1) return put_part(parts[0], false);
+  std::uint64_t start = starts_;
+  for (const Part& part : parts) put_part(part, true);
+  for (const Part& part : parts) put_wait(part, start++, false);
+}
+
+void Timeline::start(std::span<const Part> parts, std::uint64_t request) {
+  if (open_.size() > most_open_parts) give_up();
+  if (!sound_ || parts.empty()) return;
+  for (const Part& part : parts) {
+    OpenParts::Open& open = open_.add(request);
+    open.part = part;
+    open.start = starts_;
+    open.has_sibling = &part != &parts.back();
+    if (part.senders) need_statuses(1);
+    put_part(part, true);
+  }
+  any_open_.store(true, std::memory_order_relaxed);
+}
+
+void Timeline::complete(std::uint64_t request, const Envelope& envelope, bool freed) {
+  open_.for_oldest(request, true, [&](OpenParts::Open& open) {
+    if (open.needs_status()) need_statuses(-1);
+    if (resolve(open.part, envelope) && !(open.may_be_cancelled && (envelope.cancelled || freed)))
+      put_wait(open.part, open.start, freed);
+  });
+  any_open_.store(open_.size() > 0, std::memory_order_relaxed);
+}
+
+void Timeline::cancel(std::uint64_t request) {
+  open_.for_oldest(request, false, [&](OpenParts::Open& open) {
+    if (!open.needs_status()) need_statuses(1);
+    open.may_be_cancelled = true;
+  });
+}
+
+void Timeline::hold(std::uint64_t message, const Part& part) {
+  open_.add(message ^ message_mark).part = part;
+}
+
+std::optional<Part> Timeline::take(std::uint64_t message) {
+  std::optional<Part> held;
+  open_.for_oldest(message ^ message_mark, true, [&](const OpenParts::Open& open) { held = open.part; });
+  return held;
+}
+
+/// The lock is held, so a plain store will do.
+void Timeline::need_statuses(int more) {
+  needing_status_.store(needing_status_.load(std::memory_order_relaxed) + more, std::memory_order_relaxed);
+}
+
+}  // namespace a2av::capture

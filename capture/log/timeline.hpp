@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+
+#include "capture/log/open_parts.hpp"
+#include "capture/log/step_store.hpp"
+#include "capture/log/summary.hpp"
+
+namespace a2av::capture {
+
+/// What a status says of a request.
+struct Envelope {
+  int source = -1;
+  int tag = 0;
+  bool cancelled = false;
+};
+
+/// Gives a receive its sender and tag, if it lacks them. False if it received nothing.
+bool resolve(Part& part, const Envelope& envelope);
+
+/// A rank's steps in order, with the computing between them. It is not thread-safe, and uses no floating
+/// point. Each call must `enter` before its parts are added.
+class Timeline {
+ public:
+  explicit Timeline(int ranks);
+
+  void enter(const Stay& stay);
+  /// The parts of a blocking call.
+  void add(std::span<const Part> parts);
+  void start(std::span<const Part> parts, std::uint64_t request);
+  /// A request that is `freed` goes on by itself.
+  void complete(std::uint64_t request, const Envelope& envelope, bool freed);
+  void cancel(std::uint64_t request);
+  /// A Test or a probe found nothing.
+  void miss();
+  /// Keeps a matched probe's message until its receive takes it.
+  void hold(std::uint64_t message, const Part& part);
+  std::optional<Part> take(std::uint64_t message);
+  /// The computing up to now is the run's last.
+  void end();
+  /// The order is no longer known, as after a Wait that failed.
+  void give_up() { sound_ = false; }
+
+  // These two need no lock.
+  [[nodiscard]] bool any_open() const { return any_open_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool needs_statuses() const { return needing_status_.load(std::memory_order_relaxed) > 0; }
+
+  [[nodiscard]] bool sound() const { return sound_; }
+  StepStore& store() { return store_; }
+
+ private:
+  template <class Write>
+  void put(StepKind kind, Write fields);
+  void put_part(const Part& part, bool starts);
+  void put_wait(const Part& part, std::uint64_t start, bool freed);
+  /// Adds the message to those of its direction and partner, and returns their sum.
+  std::uint32_t tally(const Part& part);
+  void turn_block();
+  void need_statuses(int more);
+
+  StepStore store_;
+  OpenParts open_;
+  probes::Mapping sums_;  ///< for each world rank, of what was sent to it, and received from it
+  std::atomic<bool> any_open_ = false;
+  std::atomic<int> needing_status_ = 0;
+  bool sound_ = true;
+  bool missed_ = false;  ///< the last call
+  std::uint64_t starts_ = 0;
+  std::uint64_t blocks_ = 0;
+  StepBlock* block_ = nullptr;  ///< null outside the windows
+
+  // In ticks.
+  std::int64_t first_ = quick_ticks();
+  std::int64_t left_ = first_;     ///< the last call
+  std::int64_t stepped_ = first_;  ///< the end of the last step
+  std::int64_t computing_ = 0;     ///< since then
+  std::int64_t wake_ = 0;          ///< when to look again whether a window has begun
+  std::int64_t microsecond_ = 0;
+  std::int64_t first_ns_ = monotonic_ns();
+};
+
+}  // namespace a2av::capture

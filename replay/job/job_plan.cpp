@@ -1,0 +1,86 @@
+#include "replay/job/job_plan.hpp"
+
+#include <algorithm>
+
+#include "base/bytes.hpp"
+
+namespace a2av::replay {
+namespace {
+
+/// Of MPICH's 2,048, what the all-to-all calls leave.
+constexpr std::size_t most_job_communicators = 200;
+constexpr int anchor_unit_bits = 10;
+
+double bytes_between_ranks(const Trace& trace) {
+  double bytes = 0;
+  for (const RestMessages& each : trace.rest->messages)
+    bytes += each.src == each.dst ? 0 : static_cast<double>(each.bytes);
+  for (const RestCollective& each : trace.rest->collectives) {
+    const std::size_t ranks = trace.rest->groups[each.group].size();
+    bytes += static_cast<double>(ranks) * bytes_of_member(each.function, each.bytes, ranks);
+  }
+  const std::vector<std::uint64_t> weights = weights_of(trace);
+  for (Id pattern = 0; pattern < weights.size() && !trace.rest->stands_in; ++pattern) {
+    for (const Cell& cell : trace.patterns[pattern].cells)
+      bytes +=
+          cell.src == cell.dst ? 0 : static_cast<double>(cell.bytes) * static_cast<double>(weights[pattern]);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
+  const Timeline& timeline = *trace.timings.timeline;
+  totals = {timeline.run_ns, bytes_between_ranks(trace)};
+  std::vector<std::vector<JobCommunicator>> communicators(trace.ranks);
+  for (Id id = 0; const Group& group : timeline.communicators) {
+    Id split = 0;
+    for (const Rank rank : group) {
+      if (!communicators[rank].empty()) split = std::max(split, communicators[rank].back().split + 1);
+      if ((communicators[rank].size() + 1) * placements > most_job_communicators)
+        throw Unplayable{"the job's collectives are on too many sets of ranks"};
+    }
+    for (Rank position = 0; const Rank rank : group)
+      communicators[rank].push_back({id, split, position++, static_cast<Rank>(group.size())});
+    totals.splits = std::max(totals.splits, split + 1);
+    ++id;
+  }
+  std::vector<ByteWriter> writers(trace.ranks);
+  for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    writers[rank].varint(communicators[rank].size());
+    for (const auto [id, split, position, ranks] : communicators[rank]) {
+      for (const Id number : {id, split, position, ranks}) writers[rank].varint(number);
+    }
+  }
+  for (const Excerpt& excerpt : timeline.excerpts) {
+    excerpts.push_back({excerpt.begin_ns, excerpt.end_ns});
+    for (Rank rank = 0; const auto& [steps, anchors_ns] : link_steps(trace, excerpt)) {
+      ByteWriter& writer = writers[rank++];
+      writer.text(encode_steps(steps));
+      for (std::int64_t last = 0; const std::int64_t anchor_ns : anchors_ns) {
+        const std::int64_t anchor = anchor_ns >> anchor_unit_bits;
+        writer.varint(zigzag(anchor - std::exchange(last, anchor)));
+      }
+      totals.steps += static_cast<double>(std::ranges::count_if(steps, &Step::is_joint));
+    }
+  }
+  totals.steps /= timeline.share_of_run() * trace.ranks;
+  for (ByteWriter& writer : writers) encoded.push_back(writer.take());
+}
+
+JobPlan decode_job_plan(std::string_view bytes) {
+  ByteReader reader(bytes);
+  JobPlan plan{std::vector<JobCommunicator>(reader.length()), {}};
+  for (JobCommunicator& each : plan.communicators)
+    each = {reader.below(no_id), reader.below(no_id), reader.below(no_id), reader.below(no_id)};
+  while (!reader.done()) {
+    AnchoredSteps& own = plan.excerpts.emplace_back();
+    own.steps = decode_steps(reader.text());
+    for (std::int64_t anchor = 0; own.anchors_ns.size() < own.steps.size();)
+      own.anchors_ns.push_back((anchor += unzigzag(reader.varint())) << anchor_unit_bits);
+  }
+  return plan;
+}
+
+}  // namespace a2av::replay

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "replay/job/linking.hpp"
+
+namespace a2av::replay {
+
+/// A communicator of the timeline, as one of its members makes it.
+struct JobCommunicator {
+  Id id = 0;
+  Id split = 0;  ///< those of one split have no rank in common
+  Rank position = 0;
+  Rank ranks = 0;
+};
+
+/// What one rank needs to play its part in the whole job.
+struct JobPlan {
+  std::vector<JobCommunicator> communicators;  ///< by id
+  std::vector<AnchoredSteps> excerpts;
+};
+
+struct ExcerptBounds {
+  std::int64_t begin_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+/// What all processes know of the job.
+struct JobTotals {
+  std::int64_t run_ns = 0;
+  double bytes = 0;  ///< that passed between ranks in the whole run, by the exact summary
+  double steps = 0;  ///< that a rank has with others in the whole run, on average
+  Id splits = 0;
+};
+
+/// What a collective's member sends to the others, as `JobTotals::bytes` counts it.
+inline double bytes_of_member(RestFunction function, Bytes block, std::size_t ranks) {
+  const auto others = static_cast<double>(ranks - 1);
+  return static_cast<double>(block) * (function == RestFunction::alltoall ? others : others / (others + 1));
+}
+
+/// Cuts a trace's timeline into the plans of its ranks.
+struct JobPlans {
+  /// Throws as `link_steps` does. It builds the communicators once for each of `placements`.
+  JobPlans(const Trace& trace, std::size_t placements);
+
+  JobTotals totals;
+  std::vector<ExcerptBounds> excerpts;
+  std::vector<std::string> encoded;  ///< per rank
+};
+
+JobPlan decode_job_plan(std::string_view bytes);
+
+}  // namespace a2av::replay

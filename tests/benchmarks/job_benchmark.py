@@ -1,0 +1,64 @@
+#!/usr/bin/python3
+"""The predicted whole run / the real one, between shared memory and two kinds of emulated link. It needs root."""
+import json
+import statistics
+
+from application_benchmark import APPLICATIONS, NETWORKS, capture_on, main, spread
+from harness import A2AV, APPS, NETLAB, a2av, info, run
+
+APPLICATIONS["changing"] = [APPS / "jobs", "changing", 600_000]
+
+
+def add_links(share):
+    """They need that share of the run to carry a rank's bytes. The first saves up 64 KiB while it is idle."""
+    own = info("memory.a2av")
+    moved = own["total_bytes"] - own["self_bytes"] + sum(each["bytes"] or 0 for each in own["rest"].values())
+    rate = max(1, round(moved / 2 * 8e-6 / (share * own["run_s"])))
+    for name, burst in (("saving", "64k"), ("strict", 3200)):
+        NETWORKS[name] = ["env", f"NETLAB_BURST={burst}", NETLAB, 2, rate, 1], NETWORKS["netlab"][1]
+    return rate
+
+
+def error_of(home, there, *flags):
+    """The ratio, whether the range holds the real run, and how far the range reaches."""
+    before, launcher = NETWORKS[there]
+    run(*before, A2AV, "replay", f"{home}.a2av", "-o", "r", "--force", "--launches", 1, *flags, "--", *launcher)
+    job = json.loads(a2av("compare", f"{home}.a2av", "r", "--json").stdout)["comparisons"][0]
+    assert job["predicted_run_s"], job["prediction"]
+    seconds, low, high = (job[f"predicted_run_s{end}"] for end in ("", "_ci_low", "_ci_high"))
+    real = info(f"{there}.a2av")["run_s"]
+    return seconds / real, low <= real <= high, (high - low) / 2 / seconds, real / job["application_run_s"]
+
+
+def summary(errors):
+    ratios, held, reaches, slowdowns = zip(*errors)
+    return (f"{spread(ratios)}, {sum(held)} of {len(held)} within {statistics.median(reaches):.0%}, "
+            f"real x{statistics.median(slowdowns):.2f}")
+
+
+def links(name, runs):
+    """Real runs and replays take turns."""
+    errors = {way: [] for way in (("memory", "saving"), ("memory", "strict"), ("strict", "memory"))}
+    rate = None
+    for _ in range(runs):
+        capture_on("memory", name)
+        rate = rate or add_links(0.8)
+        for home, there in errors:
+            if there != "memory":
+                capture_on(there, name)
+            errors[home, there].append(error_of(home, there, "--samples", 1))
+    return f"{rate} Mbit/s" + "".join(f"\n  {home} to {there}: {summary(each)}" for (home, there), each in errors.items())
+
+
+def excerpts(name, runs):
+    """The replay has 6 s, however long the job is."""
+    capture_on("memory", name)
+    add_links(0.8)
+    capture_on("saving", name)
+    about = info("memory.a2av")
+    errors = [error_of("memory", "saving", "--max-time", "6s", "--seed", seed) for seed in range(runs)]
+    return f"{summary(errors)}; {about['timeline']['share_of_run']:.1%} of {about['run_s']:.0f} s was kept"
+
+
+if __name__ == "__main__":
+    main({"links": links, "excerpts": excerpts}, __doc__)
