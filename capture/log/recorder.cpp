@@ -264,6 +264,12 @@ void Recorder::queued(std::int64_t time_ns) {
   log_.append(record_);
 }
 
+void Recorder::interrupted(std::int64_t time_ns) {
+  begin(Record::interrupted);
+  number(static_cast<std::uint64_t>(time_ns));
+  log_.append(record_);
+}
+
 void Recorder::steps(StepStore& store) noexcept {
   try {
     const auto numbers = [&](auto... values) { (number(static_cast<std::uint64_t>(values)), ...); };

@@ -79,6 +79,7 @@ class Recorder {
   /// See `Paging`.
   void paging(std::uint64_t repeated_faults, std::int64_t system_ns);
   void queued(std::int64_t time_ns);
+  void interrupted(std::int64_t time_ns);
   /// Moves the steps into the log. If they do not fit, the log goes on without.
   void steps(StepStore& store) noexcept;
   void fact(std::string_view key, std::string_view value);

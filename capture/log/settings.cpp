@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <climits>
 #include <cstdio>
@@ -24,6 +25,22 @@ std::vector<int> allowed_cpus() {
     if (CPU_ISSET(cpu, &cpus)) allowed.push_back(static_cast<int>(cpu));
   }
   return allowed;
+}
+
+std::int64_t interrupted_ns() {
+  const std::vector<int> cpus = allowed_cpus();
+  const std::string table = preload::contents_of("/proc/stat");
+  long long ticks = 0;
+  for (std::size_t at = 0; (at = table.find("\ncpu", at)) != std::string::npos; ++at) {
+    int cpu = 0;
+    long long hard = 0;
+    long long soft = 0;
+    const std::string line = table.substr(at + 1, 256);
+    if (std::sscanf(line.c_str(), "cpu%d %*d %*d %*d %*d %*d %lld %lld", &cpu, &hard, &soft) == 3 &&
+        std::ranges::binary_search(cpus, cpu))
+      ticks += hard + soft;
+  }
+  return cpus.empty() ? 0 : ticks / std::ssize(cpus) * (1'000'000'000 / sysconf(_SC_CLK_TCK));
 }
 
 bool switched_on(const char* name) { return !variable(name).empty() && variable(name) != "0"; }
@@ -79,7 +96,7 @@ ProcessInfo describe_process() {
 }
 
 CoreUse core_use() {
-  CoreUse use{monotonic_ns(), clock_ns(CLOCK_PROCESS_CPUTIME_ID), {}};
+  CoreUse use{monotonic_ns(), clock_ns(CLOCK_PROCESS_CPUTIME_ID), {}, interrupted_ns()};
   std::FILE* file = std::fopen("/proc/self/schedstat", "re");
   if (file == nullptr) return use;
   long long ran = 0;
@@ -89,8 +106,7 @@ CoreUse core_use() {
   return use;
 }
 
-std::optional<std::int64_t> queued_since(const CoreUse& start) {
-  const CoreUse now = core_use();
+std::optional<std::int64_t> queued_between(const CoreUse& start, const CoreUse& now) {
   if (!now.queued_ns || !start.queued_ns) return std::nullopt;
   const std::int64_t queued = *now.queued_ns - *start.queued_ns;
   const auto cpus = std::ssize(allowed_cpus());

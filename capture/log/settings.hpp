@@ -32,11 +32,12 @@ struct CoreUse {
   std::int64_t now_ns = 0;
   std::int64_t running_ns = 0;            ///< of all its threads
   std::optional<std::int64_t> queued_ns;  ///< its first thread, ready and without a core; if Linux says
+  std::int64_t interrupted_ns = 0;        ///< what its cores spent on interrupts, on average
 };
 
 CoreUse core_use();
 
-/// How long the first thread has since waited for a core that another process held.
-std::optional<std::int64_t> queued_since(const CoreUse& start);
+/// How long the first thread waited for a core that another process held.
+std::optional<std::int64_t> queued_between(const CoreUse& start, const CoreUse& now);
 
 }  // namespace a2av::capture

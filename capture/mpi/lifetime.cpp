@@ -126,12 +126,15 @@ void note_finalising() {
     const rusage now = own_usage();
     const long repeated_faults = now.ru_minflt - usage_at_start.ru_minflt -
                                  (now.ru_maxrss - usage_at_start.ru_maxrss) * 1024 / getpagesize();
+    const CoreUse use = core_use();
     const auto queued =
-        rank_capture->settings().allow_shared_cores ? std::nullopt : queued_since(core_use_at_start);
+        rank_capture->settings().allow_shared_cores ? std::nullopt : queued_between(core_use_at_start, use);
     rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
       if (Timeline* timeline = rank_capture->timeline()) timeline->end();
       recorder.finalising(monotonic_ns());
       if (queued) recorder.queued(*queued);
+      if (use.interrupted_ns > core_use_at_start.interrupted_ns)
+        recorder.interrupted(use.interrupted_ns - core_use_at_start.interrupted_ns);
       if (repeated_faults > 0)
         recorder.paging(static_cast<std::uint64_t>(repeated_faults),
                         system_ns(now) - system_ns(usage_at_start));

@@ -30,16 +30,15 @@ Prices measure_prices(exchange::Memory& memory) {
   Prices prices{seconds_for(10, [] { MPI_Barrier(MPI_COMM_WORLD); })};
   exchange::Block buffer;
   together([&] { buffer = memory.allocate(2 * Bytes{most_bytes}); });
-  const auto own = static_cast<int>(number_of(own_process()));
-  const auto all = static_cast<int>(process_count());
+  const Id own = number_of(own_process());
+  const Id all = process_count();
+  const OwnedComm ring = exchange::make_graph(MPI_COMM_WORLD, {{(own + 1) % all}, {(own + all - 1) % all}});
   for (int bytes = 64 << 10; bytes <= most_bytes && !(prices.byte * bytes / 4 > enough_s); bytes *= 4) {
-    prices.byte = seconds_for(2,
-                              [&] {
-                                MPI_Sendrecv(buffer.data.get(), bytes, MPI_BYTE, (own + 1) % all, 0,
-                                             buffer.data.get() + most_bytes, bytes, MPI_BYTE,
-                                             (own + all - 1) % all, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-                              }) /
-                  bytes;
+    const auto pass_on = [&] {
+      MPI_Neighbor_allgather(buffer.data.get(), bytes, MPI_BYTE, buffer.data.get() + most_bytes, bytes,
+                             MPI_BYTE, ring.get());
+    };
+    prices.byte = seconds_for(2, pass_on) / bytes;
   }
   return prices;
 }
@@ -136,6 +135,9 @@ bool JobReplay::play(const Options& options, std::int64_t deadline_ns, Workers& 
   made.compute_ratio = options.compute_ratio;
   made.measured = breakdown.run;
   for (std::size_t id = 0; id < conditions_.size(); ++id) {
+    // The capture took interrupts for computing, and the replay adds this platform's own.
+    Estimate& seconds = made.runs[id].seconds;
+    seconds.low = std::max(0.0, seconds.low - options.compute_ratio * breakdown.most_interrupted);
     made.runs[id].exchange = exchange::catalogue()[conditions_[id].exchange].name;
     made.runs[id].placement = design_->placements[conditions_[id].placement].name;
   }

@@ -84,10 +84,10 @@ def test_a_simulation_does_not_go_among_launches():
 
 
 @pytest.mark.timed
-def test_a_launch_without_time_for_the_rest_is_incomplete():
+def test_a_launch_without_time_for_the_job_is_incomplete():
     capture(2, APPS / "hazards", "halos", 4_000_000)
     result = run(*mpirun(2), REPLAY, "t.a2av", "--max-time", "1ns", "-o", "r", status=None)
-    assert any("the rest is not timed" in warning for warning in said(result, "warning"))
+    assert any("the whole job is not timed" in warning for warning in said(result, "warning"))
     assert not json_file("r/run.json")["complete"]
 
 

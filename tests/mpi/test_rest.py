@@ -1,11 +1,10 @@
-"""The rest of MPI is summed up exactly, replayed apart, and gives a prediction of the whole job."""
+"""The rest of MPI is summed up exactly, and the model predicts the whole job from that."""
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from harness import APPS, PATTERNS, REPLAY, a2av, capture, info, is_open_mpi, json_file, pairs_of, replay, said, table
+from harness import APPS, PATTERNS, a2av, capture, info, is_open_mpi, pairs_of, replay, said, table
 
 REST = APPS / "rest"
 QUICK = ["--samples", 2, "--sync", "barrier"]
@@ -37,7 +36,7 @@ def test_threads_lose_no_message():
     assert pairs_of() == {(0, 1): (2000, 500 * 40), (1, 0): (2000, 500 * 40)}
 
 
-def test_collectives_by_function_ranks_and_size_and_their_replay():
+def test_collectives_by_function_ranks_and_size():
     def collectives(trace):
         return sorted((row["function"][4:], row["members"], int(row["calls"]), int(row["bytes"]))
                       for row in table("rest", trace) if row["members"])
@@ -51,13 +50,6 @@ def test_collectives_by_function_ranks_and_size_and_their_replay():
     neighbours = {(int(row["src"]), int(row["dst"]), int(row["bytes"])) for row in table("rest") if row["src"]}
     assert neighbours == {(a, b, 64 + 68) for a in range(4) for b in range(4) if abs(a - b) == 1} and not pairs_of()
 
-    capture(4, REPLAY, "t.a2av", *QUICK, "-o", "r", output="again.a2av")
-    replayed = {(name, members) for name, members, _, _ in collectives("again.a2av")}
-    assert replayed >= {(name, members) for name, members, _, _ in collectives("t.a2av")}
-    (rest,) = json_file("r/run.json")["rest"]["placements"]
-    assert len(rest["cases"]) == len(blocks) + 2 and rest["point_to_point"]["total_s"] == 0
-    assert all(case["time_s"] > 0 for case in rest["cases"])
-
 
 @pytest.mark.parametrize("like", [[], ["env", f"LD_PRELOAD={APPS}/liblike_nfs.so", "FILE_SYSTEM=nfs"]],
                          ids=["mapped", "written"])
@@ -67,9 +59,9 @@ def test_a_kill_keeps_the_summary(like):
     assert not info()["complete"] and info()["run_s"] > 1
 
 
-def test_a_log_does_not_grow_with_the_calls():
+def test_a_summary_does_not_grow_with_the_calls():
     for sends in (10, 100_000):
-        capture(2, REST, "fan_out", sends, flags=["--log-dir", sends], output=f"{sends}.a2av")
+        capture(2, REST, "fan_out", sends, flags=["--log-dir", sends, "--no-timeline"], output=f"{sends}.a2av")
         assert pairs_of(f"{sends}.a2av") == {(0, 1): (sends, 4 * sends)}
     few, many = (max(log.stat().st_size for log in Path(folder).iterdir()) for folder in ("10", "100000"))
     assert many < few + 64
@@ -92,34 +84,27 @@ def predicted(here, there, *flags, trace="t.a2av"):
     return json.loads(a2av("compare", here, there, "--application", trace, "--json", *flags).stdout)["comparisons"][0]
 
 
-def test_the_whole_job_is_the_run_plus_the_difference_of_two_replays():
+def test_a_simulated_side_gives_a_range_from_all_hidden_to_none():
     capture(2, REST, "halos", 20)
-    assert "point-to-point" in replay(2, "t.a2av", "--mode", "trace", *QUICK, "-o", "here").stdout
+    a2av("simulate", "t.a2av", "-o", "here")
     same = predicted("here", "here")
     assert same["predicted_run_s"] == pytest.approx(same["application_run_s"])
     assert same["predicted_spent_s"] == pytest.approx(info()["spent_s"])
 
-    shutil.copytree("here", "there")
-    slower = json_file("there/run.json")
-    for key, seconds in (("point_to_point", 10), ("collectives", 2)):
-        total = slower["rest"]["placements"][0][key]
-        total.update({name: value + seconds for name, value in total.items()})
-    Path("there/run.json").write_text(json.dumps(slower))
-    job = predicted("here", "there")
-    assert job["predicted_run_s"] == pytest.approx(same["predicted_run_s"] + 12) and job["ratio"] == 1
-    assert job["predicted_run_s_ci_low"] <= job["predicted_run_s"] - 3 and job["predicted_run_s_ci_high"] >= 15
-    assert sum(part["predicted_s"] for part in job["parts"].values()) == pytest.approx(job["predicted_run_s"])
-    assert 0.02 <= predicted("there", "here")["predicted_run_s"] < same["predicted_run_s"]
-    more = predicted("here", "there", "--compute-ratio", 3)["predicted_run_s"] - job["predicted_run_s"]
+    # 20 halos of 64 KiB need 10.5 s at 1 Mbit/s, and the calls 0.66 s.
+    a2av("simulate", "t.a2av", "--ranks-per-node", 1, "--link-rate", "1Mbit/s", "-o", "there")
+    replay(2, "t.a2av", "--mode", "trace", *QUICK, "-o", "replayed")
+    alone = json.loads(a2av("compare", "t.a2av", "there", "--json").stdout)["comparisons"][0]
+    for job in (predicted("here", "there"), predicted("replayed", "there"), alone):
+        there = [job["parts"][name]["there_s"] for name in ("point_to_point", "all_to_all")]
+        assert there == pytest.approx([10.5, 0.66], rel=0.1)
+        assert job["predicted_run_s_ci_low"] < sum(there) < sum(there) + info()["run_s"] < job["predicted_run_s_ci_high"]
+        assert sum(part["predicted_s"] for part in job["parts"].values()) == pytest.approx(job["predicted_run_s"], rel=0.01)
+    more = predicted("here", "there", "--compute-ratio", 3)["predicted_run_s"] - predicted("here", "there")["predicted_run_s"]
     assert 2 * info()["computing_s"] * 0.5 < more <= 2 * same["predicted_run_s"]
     text = a2av("compare", "here", "there", "--application", "t.a2av").stdout
     assert re.match(r"The whole run of t.a2av is predicted to take [\d.]+ s on there", text)
     assert "the same computing speed" in text
-
-    # 20 halos of 64 KiB need 10.5 s at 1 Mbit/s, and the calls 0.66 s.
-    a2av("simulate", "t.a2av", "--ranks-per-node", 1, "--link-rate", "1Mbit/s", "-o", "model")
-    parts = predicted("here", "model")["parts"]
-    assert [parts[name]["there_s"] for name in ("point_to_point", "all_to_all")] == pytest.approx([10.5, 0.66], rel=0.1)
 
 
 def test_no_figure_for_the_whole_run_where_it_cannot_be_told():
@@ -132,7 +117,7 @@ def test_no_figure_for_the_whole_run_where_it_cannot_be_told():
 
     capture(2, REST, "halos", 5)
     replay(2, "t.a2av", *QUICK, "--no-rest", "-o", "bare")
-    assert "has not timed this trace's rest" in predicted("bare", "bare")["prediction"][-1]
+    assert "has not played it" in predicted("bare", "bare")["prediction"][-1]
     assert "is not of the calls of" in a2av("compare", "old", "old", "--application", "t.a2av", status=1).stderr
     capture(2, REST, "halos", 6, flags=["--calls", "1.."], output="part.a2av")
     replay(2, "part.a2av", *QUICK, "-o", "part")
@@ -163,5 +148,5 @@ def test_the_messages_are_patterns_for_every_command():
     assert pairs_of("kit/halos.a2av") == pairs_of() and info("kit/halos.a2av")["computing_s"] is None
     result = replay(2, "kit/plain.a2av", *QUICK, "-o", "r")
     assert any("made no all-to-all calls" in warning for warning in said(result, "warning"))
-    assert predicted("r", "r", trace="plain.a2av")["predicted_run_s"] == pytest.approx(info("plain.a2av")["run_s"])
+    assert "has not played it" in predicted("r", "r", trace="plain.a2av")["prediction"][-1]
     a2av("report", "plain.a2av", "r")

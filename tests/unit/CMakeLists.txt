@@ -6,7 +6,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 add_executable(unit_tests
   analysis_test.cpp base_test.cpp cost_test.cpp coverage_test.cpp destinations_test.cpp draw_test.cpp exchange_test.cpp
-  explanation_test.cpp generators_test.cpp import_test.cpp join_test.cpp
+  explanation_test.cpp generators_test.cpp import_test.cpp job_test.cpp join_test.cpp
   launcher_test.cpp model_test.cpp placement_test.cpp plan_test.cpp report_test.cpp rest_test.cpp sampling_test.cpp
   state_test.cpp suite_test.cpp support.cpp trace_test.cpp tuning_test.cpp)
 target_link_libraries(unit_tests PRIVATE a2av_launching a2av_planning a2av_recording a2av_report rapidcheck Threads::Threads)

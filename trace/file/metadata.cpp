@@ -24,6 +24,7 @@ std::string encode_metadata(const Trace& trace) {
                          {"clock", process.clock},
                          {"clock_error_ns", process.clock_error_ns}});
     if (process.run_ns > 0) processes.back()["run_ns"] = process.run_ns;
+    if (process.interrupted_ns > 0) processes.back()["interrupted_ns"] = process.interrupted_ns;
     if (process.queued_ns) processes.back()["queued_ns"] = *process.queued_ns;
     if (const auto [faults, system_ns] = process.paging; faults > 0)
       processes.back().update({{"repeated_faults", faults}, {"system_ns", system_ns}});
@@ -64,6 +65,7 @@ void decode_metadata(std::string_view bytes, Trace& trace) {
                                  process.value("run_ns", std::int64_t{0}),
                                  Paging{process.value("repeated_faults", std::uint64_t{0}),
                                         process.value("system_ns", std::int64_t{0})}});
+      trace.processes.back().interrupted_ns = process.value("interrupted_ns", std::int64_t{0});
       if (process.contains("queued_ns"))
         trace.processes.back().queued_ns = process.at("queued_ns").get<std::int64_t>();
     }

@@ -35,17 +35,18 @@ enum class Record : std::uint8_t {
   lost,     ///< calls that should be in the log are not
   resumed,  ///< a new MPI session began after `end`
   datatype,
-  layout,      ///< of one buffer
-  state,       ///< of the call whose record follows
-  flight,      ///< likewise
-  finalising,  ///< when the run ended
-  paging,      ///< of the whole process, until then
-  counters,    ///< of the rest; it is rewritten in place, and its checksum may be old until the log ends
-  group,       ///< the members of a collective of the rest
-  fact,        ///< a key and a value of the trace's provenance
-  queued,      ///< how long the rank had to wait for a core, until the run ended
-  steps,       ///< a block of the timeline
-  windows,     ///< which parts of the run those blocks cover; it follows the last
+  layout,       ///< of one buffer
+  state,        ///< of the call whose record follows
+  flight,       ///< likewise
+  finalising,   ///< when the run ended
+  paging,       ///< of the whole process, until then
+  counters,     ///< of the rest; it is rewritten in place, and its checksum may be old until the log ends
+  group,        ///< the members of a collective of the rest
+  fact,         ///< a key and a value of the trace's provenance
+  queued,       ///< how long the rank had to wait for a core, until the run ended
+  steps,        ///< a block of the timeline
+  windows,      ///< which parts of the run those blocks cover; it follows the last
+  interrupted,  ///< what the rank's cores spent on interrupts, until the run ended
 };
 
 /// The parts of a run whose steps a rank keeps: its start-up, and a window at the start of each period.

@@ -39,8 +39,8 @@ class Description {
   void add(const RankLog& log, Id clock) {
     const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
     if (added) trace_.hosts.push_back(log.header.host);
-    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock,        0,
-                                         run_ns(log),  log.paging,      log.queued_ns};
+    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock,         0,
+                                         run_ns(log),  log.paging,      log.queued_ns, log.interrupted_ns};
     trace_.provenance.insert(log.facts.begin(), log.facts.end());
     left_out_.insert(log.left_out.begin(), log.left_out.end());
     if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);

@@ -178,6 +178,7 @@ void read_record(ByteReader& reader, RankLog& log) {
     case Record::finalising: log.finalising_ns = read_time(reader); break;
     case Record::paging: log.paging = {reader.varint(), read_duration(reader)}; break;
     case Record::queued: log.queued_ns = read_duration(reader); break;
+    case Record::interrupted: log.interrupted_ns = read_duration(reader); break;
     case Record::steps: {
       LoggedBlock& block = log.blocks.emplace_back();
       block = {reader.varint(), read_duration(reader), read_duration(reader), reader.varint(),

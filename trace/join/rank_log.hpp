@@ -82,6 +82,7 @@ struct RankLog {
   std::optional<std::int64_t> finalising_ns{};
   Paging paging{};
   std::optional<std::int64_t> queued_ns{};
+  std::int64_t interrupted_ns = 0;
   std::map<std::string, Tally> tallies{};
   std::vector<rank_log::Counter> counters{};
   std::vector<RankRuns> groups{};  ///< of the counters

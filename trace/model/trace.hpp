@@ -159,6 +159,7 @@ struct Process {
   std::int64_t run_ns = 0;  ///< from MPI_Init to MPI_Finalize, or to its last record; 0 if unknown
   Paging paging{};
   std::optional<std::int64_t> queued_ns{};  ///< of the run, how long it was ready and had no core
+  std::int64_t interrupted_ns = 0;          ///< and how long its core served interrupts, as for TCP
 
   bool operator==(const Process&) const = default;
 };

@@ -1,0 +1,211 @@
+#include <cmath>
+
+#include "base/random.hpp"
+#include "capture/log/step_store.hpp"
+#include "replay/job/passages.hpp"
+#include "tests/unit/support.hpp"
+#include "trace/file/trace_file.hpp"
+#include "trace/join/step_matching.hpp"
+
+using namespace a2av;
+using namespace a2av::testing;
+
+namespace {
+
+constexpr std::int64_t second_ns = 1'000'000'000;
+
+Step message(Action action, Rank peer, Id number = 0) {
+  return {{action}, RestFunction::send, peer, number, 8};
+}
+Step barrier() { return {{Action::collective}, RestFunction::barrier}; }
+
+/// Each step comes a millisecond after the last.
+Trace trace_of_steps(std::vector<std::vector<Step>> ranks) {
+  Trace trace;
+  trace.ranks = static_cast<Rank>(ranks.size());
+  trace.rest.emplace();
+  Timeline& timeline = trace.timings.timeline.emplace(
+      Timeline{second_ns, 0, {whole_group(trace.ranks)}, {{0, second_ns, {}}}});
+  for (std::vector<Step>& steps : ranks) {
+    for (std::int64_t exit_ns = 0; Step & step : steps) step.exit_ns = exit_ns += step.computing_ns = 1 << 20;
+    timeline.excerpts[0].steps.push_back(encode_steps(steps));
+  }
+  return trace;
+}
+
+std::vector<replay::AnchoredSteps> linked(std::vector<std::vector<Step>> ranks) {
+  const Trace trace = trace_of_steps(std::move(ranks));
+  CHECK(decode_trace(encode_trace(trace), "t") == trace);
+  return replay::link_steps(trace, trace.timings.timeline->excerpts[0]);
+}
+
+/// A run of 600 s, of which a moment takes `pace` times as long here, and moves `bytes` a second.
+struct SimulatedJob {
+  std::function<double(double)> pace;
+  std::function<double(double)> bytes = [](double) { return 0; };
+  double byte_s = 1e-9;
+  double left_s = 4;
+
+  static double integral(const std::function<double(double)>& rate, std::int64_t from_ns, std::int64_t to_ns,
+                         int parts) {
+    const double from = static_cast<double>(from_ns) / 1e9;
+    const double step = (static_cast<double>(to_ns) / 1e9 - from) / parts;
+    double sum = 0;
+    for (int part = 0; part < parts; ++part) sum += step * rate(from + (part + 0.5) * step);
+    return sum;
+  }
+  [[nodiscard]] double truth() const { return integral(pace, 0, 600 * second_ns, 60'000); }
+
+  WholeRun play(std::uint64_t seed) {
+    const auto play_passage = [&](Id /*condition*/, const replay::Passage& passage, bool timed) {
+      const std::int64_t to_ns = std::min(passage.to_ns, 600 * second_ns);
+      left_s -= timed ? integral(pace, passage.from_ns, to_ns, 20) : 0.01;
+      const auto part = [&](const auto& rate) {
+        return integral(rate, passage.timed_from_ns, std::min(passage.timed_to_ns, to_ns), 20);
+      };
+      return replay::Played{part(pace), part(bytes)};
+    };
+    const std::vector<replay::ExcerptBounds> excerpts{{0, 600 * second_ns}};
+    return replay::play_job(
+        {{600 * second_ns, integral(bytes, 0, 600 * second_ns, 60'000)},
+         excerpts,
+         {0, byte_s},
+         1,
+         1,
+         1,
+         {},
+         seed},
+        {play_passage, [](double, std::vector<double> series) { return series; }, [&] { return left_s; }});
+  }
+};
+
+}  // namespace
+
+TEST_CASE("rounding keeps each step's computing, and lets no exit drift") {
+  Random random(3);
+  std::vector<Step> steps(20'000);
+  for (std::int64_t exit_ns = 0; Step & step : steps) {
+    step.computing_ns = static_cast<std::int64_t>(random.below(std::uint64_t{1} << random.below(24)));
+    step.exit_ns = exit_ns += step.computing_ns + static_cast<std::int64_t>(random.below(100'000));
+  }
+  const std::vector<Step> read = decode_steps(encode_steps(steps));
+  double written_ns = 0;
+  double read_ns = 0;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    REQUIRE(std::abs(read[index].computing_ns - steps[index].computing_ns) <=
+            32 + steps[index].computing_ns / 8);
+    REQUIRE(std::abs(read[index].exit_ns - steps[index].exit_ns) < 200'000);
+    written_ns += static_cast<double>(steps[index].computing_ns);
+    read_ns += static_cast<double>(read[index].computing_ns);
+  }
+  CHECK(near(read_ns, written_ns, 0.001));
+}
+
+TEST_CASE("a full store keeps the start-up, and windows that ranks of any pace share") {
+  for (const std::int64_t block_ns : {100'000, 7'000'000}) {
+    capture::StepStore store(1 << 20);
+    for (std::int64_t begin_ns = 0; begin_ns < 100 * second_ns; begin_ns += block_ns) {
+      if (store.keeps(begin_ns, begin_ns + block_ns)) store.add(begin_ns).end_ns = begin_ns + block_ns;
+    }
+    const auto has = [&](std::int64_t time_ns) {
+      return std::ranges::any_of(store.blocks(), [&](const capture::StepBlock* block) {
+        return block->begin_ns <= time_ns && time_ns <= block->end_ns;
+      });
+    };
+    const auto [start_up_ns, period_ns, width_ns] = store.windows();
+    CHECK((store.blocks().size() <= 128 && period_ns == std::int64_t{1} << 32 && has(start_up_ns - 1)));
+    for (std::int64_t begin_ns = 0; begin_ns < 100 * second_ns; begin_ns += period_ns)
+      CHECK((has(begin_ns) && has(begin_ns + width_ns - 1)));
+  }
+}
+
+TEST_CASE("messages are matched by tag from wherever two ranks' excerpts begin") {
+  // Rank 1 receives each pair of messages the other way round. A message's bytes are its place.
+  const auto tag_of = [](Id place) { return 1 + 2 * 0x9E3779B9U * (place % 7); };
+  for (const auto& [first_sent, first_received] : {std::pair<Id, Id>(3, 10), {12, 5}}) {
+    std::vector<LoggedSteps> ranks(2);
+    std::array<std::uint32_t, 2> sums{};
+    for (Id place = 0; place < 40; ++place) {
+      sums = {sums[0] + tag_of(place), sums[1] + tag_of(place ^ 1)};
+      if (place >= first_sent) {
+        ranks[0].sent.push_back({1, sums[0], place - first_sent});
+        ranks[0].steps.push_back({{.kind = {Action::send}, .bytes = place}});
+      }
+      if (place >= first_received) {
+        ranks[1].received.push_back({0, sums[1], place - first_received});
+        ranks[1].steps.push_back({{{Action::receive}}});
+      }
+    }
+    const Trace trace;
+    const CallFinder none = [](Id, std::uint64_t) { return no_id; };
+    const std::vector<Step> received = decode_steps(StepMatching(trace, {}, none).join(ranks)[1]);
+    REQUIRE(received.size() >= 26);
+    for (Id back = 1; back <= 26; ++back) CHECK(received[received.size() - back].bytes == ((40 - back) ^ 1));
+  }
+}
+
+TEST_CASE("only a send that must have been buffered is detached") {
+  using enum Action;
+  const auto detached = [](const std::vector<replay::AnchoredSteps>& ranks) {
+    return int{ranks[0].steps[0].kind.detached} + int{ranks[1].steps[0].kind.detached};
+  };
+  CHECK(detached(
+            linked({{message(send, 1), message(receive, 1)}, {message(receive, 0), message(send, 0)}})) == 0);
+  CHECK(detached(
+            linked({{message(send, 1), message(receive, 1)}, {message(send, 0), message(receive, 0)}})) == 1);
+  CHECK(detached(linked({{message(send, 1), barrier()}, {barrier(), message(receive, 0)}})) == 1);
+  CHECK_THROWS_AS(linked({{barrier(), message(send, 1)}, {message(receive, 0), barrier()}}),
+                  replay::Unplayable);
+  CHECK(contains(error_of([] { linked({{message(send, 1)}, {barrier()}}); }), "do not fit"));
+  CHECK(contains(error_of([] { linked({{message(send, 7)}, {}}); }), "do not fit"));
+}
+
+TEST_CASE("passages that follow one another play each message once, and all the computing") {
+  std::vector<std::vector<Step>> ranks(2);
+  for (Id number = 0; number < 50; ++number) {
+    ranks[0].push_back(message(Action::send, 1, number));
+    ranks[1].insert(ranks[1].end(), {Step(), message(Action::receive, 0, number)});
+  }
+  const auto both = linked(ranks);
+  std::array<std::int64_t, 2> work_ns{};
+  std::size_t sends = 0;
+  for (std::int64_t from_ns = 0; from_ns < second_ns; from_ns += 7'000'000) {
+    std::array<std::vector<Id>, 2> numbers;
+    for (Rank rank = 0; rank < 2; ++rank) {
+      const replay::Passage passage{0, from_ns, from_ns + 1'000'000, from_ns + 6'000'000,
+                                    from_ns + 7'000'000};
+      for (const auto [ns, step] : replay::script_for(both[rank], passage, 2).lines) {
+        work_ns[rank] += ns;
+        if (step != no_id && both[rank].steps[step].is_message())
+          numbers[rank].push_back(both[rank].steps[step].number);
+      }
+    }
+    CHECK(numbers[0] == numbers[1]);
+    sends += numbers[0].size();
+  }
+  CHECK(sends == 50);
+  CHECK(work_ns == std::array<std::int64_t, 2>{100 << 20, 200 << 20});
+}
+
+TEST_CASE("a few seconds of passages estimate a long run whose behaviour changes") {
+  const auto changing = [](double time) {
+    return time < 0.1 ? 5 : time < 250 ? 1.1 : 1.5 + time / 600 + 0.3 * std::sin(40 * time);
+  };
+  const auto output = [](double time) { return std::fmod(time, 200) > 199 ? 1e11 : 0; };
+  for (const SimulatedJob& job :
+       {SimulatedJob{changing}, SimulatedJob{[&](double time) { return 1 + 1e-9 * output(time); }, output}}) {
+    const double truth = job.truth();
+    int held = 0;
+    int close = 0;
+    for (std::uint64_t seed = 0; seed < 100; ++seed) {
+      SimulatedJob own = job;
+      const WholeRun whole = own.play(seed);
+      if (whole.runs.empty()) continue;
+      const Estimate seconds = whole.runs[0].seconds;
+      held += seconds.low <= truth && truth <= seconds.high ? 1 : 0;
+      close += near(seconds.value, truth, 0.1) && own.left_s > -0.4 ? 1 : 0;
+    }
+    CHECK(held >= 90);
+    CHECK(close >= 85);
+  }
+}
