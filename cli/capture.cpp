@@ -9,6 +9,7 @@
 #include "launch/forwarding.hpp"
 #include "launch/installation.hpp"
 #include "trace/join/join.hpp"
+#include "trace/model/facts.hpp"
 #include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 
@@ -127,7 +128,8 @@ Joined join_into(const std::string& output, const LogFolder& folder, const std::
     tell("error", explain_no_calls(best));
     return {false, all_complete};
   }
-  for (const std::string& note : best.notes) warn(note);
+  for (const std::string& text : best.notes)
+    tell(text.starts_with(no_timeline_note) ? "note" : "warning", text);
   if (shared_cores(best)) warn(shared_cores_note);
   if (best.calls.empty()) note(explain_no_calls(best));
   if (with_content > 1) {

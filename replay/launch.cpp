@@ -27,6 +27,7 @@ namespace {
 
 /// Of the time.
 constexpr double share_for_job = 0.6;
+constexpr double share_for_explained_job = 0.25;
 
 /// What the root keeps once the plans are out. It is empty on the other processes.
 struct RootState {
@@ -198,9 +199,12 @@ int launch(const Options& options, bool has_threads) {
   broadcast(points);
   Workers workers(std::move(plans), std::move(conditions), points, machine, memories, options.design.seed,
                   plays_job);
-  const auto job_deadline_ns =
-      began_ns + static_cast<std::int64_t>(std::min(options.sampling.max_time_s, 1e9) * share_for_job * 1e9);
-  if (plays_job) root.job_had_time = root.job.play(options, job_deadline_ns, workers, machine, memories);
+  if (plays_job) {
+    const double share = options.design.explain ? share_for_explained_job : share_for_job;
+    const auto time_ns = static_cast<std::int64_t>(std::min(options.sampling.max_time_s, 1e9) * share * 1e9);
+    root.job_had_time =
+        root.job.play(options, began_ns + time_ns, workers, machine, memories) || options.design.explain;
+  }
 
   on_root([&] {
     Result& result = root.draft->result;

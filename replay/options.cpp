@@ -38,7 +38,7 @@ Usage replay_usage() {
        {"draw", "TIME",
         "take a quick look: time drawn calls for about this long, and at least a few of each cohort"},
        {"compute-ratio", "F", "in the whole job, computing takes F times as long as it did (default: 1)"},
-       {"no-rest", "", "time only the all-to-all calls, and not the whole job, as --draw and --explain do"},
+       {"no-rest", "", "time only the all-to-all calls, and not the whole job, as --draw does"},
        {"exchange", "LIST", "how the bytes move (default: alltoallv)"},
        {"placement", "LIST", "policies or files (default: launched)"},
        fabric_flag(),
@@ -86,7 +86,7 @@ Options read_options(const Arguments& arguments, std::span<const std::string> wo
   if (arguments.has("draw") && (arguments.has("samples") || arguments.has("explain")))
     fail_usage("--draw goes with neither --samples nor --explain");
   options.compute_ratio = arguments.get("compute-ratio", above_zero(parse_number)).value_or(1);
-  options.with_job = !arguments.has("no-rest") && !arguments.has("draw") && !arguments.has("explain");
+  options.with_job = !arguments.has("no-rest") && !arguments.has("draw");
   options.variables_file = arguments.text("variables");
   options.values_file = arguments.text("values");
   options.sync = arguments.get("sync", one_of(sync_names));

@@ -7,7 +7,6 @@
 #include "launch/installation.hpp"
 #include "result/result_folder.hpp"
 #include "tuning/placing.hpp"
-#include "tuning/settings.hpp"
 #include "tuning/settings_file.hpp"
 
 namespace a2av::tuning {
@@ -85,17 +84,32 @@ Survey Replays::survey(double limit_s) {
   return as_is_;
 }
 
-Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) {
-  // By way of the file's own text, so that what is measured is what `a2av run` will do.
+Settings Replays::settings_for(std::span<const Candidate> chosen, std::vector<std::string>& flags) const {
   const std::string placement = work_folder_ + "/placement";
-  const std::string list = work_folder_ + "/values";
-  const Settings settings =
-      parse_settings(export_lines(chosen, placement), "the candidate", launch_.environment);
-  std::vector<std::string> flags{"--seed", std::to_string(seed)};
   for (const Candidate& candidate : chosen) {
     flags.insert(flags.end(), candidate.stand_in.begin(), candidate.stand_in.end());
     if (!candidate.file.empty()) write_file(placement, candidate.file);
   }
+  return parse_settings(export_lines(chosen, placement), "the candidate", launch_.environment);
+}
+
+double Replays::play_job(std::span<const Candidate> chosen, std::uint64_t seed, double seconds,
+                         double limit_s) {
+  std::vector<std::string> flags = replay_;
+  flags.insert(flags.end(), {"--seed", std::to_string(seed), "--samples", "1", "--max-time",
+                             fmt::format("{:.3f}s", seconds)});
+  const launch::Launch launcher = with_settings(launch_, settings_for(chosen, flags), work_folder_);
+  const std::string folder = work_folder_ + "/result";
+  const auto result = launch::run_replay(launcher, flags, folder, limit_s).result;
+  return result && result->whole_run && !result->whole_run->runs.empty()
+             ? result->whole_run->runs[0].seconds.value
+             : unknown;
+}
+
+Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s) {
+  const std::string list = work_folder_ + "/values";
+  std::vector<std::string> flags{"--seed", std::to_string(seed)};
+  const Settings settings = settings_for(chosen, flags);
   // Listing the values takes time, and once is enough.
   const bool is_first = chosen.size() == 1 && !read_backs_.contains(chosen[0].name);
   std::remove(list.c_str());

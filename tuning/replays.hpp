@@ -2,6 +2,7 @@
 
 #include "launch/replay.hpp"
 #include "tuning/search.hpp"
+#include "tuning/settings.hpp"
 
 namespace a2av::tuning {
 
@@ -23,12 +24,17 @@ class Replays {
   [[nodiscard]] bool knows_transfer() const { return knows_transfer_; }
 
   Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s);
+  /// The whole job's time with those settings, from a replay of about `seconds`. Unknown if there is none.
+  double play_job(std::span<const Candidate> chosen, std::uint64_t seed, double seconds, double limit_s);
   /// By name, what the first launch of each candidate showed of it.
   [[nodiscard]] const Values& read_backs() const { return read_backs_; }
   /// See `SearchHooks::pair`. Empty if the launch fails.
   [[nodiscard]] std::vector<double> pair(std::span<const Candidate> candidates, double limit_s) const;
 
  private:
+  /// By way of the file's own text, so that what is measured is what `a2av run` will do. Adds the flags that
+  /// stand in for a setting.
+  Settings settings_for(std::span<const Candidate> chosen, std::vector<std::string>& flags) const;
   [[nodiscard]] launch::Replayed run(const launch::Launch& launcher, std::vector<std::string> flags,
                                      double limit_s, std::size_t conditions = 1) const;
 

@@ -79,7 +79,7 @@ class Searcher {
     for (bool failed = false;;) {
       const std::optional<Attempt> made = attempt({}, seed, stage);
       if (!made || made->failure.empty()) return made ? made->seconds : unknown;
-      if (made->ending == Attempt::Ending::failed && std::exchange(failed, true))
+      if (made->ending != Attempt::Ending::stopped && std::exchange(failed, true))
         fail("the launcher no longer works, even without any setting ({}), so nothing is concluded{}",
              made->failure, made->output);
     }

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "generators/transforms/variants.hpp"
 #include "launch/installation.hpp"
+#include "statistics/estimates.hpp"
 #include "trace/file/trace_file.hpp"
 #include "tuning/replays.hpp"
 
@@ -40,6 +41,26 @@ std::string keep_part(Trace& trace, const TuneOptions& options, const std::strin
   std::string path = options.work_folder + "/part.a2av";
   write_trace(trace, path);
   return path;
+}
+
+/// Of the time, where the trace has a timeline.
+constexpr double share_for_job = 0.2;
+
+/// A setting acts on all the job's messages. The two launches of a pair play the same parts of it.
+Estimate job_ratio_of(std::span<const Candidate> chosen, Replays& replays, double launch_s,
+                      const std::function<double()>& time_left) {
+  constexpr std::uint64_t most_job_pairs = 4;
+  const double seconds =
+      std::max(time_left() / (2 * most_job_pairs + 1) - launch_s, time_left() / (4 * most_job_pairs));
+  std::vector<double> ratios;
+  for (std::uint64_t pair = 0; pair < most_job_pairs && time_left() > 2 * (seconds + launch_s); ++pair) {
+    std::array<double, 2> runs{};
+    for (const std::uint64_t with : {pair % 2, 1 - pair % 2})
+      runs[with] = replays.play_job(chosen.first(with * chosen.size()), 1 + pair, seconds,
+                                    std::max(time_left() - launch::clearing_s, 0.01));
+    ratios.push_back(runs[1] / runs[0]);
+  }
+  return estimate_median(std::move(ratios));
 }
 
 }  // namespace
@@ -96,12 +117,21 @@ Tuning tune(const TuneOptions& options) {
   const auto launch = [&](const Choice& choice, std::uint64_t seed, double limit_s) {
     return replays.launch(tuning.candidates_in(choice), seed, limit_s);
   };
-  SearchHooks hooks{launch, time_left, [&](const std::string& status) { progress.show(status); }};
+  const bool has_job = trace.timings.timeline && trace.ranks == tuning.launched.ranks;
+  const auto time_to_search = [&] {
+    return time_left() - (has_job ? share_for_job * options.max_time_s : 0);
+  };
+  SearchHooks hooks{launch, time_to_search, [&](const std::string& status) { progress.show(status); }};
   // The replay would change all calls, and the settings only those.
   if (replaceable_calls(trace) == trace.calls.size())
     hooks.pair = [&](double limit_s) { return replays.pair(tuning.candidates, limit_s); };
   tuning.search = search(tuning.candidates, launch_s, hooks);
   tuning.read_backs = replays.read_backs();
+  if (has_job && tuning.search.helps()) {
+    progress.show("the whole job, with the best and without");
+    tuning.job_ratio =
+        job_ratio_of(tuning.candidates_in(tuning.search.finalist), replays, launch_s, time_left);
+  }
 
   tuning.paging_share = paging_share(trace);
   const auto allocator = allocator_candidate(survey);

@@ -30,7 +30,8 @@ struct Tuning {
   std::string
       device{};  ///< the GPU's kind, if the application's buffers were on one that the replay cannot use
   Search search{};
-  std::string part{};  ///< which calls were tuned, unless all were
+  Estimate job_ratio{};  ///< the replayed whole job with the finalist ÷ without, if the trace has a timeline
+  std::string part{};    ///< which calls were tuned, unless all were
   /// A setting for page faults outside the calls, where no replay can judge it; and the most that they cost.
   std::optional<Candidate> unproven{};
   double paging_share = 0;
@@ -38,14 +39,20 @@ struct Tuning {
   [[nodiscard]] std::vector<Candidate> candidates_in(const Choice& choice) const;
   /// "a + b"
   [[nodiscard]] std::string name_of(const Choice& choice) const;
+  [[nodiscard]] bool slows_the_job() const {
+    return job_ratio.value > 1 + least_gain || job_ratio.low > 1.01;
+  }
+  [[nodiscard]] bool sets() const { return search.helps() && !slows_the_job(); }
   /// What is set. Nothing, unless the gain is clear.
   [[nodiscard]] std::vector<Candidate> chosen() const {
-    return candidates_in(search.helps() ? search.finalist : Choice());
+    return candidates_in(sets() ? search.finalist : Choice());
   }
   /// Of the settings, and so 1 if there are none.
-  [[nodiscard]] Estimate predicted_ratio() const { return search.helps() ? search.ratio : Estimate{1, 1, 1}; }
-  /// If nothing but the calls' transfer changes. Unknown without the application's own times.
+  [[nodiscard]] Estimate predicted_ratio() const { return sets() ? search.ratio : Estimate{1, 1, 1}; }
+  /// Without a timeline, it assumes that nothing but the calls' transfer changes. Unknown without the
+  /// application's own times.
   [[nodiscard]] double predicted_run_ratio() const {
+    if (sets() && !std::isnan(job_ratio.value)) return job_ratio.value;
     return cost.shared_cores ? unknown : 1 - (1 - predicted_ratio().value) * cost.transfer() / cost.run;
   }
 };

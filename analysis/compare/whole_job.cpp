@@ -6,6 +6,7 @@
 #include "analysis/profile/cost.hpp"
 #include "base/error.hpp"
 #include "statistics/estimates.hpp"
+#include "trace/model/facts.hpp"
 #include "trace/model/provenance.hpp"
 #include "trace/model/rest_patterns.hpp"
 

@@ -26,10 +26,15 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
     preload::create_folders(settings_.folder);
     recorder_.emplace(settings_.folder + "/" + name, settings_.max_log_bytes, process);
     if (settings_.allow_shared_cores) recorder_->queued(0);
-    if (settings_.timeline) timeline_.emplace(process.ranks);
+    own_thread().takes_part = true;
   } catch (const std::exception& error) {
     problem_ = "cannot write a log in " + settings_.folder + ": " + error.what();
     return;
+  }
+  try {
+    if (settings_.timeline) timeline_.emplace(process.ranks);
+  } catch (const std::bad_alloc&) {
+    timeline_.reset();  // the rest of the log needs far less
   }
   logging_ = true;
   // A full disk stops every rank at its own moment. The one that removes this file warns for them all.
@@ -80,7 +85,11 @@ void RankCapture::finish() noexcept {
     locked([&](Recorder& recorder, Requests& requests) {
       if (requests.abandon_started()) lose_call();
       if (!timeline_ || !timeline_->sound()) return;
-      recorder.steps(timeline_->store());
+      if (timeline_->tangled()) {
+        recorder.left_out(std::string(no_timeline_note) + "threads of one rank were inside MPI at once");
+      } else {
+        recorder.steps(timeline_->store());
+      }
       timeline_->give_up();  // a later session is no part of it
     });
   });

@@ -57,12 +57,14 @@ class RankCapture {
   }
   /// The same, from inside `locked`.
   void sum_locked(const Stay& stay, std::span<const Counted> traffic = {}) {
-    if (timeline_) timeline_->enter(stay);
+    ThreadState& thread = own_thread();
+    thread.takes_part = thread.takes_part || stay.acts;
+    if (timeline_) timeline_->enter(stay, thread.number, !thread.takes_part);
     Summary& summary = recorder_->summary();
     if (paused_.load(std::memory_order_relaxed)) [[unlikely]]
       return summary.leave_out();
     sum_locked(traffic);
-    summary.add_time(own_thread().number, stay);
+    summary.add_time(thread.number, stay);
   }
   void sum_locked(std::span<const Counted> traffic) {
     if (paused_.load(std::memory_order_relaxed)) return;

@@ -15,6 +15,7 @@ namespace a2av::capture {
 struct ThreadState {
   std::uint32_t number = 0;
   std::atomic<bool> taken = false;
+  bool takes_part = false;  ///< it started MPI, or has done more than receive and wait
 
   // Of the Wait or Test that it is in, or has left by a longjmp.
   std::vector<std::byte> handles{};   ///< as they were before it

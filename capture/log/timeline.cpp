@@ -1,6 +1,6 @@
 #include "capture/log/timeline.hpp"
 
-#include <cstring>
+#include <utility>
 
 #include "base/varint.hpp"
 
@@ -37,7 +37,19 @@ Timeline::Timeline(int ranks)
     : store_(ranks),
       sums_(2 * sizeof(std::uint32_t) * static_cast<Bytes>(std::max(ranks, 1)), Pages::small) {}
 
-void Timeline::enter(const Stay& stay) {
+void Timeline::begin_at(std::int64_t origin_ns) {
+  if (calls_ > 0) return;
+  origin_ns_ = origin_ns;
+  left_ = stepped_ = quick_ticks();
+}
+
+void Timeline::enter(const Stay& stay, std::uint32_t thread, bool listens) {
+  listens_ = listens;
+  if (listens) [[unlikely]]
+    return;
+  ++calls_;
+  if (std::exchange(thread_, thread) != thread && stay.entered < left_) [[unlikely]]
+    overlapped_ = true;
   const std::int64_t gap = std::max<std::int64_t>(stay.entered - left_, 0);
   if (!(missed_ && stay.polls && gap < most_loop_us * microsecond_)) computing_ += gap;
   left_ = std::max(stay.left, left_ + gap);
@@ -47,16 +59,18 @@ void Timeline::enter(const Stay& stay) {
 }
 
 void Timeline::miss() {
+  if (listens_) return;
   if (computing_ >= least_polled_us * microsecond_) put({Action::poll}, [](char* at) { return at; });
   missed_ = true;
 }
 
 void Timeline::end() {
   const std::int64_t now = quick_ticks();
-  enter({{}, now, now});
+  enter({{}, now, now}, thread_);
   wake_ = 0;
   put({Action::poll}, [](char* at) { return at; });
-  if (block_ != nullptr) block_->end_ns = monotonic_ns() - first_ns_;
+  if (block_ != nullptr)
+    block_->end_ns = std::max<std::int64_t>(monotonic_ns() - origin_ns_, block_->begin_ns);
 }
 
 template <class Write>
@@ -77,12 +91,15 @@ void Timeline::put(StepKind kind, Write fields) {
 /// Windows go by the system's clock, since the hosts' counters have no common rate.
 [[gnu::noinline]] void Timeline::turn_block() {
   const std::int64_t ticks = std::max<std::int64_t>(quick_ticks() - first_, 1);
-  const std::int64_t now_ns = std::max<std::int64_t>(monotonic_ns() - first_ns_, 1);
-  const auto ticks_in = [&](std::int64_t ns) { return static_cast<std::int64_t>(Wide{ns} * ticks / now_ns); };
+  const std::int64_t passed_ns = std::max<std::int64_t>(monotonic_ns() - first_ns_, 1);
+  const std::int64_t now_ns = std::max<std::int64_t>(first_ns_ + passed_ns - origin_ns_, 0);
+  const auto ticks_in = [&](std::int64_t ns) {
+    return static_cast<std::int64_t>(Wide{ns} * ticks / passed_ns);
+  };
   microsecond_ = ticks_in(1000);
-  const auto since_ns = static_cast<std::int64_t>(Wide{first_ + ticks - stepped_} * now_ns / ticks);
+  const auto since_ns = static_cast<std::int64_t>(Wide{first_ + ticks - stepped_} * passed_ns / ticks);
   const std::int64_t begin_ns = std::clamp<std::int64_t>(now_ns - since_ns, 0, now_ns);
-  if (block_ != nullptr) block_->end_ns = begin_ns;
+  if (block_ != nullptr) block_->end_ns = std::max(begin_ns, block_->begin_ns);
   ++blocks_;
   block_ = store_.keeps(begin_ns, now_ns) ? &store_.add(begin_ns) : nullptr;
   if (block_ == nullptr) {
@@ -122,14 +139,15 @@ void Timeline::put_part(const Part& part, bool starts) {
 void Timeline::put_wait(const Part& part, std::uint64_t start, bool freed) {
   const bool received = part.kind.action == Action::receive;
   const std::uint32_t sum = received ? tally(part) : 0;
-  put({.action = Action::wait, .detached = freed, .described = received}, [&](char* at) {
+  listened_ += listens_ ? 1 : 0;
+  put({.action = Action::wait, .detached = freed || listens_, .described = received}, [&](char* at) {
     at = put_varint(at, starts_ - start);
     return received ? put_word(put_varint(at, part.subject), sum) : at;
   });
 }
 
 void Timeline::add(std::span<const Part> parts) {
-  if (parts.size() == 1) return put_part(parts[0], false);
+  if (parts.size() == 1 && !listens_) return put_part(parts[0], false);
   std::uint64_t start = starts_;
   for (const Part& part : parts) put_part(part, true);
   for (const Part& part : parts) put_wait(part, start++, false);

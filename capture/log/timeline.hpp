@@ -24,7 +24,11 @@ class Timeline {
  public:
   explicit Timeline(int ranks);
 
-  void enter(const Stay& stay);
+  /// Times then count from a moment that all ranks share, so that their windows overlap.
+  void begin_at(std::int64_t origin_ns);
+
+  /// A thread that only `listens` holds nothing up. What it receives is not waited for.
+  void enter(const Stay& stay, std::uint32_t thread = 0, bool listens = false);
   /// The parts of a blocking call.
   void add(std::span<const Part> parts);
   void start(std::span<const Part> parts, std::uint64_t request);
@@ -46,6 +50,8 @@ class Timeline {
   [[nodiscard]] bool needs_statuses() const { return needing_status_.load(std::memory_order_relaxed) > 0; }
 
   [[nodiscard]] bool sound() const { return sound_; }
+  /// Whether no one order holds its threads' calls.
+  [[nodiscard]] bool tangled() const { return overlapped_ || 4 * listened_ > calls_; }
   StepStore& store() { return store_; }
 
  private:
@@ -64,7 +70,12 @@ class Timeline {
   std::atomic<bool> any_open_ = false;
   std::atomic<int> needing_status_ = 0;
   bool sound_ = true;
-  bool missed_ = false;  ///< the last call
+  bool missed_ = false;   ///< the last call
+  bool listens_ = false;  ///< likewise
+  bool overlapped_ = false;
+  std::uint32_t thread_ = 0;  ///< of the last call that was no listener's
+  std::uint64_t calls_ = 0;
+  std::uint64_t listened_ = 0;  ///< the parts that listeners received
   std::uint64_t starts_ = 0;
   std::uint64_t blocks_ = 0;
   StepBlock* block_ = nullptr;  ///< null outside the windows
@@ -76,7 +87,9 @@ class Timeline {
   std::int64_t computing_ = 0;     ///< since then
   std::int64_t wake_ = 0;          ///< when to look again whether a window has begun
   std::int64_t microsecond_ = 0;
+
   std::int64_t first_ns_ = monotonic_ns();
+  std::int64_t origin_ns_ = first_ns_;
 };
 
 }  // namespace a2av::capture

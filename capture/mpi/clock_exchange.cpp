@@ -52,6 +52,12 @@ void ClockExchange::meet() const {
   preload::sleep_until_complete(request);
 }
 
+std::int64_t ClockExchange::now_ns() const {
+  std::int64_t time_ns = monotonic_ns();
+  PMPI_Bcast(&time_ns, 1, MPI_INT64_T, 0, comm_);
+  return time_ns;
+}
+
 ClockOffset ClockExchange::measure() const {
   Link link{comm_};
   const ClockOffset own = estimate_offset(leaders_, rank_, link);

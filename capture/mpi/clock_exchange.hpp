@@ -25,6 +25,8 @@ class ClockExchange {
   /// Sleeps until every rank has come: ranks may finish hours apart.
   void meet() const;
   [[nodiscard]] ClockOffset measure() const;
+  /// Rank 0's present moment, on its own clock.
+  [[nodiscard]] std::int64_t now_ns() const;
 
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;

@@ -36,9 +36,13 @@ std::int64_t system_ns(const rusage& usage) {
 /// A rank that cannot log takes part all the same, or the others would wait for it forever.
 void exchange_clocks() {
   const ClockOffset offset = exchange->measure();
+  const std::int64_t origin_ns = exchange->now_ns() - offset.offset_ns;
   if (rank_capture == nullptr) return;
   rank_capture->guarded([&] {
-    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) { recorder.clock(offset); });
+    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
+      recorder.clock(offset);
+      if (Timeline* timeline = rank_capture->timeline()) timeline->begin_at(origin_ns);
+    });
   });
 }
 

@@ -65,12 +65,13 @@ void JobReplay::plan(const Workload& workload, const Design& design, Result& res
     const auto is_alike = [&](const Condition& other) {
       return other.exchange == condition.exchange && other.plan == condition.plan;
     };
-    if (std::ranges::none_of(conditions_, is_alike)) conditions_.push_back(condition);
+    if (condition.traffic == TrafficPart::whole && std::ranges::none_of(conditions_, is_alike))
+      conditions_.push_back(condition);
   }
   try {
     if (const auto obstacle = obstacle_to_playing(trace)) throw Unplayable{obstacle_words(*obstacle)};
     if (workload.lost_orders) throw Unplayable{"its all-to-all calls overlap, which only --mode trace keeps"};
-    plans_.emplace(trace, design.planned.size());
+    plans_.emplace(trace, design.placements.size());
   } catch (const Unplayable& unplayable) {
     result.whole_run = {.withheld = unplayable.reason};
   }
@@ -112,7 +113,7 @@ bool JobReplay::play(const Options& options, std::int64_t deadline_ns, Workers& 
   }
   plans_.reset();
 
-  const Prices prices = measure_prices(memories.chosen());
+  const Prices prices = measure_prices(memories.of(false));
   const auto play = [&](Id id, const Passage& passage, bool timed) {
     return players.at(conditions_[id].plan).play(conditions_[id], passage, options.compute_ratio, timed);
   };

@@ -22,7 +22,8 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id 
       buffers_.reserve(plan, laid_out_[condition.plan], condition.buffers);
       if (std::ranges::any_of(plan.calls, &PlannedCall::pipelined))
         buffers_.reserve(plan, laid_out_[condition.plan], BufferState::reused);
-      if (plays_job) buffers_.reserve(plan, laid_out_[condition.plan], BufferState::recorded);
+      if (plays_job && condition.traffic == TrafficPart::whole)
+        buffers_.reserve(plan, laid_out_[condition.plan], BufferState::recorded);
       const bool staged = (plays_job || condition.buffers == BufferState::recorded) && !plan.states.empty();
       for (const State& state : plan.states) {
         if (staged) coldest = std::max(coldest, state.coldness.caches);

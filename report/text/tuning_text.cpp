@@ -25,6 +25,10 @@ std::string why_nothing(const tuning::Tuning& tuning) {
         "The application's buffers were on a GPU ({}). A replay from host memory cannot judge its settings.",
         printable(tuning.device));
   if (tuning.candidates.empty()) return "No setting of this MPI library applies to these calls.";
+  if (tuning.slows_the_job())
+    return fmt::format(
+        "\"{}\" makes the calls faster, but the replay of the whole job then takes {} times as long.",
+        tuning.name_of(search.finalist), two_places(tuning.job_ratio.value));
   if (search.none_ran())
     return "No conclusion: the launcher works, but with no candidate's setting. `a2av doctor -- LAUNCHER...` "
            "tries it.";
@@ -65,13 +69,17 @@ std::string tuning_summary(const tuning::Tuning& tuning) {
   if (!tuning.part.empty())
     text =
         fmt::format("Only the calls of {} were measured. A setting acts on the others too.\n", tuning.part);
-  if (!search.helps()) return text + why_nothing(tuning) + "\nNothing is set.\n";
+  if (!tuning.sets()) return text + why_nothing(tuning) + "\nNothing is set.\n";
   text += fmt::format(
       "Set: {}.\nThe calls' {} is predicted to take {} times as long (95% interval: {}, from {} of fresh "
       "launches).\n",
       tuning.name_of(search.finalist), tuning.of_transfer ? "transfer" : "time",
       two_places(search.ratio.value), ratio_interval(search.ratio), count_of(search.pairs, "pair"));
-  if (const double run = tuning.predicted_run_ratio(); !std::isnan(run)) {
+  if (const Estimate& job = tuning.job_ratio; !std::isnan(job.value)) {
+    text += fmt::format(
+        "By its replay, the whole run is predicted to take {} times as long (95% interval: {}).\n",
+        two_places(job.value), ratio_interval(job));
+  } else if (const double run = tuning.predicted_run_ratio(); !std::isnan(run)) {
     text += fmt::format(
         "Transfer is {} of the run, so the whole run is predicted to take {} times as long, if nothing else "
         "changes.\n",
@@ -97,7 +105,7 @@ std::string tuning_text(const tuning::Tuning& tuning, const std::string& setting
   }
   if (!tuning.candidates.empty()) text += table.text() + "\n";
   text += tuning_summary(tuning);
-  if (!tuning.search.helps()) return text + unproven_text(tuning, settings_path);
+  if (!tuning.sets()) return text + unproven_text(tuning, settings_path);
   for (const tuning::Candidate& candidate : tuning.chosen()) {
     if (!candidate.cost.empty()) text += fmt::format("Cost: {}\n", candidate.cost);
     if (!candidate.stand_in.empty())

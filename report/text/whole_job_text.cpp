@@ -35,8 +35,7 @@ std::string obstacle_words(Unforeseeable obstacle) {
     case Unforeseeable::no_timeline: return "the trace has no timeline. Capture the job again";
     case Unforeseeable::not_played: break;
   }
-  return "that side has not played it. Replay it again, with time enough, and without --no-rest, --draw or "
-         "--explain";
+  return "that side has not played it. Replay it again, with time enough, and without --no-rest or --draw";
 }
 
 std::string whole_run_text(std::span<const Result> launches) {

@@ -44,7 +44,7 @@ int call_aware(const char* name, std::atomic<bool>& told, Arguments arguments) {
 // clang-format off
 AWARE(MPI_Alltoallv) AWARE(MPI_Ialltoallv) AWARE(MPI_Alltoallv_init) AWARE(MPIX_Alltoallv_init)
 AWARE(MPI_Alltoall) AWARE(MPI_Ialltoall) AWARE(MPI_Alltoallw) AWARE(MPI_Ialltoallw) AWARE(MPI_Neighbor_alltoallv)
-AWARE(MPI_Isend) AWARE(MPI_Irecv) AWARE(MPI_Sendrecv) AWARE(MPI_Allreduce) AWARE(MPI_Bcast)
+AWARE(MPI_Send) AWARE(MPI_Recv) AWARE(MPI_Isend) AWARE(MPI_Irecv) AWARE(MPI_Sendrecv) AWARE(MPI_Allreduce) AWARE(MPI_Bcast)
     // clang-format on
 
     extern "C" int MPIX_Query_cuda_support() {

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <string>
+#include <thread>
 
 #include "tests/apps/traffic.hpp"
 
@@ -113,16 +114,31 @@ void polling() {
   for (int done = 0; done == 0;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+/// The first thread's send lasts until the second has received it.
+void threads() {
+  const std::jthread second([] {
+    MPI_Probe(world_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(nullptr, 0, MPI_BYTE, world_rank(), 1, MPI_COMM_WORLD);
+    MPI_Recv(nullptr, 0, MPI_BYTE, world_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  });
+  MPI_Ssend(nullptr, 0, MPI_BYTE, world_rank(), 0, MPI_COMM_WORLD);
+  MPI_Recv(nullptr, 0, MPI_BYTE, world_rank(), 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> scenarios{
-      {"hidden_halo", hidden_halo},   {"turns", turns},         {"changing", changing},
-      {"head_to_head", head_to_head}, {"wildcards", wildcards}, {"polling", polling}};
+      {"hidden_halo", hidden_halo}, {"turns", turns},
+      {"changing", changing},       {"head_to_head", head_to_head},
+      {"wildcards", wildcards},     {"polling", polling},
+      {"threads", threads}};
   const auto scenario = scenarios.find(argc > 1 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;
   number = argc > 2 ? std::stoi(argv[2]) : 0;
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, scenario->first == "threads" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                  &provided);
   scenario->second();
   MPI_Finalize();
 }

@@ -64,7 +64,7 @@ def test_a_call_of_a_capture_can_be_picked(browser):
     capture(2, APPS / "nest")
     replay(2, "t.a2av", "--mode", "trace", "--exchange", "alltoallv,sparse", "--samples", 2, "-o", "again")
     page = Page(browser, "t.a2av", "again")
-    assert page.sections() == ["Summary", "Patterns", "Time", "Replay"]
+    assert page.sections() == ["Summary", "Patterns", "Time", "Replay", "Platforms"]
     page.type(page.figure("Calls"), Keys.HOME, Keys.RIGHT * 3, Keys.ENTER)
     spans = [(float(row["enter_s"]), float(row["exit_s"])) for row in table("timings") if row["call"] == "3"]
     rows = page.saved(page.figure("Time in call 3"), "csv")

@@ -101,3 +101,31 @@ def test_a_summary_that_a_spreadsheet_has_saved_again():
     lines = (result / "summary.csv").read_text().replace(",", ";").replace(".", ",").splitlines()
     Path("copy/summary.csv").write_text("\ufeff" + "\r\n".join([lines[0].upper(), *reversed(lines[1:])]))
     assert json.loads(a2av("compare", result, "copy", "--json").stdout)["comparisons"][0]["ratio"] == 1
+
+
+def test_a_stored_capture_with_the_rest_and_what_was_made_of_it():
+    """These were written by efb567e."""
+    stored = VERSIONS[0] / "rest"
+    a2av("import", stored / "logs", "-o", "joined.a2av")
+    for trace in (stored / "trace.a2av", "joined.a2av"):
+        assert a2av("export", trace, "--table", "point-to-point").stdout == (stored / "pairs.csv").read_text()
+        assert info(trace)["computing_s"] > 0 and info(trace)["timeline"] is None
+    launches = stored / "launches"
+    assert len(info(launches)["launches"]) == 2 and "The rest of the application's" in a2av("info", launches).stdout
+
+    def job(there):
+        line = ["compare", launches, there, "--application", stored / "trace.a2av", "--json"]
+        return json.loads(a2av(*line).stdout)["comparisons"][0]
+
+    assert job(launches)["predicted_spent_s"] > 0 and "Capture the job again" in job(launches)["prediction"][-1]
+    assert job(stored / "simulated")["predicted_run_s"] > 0
+    a2av("simulate", stored / "trace.a2av", "--platform", stored / "platform.yaml", "-o", "r")
+
+
+def test_a_stored_timeline():
+    stored = VERSIONS[0] / "timeline"
+    a2av("import", stored / "logs", "-o", "joined.a2av")
+    assert info("joined.a2av")["timeline"] == info(stored / "trace.a2av")["timeline"]
+    assert info("joined.a2av")["timeline"]["share_of_run"] == 1
+    job = json.loads(a2av("compare", stored / "trace.a2av", stored / "result", "--json").stdout)["comparisons"][0]
+    assert job["predicted_run_s"] == json_file(stored / "result/run.json")["whole_run"]["runs"][0]["run_s"]

@@ -10,6 +10,7 @@
 #include "base/units.hpp"
 #include "model/platform/platform_file.hpp"
 #include "placement/launcher_files.hpp"
+#include "replay/job/job_plan.hpp"
 #include "replay/plan/planner.hpp"
 #include "report/export/result_export.hpp"
 #include "report/page/files/figure_files.hpp"
@@ -72,6 +73,11 @@ void use_trace(const Trace& trace) {
   page::finish_figures(page);
   figure_files(page);
   if (orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
+  try {
+    if (trace.timings.timeline) replay::decode_job_plan(replay::JobPlans(trace, 1).encoded[0]);
+  } catch (const replay::Unplayable&) {
+    return;
+  }
 }
 
 /// Or nearly every mutation would end the log at that chunk.

@@ -52,8 +52,8 @@ MONITORED = (
 )
 
 SEEDS = {
-    "trace": [STORED / "trace.a2av", PATTERNS / "wrf-16.a2av"],
-    "rank-logs": [folder(STORED / "logs")],
+    "trace": [STORED / "trace.a2av", STORED / "timeline/trace.a2av", PATTERNS / "wrf-16.a2av"],
+    "rank-logs": [folder(STORED / "logs"), folder(STORED / "timeline/logs")],
     "text": [
         "call,src,dst,bytes\n0,0,1,5\n1,1,0,1e3\n",
         'A title\n;r0;r1;total\nr0;0;"1,5e1";15\nr1;2;0;2\n',

@@ -35,7 +35,9 @@ def test_capture_then_replay(scenario):
     assert arrange(calls_of()) == arrange(FORMS[scenario])
     assert info()["complete"] and not Path("t.a2av.logs").exists()
 
-    # One checking pass and one timed pass.
+    # One checking pass and one timed pass, of the calls and of the whole job.
+    passes = 2 if info()["timeline"] is None else 4
+    assert passes == 4 or scenario == "threads"
     result = capture(
         4,
         REPLAY,
@@ -53,9 +55,9 @@ def test_capture_then_replay(scenario):
     )
     assert "every received byte of every pattern was right" in result.stdout
     assert not any("one by one" in warning for warning in said(result, "warning"))
-    assert arrange(calls_of("again.a2av")) == arrange(FORMS[scenario] * 2)
+    assert arrange(calls_of("again.a2av")) == arrange(FORMS[scenario] * passes)
     sides = [[row["first_side"] for row in table("calls", trace)] for trace in ("t.a2av", "again.a2av")]
-    assert sides[1] == sides[0] * 2
+    assert sides[1] == sides[0] * passes
 
 
 @pytest.mark.parametrize("scenario", ["communicators", "inter", "persistent", "in_place", "family"])
@@ -125,7 +127,8 @@ def test_bytes_past_32_bits():
     assert capture(2, APPS / "forms", "huge").stdout == "done\n"
     expected = ("MPI_Alltoallv", [0, 1], {(0, 1): 4097 << 20})
     assert calls_of() == [expected]
-    capture(2, REPLAY, "t.a2av", "--samples", 1, "--sync", "barrier", "--max-time", "1h", output="again.a2av")
+    capture(2, REPLAY, "t.a2av", "--samples", 1, "--sync", "barrier", "--max-time", "1h", "--no-rest",
+            output="again.a2av")
     assert calls_of("again.a2av") == [expected] * 2
 
 

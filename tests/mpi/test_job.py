@@ -65,7 +65,7 @@ def test_a_long_run_keeps_excerpts_in_a_bounded_log():
 
 
 @pytest.mark.parametrize("program, flags, cause", [
-    ([APPS / "hazards", "listener"], [], "threads of one rank were inside MPI at once"),
+    ([JOBS, "threads"], [], "threads of one rank were inside MPI at once"),
     ([JOBS, "turns", 2], ["--no-timeline"], "Capture the job again")])
 def test_without_an_order_there_is_no_figure(program, flags, cause):
     capture(2, *program, flags=flags)
@@ -137,3 +137,9 @@ def test_ranks_that_take_turns_add_up_on_a_link():
     result = run(NETLAB, 2, 200, 1, A2AV, "replay", "t.a2av", "-o", "r", "--launches", 1, "--samples", 1, "--", MPIEXEC,
                  "-np", 2)
     assert predicted("t.a2av", "r")["predicted_run_s"] > 0.9 * 10 * 8 * 2**20 / 200e6 and not said(result, "error")
+
+
+def test_explain_plays_the_job_under_each_exchange():
+    capture(2, APPS / "rest", "halos", 5)
+    replay(2, "t.a2av", "--explain", "--samples", 1, "--sync", "barrier", "--max-time", "280s", "-o", "r")
+    assert {"alltoallv", "sparse"} <= {each["exchange"] for each in json_file("r/run.json")["whole_run"]["runs"]}

@@ -22,7 +22,7 @@ def test_a_capture_is_replayed_in_order_and_ends_in_a_few_lines():
     lines = replay("--launches", 3).stdout.splitlines()
     assert sorted(launches()) == ["1", "2", "3"] and json_file("r/3/run.json")["mode"] == "trace"
     assert len(lines) <= 10 and lines[2].startswith("Typical total: ")
-    assert "times as long as the application" in lines[-3]
+    assert "times as long as the application" in lines[-4] and lines[-2].startswith("The whole run is predicted")
     about = info("r")
     totals = [launch["total_s"] for launch in about["launches"]]
     assert about["ci_low_s"] < sorted(totals)[1] < about["ci_high_s"]

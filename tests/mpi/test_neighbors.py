@@ -52,7 +52,7 @@ def test_capture_replay_and_capture_again(topology):
     assert ("MPI_Neighbor_alltoallv stands in" in result.stdout + result.stderr) == (topology == "repeated")
     assert "packed" not in result.stdout + result.stderr
     uniform = "alltoallv" if topology == "repeated" else "alltoall"
-    assert calls_of("again.a2av") == expected(topology, uniform, replayed=True) * 2
+    assert calls_of("again.a2av") == expected(topology, uniform, replayed=True) * 4
 
 
 def test_they_are_only_counted_by_default():

@@ -101,7 +101,7 @@ def test_the_room_between_far_slots_takes_no_memory(mode):
     def peak_kib(trace):
         peak = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        return int(run(sys.executable, "-c", peak, *mpirun(2), REPLAY, trace, "--mode", mode, "--samples", 2,
+        return int(run(sys.executable, "-c", peak, *mpirun(2), REPLAY, trace, "--mode", mode, "--no-rest", "--samples", 2,
                        "--buffers", "rewritten").stdout)
 
     capture(2, SURROUNDINGS, "far_apart")
@@ -112,8 +112,8 @@ def test_the_room_between_far_slots_takes_no_memory(mode):
 def test_the_work_before_a_wait_is_replayed():
     capture(2, SURROUNDINGS, "computing")
     for arrival, has_work in (("recorded", True), ("together", False)):
-        a2av("capture", "-o", f"{arrival}.a2av", "--", *mpirun(2), REPLAY, "t.a2av", "--mode", "trace", "--samples",
-             3, "--arrival", arrival, "-o", arrival)
+        a2av("capture", "-o", f"{arrival}.a2av", "--", *mpirun(2), REPLAY, "t.a2av", "--mode", "trace", "--no-rest",
+             "--samples", 3, "--arrival", arrival, "-o", arrival)
         # Two groups of calls, each three times and with 0.1 s of work, which is no time of theirs.
         assert (info(f"{arrival}.a2av")["in_flight_s"] > 0.6) == has_work
         assert all(float(row["median_s"]) < 0.09 for row in csv_file(f"{arrival}/summary.csv"))
@@ -134,7 +134,7 @@ def test_a_replay_beside_its_application_gives_agreement_and_no_verdict():
     ratio = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]["ratio"]
     for sides in (("t.a2av", "r"), ("r", "t.a2av")):
         text = a2av("compare", *sides).stdout
-        shown = re.search(r"takes ([\d.]+) times as long", text.splitlines()[0])[1]
+        shown = re.search(r"takes ([\d.]+) times as long", text.split("patterns alone:\n")[-1].splitlines()[0])[1]
         assert float(shown) == pytest.approx(ratio, rel=0.0051) and "They agree" not in text
         assert "erdict" not in text
 

@@ -388,3 +388,14 @@ TEST_CASE("runs are compared in pairs, so that a drift does not hide a gain") {
   judge(runs);
   CHECK((runs.of_command && runs.run.verdict == Verdict::same));
 }
+
+TEST_CASE("what makes the calls faster and the whole job slower is not set") {
+  Tuning tuning{{"t", {"mpirun"}, ""}};
+  tuning.candidates = {{"quick", "", {{"A", "1"}}, ""}};
+  tuning.search = {{}, {0}, {0.5, 0.4, 0.6}, 9};
+  tuning.job_ratio = {0.9, 0.85, 0.95};
+  CHECK((tuning.chosen().size() == 1 && tuning.predicted_run_ratio() == 0.9));
+  tuning.job_ratio = {1.03, 1.02, 1.04};
+  CHECK((tuning.chosen().empty() && tuning.predicted_ratio().value == 1));
+  CHECK(contains(tuning_text(tuning, "s"), "the whole job then takes 1.03 times as long.\nNothing is set."));
+}

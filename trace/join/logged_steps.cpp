@@ -14,7 +14,7 @@ class StepReader {
       : timeline_(timeline), ranks_(ranks) {
     found.from_start = first.number == 1;
     // It takes up the time before.
-    if (!found.from_start) found.steps.push_back({{.exit_ns = first.begin_ns}});
+    found.steps.push_back({{.exit_ns = first.begin_ns}});
   }
 
   void read(const LoggedBlock& block) {

@@ -56,7 +56,7 @@ struct TalliedCall {
   std::int64_t duration_ns = 0;
 };
 
-/// Steps that follow one another, as logged. Times are from the rank's start.
+/// Steps that follow one another, as logged. Times are from the start of the run.
 struct LoggedBlock {
   std::uint64_t number = 0;  ///< consecutive blocks have no step between them
   std::int64_t begin_ns = 0;

@@ -61,7 +61,7 @@ std::uint32_t leading_thread(const std::map<std::uint32_t, ThreadSums>& threads)
 /// rank's.
 RestTimes times_of(const RankLog& log) {
   const std::map<std::uint32_t, ThreadSums> threads = thread_sums(log);
-  const bool overlap = !threads.empty() && threads_overlapped(log);
+  const bool overlap = !threads.empty() && counter_of(log, rank_log::overlaps_key).count > 0;
   const std::uint32_t leader = overlap ? leading_thread(threads) : 0;
   RestTimes times{
       {}, {}, counter_of(log, rank_log::one_sided_key).sum, counter_of(log, rank_log::management_key).count};
@@ -88,8 +88,6 @@ double nanoseconds_per_tick(const RankLog& log) {
   const auto [key, ticks, time_ns] = counter_of(log, rank_log::clocks_key);
   return ticks == 0 ? 0 : static_cast<double>(time_ns) / static_cast<double>(ticks);
 }
-
-bool threads_overlapped(const RankLog& log) { return counter_of(log, rank_log::overlaps_key).count > 0; }
 
 void Summaries::add(const RankLog& log) {
   if (log.counters.empty()) return;

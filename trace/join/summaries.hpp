@@ -12,8 +12,6 @@ std::int64_t summed_until_ns(const RankLog& log);
 
 /// What a tick of the log's counter lasts. 0 if it does not say.
 double nanoseconds_per_tick(const RankLog& log);
-/// Whether two threads were inside MPI at once.
-bool threads_overlapped(const RankLog& log);
 
 /// Joins the ranks' counters into the rest.
 class Summaries {

@@ -4,6 +4,7 @@
 
 #include "base/machine.hpp"
 #include "trace/join/summaries.hpp"
+#include "trace/model/facts.hpp"
 
 namespace a2av {
 namespace {
@@ -16,7 +17,6 @@ constexpr std::size_t most_excerpts = 64;
 
 void Timelines::add(RankLog& log, std::vector<Id> channels) {
   if (!log.windows || log.blocks.empty()) return;
-  threads_overlapped_ = threads_overlapped_ || threads_overlapped(log);
   std::vector<Id> groups;
   for (const RankRuns& runs : log.groups) {
     const auto [entry, added] = group_ids_.try_emplace(runs, static_cast<Id>(groups_.size()));
@@ -49,7 +49,6 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call) {
   const auto leave_out = [&](std::string_view reason) {
     trace.notes.push_back(fmt::format("{}{}", no_timeline_note, reason));
   };
-  if (threads_overlapped_) return leave_out("threads of one rank were inside MPI at once");
   Timeline timeline{1};
   double bytes = 0;
   for (const LoggedTimeline& own : ranks_) {

@@ -18,7 +18,6 @@ class Timelines {
   std::vector<LoggedTimeline> ranks_;
   std::vector<Group> groups_;
   std::map<RankRuns, Id> group_ids_;
-  bool threads_overlapped_ = false;
 };
 
 }  // namespace a2av

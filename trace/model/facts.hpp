@@ -9,4 +9,7 @@ inline constexpr const char* cuda_device = "CUDA";
 inline constexpr const char* page_fact = "page_bytes";
 inline constexpr int usual_page_bytes = 4096;
 
+/// The start of the note in a trace whose timeline could not be made. The reason follows.
+inline constexpr std::string_view no_timeline_note = "there is no timeline: ";
+
 }  // namespace a2av

@@ -11,7 +11,7 @@
 
 namespace a2av {
 
-/// One thing that a rank did in MPI, and the computing before it. Times are from the rank's own start.
+/// One thing that a rank did in MPI, and the computing before it. Times are from the start of the run.
 struct Step {
   StepKind kind{};
   RestFunction function = RestFunction::send;  ///< of a collective
@@ -50,9 +50,6 @@ struct Timeline {
   [[nodiscard]] double share_of_run() const;
   bool operator==(const Timeline&) const = default;
 };
-
-/// The start of the note in a trace whose timeline could not be made. The reason follows.
-inline constexpr std::string_view no_timeline_note = "there is no timeline: ";
 
 /// Times are rounded: short ones by up to 12%, those of a millisecond by 2%, and longer ones by less.
 std::string encode_steps(std::span<const Step> steps);
