@@ -37,6 +37,7 @@ class OpenParts {
     [[nodiscard]] bool needs_status() const { return may_be_cancelled || part.senders; }
   };
 
+  /// The caller gives it its part.
   Open& add(std::uint64_t handle) {
     std::uint32_t id = unused_;
     if (id == 0) {
@@ -48,7 +49,11 @@ class OpenParts {
     (chain.first == 0 ? chain.first : nodes_[chain.last].next) = id;
     chain.last = id;
     ++size_;
-    return nodes_[id] = {handle};
+    Open& open = nodes_[id];
+    open.handle = handle;
+    open.has_sibling = open.may_be_cancelled = false;
+    open.next = 0;
+    return open;
   }
 
   /// Calls `visit` for each part of the handle's oldest call, and removes them if `remove`.

@@ -100,9 +100,14 @@ class RankCapture {
   /// Runs `work`, and ends the log if it throws.
   template <class Work>
   void guarded(Work work) noexcept {
+    const FloatGuard guard;
+    guarded_without_floats(work);
+  }
+  /// The same, a few nanoseconds quicker.
+  template <class Work>
+  void guarded_without_floats(Work work) noexcept {
     if (!logging()) [[unlikely]]
       return;
-    const FloatGuard guard;
     try {
       work();
     } catch (const std::exception& error) {

@@ -60,7 +60,7 @@ class Watch {
   /// It may give the call statuses of its own.
   Watch(Waiting& waiting, std::int64_t entered)
       : waiting_(waiting), variables_(waiting.variables), entered_(entered) {
-    rank_capture->guarded([&] {
+    rank_capture->guarded_without_floats([&] {
       ThreadState& thread = rank_capture->own_thread();
       if (thread.starts != 0) [[unlikely]]
         lose_calls(thread);
@@ -81,31 +81,21 @@ class Watch {
   }
 
   /// A call is complete too if MPI has freed its request.
-  void settle(Completed completed, bool failed = false) {
+  [[gnu::flatten]] void settle(const Completed& completed, bool failed = false) {
     ThreadState* thread = std::exchange(thread_, nullptr);
     if (thread == nullptr || thread->waits != number_) return;
     const std::int64_t left = quick_ticks();
-    rank_capture->guarded([&] {
+    rank_capture->guarded_without_floats([&] {
       if (has_statuses_) [[unlikely]]
         read_statuses(completed);
       rank_capture->locked([&](Recorder& recorder, Requests& requests) {
-        const auto look_at = [&](std::size_t index, bool complete) {
-          const std::uint64_t handle = handle_in(*thread, index);
-          if (!requests.may_be_started(handle)) return;
-          if (const auto entry = requests.find(handle, &variables_[index], thread->starts - 1))
-            add(recorder, requests, *entry, complete || variables_[index] == MPI_REQUEST_NULL);
-        };
-        if (requests.any_started()) {
-          for (const int index : completed.indices) look_at(static_cast<std::size_t>(index), true);
-          for (std::size_t index = 0; index < (completed.indices.empty() ? variables_.size() : 0); ++index)
-            look_at(index, completed.all);
-        }
+        if (requests.any_started()) settle_started(*thread, completed, recorder, requests);
         if (!rank_capture->summing()) return;
         rank_capture->sum_locked({account_, entered_, left, false, waiting_.manner == Manner::polls});
         if (timeline_ != nullptr) failed ? timeline_->give_up() : add_steps(*thread, completed);
       });
-      if (any_logged_in_full_) rank_capture->arm_prober(exit_ns_);
     });
+    if (any_logged_in_full_) rank_capture->guarded([&] { rank_capture->arm_prober(exit_ns_); });
     thread->starts = 0;
   }
 
@@ -134,7 +124,7 @@ class Watch {
     }
   }
 
-  void add_steps(const ThreadState& thread, Completed completed) {
+  void add_steps(const ThreadState& thread, const Completed& completed) {
     const std::size_t count = completed.among(variables_.size());
     if (count == 0) timeline_->miss();
     for (std::size_t each = 0; each < count; ++each) {
@@ -142,6 +132,20 @@ class Watch {
           handle_in(thread, completed.all ? each : static_cast<std::size_t>(completed.indices[each])),
           has_statuses_ ? envelopes_[each] : Envelope(), waiting_.manner == Manner::frees);
     }
+  }
+
+  [[gnu::noinline]] void settle_started(const ThreadState& thread, const Completed& completed,
+                                        Recorder& recorder, Requests& requests) {
+    const FloatGuard guard;
+    const auto look_at = [&](std::size_t index, bool complete) {
+      const std::uint64_t handle = handle_in(thread, index);
+      if (!requests.may_be_started(handle)) return;
+      if (const auto entry = requests.find(handle, &variables_[index], thread.starts - 1))
+        add(recorder, requests, *entry, complete || variables_[index] == MPI_REQUEST_NULL);
+    };
+    for (const int index : completed.indices) look_at(static_cast<std::size_t>(index), true);
+    for (std::size_t index = 0; index < (completed.indices.empty() ? variables_.size() : 0); ++index)
+      look_at(index, completed.all);
   }
 
   /// After a longjmp, nothing says which of that Wait's handles are still its calls'.
