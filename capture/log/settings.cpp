@@ -108,7 +108,9 @@ CoreUse core_use() {
 
 std::optional<std::int64_t> queued_between(const CoreUse& start, const CoreUse& now) {
   if (!now.queued_ns || !start.queued_ns) return std::nullopt;
-  const std::int64_t queued = *now.queued_ns - *start.queued_ns;
+  // The kernel's thread for a network's packets is no other program.
+  const std::int64_t queued = std::max<std::int64_t>(
+      0, *now.queued_ns - *start.queued_ns - (now.interrupted_ns - start.interrupted_ns));
   const auto cpus = std::ssize(allowed_cpus());
   if (cpus == 0) return queued;
   // A wait for the process's own threads is part of the application.

@@ -47,16 +47,17 @@ def links(name, runs):
             if there != "memory":
                 capture_on(there, name)
             errors[home, there].append(error_of(home, there, "--samples", 1))
-    return f"{rate} Mbit/s" + "".join(f"\n  {home} to {there}: {summary(each)}" for (home, there), each in errors.items())
+    return f"{rate} Mbit/s" + "".join(f"\n  {home} to {there}: {summary(each)}" for (home, there),
+                                      each in errors.items())
 
 
 def excerpts(name, runs):
-    """The replay has 6 s, however long the job is."""
+    """The whole job gets 6 s of the replay, however long it is."""
     capture_on("memory", name)
     add_links(0.8)
     capture_on("saving", name)
     about = info("memory.a2av")
-    errors = [error_of("memory", "saving", "--max-time", "6s", "--seed", seed) for seed in range(runs)]
+    errors = [error_of("memory", "saving", "--max-time", "11s", "--seed", seed) for seed in range(runs)]
     return f"{summary(errors)}; {about['timeline']['share_of_run']:.1%} of {about['run_s']:.0f} s was kept"
 
 

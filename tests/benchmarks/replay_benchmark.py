@@ -64,7 +64,8 @@ def osu_cuda(options):
                 theirs.setdefault(int(fields[0]), []).append(float(fields[1]))
         ranks = launcher[launcher.index("-np") + 1]
         a2av("sweep", "uniform", "--ranks", ranks, "--bytes", "64..16MiB", "-o", "t.a2av", "--force")
-        run(*launcher, REPLAY, "t.a2av", "--memory", "cuda", "--buffers", "reused", "--sync", "barrier", "--samples", 100,
+        run(*launcher, REPLAY, "t.a2av", "--memory", "cuda", "--buffers", "reused", "--sync", "barrier", "--samples",
+            100,
             "-o", "r", "--force")
         for row in csv_file("r/summary.csv"):
             ours.setdefault(int(row["bytes"]), []).append(float(row["rank_mean_s"]) * 1e6)

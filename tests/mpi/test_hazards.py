@@ -91,7 +91,8 @@ def test_of_a_spawned_job_the_workers_are_written_and_the_logs_stay():
 
 def test_a_launch_with_only_sends_is_not_lost_beside_one_with_calls():
     line = " ".join(map(str, mpirun(2)))
-    result = a2av("capture", "-o", "t.a2av", "--", "sh", "-c", f"{line} {HAZARDS} restarted_send 8; {line} {HAZARDS} halos 1")
+    result = a2av("capture", "-o", "t.a2av", "--", "sh", "-c",
+                  f"{line} {HAZARDS} restarted_send 8; {line} {HAZARDS} halos 1")
     assert info()["calls"] == 10 and any("2 launches" in warning for warning in said(result, "warning"))
     a2av("import", "t.a2av.logs", "--job", 1, "-o", "first.a2av")
     assert pairs_of("first.a2av") == {(0, 1): (1000, 8000)}
@@ -157,7 +158,8 @@ def test_captures_with_equal_calls_and_other_halos_are_two_traces():
     assert info("1000.a2av")["identity"] == info("4000000.a2av")["identity"]
     for sides in (["r1000", "r4000000"], ["1000.a2av", "4000000.a2av"]):
         assert "not like for like" in a2av("compare", *sides, "--fail-if-slower", "5%", status=4).stdout
-    assert "is not of the calls of" in a2av("compare", "r1000", "r1000", "--application", "4000000.a2av", status=1).stderr
+    assert "is not of the calls of" in a2av("compare", "r1000", "r1000", "--application", "4000000.a2av",
+                                            status=1).stderr
     flags = [*QUICK, "-o", "folder", "--launches"]
     a2av("replay", "1000.a2av", *flags, 1, "--", *mpirun(2))
     assert "other traffic" in a2av("replay", "4000000.a2av", *flags, 2, "--", *mpirun(2), status=1).stderr

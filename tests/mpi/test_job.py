@@ -81,7 +81,8 @@ def test_a_log_with_no_room_for_its_timeline_is_still_complete():
 
 def test_each_exchange_and_placement_plays_the_job():
     capture(4, APPS / "rest", "halos", 5)
-    text = replay(4, "t.a2av", *ONCE, "--exchange", "alltoallv,sparse", "--placement", "launched,random", "-o", "r").stdout
+    text = replay(4, "t.a2av", *ONCE, "--exchange", "alltoallv,sparse", "--placement", "launched,random", "-o",
+                  "r").stdout
     runs = json_file("r/run.json")["whole_run"]["runs"]
     assert sorted((each["exchange"], each["placement"]) for each in runs) == [
         (exchange, placement) for exchange in ("alltoallv", "sparse") for placement in ("launched", "random")]
@@ -115,7 +116,8 @@ def test_the_error_at_home_widens_the_range():
     assert exact["predicted_run_s_ci_high"] == pytest.approx(1.05 * (measured + 10))
     assert off["predicted_run_s_ci_high"] > measured + 13
     assert sum(part["predicted_s"] for part in exact["parts"].values()) == pytest.approx(measured + 10)
-    assert "Name the replay on that platform first" in predicted("there", "exact", "--application", "t.a2av")["prediction"][-1]
+    assert "Name the replay on that platform first" in predicted("there", "exact", "--application",
+                                                                 "t.a2av")["prediction"][-1]
 
 
 @pytest.mark.timed

@@ -98,9 +98,11 @@ def test_a_simulated_side_gives_a_range_from_all_hidden_to_none():
     for job in (predicted("here", "there"), predicted("replayed", "there"), alone):
         there = [job["parts"][name]["there_s"] for name in ("point_to_point", "all_to_all")]
         assert there == pytest.approx([10.5, 0.66], rel=0.1)
-        assert job["predicted_run_s_ci_low"] < sum(there) < sum(there) + info()["run_s"] < job["predicted_run_s_ci_high"]
-        assert sum(part["predicted_s"] for part in job["parts"].values()) == pytest.approx(job["predicted_run_s"], rel=0.01)
-    more = predicted("here", "there", "--compute-ratio", 3)["predicted_run_s"] - predicted("here", "there")["predicted_run_s"]
+        assert job["predicted_run_s_ci_low"] < sum(there) < job["predicted_run_s_ci_high"] - info()["run_s"]
+        assert sum(part["predicted_s"] for part in job["parts"].values()) == pytest.approx(job["predicted_run_s"],
+                                                                                           rel=0.01)
+    more = predicted("here", "there", "--compute-ratio", 3)["predicted_run_s"] - predicted("here",
+                                                                                           "there")["predicted_run_s"]
     assert 2 * info()["computing_s"] * 0.5 < more <= 2 * same["predicted_run_s"]
     text = a2av("compare", "here", "there", "--application", "t.a2av").stdout
     assert re.match(r"The whole run of t.a2av is predicted to take [\d.]+ s on there", text)

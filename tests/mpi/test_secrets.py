@@ -59,7 +59,8 @@ def test_a_tuning_setting_is_kept_and_any_other_is_seen_to_differ():
     assert json_file("a/run.json")["mpi"]["tuning"]["UCX_RNDV_THRESH"] == "8192"
 
     def differences(*sides):
-        return [each["what"] for each in json.loads(a2av("compare", *sides, "--json").stdout)["comparisons"][0]["differences"]]
+        return [each["what"] for each in json.loads(a2av("compare", *sides,
+                                                         "--json").stdout)["comparisons"][0]["differences"]]
 
     assert "FI_OPX_AUTH_KEY" in differences("a", "b")
     shutil.copytree("a", "earlier")

@@ -101,7 +101,8 @@ def test_the_room_between_far_slots_takes_no_memory(mode):
     def peak_kib(trace):
         peak = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        return int(run(sys.executable, "-c", peak, *mpirun(2), REPLAY, trace, "--mode", mode, "--no-rest", "--samples", 2,
+        return int(run(sys.executable, "-c", peak, *mpirun(2), REPLAY, trace, "--mode", mode, "--no-rest", "--samples",
+                       2,
                        "--buffers", "rewritten").stdout)
 
     capture(2, SURROUNDINGS, "far_apart")

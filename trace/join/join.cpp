@@ -196,8 +196,7 @@ std::string explain_no_calls(const Trace& trace) {
   std::string text =
       is_empty(trace)
           ? "nothing was captured: MPI was started, but no MPI_Alltoallv was logged by all its ranks."
-          : "no MPI_Alltoallv was logged by all its ranks, so the trace has only the summary of the other "
-            "calls.";
+          : "no MPI_Alltoallv was logged by all its ranks, so the trace has only the other calls.";
   for (const std::string& note : is_empty(trace) ? trace.notes : std::vector<std::string>())
     text += "\n  - " + note;
   for (const Tally& tally : trace.tallies) {
