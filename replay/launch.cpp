@@ -202,8 +202,9 @@ int launch(const Options& options, bool has_threads) {
   if (plays_job) {
     const double share = options.design.explain ? share_for_explained_job : share_for_job;
     const auto time_ns = static_cast<std::int64_t>(std::min(options.sampling.max_time_s, 1e9) * share * 1e9);
-    root.job_had_time =
-        root.job.play(options, began_ns + time_ns, workers, machine, memories) || options.design.explain;
+    root.job_had_time = root.job.play({options.compute_ratio, options.sampling.samples, options.design.seed},
+                                      began_ns + time_ns, workers, machine, memories) ||
+                        options.design.explain;
   }
 
   on_root([&] {

@@ -86,7 +86,7 @@ bool JobReplay::agree_to_play() const {
   return plays;
 }
 
-bool JobReplay::play(const Options& options, std::int64_t deadline_ns, Workers& workers,
+bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Workers& workers,
                      const Machine& machine, const Memories& memories) {
   JobTotals totals = plans_ ? plans_->totals : JobTotals();
   std::vector<ExcerptBounds> excerpts = plans_ ? plans_->excerpts : std::vector<ExcerptBounds>();
@@ -122,9 +122,8 @@ bool JobReplay::play(const Options& options, std::int64_t deadline_ns, Workers& 
     broadcast(seconds);
     return seconds;
   };
-  WholeRun made = play_job({totals, excerpts, prices, process_count(), static_cast<Id>(conditions_.size()),
-                            options.compute_ratio, options.sampling.samples, options.design.seed},
-                           {play, of_slowest, time_left});
+  WholeRun made = play_job({totals, excerpts, prices, process_count(), static_cast<Id>(conditions_.size())},
+                           options, {play, of_slowest, time_left});
   if (!is_root()) return true;
   if (made.runs.empty()) {
     result_->warnings.emplace_back(

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "experiments/design.hpp"
-#include "replay/job/job_plan.hpp"
-#include "replay/options.hpp"
+#include "replay/job/passages.hpp"
 #include "replay/run/workers.hpp"
 
 namespace a2av::replay {
@@ -15,7 +14,7 @@ class JobReplay {
   /// Collective. Whether there is a plan.
   [[nodiscard]] bool agree_to_play() const;
   /// Collective. It ends by `deadline_ns`, and returns false on process 0 if that was too soon.
-  bool play(const Options& options, std::int64_t deadline_ns, Workers& workers, const Machine& machine,
+  bool play(const JobOptions& options, std::int64_t deadline_ns, Workers& workers, const Machine& machine,
             const Memories& memories);
 
  private:

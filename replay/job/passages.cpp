@@ -36,18 +36,19 @@ struct Sample {
 
 class JobPlay {
  public:
-  JobPlay(const JobOptions& options, const JobHooks& hooks)
-      : options_(options),
+  JobPlay(const JobFacts& facts, const JobOptions& options, const JobHooks& hooks)
+      : facts_(facts),
+        options_(options),
         hooks_(hooks),
-        run_s_(seconds_of(options.totals.run_ns)),
-        byte_s_(options.prices.byte / options.ranks),
+        run_s_(seconds_of(facts.totals.run_ns)),
+        byte_s_(facts.prices.byte / facts.ranks),
         random_(options.seed),
-        traffic_s_(options.totals.bytes * byte_s_ + options.totals.steps * options.prices.message) {}
+        traffic_s_(facts.totals.bytes * byte_s_ + facts.totals.steps * facts.prices.message) {}
 
   WholeRun run() {
     check();
-    const double whole_s = (options_.compute_ratio * run_s_ + traffic_s_) * options_.conditions;
-    if (options_.excerpts.size() == 1 && whole_s <= hooks_.time_left()) {
+    const double whole_s = (options_.compute_ratio * run_s_ + traffic_s_) * facts_.conditions;
+    if (facts_.excerpts.size() == 1 && whole_s <= hooks_.time_left()) {
       play_whole();
     } else {
       play_passages(whole_s / run_s_);
@@ -57,7 +58,7 @@ class JobPlay {
 
  private:
   std::vector<Played> play(const Passage& passage, bool timed) {
-    std::vector<Played> played(options_.conditions);
+    std::vector<Played> played(facts_.conditions);
     std::vector<Id> order(played.size());
     std::iota(order.begin(), order.end(), 0);
     random_.shuffle(order);
@@ -67,7 +68,7 @@ class JobPlay {
 
   /// Cuts the run after `from_ns` into about that many.
   [[nodiscard]] std::vector<Stratum> strata_from(std::int64_t from_ns, std::size_t count) const {
-    const std::span<const ExcerptBounds> excerpts = options_.excerpts;
+    const std::span<const ExcerptBounds> excerpts = facts_.excerpts;
     std::vector<Stratum> strata;
     const std::int64_t first_ns = excerpts[0].end_ns - from_ns;
     const auto parts = static_cast<std::int64_t>(
@@ -98,10 +99,10 @@ class JobPlay {
   /// It also makes the connections, which the application paid for once.
   void check() {
     const double left_s = hooks_.time_left();
-    const double share = share_for_checking * left_s / (traffic_s_ * options_.conditions);
-    if (options_.excerpts.size() == 1 && !(share < 0.5)) {
+    const double share = share_for_checking * left_s / (traffic_s_ * facts_.conditions);
+    if (facts_.excerpts.size() == 1 && !(share < 0.5)) {
       play({}, false);
-      traffic_s_ = (left_s - hooks_.time_left()) / options_.conditions;
+      traffic_s_ = (left_s - hooks_.time_left()) / facts_.conditions;
       return;
     }
     const std::vector<Stratum> strata = strata_from(0, checked_passages);
@@ -121,7 +122,7 @@ class JobPlay {
       left_s -= pass_s;
     }
     made_.share_of_run = 1;
-    for (Id condition = 0; condition < options_.conditions; ++condition) {
+    for (Id condition = 0; condition < facts_.conditions; ++condition) {
       const auto seconds = [&](const std::vector<Played>& pass) { return pass[condition].own_s; };
       std::ranges::sort(passes, {}, seconds);
       // A disturbance can only lengthen a pass.
@@ -135,7 +136,7 @@ class JobPlay {
   void play_passages(double pace) {
     const auto start_up_ns = static_cast<std::int64_t>(
         std::clamp(1e9 * share_for_start_up * hooks_.time_left() / pace, 1.0,
-                   std::max(1.0, std::min(0.8 * static_cast<double>(options_.excerpts[0].end_ns),
+                   std::max(1.0, std::min(0.8 * static_cast<double>(facts_.excerpts[0].end_ns),
                                           1e9 * run_s_ / usual_strata))));
     const Sample start_up{seconds_of(start_up_ns), seconds_of(start_up_ns),
                           play({0, 0, 0, start_up_ns, start_up_ns + start_up_ns / margin_parts}, true)};
@@ -162,7 +163,7 @@ class JobPlay {
     if (samples.size() < std::min(least_passages, std::max<std::size_t>(strata.size(), 2))) return;
     made_.share_of_run = start_up.length_s / run_s_;
     for (const Sample& sample : samples) made_.share_of_run += sample.length_s / run_s_;
-    for (Id condition = 0; condition < options_.conditions; ++condition)
+    for (Id condition = 0; condition < facts_.conditions; ++condition)
       made_.runs.push_back(estimate(condition, start_up, samples));
   }
 
@@ -195,13 +196,14 @@ class JobPlay {
     for (std::size_t each = 0; each < paces.size(); ++each)
       paces[each] -= byte_s_ * samples[each].played[condition].bytes / samples[each].length_s;
     const Estimate beside_bytes = estimate_total_in_order(paces, weights);
-    const double missed_s = std::max(byte_s_ * (options_.totals.bytes - bytes), -plain.value / 2);
+    const double missed_s = std::max(byte_s_ * (facts_.totals.bytes - bytes), -plain.value / 2);
     const double seconds = start_up_s + plain.value + missed_s;
     const double reach = std::hypot(std::min(reach_of(plain), reach_of(beside_bytes)), missed_s);
     run.seconds = {seconds, std::max(0.0, seconds - reach), seconds + reach};
     return run;
   }
 
+  const JobFacts& facts_;
   const JobOptions& options_;
   const JobHooks& hooks_;
   double run_s_;
@@ -213,6 +215,8 @@ class JobPlay {
 
 }  // namespace
 
-WholeRun play_job(const JobOptions& options, const JobHooks& hooks) { return JobPlay(options, hooks).run(); }
+WholeRun play_job(const JobFacts& facts, const JobOptions& options, const JobHooks& hooks) {
+  return JobPlay(facts, options, hooks).run();
+}
 
 }  // namespace a2av::replay

@@ -24,18 +24,21 @@ struct JobHooks {
 };
 
 struct JobOptions {
-  JobTotals totals;
-  std::span<const ExcerptBounds> excerpts;
-  Prices prices;
-  Rank ranks = 0;
-  Id conditions = 1;
   double compute_ratio = 1;
   std::optional<std::uint64_t> passes{};
   std::uint64_t seed = 1;
 };
 
+struct JobFacts {
+  JobTotals totals;
+  std::span<const ExcerptBounds> excerpts;
+  Prices prices;
+  Rank ranks = 0;
+  Id conditions = 1;
+};
+
 /// Plays the whole run under each condition in turn, or else passages from across it. It has no runs if the
 /// time ran out.
-WholeRun play_job(const JobOptions& options, const JobHooks& hooks);
+WholeRun play_job(const JobFacts& facts, const JobOptions& options, const JobHooks& hooks);
 
 }  // namespace a2av::replay

@@ -67,14 +67,8 @@ struct SimulatedJob {
     };
     const std::vector<replay::ExcerptBounds> excerpts{{0, 600 * second_ns}};
     return replay::play_job(
-        {{600 * second_ns, integral(bytes, 0, 600 * second_ns, 60'000)},
-         excerpts,
-         {0, byte_s},
-         1,
-         1,
-         1,
-         {},
-         seed},
+        {{600 * second_ns, integral(bytes, 0, 600 * second_ns, 60'000)}, excerpts, {0, byte_s}, 1},
+        {1, {}, seed},
         {play_passage, [](double, std::vector<double> series) { return series; }, [&] { return left_s; }});
   }
 };
