@@ -66,9 +66,8 @@ bool Prober::finds_unmapped(const void* buffer, Bytes bytes) {
   std::atomic<bool>& last = unmapped_[std::bit_width(bytes)];
   if (const std::int64_t now_ns = monotonic_ns(); receives_budget_.allows(now_ns)) {
     const KeptErrno kept;
-    // NOLINTNEXTLINE(*-int-to-ptr): it may be MPI_BOTTOM
-    const auto* byte =
-        reinterpret_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(buffer) + past_header);
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(buffer) + past_header;
+    const auto* byte = reinterpret_cast<const std::byte*>(address);  // NOLINT(*-int-to-ptr): MPI_BOTTOM is 0
     last.store(!has_new_filter() && probes::is_resident(byte) == false, std::memory_order_relaxed);
     receives_budget_.charge(now_ns, monotonic_ns() - now_ns);
   }

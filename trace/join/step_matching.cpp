@@ -8,6 +8,11 @@ namespace {
 
 using Messages = std::span<const LoggedMessage>;
 
+Messages those_with(Messages all, Rank partner) {
+  return {std::ranges::lower_bound(all, partner, {}, &LoggedMessage::partner),
+          std::ranges::upper_bound(all, partner, {}, &LoggedMessage::partner)};
+}
+
 /// Where both lists go on from equal sums. The sender is seldom far ahead of its receiver, or far behind.
 std::optional<std::pair<std::size_t, std::size_t>> common_point(Messages sent, Messages received) {
   std::unordered_map<std::uint32_t, std::size_t> seen_sent;
@@ -103,8 +108,8 @@ void StepMatching::match_messages(std::span<LoggedSteps> ranks) {
     for (auto first = from.sent.begin(); first != from.sent.end();) {
       const Rank receiver = first->partner;
       LoggedSteps& to = ranks[receiver];
-      const auto sent = std::ranges::equal_range(from.sent, receiver, {}, &LoggedMessage::partner);
-      const auto received = std::ranges::equal_range(to.received, sender, {}, &LoggedMessage::partner);
+      const Messages sent = those_with(from.sent, receiver);
+      const Messages received = those_with(to.received, sender);
       for (Id number = 0;
            const auto& [send_id, receive_id] : pair_up(sent, received, from.from_start && to.from_start)) {
         LoggedStep& send = from.steps[send_id];
@@ -117,7 +122,7 @@ void StepMatching::match_messages(std::span<LoggedSteps> ranks) {
         receive.step.bytes = send.step.bytes;
         ++pairs;
       }
-      first = sent.end();
+      first += std::ssize(sent);
     }
   }
   messages += ends;
