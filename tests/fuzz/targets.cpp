@@ -24,6 +24,7 @@
 #include "trace/import/import.hpp"
 #include "trace/model/builder.hpp"
 #include "trace/model/overlap.hpp"
+#include "trace/model/rest_patterns.hpp"
 #include "tuning/settings.hpp"
 
 namespace a2av::fuzz {
@@ -62,6 +63,10 @@ void use_trace(const Trace& trace) {
     if (decode_trace(encode_trace(trace), "copy").patterns != trace.patterns) fail("it comes back changed");
   } catch (const Error& error) {
     throw std::logic_error(error.what());
+  }
+  if (trace.calls.empty()) {
+    const Trace stand_in = stand_in_for(trace);  // as every command reads it
+    return stand_in.calls.empty() ? void() : use_trace(stand_in);
   }
   page::TraceInput input{"t", trace, profile_of(trace), 1, "t"};
   input.findings = findings_of(trace, input.profile, {});

@@ -202,15 +202,22 @@ def test_each_function_of_the_rest_has_the_librarys_arguments():
     assert len(rows) > 230
     for name, count, shape in rows:
         arguments = re.search(rf"int {name}\(([^)]*)\)", header)[1].split(",")
-        assert len(arguments) == int(count), name
+        assert len([each for each in arguments if each != "void"]) == int(count), name
         places = {}
-        if found := re.search(r"sends\((\d+), (\d+), (\d+)", shape):
-            places = {found[1]: "count", int(found[1]) + 1: "MPI_Datatype", found[2]: "dest", found[3]: "MPI_Comm"}
+        if found := re.search(r"sends\((\d+), (\d+), (\d+)", re.sub(r"(standard|buffered|synchronous)_send", "sends(1, 3, 5)", shape)):
+            places = {found[1]: "count", int(found[1]) + 1: "MPI_Datatype", found[2]: "dest", int(found[2]) + 1: "tag",
+                      found[3]: "MPI_Comm"}
         if found := re.search(r"among\(\w+, (\d+)", shape):
             places = {found[1]: "MPI_Comm", **({int(found[1]) - 1: "root"} if "rooted" in shape else {})}
         if found := re.search(r"block\((\d+)\)|blocks\((\d+), (\d+)", shape):
             places |= {found[1] or found[2]: "count" if found[1] else "counts[]",
                        found[3] or int(found[1]) + 1: "MPI_Datatype"}
+        if found := re.search(r"receiving\((\d+)(?:, (\d+))?", shape.replace("probes_for(", "receiving(0")):
+            places |= {found[1]: "source", int(found[1]) + 1: "tag", int(found[1]) + 2: "MPI_Comm", -1: "MPI_Status"}
+            if found[2]:
+                places |= {found[2]: "buf", int(found[2]) + 1: "count", int(found[2]) + 2: "MPI_Datatype"}
+        for word, place in re.findall(r"(polling|of_message)\((\d+)", shape):
+            places[place] = "flag" if word == "polling" else "MPI_Message"
         if re.search("started|persistent|partitioned", shape):
             places[-1] = "MPI_Request"
         assert all(word in arguments[int(place)] for place, word in places.items()), name

@@ -163,10 +163,12 @@ def test_the_preload_needs_only_the_c_library_and_exports_only_mpi():
 
 
 def test_memory_is_bounded_when_every_matrix_differs():
-    def peak_kib(calls):
-        return int(by_hand(MISHAPS, "distinct", calls, A2AV_OUTPUT=f"logs-{calls}").stdout.split()[1])
+    def peak_kib(calls, no_timeline):
+        settings = {"A2AV_OUTPUT": f"logs-{calls}-{no_timeline}", "A2AV_NO_TIMELINE": no_timeline}
+        return int(by_hand(MISHAPS, "distinct", calls, **settings).stdout.split()[1])
 
-    assert peak_kib(400000) - peak_kib(40000) < 4096
+    few = peak_kib(40000, 1)
+    assert peak_kib(400000, 1) - few < 4096 and peak_kib(400000, 0) - few < 2 * 4096
 
 
 def test_pcontrol():

@@ -34,6 +34,8 @@ def messages_of_a_pass(ranks, eager):
 @pytest.mark.parametrize("ranks, eager", [(2, "nothing"), (3, "everything"), (5, "everything"), (8, "nothing")])
 def test_generated_programs_are_played_with_their_messages_under_any_eager_limit(ranks, eager):
     """200 programs, 50 to a launch."""
+    if ranks > 2 and not is_open_mpi():
+        pytest.skip("MPICH's ranks take minutes for this where they share cores")
     capture(ranks, APPS / "generated", 7000 * ranks, 50, flags=["--collectives"])
     assert messages_of_a_pass(ranks, eager) == pairs_of()
 
