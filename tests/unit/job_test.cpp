@@ -5,7 +5,7 @@
 #include "replay/job/passages.hpp"
 #include "tests/unit/support.hpp"
 #include "trace/file/trace_file.hpp"
-#include "trace/join/step_matching.hpp"
+#include "trace/join/timelines.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
@@ -111,6 +111,25 @@ TEST_CASE("a full store keeps the start-up, and windows that ranks of any pace s
     for (std::int64_t begin_ns = 0; begin_ns < 100 * second_ns; begin_ns += period_ns)
       CHECK((has(begin_ns) && has(begin_ns + width_ns - 1)));
   }
+}
+
+TEST_CASE("excerpts stand for the run to its end, though the last one is earlier") {
+  RankLog log{};
+  log.windows = rank_log::Windows{10, 64, 8};
+  for (std::uint64_t window = 0; window < 10; ++window) {
+    const auto begin_ns = static_cast<std::int64_t>(64 * window);
+    log.blocks.push_back({1 + 2 * window, begin_ns, begin_ns + 10, 0, std::string("\5\1\1")});
+  }
+  Trace trace;
+  trace.ranks = 1;
+  trace.rest.emplace();
+  trace.processes.emplace_back().run_ns = 630;
+  Timelines timelines;
+  timelines.add(log, {});
+  timelines.finish(trace, [](Id, std::uint64_t) { return no_id; });
+  REQUIRE(trace.timings.timeline.has_value());
+  CHECK(trace.timings.timeline->run_ns == 630);
+  CHECK(trace.timings.timeline->excerpts.size() == 10);
 }
 
 TEST_CASE("messages are matched by tag from wherever two ranks' excerpts begin") {

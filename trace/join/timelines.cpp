@@ -51,8 +51,11 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call) {
   };
   Timeline timeline{1};
   double bytes = 0;
-  for (const LoggedTimeline& own : ranks_) {
-    timeline.run_ns = std::max(timeline.run_ns, own.blocks.back().end_ns);
+  for (Rank rank = 0; const LoggedTimeline& own : ranks_) {
+    // A rank that kept only windows may have run on long after its last.
+    const std::int64_t end_ns = own.windows.width_ns == 0 ? 0 : trace.processes[rank].run_ns;
+    timeline.run_ns = std::max({timeline.run_ns, own.blocks.back().end_ns, end_ns});
+    ++rank;
     for (const LoggedBlock& block : own.blocks) bytes += static_cast<double>(block.bytes.size());
   }
   timeline.excerpts = empty_excerpts(timeline.run_ns);
