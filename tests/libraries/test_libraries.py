@@ -204,7 +204,8 @@ def test_each_function_of_the_rest_has_the_librarys_arguments():
         arguments = re.search(rf"int {name}\(([^)]*)\)", header)[1].split(",")
         assert len([each for each in arguments if each != "void"]) == int(count), name
         places = {}
-        if found := re.search(r"sends\((\d+), (\d+), (\d+)", re.sub(r"(standard|buffered|synchronous)_send", "sends(1, 3, 5)", shape)):
+        shape = re.sub(r"(standard|buffered|synchronous)_send", "sends(1, 3, 5)", shape)
+        if found := re.search(r"sends\((\d+), (\d+), (\d+)", shape):
             places = {found[1]: "count", int(found[1]) + 1: "MPI_Datatype", found[2]: "dest", int(found[2]) + 1: "tag",
                       found[3]: "MPI_Comm"}
         if found := re.search(r"among\(\w+, (\d+)", shape):
