@@ -171,3 +171,16 @@ def test_a_grid_is_stored_without_rescaling():
     assert [info()[key] for key in ("grid", "identity", "spent_s")] == [
         [1, 2], info(timed)["identity"], info(timed)["spent_s"]]
     assert "not 2" in a2av("derive", timed, "--grid", "2x2", "-o", "x", status=2).stderr
+
+
+def test_a_trend_does_not_span_two_methods():
+    for day in (1, 2, 3, 4):
+        copy_result(RESULT, f"days/{day}", 1 if day < 4 else 10, date=f"2026-03-0{day} 12:00:00 UTC", mode="trace",
+                    time_of_calls="inside MPI")
+        summary = Path(f"days/{day}/summary.csv")
+        summary.write_text(summary.read_text().replace("MPI_Alltoallv", "MPI_Ialltoallv"))
+    a2av("trend", "days", status=3)
+    for day in (1, 2, 3):
+        edit_json(f"days/{day}/run.json", lambda about: about.pop("time_of_calls"))
+    assert "earlier release" in a2av("compare", "days/3", "days/4").stdout
+    assert [len(each["results"]) for each in json.loads(a2av("trend", "days", "--json").stdout)["trends"]] == [3, 1]

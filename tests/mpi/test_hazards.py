@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from edits import copy_result, edit_json
+from edits import copy_result
 from harness import (APPS, a2av, calls_of, capture, csv_file, info, is_open_mpi, json_file, mpirun, pairs_of, replay,
                      run, said, table, with_exchange)
 
@@ -56,7 +56,7 @@ def test_computing_is_not_taken_for_mpi(scenario, way):
     replay(2, "t.a2av", "--mode", "trace", *QUICK, "-o", "r")
     assert predicted("r", "r", "--compute-ratio", 2)["predicted_run_s"] >= about["run_s"] + 0.5
     if scenario == "hidden_alltoall":
-        assert about["in_flight_s"] >= 0.5
+        assert about["in_flight_s"] >= 0.5 and json_file("r/run.json")["time_of_calls"] == "inside MPI"
 
 
 @pytest.mark.timed
@@ -180,18 +180,6 @@ def test_swapped_sides_give_no_figure():
     assert predicted("here", "there")["predicted_run_s"] is not None
     job = predicted("there", "here")
     assert job["predicted_run_s"] is None and "Name the replay on that platform first" in job["prediction"][-1]
-
-
-def test_a_trend_does_not_span_two_methods():
-    capture(2, HAZARDS, "hidden_alltoall")
-    replay(2, "t.a2av", "--mode", "trace", "--samples", 1, "--sync", "barrier", "-o", "r")
-    for day in (1, 2, 3, 4):
-        copy_result("r", f"days/{day}", 1 if day < 4 else 10, date=f"2026-03-0{day} 12:00:00 UTC")
-    a2av("trend", "days", status=3)
-    for day in (1, 2, 3):
-        edit_json(f"days/{day}/run.json", lambda about: about.pop("time_of_calls"))
-    assert "earlier release" in a2av("compare", "days/3", "days/4").stdout
-    assert [len(each["results"]) for each in json.loads(a2av("trend", "days", "--json").stdout)["trends"]] == [3, 1]
 
 
 def test_a_job_of_halos_is_not_spread_out_on_default_parameters_in_silence():
