@@ -59,8 +59,8 @@ if(A2AV_SANITIZE_MPI)
   target_link_options(a2av_mpi_options INTERFACE -fsanitize=${A2AV_SANITIZE_MPI})
 endif()
 
-foreach(folder base trace preload probes result placement generators exchange statistics analysis experiments capture
-    launch model tuning suite report replay cli)
+foreach(folder core/base core/trace core/preload core/probes core/result_format core/placement capture exchange generators
+    analysis model report replay tools/launch tools/tuning tools/suite tools/cli)
   add_subdirectory(${folder})
 endforeach()
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")

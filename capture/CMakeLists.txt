@@ -24,7 +24,7 @@ if(whole_program AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   target_link_options(a2av_recording INTERFACE -flto=thin)
 endif()
 
-a2av_add_preload(a2av_capture SOURCES preload/library.cpp preload/wrappers.cpp
+a2av_add_preload(a2av_capture SOURCES wrappers/library.cpp wrappers/wrappers.cpp
   MODULE recorder MODULE_LIBRARIES a2av_recording WHOLE_PROGRAM ${whole_program}
-  MODULE_SOURCES mpi/call_traffic.cpp mpi/clock_exchange.cpp mpi/collectives.cpp mpi/communicators.cpp mpi/completion.cpp
-    mpi/datatypes.cpp mpi/lifetime.cpp mpi/rest.cpp mpi/starts.cpp mpi/topology.cpp mpi/type_contents.cpp mpi/world_group.cpp)
+  MODULE_SOURCES recorders/call_traffic.cpp recorders/clock_exchange.cpp recorders/collectives.cpp recorders/communicators.cpp recorders/completion.cpp
+    recorders/datatypes.cpp recorders/lifetime.cpp recorders/rest.cpp recorders/starts.cpp recorders/topology.cpp recorders/type_contents.cpp recorders/world_group.cpp)

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "base/footprint.hpp"
-#include "trace/model/form.hpp"
+#include "core/base/footprint.hpp"
+#include "core/trace/form.hpp"
 
 namespace a2av::exchange {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/ids.hpp"
+#include "core/base/ids.hpp"
 
 namespace a2av {
 

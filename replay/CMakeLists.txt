@@ -12,7 +12,7 @@ set_source_files_properties(run/payload.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 if(TARGET MPI::MPI_CXX)
   add_executable(a2av-replay
-    launch.cpp main.cpp links/link_check.cpp links/link_probes.cpp memory/cuda.cpp memory/memories.cpp
+    main.cpp replay.cpp links/link_check.cpp links/link_probes.cpp memory/cuda.cpp memory/memories.cpp
     job/collectives.cpp job/job_replay.cpp job/mailbox.cpp job/player.cpp
     run/common_clock.cpp run/distribution.cpp run/own_call.cpp run/reducer.cpp run/runner.cpp run/splitting.cpp
     run/synchroniser.cpp run/window.cpp run/workers.cpp

@@ -1,12 +1,12 @@
 #include <array>
 
-#include "base/files.hpp"
-#include "base/launched_as.hpp"
-#include "exchange/mpi/open_mpi.hpp"
-#include "replay/launch.hpp"
+#include "core/base/files.hpp"
+#include "core/base/launched_as.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "exchange/methods/open_mpi.hpp"
 #include "replay/links/link_check.hpp"
+#include "replay/replay.hpp"
 #include "replay/world/world.hpp"
-#include "trace/file/trace_file.hpp"
 
 namespace {
 
@@ -50,7 +50,8 @@ int run_with_mpi(const Options& options, const Failure& usage_failure) {
   try {
     agree(usage_failure);
     MPI_Allreduce(MPI_IN_PLACE, &provided, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    status = options.links ? check_links(options.output) : launch(options, provided == MPI_THREAD_MULTIPLE);
+    status =
+        options.links ? check_links(options.output) : replay_trace(options, provided == MPI_THREAD_MULTIPLE);
   } catch (const Stop& stop) {
     status = stop.status;
   } catch (const std::exception&) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
+#include "analysis/experiments/flags.hpp"
+#include "core/base/units.hpp"
+#include "core/placement/policies/policies.hpp"
 #include "exchange/catalogue.hpp"
-#include "experiments/flags.hpp"
-#include "placement/policies/policies.hpp"
 
 namespace a2av::replay {
 

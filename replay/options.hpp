@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "base/options.hpp"
-#include "experiments/design.hpp"
-#include "experiments/workload.hpp"
+#include "analysis/experiments/design.hpp"
+#include "analysis/experiments/workload.hpp"
+#include "core/base/options.hpp"
 #include "replay/record/result_draft.hpp"
 #include "replay/rounds/sampler.hpp"
 

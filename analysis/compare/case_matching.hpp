@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "base/named.hpp"
-#include "result/result.hpp"
+#include "core/base/named.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/units.hpp"
-#include "statistics/standing.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av {
 namespace {

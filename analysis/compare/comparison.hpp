@@ -6,8 +6,8 @@
 
 #include "analysis/compare/case_matching.hpp"
 #include "analysis/compare/differences.hpp"
-#include "statistics/estimates.hpp"
-#include "statistics/verdict.hpp"
+#include "analysis/statistics/estimates.hpp"
+#include "analysis/statistics/verdict.hpp"
 
 namespace a2av {
 

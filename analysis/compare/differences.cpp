@@ -4,9 +4,9 @@
 #include <set>
 
 #include "analysis/hosts/rates.hpp"
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/compare/comparison.hpp"
-#include "base/error.hpp"
+#include "core/base/error.hpp"
 
 namespace a2av {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "result/result.hpp"
-#include "statistics/verdict.hpp"
+#include "analysis/statistics/verdict.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

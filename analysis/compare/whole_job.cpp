@@ -4,11 +4,11 @@
 
 #include "analysis/compare/case_matching.hpp"
 #include "analysis/profile/cost.hpp"
-#include "base/error.hpp"
-#include "statistics/estimates.hpp"
-#include "trace/model/facts.hpp"
-#include "trace/model/provenance.hpp"
-#include "trace/model/rest_patterns.hpp"
+#include "analysis/statistics/estimates.hpp"
+#include "core/base/error.hpp"
+#include "core/trace/facts.hpp"
+#include "core/trace/provenance.hpp"
+#include "core/trace/rest_patterns.hpp"
 
 namespace a2av {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/profile/breakdown.hpp"
-#include "result/result.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

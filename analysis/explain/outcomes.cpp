@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "statistics/estimates.hpp"
-#include "statistics/verdict.hpp"
+#include "analysis/statistics/estimates.hpp"
+#include "analysis/statistics/verdict.hpp"
 
 namespace a2av {
 namespace {

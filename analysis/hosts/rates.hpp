@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "result/result.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "analysis/profile/cost.hpp"
-#include "statistics/cases.hpp"
-#include "trace/model/kinds.hpp"
-#include "trace/model/provenance.hpp"
+#include "analysis/statistics/cases.hpp"
+#include "core/trace/kinds.hpp"
+#include "core/trace/provenance.hpp"
 
 namespace a2av {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "result/result.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

@@ -1,7 +1,7 @@
 #include "analysis/profile/breakdown.hpp"
 
 #include "analysis/profile/cost.hpp"
-#include "trace/model/provenance.hpp"
+#include "core/trace/provenance.hpp"
 
 namespace a2av {
 namespace {

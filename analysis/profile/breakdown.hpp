@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "base/quantile.hpp"
-#include "trace/model/trace.hpp"
+#include "core/base/quantile.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 

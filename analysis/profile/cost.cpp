@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "trace/model/call_times.hpp"
-#include "trace/model/cohorts.hpp"
-#include "trace/model/provenance.hpp"
+#include "core/trace/call_times.hpp"
+#include "core/trace/cohorts.hpp"
+#include "core/trace/provenance.hpp"
 
 namespace a2av {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "base/quantile.hpp"
-#include "trace/model/trace.hpp"
+#include "core/base/quantile.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "trace/model/traffic.hpp"
+#include "core/trace/traffic.hpp"
 
 namespace a2av {
 

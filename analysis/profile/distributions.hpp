@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 

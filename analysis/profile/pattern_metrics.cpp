@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "base/quantile.hpp"
-#include "trace/model/trace.hpp"
+#include "core/base/quantile.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 namespace {

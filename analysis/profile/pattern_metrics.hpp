@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/model/traffic.hpp"
+#include "core/trace/traffic.hpp"
 
 namespace a2av {
 

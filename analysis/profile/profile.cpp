@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "trace/model/cohorts.hpp"
+#include "core/trace/cohorts.hpp"
 
 namespace a2av {
 namespace {

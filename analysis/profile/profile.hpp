@@ -6,8 +6,8 @@
 #include "analysis/profile/breakdown.hpp"
 #include "analysis/profile/cost.hpp"
 #include "analysis/profile/pattern_metrics.hpp"
-#include "trace/model/call_times.hpp"
-#include "trace/model/portions.hpp"
+#include "core/trace/call_times.hpp"
+#include "core/trace/portions.hpp"
 
 // Everything that `a2av info` and the tables say about a trace, worked out once.
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "statistics/estimates.hpp"
+#include "analysis/statistics/estimates.hpp"
 
 namespace a2av {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "result/result.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "analysis/hosts/rates.hpp"
-#include "base/files.hpp"
-#include "result/result_folder.hpp"
-#include "statistics/standing.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/files.hpp"
+#include "core/result_format/result_folder.hpp"
 
 namespace a2av {
 namespace {

@@ -17,8 +17,8 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "base/varint.hpp"
-#include "trace/file/rank_log_format.hpp"
+#include "core/base/varint.hpp"
+#include "core/trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "trace/model/rest_kinds.hpp"
-#include "trace/model/step_kinds.hpp"
+#include "core/trace/rest_kinds.hpp"
+#include "core/trace/step_kinds.hpp"
 
 namespace a2av::capture {
 

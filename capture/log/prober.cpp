@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "preload/process.hpp"
+#include "core/preload/process.hpp"
 
 namespace a2av::capture {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "capture/log/budget.hpp"
-#include "probes/buffer_probe.hpp"
-#include "probes/canary.hpp"
+#include "core/probes/buffer_probe.hpp"
+#include "core/probes/canary.hpp"
 
 namespace a2av::capture {
 

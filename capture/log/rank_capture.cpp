@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "preload/process.hpp"
+#include "core/preload/process.hpp"
 
 namespace a2av::capture {
 

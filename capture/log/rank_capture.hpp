@@ -6,13 +6,13 @@
 #include <optional>
 #include <string>
 
-#include "base/clock.hpp"
 #include "capture/log/devices.hpp"
 #include "capture/log/float_guard.hpp"
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
 #include "capture/log/settings.hpp"
 #include "capture/log/threads.hpp"
+#include "core/base/clock.hpp"
 
 namespace a2av::capture {
 

@@ -7,7 +7,7 @@
 
 #include <stdexcept>
 
-#include "trace/file/shared_codes.hpp"
+#include "core/trace/file/shared_codes.hpp"
 
 namespace a2av::capture {
 namespace {

@@ -8,13 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "base/clock.hpp"
 #include "capture/log/call_stack.hpp"
 #include "capture/log/summary.hpp"
 #include "capture/log/timeline.hpp"
-#include "trace/file/rank_log_format.hpp"
-#include "trace/model/layouts.hpp"
-#include "trace/model/state.hpp"
+#include "core/base/clock.hpp"
+#include "core/trace/file/rank_log_format.hpp"
+#include "core/trace/layouts.hpp"
+#include "core/trace/state.hpp"
 
 namespace a2av::capture {
 

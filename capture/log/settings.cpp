@@ -9,8 +9,8 @@
 #include <climits>
 #include <cstdio>
 
-#include "base/secrets.hpp"
-#include "preload/process.hpp"
+#include "core/base/secrets.hpp"
+#include "core/preload/process.hpp"
 
 namespace a2av::capture {
 namespace {

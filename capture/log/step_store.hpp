@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "probes/mapping.hpp"
-#include "trace/file/rank_log_format.hpp"
+#include "core/probes/mapping.hpp"
+#include "core/trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "base/clock.hpp"
 #include "capture/log/log_writer.hpp"
-#include "trace/file/rank_log_format.hpp"
+#include "core/base/clock.hpp"
+#include "core/trace/file/rank_log_format.hpp"
 
 namespace a2av::capture {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/varint.hpp"
+#include "core/base/varint.hpp"
 
 namespace a2av::capture {
 namespace {

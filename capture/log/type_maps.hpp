@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "base/datatype.hpp"
+#include "core/base/datatype.hpp"
 
 // The two steps that MPI's datatype constructors are made of. They leave extents alone, and merge what is
 // contiguous. A datatype without blocks is empty.

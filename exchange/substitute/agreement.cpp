@@ -6,9 +6,9 @@
 #include <array>
 #include <cstdio>
 
-#include "preload/launch_name.hpp"
-#include "preload/process.hpp"
-#include "preload/roll_call.hpp"
+#include "core/preload/launch_name.hpp"
+#include "core/preload/process.hpp"
+#include "core/preload/roll_call.hpp"
 
 namespace a2av::exchange {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <new>
 
+#include "core/preload/mpi_services.hpp"
 #include "exchange/substitute/watch.hpp"
-#include "preload/mpi_services.hpp"
 
 namespace a2av::exchange {
 namespace {

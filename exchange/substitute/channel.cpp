@@ -8,7 +8,7 @@
 #include <memory>
 #include <numeric>
 
-#include "preload/mpi_services.hpp"
+#include "core/preload/mpi_services.hpp"
 
 namespace a2av::exchange {
 namespace {

@@ -7,8 +7,8 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/clock.hpp"
-#include "preload/mpi_services.hpp"
+#include "core/base/clock.hpp"
+#include "core/preload/mpi_services.hpp"
 
 namespace a2av::exchange {
 namespace {

@@ -1,9 +1,9 @@
 #include "generators/families/families.hpp"
 
-#include "base/units.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/traffic.hpp"
 #include "generators/families/imbalance.hpp"
-#include "trace/model/builder.hpp"
-#include "trace/model/traffic.hpp"
 
 namespace a2av {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/random.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/trace.hpp"
 #include "generators/families/shape.hpp"
-#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "trace/model/traffic.hpp"
+#include "core/trace/traffic.hpp"
 
 namespace a2av {
 namespace {

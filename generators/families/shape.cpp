@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/machine.hpp"
-#include "base/units.hpp"
-#include "trace/model/trace.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/ids.hpp"
-#include "base/named.hpp"
+#include "core/base/ids.hpp"
+#include "core/base/named.hpp"
 
 namespace a2av {
 

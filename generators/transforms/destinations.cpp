@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/traffic.hpp"
 #include "generators/transforms/variants.hpp"
-#include "trace/model/traffic.hpp"
 
 namespace a2av {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 // Where bytes go. It decides more of their cost than anything else, so a variant must keep it or say that it
 // has not.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/machine.hpp"
-#include "base/units.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/rest_steps.hpp"
 #include "generators/transforms/overlay.hpp"
 #include "generators/transforms/variants.hpp"
-#include "trace/model/rest_steps.hpp"
 
 namespace a2av {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "base/named.hpp"
+#include "core/base/named.hpp"
+#include "core/trace/trace.hpp"
 #include "generators/grid.hpp"
-#include "trace/model/trace.hpp"
 
 namespace a2av {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <queue>
 
-#include "base/units.hpp"
+#include "core/base/units.hpp"
 #include "generators/families/imbalance.hpp"
 #include "generators/transforms/variants.hpp"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/clock.hpp"
-#include "base/error.hpp"
-#include "base/machine.hpp"
-#include "base/progress.hpp"
-#include "base/units.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/error.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/progress.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av {
 namespace {

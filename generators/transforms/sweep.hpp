@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "trace/model/kinds.hpp"
-#include "trace/model/traffic.hpp"
+#include "core/trace/kinds.hpp"
+#include "core/trace/traffic.hpp"
 
 namespace a2av {
 namespace {

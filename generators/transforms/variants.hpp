@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "core/trace/trace.hpp"
 #include "generators/families/shape.hpp"
-#include "trace/model/trace.hpp"
 
 // A variant keeps a trace's calls, weights and order. Each pattern remembers its origin, and two patterns
 // stay two even if they become equal. Timings are dropped where the matrices change.

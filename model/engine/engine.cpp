@@ -12,7 +12,7 @@
 #include <queue>
 #include <utility>
 
-#include "base/quantile.hpp"
+#include "core/base/quantile.hpp"
 
 namespace a2av::model {
 namespace {

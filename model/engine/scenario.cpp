@@ -4,15 +4,15 @@
 #include <cmath>
 #include <map>
 
-#include "base/random.hpp"
-#include "trace/model/cohorts.hpp"
-#include "trace/model/traffic.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/cohorts.hpp"
+#include "core/trace/traffic.hpp"
 
 namespace a2av::model {
 namespace {
 
-/// With more waves, like ones stand for each other.
-constexpr std::size_t few_waves = 24;
+/// With more batches, like ones stand for each other.
+constexpr std::size_t few_batches = 24;
 /// What a message with bytes costs the engine, in empty ones.
 constexpr double work_per_message = 20;
 
@@ -57,15 +57,15 @@ Setting recorded_setting(const Trace& trace, const Wiring& wiring) {
 
 Scenario::Scenario(const Trace& trace, std::span<const CallKind> kinds, Setting setting)
     : trace_(trace), kinds_(kinds), setting_(std::move(setting)) {
-  find_waves();
+  find_batches();
   find_likes();
 }
 
 /// A call's level is one more than that of its ranks' last calls. Those of one level run side by side, and a
 /// kind is simulated at the level of its first call.
-void Scenario::find_waves() {
+void Scenario::find_batches() {
   if (!setting_.side_by_side || trace_.groups.size() == 1) {
-    for (Id kind = 0; kind < kinds_.size(); ++kind) waves_.push_back({{kind}, 1});
+    for (Id kind = 0; kind < kinds_.size(); ++kind) batches_.push_back({{kind}, 1});
     return;
   }
   std::vector<Id> reached(trace_.ranks);
@@ -76,29 +76,29 @@ void Scenario::find_waves() {
     for (const Rank rank : trace_.group_of(call)) reached[rank] = level + 1;
     levels.push_back(level);
   }
-  std::map<Id, Wave> by_level;
+  std::map<Id, Batch> by_level;
   for (Id kind = 0; kind < kinds_.size(); ++kind) {
-    Wave& wave = by_level[levels[kinds_[kind].calls[0]]];
-    wave.kinds.push_back(kind);
-    ++wave.own;
+    Batch& batch = by_level[levels[kinds_[kind].calls[0]]];
+    batch.kinds.push_back(kind);
+    ++batch.own;
   }
   for (Id kind = 0; kind < kinds_.size(); ++kind) {
     for (const Id call : std::span(kinds_[kind].calls).subspan(1)) {
-      if (const auto wave = by_level.find(levels[call]); wave != by_level.end())
-        wave->second.kinds.push_back(kind);
+      if (const auto batch = by_level.find(levels[call]); batch != by_level.end())
+        batch->second.kinds.push_back(kind);
     }
   }
-  for (auto& [level, wave] : by_level) waves_.push_back(std::move(wave));
+  for (auto& [level, batch] : by_level) batches_.push_back(std::move(batch));
 }
 
-/// Of the waves whose own kinds are of the same cohorts, the one with the median bytes stands for all.
+/// Of the batches whose own kinds are of the same cohorts, the one with the median bytes stands for all.
 void Scenario::find_likes() {
-  for (Id id = 0; id < waves_.size(); ++id) waves_[id].like = id;
-  if (waves_.size() <= few_waves || !trace_.sweep.names.empty()) return;
+  for (Id id = 0; id < batches_.size(); ++id) batches_[id].like = id;
+  if (batches_.size() <= few_batches || !trace_.sweep.names.empty()) return;
   const Cohorts cohorts = cohorts_of(trace_, kinds_);
   std::map<std::vector<Id>, std::vector<std::pair<double, Id>>> alike;
-  for (Wave& wave : waves_) {
-    const std::span own = std::span(wave.kinds).first(wave.own);
+  for (Batch& batch : batches_) {
+    const std::span own = std::span(batch.kinds).first(batch.own);
     std::ranges::sort(own, {}, [&](Id kind) { return cohorts.of_kind[kind]; });
     std::vector<Id> key;
     double bytes = 0;
@@ -106,20 +106,20 @@ void Scenario::find_likes() {
       key.push_back(cohorts.of_kind[kind]);
       bytes += static_cast<double>(bytes_of(trace_.patterns[kinds_[kind].pattern].cells));
     }
-    alike[key].emplace_back(bytes, wave.like);
+    alike[key].emplace_back(bytes, batch.like);
   }
   for (auto& [key, members] : alike) {
     std::ranges::sort(members);
-    for (const auto& [bytes, id] : members) waves_[id].like = members[members.size() / 2].second;
+    for (const auto& [bytes, id] : members) batches_[id].like = members[members.size() / 2].second;
   }
 }
 
-double Scenario::work(const Wave& wave, const Library& library) const {
+double Scenario::work(const Batch& batch, const Library& library) const {
   const exchange::Method method = exchange::catalogue()[setting_.exchange].method;
   const bool to_all = library.sends_empty &&
                       (method == exchange::Method::as_recorded || method == exchange::Method::open_mpi);
   double work = 0;
-  for (const Id kind : wave.kinds) {
+  for (const Id kind : batch.kinds) {
     const Pattern& pattern = trace_.patterns[kinds_[kind].pattern];
     const auto ranks = static_cast<double>(trace_.group_of(pattern).size());
     work +=
@@ -130,7 +130,8 @@ double Scenario::work(const Wave& wave, const Library& library) const {
 
 double Scenario::least_work(const Library& library) const {
   double all = 0;
-  for (Id id = 0; id < waves_.size(); ++id) all += waves_[id].like == id ? work(waves_[id], library) : 0;
+  for (Id id = 0; id < batches_.size(); ++id)
+    all += batches_[id].like == id ? work(batches_[id], library) : 0;
   return all;
 }
 
@@ -159,10 +160,10 @@ std::vector<Player> Scenario::players_of(Id id) const {
   return players;
 }
 
-Script Scenario::script(const Wave& wave, const Library& library) const {
+Script Scenario::script(const Batch& batch, const Library& library) const {
   std::vector<ScriptedCall> calls;
   double first = 0;
-  for (const Id id : wave.kinds) {
+  for (const Id id : batch.kinds) {
     const CallKind& kind = kinds_[id];
     calls.push_back({trace_.patterns[kind.pattern].cells, kind.form, kind.first_side != 0, players_of(id)});
     first = std::min(first, std::ranges::min(calls.back().players, {}, &Player::arrival).arrival);
@@ -174,11 +175,11 @@ Script Scenario::script(const Wave& wave, const Library& library) const {
   return script_for(calls, exchange::catalogue()[setting_.exchange], library, *setting_.wiring);
 }
 
-std::vector<SimulatedCall> Scenario::run(const Wave& wave, const Script& script,
+std::vector<SimulatedCall> Scenario::run(const Batch& batch, const Script& script,
                                          const Parameters& parameters) {
   const std::vector<double> exits = exits_of(script, parameters);
   std::vector<SimulatedCall> calls;
-  for (Id first = 0; calls.size() < wave.own; first += script.roles[first].size) {
+  for (Id first = 0; calls.size() < batch.own; first += script.roles[first].size) {
     const std::span roles = std::span(script.roles).subspan(first, script.roles[first].size);
     const double last = std::ranges::max_element(roles, {}, &Player::arrival)->arrival;
     const auto ranks = static_cast<double>(roles.size());

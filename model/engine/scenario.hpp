@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "experiments/condition.hpp"
+#include "analysis/experiments/condition.hpp"
+#include "core/trace/call_times.hpp"
+#include "core/trace/kinds.hpp"
 #include "model/engine/engine.hpp"
-#include "trace/model/call_times.hpp"
-#include "trace/model/kinds.hpp"
 
 namespace a2av::model {
 
@@ -24,10 +24,10 @@ struct Setting {
 Setting recorded_setting(const Trace& trace, const Wiring& wiring);
 
 /// Kinds of call that are simulated together.
-struct Wave {
+struct Batch {
   std::vector<Id> kinds;
-  Id own = 0;   ///< so many of them, the first, take their times from this wave; the others only load it
-  Id like = 0;  ///< the wave that stands for it where not all can be simulated; often itself
+  Id own = 0;   ///< so many of them, the first, take their times from this batch; the others only load it
+  Id like = 0;  ///< the batch that stands for it where not all can be simulated; often itself
 };
 
 /// One simulated call.
@@ -46,30 +46,30 @@ class Scenario {
 
   [[nodiscard]] const Trace& trace() const { return trace_; }
   [[nodiscard]] std::span<const CallKind> kinds() const { return kinds_; }
-  [[nodiscard]] const std::vector<Wave>& waves() const { return waves_; }
+  [[nodiscard]] const std::vector<Batch>& batches() const { return batches_; }
 
   /// Roughly, in empty messages.
-  [[nodiscard]] double work(const Wave& wave, const Library& library) const;
-  /// Of the waves that stand for all.
+  [[nodiscard]] double work(const Batch& batch, const Library& library) const;
+  /// Of the batches that stand for all.
   [[nodiscard]] double least_work(const Library& library) const;
 
-  [[nodiscard]] Script script(const Wave& wave, const Library& library) const;
-  /// For each of the wave's own kinds.
-  [[nodiscard]] static std::vector<SimulatedCall> run(const Wave& wave, const Script& script,
+  [[nodiscard]] Script script(const Batch& batch, const Library& library) const;
+  /// For each of the batch's own kinds.
+  [[nodiscard]] static std::vector<SimulatedCall> run(const Batch& batch, const Script& script,
                                                       const Parameters& parameters);
 
   /// Per rank the sum of weight × `seconds`, which are per kind; then the largest rank.
   [[nodiscard]] double total(std::span<const double> seconds) const;
 
  private:
-  void find_waves();
+  void find_batches();
   void find_likes();
   [[nodiscard]] std::vector<Player> players_of(Id id) const;
 
   const Trace& trace_;
   std::span<const CallKind> kinds_;
   Setting setting_;
-  std::vector<Wave> waves_;
+  std::vector<Batch> batches_;
 };
 
 }  // namespace a2av::model

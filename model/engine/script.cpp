@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_map>
 
-#include "base/machine.hpp"
+#include "core/base/machine.hpp"
 
 namespace a2av::model {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 
-#include "base/error.hpp"
-#include "base/units.hpp"
-#include "placement/fabric/network.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
+#include "core/placement/fabric/network.hpp"
 
 namespace a2av::model {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "placement/fabric/fabric.hpp"
+#include "core/placement/fabric/fabric.hpp"
 
 namespace a2av::model {
 

@@ -7,16 +7,16 @@
 #include <deque>
 #include <utility>
 
-#include "base/parallel.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/parallel.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "model/fit/least_squares.hpp"
 
 namespace a2av::model {
 namespace {
 
-/// Of each run, the costliest waves are fitted: so many, as long as their work stays below the second.
-constexpr std::size_t max_fitted_waves = 12;
+/// Of each run, the costliest batches are fitted: so many, as long as their work stays below the second.
+constexpr std::size_t max_fitted_batches = 12;
 constexpr double usual_fitted_work = 3e6;
 /// An input's figures err together, so they count as no more than this many independent ones.
 constexpr double most_independent_figures = 8;
@@ -33,31 +33,32 @@ constexpr Figure shortest_time = [](const ObservedCall& call) { return call.shor
 constexpr Figure transfer_time = [](const ObservedCall& call) { return call.times.transfer; };
 
 struct Target {
-  Id call = 0;  ///< among its wave's
+  Id call = 0;  ///< among its batch's
   Figure figure = nullptr;
   double seconds = 0;
   double weight = 0;
 };
 
-struct FittedWave {
+struct FittedBatch {
   const FitInput* input = nullptr;
   const Scenario* scenario = nullptr;
-  const Wave* wave = nullptr;
+  const Batch* batch = nullptr;
   double seconds = 0;  ///< of all the calls that it stands for
   std::vector<Target> targets{};
 };
 
-/// With the medians over all the waves that it stands for.
-FittedWave fitted_wave(const FitInput& input, const ObservedRun& run, std::span<const Wave* const> alike) {
-  FittedWave fitted{&input, &run.scenario, &run.scenario.waves()[alike[0]->like]};
-  for (Id call = 0; call < fitted.wave->own; ++call) {
+/// With the medians over all the batches that it stands for.
+FittedBatch fitted_batch(const FitInput& input, const ObservedRun& run, std::span<const Batch* const> alike) {
+  FittedBatch fitted{&input, &run.scenario, &run.scenario.batches()[alike[0]->like]};
+  for (Id call = 0; call < fitted.batch->own; ++call) {
     const auto usual = [&](Figure figure) {
       std::vector<double> seconds;
-      for (const Wave* wave : alike) seconds.push_back(figure(run.kinds[wave->kinds[call]]));
+      for (const Batch* batch : alike) seconds.push_back(figure(run.kinds[batch->kinds[call]]));
       return median(std::move(seconds));
     };
     double calls = 0;
-    for (const Wave* wave : alike) calls += static_cast<double>(input.kinds[wave->kinds[call]].calls.size());
+    for (const Batch* batch : alike)
+      calls += static_cast<double>(input.kinds[batch->kinds[call]].calls.size());
     // The transfer has no waiting in it. Without that, the ranks' spread tells waiting from moving bytes.
     const bool has_transfer = usual(transfer_time) > 0;
     const double seconds = calls * usual(has_transfer ? transfer_time : longest_time);
@@ -73,37 +74,37 @@ FittedWave fitted_wave(const FitInput& input, const ObservedRun& run, std::span<
   return fitted;
 }
 
-std::vector<FittedWave> fitted_waves(const FitInput& input) {
-  std::vector<FittedWave> chosen;
+std::vector<FittedBatch> fitted_batches(const FitInput& input) {
+  std::vector<FittedBatch> chosen;
   for (const ObservedRun& run : input.runs) {
-    std::map<Id, std::vector<const Wave*>> alike;
-    for (const Wave& wave : run.scenario.waves()) alike[wave.like].push_back(&wave);
-    std::vector<FittedWave> waves;
-    for (const auto& [like, members] : alike) waves.push_back(fitted_wave(input, run, members));
-    std::erase_if(waves, [](const FittedWave& wave) { return wave.targets.empty(); });
-    std::ranges::stable_sort(waves, std::greater(), &FittedWave::seconds);
+    std::map<Id, std::vector<const Batch*>> alike;
+    for (const Batch& batch : run.scenario.batches()) alike[batch.like].push_back(&batch);
+    std::vector<FittedBatch> batches;
+    for (const auto& [like, members] : alike) batches.push_back(fitted_batch(input, run, members));
+    std::erase_if(batches, [](const FittedBatch& batch) { return batch.targets.empty(); });
+    std::ranges::stable_sort(batches, std::greater(), &FittedBatch::seconds);
     double work = 0;
-    for (std::size_t index = 0; index < std::min(waves.size(), max_fitted_waves) && work < usual_fitted_work;
-         ++index) {
+    for (std::size_t index = 0;
+         index < std::min(batches.size(), max_fitted_batches) && work < usual_fitted_work; ++index) {
       // A replay's cheap cases tell of the latencies, so they take turns with the costly ones.
       const std::size_t place = !input.of_replay ? index
                                 : index % 2 == 0 ? index / 2
-                                                 : waves.size() - 1 - index / 2;
-      work += run.scenario.work(*chosen.emplace_back(waves[place]).wave, {});
+                                                 : batches.size() - 1 - index / 2;
+      work += run.scenario.work(*chosen.emplace_back(batches[place]).batch, {});
     }
   }
 
   double all = 0;
   double figures = 0;
-  for (const FittedWave& wave : chosen) {
-    for (const Target& target : wave.targets) {
+  for (const FittedBatch& batch : chosen) {
+    for (const Target& target : batch.targets) {
       all += target.weight;
       ++figures;
     }
   }
   const double counted = input.of_replay ? figures : std::min(figures, most_independent_figures);
-  for (FittedWave& wave : chosen) {
-    for (Target& target : wave.targets) target.weight *= counted / all;
+  for (FittedBatch& batch : chosen) {
+    for (Target& target : batch.targets) target.weight *= counted / all;
   }
   return chosen;
 }
@@ -111,14 +112,15 @@ std::vector<FittedWave> fitted_waves(const FitInput& input) {
 /// The fit under one library.
 class Candidate {
  public:
-  Candidate(std::span<const FittedWave> waves, const Library& library) : waves_(waves), library_(library) {
+  Candidate(std::span<const FittedBatch> batches, const Library& library)
+      : batches_(batches), library_(library) {
     write_scripts();
     const Vector start = starting_point();
     fit_.emplace([this](const Vector& point) { return residuals_at(point); }, start, free_);
   }
   /// Another try, from parameters that are near to what `like` has found.
   Candidate(const Candidate& like, const Parameters& start)
-      : waves_(like.waves_), library_(start.library), free_(like.free_) {
+      : batches_(like.batches_), library_(start.library), free_(like.free_) {
     write_scripts();
     Vector point;
     for (const ParameterRow& row : parameter_table)
@@ -151,10 +153,10 @@ class Candidate {
     const auto errors = errors_at(fit_->point());
     double squares = 0;
     double weights = 0;
-    for (std::size_t index = 0; const FittedWave& wave : waves_) {
-      for (std::size_t target = 0; target < wave.targets.size(); ++target) {
+    for (std::size_t index = 0; const FittedBatch& batch : batches_) {
+      for (std::size_t target = 0; target < batch.targets.size(); ++target) {
         const auto [error, usual_weight] = errors[index++];
-        const double weight = usual_weight * (wave.input->of_replay ? std::sqrt(wave.seconds) : 1);
+        const double weight = usual_weight * (batch.input->of_replay ? std::sqrt(batch.seconds) : 1);
         squares += weight * error * error;
         weights += weight;
       }
@@ -164,10 +166,10 @@ class Candidate {
 
  private:
   void write_scripts() {
-    scripts_.resize(waves_.size());
-    in_parallel(waves_.size(), [&](std::size_t index) {
-      const FittedWave& wave = waves_[index];
-      scripts_[index] = wave.scenario->script(*wave.wave, wave.input->library.value_or(library_));
+    scripts_.resize(batches_.size());
+    in_parallel(batches_.size(), [&](std::size_t index) {
+      const FittedBatch& batch = batches_[index];
+      scripts_[index] = batch.scenario->script(*batch.batch, batch.input->library.value_or(library_));
     });
   }
 
@@ -175,9 +177,9 @@ class Candidate {
   [[nodiscard]] std::vector<std::pair<double, double>> errors_at(const Vector& point) const {
     const Parameters parameters = parameters_at(point);
     std::vector<std::pair<double, double>> errors;
-    for (std::size_t index = 0; const FittedWave& wave : waves_) {
-      const std::vector<SimulatedCall> calls = Scenario::run(*wave.wave, scripts_[index++], parameters);
-      for (const auto& [call, figure, seconds, weight] : wave.targets)
+    for (std::size_t index = 0; const FittedBatch& batch : batches_) {
+      const std::vector<SimulatedCall> calls = Scenario::run(*batch.batch, scripts_[index++], parameters);
+      for (const auto& [call, figure, seconds, weight] : batch.targets)
         errors.emplace_back(std::log(figure({calls[call].times, calls[call].shortest}) / seconds), weight);
     }
     return errors;
@@ -222,7 +224,7 @@ class Candidate {
     return start;
   }
 
-  std::span<const FittedWave> waves_;
+  std::span<const FittedBatch> batches_;
   Library library_;
   std::vector<Script> scripts_;
   std::vector<std::size_t> free_;
@@ -257,7 +259,7 @@ std::vector<Parameters> alternatives_to(Candidate& best, const std::deque<Candid
   return found;
 }
 
-std::vector<std::string> undetermined_in(const PlatformModel& platform) {
+std::vector<std::string> undetermined_in(const ParameterSets& platform) {
   constexpr double widest_pinned = 2;
   std::vector<std::string> names;
   if (std::ranges::any_of(platform.alternatives, [&](const Parameters& each) {
@@ -280,12 +282,12 @@ Candidate& cheapest(std::deque<Candidate>& candidates) {
 double fitted_work(const FitInput& input) {
   double most = 0;
   const Scenario& scenario = input.runs[0].scenario;
-  for (const Wave& wave : scenario.waves())
-    most = std::max(most, scenario.work(wave, input.library.value_or(Library())));
+  for (const Batch& batch : scenario.batches())
+    most = std::max(most, scenario.work(batch, input.library.value_or(Library())));
   return most;
 }
 
-bool has_times_to_fit(const FitInput& input) { return !fitted_waves(input).empty(); }
+bool has_times_to_fit(const FitInput& input) { return !fitted_batches(input).empty(); }
 
 Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
   constexpr int first_iterations = 2;
@@ -293,7 +295,7 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
   constexpr Bytes eager_limit_of_tcp = 64 << 10;
 
   Calibration calibration;
-  std::vector<FittedWave> waves;
+  std::vector<FittedBatch> batches;
   std::vector<Library> libraries{{},
                                  {Algorithm::linear},
                                  {Algorithm::pairwise, false},
@@ -304,7 +306,7 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
     if (fitted_work(*input) > max_fitted_work)
       fail("{} has calls that are too large to fit; calibrate on a smaller run, or with a launcher",
            input->name);
-    std::ranges::move(fitted_waves(*input), std::back_inserter(waves));
+    std::ranges::move(fitted_batches(*input), std::back_inserter(batches));
     if (!input->library || !calibration.mpi.empty()) continue;
     libraries = {*input->library};
     calibration.mpi = input->mpi.substr(0, input->mpi.find_first_of(",\n"));
@@ -312,7 +314,7 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
 
   std::deque<Candidate> candidates;
   for (const Library& library : libraries)
-    candidates.emplace_back(waves, library).fit().improve(first_iterations);
+    candidates.emplace_back(batches, library).fit().improve(first_iterations);
   for (Candidate& candidate : candidates) {
     if (candidate.cost() <= 2 * (cheapest(candidates).cost() + usual_allowance))
       candidate.fit().improve(most_iterations);
@@ -346,7 +348,7 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
     candidates.pop_back();
   }
 
-  PlatformModel& platform = calibration.platform;
+  ParameterSets& platform = calibration.platform;
   const double misfit = best->misfit();
   platform.best = best->best();
   platform.error = std::hypot(least_error, 2 * misfit);
@@ -361,20 +363,20 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
 FittedInput set_beside(const FitInput& input, const Parameters& parameters) {
   const Scenario& scenario = input.runs[0].scenario;
   const std::vector<ObservedCall>& observed = input.runs[0].kinds;
-  const std::vector<Wave>& waves = scenario.waves();
-  std::vector<std::vector<SimulatedCall>> calls(waves.size());
-  in_parallel(waves.size(), [&](std::size_t id) {
-    if (waves[id].like == id)
+  const std::vector<Batch>& batches = scenario.batches();
+  std::vector<std::vector<SimulatedCall>> calls(batches.size());
+  in_parallel(batches.size(), [&](std::size_t id) {
+    if (batches[id].like == id)
       calls[id] = Scenario::run(
-          waves[id], scenario.script(waves[id], input.library.value_or(parameters.library)), parameters);
+          batches[id], scenario.script(batches[id], input.library.value_or(parameters.library)), parameters);
   });
   std::vector<double> measured(observed.size());
   std::vector<double> predicted(observed.size());
-  for (const Wave& wave : waves) {
-    for (Id call = 0; call < wave.own; ++call) {
-      if (const Id kind = wave.kinds[call]; !std::isnan(observed[kind].times.time)) {
+  for (const Batch& batch : batches) {
+    for (Id call = 0; call < batch.own; ++call) {
+      if (const Id kind = batch.kinds[call]; !std::isnan(observed[kind].times.time)) {
         measured[kind] = observed[kind].times.time;
-        predicted[kind] = calls[wave.like][call].times.time;
+        predicted[kind] = calls[batch.like][call].times.time;
       }
     }
   }

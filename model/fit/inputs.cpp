@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/flags.hpp"
-#include "result/result_folder.hpp"
-#include "trace/model/provenance.hpp"
-#include "trace/model/traffic.hpp"
+#include "analysis/experiments/flags.hpp"
+#include "core/result_format/result_folder.hpp"
+#include "core/trace/provenance.hpp"
+#include "core/trace/traffic.hpp"
 
 namespace a2av::model {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/result_format/result.hpp"
 #include "model/engine/scenario.hpp"
-#include "result/result.hpp"
 
 namespace a2av::model {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 
 namespace a2av::model {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/trace/builder.hpp"
 #include "generators/transforms/destinations.hpp"
-#include "trace/model/builder.hpp"
 
 namespace a2av::model {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
-#include "result/result.hpp"
+#include "core/base/units.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av::model {
 namespace {

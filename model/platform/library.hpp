@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "base/named.hpp"
+#include "core/base/named.hpp"
 #include "exchange/schedule.hpp"
 
 namespace a2av::model {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/units.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av::model {
 
@@ -15,13 +15,13 @@ std::string ParameterRow::text(double value) const {
   return fmt::format("{:.{}g} {}B/s", number, number < 999.5 ? 3 : 6, large ? 'G' : 'M');
 }
 
-void PlatformModel::set_algorithm(Library library) {
+void ParameterSets::set_algorithm(Library library) {
   library.eager_limit = best.library.eager_limit;
   set(&Parameters::library, library);
 }
 
-PlatformModel usual_platform() {
-  PlatformModel platform{"default parameters"};
+ParameterSets usual_platform() {
+  ParameterSets platform{"default parameters"};
   for (const double factor : {2.0, 0.5}) {
     Parameters& alternative = platform.alternatives.emplace_back();
     for (const ParameterRow& row : parameter_table) row.slow_down(alternative, factor);

@@ -63,7 +63,7 @@ inline constexpr auto parameter_table = std::to_array<ParameterRow>({
 inline constexpr double least_error = 0.05;
 
 /// What a platform file holds.
-struct PlatformModel {
+struct ParameterSets {
   std::string name;  ///< where it came from, in a few words
   Parameters best{};
   std::vector<Parameters> alternatives{};  ///< that fit about as well, the furthest first
@@ -81,6 +81,6 @@ struct PlatformModel {
 
 /// The default parameters. Its alternatives are clusters whose cores are half, and twice, as fast, and
 /// clusters where only a message that leaves its node costs more, or less.
-PlatformModel usual_platform();
+ParameterSets usual_platform();
 
 }  // namespace a2av::model

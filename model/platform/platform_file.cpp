@@ -5,10 +5,10 @@
 #include <cmath>
 #include <set>
 
-#include "base/files.hpp"
-#include "base/units.hpp"
-#include "base/yaml.hpp"
-#include "placement/fabric/fabric.hpp"
+#include "core/base/files.hpp"
+#include "core/base/units.hpp"
+#include "core/base/yaml.hpp"
+#include "core/placement/fabric/fabric.hpp"
 
 namespace a2av::model {
 namespace {
@@ -99,8 +99,8 @@ Parameters alternative_in(const YAML::Node& node, const Parameters& best) {
   return alternative;
 }
 
-PlatformModel platform_in(const YAML::Node& file) {
-  PlatformModel platform;
+ParameterSets platform_in(const YAML::Node& file) {
+  ParameterSets platform;
   std::vector<YAML::Node> alternatives;
   std::set<std::string> given;
   for_each_setting(file, [&](const std::string& key, const YAML::Node& value) {
@@ -138,7 +138,7 @@ PlatformModel platform_in(const YAML::Node& file) {
 
 }  // namespace
 
-std::pair<double, double> span_of(const PlatformModel& platform, const ParameterRow& row) {
+std::pair<double, double> span_of(const ParameterSets& platform, const ParameterRow& row) {
   std::pair span(platform.best.*row.field, platform.best.*row.field);
   for (const Parameters& each : platform.alternatives)
     span = {std::min(span.first, each.*row.field), std::max(span.second, each.*row.field)};
@@ -146,7 +146,7 @@ std::pair<double, double> span_of(const PlatformModel& platform, const Parameter
 }
 
 std::string platform_file_text(const Calibration& calibration) {
-  const PlatformModel& platform = calibration.platform;
+  const ParameterSets& platform = calibration.platform;
   std::string text = "# A platform file of a2av, for `a2av simulate --platform`. It was fitted to:\n";
   for (const auto& [name, measured, predicted] : calibration.inputs) {
     text += fmt::format("#   {}: measured {}, predicted {}\n", printable(valid_utf8(name)),
@@ -173,7 +173,7 @@ std::string platform_file_text(const Calibration& calibration) {
   return text;
 }
 
-PlatformModel parse_platform(std::string_view text, const std::string& name) try {
+ParameterSets parse_platform(std::string_view text, const std::string& name) try {
   if (text.size() > max_platform_bytes) fail("it is too large to be one");
   // YAML takes neither a lone CR for the end of a line, nor a tab before a setting.
   std::string clean;
@@ -182,7 +182,7 @@ PlatformModel parse_platform(std::string_view text, const std::string& name) try
   boost::replace_all(clean, "\u00a0", " ");  // as in figures that are pasted from a data sheet
   const YAML::Node file = only_document(clean);
   if (file.IsNull()) fail("it has no settings");
-  PlatformModel platform = platform_in(file);
+  ParameterSets platform = platform_in(file);
   platform.name = file_name(name);
   return platform;
 } catch (const YAML::Exception& error) {
@@ -192,6 +192,6 @@ PlatformModel parse_platform(std::string_view text, const std::string& name) try
   fail("cannot load the platform file {}: {}", name, error.what());
 }
 
-PlatformModel read_platform(const std::string& path) { return parse_platform(read_text(path), path); }
+ParameterSets read_platform(const std::string& path) { return parse_platform(read_text(path), path); }
 
 }  // namespace a2av::model

@@ -15,18 +15,18 @@ struct FittedInput {
 };
 
 struct Calibration {
-  PlatformModel platform;
+  ParameterSets platform;
   std::string mpi{};  ///< that the algorithm is taken from; empty if it was chosen by fit
   std::vector<FittedInput> inputs{};
   std::vector<std::string> undetermined{};  ///< parameters that the data do not pin down
 };
 
 /// The least and the most that a parameter is in any of the sets.
-std::pair<double, double> span_of(const PlatformModel& platform, const ParameterRow& row);
+std::pair<double, double> span_of(const ParameterSets& platform, const ParameterRow& row);
 
 std::string platform_file_text(const Calibration& calibration);
 /// `name` is for messages. What the text leaves out has its default.
-PlatformModel parse_platform(std::string_view text, const std::string& name);
-PlatformModel read_platform(const std::string& path);
+ParameterSets parse_platform(std::string_view text, const std::string& name);
+ParameterSets read_platform(const std::string& path);
 
 }  // namespace a2av::model

@@ -26,12 +26,12 @@ std::size_t close_pauses(CallPicture& picture, double shortest) {
 }  // namespace
 
 CallPicture picture_of(const Scenario& scenario, Id kind, const Parameters& parameters) {
-  const Wave& wave = *std::ranges::find_if(scenario.waves(), [&](const Wave& each) {
+  const Batch& batch = *std::ranges::find_if(scenario.batches(), [&](const Batch& each) {
     return std::ranges::count(std::span(each.kinds).first(each.own), kind) > 0;
   });
-  const Script script = scenario.script(wave, parameters.library);
+  const Script script = scenario.script(batch, parameters.library);
   Id first = 0;
-  for (std::size_t call = 0; wave.kinds[call] != kind; ++call) first += script.roles[first].size;
+  for (std::size_t call = 0; batch.kinds[call] != kind; ++call) first += script.roles[first].size;
   const std::span roles = std::span(script.roles).subspan(first, script.roles[first].size);
   const double start = std::ranges::min(roles, {}, &Player::arrival).arrival;
   const std::vector<double> exits = exits_of(script, parameters);

@@ -1,11 +1,11 @@
 #include "model/predict/placements.hpp"
 
-#include "experiments/flags.hpp"
+#include "analysis/experiments/flags.hpp"
 #include "model/predict/rest.hpp"
 
 namespace a2av::model {
 
-void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, const PlatformModel& platform) {
+void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, const ParameterSets& platform) {
   constexpr double max_work = 2e8;
   const std::vector<CallKind> kinds = kinds_of(trace);
   const auto scenario = [&](const PolicyLoads& policy, Id exchange) {
@@ -23,10 +23,11 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
     return;
   }
   proposal.platform = fmt::format("{}; {}", platform.name, library_text(platform.best.library));
-  const PlatformModel used = affordable(platform, work);
+  const ParameterSets used = affordable(platform, work);
   std::array<std::vector<double>, 3> of_first;
   for (PolicyLoads& policy : proposal.predictions) {
-    const PlatformModel own = policy.placement.hosts == first.placement.hosts ? used : reseated(used);
+    const ParameterSets own =
+        policy.placement.hosts == first.placement.hosts ? used : with_unknown_sockets(used);
     const auto total_from = [&](std::size_t figure, const std::vector<double>& totals) {
       if (&policy == &first) of_first[figure] = totals;
       return PredictedTotal{range_of(totals, used), ratio_range(totals, of_first[figure], used)};

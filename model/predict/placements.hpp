@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/placement/policies/proposal.hpp"
 #include "model/engine/wiring.hpp"
 #include "model/platform/parameters.hpp"
-#include "placement/policies/proposal.hpp"
 
 namespace a2av::model {
 
 /// Gives each of the proposal's policies its predicted times, unless that would take too long.
-void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, const PlatformModel& platform);
+void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, const ParameterSets& platform);
 
 }  // namespace a2av::model

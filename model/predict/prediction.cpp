@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 
 namespace a2av::model {
 namespace {
@@ -13,16 +13,16 @@ constexpr double max_work_of_all_sets = 5e8;
 constexpr double max_work_of_each_kind = 3e7;
 
 /// Per parameter set.
-using WaveCalls = std::vector<std::vector<SimulatedCall>>;
+using BatchCalls = std::vector<std::vector<SimulatedCall>>;
 
-WaveCalls under_all_sets(const Scenario& scenario, const Wave& wave, const PlatformModel& platform) {
+BatchCalls under_all_sets(const Scenario& scenario, const Batch& batch, const ParameterSets& platform) {
   const Library& library = platform.best.library;
-  const Script script = scenario.script(wave, library);
-  WaveCalls calls(1 + platform.alternatives.size());
+  const Script script = scenario.script(batch, library);
+  BatchCalls calls(1 + platform.alternatives.size());
   in_parallel(calls.size(), [&](std::size_t set) {
     const Parameters& own = set == 0 ? platform.best : platform.alternatives[set - 1];
-    calls[set] = own.library == library ? Scenario::run(wave, script, own)
-                                        : Scenario::run(wave, scenario.script(wave, own.library), own);
+    calls[set] = own.library == library ? Scenario::run(batch, script, own)
+                                        : Scenario::run(batch, scenario.script(batch, own.library), own);
   });
   return calls;
 }
@@ -37,42 +37,42 @@ CallTimes in_proportion(const CallTimes& own, const CallTimes& best, const CallT
 
 }  // namespace
 
-PlatformModel affordable(PlatformModel platform, double work) {
+ParameterSets affordable(ParameterSets platform, double work) {
   const auto sets = static_cast<std::size_t>(std::max(2.0, max_work_of_all_sets / work));
   platform.alternatives.resize(std::min(platform.alternatives.size(), sets));
   return platform;
 }
 
-PlatformModel reseated(PlatformModel platform) {
+ParameterSets with_unknown_sockets(ParameterSets platform) {
   constexpr double across_sockets = 1.5;
   for (const double factor : {1 / across_sockets, across_sockets})
     platform.alternatives.emplace_back(platform.best).on_node_rate *= factor;
   return platform;
 }
 
-Prediction predict(const Scenario& scenario, const PlatformModel& platform, bool each_kind) {
-  const std::vector<Wave>& waves = scenario.waves();
+Prediction predict(const Scenario& scenario, const ParameterSets& platform, bool each_kind) {
+  const std::vector<Batch>& batches = scenario.batches();
   const Trace& trace = scenario.trace();
   const std::span<const CallKind> kinds = scenario.kinds();
-  std::vector<WaveCalls> calls(waves.size());
+  std::vector<BatchCalls> calls(batches.size());
   double work = 0;
-  for (Id id = 0; id < waves.size(); ++id) {
-    if (waves[id].like == id) calls[id] = under_all_sets(scenario, waves[id], platform);
-    if (waves[id].like != id) work += scenario.work(waves[id], platform.best.library);
+  for (Id id = 0; id < batches.size(); ++id) {
+    if (batches[id].like == id) calls[id] = under_all_sets(scenario, batches[id], platform);
+    if (batches[id].like != id) work += scenario.work(batches[id], platform.best.library);
   }
-  in_parallel(each_kind && work <= max_work_of_each_kind ? waves.size() : 0, [&](std::size_t id) {
+  in_parallel(each_kind && work <= max_work_of_each_kind ? batches.size() : 0, [&](std::size_t id) {
     if (calls[id].empty())
       calls[id] = {
-          Scenario::run(waves[id], scenario.script(waves[id], platform.best.library), platform.best)};
+          Scenario::run(batches[id], scenario.script(batches[id], platform.best.library), platform.best)};
   });
 
   Prediction prediction{{1 + platform.alternatives.size(), std::vector<CallTimes>(kinds.size())}};
   prediction.simulated.resize(kinds.size());
   prediction.rank_times = prediction.rank_waits = std::vector<double>(trace.ranks);
-  for (Id id = 0; id < waves.size(); ++id) {
-    const WaveCalls& like = calls[waves[id].like];
-    for (Id call = 0; call < waves[id].own; ++call) {
-      const Id kind = waves[id].kinds[call];
+  for (Id id = 0; id < batches.size(); ++id) {
+    const BatchCalls& like = calls[batches[id].like];
+    for (Id call = 0; call < batches[id].own; ++call) {
+      const Id kind = batches[id].kinds[call];
       const SimulatedCall& own = (calls[id].empty() ? like : calls[id])[0][call];
       prediction.simulated[kind] = !calls[id].empty();
       for (std::size_t set = 0; set < like.size(); ++set)
@@ -96,13 +96,13 @@ Prediction predict(const Scenario& scenario, const PlatformModel& platform, bool
   return prediction;
 }
 
-Estimate range_of(std::span<const double> figures, const PlatformModel& platform) {
+Estimate range_of(std::span<const double> figures, const ParameterSets& platform) {
   const auto [least, most] = std::ranges::minmax(figures);
   return {figures[0], least / (1 + platform.error), most * (1 + platform.error)};
 }
 
 Estimate ratio_range(std::span<const double> after, std::span<const double> before,
-                     const PlatformModel& platform) {
+                     const ParameterSets& platform) {
   std::vector<double> ratios;
   for (std::size_t set = 0; set < std::max(after.size(), before.size()); ++set) {
     const double earlier = of_set(before, set);

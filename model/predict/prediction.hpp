@@ -18,25 +18,25 @@ struct Prediction {
 };
 
 /// Without those of its alternatives that would take too long on a scenario of that `work`.
-PlatformModel affordable(PlatformModel platform, double work);
+ParameterSets affordable(ParameterSets platform, double work);
 
 /// For another placement than the usual one. That also changes which ranks share a socket, which the model
 /// does not know. So two of the alternatives get a lower and a higher rate within a node.
 /// It adds sets, and so can only widen a range.
-PlatformModel reseated(PlatformModel platform);
-/// The sets that `reseated` adds are the best one for a side that lacks them.
+ParameterSets with_unknown_sockets(ParameterSets platform);
+/// The sets that `with_unknown_sockets` adds are the best one for a side that lacks them.
 inline double of_set(std::span<const double> figures, std::size_t set) {
   return figures[set < figures.size() ? set : 0];
 }
 
-/// With `each_kind`, no wave stands for another unless that would take too long.
-Prediction predict(const Scenario& scenario, const PlatformModel& platform, bool each_kind = false);
+/// With `each_kind`, no batch stands for another unless that would take too long.
+Prediction predict(const Scenario& scenario, const ParameterSets& platform, bool each_kind = false);
 
 /// From a figure per parameter set.
-Estimate range_of(std::span<const double> figures, const PlatformModel& platform);
+Estimate range_of(std::span<const double> figures, const ParameterSets& platform);
 
 /// Set by set, so that what both have in common cancels. The model's error applies to the change.
 Estimate ratio_range(std::span<const double> after, std::span<const double> before,
-                     const PlatformModel& platform);
+                     const ParameterSets& platform);
 
 }  // namespace a2av::model

@@ -1,7 +1,7 @@
 #include "model/predict/rest.hpp"
 
-#include "experiments/rest_result.hpp"
-#include "trace/model/rest_patterns.hpp"
+#include "analysis/experiments/rest_result.hpp"
+#include "core/trace/rest_patterns.hpp"
 
 namespace a2av::model {
 
@@ -21,7 +21,7 @@ double RestModel::work(const std::vector<HostId>& hosts, const Wiring& wiring, c
 }
 
 std::vector<std::vector<double>> RestModel::seconds(const std::vector<HostId>& hosts, const Wiring& wiring,
-                                                    const PlatformModel& platform) const {
+                                                    const ParameterSets& platform) const {
   std::vector<std::vector<double>> all;
   for (const std::vector<CallTimes>& set :
        predict(Scenario(patterns_, kinds_, {hosts, &wiring}), platform, true).sets) {
@@ -35,7 +35,7 @@ std::vector<std::vector<double>> RestModel::seconds(const std::vector<HostId>& h
 }
 
 std::vector<double> RestModel::totals(const std::vector<HostId>& hosts, const Wiring& wiring,
-                                      const PlatformModel& platform) const {
+                                      const ParameterSets& platform) const {
   std::vector<double> sums;
   for (const std::vector<double>& row : seconds(hosts, wiring, platform)) {
     double& sum = sums.emplace_back();
@@ -46,8 +46,8 @@ std::vector<double> RestModel::totals(const std::vector<HostId>& hosts, const Wi
 }
 
 RestResult RestModel::result(const std::string& placement, const std::vector<HostId>& hosts,
-                             const Wiring& wiring, const PlatformModel& platform) const {
-  const PlatformModel used = affordable(platform, work(hosts, wiring, platform.best.library));
+                             const Wiring& wiring, const ParameterSets& platform) const {
+  const ParameterSets used = affordable(platform, work(hosts, wiring, platform.best.library));
   return rest_result(placement, rest_, steps_, seconds(hosts, wiring, used),
                      [&](const std::vector<double>& figures) { return range_of(figures, used); });
 }

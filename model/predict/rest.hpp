@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/result_format/result.hpp"
+#include "core/trace/rest_steps.hpp"
 #include "model/predict/prediction.hpp"
-#include "result/result.hpp"
-#include "trace/model/rest_steps.hpp"
 
 namespace a2av::model {
 
@@ -17,12 +17,12 @@ class RestModel {
   /// Per parameter set, what one turn of each step takes.
   [[nodiscard]] std::vector<std::vector<double>> seconds(const std::vector<HostId>& hosts,
                                                          const Wiring& wiring,
-                                                         const PlatformModel& platform) const;
+                                                         const ParameterSets& platform) const;
   /// Per parameter set.
   [[nodiscard]] std::vector<double> totals(const std::vector<HostId>& hosts, const Wiring& wiring,
-                                           const PlatformModel& platform) const;
+                                           const ParameterSets& platform) const;
   [[nodiscard]] RestResult result(const std::string& placement, const std::vector<HostId>& hosts,
-                                  const Wiring& wiring, const PlatformModel& platform) const;
+                                  const Wiring& wiring, const ParameterSets& platform) const;
 
  private:
   const Rest& rest_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "analysis/experiments/evened.hpp"
+#include "analysis/experiments/flags.hpp"
+#include "analysis/experiments/traffic_part.hpp"
 #include "analysis/profile/cost.hpp"
-#include "experiments/evened.hpp"
-#include "experiments/flags.hpp"
-#include "experiments/traffic_part.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/predict/prediction.hpp"
 
@@ -25,7 +25,7 @@ void make_network_free(Parameters& parameters) {
 }
 
 FittedView view_of(const ObservedRun& run, const Scenario& all_at_once, const Prediction& prediction,
-                   const PlatformModel& platform) {
+                   const ParameterSets& platform) {
   const auto& [scenario, observed] = run;
   const std::span<const CallKind> kinds = scenario.kinds();
   std::vector<double> measured;
@@ -67,12 +67,12 @@ std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view)
   const Scenario& recorded = inputs[0]->runs[0].scenario;
   if (recorded.least_work({}) > max_quick_work || !has_times_to_fit(*inputs[0])) return std::nullopt;
   Calibration calibration = calibrate(inputs);
-  PlatformModel& platform = calibration.platform;
+  ParameterSets& platform = calibration.platform;
   const auto sets = static_cast<std::size_t>(max_work_for_ranges / recorded.least_work({}));
   platform.alternatives.resize(std::min(platform.alternatives.size(), sets));
 
   const Prediction as_it_is = predict(recorded, platform);
-  const auto saving = [&](const Trace& calls, const Setting& setting, const PlatformModel& on) {
+  const auto saving = [&](const Trace& calls, const Setting& setting, const ParameterSets& on) {
     const Estimate ratio = ratio_range(predict(Scenario(calls, recorded.kinds(), setting), on).totals,
                                        as_it_is.totals, platform);
     return Estimate{1 - ratio.value, 1 - ratio.high, 1 - ratio.low};
@@ -93,7 +93,7 @@ std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view)
     savings.balance =
         saving(with_part(trace, TrafficPart::balanced, usual.host_of_rank, {}), usual, platform);
   if (trace.hosts.size() > 1) {
-    PlatformModel without = platform;
+    ParameterSets without = platform;
     make_network_free(without.best);
     std::ranges::for_each(without.alternatives, make_network_free);
     savings.network = saving(trace, usual, without);

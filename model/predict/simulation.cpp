@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "analysis/experiments/traffic_part.hpp"
 #include "analysis/explain/outcomes.hpp"
-#include "base/files.hpp"
-#include "base/machine.hpp"
-#include "base/progress.hpp"
-#include "base/units.hpp"
-#include "experiments/traffic_part.hpp"
+#include "core/base/files.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/progress.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/provenance.hpp"
+#include "core/trace/rest_patterns.hpp"
 #include "model/predict/rest.hpp"
-#include "trace/model/provenance.hpp"
-#include "trace/model/rest_patterns.hpp"
 
 namespace a2av::model {
 namespace {
@@ -69,7 +69,7 @@ std::vector<HostRates> rates_of(const Cluster& cluster, const Parameters& parame
 class Simulator {
  public:
   Simulator(const Workload& workload, Design design, const Cluster& cluster, const Wiring& wiring,
-            const PlatformModel& platform)
+            const ParameterSets& platform)
       : trace_(workload.trace),
         side_by_side_(workload.mode == ReplayMode::trace),
         cluster_(cluster),
@@ -139,8 +139,8 @@ class Simulator {
     const Trace& trace = part ? *part : trace_;
     const Wiring larger = one_switch(2 * wiring_.hosts);
     const Setting setting = setting_of(variation, larger);
-    PlatformModel platform =
-        setting.host_of_rank == cluster_.host_of_process ? platform_ : reseated(platform_);
+    ParameterSets platform =
+        setting.host_of_rank == cluster_.host_of_process ? platform_ : with_unknown_sockets(platform_);
     if (variation.faster_links) {
       platform.best.link_rate *= 2;
       for (Parameters& alternative : platform.alternatives) alternative.link_rate *= 2;
@@ -236,7 +236,7 @@ class Simulator {
       const std::vector<HostId>& hosts = placement.host_of_rank;
       made_.result.rest.push_back(
           model.result(placement.name, hosts, wiring_,
-                       hosts == cluster_.host_of_process ? platform_ : reseated(platform_)));
+                       hosts == cluster_.host_of_process ? platform_ : with_unknown_sockets(platform_)));
     }
   }
 
@@ -267,7 +267,7 @@ class Simulator {
   const Wiring& wiring_;
   std::vector<CallKind> kinds_;
   Simulation made_;
-  PlatformModel platform_;
+  ParameterSets platform_;
   std::vector<Variation> variations_;
   std::vector<Prediction> predictions_;  ///< per variation
   Progress progress_;
@@ -276,7 +276,7 @@ class Simulator {
 }  // namespace
 
 Simulation simulate(const Workload& workload, DesignOptions options, Cluster cluster, const Wiring& wiring,
-                    const PlatformModel& platform) {
+                    const ParameterSets& platform) {
   const Timings& timings = workload.trace.timings;
   options.modelled = true;
   if (options.arrivals.empty() && !shared_cores(workload.trace) &&

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "experiments/design.hpp"
+#include "analysis/experiments/design.hpp"
+#include "core/result_format/result_folder.hpp"
 #include "model/engine/wiring.hpp"
 #include "model/platform/parameters.hpp"
-#include "result/result_folder.hpp"
 
 namespace a2av::model {
 
@@ -16,6 +16,6 @@ struct Simulation {
 /// What a replay with those options would give on the cluster. Under --explain it also tries what only a
 /// model can.
 Simulation simulate(const Workload& workload, DesignOptions options, Cluster cluster, const Wiring& wiring,
-                    const PlatformModel& platform);
+                    const ParameterSets& platform);
 
 }  // namespace a2av::model

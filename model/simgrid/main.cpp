@@ -4,9 +4,9 @@
 #include <map>
 #include <simgrid/s4u.hpp>
 
-#include "base/files.hpp"
-#include "base/json.hpp"
-#include "base/text.hpp"
+#include "core/base/files.hpp"
+#include "core/base/json.hpp"
+#include "core/base/text.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/bytes.hpp"
+#include "core/base/bytes.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/design.hpp"
+#include "analysis/experiments/design.hpp"
 #include "replay/job/passages.hpp"
 #include "replay/run/workers.hpp"
 

@@ -4,7 +4,7 @@
 #include <climits>
 #include <unordered_map>
 
-#include "base/error.hpp"
+#include "core/base/error.hpp"
 
 namespace a2av::replay {
 namespace {

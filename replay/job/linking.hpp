@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av::replay {
 

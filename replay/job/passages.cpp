@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/random.hpp"
-#include "statistics/estimates.hpp"
+#include "analysis/statistics/estimates.hpp"
+#include "core/base/random.hpp"
 
 namespace a2av::replay {
 namespace {

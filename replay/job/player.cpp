@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "probes/caches.hpp"
+#include "core/probes/caches.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -1,12 +1,12 @@
 #include "replay/links/link_check.hpp"
 
 #include "analysis/hosts/rates.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/result_format/result_folder.hpp"
 #include "replay/links/link_probes.hpp"
 #include "replay/memory/memories.hpp"
 #include "report/text/rates_text.hpp"
-#include "result/result_folder.hpp"
 
 namespace a2av::replay {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "result/output_folder.hpp"
+#include "core/result_format/output_folder.hpp"
 
 namespace a2av::replay {
 

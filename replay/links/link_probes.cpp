@@ -8,7 +8,7 @@
 #include <array>
 
 #include "analysis/hosts/rates.hpp"
-#include "base/clock.hpp"
+#include "core/base/clock.hpp"
 #include "replay/world/world.hpp"
 
 namespace a2av::replay {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "exchange/mpi/memory.hpp"
-#include "result/explanation.hpp"
+#include "core/result_format/explanation.hpp"
+#include "exchange/methods/memory.hpp"
 
 namespace a2av::replay {
 

@@ -9,9 +9,9 @@
 #include <array>
 #include <atomic>
 
-#include "base/error.hpp"
-#include "base/machine.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av::replay {
 namespace {

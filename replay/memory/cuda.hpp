@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "exchange/mpi/memory.hpp"
+#include "exchange/methods/memory.hpp"
 
 namespace a2av::replay {
 

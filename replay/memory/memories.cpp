@@ -7,8 +7,8 @@
 #include <cstring>
 #include <new>
 
-#include "base/machine.hpp"
-#include "base/units.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av::replay {
 namespace {

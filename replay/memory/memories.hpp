@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probes/mapping.hpp"
+#include "core/probes/mapping.hpp"
 #include "replay/memory/cuda.hpp"
 #include "replay/world/machine.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "base/error.hpp"
-#include "base/units.hpp"
-#include "trace/model/overlap.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/overlap.hpp"
 
 namespace a2av::replay {
 namespace {

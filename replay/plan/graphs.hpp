@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av::replay {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "experiments/traffic_part.hpp"
+#include "analysis/experiments/traffic_part.hpp"
 
 namespace a2av::replay {
 namespace {

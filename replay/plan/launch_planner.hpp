@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "experiments/design.hpp"
+#include "analysis/experiments/design.hpp"
+#include "core/result_format/result_folder.hpp"
 #include "replay/plan/planner.hpp"
-#include "result/result_folder.hpp"
 
 namespace a2av::replay {
 

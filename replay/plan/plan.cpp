@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "base/bytes.hpp"
-#include "trace/file/shared_codes.hpp"
+#include "core/base/bytes.hpp"
+#include "core/trace/file/shared_codes.hpp"
 
 namespace a2av::replay {
 namespace {

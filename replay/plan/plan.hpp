@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/trace/trace.hpp"
 #include "exchange/call.hpp"
-#include "trace/model/trace.hpp"
 
 // What one rank needs to replay a trace: its own rows, columns and calls, and nobody else's.
 

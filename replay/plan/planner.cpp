@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "base/machine.hpp"
+#include "core/base/machine.hpp"
 #include "replay/plan/laid_out.hpp"
 
 namespace a2av::replay {

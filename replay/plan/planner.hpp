@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "core/trace/kinds.hpp"
+#include "core/trace/overlap.hpp"
 #include "replay/plan/communicators.hpp"
 #include "replay/plan/surroundings.hpp"
-#include "trace/model/kinds.hpp"
-#include "trace/model/overlap.hpp"
 
 namespace a2av::replay {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "core/base/bytes.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -4,9 +4,9 @@
 #include <bit>
 #include <map>
 
-#include "base/quantile.hpp"
+#include "core/base/quantile.hpp"
 
-#include "trace/model/provenance.hpp"
+#include "core/trace/provenance.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/trace/call_times.hpp"
 #include "replay/plan/states.hpp"
-#include "trace/model/call_times.hpp"
 
 namespace a2av::replay {
 

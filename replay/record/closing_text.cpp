@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
+#include "core/base/units.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/whole_job_text.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "experiments/design.hpp"
+#include "analysis/experiments/design.hpp"
 #include "replay/rounds/sampler.hpp"
 
 namespace a2av::replay {

@@ -4,9 +4,9 @@
 
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/profile/application.hpp"
-#include "base/files.hpp"
-#include "base/units.hpp"
-#include "statistics/cohort_estimates.hpp"
+#include "analysis/statistics/cohort_estimates.hpp"
+#include "core/base/files.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av::replay {
 

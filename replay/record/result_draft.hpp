@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/result_format/output_folder.hpp"
 #include "replay/plan/launch_planner.hpp"
 #include "replay/rounds/process_times.hpp"
 #include "replay/rounds/sampler.hpp"
-#include "result/output_folder.hpp"
 
 namespace a2av::replay {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "statistics/cases.hpp"
-#include "statistics/estimates.hpp"
+#include "analysis/statistics/cases.hpp"
+#include "analysis/statistics/estimates.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/result_format/result.hpp"
 #include "replay/rounds/start_rule.hpp"
-#include "result/result.hpp"
 
 namespace a2av::replay {
 

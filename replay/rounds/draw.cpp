@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/quantile.hpp"
+#include "core/base/quantile.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "base/random.hpp"
-#include "trace/model/cohorts.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/cohorts.hpp"
 
 namespace a2av::replay {
 

@@ -64,13 +64,13 @@ bool Sampler::run_stretches(Id condition, Id round) {
     if (!has_time_for(0)) return false;
     measure({Task::Type::run_calls, condition, commonest.first, commonest.count}, round);
   }
-  const double began = bench_.elapsed();
+  const double began = hooks_.elapsed();
   double calls = 0;
   for (const Stretch& stretch : stretches_) {
     if (!run_stretch(stretch, round, condition)) return false;
     calls += stretch.count;
   }
-  call_s_[condition] = (bench_.elapsed() - began) / calls;
+  call_s_[condition] = (hooks_.elapsed() - began) / calls;
   return true;
 }
 
@@ -83,7 +83,7 @@ bool Sampler::run_stretch(const Stretch& stretch, Id round, Id condition) {
                                                   .weight = stretch.weight,
                                                   .point = list_.point_of(list_.kind_of_call[stretch.first])},
                                                  round);
-  const auto slice = static_cast<std::size_t>(slices_of_time * bench_.elapsed() / options_.max_time_s);
+  const auto slice = static_cast<std::size_t>(slices_of_time * hooks_.elapsed() / options_.max_time_s);
   for (Id call = stretch.first; const Measured& times : measured) {
     CaseSamples& entry = cases_[list_.kind_of_call[call] * list_.conditions.size() + condition];
     if (round == 0) entry.add_trial(times, false);
@@ -101,7 +101,7 @@ bool Sampler::run_stretch(const Stretch& stretch, Id round, Id condition) {
 /// together, so that they have seen the same calls and the same noise.
 void Sampler::close_drawn(std::vector<Id>& open) {
   const Id round = whole_rounds_;
-  const bool timed_out = options_.draw_s && round >= 2 && bench_.elapsed() > began_ + *options_.draw_s;
+  const bool timed_out = options_.draw_s && round >= 2 && hooks_.elapsed() > began_ + *options_.draw_s;
   const bool needs_examples = round == Draw::examples || (timed_out && round < Draw::examples);
   if ((needs_examples && !run_examples()) || timed_out) return open.clear();
 
@@ -109,11 +109,11 @@ void Sampler::close_drawn(std::vector<Id>& open) {
   const double least_s =
       std::min(paired ? min_paired_seconds : min_drawn_seconds, (options_.max_time_s - began_) / 2);
   if (options_.draw_s || round < std::max(next_look_, paired ? min_paired_rounds : min_drawn_rounds) ||
-      bench_.elapsed() < began_ + least_s)
+      hooks_.elapsed() < began_ + least_s)
     return;
   next_look_ = round + round / 4;
 
-  const RoundEstimates estimates = bench_.estimate(round);
+  const RoundEstimates estimates = hooks_.estimate(round);
   if (!paired) {
     if (std::ranges::all_of(estimates.spent, [](const Spent& spent) { return slack_of(spent.time) >= 0; }))
       open.clear();

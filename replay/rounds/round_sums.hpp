@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "experiments/condition.hpp"
+#include "analysis/experiments/condition.hpp"
+#include "analysis/statistics/largest_rank.hpp"
+#include "core/result_format/result.hpp"
 #include "replay/rounds/task.hpp"
-#include "result/result.hpp"
-#include "statistics/largest_rank.hpp"
 
 namespace a2av::replay {
 

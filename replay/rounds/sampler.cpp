@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/units.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -34,23 +34,23 @@ std::vector<Id> numbers(std::size_t count) {
 
 }  // namespace
 
-Sampler::Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, Bench& bench)
+Sampler::Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, SamplerHooks& hooks)
     : options_(options),
       list_(std::move(list)),
       starts_(starts),
-      bench_(bench),
+      hooks_(hooks),
       random_(options.seed),
       cases_(list_.weights.size() * list_.conditions.size()),
       rows_(cases_.size()),
       choice_(options.seed) {}
 
 void Sampler::run() {
-  began_ = bench_.elapsed();
+  began_ = hooks_.elapsed();
   drawing_ = draws_from_the_start();
   bool goes_on = !drawing_ && run_trials();
   if (drawing_) goes_on = run_drawn_trials();
 
-  began_ = bench_.elapsed();
+  began_ = hooks_.elapsed();
   block_s_ = std::min(max_block_seconds,
                       (options_.max_time_s - began_) / static_cast<double>(min_rounds * cases_.size()));
   std::vector<Id> open = numbers(call_s_.size());
@@ -79,7 +79,7 @@ bool Sampler::begin_round(Id round) {
   // Once there is a whole pass, another is begun only if it should fit.
   if (!has_time_for(pass_s)) return false;
   // A call whose every start was missed must not miss in what may be the last pass.
-  if (bench_.elapsed() + (1 + pass_margin) * pass_s > options_.max_time_s &&
+  if (hooks_.elapsed() + (1 + pass_margin) * pass_s > options_.max_time_s &&
       std::ranges::any_of(cases_, [](const CaseSamples& entry) { return entry.kept() == 0; }))
     starts_.fall_back();
   return true;
@@ -137,7 +137,7 @@ bool Sampler::turns_to_drawing(double share_done) {
   const bool by_pass = options_.mode == ReplayMode::trace;
   // A round of repeated kinds makes each call at least twice.
   const double allowed = (options_.max_time_s - began_) / (by_pass ? 4 : 8);
-  const double taken = bench_.elapsed() - began_;
+  const double taken = hooks_.elapsed() - began_;
   drawing_ = list_.draw && taken > allowed / 3 && taken > allowed * share_done &&
              (by_pass ? list_.kind_of_call.size() : list_.weights.size()) >
                  std::max<std::size_t>(
@@ -158,17 +158,17 @@ bool Sampler::complete() const {
 bool Sampler::has_time_for(double seconds) {
   const double saving =
       1.25 * save_seconds_ * std::min(4.0, static_cast<double>(rows_) / static_cast<double>(saved_rows_));
-  out_of_time_ = out_of_time_ || bench_.elapsed() + seconds + saving > options_.max_time_s;
+  out_of_time_ = out_of_time_ || hooks_.elapsed() + seconds + saving > options_.max_time_s;
   return !out_of_time_;
 }
 
 std::vector<Measured> Sampler::measure(Task task, Id round) {
-  if (const double now = bench_.elapsed();
+  if (const double now = hooks_.elapsed();
       now >= next_save_ && now + 3 * save_seconds_ < options_.max_time_s) {
-    bench_.save();
-    save_seconds_ = bench_.elapsed() - now;
+    hooks_.save();
+    save_seconds_ = hooks_.elapsed() - now;
     saved_rows_ = rows_;
-    next_save_ = bench_.elapsed() + std::max(2.0, 20 * save_seconds_);
+    next_save_ = hooks_.elapsed() + std::max(2.0, 20 * save_seconds_);
   }
   task.round = round;
   task.drawn = drawing_;
@@ -177,7 +177,7 @@ std::vector<Measured> Sampler::measure(Task task, Id round) {
   task.trial = round == 0;
   task.serial = ++serial_;
   task.start = starts_.rule();
-  std::vector<Measured> calls = bench_.measure(task);
+  std::vector<Measured> calls = hooks_.measure(task);
   starts_.observe(calls);
   return calls;
 }
@@ -205,18 +205,18 @@ bool Sampler::repeat_case(Id id, Id round) {
   }
   const double calls = task.count + (task.warm_up ? 1 : 0);
   if (!has_time_for(call_s_[id] * calls)) return false;
-  const double began = bench_.elapsed();
+  const double began = hooks_.elapsed();
   for (const Measured& call : measure(task, round)) {
     if (round == 0) entry.add_trial(call, false);
     if (round > 0) entry.add(call, round);
   }
-  call_s_[id] = (bench_.elapsed() - began) / calls;
+  call_s_[id] = (hooks_.elapsed() - began) / calls;
   return true;
 }
 
 bool Sampler::run_pass(Id condition, Id round) {
   const auto calls = static_cast<Id>(list_.kind_of_call.size());
-  const double pass_began = bench_.elapsed();
+  const double pass_began = hooks_.elapsed();
   // At least one call per communicator, so that those that ran side by side do so from the start.
   Id batch = std::min(std::max<Id>(list_.communicators, 4), max_batch_calls);
   if (round > 0)
@@ -228,7 +228,7 @@ bool Sampler::run_pass(Id condition, Id round) {
     const Id limit = std::min(calls, first + batch);
     for (end = first + 1; end < limit && list_.point_of(list_.kind_of_call[end]) == point;) ++end;
     while (end < calls && list_.epochs[end] == list_.epochs[end - 1]) ++end;
-    const double began = bench_.elapsed();
+    const double began = hooks_.elapsed();
     const std::vector<Measured> measured = measure({.type = Task::Type::run_calls,
                                                     .condition = condition,
                                                     .first = first,
@@ -246,11 +246,11 @@ bool Sampler::run_pass(Id condition, Id round) {
     if (round == 0 && turns_to_drawing((condition + static_cast<double>(end) / calls) /
                                        static_cast<double>(list_.conditions.size())))
       return false;
-    const double fit = (end - first) * batch_seconds / std::max(bench_.elapsed() - began, 1e-9);
+    const double fit = (end - first) * batch_seconds / std::max(hooks_.elapsed() - began, 1e-9);
     batch = static_cast<Id>(
         std::min({std::max<double>(fit, list_.communicators), 4.0 * batch, double{max_batch_calls}}));
   }
-  call_s_[condition] = std::max(bench_.elapsed() - pass_began, 1e-9) / calls;
+  call_s_[condition] = std::max(hooks_.elapsed() - pass_began, 1e-9) / calls;
   return true;
 }
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "base/random.hpp"
-#include "experiments/condition.hpp"
-#include "experiments/mode.hpp"
+#include "analysis/experiments/condition.hpp"
+#include "analysis/experiments/mode.hpp"
+#include "core/base/random.hpp"
 #include "replay/rounds/case_samples.hpp"
 #include "replay/rounds/draw.hpp"
 #include "replay/rounds/round_sums.hpp"
@@ -36,9 +36,9 @@ struct CaseList {
 };
 
 /// The ranks, the disk and the clock, as the sampler uses them. A test needs no MPI for it.
-class Bench {
+class SamplerHooks {
  public:
-  virtual ~Bench() = default;
+  virtual ~SamplerHooks() = default;
   virtual std::vector<Measured> measure(const Task& task) = 0;
   virtual RoundEstimates estimate(Id rounds) = 0;
   /// Seconds since the launch.
@@ -52,7 +52,7 @@ class Bench {
 /// too long, and for paired experiments, it is a few drawn calls.
 class Sampler {
  public:
-  Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, Bench& bench);
+  Sampler(const SamplingOptions& options, CaseList list, StartPolicy starts, SamplerHooks& hooks);
 
   void run();
 
@@ -99,7 +99,7 @@ class Sampler {
   SamplingOptions options_;
   CaseList list_;
   StartPolicy starts_;
-  Bench& bench_;
+  SamplerHooks& hooks_;
   Random random_;
   std::vector<CaseSamples> cases_;
   std::vector<double> call_s_;  ///< per unit, what a call last took, with all that surrounds it

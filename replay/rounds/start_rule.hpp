@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/named.hpp"
-#include "trace/model/call_times.hpp"
+#include "core/base/named.hpp"
+#include "core/trace/call_times.hpp"
 
 namespace a2av::replay {
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "base/machine.hpp"
-#include "base/quantile.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/quantile.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/clock.hpp"
+#include "core/base/clock.hpp"
 #include "replay/world/world.hpp"
 
 namespace a2av::replay {

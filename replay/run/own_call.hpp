@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "exchange/mpi/exchange.hpp"
+#include "exchange/methods/exchange.hpp"
 #include "replay/plan/plan.hpp"
 #include "replay/state/buffers.hpp"
 #include "replay/state/state_setter.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "base/ids.hpp"
+#include "core/base/ids.hpp"
 
 namespace a2av::replay {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/machine.hpp"
-#include "exchange/mpi/library.hpp"
+#include "core/base/machine.hpp"
+#include "exchange/methods/library.hpp"
 #include "replay/run/payload.hpp"
 #include "replay/run/splitting.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "exchange/mpi/communicator.hpp"
+#include "exchange/methods/communicator.hpp"
 #include "replay/plan/plan.hpp"
 
 namespace a2av::replay {

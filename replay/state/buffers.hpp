@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "exchange/mpi/exchange.hpp"
-#include "experiments/condition.hpp"
+#include "analysis/experiments/condition.hpp"
+#include "exchange/methods/exchange.hpp"
 #include "replay/memory/memories.hpp"
 #include "replay/plan/laid_out.hpp"
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "base/quantile.hpp"
+#include "core/base/quantile.hpp"
 
 namespace a2av::replay {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "probes/canary.hpp"
+#include "core/probes/canary.hpp"
 
 namespace a2av::replay {
 

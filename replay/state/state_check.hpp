@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "result/result.hpp"
-#include "trace/model/state.hpp"
+#include "core/result_format/result.hpp"
+#include "core/trace/state.hpp"
 
 namespace a2av::replay {
 

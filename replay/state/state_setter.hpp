@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "probes/buffer_probe.hpp"
+#include "core/probes/buffer_probe.hpp"
 #include "replay/state/library_sweeper.hpp"
 #include "replay/state/state_check.hpp"
 

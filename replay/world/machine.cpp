@@ -8,13 +8,13 @@
 #include <array>
 #include <unordered_map>
 
-#include "base/files.hpp"
-#include "base/machine.hpp"
-#include "base/secrets.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
-#include "exchange/mpi/components.hpp"
-#include "probes/cache_sizes.hpp"
+#include "core/base/files.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/secrets.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/probes/cache_sizes.hpp"
+#include "exchange/methods/components.hpp"
 
 namespace a2av::replay {
 namespace {

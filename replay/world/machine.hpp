@@ -1,8 +1,8 @@
 #pragma once
 
-#include "experiments/cluster.hpp"
+#include "analysis/experiments/cluster.hpp"
+#include "core/result_format/result.hpp"
 #include "replay/world/world.hpp"
-#include "result/result.hpp"
 
 namespace a2av::replay {
 

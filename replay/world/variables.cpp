@@ -10,11 +10,11 @@
 #include <cstring>
 #include <functional>
 
-#include "base/files.hpp"
-#include "base/secrets.hpp"
-#include "base/text.hpp"
-#include "exchange/mpi/components.hpp"
-#include "probes/mapping.hpp"
+#include "core/base/files.hpp"
+#include "core/base/secrets.hpp"
+#include "core/base/text.hpp"
+#include "core/probes/mapping.hpp"
+#include "exchange/methods/components.hpp"
 
 namespace a2av::replay {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/error.hpp"
-#include "base/ids.hpp"
-#include "exchange/mpi/owned.hpp"
+#include "core/base/error.hpp"
+#include "core/base/ids.hpp"
+#include "exchange/methods/owned.hpp"
 
 // The replay's own messages. None is an all-to-all, so a tool that watches the replay sees only the trace's.
 

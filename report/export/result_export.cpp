@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/json.hpp"
-#include "base/text.hpp"
+#include "core/base/json.hpp"
+#include "core/base/text.hpp"
 
 namespace a2av {
 namespace {

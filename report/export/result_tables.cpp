@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/csv.hpp"
-#include "base/units.hpp"
+#include "core/base/csv.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "base/files.hpp"
-#include "result/result.hpp"
+#include "core/base/files.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

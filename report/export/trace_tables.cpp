@@ -4,11 +4,11 @@
 #include <array>
 
 #include "analysis/profile/profile.hpp"
-#include "base/csv.hpp"
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "core/base/csv.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/trace/provenance.hpp"
 #include "report/text/site_text.hpp"
-#include "trace/model/provenance.hpp"
 
 namespace a2av {
 namespace {

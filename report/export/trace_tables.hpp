@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "trace/export/export.hpp"
+#include "report/export/matrices.hpp"
 
 namespace a2av {
 

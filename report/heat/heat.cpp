@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "base/units.hpp"
-#include "trace/export/export.hpp"
-#include "trace/model/traffic.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/traffic.hpp"
+#include "report/export/matrices.hpp"
 
 namespace a2av {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/named.hpp"
-#include "trace/model/trace.hpp"
+#include "core/base/named.hpp"
+#include "core/trace/trace.hpp"
 
 // A matrix made ready for drawing: binned to a size, and sorted into classes of bytes.
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "core/base/text.hpp"
 #include "report/heat/heatmap.hpp"
 #include "report/heat/palette.hpp"
 

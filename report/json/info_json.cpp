@@ -1,5 +1,5 @@
-#include "base/json.hpp"
-#include "base/units.hpp"
+#include "core/base/json.hpp"
+#include "core/base/units.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/info_text.hpp"
 #include "report/text/site_text.hpp"

@@ -5,7 +5,7 @@
 
 #include "analysis/compare/differences.hpp"
 #include "analysis/series/scaling.hpp"
-#include "base/json.hpp"
+#include "core/base/json.hpp"
 
 namespace a2av {
 

@@ -1,9 +1,9 @@
 #include "analysis/hosts/rates.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/units.hpp"
 #include "report/json/parts.hpp"
 #include "report/text/platform_text.hpp"
 #include "report/text/series_text.hpp"
-#include "statistics/standing.hpp"
 
 namespace a2av {
 namespace {

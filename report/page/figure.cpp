@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "report/page/page.hpp"
 
 namespace a2av::page {

@@ -5,12 +5,12 @@
 #include <variant>
 #include <vector>
 
-#include "base/quantile.hpp"
+#include "core/base/quantile.hpp"
 #include "report/heat/heat.hpp"
 #include "report/page/timed_calls.hpp"
 
 // The content of a report. Every figure is a table, whose columns' roles say how `charts/` draws it; so each
-// can be hovered and saved in the same way. browser/types.js describes the same shapes.
+// can be hovered and saved in the same way. viewer/types.js describes the same shapes.
 
 namespace a2av::page {
 

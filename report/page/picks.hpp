@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "base/ids.hpp"
+#include "core/base/ids.hpp"
 
 namespace a2av {
 

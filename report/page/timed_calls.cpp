@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "report/page/picks.hpp"
 
 namespace a2av {

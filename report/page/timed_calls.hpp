@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/model/call_times.hpp"
+#include "core/trace/call_times.hpp"
 
 namespace a2av {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.hpp"
+#include "core/base/text.hpp"
 
 namespace a2av::figures {
 namespace {

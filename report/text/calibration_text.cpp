@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "base/json.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "core/base/json.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av {
 
 std::string calibration_text(const model::Calibration& calibration) {
-  const model::PlatformModel& platform = calibration.platform;
+  const model::ParameterSets& platform = calibration.platform;
   TextTable inputs({"<input", "measured", "predicted", "ratio"});
   for (const auto& [name, measured, predicted] : calibration.inputs)
     inputs.add(
@@ -30,7 +30,7 @@ std::string calibration_text(const model::Calibration& calibration) {
 }
 
 std::string calibration_json(const model::Calibration& calibration) {
-  const model::PlatformModel& platform = calibration.platform;
+  const model::ParameterSets& platform = calibration.platform;
   const model::Library& library = platform.best.library;
   Json json{{"parameters", Json::object()},
             {"ranges", Json::object()},

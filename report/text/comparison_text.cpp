@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
 #include "report/text/whole_job_text.hpp"

@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "analysis/explain/outcomes.hpp"
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "exchange/catalogue.hpp"
 #include "report/text/rates_text.hpp"
 #include "report/text/result_text.hpp"

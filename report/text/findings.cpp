@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "base/units.hpp"
-#include "trace/model/provenance.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/provenance.hpp"
 
 namespace a2av {
 namespace {

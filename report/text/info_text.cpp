@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
+#include "core/result_format/result.hpp"
+#include "core/trace/rest_patterns.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/rest_text.hpp"
 #include "report/text/site_text.hpp"
-#include "result/result.hpp"
-#include "trace/model/rest_patterns.hpp"
 
 namespace a2av {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "analysis/profile/findings.hpp"
-#include "base/named.hpp"
+#include "core/base/named.hpp"
 
 namespace a2av {
 

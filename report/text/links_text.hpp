@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "experiments/design.hpp"
+#include "analysis/experiments/design.hpp"
 
 namespace a2av {
 

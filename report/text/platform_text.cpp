@@ -1,15 +1,15 @@
 #include "report/text/platform_text.hpp"
 
-#include "base/files.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/estimates.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "report/text/info_text.hpp"
 #include "report/text/rates_text.hpp"
 #include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
 #include "report/text/whole_job_text.hpp"
-#include "statistics/estimates.hpp"
 
 namespace a2av {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "result/result.hpp"
+#include "core/result_format/result.hpp"
 
 // `a2av info` of a result, or of a folder of them.
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "base/json.hpp"
-#include "base/text.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/verdict.hpp"
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
+#include "core/base/text.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "report/text/links_text.hpp"
-#include "statistics/verdict.hpp"
 
 namespace a2av {
 

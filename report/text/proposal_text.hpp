@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "placement/policies/proposal.hpp"
+#include "core/placement/policies/proposal.hpp"
 
 namespace a2av {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/estimates.hpp"
+#include "core/base/text.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
-#include "statistics/estimates.hpp"
 
 namespace a2av {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/text_table.hpp"
-#include "base/units.hpp"
-#include "trace/model/cohorts.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/cohorts.hpp"
 
 namespace a2av {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "analysis/explain/outcomes.hpp"
-#include "result/result.hpp"
+#include "core/result_format/result.hpp"
 
 namespace a2av {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "report/text/rates_text.hpp"
 #include "report/text/result_text.hpp"
-#include "statistics/standing.hpp"
 
 namespace a2av {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 

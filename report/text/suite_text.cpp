@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/hosts/rates.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/platform_text.hpp"
 #include "report/text/rates_text.hpp"
@@ -15,7 +15,7 @@ namespace a2av {
 namespace {
 
 std::string members_text(const suite::SuiteResults& results) {
-  const bool scales = results.record.manifest.terms.ranks.size() > 1;
+  const bool scales = results.record.manifest.requirements.ranks.size() > 1;
   TextTable table({"<member", "weight", "ranks", "launches", "bytes", "time", "95% interval", "efficiency"});
   for (const suite::Entry& entry : results.entries) {
     std::vector<std::string> row{entry.member, fmt::format("{:g}", entry.weight), format_count(entry.ranks),

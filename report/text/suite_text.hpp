@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "suite/score.hpp"
+#include "analysis/score/score.hpp"
 
 namespace a2av {
 

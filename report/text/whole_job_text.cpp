@@ -1,11 +1,11 @@
 #include "report/text/whole_job_text.hpp"
 
-#include "base/text.hpp"
-#include "base/text_table.hpp"
-#include "base/units.hpp"
+#include "core/base/text.hpp"
+#include "core/base/text_table.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/provenance.hpp"
 #include "report/text/rest_text.hpp"
 #include "report/text/result_text.hpp"
-#include "trace/model/provenance.hpp"
 
 namespace a2av {
 

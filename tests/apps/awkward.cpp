@@ -12,7 +12,7 @@
 #include <map>
 #include <string>
 
-#include "base/clock.hpp"
+#include "core/base/clock.hpp"
 #include "tests/apps/traffic.hpp"
 
 namespace {

@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <sstream>
 
-#include "base/clock.hpp"
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/quantile.hpp"
-#include "base/text.hpp"
 #include "capture/log/recorder.hpp"
-#include "trace/file/trace_file.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/quantile.hpp"
+#include "core/base/text.hpp"
+#include "core/trace/file/trace_file.hpp"
 
 namespace {
 

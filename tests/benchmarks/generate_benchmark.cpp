@@ -2,10 +2,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "base/files.hpp"
-#include "base/units.hpp"
+#include "core/base/files.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/file/trace_file.hpp"
 #include "generators/families/families.hpp"
-#include "trace/file/trace_file.hpp"
 
 #include <malloc.h>
 #include <fstream>

@@ -2,10 +2,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "base/random.hpp"
-#include "placement/loads.hpp"
-#include "placement/policies/policies.hpp"
-#include "trace/model/builder.hpp"
+#include "core/base/random.hpp"
+#include "core/placement/loads.hpp"
+#include "core/placement/policies/policies.hpp"
+#include "core/trace/builder.hpp"
 
 namespace {
 

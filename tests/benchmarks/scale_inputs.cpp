@@ -1,9 +1,9 @@
 // scale_inputs RANKS CALLS FOLDER: for scale_benchmark.py, the logs of a run that takes turns between four
 // sparse patterns.
 
-#include "base/random.hpp"
 #include "capture/log/recorder.hpp"
-#include "trace/model/trace.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/trace.hpp"
 
 namespace {
 

@@ -8,10 +8,10 @@
 #include <deque>
 #include <map>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
+#include "core/trace/file/trace_file.hpp"
 #include "replay/plan/scatter.hpp"
 #include "replay/record/result_draft.hpp"
-#include "trace/file/trace_file.hpp"
 
 namespace {
 

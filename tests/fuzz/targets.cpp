@@ -6,26 +6,26 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/bytes.hpp"
-#include "base/units.hpp"
+#include "core/base/bytes.hpp"
+#include "core/base/units.hpp"
+#include "core/placement/launcher_files.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/file/rank_log_format.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "core/trace/import/import.hpp"
+#include "core/trace/overlap.hpp"
+#include "core/trace/rest_patterns.hpp"
 #include "model/platform/platform_file.hpp"
-#include "placement/launcher_files.hpp"
 #include "replay/job/job_plan.hpp"
 #include "replay/plan/planner.hpp"
 #include "report/export/result_export.hpp"
-#include "report/page/files/figure_files.hpp"
-#include "report/page/files/page_html.hpp"
+#include "report/page/figure_files.hpp"
+#include "report/page/page_html.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/info_text.hpp"
 #include "report/text/platform_text.hpp"
 #include "report/text/series_text.hpp"
-#include "trace/file/rank_log_format.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/import/import.hpp"
-#include "trace/model/builder.hpp"
-#include "trace/model/overlap.hpp"
-#include "trace/model/rest_patterns.hpp"
-#include "tuning/settings.hpp"
+#include "tools/tuning/settings.hpp"
 
 namespace a2av::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/named.hpp"
+#include "core/base/named.hpp"
 
 namespace a2av::fuzz {
 

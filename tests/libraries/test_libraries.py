@@ -194,7 +194,7 @@ def test_our_declarations_of_the_standard_abi_are_the_librarys():
 
 
 def test_each_function_of_the_rest_has_the_librarys_arguments():
-    Path("list.h").write_text(f'#include "{ROOT}/capture/preload/rest_functions.hpp"\n'
+    Path("list.h").write_text(f'#include "{ROOT}/capture/wrappers/rest_functions.hpp"\n'
                               "#define ROW(name, count, shape) name: count: shape;\nA2AV_REST_FUNCTIONS(ROW)")
     rows = re.findall(r"(MPI_\w+): (\d+): ([^;]*);", run("cpp", "-P", "list.h").stdout)
     include = library("mpich5").prefix / "include"

@@ -41,7 +41,7 @@ def test_no_command_writes_it():
         *(["info", source, *form] for source in ("t.a2av", "nights/1", "suite") for form in ([], ["--json"])),
         ["report", "t.a2av", "nights/1", "suite", "settings", "-o", "page.html"]]
     listed = {line.split()[0] for line in a2av("--help").stdout.splitlines() if line.startswith("  ")}
-    assert {command[0] for command in commands} >= listed & {path.stem for path in (ROOT / "cli").iterdir()}
+    assert {command[0] for command in commands} >= listed & {path.stem for path in (ROOT / "tools/cli").iterdir()}
     for command in commands:
         result = a2av(*command, env=ENVIRONMENT, status=None)
         assert SECRET not in result.stdout + result.stderr, command

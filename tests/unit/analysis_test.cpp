@@ -1,12 +1,12 @@
 #include <numeric>
 
 #include "analysis/compare/comparison.hpp"
-#include "base/random.hpp"
+#include "analysis/statistics/cases.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/builder.hpp"
 #include "generators/transforms/variants.hpp"
 #include "report/text/result_text.hpp"
-#include "statistics/cases.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -1,14 +1,14 @@
 #include <thread>
 
-#include "base/clock.hpp"
-#include "base/csv.hpp"
-#include "base/files.hpp"
-#include "base/json.hpp"
-#include "base/machine.hpp"
-#include "base/secrets.hpp"
-#include "base/table.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/csv.hpp"
+#include "core/base/files.hpp"
+#include "core/base/json.hpp"
+#include "core/base/machine.hpp"
+#include "core/base/secrets.hpp"
+#include "core/base/table.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;

@@ -1,8 +1,8 @@
 #include "analysis/profile/profile.hpp"
+#include "core/trace/builder.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -4,13 +4,13 @@
 
 #include "analysis/compare/comparison.hpp"
 #include "analysis/series/scaling.hpp"
-#include "base/random.hpp"
-#include "statistics/cases.hpp"
-#include "statistics/largest_rank.hpp"
-#include "statistics/standing.hpp"
+#include "analysis/statistics/cases.hpp"
+#include "analysis/statistics/largest_rank.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/builder.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
-#include "tuning/confirmation.hpp"
+#include "tools/tuning/confirmation.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -1,11 +1,11 @@
 #include "generators/transforms/destinations.hpp"
 
-#include "experiments/evened.hpp"
+#include "analysis/experiments/evened.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "core/trace/traffic.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/model/builder.hpp"
-#include "trace/model/traffic.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

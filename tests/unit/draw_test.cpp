@@ -2,10 +2,10 @@
 #include <set>
 
 #include "analysis/explain/outcomes.hpp"
+#include "analysis/statistics/cohort_estimates.hpp"
+#include "core/trace/builder.hpp"
 #include "replay/rounds/sampler.hpp"
-#include "statistics/cohort_estimates.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::replay;
@@ -48,7 +48,7 @@ struct DriftingRun {
 
 /// Replays it on a clock of its own. Under each condition a call takes that many times as long, and 30%
 /// noise.
-struct DrawnReplay final : Bench {
+struct DrawnReplay final : SamplerHooks {
   DrawnReplay(const DriftingRun& drifting, const SamplingOptions& options, std::vector<double> by_condition,
               double speed = 1)
       : run(drifting),

@@ -1,10 +1,10 @@
+#include "analysis/experiments/traffic_part.hpp"
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/hosts/rates.hpp"
-#include "experiments/traffic_part.hpp"
+#include "core/result_format/result_folder.hpp"
+#include "core/trace/builder.hpp"
 #include "report/text/result_text.hpp"
-#include "result/result_folder.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::replay;

@@ -2,16 +2,16 @@
 #include <set>
 
 #include "analysis/profile/pattern_metrics.hpp"
-#include "base/units.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "core/trace/traffic.hpp"
+#include "core/trace/validate.hpp"
 #include "generators/families/families.hpp"
 #include "generators/families/imbalance.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "generators/transforms/variants.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/model/builder.hpp"
-#include "trace/model/traffic.hpp"
-#include "trace/model/validate.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

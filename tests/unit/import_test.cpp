@@ -1,4 +1,4 @@
-#include "trace/import/import.hpp"
+#include "core/trace/import/import.hpp"
 
 #include "tests/unit/support.hpp"
 

@@ -1,11 +1,11 @@
 #include <cmath>
 
-#include "base/random.hpp"
 #include "capture/log/step_store.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "core/trace/join/timelines.hpp"
 #include "replay/job/passages.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/join/timelines.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

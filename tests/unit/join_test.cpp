@@ -1,10 +1,10 @@
-#include "trace/join/join.hpp"
+#include "core/trace/join/join.hpp"
 
-#include "base/files.hpp"
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
+#include "core/base/files.hpp"
+#include "core/trace/join/ordering.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/join/ordering.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

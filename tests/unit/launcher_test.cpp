@@ -1,7 +1,7 @@
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "launch/forwarding.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "tests/unit/support.hpp"
+#include "tools/launch/forwarding.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -1,12 +1,12 @@
 #include <cmath>
 
-#include "experiments/flags.hpp"
+#include "analysis/experiments/flags.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/traffic.hpp"
 #include "generators/transforms/rescale.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/predict/prediction.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
-#include "trace/model/traffic.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;
@@ -38,8 +38,8 @@ std::vector<model::SimulatedCall> simulated(const Trace& trace, const model::Par
       trace, kinds,
       {recorded_hosts(trace), &wiring, parse_exchange(exchange), parse_arrival(arrival).arrival, true, true});
   std::vector<model::SimulatedCall> calls;
-  for (const model::Wave& wave : scenario.waves())
-    std::ranges::copy(model::Scenario::run(wave, scenario.script(wave, parameters.library), parameters),
+  for (const model::Batch& batch : scenario.batches())
+    std::ranges::copy(model::Scenario::run(batch, scenario.script(batch, parameters.library), parameters),
                       std::back_inserter(calls));
   return calls;
 }
@@ -199,7 +199,7 @@ TEST_CASE("a fit finds the algorithm and the parameters that made the times, and
     CHECK(std::ranges::count(calibration.undetermined, "copy_rate") == 1);
     CHECK(std::ranges::count(calibration.undetermined, "on_node_rate") == 0);
 
-    const model::PlatformModel read = model::parse_platform(platform_file_text(calibration), "p");
+    const model::ParameterSets read = model::parse_platform(platform_file_text(calibration), "p");
     CHECK(read.best.library == best.library);
     REQUIRE(read.alternatives.size() == calibration.platform.alternatives.size());
     for (const model::ParameterRow& row : model::parameter_table)
@@ -256,16 +256,16 @@ TEST_CASE("the allowance for another placement never narrows a range") {
   const model::Scenario scenario(trace, kinds,
                                  {recorded_hosts(trace), &wiring, parse_exchange("alltoallv"),
                                   parse_arrival("together").arrival, true, true});
-  const auto range = [&](const model::PlatformModel& platform) {
+  const auto range = [&](const model::ParameterSets& platform) {
     return model::range_of(model::predict(scenario, platform).totals, platform);
   };
   for (const double first : {0.5, 2.0}) {
-    model::PlatformModel platform{"", free_parameters()};
+    model::ParameterSets platform{"", free_parameters()};
     platform.best.on_node_rate = 1e9;
     for (const double factor : {first, 1 / first})
       platform.alternatives.emplace_back(platform.best).on_node_rate *= factor;
     const Estimate usual = range(platform);
-    const Estimate other = range(model::reseated(platform));
+    const Estimate other = range(model::with_unknown_sockets(platform));
     CHECK((usual.low < 0.6 * usual.value && other.low <= usual.low && other.high >= usual.high));
   }
 }

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "base/random.hpp"
-#include "placement/launcher_files.hpp"
-#include "placement/launchers/host_list.hpp"
-#include "placement/link_table.hpp"
-#include "placement/policies/policies.hpp"
+#include "core/base/random.hpp"
+#include "core/placement/launcher_files.hpp"
+#include "core/placement/launchers/host_list.hpp"
+#include "core/placement/link_table.hpp"
+#include "core/placement/policies/policies.hpp"
+#include "core/trace/builder.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

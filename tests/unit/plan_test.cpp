@@ -2,12 +2,12 @@
 #include <map>
 #include <set>
 
+#include "core/trace/builder.hpp"
+#include "core/trace/overlap.hpp"
 #include "replay/plan/launch_planner.hpp"
 #include "replay/plan/scatter.hpp"
 #include "replay/run/payload.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
-#include "trace/model/overlap.hpp"
 
 using namespace a2av;
 using namespace a2av::replay;

@@ -1,4 +1,4 @@
-#include "report/page/files/figure_files.hpp"
+#include "report/page/figure_files.hpp"
 #include "report/page/sections/sections.hpp"
 #include "tests/unit/support.hpp"
 

@@ -1,9 +1,9 @@
 #include <map>
 
-#include "base/random.hpp"
+#include "core/base/random.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "core/trace/rest_patterns.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/model/rest_patterns.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -19,7 +19,7 @@ struct FakeMachine {
 };
 
 /// Samples three calls of two kinds under two conditions, on a clock of its own.
-struct FakeRun final : Bench {
+struct FakeRun final : SamplerHooks {
   FakeRun(const SamplingOptions& options, FakeMachine fake) : machine(std::move(fake)), random(options.seed) {
     sampler.emplace(options, CaseList{{Condition(), Condition()}, {2, 1}, {0, 1, 0}, {0, 1, 2}},
                     StartPolicy(machine.sync, false), *this);

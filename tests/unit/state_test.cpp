@@ -2,16 +2,16 @@
 
 #include <filesystem>
 
-#include "base/files.hpp"
-#include "base/quantile.hpp"
 #include "capture/log/budget.hpp"
-#include "probes/buffer_probe.hpp"
-#include "probes/cache_sizes.hpp"
-#include "probes/canary.hpp"
+#include "core/base/files.hpp"
+#include "core/base/quantile.hpp"
+#include "core/probes/buffer_probe.hpp"
+#include "core/probes/cache_sizes.hpp"
+#include "core/probes/canary.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/file/trace_file.hpp"
 #include "replay/plan/planner.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -1,11 +1,11 @@
 #include <numeric>
 
-#include "base/units.hpp"
-#include "result/output_folder.hpp"
-#include "statistics/standing.hpp"
-#include "suite/member_trace.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/units.hpp"
+#include "core/result_format/output_folder.hpp"
+#include "core/trace/file/trace_file.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/trace_file.hpp"
+#include "tools/suite/member_trace.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "base/error.hpp"
-#include "trace/model/builder.hpp"
+#include "core/base/error.hpp"
+#include "core/trace/builder.hpp"
 
 namespace a2av::testing {
 

@@ -11,7 +11,7 @@
 #include <functional>
 #include <string>
 
-#include "trace/model/trace.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av::testing {
 

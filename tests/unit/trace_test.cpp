@@ -1,12 +1,12 @@
 #include "analysis/profile/profile.hpp"
-#include "base/files.hpp"
+#include "core/base/files.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/file/container.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "core/trace/import/import.hpp"
 #include "report/export/trace_tables.hpp"
 #include "report/heat/heat.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/file/container.hpp"
-#include "trace/file/trace_file.hpp"
-#include "trace/import/import.hpp"
-#include "trace/model/builder.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

@@ -3,17 +3,17 @@
 #include <set>
 #include <sstream>
 
-#include "base/files.hpp"
-#include "base/random.hpp"
-#include "base/text.hpp"
-#include "launch/command_line.hpp"
-#include "launch/forwarding.hpp"
-#include "report/text/tuning_text.hpp"
+#include "core/base/files.hpp"
+#include "core/base/random.hpp"
+#include "core/base/text.hpp"
+#include "core/trace/builder.hpp"
 #include "tests/unit/support.hpp"
-#include "trace/model/builder.hpp"
-#include "tuning/placing.hpp"
-#include "tuning/replays.hpp"
-#include "tuning/settings_file.hpp"
+#include "tools/launch/command_line.hpp"
+#include "tools/launch/forwarding.hpp"
+#include "tools/tuning/placing.hpp"
+#include "tools/tuning/replays.hpp"
+#include "tools/tuning/settings_file.hpp"
+#include "tools/tuning/tuning_text.hpp"
 
 using namespace a2av;
 using namespace a2av::testing;

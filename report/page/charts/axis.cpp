@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/quantile.hpp"
-#include "base/units.hpp"
+#include "core/base/quantile.hpp"
+#include "core/base/units.hpp"
 
 namespace a2av::figures {
 namespace {

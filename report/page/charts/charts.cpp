@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "report/page/charts/axis.hpp"
 
 namespace a2av::figures {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <ctime>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
-#include "launch/launches.hpp"
-#include "suite/score.hpp"
-#include "trace/file/trace_file.hpp"
+#include "analysis/score/score.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "tools/launch/launches.hpp"
 
 namespace a2av::page {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "placement/fabric/fabric.hpp"
+#include "core/placement/fabric/fabric.hpp"
 #include "report/page/sections/sections.hpp"
 
 namespace a2av::page {

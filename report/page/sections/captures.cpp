@@ -1,10 +1,10 @@
 #include "analysis/profile/application.hpp"
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/traffic.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
-#include "trace/model/traffic.hpp"
 
 namespace a2av::page {
 namespace {

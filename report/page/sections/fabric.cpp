@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 
 namespace a2av::page {

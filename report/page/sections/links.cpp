@@ -1,5 +1,5 @@
 #include "analysis/hosts/rates.hpp"
-#include "base/units.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/rates_text.hpp"
 

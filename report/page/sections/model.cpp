@@ -1,5 +1,5 @@
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 
 namespace a2av::page {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "analysis/profile/distributions.hpp"
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/traffic.hpp"
 #include "report/page/picks.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/site_text.hpp"
-#include "trace/model/traffic.hpp"
 
 namespace a2av::page {
 namespace {

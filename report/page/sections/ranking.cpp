@@ -1,5 +1,5 @@
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/rest_text.hpp"

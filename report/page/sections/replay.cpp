@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
-#include "statistics/standing.hpp"
 
 namespace a2av::page {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/units.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/series_text.hpp"
 

@@ -9,11 +9,11 @@
 #include "analysis/compare/whole_job.hpp"
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/profile/findings.hpp"
+#include "analysis/score/suite_results.hpp"
+#include "core/placement/link_table.hpp"
+#include "core/result_format/result_folder.hpp"
 #include "model/predict/savings.hpp"
-#include "placement/link_table.hpp"
 #include "report/page/page.hpp"
-#include "result/result_folder.hpp"
-#include "suite/suite_results.hpp"
 
 // Each function adds to a page what one trace, result or comparison has for one section.
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "generators/families/families.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
@@ -14,7 +14,8 @@ namespace a2av::page {
 namespace {
 
 std::string entry_title(const std::string& member, Rank ranks, const suite::Manifest& manifest) {
-  return manifest.terms.ranks.size() == 1 ? member : fmt::format("{}, {}", member, count_of(ranks, "rank"));
+  return manifest.requirements.ranks.size() == 1 ? member
+                                                 : fmt::format("{}, {}", member, count_of(ranks, "rank"));
 }
 
 /// The member that scales worst, in a sentence; or nothing.
@@ -185,7 +186,7 @@ void add_suite(Page& page, const suite::SuiteResults& results, const std::string
 
   Block block{results.path, "Suite " + suite_title(manifest)};
   block.headlines = {{"Members", format_count(manifest.members.size()),
-                      "at " + count_of(manifest.terms.ranks.size(), "rank count")},
+                      "at " + count_of(manifest.requirements.ranks.size(), "rank count")},
                      {"Launches", format_count(launches),
                       fmt::format("of {}", format_count(results.launches() * results.entries.size()))}};
   if (!results.link_checks.empty()) {

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "analysis/statistics/standing.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/result_text.hpp"
 #include "report/text/series_text.hpp"
-#include "statistics/standing.hpp"
 
 namespace a2av::page {
 namespace {

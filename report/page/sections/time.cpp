@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/cohorts.hpp"
 #include "report/page/picks.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/rest_text.hpp"
-#include "trace/model/cohorts.hpp"
 
 namespace a2av::page {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/comparison_text.hpp"
 #include "report/text/findings.hpp"

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "report/page/sections/sections.hpp"
 #include "report/text/series_text.hpp"
 

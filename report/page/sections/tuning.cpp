@@ -1,12 +1,12 @@
 #include <utility>
 
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/secrets.hpp"
-#include "base/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/secrets.hpp"
+#include "core/base/text.hpp"
 #include "report/page/sections/assembly.hpp"
 #include "report/page/sections/sections.hpp"
-#include "tuning/settings.hpp"
+#include "tools/tuning/settings.hpp"
 
 namespace a2av::page {
 

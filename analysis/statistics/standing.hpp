@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/statistics/estimates.hpp"
+#include "analysis/statistics/verdict.hpp"
+#include "core/result_format/result.hpp"
+
+namespace a2av {
+
+/// Each figure over the usual one of the others, with the interval in which a further launch would fall.
+/// Those that stand out, or are far from the median, are no part of the usual. It takes two others to tell.
+std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold);
+
+/// For figures by date. Each is set against `baseline`; or without one, against the first ten that did not
+/// stand out in their day. So a step stands out for as long as it lasts.
+std::vector<Ratio> against_the_past(std::span<const Estimate> figures, std::span<const Estimate> baseline,
+                                    double threshold);
+
+inline bool stands_out(const Ratio& standing) {
+  return standing.verdict == Verdict::slower || standing.verdict == Verdict::faster;
+}
+
+/// Those that do not stand out; or all, if none is left.
+std::vector<const Result*> usual_launches(const Platform& platform);
+
+/// As `totals_of`, with each typical total and each time spent taken over the usual launches.
+std::vector<Total> usual_totals(const Platform& platform);
+
+}  // namespace a2av

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/trace/join/rank_log.hpp"
+
+namespace a2av {
+
+/// Puts the times of all ranks on one clock, on which the first MPI_Init returned at 0.
+class Clocks {
+ public:
+  /// Notes what the log knows of its clock, and returns that clock's number. Add all logs, then `settle`.
+  Id add(const RankLog& log);
+  void settle();
+
+  [[nodiscard]] std::int64_t common_ns(Id clock, std::int64_t local_ns) const;
+  /// How far `common_ns` may be off, or `unknown_clock_error`.
+  [[nodiscard]] std::int64_t error_ns(Id clock) const { return clocks_[clock].error_ns; }
+
+ private:
+  struct Clock {
+    std::vector<ClockOffset> offsets;
+    std::int64_t wall_offset_ns = 0;
+    std::int64_t first_ns = INT64_MAX;
+    std::int64_t last_ns = INT64_MIN;
+    ClockOffset start;
+    double drift = 0;
+    std::int64_t error_ns = 0;
+  };
+
+  std::map<std::uint64_t, Id> numbers_;
+  std::vector<Clock> clocks_;
+  std::int64_t zero_ns_ = 0;
+};
+
+}  // namespace a2av

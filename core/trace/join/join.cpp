@@ -1,0 +1,212 @@
+#include "core/trace/join/join.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/device.hpp"
+#include "core/trace/join/assemble.hpp"
+#include "core/trace/join/clocks.hpp"
+#include "core/trace/join/summaries.hpp"
+#include "core/trace/join/symbols.hpp"
+#include "core/trace/join/timelines.hpp"
+#include "core/trace/traffic.hpp"
+
+namespace a2av {
+namespace {
+
+std::string ranks_text(const Group& ranks) {
+  return fmt::format("rank{} {}", ranks.size() == 1 ? "" : "s", format_ranges(ranks, 32));
+}
+
+/// Unknown for a log that ends well but does not say when.
+std::int64_t run_ns(const RankLog& log) {
+  if (log.ended && !log.finalising_ns) return 0;
+  const std::int64_t last_ns =
+      std::max(log.finalising_ns.value_or(log.header.monotonic_ns),
+               log.calls.empty() ? log.header.monotonic_ns : log.calls.back().exit_ns);
+  return std::max(summed_until_ns(log), last_ns - log.header.monotonic_ns);
+}
+
+/// Gathers what the logs say beside their calls.
+class Description {
+ public:
+  explicit Description(Trace& trace) : trace_(trace) { trace.processes.resize(trace.ranks); }
+
+  void add(const RankLog& log, Id clock) {
+    const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
+    if (added) trace_.hosts.push_back(log.header.host);
+    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock,         0,
+                                         run_ns(log),  log.paging,      log.queued_ns, log.interrupted_ns};
+    trace_.provenance.insert(log.facts.begin(), log.facts.end());
+    left_out_.insert(log.left_out.begin(), log.left_out.end());
+    if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);
+    if (!log.ended) {
+      const char* killed = "did not finish MPI_Finalize, or the log is cut off";
+      unfinished_[log.stopped.empty() ? killed : "stopped logging: " + log.stopped].push_back(
+          log.header.rank);
+    }
+  }
+
+  void finish(const std::vector<bool>& logged) {
+    for (Rank rank = 0; rank < trace_.ranks; ++rank) {
+      if (!logged[rank])
+        unfinished_
+            ["left no log: the preload did not arrive, or the log folder is not shared; `a2av doctor` tells "
+             "which"]
+                .push_back(rank);
+    }
+    trace_.complete = unfinished_.empty();
+    for (const auto& [what, ranks] : unfinished_) trace_.notes.push_back(ranks_text(ranks) + " " + what);
+    if (const std::string device = device_of(trace_); !device.empty()) {
+      trace_.notes.push_back(fmt::format("some buffers were on a GPU ({}). {} only host memory", device,
+                                         memory_of(trace_) == MemoryKind::host
+                                             ? "The replay and the model know"
+                                             : "The replay follows that, but the model knows"));
+    }
+    trace_.notes.insert(trace_.notes.end(), left_out_.begin(), left_out_.end());
+  }
+
+ private:
+  Trace& trace_;
+  std::map<std::string, HostId> hosts_;
+  std::set<std::string> left_out_;
+  std::map<std::string, Group> unfinished_;
+};
+
+void move_to_common_clock(const Clocks& clocks, Trace& trace) {
+  bool uncompared = false;
+  for (Process& process : trace.processes) {
+    process.clock_error_ns = clocks.error_ns(process.clock);
+    uncompared = uncompared || process.clock_error_ns == unknown_clock_error;
+  }
+  if (uncompared) {
+    trace.notes.emplace_back(
+        "the hosts' clocks were not compared, so wait and transfer across hosts are withheld");
+  }
+  auto span = trace.timings.spans.begin();
+  for (const Call& call : trace.calls) {
+    for (const Rank rank : trace.group_of(call)) {
+      // The duration stays as measured: over one call, the estimate of the drift is mostly noise.
+      const std::int64_t enter_ns = clocks.common_ns(trace.processes[rank].clock, span->enter_ns);
+      *span = {enter_ns, enter_ns + (span->exit_ns - span->enter_ns)};
+      ++span;
+    }
+  }
+}
+
+std::string date_of(const LogHeader& header) { return utc_date(header.wall_ns / 1'000'000'000); }
+
+}  // namespace
+
+std::vector<std::string> find_rank_logs(const std::string& folder) {
+  std::vector<std::string> paths = list_folder(folder);
+  std::erase_if(paths, [](const std::string& path) {
+    return !path.ends_with(rank_log::extension) || file_name(path).starts_with('.');
+  });
+  return paths;
+}
+
+std::vector<LaunchLogs> sort_into_launches(const std::vector<std::string>& paths) {
+  std::vector<LogHeader> headers;
+  for (const std::string& path : paths) {
+    if (auto header = read_log_header(path)) headers.push_back(std::move(*header));
+  }
+  std::ranges::stable_sort(headers, {}, &LogHeader::wall_ns);
+
+  // Where the launcher gives jobs no name, a rank that comes again starts the next one.
+  struct Open {
+    std::size_t launch = 0;
+    std::set<Rank> ranks;
+  };
+  std::map<std::pair<std::string, Rank>, Open> open;
+  std::vector<LaunchLogs> launches;
+  for (LogHeader& header : headers) {
+    Open& latest = open[{header.job, header.ranks}];
+    if (latest.ranks.empty() || latest.ranks.contains(header.rank)) {
+      latest = {launches.size(), {}};
+      launches.emplace_back();
+    }
+    latest.ranks.insert(header.rank);
+    launches[latest.launch].push_back(std::move(header));
+  }
+  for (LaunchLogs& launch : launches) std::ranges::sort(launch, {}, &LogHeader::rank);
+  return launches;
+}
+
+std::string describe_launch(const LaunchLogs& launch) {
+  const LogHeader& first = launch.front();
+  return fmt::format("{} of {}, {}", count_of(first.ranks, "rank"), excerpt(shell_line(first.command)),
+                     date_of(first));
+}
+
+Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
+  const LogHeader& first = launch.front();
+  Trace trace;
+  trace.ranks = first.ranks;
+  trace.provenance = {{"source", "capture"},
+                      {"command", shell_line(first.command)},
+                      {"mpi", first_line(first.library)},
+                      {"date", date_of(first)}};
+  std::vector<bool> logged(trace.ranks);
+  for (const LogHeader& header : launch) logged[header.rank] = true;
+
+  Matching matching(logged);
+  Clocks clocks;
+  Description description(trace);
+  Summaries summaries(trace.ranks);
+  Timelines timelines;
+  for (const LogHeader& header : launch) {
+    RankLog log = decode_rank_log(read_file(header.path), header.path);
+    if (log.header.rank != header.rank || log.header.ranks != trace.ranks)
+      fail("{} changed while it was read", header.path);
+    try {
+      description.add(log, clocks.add(log));
+      summaries.add(log);
+      timelines.add(log, matching.add(log));
+    } catch (const Error& error) {
+      fail("{}: {}", header.path, error.what());
+    }
+  }
+  description.finish(logged);
+  trace.rest = summaries.finish();
+  const std::vector<Id> call_ids = assemble(matching, trust_senders, trace);
+  timelines.finish(trace, [&](Id channel, std::uint64_t sequence) {
+    const Id call = matching.find_call(channel, sequence);
+    return call == no_id ? no_id : call_ids[call];
+  });
+  clocks.settle();
+  move_to_common_clock(clocks, trace);
+  resolve_sites(trace.sites, first.wall_ns);
+  return trace;
+}
+
+bool is_empty(const Trace& trace) {
+  const auto has_time = [](const RestTimes& times) {
+    return std::ranges::any_of(times.classes, [](const RestTime& time) { return time.calls > 0; });
+  };
+  return trace.calls.empty() &&
+         !(trace.rest && has_nodes(trace) && std::ranges::any_of(trace.rest->times, has_time));
+}
+
+std::string explain_no_calls(const Trace& trace) {
+  std::string text =
+      is_empty(trace)
+          ? "nothing was captured: MPI was started, but no MPI_Alltoallv was logged by all its ranks."
+          : "no MPI_Alltoallv was logged by all its ranks, so the trace has only the other calls.";
+  for (const std::string& note : is_empty(trace) ? trace.notes : std::vector<std::string>())
+    text += "\n  - " + note;
+  for (const Tally& tally : trace.tallies) {
+    text += fmt::format("\n  - it made {} to {}; `a2av capture --collectives` records those",
+                        count_of(tally.calls, "call"), tally.function);
+  }
+  return text +
+         "\n  - the input may not lead to MPI_Alltoallv: WRF needs nested domains, GPAW plane waves on "
+         "several ranks,"
+         "\n    and pw.x task groups (-nt 2)";
+}
+
+}  // namespace a2av

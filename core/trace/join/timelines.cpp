@@ -1,0 +1,84 @@
+#include "core/trace/join/timelines.hpp"
+
+#include <algorithm>
+
+#include "core/base/machine.hpp"
+#include "core/trace/facts.hpp"
+#include "core/trace/join/summaries.hpp"
+
+namespace a2av {
+namespace {
+
+/// The start-up, and enough others to show how they vary.
+constexpr std::size_t least_excerpts = 5;
+constexpr std::size_t most_excerpts = 64;
+
+}  // namespace
+
+void Timelines::add(RankLog& log, std::vector<Id> channels) {
+  if (!log.windows || log.blocks.empty()) return;
+  std::vector<Id> groups;
+  for (const RankRuns& runs : log.groups) {
+    const auto [entry, added] = group_ids_.try_emplace(runs, static_cast<Id>(groups_.size()));
+    if (added) groups_.push_back(ranks_of(runs));
+    groups.push_back(entry->second);
+  }
+  ranks_.push_back({std::move(log.blocks), *log.windows, nanoseconds_per_tick(log), std::move(groups),
+                    std::move(channels)});
+}
+
+/// The windows that all ranks kept.
+std::vector<Excerpt> Timelines::empty_excerpts(std::int64_t run_ns) const {
+  rank_log::Windows common{run_ns, 1, run_ns};
+  for (const LoggedTimeline& own : ranks_) {
+    if (own.windows.width_ns == 0) continue;
+    common = {std::min(common.start_up_ns, own.windows.start_up_ns),
+              std::max(common.period_ns, own.windows.period_ns),
+              std::min(common.width_ns, own.windows.width_ns)};
+  }
+  const auto [start_up_ns, period_ns, width_ns] = common;
+  std::vector<Excerpt> excerpts{{0, std::max<std::int64_t>(start_up_ns, 1), {}}};
+  for (std::int64_t begin_ns = (start_up_ns / period_ns + 1) * period_ns;
+       begin_ns < run_ns && excerpts.size() < most_excerpts; begin_ns += period_ns)
+    excerpts.push_back({begin_ns, std::min(run_ns, begin_ns + std::min(width_ns, period_ns)), {}});
+  return excerpts;
+}
+
+void Timelines::finish(Trace& trace, const CallFinder& find_call) {
+  if (ranks_.size() != trace.ranks || !trace.complete || !trace.rest || !trace.rest->whole) return;
+  const auto leave_out = [&](std::string_view reason) {
+    trace.notes.push_back(fmt::format("{}{}", no_timeline_note, reason));
+  };
+  Timeline timeline{1};
+  double bytes = 0;
+  for (Rank rank = 0; const LoggedTimeline& own : ranks_) {
+    // A rank that kept only windows may have run on long after its last.
+    const std::int64_t end_ns = own.windows.width_ns == 0 ? 0 : trace.processes[rank].run_ns;
+    timeline.run_ns = std::max({timeline.run_ns, own.blocks.back().end_ns, end_ns});
+    ++rank;
+    for (const LoggedBlock& block : own.blocks) bytes += static_cast<double>(block.bytes.size());
+  }
+  timeline.excerpts = empty_excerpts(timeline.run_ns);
+  const bool whole = timeline.excerpts[0].end_ns == timeline.run_ns;
+  if (!whole && timeline.excerpts.size() < least_excerpts)
+    return leave_out("nearly all of the run's calls came in one burst that was too long to keep");
+  require_memory(bytes * (whole ? 8 : 2), "joining the timeline");
+
+  StepMatching matching(trace, groups_, find_call);
+  for (Excerpt& excerpt : timeline.excerpts) {
+    std::vector<LoggedSteps> steps;
+    for (LoggedTimeline& own : ranks_) {
+      steps.push_back(logged_steps(own, trace.ranks, excerpt.begin_ns, excerpt.end_ns));
+      if (whole) own.blocks = {};
+    }
+    excerpt.steps = matching.join(std::move(steps));
+  }
+  // A program may leave a few messages unreceived, and an excerpt loses those at its edges.
+  if (matching.unmatched_ends > 2 * trace.ranks + matching.messages / (whole ? 100 : 2))
+    return leave_out("many sends could not be matched with their receives");
+  timeline.calls = matching.steps;
+  timeline.communicators = std::move(matching.communicators);
+  trace.timings.timeline = std::move(timeline);
+}
+
+}  // namespace a2av

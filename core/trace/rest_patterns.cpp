@@ -1,0 +1,198 @@
+#include "core/trace/rest_patterns.hpp"
+
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
+
+namespace a2av {
+namespace {
+
+/// From here on, a collective is taken to send each byte once, round a ring.
+constexpr Bytes least_ring_bytes = 16 << 10;
+/// Of an MPI_Alltoall, so many distances stand for all.
+constexpr Rank most_shifts = 16;
+constexpr std::uint64_t most_calls_of_messages = 1'000'000;
+
+/// In positions, with the root at 0.
+class Textbook {
+ public:
+  Textbook(RestFunction function, Rank ranks, Bytes block) : ranks_(ranks), block_(block) {
+    using enum RestFunction;
+    const bool large = block >= least_ring_bytes;
+    switch (function) {
+      case bcast:
+      case reduce: large ? shift(1, block, 1, ranks - 1) : tree(); break;
+      case gather:
+      case gatherv:
+      case scatter:
+      case scatterv: star(); break;
+      case allreduce: large ? shift(1, block / ranks, 2.0 * (ranks - 1)) : doubling(false); break;
+      case allgather:
+      case allgatherv:
+      case reduce_scatter:
+      case reduce_scatter_block: large ? shift(1, block, ranks - 1) : doubling(true); break;
+      case alltoall: shifts(); break;
+      default: doubling(false);
+    }
+    if (function != reduce && function != gather && function != gatherv) return;
+    for (WeightedPattern& pattern : patterns) {
+      for (Cell& cell : pattern.cells) std::swap(cell.src, cell.dst);
+    }
+  }
+
+  std::vector<WeightedPattern> patterns;
+
+ private:
+  void shift(Rank distance, Bytes bytes, double weight, Rank senders = max_ranks) {
+    patterns.push_back({{}, weight});
+    for (Rank from = 0; from < std::min(senders, ranks_); ++from)
+      patterns.back().cells.push_back({from, (from + distance) % ranks_, bytes});
+  }
+  void tree() {
+    for (Rank reached = 1; reached < ranks_; reached *= 2)
+      shift(reached, block_, 1, std::min(reached, ranks_ - reached));
+  }
+  void doubling(bool grows) {
+    for (Rank distance = 1; distance < ranks_; distance *= 2)
+      shift(distance, block_ * (grows ? std::min(distance, ranks_ - distance) : 1), 1);
+  }
+  void star() {
+    patterns.push_back({{}, 1});
+    for (Rank to = 1; to < ranks_; ++to) patterns.back().cells.push_back({0, to, block_});
+  }
+  void shifts() {
+    const Rank count = std::min(ranks_ - 1, most_shifts);
+    for (Rank i = 0; i < count; ++i)
+      shift(1 + (2 * i + 1) * (ranks_ - 1) / (2 * count), block_, (ranks_ - 1.0) / count);
+  }
+
+  Rank ranks_;
+  Bytes block_;
+};
+
+/// Equal patterns are not merged, and those that move no bytes are left out.
+Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> patterns) {
+  Trace made = blank_trace(trace.ranks);
+  made.complete = trace.complete;
+  made.hosts = trace.hosts;
+  made.processes = trace.processes;
+  made.grid = trace.grid;
+  made.provenance = trace.provenance;
+  double calls = 0;
+  for (const WeightedPattern& pattern : patterns) calls += pattern.weight;
+  const double each = std::ceil(calls / most_calls_of_messages);
+  if (each > 1) {
+    made.notes.push_back(fmt::format("the messages are so many that a call stands for about {}",
+                                     format_count(static_cast<std::uint64_t>(each))));
+  }
+  for (auto& [cells, weight, on_device] : patterns) {
+    normalise(cells);
+    if (!cells.empty())
+      add_sparse_calls(made, std::move(cells), static_cast<std::uint64_t>(std::ceil(weight / each)),
+                       on_device);
+  }
+  return made;
+}
+
+Trace messages_as_calls(const Trace& trace) {
+  std::vector<WeightedPattern> patterns;
+  for (RestStep& step : message_steps(*trace.rest, RestFunction::send))
+    patterns.push_back({std::move(step.cells), static_cast<double>(step.weight), step.on_device});
+  Trace made = trace_of_patterns(trace, std::move(patterns));
+  made.provenance["traffic"] = "point-to-point";
+  return made;
+}
+
+std::vector<WeightedPattern> all_patterns_of(const Trace& trace) {
+  std::vector<WeightedPattern> all;
+  for (const RestStep& step : rest_steps(*trace.rest, trace.ranks)) {
+    for (WeightedPattern& pattern : patterns_of(step, *trace.rest))
+      all.push_back(
+          {std::move(pattern.cells), pattern.weight * static_cast<double>(step.weight), step.on_device});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest) {
+  std::vector<WeightedPattern> patterns;
+  if (is_message(step.function)) patterns.push_back({step.cells, 1});
+  for (const RestCollective& part : step.parts) {
+    const Group& group = rest.groups[part.group];
+    const auto ranks = static_cast<Rank>(group.size());
+    const Textbook textbook(step.function, ranks, part.bytes / part.calls);
+    patterns.resize(std::max(patterns.size(), textbook.patterns.size()));
+    for (std::size_t i = 0; const auto& [cells, weight, on_device] : textbook.patterns) {
+      WeightedPattern& together = patterns[i++];
+      together.weight = std::max(together.weight, weight);
+      for (const auto& [src, dst, bytes] : cells)
+        together.cells.push_back({group[(src + part.root) % ranks], group[(dst + part.root) % ranks], bytes});
+    }
+  }
+  for (WeightedPattern& pattern : patterns) {
+    for (Cell& cell : pattern.cells) cell.bytes = std::max<Bytes>(cell.bytes, 1);
+    normalise(pattern.cells);
+  }
+  return patterns;
+}
+
+Trace blank_trace(Rank ranks) {
+  Trace trace;
+  trace.ranks = ranks;
+  trace.groups = {whole_group(ranks)};
+  trace.communicators = {{0}};
+  return trace;
+}
+
+void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls, bool on_device) {
+  const Call call{static_cast<Id>(trace.patterns.size()),
+                  static_cast<Id>(trace.communicators.size() - 1),
+                  {.neighbor = true, .on_device = on_device}};
+  trace.patterns.push_back({trace.communicators.back().group, std::move(cells)});
+  trace.calls.insert(trace.calls.end(), calls, call);
+}
+
+Trace point_to_point_trace(const Trace& trace) {
+  if (!trace.rest) fail("this trace does not say what was sent point to point; a new capture records that");
+  Trace made = messages_as_calls(trace);
+  if (made.calls.empty()) fail("this trace has no point-to-point messages with bytes");
+  return made;
+}
+
+Trace stand_in_for(const Trace& trace) {
+  if (!has_rest_traffic(trace)) fail("this trace has no all-to-all calls, and no other messages either");
+  Trace made = messages_as_calls(trace);
+  if (made.calls.empty()) {
+    made = trace_of_patterns(trace, all_patterns_of(trace));
+    made.provenance["traffic"] = "other collectives";
+  }
+  made.rest = trace.rest;
+  made.timings.timeline = trace.timings.timeline;
+  made.rest->stands_in = true;
+  return made;
+}
+
+Trace all_traffic(const Trace& trace) {
+  Trace all;
+  all.ranks = trace.ranks;
+  if (!trace.rest->stands_in) {
+    all.groups = trace.groups;
+    all.communicators = trace.communicators;
+    all.patterns = trace.patterns;
+    all.calls = trace.calls;
+  }
+  all.hosts = trace.hosts;
+  all.processes = trace.processes;
+  all.communicators.push_back({static_cast<Id>(all.groups.size())});
+  all.groups.push_back(whole_group(trace.ranks));
+  for (auto& [cells, weight, on_device] : all_patterns_of(trace)) {
+    for (Cell& cell : cells)
+      cell.bytes = multiply_bytes(cell.bytes, static_cast<std::uint64_t>(std::ceil(weight)));
+    add_sparse_calls(all, std::move(cells), 1);
+  }
+  return all;
+}
+
+}  // namespace a2av

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/trace/rest_steps.hpp"
+#include "core/trace/trace.hpp"
+
+// The rest as patterns, for all that works on those.
+
+namespace a2av {
+
+struct WeightedPattern {
+  std::vector<Cell> cells;  ///< in world ranks and in order; an empty message has 1 byte
+  double weight = 0;
+  bool on_device = false;
+};
+
+/// What one turn of the step sends. A collective follows its textbook algorithm, whatever the library does.
+std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest);
+
+/// Appends that many calls of a new pattern on the trace's last communicator, as a neighbourhood collective.
+void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls, bool on_device = false);
+/// A trace with no calls yet, and one communicator of all ranks.
+Trace blank_trace(Rank ranks);
+
+/// The point-to-point messages as a trace of their own, on the same hosts. Throws an Error if there are none.
+Trace point_to_point_trace(const Trace& trace);
+/// For a trace without calls: the same, or failing that its collectives' messages. The rest stays with it.
+Trace stand_in_for(const Trace& trace);
+inline constexpr std::string_view stand_in_note =
+    "the application made no all-to-all calls, so the patterns are those of its other messages";
+
+/// The calls and the rest together, for weighing loads: a pattern of the rest is one call with the bytes of
+/// all.
+Trace all_traffic(const Trace& trace);
+inline bool has_rest_traffic(const Trace& trace) { return trace.rest && trace.rest->has_traffic(); }
+
+}  // namespace a2av

@@ -1,0 +1,131 @@
+#include "core/trace/trace.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/bytes.hpp"
+#include "core/base/error.hpp"
+#include "core/trace/rest_patterns.hpp"
+
+namespace a2av {
+namespace {
+
+std::uint64_t pair_key(const Cell& cell) { return std::uint64_t{cell.src} << 32 | cell.dst; }
+
+std::uint64_t hash_of(const ByteWriter& writer, std::uint64_t seed) {
+  return XXH64(writer.bytes().data(), writer.bytes().size(), seed);
+}
+
+[[noreturn]] void fail_too_many_bytes() { fail("the bytes add up to more than the limit of 8 EiB"); }
+
+}  // namespace
+
+Group whole_group(Rank ranks) {
+  Group group(ranks);
+  std::iota(group.begin(), group.end(), Rank{0});
+  return group;
+}
+
+void normalise(std::vector<Cell>& cells) {
+  const auto before = [](const Cell& a, const Cell& b) { return pair_key(a) < pair_key(b); };
+  if (!std::is_sorted(cells.begin(), cells.end(), before)) std::sort(cells.begin(), cells.end(), before);
+  std::size_t kept = 0;
+  for (const Cell cell : cells) {
+    if (cell.bytes == 0) continue;
+    if (kept > 0 && pair_key(cells[kept - 1]) == pair_key(cell)) {
+      cells[kept - 1].bytes = add_bytes(cells[kept - 1].bytes, cell.bytes);
+    } else {
+      cells[kept++] = cell;
+    }
+  }
+  cells.resize(kept);
+}
+
+std::vector<Cell> transposed(std::vector<Cell> cells) {
+  for (Cell& cell : cells) std::swap(cell.src, cell.dst);
+  normalise(cells);
+  return cells;
+}
+
+Bytes add_bytes(Bytes a, Bytes b) {
+  if (a > max_total_bytes || b > max_total_bytes - a) fail_too_many_bytes();
+  return a + b;
+}
+
+Bytes multiply_bytes(Bytes bytes, std::uint64_t factor) {
+  if (factor != 0 && bytes > max_total_bytes / factor) fail_too_many_bytes();
+  return bytes * factor;
+}
+
+Bytes bytes_of(std::span<const Cell> cells) {
+  Bytes sum = 0;
+  for (const Cell& cell : cells) sum = add_bytes(sum, cell.bytes);
+  return sum;
+}
+
+Bytes total_bytes(const Trace& trace) {
+  const auto weights = weights_of(trace);
+  Bytes sum = 0;
+  for (Id id = 0; id < weights.size(); ++id) {
+    sum = add_bytes(sum, multiply_bytes(bytes_of(trace.patterns[id].cells), weights[id]));
+  }
+  return sum;
+}
+
+std::vector<std::uint64_t> weights_of(const Trace& trace) {
+  std::vector<std::uint64_t> weights(trace.patterns.size());
+  for (const Call& call : trace.calls) ++weights[call.pattern];
+  return weights;
+}
+
+std::size_t replaceable_calls(const Trace& trace) {
+  return static_cast<std::size_t>(std::ranges::count_if(trace.calls, [&](const Call& call) {
+    return call.form.collective == Collective::alltoallv && call.form.mode == Mode::blocking &&
+           !call.form.neighbor && !call.form.in_place &&
+           trace.communicators[call.communicator].first_side == 0;
+  }));
+}
+
+bool has_overlapping_blocking_calls(const Trace& trace) {
+  return std::ranges::any_of(trace.orders, [&](const auto& order) {
+    return std::ranges::adjacent_find(order.second, [&](Event event, Event next) {
+             return !event.completes && next.call != event.call &&
+                    trace.calls[event.call].form.mode == Mode::blocking;
+           }) != order.second.end();
+  });
+}
+
+std::vector<std::uint64_t> pattern_identities(const Trace& trace) {
+  std::vector<std::uint64_t> group_hashes;
+  for (const Group& group : trace.groups) {
+    ByteWriter writer;
+    for (const Rank rank : group) writer.varint(rank);
+    group_hashes.push_back(hash_of(writer, 0));
+  }
+  std::vector<std::uint64_t> identities;
+  for (const Pattern& pattern : trace.patterns) {
+    ByteWriter writer;
+    for (const Cell& cell : pattern.cells) {
+      writer.varint(cell.src);
+      writer.varint(cell.dst);
+      writer.varint(cell.bytes);
+    }
+    identities.push_back(hash_of(writer, group_hashes[pattern.group]));
+  }
+  return identities;
+}
+
+std::uint64_t trace_identity(const Trace& trace) {
+  if (trace.calls.empty() && has_rest_traffic(trace)) return trace_identity(stand_in_for(trace));
+  const auto identities = pattern_identities(trace);
+  ByteWriter writer;
+  for (const Call& call : trace.calls) {
+    writer.fixed(identities[call.pattern], 8);
+    writer.fixed(form_code(on_host(call.form)), 1);
+  }
+  return hash_of(writer, trace.ranks);
+}
+
+}  // namespace a2av

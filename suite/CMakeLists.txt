@@ -1,3 +1,0 @@
-add_library(a2av_suite STATIC kit.cpp manifest.cpp member_trace.cpp run_folder.cpp runner.cpp score.cpp
-  suite_results.cpp)
-target_link_libraries(a2av_suite PUBLIC a2av_analysis a2av_generators a2av_launching)

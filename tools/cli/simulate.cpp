@@ -1,0 +1,150 @@
+#include "analysis/experiments/flags.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/trace/file/trace_file.hpp"
+#include "model/predict/simulation.hpp"
+#include "report/text/calibration_text.hpp"
+#include "report/text/links_text.hpp"
+#include "report/text/platform_text.hpp"
+#include "report/text/rest_text.hpp"
+#include "report/text/result_text.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/modelling.hpp"
+#include "tools/launch/launches.hpp"
+
+namespace a2av::cli {
+namespace {
+
+constexpr Rank max_simulated_ranks = 16'384;
+constexpr auto scaling_names =
+    std::to_array<Named<Keep>>({{"strong", Keep::total}, {"weak", Keep::per_rank}});
+
+Usage simulate_usage() {
+  return {
+      "a2av simulate TRACE [options]",
+      "Predicts a result for a cluster that you do not have. A model runs the MPI library's algorithm on\n"
+      "cores, memories and links. Each prediction has a range.",
+      "a2av simulate wrf.a2av --explain\n"
+      "a2av simulate wrf.a2av --platform vendor.yaml --ranks 640 -o results/planned",
+      {platform_flag(),
+       {"explain", "", "change one thing at a time, and rank what each would save"},
+       {"fabric", "FILE",
+        "any map or shape that `a2av place` reads, or a SimGrid platform (default: one switch)"},
+       name_map_flag(),
+       {"ranks", "LIST",
+        "rescale the trace to these rank counts. Several give a result each, in FOLDER/RANKS"},
+       {"scaling", "HOW",
+        "with --ranks: strong keeps the bytes of a call (default), and weak those of a rank"},
+       {"keep-shares", "", "with --ranks: keep the shares of bytes that go to self and off-node"},
+       {"ranks-per-node", "N",
+        "ranks on each node (default: a SimGrid platform's cores, or the trace's hosts)"},
+       {"hosts", "FILE-or-LIST", "which of the fabric's hosts to use (default: the first ones)"},
+       {"link-rate", "RATE",
+        "of a host's link, such as 100Gbit/s (default: the fabric's, or the platform's)"},
+       {"latency", "TIME", "of each link (default: the shape's, or the platform's)"},
+       {"node-rate", "RATE", "of each message within a node (default: the platform's)"},
+       {"algorithm", "NAME",
+        "the library's: pairwise (or ring), linear, ompi or mpich (default: the platform's)"},
+       {"exchange", "LIST", "as for a2av-replay (default: alltoallv)"},
+       {"placement", "LIST", "policies or files, as for `a2av place` (default: launched)"},
+       {"arrival", "LIST",
+        "as for a2av-replay (default: recorded if the trace has arrivals, otherwise together)"},
+       {"mode", "MODE", "trace: calls on other ranks run side by side (default); patterns: each on its own"},
+       {"scale-bytes", "F", "multiply every message by F"},
+       {"seed", "N", "for random and optimised (default: 1)"},
+       {"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
+       {"force", "", "replace a result in that folder"},
+       {"label", "NAME", "the platform's name (default: the end of the folder's path)"}}};
+}
+
+/// What is simulated, in a line.
+std::string description_of(const Arguments& arguments, const model::ParameterSets& platform) {
+  const std::string fabric = arguments.text("fabric").value_or("one switch");
+  return fmt::format("{}; {}; links of {:.3g} Gbit/s on {}", platform.name,
+                     library_text(platform.best.library), platform.best.link_rate * 8e-9,
+                     path_exists(fabric) ? file_name(fabric) : fabric);
+}
+
+/// Returns the result's folder.
+std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& trace, ChosenPlatform chosen,
+                        const OutputOptions& output) {
+  model::ParameterSets& platform = chosen.platform;
+  if (const auto algorithm = arguments.get("algorithm", one_of(model::algorithm_names)))
+    platform.set_algorithm(model::library_with(*algorithm));
+  if (const auto rate = arguments.get("node-rate", parse_rate))
+    platform.set(&model::Parameters::on_node_rate, *rate);
+  const auto [cluster, wiring] = simulated_cluster(arguments, trace, ranks, platform);
+  const WorkloadOptions options{arguments.operands()[0],
+                                arguments.get("mode", one_of(mode_names)).value_or(ReplayMode::trace),
+                                true,
+                                arguments.get("scale-bytes", above_zero(parse_number)),
+                                arguments.has("keep-shares"),
+                                {},
+                                arguments.get("scaling", one_of(scaling_names)).value_or(Keep::total),
+                                MemoryKind::host};
+  model::Simulation simulation = model::simulate(workload_of(trace, options, cluster.host_of_process, true),
+                                                 design_options(arguments), cluster, wiring, platform);
+  Result& result = simulation.result;
+  result.simulation = description_of(arguments, platform);
+  if (!chosen.caveat.empty()) result.warnings.push_back(chosen.caveat);
+  for (const std::string& warning : result.warnings) warn(warning);
+  const std::string check = chosen.own_run ? model_error_text(*chosen.own_run, chosen.fitted) : "";
+  if (!check.empty()) result.warnings.push_back(check);
+
+  open_output_folder(output, result.trace_name, result);
+  save_result(result.folder, true, [&](const std::string& draft) {
+    if (!simulation.design.links.empty())
+      write_file(draft + "/links.csv",
+                 [&](Output& file) { write_link_table(file, simulation.design.links); });
+    write_result(draft, result, simulation.detail);
+  });
+  write_file("-", fmt::format("Simulated, not measured: {} on {}, {}\nWith {}\n{}\n{}{}Result: {}\n",
+                              printable(result.trace_name), count_of(result.ranks, "rank"),
+                              count_of(result.hosts.size(), "host"), printable(result.simulation),
+                              check.empty() ? "" : "Note: " + check + "\n",
+                              result.explanation ? explanation_text(result) : result_text(result),
+                              rest_result_text({&result, 1}) + links_text(simulation.design),
+                              printable(result.folder)));
+  return result.folder;
+}
+
+int run_simulate(const Arguments& arguments) {
+  const std::string& path = arguments.only_operand("a trace");
+  std::vector<Rank> counts = arguments.get("ranks", parse_rank_counts).value_or(std::vector<Rank>());
+  for (const char* flag : {"keep-shares", "scaling"}) {
+    if (counts.empty() && arguments.has(flag)) fail_usage("--{} goes with --ranks", flag);
+  }
+  std::vector outputs(std::max<std::size_t>(counts.size(), 1),
+                      output_options(arguments, std::vector<std::string>{"a2av", "simulate", path}));
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    outputs[i].command += " " + arguments.line_without({});
+    if (counts.size() > 1) outputs[i].folder = fmt::format("{}/{}", arguments.required("output"), counts[i]);
+    check_output_folder(outputs[i]);
+    if (const std::string& folder = outputs[i].folder;
+        !folder.empty() && launch::is_launches_folder(parent_folder(absolute_path(folder))))
+      fail("{} is among measured launches; choose another folder", folder);
+  }
+  const Trace trace = read_trace(path);
+  if (counts.empty()) counts = {trace.ranks};
+  if (counts.back() > max_simulated_ranks)
+    fail("a simulation has up to {} ranks; use --ranks", format_count(max_simulated_ranks));
+  const ChosenPlatform chosen = chosen_platform(arguments, trace);
+
+  std::vector<Platform> platforms;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const std::string folder = simulate_on(counts[i], arguments, trace, chosen, outputs[i]);
+    if (counts.size() == 1) return 0;
+    platforms.push_back(read_platforms(folder)[0]);
+    write_file("-", "\n");
+  }
+  write_file("-", platforms_text(platforms));
+  return 0;
+}
+
+}  // namespace
+
+const Command simulate_command{"simulate", "predict a result for a cluster that you do not have",
+                               simulate_usage, run_simulate};
+
+}  // namespace a2av::cli
