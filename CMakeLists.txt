@@ -65,7 +65,7 @@ foreach(folder core/base core/trace core/preload core/probes core/result_format 
 endforeach()
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
   # These mostly put words together and start launches. Optimising them further only slows the build.
-  foreach(target a2av a2av_launching a2av_report a2av_suite a2av_text a2av_tuning)
+  foreach(target a2av a2av_assembly a2av_launching a2av_report a2av_suite a2av_text a2av_tuning)
     target_compile_options(${target} PRIVATE -O1)
   endforeach()
 endif()

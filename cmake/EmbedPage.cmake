@@ -13,5 +13,5 @@ file(READ "${FOLDER}/index.html" page)
 string(REPLACE "@STYLE@" "${style}" page "${page}")
 string(REPLACE "@SCRIPT@" "${script}" page "${page}")
 file(WRITE "${OUTPUT}" "#include \"report/page/page_sources.hpp\"
-std::string_view a2av::page::page_shell() { return R\"a2av_page(${page})a2av_page\"; }
+std::string_view a2av::report::page_shell() { return R\"a2av_page(${page})a2av_page\"; }
 ")

@@ -4,7 +4,7 @@ add_library(a2av_model STATIC
   fit/calibration.cpp fit/inputs.cpp fit/least_squares.cpp fit/probe_trace.cpp
   predict/picture.cpp predict/placements.cpp predict/prediction.cpp predict/rest.cpp predict/savings.cpp
   predict/simulation.cpp)
-target_link_libraries(a2av_model PUBLIC a2av_experiments PRIVATE a2av::yaml-cpp Boost::headers Threads::Threads)
+target_link_libraries(a2av_model PUBLIC a2av_experiments PRIVATE a2av::xxhash a2av::yaml-cpp Boost::headers Threads::Threads)
 
 if(TARGET a2av::simgrid)
   add_executable(a2av-simgrid simgrid/main.cpp)

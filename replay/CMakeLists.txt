@@ -6,7 +6,7 @@ add_library(a2av_planning STATIC
   plan/planner.cpp plan/scatter.cpp plan/states.cpp plan/surroundings.cpp
   rounds/case_samples.cpp rounds/draw.cpp rounds/drawn_rounds.cpp rounds/round_sums.cpp rounds/sampler.cpp
   rounds/start_rule.cpp
-  record/closing_text.cpp record/result_draft.cpp run/payload.cpp state/state_check.cpp)
+  record/result_draft.cpp record/warnings.cpp run/payload.cpp state/state_check.cpp)
 target_link_libraries(a2av_planning PUBLIC a2av_experiments a2av_text)
 set_source_files_properties(run/payload.cpp PROPERTIES COMPILE_OPTIONS -O3)
 

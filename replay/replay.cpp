@@ -16,11 +16,11 @@
 #include "exchange/methods/open_mpi.hpp"
 #include "replay/job/job_replay.hpp"
 #include "replay/links/link_probes.hpp"
-#include "replay/record/closing_text.hpp"
+#include "replay/record/warnings.hpp"
 #include "replay/run/distribution.hpp"
 #include "replay/run/workers.hpp"
 #include "replay/world/variables.hpp"
-#include "report/text/links_text.hpp"
+#include "report/answers/platform.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -141,11 +141,12 @@ class RootHooks final : public SamplerHooks {
     Result& result = draft_.result;
     workers_.save(sampler_.whole_rounds(), sampler_.draw() != nullptr,
                   [&](std::span<const ProcessTimes> times, const RoundEstimates& estimates) {
-                    result.clock_error = workers_.clock_error();
-                    result.state = workers_.state_check();
-                    result.sync = name_in(sync_names, sampler_.starts().rule().sync);
+                    result.replay()->clock_error = workers_.clock_error();
+                    result.replay()->state = workers_.state_check();
+                    result.replay()->sync = name_in(sync_names, sampler_.starts().rule().sync);
                     result.complete = last && sampler_.complete() && job_had_time_;
-                    result.payload_checked = std::ranges::all_of(sampler_.cases(), &CaseSamples::tried);
+                    result.replay()->payload_checked =
+                        std::ranges::all_of(sampler_.cases(), &CaseSamples::tried);
                     std::vector<Rounds> samples = draft_.summarise(sampler_, estimates);
                     for (const std::string& warning :
                          last ? measurement_warnings(sampler_, result) : std::vector<std::string>())
@@ -165,8 +166,12 @@ class RootHooks final : public SamplerHooks {
 
 void print_closing(const RootState& root) {
   const ResultDraft& draft = *root.draft;
-  write_file("-", fmt::format("{}{}Result: {}\n", closing_text(draft.result, draft.application()),
-                              links_text(root.design), printable(draft.result.folder)));
+  const Platform platform = platform_of(draft.result.folder, {draft.result});
+  report::Document document = report::replay_document(
+      platform,
+      draft.application() ? try_compare(*draft.application(), platform, Match::content) : std::nullopt);
+  add_links(document, root.design);
+  write_file("-", fmt::format("{}Result: {}\n", terminal_text(document), printable(draft.result.folder)));
   if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0 ||
       draft.result.memory != MemoryKind::host)
     return;
@@ -236,7 +241,7 @@ int replay_trace(const Options& options, bool has_threads) {
                               root.draft->replaces() ? ", so the earlier result stays in the folder" : ""));
     return 4;
   }
-  return result.explanation && !outcomes_of(result).measured() ? 4 : 0;
+  return result.explanation && !outcomes_of(result).measured ? 4 : 0;
 }
 
 }  // namespace a2av::replay

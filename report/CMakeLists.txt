@@ -9,22 +9,18 @@ set_source_files_properties(page_sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-ove
 
 # What the replay prints too.
 add_library(a2av_text STATIC
-  text/comparison_text.cpp text/explanation_text.cpp text/findings.cpp text/info_text.cpp text/links_text.cpp
-  text/platform_text.cpp text/proposal_text.cpp text/rates_text.cpp text/rest_text.cpp text/whole_job_text.cpp text/result_text.cpp
-  text/series_text.cpp text/site_text.cpp)
+  answers/comparison.cpp answers/explanation.cpp answers/findings.cpp answers/links.cpp answers/platform.cpp
+  answers/series.cpp answers/suite.cpp answers/trace.cpp answers/whole_job.cpp
+  document/figure.cpp document/terminal.cpp document/words.cpp)
 target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
 add_library(a2av_report STATIC page_sources.cpp
+  document/picks.cpp document/timed_calls.cpp
   export/matrices.cpp export/result_export.cpp export/result_tables.cpp export/trace_tables.cpp
   page/charts/axis.cpp page/charts/charts.cpp page/charts/wiring.cpp svg/sheet.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp
-  
-  page/sections/assembly.cpp page/figure.cpp page/figure_files.cpp page/page_html.cpp page/picks.cpp page/timed_calls.cpp
-  page/sections/captures.cpp page/sections/model.cpp page/sections/ranking.cpp
-  page/sections/fabric.cpp page/sections/patterns.cpp page/sections/platforms.cpp page/sections/replay.cpp
-  page/sections/links.cpp page/sections/scaling.cpp page/sections/suite.cpp page/sections/summary.cpp page/sections/time.cpp
-  page/sections/result_answer.cpp page/sections/trace_answer.cpp page/sections/trend.cpp page/sections/tuning.cpp
-  text/calibration_text.cpp text/suite_text.cpp)
-set_source_files_properties(page/sections/assembly.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(a2av_report PUBLIC a2av_model a2av_suite a2av_text a2av_tuning)
+  page/figure_files.cpp page/page.cpp page/page_html.cpp
+  pictures/fabric.cpp pictures/model.cpp pictures/patterns.cpp pictures/replay.cpp pictures/time.cpp)
+set_source_files_properties(page/page.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
+target_link_libraries(a2av_report PUBLIC a2av_text)

@@ -19,7 +19,7 @@ Key key_of(const Result& result, const Case& entry, Match match) {
 
 std::vector<ConditionPair> pair_conditions(const Result& baseline, const Result& other) {
   std::vector<ConditionPair> pairs;
-  for (Id id = 0; id < baseline.conditions.size() && baseline.application == other.application; ++id) {
+  for (Id id = 0; id < baseline.conditions.size() && !baseline.capture() == !other.capture(); ++id) {
     const auto found = std::ranges::find(other.conditions, baseline.conditions[id]);
     if (found != other.conditions.end())
       pairs.push_back({id, static_cast<Id>(found - other.conditions.begin())});
@@ -28,8 +28,7 @@ std::vector<ConditionPair> pair_conditions(const Result& baseline, const Result&
   const auto most_like = [](const Result& result, const Result& model) {
     ConditionNames wanted = model.conditions[0];
     // Where an application was launched is, in a replay, the placement `recorded`.
-    if (model.application &&
-        std::ranges::count(result.conditions, "recorded", &ConditionNames::placement) > 0)
+    if (model.capture() && std::ranges::count(result.conditions, "recorded", &ConditionNames::placement) > 0)
       wanted.placement = "recorded";
     return static_cast<Id>(std::ranges::max_element(result.conditions, {},
                                                     [&](const ConditionNames& own) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/statistics/standing.hpp"
+#include "analysis/statistics/ranges.hpp"
 #include "core/base/units.hpp"
 
 namespace a2av {
@@ -42,7 +42,7 @@ std::set<std::uint64_t> identities_in(const Result& result) {
 }
 
 bool on_one_platform(const Result& a, const Result& b) {
-  return a.simulation == b.simulation && a.library() == b.library() && !a.hosts.empty() &&
+  return !a.model() && !b.model() && a.library() == b.library() && !a.hosts.empty() &&
          std::ranges::is_permutation(a.hosts, b.hosts);
 }
 
@@ -55,8 +55,9 @@ class Comparer {
         b_(other.first()),
         threshold_(threshold),
         conditions_(pair_conditions(a_, b_)) {
-    if (a_.application != b_.application && a_.trace_identity == b_.trace_identity)
-      probe_error_ = error_of_probes((a_.application ? a_ : b_).coldness);
+    result_.threshold = threshold;
+    result_.predicted = a_.model() || b_.model();
+    if (is_of_application()) probe_error_ = error_of_probes((a_.capture() ? a_ : b_).capture()->coldness);
   }
 
   Comparison run(std::optional<Match> match) {
@@ -69,36 +70,52 @@ class Comparer {
       fail("{} and {} have no pattern in common by {}; --match position pairs them in order", baseline_.name,
            other_.name, match ? name_in(match_names, *match) : "content or origin");
     }
-    result_.of_transfer = (a_.application || b_.application) && !usable(matched, transfer_of).empty();
+    result_.of_transfer = (a_.capture() || b_.capture()) && !usable(matched, transfer_of).empty();
     figure_ = result_.of_transfer ? transfer_of : time_of;
     const std::vector<CasePair> pairs = usable(matched, figure_);
     if (pairs.empty())
       fail("{} and {} have no case in common that both measured", baseline_.name, other_.name);
 
-    result_.total = total_ratio(pairs, figure_);
-    if (a_.application != b_.application && a_.trace_identity == b_.trace_identity) {
+    note_coverage(pairs);
+    shared_ = result_.complete && ratio_of_predictions(a_, conditions_[0].baseline, b_, conditions_[0].other);
+    result_.total = with_range(total_ratio(pairs, figure_), conditions_[0]);
+    if (is_of_application()) {
       const Estimate& ratio = result_.total.ratio;
-      const Estimate replayed = a_.application ? ratio : inverse(ratio);
+      const Estimate replayed = a_.capture() ? ratio : inverse(ratio);
       result_.agreement = {replayed, on_one_platform(a_, b_), verdict_of(replayed, agreement_threshold)};
     }
     result_.wait = total_ratio(pairs, wait_of);
     if (a_.trace_identity == b_.trace_identity) {
-      result_.spent = ratio_of([&](const Result& launch, Id CasePair::*side) {
+      const Ratio spent = ratio_of([&](const Result& launch, Id CasePair::*side) {
         return spent_under(launch, launch.cases[pairs[0].*side].condition).time;
       });
+      result_.spent = with_range(spent, conditions_[0]);
     }
     for (const ConditionPair condition : conditions_) add_condition(condition);
     if (result_.totals.size() == 1) result_.totals.clear();
     result_.differences = differences_between(a_, b_);
     note_likeness(matched);
     note_options();
-    note_coverage(pairs);
     note_method(pairs, origin_covers_more);
     for (const Platform* platform : {&baseline_, &other_}) note_launches(*platform);
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] bool is_of_application() const {
+    return !a_.capture() != !b_.capture() && a_.trace_identity == b_.trace_identity;
+  }
+
+  /// What two predictions have in common cancels. A result holds what that takes only for whole conditions.
+  [[nodiscard]] Ratio with_range(Ratio total, ConditionPair conditions) const {
+    const auto range = ratio_of_predictions(a_, conditions.baseline, b_, conditions.other);
+    if (!shared_ || !range) return total;
+    const double scale = total.ratio.value / range->value;
+    total.ratio = {total.ratio.value, scale * range->low, scale * range->high};
+    total.verdict = verdict_of(total.ratio, threshold_);
+    return total;
+  }
+
   [[nodiscard]] std::vector<CasePair> usable(std::vector<CasePair> pairs, Figure figure) const {
     std::erase_if(pairs, [&](CasePair pair) {
       return !measured(baseline_, pair.baseline, figure) || !measured(other_, pair.other, figure);
@@ -114,14 +131,10 @@ class Comparer {
     for (const Result& launch : other_.launches) theirs.push_back(of_launch(launch, &CasePair::other));
     // A prediction has its range, and no launches to differ.
     const auto side = [&](const Result& result, std::span<const Estimate> figures) {
-      // On one and the same platform, what is uncertain in it is so for both.
-      if (a_.simulation == b_.simulation)
-        return Estimate{figures[0].value, figures[0].value, figures[0].value};
-      return result.simulation.empty() ? across_launches(figures) : figures[0];
+      return shared_ ? Estimate{figures[0].value} : result.model() ? figures[0] : across_launches(figures);
     };
-    const Estimate ratio = (a_.simulation + b_.simulation).empty()
-                               ? ratio_of_estimates(probe_error_, estimate_ratio(ours, theirs))
-                               : ratio_of_estimates(side(a_, ours), side(b_, theirs));
+    const Estimate ratio = result_.predicted ? ratio_of_estimates(side(a_, ours), side(b_, theirs))
+                                             : ratio_of_estimates(probe_error_, estimate_ratio(ours, theirs));
     return {geometric_mean(ours), geometric_mean(theirs), ratio, verdict_of(ratio, threshold_)};
   }
 
@@ -146,15 +159,16 @@ class Comparer {
       if (a_.cases[pair.baseline].samples == 0 || b_.cases[pair.other].samples == 0) continue;
       const Ratio ratio = ratio_of([&](const Result& launch, Id CasePair::*side) {
         const Case& entry = launch.cases[pair.*side];
-        const bool has_interval =
-            entry.has_own_interval() && (entry.samples > 1 || !launch.simulation.empty());
+        const bool has_interval = entry.has_own_interval() && (entry.samples > 1 || launch.model());
         return has_interval ? figure_(entry) : Estimate{figure_(entry).value};
       });
       result_.cases.push_back({pair.baseline, pair.other, ratio});
     }
     for (const auto& [point, pairs] : by_point) {
       const std::string name = condition_name(a_, condition.baseline) + " " + point_name(a_.sweep, point);
-      result_.totals.push_back({std::string(trim(name)), total_ratio(pairs, figure_)});
+      const Ratio total = total_ratio(pairs, figure_);
+      result_.totals.push_back(
+          {std::string(trim(name)), by_point.size() == 1 ? with_range(total, condition) : total});
     }
   }
 
@@ -229,18 +243,16 @@ class Comparer {
       warn("the patterns differ in content, and are matched by the pattern that they come from");
     if (any_differ(&Case::weight)) warn("the weights differ, and the baseline's are used for both");
     if (any_differ(&Case::form)) warn("some patterns were called in different forms");
-    if ((a_.application || b_.application) && !result_.of_transfer) {
+    if ((a_.capture() || b_.capture()) && !result_.of_transfer) {
       warn(
           "transfer times are unknown or withheld, so whole times are compared, and the application's "
           "include its waiting");
     }
     std::vector<std::string> single;
     for (const Platform* platform : {&baseline_, &other_}) {
-      if (platform->launches.size() == 1 && platform->first().simulation.empty())
-        single.push_back(platform->name);
+      if (platform->launches.size() == 1 && !platform->first().model()) single.push_back(platform->name);
     }
-    result_.of_single_launches =
-        single.size() == 2 || (single.size() == 1 && !(a_.simulation + b_.simulation).empty());
+    result_.of_single_launches = single.size() == 2 || (single.size() == 1 && result_.predicted);
     if (result_.of_single_launches) {
       warn(
           "{} one launch, and launches are known to differ by a factor of {}, so the interval reaches that "
@@ -252,22 +264,21 @@ class Comparer {
   }
 
   void note_launches(const Platform& platform) {
-    if (!platform.first().simulation.empty()) {
-      warn("{} is simulated, not measured ({})", platform.name, platform.first().simulation);
-    }
-    if (const auto& drawn = platform.first().drawn; drawn && drawn->share_of_calls < 1)
+    if (const ByModel* model = platform.first().model())
+      warn("{} is simulated, not measured ({})", platform.name, model->description);
+    if (const Drawn* drawn = platform.first().drawn(); drawn && drawn->share_of_calls < 1)
       warn("{} is estimated from {} of the calls, which its interval allows for", platform.name,
            format_percent(drawn->share_of_calls));
-    if (!std::ranges::all_of(platform.launches, &Result::complete)) {
+    if (!platform.complete()) {
       result_.complete = false;
       warn("{} is incomplete", platform.name);
     }
     if (std::ranges::any_of(platform.launches, &Result::oversubscribed)) {
       warn("{} ran more ranks than cores, so its times are mostly the scheduler's", platform.name);
     }
-    for (std::size_t i = 0; const Ratio& standing : against_the_rest(platform.totals(), threshold_)) {
+    for (std::size_t i = 0; const Ratio& standing : platform.standings) {
       const Result& launch = platform.launches[i++];
-      if (stands_out(standing))
+      if (standing.stands_out())
         warn("{} stands out among the launches of {}: {}, where {} is usual", launch.folder, platform.name,
              format_time(standing.other), format_time(standing.baseline));
     }
@@ -291,6 +302,7 @@ class Comparer {
   double threshold_;
   std::vector<ConditionPair> conditions_;
   Estimate probe_error_{1, 1, 1};
+  bool shared_ = false;  ///< both were simulated whole, with the same parameter sets
   Figure figure_ = time_of;
   Comparison result_;
 };
@@ -300,6 +312,27 @@ class Comparer {
 Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
                    double threshold) {
   return Comparer(baseline, other, threshold).run(match);
+}
+
+std::optional<Comparison> try_compare(const Platform& baseline, const Platform& other,
+                                      std::optional<Match> match, double threshold) try {
+  return compare(baseline, other, match, threshold);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+std::vector<Ranked> platform_ranking(std::span<const Platform> platforms, double threshold) {
+  std::vector<std::string> names;
+  for (const Platform& platform : platforms) names.push_back(platform.name);
+  const auto ratio_of = [&](std::size_t first, std::size_t second) -> std::optional<Estimate> {
+    const Platform& ours = platforms[first];
+    const Platform& theirs = platforms[second];
+    if (!ours.first().capture() != !theirs.first().capture() || !ours.outcomes != !theirs.outcomes)
+      return std::nullopt;
+    const auto comparison = try_compare(ours, theirs, std::nullopt, threshold);
+    return comparison && comparison->unlike.empty() ? std::optional(comparison->total.ratio) : std::nullopt;
+  };
+  return ranking_of(names, ratio_of, 3, threshold);
 }
 
 int gate_status(std::span<const Comparison> comparisons, double limit) {

@@ -6,6 +6,7 @@
 
 #include "analysis/compare/case_matching.hpp"
 #include "analysis/compare/differences.hpp"
+#include "analysis/launches/platform.hpp"
 #include "analysis/statistics/estimates.hpp"
 #include "analysis/statistics/verdict.hpp"
 
@@ -39,6 +40,8 @@ struct Comparison {
   bool of_transfer = false;
   std::optional<Agreement> agreement;
   bool of_single_launches = false;
+  bool predicted = false;  ///< a side is simulated, so the ratios have ranges
+  double threshold = usual_threshold;
   /// For a side with several conditions, of which one is compared: the side's name, and the condition's.
   std::vector<std::pair<std::string, std::string>> chosen;
   Ratio total;                     ///< of the first condition, over all its sweep points
@@ -58,6 +61,13 @@ struct Comparison {
 /// Without `match`, content or origin: whichever covers more. Throws an Error if nothing matches.
 Comparison compare(const Platform& baseline, const Platform& other, std::optional<Match> match,
                    double threshold);
+
+/// The same, but none if nothing matches.
+std::optional<Comparison> try_compare(const Platform& baseline, const Platform& other,
+                                      std::optional<Match> match, double threshold = usual_threshold);
+
+/// Of three or more that did the same work as the first.
+std::vector<Ranked> platform_ranking(std::span<const Platform> platforms, double threshold);
 
 /// The status of a gate over all that are like for like. Any other, or one that is incomplete, cannot pass.
 int gate_status(std::span<const Comparison> comparisons, double limit);

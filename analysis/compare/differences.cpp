@@ -27,13 +27,13 @@ std::string binding(const Result& result) {
 }
 
 std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) {
-  const auto replay_only = [&](const std::string& text) { return result.application ? "" : text; };
-  const std::optional<TraceSource>& source = result.source;
-  const std::string rescaled = !source ? ""
-                               : source->ranks == result.ranks
-                                   ? "no"
-                                   : fmt::format("from {}{}", count_of(source->ranks, "rank"),
-                                                 source->keep_shares ? ", keeping shares" : "");
+  const auto unless_captured = [&](const std::string& text) { return result.capture() ? "" : text; };
+  const TraceSource& source = result.source;
+  const std::string rescaled =
+      !source.rescaled
+          ? "no"
+          : fmt::format("{}{}", source.ranks == 0 ? "yes" : "from " + count_of(source.ranks, "rank"),
+                        source.keep_shares ? ", keeping shares" : "");
   return {{"MPI library", result.library()},
           {"empty messages", result.mpi.empty() ? "" : empty_message_handling(result.mpi)},
           {"component of the call", result.collectives},
@@ -44,23 +44,22 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Result& result) 
           {"ranks", std::to_string(result.ranks)},
           {"ranks per node", range_text(ranks_by_host(result))},
           {"binding", binding(result)},
-          {"more ranks than cores", replay_only(result.oversubscribed ? "yes" : "no")},
-          {"rescaled", rescaled},
-          {"--scale-bytes", source ? fmt::format("{:g}", source->scale_bytes) : ""},
-          {"--pages", !source                 ? ""
-                      : source->pages.empty() ? "unset"
-                                              : source->pages},
+          {"more ranks than cores", unless_captured(result.oversubscribed ? "yes" : "no")},
+          {"rescaled", unless_captured(rescaled)},
+          {"--scale-bytes", unless_captured(fmt::format("{:g}", source.scale_bytes))},
+          {"--pages", unless_captured(source.pages.empty() ? "unset" : source.pages)},
           {"--mode", result.mode},
-          {"--sync", result.sync}};
+          {"--sync", result.replay() ? result.replay()->sync : ""},
+          {"simulation", result.model() ? result.model()->description : ""}};
 }
 
 }  // namespace
 
-std::optional<Difference> link_difference(const Result& baseline, const Result& other) {
+std::optional<Difference> link_difference(const Context& baseline, const Context& other) {
   constexpr double least_factor = 1.2;
-  if (baseline.rates().empty() || other.rates().empty()) return std::nullopt;
-  const double ours = usual_rates(baseline.rates()).sent;
-  const double theirs = usual_rates(other.rates()).sent;
+  if (baseline.rates.empty() || other.rates.empty()) return std::nullopt;
+  const double ours = usual_rates(baseline.rates).sent;
+  const double theirs = usual_rates(other.rates).sent;
   if (!(ours > least_factor * theirs || theirs > least_factor * ours)) return std::nullopt;
   return Difference{"link rate", format_bytes(ours) + "/s", format_bytes(theirs) + "/s"};
 }
@@ -75,7 +74,7 @@ std::vector<Difference> differences_between(const Result& baseline, const Result
     if (!value.empty() && !theirs[i].second.empty() && value != theirs[i].second)
       differences.push_back({what, value, theirs[i].second});
   }
-  if (baseline.application || other.application) return differences;
+  if (baseline.capture() || other.capture()) return differences;
   std::set<std::string> variables;
   for (const Result* result : {&baseline, &other}) {
     for (const auto& [name, value] : result->tuning) variables.insert(name);

@@ -17,6 +17,6 @@ struct Difference {
 std::vector<Difference> differences_between(const Result& baseline, const Result& other);
 
 /// Of their usual links, if both measured them and one is clearly the faster.
-std::optional<Difference> link_difference(const Result& baseline, const Result& other);
+std::optional<Difference> link_difference(const Context& baseline, const Context& other);
 
 }  // namespace a2av

@@ -21,7 +21,7 @@ constexpr Estimate no_time{0, 0, 0};
 class ReplaySide {
  public:
   ReplaySide(const Platform& platform, Id condition, const Trace& trace, bool of_transfer)
-      : simulated_(!platform.first().simulation.empty()) {
+      : simulated_(platform.first().model() != nullptr) {
     for (const Result& launch : platform.launches) {
       const auto rest =
           std::ranges::find(launch.rest, launch.conditions[condition].placement, &RestResult::placement);
@@ -181,18 +181,20 @@ Estimate predict_spent(const Cost& cost, const std::optional<ReplaySide>& here, 
 
 void check_side(const Trace& trace, const std::string& name, const Platform& side) {
   const Result& result = side.first();
-  if (result.application)
+  if (result.capture())
     fail("{} is a trace; with --application, each side is a replay or a simulation of {}", side.name, name);
   if (device_of(trace).empty() && result.memory != MemoryKind::host)
     fail("{} is a replay from a GPU, and the buffers of {} were on the host", side.name, name);
-  if (result.trace_identity != trace_identity(trace) ||
-      !same_rest(result.rest_identity, rest_identity(trace)))
+  if (!is_of_job(side, trace))
     fail("{} is not of the calls of {}: it is of another trace, or was rescaled or scaled", side.name, name);
 }
 
 std::optional<PlayedRun> played_under(const Platform& side, Id condition) {
   const ConditionNames& names = side.first().conditions[condition];
-  return played_run(side.launches, names.exchange, names.placement);
+  for (const PlayedRun& run : side.whole_run ? side.whole_run->runs : std::vector<PlayedRun>()) {
+    if (run.exchange == names.exchange && run.placement == names.placement) return run;
+  }
+  return std::nullopt;
 }
 
 void explain_no_play(WholeJob& job, const Trace& trace, const Platform& there) {
@@ -200,12 +202,17 @@ void explain_no_play(WholeJob& job, const Trace& trace, const Platform& there) {
   for (const std::string& note : trace.notes) {
     if (note.starts_with(no_timeline_note)) job.reason = note.substr(no_timeline_note.size());
   }
-  for (const Result& launch : there.launches) {
-    if (launch.whole_run && !launch.whole_run->withheld.empty()) job.reason = launch.whole_run->withheld;
-  }
+  if (there.whole_run && !there.whole_run->withheld.empty()) job.reason = there.whole_run->withheld;
 }
 
 }  // namespace
+
+bool is_of_job(const Platform& side, const Trace& trace) {
+  const Result& result = side.first();
+  return !result.capture() && (!device_of(trace).empty() || result.memory == MemoryKind::host) &&
+         result.trace_identity == trace_identity(trace) &&
+         same_rest(result.rest_identity, rest_identity(trace));
+}
 
 std::optional<Unforeseeable> obstacle_to_playing(const Trace& trace) {
   const std::optional<Breakdown> breakdown = breakdown_of(trace);
@@ -247,35 +254,6 @@ std::optional<Unforeseeable> unreplayed_obstacle(const Trace& trace, const Break
   return std::nullopt;
 }
 
-/// Two real runs differ too, so the range is never narrower than that.
-std::optional<PlayedRun> played_run(std::span<const Result> launches, const std::string& exchange,
-                                    const std::string& placement) {
-  PlayedRun all{exchange, placement, {}};
-  std::vector<Estimate> runs;
-  const auto count = static_cast<double>(launches.size());
-  Estimate within = no_time;
-  for (const Result& launch : launches) {
-    if (!launch.whole_run) return std::nullopt;
-    const auto run = std::ranges::find_if(launch.whole_run->runs, [&](const PlayedRun& each) {
-      return each.exchange == exchange && each.placement == placement;
-    });
-    if (run == launch.whole_run->runs.end()) return std::nullopt;
-    runs.push_back(run->seconds);
-    within.low += (run->seconds.low - run->seconds.value) / count;
-    within.high += (run->seconds.high - run->seconds.value) / count;
-    for (std::size_t part = 0; part < played_parts; ++part) all.in_mpi[part] += run->in_mpi[part] / count;
-  }
-  const double seconds = geometric_mean(runs);
-  const auto [least, most] = std::ranges::minmax(runs, {}, &Estimate::value);
-  // Two launches give Student's interval a reach of 13 times their distance.
-  const Estimate between =
-      runs.size() > 2 ? estimate_over_launches(runs) : Estimate{seconds, least.value, most.value};
-  const Estimate unlike = one_run(seconds);
-  all.seconds = sum_of(sum_of(between, within), {0, unlike.low - seconds, unlike.high - seconds});
-  all.seconds.low = std::max(all.seconds.low, 0.0);
-  return all;
-}
-
 WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* here, const Platform& there,
                    std::optional<double> compute_ratio) {
   if (here != nullptr) check_side(trace, name, *here);
@@ -288,12 +266,14 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* 
   if (here != nullptr) ours.emplace(*here, conditions.baseline, trace, of_transfer);
   const ReplaySide theirs(there, conditions.other, trace, of_transfer);
   const std::optional<PlayedRun> played = played_under(there, conditions.other);
-  const double played_ratio = played ? there.first().whole_run->compute_ratio : 1;
+  const double played_ratio = played ? there.whole_run->compute_ratio : 1;
   const Cost cost = cost_of(trace);
   const std::optional<Breakdown> breakdown = breakdown_of(trace);
 
   WholeJob job;
   job.name = name;
+  job.here = here == nullptr ? "" : here->name;
+  job.there = there.name;
   job.compute_ratio = compute_ratio.value_or(played_ratio);
   job.played = played.has_value();
   job.spent = cost.spent;
@@ -306,18 +286,18 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* 
   if (!job.obstacle && !device_of(trace).empty() &&
       (on_host(here) || on_host(&there) || !has_device_traffic(trace)))
     job.obstacle = Unforeseeable::device;
-  if (!job.obstacle && !played && (there.first().simulation.empty() || !theirs.has_rest))
+  if (!job.obstacle && !played && (!there.first().model() || !theirs.has_rest))
     explain_no_play(job, trace, there);
   if (!job.obstacle && !played)
     job.obstacle =
         unreplayed_obstacle(trace, *breakdown, there.first().hosts.size(), prices_of(there.first()), job.run);
 
   std::optional<PlayedRun> at_home;
-  if (here != nullptr && here->first().simulation.empty() && trace.provenance.contains("mpi")) {
+  if (here != nullptr && !here->first().model() && trace.provenance.contains("mpi")) {
     const int likeness = likeness_to(trace, here->first());
-    const int their_likeness = there.first().simulation.empty() ? likeness_to(trace, there.first()) : 0;
+    const int their_likeness = there.first().model() ? 0 : likeness_to(trace, there.first());
     job.here_is_foreign = likeness < 2 || !trace.provenance.at("mpi").starts_with(here->first().library());
-    if (here->first().whole_run && here->first().whole_run->compute_ratio == 1)
+    if (here->whole_run && here->whole_run->compute_ratio == 1)
       at_home = played_under(*here, conditions.baseline);
     constexpr double far = 1.25;
     const double their_misfit = played ? factor_between(played->seconds.value, job.run) : unknown;

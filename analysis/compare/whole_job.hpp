@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/launches/platform.hpp"
 #include "analysis/profile/breakdown.hpp"
-#include "core/result_format/result.hpp"
 
 namespace a2av {
 
@@ -38,6 +38,8 @@ enum class Unforeseeable {
 /// An application on another platform.
 struct WholeJob {
   std::string name;  ///< of the trace
+  std::string here;  ///< the platforms' names; this one may be empty
+  std::string there;
   double compute_ratio = 1;
   double spent = unknown;
   Estimate predicted_spent;
@@ -55,9 +57,8 @@ struct WholeJob {
 WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* here, const Platform& there,
                    std::optional<double> compute_ratio);
 
-/// The whole run that launches played under an exchange and a placement, with its range. None unless all did.
-std::optional<PlayedRun> played_run(std::span<const Result> launches, const std::string& exchange,
-                                    const std::string& placement);
+/// Whether it replayed or simulated the calls of that trace, as they are.
+bool is_of_job(const Platform& side, const Trace& trace);
 
 /// What keeps a trace from standing for its job anywhere.
 std::optional<Unforeseeable> obstacle_to_playing(const Trace& trace);

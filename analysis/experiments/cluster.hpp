@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/placement/fabric/fabric.hpp"
-#include "core/result_format/explanation.hpp"
+#include "core/result_format/context.hpp"
 
 namespace a2av {
 

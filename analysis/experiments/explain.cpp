@@ -57,8 +57,7 @@ class Experiments {
         base_{options.exchanges[0], 0, options.arrivals[0].arrival, options.buffers[0]} {}
 
   void run() {
-    design_.explanation = {
-        {}, cluster_.rates, limit_of(trace_, design_.placements[0].host_of_rank, cluster_.rates)};
+    design_.explanation = {{}, limit_of(trace_, design_.placements[0].host_of_rank, cluster_.rates)};
     design_.add(base_, options_.arrivals[0].name);
     if (!trace_.layouts.datatypes.empty() && !options_.modelled) {
       contiguous_ = try_one(&Condition::traffic, TrafficPart::contiguous, "datatypes", "contiguous messages",

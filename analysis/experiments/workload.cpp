@@ -21,6 +21,7 @@ void fit_to_launch(Workload& workload, const WorkloadOptions& options, std::span
     }
     Trace fitted = rescaled(trace, {ranks, options.keep});
     if (options.keep_shares) restore_shares(fitted, hosts, trace);
+    workload.source.rescaled = true;
     workload.source.keep_shares = options.keep_shares;
     const ShareChange change = share_change(trace, fitted, hosts);
     workload.warnings.push_back(fmt::format(
@@ -68,7 +69,12 @@ Workload workload_of(Trace original, const WorkloadOptions& options, std::span<c
                      bool has_threads) {
   Workload workload{options.path, options.mode, std::move(original)};
   Trace& trace = workload.trace;
-  workload.source = {trace_identity(trace), trace.ranks, options.scale_bytes.value_or(1), false,
+  workload.source = {options.path,
+                     trace_identity(trace),
+                     trace.ranks,
+                     false,
+                     options.scale_bytes.value_or(1),
+                     false,
                      options.kept_pages ? std::string(name_in(kept_page_names, *options.kept_pages)) : ""};
   fit_to_launch(workload, options, host_of_process);
   fit_forms(trace);

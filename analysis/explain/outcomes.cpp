@@ -2,31 +2,58 @@
 
 #include <algorithm>
 
+#include "analysis/explain/causes.hpp"
 #include "analysis/statistics/estimates.hpp"
 #include "analysis/statistics/verdict.hpp"
 
 namespace a2av {
 namespace {
 
-Estimate ratio_of(const Experiment& experiment, std::span<const Estimate> totals) {
-  return experiment.ratio.value_or(
-      ratio_of_estimates(totals[experiment.against], totals[experiment.condition]));
+Estimate ratio_of(const Experiment& experiment, std::span<const Result> launches) {
+  return pooled(launches, [&](const Result& launch) {
+    const std::vector<Experiment>& own = launch.explanation->experiments;
+    const auto same = std::ranges::find(own, experiment.condition, &Experiment::condition);
+    if (same != own.end() && same->ratio) return *same->ratio;
+    const std::vector<Estimate> totals = condition_totals(launch);
+    return ratio_of_estimates(totals[experiment.against], totals[experiment.condition]);
+  });
 }
 
 /// `scale` is what the condition that it is set beside spent, as a share of the first.
-Outcome outcome_of(const Experiment& experiment, std::span<const Estimate> totals, double scale,
+Outcome outcome_of(const Experiment& experiment, Estimate ratio, const Estimate& total, double scale,
                    double baseline) {
-  Estimate ratio = ratio_of(experiment, totals);
   for (double* end : {&ratio.value, &ratio.low, &ratio.high}) *end = 1 - (1 - *end) * scale;
   const Verdict verdict = verdict_of(ratio, least_saving);
   const char* word = verdict == Verdict::same     ? "no change"
                      : verdict == Verdict::slower ? "costs"
                                                   : "unclear";
   return {experiment,
-          totals[experiment.condition],
+          total,
           (1 - ratio.value) * baseline,
           {1 - ratio.value, 1 - ratio.high, 1 - ratio.low},
           verdict == Verdict::faster && experiment.plausible ? "saves" : word};
+}
+
+void name_causes(Outcomes& outcomes, std::span<const ConditionNames> conditions) {
+  const auto saves_by = [&](const Outcome& each, std::string_view buffers) {
+    return each.verdict == "saves" && each.experiment.cause == "buffers" &&
+           conditions[each.experiment.condition].buffers == buffers;
+  };
+  // Few applications can send the same data again, so that is named only if nothing less will do.
+  const bool less_will_do =
+      std::ranges::any_of(outcomes.changes, [&](const Outcome& each) { return saves_by(each, "rewritten"); });
+  const auto cause_of = [](const Outcome& each) { return std::string_view(each.experiment.cause); };
+  for (const Outcome& each : outcomes.changes) {
+    outcomes.measured = outcomes.measured || !std::isnan(each.saving.value);
+    if (each.verdict == "unclear" && each.experiment.plausible && !(each.saving.high < 2 * least_saving))
+      ++outcomes.open;
+    if (each.verdict == "saves" && cause_of(each) != two_changes &&
+        !(less_will_do && saves_by(each, "reused")) &&
+        std::ranges::count(outcomes.causes, cause_of(each), cause_of) == 0)
+      outcomes.causes.push_back(each);
+  }
+  outcomes.tied = bring_ties_forward(
+      outcomes.causes, [](const Outcome& each) { return each.saving; }, cause_of);
 }
 
 }  // namespace
@@ -38,29 +65,27 @@ bool is_decided(const Estimate& ratio) {
          (verdict_of(ratio, least_saving) == Verdict::inconclusive ? least_saving / 5 : least_saving / 2);
 }
 
-bool Outcomes::measured() const {
-  return std::ranges::any_of(changes,
-                             [](const Outcome& outcome) { return !std::isnan(outcome.saving.value); });
-}
-
-Outcomes outcomes_of(const Result& result) {
-  const std::vector<Estimate> totals = condition_totals(result);
-  const std::vector<Experiment>& experiments = result.explanation->experiments;
-  const Spent spent = spent_under(result, 0);
-  Outcomes outcomes{std::isnan(spent.time.value) ? totals[0] : spent.time, spent.transfer, {}, {}};
+Outcomes outcomes_of(std::span<const Result> launches) {
+  const std::vector<Estimate> totals = pooled_each(launches, condition_totals);
+  const std::vector<Experiment>& experiments = launches[0].explanation->experiments;
+  const Estimate spent = pooled(launches, [](const Result& launch) { return spent_under(launch, 0).time; });
+  const double transfer =
+      pooled(launches, [](const Result& launch) { return Estimate{spent_under(launch, 0).transfer}; }).value;
+  Outcomes outcomes{std::isnan(spent.value) ? totals[0] : spent, transfer};
   for (const Experiment& experiment : experiments) {
     const auto against = std::ranges::find(experiments, experiment.against, &Experiment::condition);
-    Outcome outcome =
-        outcome_of(experiment, totals, against == experiments.end() ? 1 : ratio_of(*against, totals).value,
-                   outcomes.baseline.value);
-    if (const auto& ratio = experiment.ratio; ratio && experiment.cause.empty())
-      outcome.total = {ratio->value * spent.transfer, ratio->low * spent.transfer,
-                       ratio->high * spent.transfer};
+    const Estimate ratio = ratio_of(experiment, launches);
+    Outcome outcome = outcome_of(experiment, ratio, totals[experiment.condition],
+                                 against == experiments.end() ? 1 : ratio_of(*against, launches).value,
+                                 outcomes.baseline.value);
+    if (experiment.ratio && experiment.cause.empty())
+      outcome.total = {ratio.value * transfer, ratio.low * transfer, ratio.high * transfer};
     (experiment.cause.empty() ? outcomes.parts : outcomes.changes).push_back(std::move(outcome));
   }
   std::ranges::stable_sort(outcomes.changes, std::greater(), [](const Outcome& outcome) {
     return std::pair(outcome.verdict == "saves", std::isnan(outcome.saved) ? -INFINITY : outcome.saved);
   });
+  name_causes(outcomes, launches[0].conditions);
   return outcomes;
 }
 

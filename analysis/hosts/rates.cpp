@@ -34,19 +34,23 @@ std::vector<HostRates> shortfalls(std::span<const HostRates> rates, std::span<co
   return shares;
 }
 
-std::vector<SlowHost> slow_hosts(const Result& result) {
-  if (result.rates().empty()) return {};
-  const std::vector<Rank> ranks = ranks_by_host(result);
-  const std::vector<HostRates> shares =
-      shortfalls(result.rates(), ranks, result.of_links() ? std::ranges::min(ranks) : max_link_streams);
-  std::vector<SlowHost> slow;
-  for (Id host = 0; host < shares.size(); ++host) {
+static HostFigures figures_with(const Context& context, Rank link_streams) {
+  const std::vector<HostRates>& rates = context.rates;
+  HostFigures figures{usual_rates(rates), {}, whole_group(static_cast<Rank>(rates.size()))};
+  for (Id host = 0; const HostRates& share : shortfalls(rates, ranks_by_host(context), link_streams)) {
     // Where ranks share cores, the rate within a node is the scheduler's.
-    const SlowHost each{host, std::min(shares[host].sent, shares[host].received),
-                        result.oversubscribed ? 1 : shares[host].on_node};
-    if (each.link < 1 || each.on_node < 1) slow.push_back(each);
+    const SlowHost each{host++, std::min(share.sent, share.received),
+                        context.oversubscribed ? 1 : share.on_node};
+    if (each.link < 1 || each.on_node < 1) figures.slow.push_back(each);
   }
-  return slow;
+  std::ranges::stable_sort(figures.slowest_first, {},
+                           [&](Id host) { return std::fmax(rates[host].link(), 0); });
+  return figures;
+}
+
+HostFigures host_figures(const Result& result) { return figures_with(result, max_link_streams); }
+HostFigures host_figures(const LinkCheck& check) {
+  return figures_with(check, std::ranges::min(ranks_by_host(check)));
 }
 
 }  // namespace a2av

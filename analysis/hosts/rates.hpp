@@ -26,7 +26,14 @@ struct SlowHost {
   double on_node = 1;  ///< likewise, among its own ranks
 };
 
-/// From the result's rates.
-std::vector<SlowHost> slow_hosts(const Result& result);
+struct HostFigures {
+  HostRates usual{};
+  std::vector<SlowHost> slow{};
+  std::vector<Id> slowest_first{};  ///< all hosts, by their links
+};
+
+/// Empty if it has no rates.
+HostFigures host_figures(const Result& result);
+HostFigures host_figures(const LinkCheck& check);
 
 }  // namespace a2av

@@ -26,7 +26,7 @@ void bound_by_range(Estimate& estimate, const std::vector<CallTimes>& samples, d
 Result application_result(const Trace& trace, const std::string& trace_name) {
   Result result = result_for(trace, trace_name);
   result.label = trace_name;
-  result.application = true;
+  ByCapture& capture = result.timed.emplace<ByCapture>();
   result.complete = trace.complete;
   if (trace.provenance.contains("mpi")) result.mpi = trace.provenance.at("mpi");
   result.oversubscribed = shared_cores(trace);
@@ -35,7 +35,7 @@ Result application_result(const Trace& trace, const std::string& trace_name) {
   result.conditions = {{"alltoallv", "launched", "recorded", "recorded"}};
   for (const auto& probe : trace.timings.states) {
     if (const std::int32_t caches = probe.value.coldness.caches; caches != Coldness::undetermined)
-      result.coldness.push_back(static_cast<double>(caches) / Coldness::swept);
+      capture.coldness.push_back(static_cast<double>(caches) / Coldness::swept);
   }
   const Cost cost = cost_of(trace);
   result.spent = {{{cost.spent, cost.spent, cost.spent}, cost.transfer()}};

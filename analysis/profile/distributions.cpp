@@ -8,6 +8,7 @@
 #include "core/trace/traffic.hpp"
 
 namespace a2av {
+namespace {
 
 std::vector<SizeClass> message_sizes(const Trace& trace) {
   std::array<SizeClass, 64> all{};
@@ -36,6 +37,12 @@ std::vector<Peers> peers_by_rank(const Trace& trace) {
     ++peers[cell.dst].receive;
   }
   return peers;
+}
+
+}  // namespace
+
+Distributions distributions_of(const Trace& trace, const Profile& profile) {
+  return {message_sizes(trace), peers_by_rank(trace), rank_portions(trace, profile)};
 }
 
 }  // namespace a2av

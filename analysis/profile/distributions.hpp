@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/trace/trace.hpp"
+#include "analysis/profile/profile.hpp"
 
 namespace a2av {
 
@@ -14,15 +14,19 @@ struct SizeClass {
   Bytes bytes = 0;
 };
 
-/// From the smallest message's power of two to the largest's.
-std::vector<SizeClass> message_sizes(const Trace& trace);
-
 /// How many other ranks a rank ever sends to, and receives from.
 struct Peers {
   Rank send = 0;
   Rank receive = 0;
 };
 
-std::vector<Peers> peers_by_rank(const Trace& trace);
+/// What only the pictures of a trace need.
+struct Distributions {
+  std::vector<SizeClass> sizes;  ///< from the smallest message's power of two to the largest's
+  std::vector<Peers> peers;      ///< per rank
+  std::vector<Portion> ranks;
+};
+
+Distributions distributions_of(const Trace& trace, const Profile& profile);
 
 }  // namespace a2av

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/explain/causes.hpp"
+
 namespace a2av {
 namespace {
 
@@ -81,10 +83,21 @@ void find_in_traffic(const Trace& trace, const Profile& profile,
   if (!savings && profile.patterns[0].metrics.sparsity >= 0.8) findings.push_back({Cause::empty_cells});
 }
 
+/// The experiment of --explain that has the same remedy.
+std::string_view remedy_for(const Finding& finding) {
+  switch (finding.cause) {
+    case Cause::algorithm: return "exchange";
+    case Cause::page_faults: return "buffers";
+    case Cause::off_node: return "links";
+    case Cause::late_ranks: return "arrival";
+    default: return "imbalance";
+  }
+}
+
 }  // namespace
 
 Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings) {
-  if (profile.cost.shared_cores) return {{{Cause::shared_cores}}, std::nullopt};
+  if (profile.cost.shared_cores) return {{{Cause::shared_cores}}, std::nullopt, 1};
   std::vector<Finding> findings;
   if (is_sliver(profile.cost)) findings.push_back({Cause::sliver, INFINITY});
   find_elsewhere(trace, profile.cost, findings);
@@ -95,12 +108,12 @@ Findings findings_of(const Trace& trace, const Profile& profile, std::optional<P
   }
   std::ranges::stable_sort(findings, std::greater(),
                            [](const Finding& finding) { return std::fmax(finding.saving, 0); });
-  // Of two predictions whose ranges overlap, the one that takes only a setting comes first.
-  for (auto easy = std::ranges::find(findings, Cause::algorithm, &Finding::cause);
-       easy != findings.end() && easy != findings.begin() && easy[-1].predicted.low < easy->predicted.high;
-       --easy)
-    std::iter_swap(easy, easy - 1);
-  return {std::move(findings), std::move(savings)};
+  const auto saving_of = [](const Finding& finding) {
+    return finding.cause == Cause::late_ranks ? Estimate{finding.saving, finding.saving, finding.saving}
+                                              : finding.predicted;
+  };
+  const std::size_t tied = bring_ties_forward(findings, saving_of, remedy_for);
+  return {std::move(findings), std::move(savings), tied};
 }
 
 }  // namespace a2av

@@ -45,6 +45,7 @@ struct Finding {
 struct Findings {
   std::vector<Finding> ranked;  ///< the largest saving first, and those that have no figure last
   std::optional<PredictedSavings> savings;
+  std::size_t tied = 0;  ///< so many of the first cannot be told apart, and have the cheapest remedy first
 };
 
 Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings);

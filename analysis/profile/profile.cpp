@@ -35,6 +35,15 @@ void add_pattern_times(const Trace& trace, const TraceTimes& times, Profile& pro
   }
 }
 
+std::vector<Id> most_often_last(const std::vector<Lateness>& entries) {
+  std::vector<Id> ids;
+  for (Id id = 0; id < entries.size(); ++id) {
+    if (entries[id].last > 0) ids.push_back(id);
+  }
+  std::ranges::stable_sort(ids, std::greater(), [&](Id id) { return entries[id].last; });
+  return ids;
+}
+
 void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile) {
   profile.ranks.resize(trace.ranks);
   profile.hosts.resize(has_nodes(trace) ? trace.hosts.size() : 0);
@@ -65,6 +74,8 @@ void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile)
       if (std::exchange(seen_in[host], call) != call) ++profile.hosts[host].ordered_calls;
     }
   }
+  profile.last_ranks = most_often_last(profile.ranks);
+  profile.last_hosts = most_often_last(profile.hosts);
   const bool durations = std::ranges::any_of(trace.timings.calls, &CallTiming::durations);
   double wait = unknown;
   double time = 0;
@@ -143,6 +154,7 @@ void add_cohorts(const Trace& trace, const TraceTimes& times, std::span<const Ca
     cohort.time_share = all > 0 ? cohort.time_share / all : unknown;
   std::ranges::stable_sort(profile.cohorts, std::greater(), &CohortProfile::byte_share);
   profile.page_faults = page_faults_of(trace, cohort_of_call);
+  if (profile.page_faults) profile.faulted_share = share_faulted(trace, *profile.page_faults);
 }
 
 }  // namespace
@@ -191,15 +203,6 @@ std::vector<Portion> rank_portions(const Trace& trace, const Profile& profile) {
     portion.wait = profile.ranks[rank].wait;
   }
   return portions;
-}
-
-std::vector<Id> most_often_last(const std::vector<Lateness>& entries) {
-  std::vector<Id> ids;
-  for (Id id = 0; id < entries.size(); ++id) {
-    if (entries[id].last > 0) ids.push_back(id);
-  }
-  std::ranges::stable_sort(ids, std::greater(), [&](Id id) { return entries[id].last; });
-  return ids;
 }
 
 }  // namespace a2av

@@ -71,10 +71,13 @@ struct Profile {
   std::optional<Breakdown> breakdown;
   double waiting_share = unknown;  ///< of all ranks' time in the calls
   std::optional<std::uint64_t> page_faults;
-  CallTimes total;  ///< per rank the sum of weight × median, then the largest rank
+  double faulted_share = unknown;  ///< of the bytes, that those stand for
+  CallTimes total;                 ///< per rank the sum of weight × median, then the largest rank
   double clock_error = 0;
   std::vector<Lateness> ranks;  ///< empty without timings
   std::vector<Lateness> hosts;
+  std::vector<Id> last_ranks;  ///< those that were ever last, most often first
+  std::vector<Id> last_hosts;
   std::vector<SiteProfile> sites;  ///< costliest first
 };
 
@@ -82,8 +85,5 @@ Profile profile_of(const Trace& trace);
 
 /// Each rank's bytes and times over the whole trace.
 std::vector<Portion> rank_portions(const Trace& trace, const Profile& profile);
-
-/// The entries that were ever last, most often first.
-std::vector<Id> most_often_last(const std::vector<Lateness>& entries);
 
 }  // namespace a2av

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/base/json.hpp"
+#include "core/base/json_record.hpp"
 #include "core/base/secrets.hpp"
 #include "core/base/units.hpp"
 #include "generators/families/families.hpp"
@@ -12,68 +12,51 @@ namespace {
 
 constexpr int suite_format_version = 1;
 
-Json member_json(const Member& member) {
-  Json json{{"name", member.name}, {"weight", member.weight}};
-  if (const auto& synthetic = member.synthetic) {
-    json.update({{"family", synthetic->family},
-                 {"message_bytes", synthetic->message_bytes},
-                 {"rank_bytes", synthetic->rank_bytes}});
-    if (!synthetic->imbalances.empty()) json["imbalances"] = synthetic->imbalances;
-  } else {
-    json.update({{"trace", member.trace},
-                 {"identity", format_identity(member.identity)},
-                 {"keep", name_in(keep_names, member.keep)}});
-  }
-  return json;
-}
-
-Json manifest_json(const Manifest& manifest) {
-  const Requirements& requirements = manifest.requirements;
-  Json json{{"format_version", suite_format_version},
-            {"name", manifest.name},
-            {"version", manifest.version},
-            {"ranks", requirements.ranks},
-            {"ranks_per_node", requirements.ranks_per_node ? Json(*requirements.ranks_per_node) : Json()},
-            {"launches", requirements.launches ? Json(*requirements.launches) : Json()}};
-  for (const Member& member : manifest.members) json["members"].push_back(member_json(member));
-  return json;
-}
-
-std::uint64_t count_in(const Json& value, std::string_view what, std::uint64_t most) {
-  if (!value.is_number_unsigned() || value == 0 || value > most)
+void check_count(std::optional<std::uint64_t> value, std::string_view what, std::uint64_t most) {
+  if (value && (*value == 0 || *value > most))
     fail("{} must be a whole number from 1 to {}", what, format_count(most));
-  return value;
 }
 
-Member member_in(const Json& json) {
-  Member member{json.at("name"), json.value("weight", 1.0)};
-  if (json.contains("family")) {
-    member.synthetic = {std::string(row_named(families(), json.at("family").get<std::string>()).name),
-                        count_in(json.at("message_bytes"), "message_bytes", max_total_bytes),
-                        count_in(json.at("rank_bytes"), "rank_bytes", max_total_bytes),
-                        json.value("imbalances", std::vector<double>())};
-  } else {
-    json.at("trace").get_to(member.trace);
-    member.identity = parse_identity(json.at("identity").get<std::string>());
-    member.keep = row_named(keep_names, json.value("keep", "total")).value;
+void member_fields(JsonRecord& record, Member& member) {
+  using enum JsonRecord::Presence;
+  record.field("name", member.name);
+  record.field("weight", member.weight, later);
+  if (record.has("family")) member.synthetic.emplace();
+  if (auto& synthetic = member.synthetic) {
+    record.text("family", synthetic->family, std::identity(),
+                [](std::string_view name) { return row_named(families(), name).name; });
+    record.field("message_bytes", synthetic->message_bytes);
+    record.field("rank_bytes", synthetic->rank_bytes);
+    record.field("imbalances", synthetic->imbalances, if_set);
+    check_count(synthetic->message_bytes, "message_bytes", max_total_bytes);
+    check_count(synthetic->rank_bytes, "rank_bytes", max_total_bytes);
+    return;
   }
-  return member;
+  record.field("trace", member.trace);
+  record.identity("identity", member.identity);
+  record.text(
+      "keep", member.keep, [](Keep keep) { return name_in(keep_names, keep); }, one_of(keep_names), later);
 }
 
-Manifest manifest_in(const Json& json) {
-  if (const std::int64_t version = json.at("format_version"); version > suite_format_version)
-    fail("it has format version {}, newer than the {} that this a2av reads; use a newer a2av", version,
-         suite_format_version);
-  Manifest manifest{json.at("name"), count_in(json.at("version"), "version", UINT32_MAX)};
-  for (const Json& member : json.at("members")) manifest.members.push_back(member_in(member));
-  for (const Json& ranks : json.value("ranks", Json::array()))
-    manifest.requirements.ranks.push_back(static_cast<Rank>(count_in(ranks, "ranks", max_ranks)));
-  if (const Json value = json.value("ranks_per_node", Json()); !value.is_null())
-    manifest.requirements.ranks_per_node = static_cast<Rank>(count_in(value, "ranks_per_node", max_ranks));
-  if (const Json value = json.value("launches", Json()); !value.is_null())
-    manifest.requirements.launches = count_in(value, "launches", max_launches);
-  check_manifest(manifest);
-  return manifest;
+void manifest_fields(JsonRecord& record, Manifest& manifest) {
+  using enum JsonRecord::Presence;
+  format_version_field(record, suite_format_version);
+  record.field("name", manifest.name);
+  record.field("version", manifest.version);
+  record.field("ranks", manifest.requirements.ranks, later);
+  record.field("ranks_per_node", manifest.requirements.ranks_per_node, later);
+  record.field("launches", manifest.requirements.launches, later);
+  record.list("members", manifest.members, member_fields);
+}
+
+void record_fields(JsonRecord& json, Record& record) {
+  manifest_fields(json, record.manifest);
+  json.field("launcher", record.launcher, JsonRecord::Presence::later);
+  std::map<std::string, std::string> traffic;
+  for (const auto& [entry, identity] : record.traffic) traffic[entry] = format_identity(identity);
+  json.field("traffic", traffic, JsonRecord::Presence::later);
+  for (const auto& [entry, identity] : json.reading() ? traffic : decltype(traffic)())
+    record.traffic[entry] = parse_identity(identity);
 }
 
 }  // namespace
@@ -110,27 +93,26 @@ void check_manifest(const Manifest& manifest) {
   if (std::set(requirements.ranks.begin(), requirements.ranks.end()).size() < requirements.ranks.size())
     fail("a rank count is there twice");
   if (requirements.ranks.size() > 100) fail("a suite has at most 100 rank counts");
-  if (requirements.launches > max_launches) fail("a member has at most {}", count_of(max_launches, "launch"));
+  check_count(manifest.version, "version", UINT32_MAX);
+  for (const Rank ranks : requirements.ranks) check_count(ranks, "ranks", max_ranks);
+  check_count(requirements.ranks_per_node, "ranks_per_node", max_ranks);
+  check_count(requirements.launches, "launches", max_launches);
 }
 
-std::string encode_manifest(const Manifest& manifest) { return json_text(manifest_json(manifest)); }
+std::string encode_manifest(const Manifest& manifest) {
+  return json_text(JsonRecord::write(manifest, manifest_fields));
+}
 
 std::string encode_record(const Record& record) {
-  Json json = manifest_json(record.manifest);
-  json["launcher"] = record.launcher;
-  json["traffic"] = Json::object();
-  for (const auto& [entry, identity] : record.traffic) json["traffic"][entry] = format_identity(identity);
-  return json_text(json);
+  return json_text(JsonRecord::write(record, record_fields));
 }
 
 Record decode_record(std::string_view text, const std::string& name) try {
-  const Json json = parse_json(text);
-  Record record{manifest_in(json), shell_line(shown_launch_line(shell_words(json.value("launcher", ""))))};
-  for (const auto& [entry, identity] : json.value("traffic", std::map<std::string, std::string>()))
-    record.traffic[entry] = parse_identity(identity);
+  Record record;
+  JsonRecord::read(parse_json(text), record, record_fields);
+  check_manifest(record.manifest);
+  record.launcher = shell_line(shown_launch_line(shell_words(record.launcher)));
   return record;
-} catch (const Json::exception& error) {
-  fail("cannot load {}: {}", name, error.what());
 } catch (const Error& error) {
   fail("cannot load {}: {}", name, error.what());
 }

@@ -24,17 +24,17 @@ void add_once(Causes& causes, std::string cause) {
 /// What is wrong with one launch's trace, or nothing.
 std::string traffic_problem(const Result& launch, Rank ranks, std::uint64_t traffic) {
   if (launch.ranks != ranks) return fmt::format("ran on {}", count_of(launch.ranks, "rank"));
-  if (!launch.source) return "was not launched by `a2av suite run`";
-  if (launch.source->scale_bytes != 1)
-    return fmt::format("ran with --scale-bytes {:g}", launch.source->scale_bytes);
-  if (launch.source->ranks != ranks)
-    return fmt::format("was rescaled from {}", count_of(launch.source->ranks, "rank"));
-  return launch.source->identity == traffic ? "" : "replayed another trace";
+  const TraceSource& source = launch.source;
+  if (source.identity == 0) return "was not launched by `a2av suite run`";
+  if (source.scale_bytes != 1) return fmt::format("ran with --scale-bytes {:g}", source.scale_bytes);
+  if (source.rescaled) return fmt::format("was rescaled from {}", count_of(source.ranks, "rank"));
+  return source.identity == traffic ? "" : "replayed another trace";
 }
 
 void check_options(const Result& launch, const Member& member, Causes& causes) {
-  if (!launch.simulation.empty()) add_once(causes, "was simulated");
-  if (!launch.payload_checked) add_once(causes, "did not check every pattern's payload");
+  if (launch.model()) add_once(causes, "was simulated");
+  if (launch.replay() && !launch.replay()->payload_checked)
+    add_once(causes, "did not check every pattern's payload");
   if (launch.mode != "patterns") add_once(causes, "ran with --mode " + launch.mode);
   if (launch.explanation) return add_once(causes, "ran with --explain");
   for (const ConditionNames& condition : launch.conditions) {
@@ -150,19 +150,13 @@ class RoundMeans {
 void note_side(const SuiteResults& side, std::size_t rounds, std::vector<std::string>& warnings) {
   if (rounds == 1)
     add_once(warnings, side.path + " has one launch of each, so its spread between launches is unknown");
-  for (const Result& check : side.link_checks) {
+  for (const LinkCheck& check : side.link_checks) {
     if (check.oversubscribed)
       add_once(warnings, side.path + " ran more ranks than cores, so its times are mostly the scheduler's");
-    for (const SlowHost& slow : slow_hosts(check))
+    for (const SlowHost& slow : host_figures(check).slow)
       add_once(warnings, fmt::format("{} ran with a slow host, {}; `a2av info {}` shows it", side.path,
                                      check.hosts[slow.host], check.folder));
   }
-}
-
-}  // namespace
-
-int Score::gate_status(double limit) const {
-  return valid() ? a2av::gate_status(inverse(speed.value), limit) : 4;
 }
 
 Manifest suite_as_sent(const SuiteResults& baseline, const Manifest* kit) {
@@ -179,6 +173,7 @@ Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteRe
   for (const Member& member : sent.members)
     weights += member.weight * static_cast<double>(sent.requirements.ranks.size());
   Score score;
+  score.path = other.path;
   Audit our_audit(sent, baseline, baseline);
   Audit their_audit(sent, baseline, other);
   RoundMeans our_rounds;
@@ -189,10 +184,10 @@ Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteRe
       const Entry* ours = our_audit.checked(member, ranks);
       const Entry* theirs = their_audit.checked(member, ranks);
       if (ours == nullptr || theirs == nullptr) continue;
-      const std::vector<Estimate> our_totals = ours->platform.totals();
-      const std::vector<Estimate> their_totals = theirs->platform.totals();
-      entry.baseline_s = geometric_mean(our_totals);
-      entry.other_s = geometric_mean(their_totals);
+      const std::vector<Estimate> our_totals = ours->platform.launch_totals;
+      const std::vector<Estimate> their_totals = theirs->platform.launch_totals;
+      entry.baseline_s = ours->platform.total.value;
+      entry.other_s = theirs->platform.total.value;
       entry.speed = speed_of(our_totals, their_totals, threshold);
       our_rounds.add(our_totals, entry.weight);
       their_rounds.add(their_totals, entry.weight);
@@ -204,8 +199,8 @@ Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteRe
     }
   }
   if (!baseline.link_checks.empty() && !other.link_checks.empty()) {
-    if (const auto links = link_difference(baseline.link_checks.back(), other.link_checks.back()))
-      score.differences.insert(score.differences.begin(), *links);
+    score.links = link_difference(baseline.link_checks.back(), other.link_checks.back());
+    if (score.links) score.differences.insert(score.differences.begin(), *score.links);
   }
   our_audit.add_problems(score.problems);
   their_audit.add_problems(score.problems);
@@ -215,14 +210,24 @@ Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteRe
   return score;
 }
 
-std::vector<Ranked> suite_ranking(const Manifest& sent, std::span<const SuiteResults> all, double threshold) {
+}  // namespace
+
+int Score::gate_status(double limit) const {
+  return valid() ? a2av::gate_status(inverse(speed.value), limit) : 4;
+}
+
+Scores scores_of(std::span<const SuiteResults> all, const Manifest* kit, double threshold) {
+  Scores scores{suite_as_sent(all[0], kit), all[0].path, threshold};
   std::vector<std::string> names;
   for (const SuiteResults& results : all) names.push_back(results.path);
-  return ranking_of(names, [&](std::size_t first, std::size_t second) -> std::optional<Ratio> {
-    const Score score = score_of(sent, all[first], all[second], threshold);
-    if (!score.valid()) return std::nullopt;
-    return Ratio{.ratio = inverse(score.speed.value), .verdict = score.speed.verdict};
-  });
+  for (const SuiteResults& other : all.subspan(1))
+    scores.sides.push_back(score_of(scores.sent, all[0], other, threshold));
+  const auto ratio_of = [&](std::size_t first, std::size_t second) {
+    const Score score = score_of(scores.sent, all[first], all[second], threshold);
+    return score.valid() ? std::optional(inverse(score.speed.value)) : std::nullopt;
+  };
+  scores.ranking = ranking_of(names, ratio_of, 3, threshold);
+  return scores;
 }
 
 }  // namespace a2av::suite

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "analysis/compare/comparison.hpp"
-#include "analysis/compare/ranking.hpp"
 #include "analysis/score/suite_results.hpp"
 
 namespace a2av::suite {
@@ -25,10 +24,12 @@ struct EntryScore {
 };
 
 struct Score {
+  std::string path;
   Speed speed;  ///< unknown if there are problems
   std::vector<EntryScore> entries;
   std::vector<std::string> problems;  ///< of either side: where it did not run the suite as it was sent
   std::vector<Difference> differences;
+  std::optional<Difference> links;  ///< the first of those, if the links' rates differ
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool valid() const { return problems.empty(); }
@@ -39,13 +40,15 @@ struct Score {
   [[nodiscard]] int gate_status(double limit) const;
 };
 
-/// What a kit leaves open, or everything if there is none, is as the baseline ran it.
-Manifest suite_as_sent(const SuiteResults& baseline, const Manifest* kit);
+struct Scores {
+  Manifest sent;  ///< what a kit leaves open, or everything if there is none, is as the baseline ran it
+  std::string baseline;
+  double threshold = 0;
+  std::vector<Score> sides{};
+  std::vector<Ranked> ranking{};
+};
 
-Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteResults& other,
-               double threshold);
-
-/// By their scores. The first is the baseline.
-std::vector<Ranked> suite_ranking(const Manifest& sent, std::span<const SuiteResults> all, double threshold);
+/// The first is the baseline. `kit` may be null.
+Scores scores_of(std::span<const SuiteResults> all, const Manifest* kit, double threshold);
 
 }  // namespace a2av::suite

@@ -11,18 +11,30 @@ namespace a2av::suite {
 namespace {
 
 void read_launches(const std::string& folder, Entry& entry) {
-  entry.platform.name = folder;
+  std::vector<Result> complete;
   std::vector<std::string> launches = is_folder(folder) ? list_folder(folder) : std::vector<std::string>();
   std::ranges::stable_sort(launches, {}, &std::string::size);  // 10 after 9
   for (const std::string& launch : launches) {
     if (!is_result_folder(launch)) continue;
     try {
-      if (Result result = read_result(launch); result.complete)
-        entry.platform.launches.push_back(std::move(result));
+      if (Result result = read_result(launch); result.complete) complete.push_back(std::move(result));
     } catch (const Error& error) {
       entry.unreadable.emplace_back(error.what());
     }
   }
+  entry.platform = platform_of(folder, std::move(complete));
+}
+
+ScalingCurve curve_through(std::span<Entry> entries) {
+  std::vector<const Platform*> platforms;
+  for (const Entry& entry : entries) {
+    if (!entry.platform.launches.empty()) platforms.push_back(&entry.platform);
+  }
+  ScalingCurve curve = platforms.empty() ? ScalingCurve() : scaling_curve(platforms);
+  for (const ScalingPoint& point : curve.points)
+    std::ranges::find(entries, point.name, [](const Entry& entry) { return entry.platform.name; })->point =
+        point;
+  return curve;
 }
 
 }  // namespace
@@ -31,14 +43,6 @@ const Entry* SuiteResults::find(std::string_view member, Rank ranks) const {
   const auto found = std::ranges::find_if(
       entries, [&](const Entry& entry) { return entry.member == member && entry.ranks == ranks; });
   return found == entries.end() ? nullptr : &*found;
-}
-
-ScalingCurve SuiteResults::curve_of(std::string_view member) const {
-  std::vector<const Platform*> platforms;
-  for (const Entry& entry : entries) {
-    if (entry.member == member && !entry.platform.launches.empty()) platforms.push_back(&entry.platform);
-  }
-  return platforms.empty() ? ScalingCurve() : scaling_curve(platforms);
 }
 
 const Result* SuiteResults::any_launch() const {
@@ -72,19 +76,21 @@ SuiteResults read_suite_results(const std::string& path, Record record) {
     for (const Rank ranks : manifest.requirements.ranks)
       read_launches(path + "/" + entry_name(member.name, ranks),
                     results.entries.emplace_back(Entry{member.name, member.weight, ranks}));
+    results.curves.push_back(
+        curve_through(std::span(results.entries).last(manifest.requirements.ranks.size())));
   }
   for (const Rank ranks : manifest.requirements.ranks) {
     const std::string folder = path + "/" + entry_name("links", ranks);
     if (!is_result_folder(folder)) continue;
-    if (Result check = read_result_or_links(folder); check.of_links())
-      results.link_checks.push_back(std::move(check));
+    if (Stored stored = read_stored(folder); std::holds_alternative<LinkCheck>(stored))
+      results.hosts = host_figures(results.link_checks.emplace_back(std::get<LinkCheck>(std::move(stored))));
   }
   return results;
 }
 
-std::string layout_text(const Result& result) {
+std::string layout_text(const Context& context) {
   std::map<Rank, std::size_t, std::greater<>> hosts;
-  for (const Rank ranks : ranks_by_host(result)) ++hosts[ranks];
+  for (const Rank ranks : ranks_by_host(context)) ++hosts[ranks];
   std::vector<std::string> parts;
   for (const auto& [ranks, count] : hosts)
     parts.push_back(fmt::format("{} of {}", count_of(count, "host"), count_of(ranks, "rank")));

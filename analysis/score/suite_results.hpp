@@ -15,22 +15,23 @@ struct Entry {
   Rank ranks = 0;
   Platform platform{};                    ///< its complete launches, which may be none
   std::vector<std::string> unreadable{};  ///< why, for each launch that is
+  std::optional<ScalingPoint> point{};    ///< on its member's curve, if it has launches
 };
 
 /// What `suite run` leaves: the record, MEMBER/RANKS/LAUNCH for the replays, and links/RANKS.
 struct SuiteResults {
   std::string path;
   Record record;
-  std::vector<Entry> entries{};  ///< by member, then by rank count
-  std::vector<Result> link_checks{};
+  std::vector<Entry> entries{};        ///< by member, then by rank count
+  std::vector<ScalingCurve> curves{};  ///< by member, over the rank counts that have launches
+  std::vector<LinkCheck> link_checks{};
+  HostFigures hosts{};  ///< of the last check, which has the most hosts
 
   /// Null if the record has no such entry.
   [[nodiscard]] const Entry* find(std::string_view member, Rank ranks) const;
   [[nodiscard]] std::uint64_t launches() const {
     return record.manifest.requirements.launches.value_or(usual_launches);
   }
-  /// Over the rank counts that have launches. It has no points if none has.
-  [[nodiscard]] ScalingCurve curve_of(std::string_view member) const;
   /// Null if no launch is complete.
   [[nodiscard]] const Result* any_launch() const;
 };
@@ -42,6 +43,6 @@ SuiteResults read_suite_results(const std::string& path);
 SuiteResults read_suite_results(const std::string& path, Record record);
 
 /// "4 hosts of 40 ranks"
-std::string layout_text(const Result& result);
+std::string layout_text(const Context& context);
 
 }  // namespace a2av::suite

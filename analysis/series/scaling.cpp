@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/statistics/estimates.hpp"
+#include "analysis/statistics/ranges.hpp"
 
 namespace a2av {
 namespace {
@@ -15,8 +16,14 @@ std::string without_digits(std::string name) {
 bool scale_together(const Result& a, const Result& b) {
   const bool related = without_digits(a.trace_name) == without_digits(b.trace_name) ||
                        a.patterns.front().origin == b.patterns.front().origin;
+  ConditionNames ours = a.conditions[0];
+  const ConditionNames& theirs = b.conditions[0];
+  // A rescaled trace has no recorded arrivals and buffers.
+  if (a.source.rescaled != b.source.rescaled)
+    std::tie(ours.arrival, ours.buffers) = std::tie(theirs.arrival, theirs.buffers);
   return related && a.ranks != b.ranks && a.cpu == b.cpu && a.mpi == b.mpi && a.mode == b.mode &&
-         a.memory == b.memory && a.conditions[0] == b.conditions[0];
+         a.memory == b.memory && ours == theirs &&
+         (!a.model() || !b.model() || a.model()->sets_identity == b.model()->sets_identity);
 }
 
 }  // namespace
@@ -34,19 +41,19 @@ ScalingCurve scaling_curve(std::vector<const Platform*> platforms) {
   const auto per_rank = [](const Result& result) {
     return std::max(1.0, bytes_moved(result)) / result.ranks;
   };
-  ScalingCurve curve{least.first().trace_name, !least.first().simulation.empty(), {}};
+  ScalingCurve curve{least.first().trace_name, least.first().model() != nullptr, {}};
   for (const Platform* platform : platforms) {
     const Result& first = platform->first();
-    const std::vector<Estimate> totals = platform->totals();
-    const Estimate speed = platform == &least || curve.simulated
-                               ? Estimate{geometric_mean(least.totals()) / geometric_mean(totals)}
-                               : estimate_ratio(totals, least.totals());
+    Estimate speed{least.total.value / platform->total.value};
+    if (platform != &least)
+      speed = curve.simulated ? ratio_of_predictions(first, 0, least.first(), 0).value_or(speed)
+                              : estimate_ratio(platform->launch_totals, least.launch_totals);
     const double load = per_rank(first) / per_rank(least.first());
     curve.points.push_back({platform->name,
                             first.ranks,
                             first.hosts.size(),
                             bytes_moved(first),
-                            estimate_over_launches(totals),
+                            platform->total,
                             {load * speed.value, load * speed.low, load * speed.high}});
   }
   return curve;
@@ -55,7 +62,7 @@ ScalingCurve scaling_curve(std::vector<const Platform*> platforms) {
 std::vector<ScalingCurve> scaling_curves(std::span<const Platform> platforms) {
   std::vector<std::vector<const Platform*>> groups;
   for (const Platform& platform : platforms) {
-    if (platform.first().application) continue;
+    if (platform.first().capture()) continue;
     const auto fits = [&](const Platform* member) {
       return scale_together(member->first(), platform.first());
     };

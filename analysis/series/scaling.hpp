@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result_format/result.hpp"
+#include "analysis/launches/platform.hpp"
 
 namespace a2av {
 

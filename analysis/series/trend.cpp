@@ -13,21 +13,35 @@ namespace {
 /// A cluster has many hosts, of which some would always pass a finer one by chance.
 constexpr double host_threshold = 1 / slow_share - 1;
 
-double link_rate(const HostRates& rates) { return std::fmin(rates.sent, rates.received); }
+const Context& context_of(const Platform& platform) { return platform.first(); }
+const Context& context_of(const LinkCheck& check) { return check; }
 
-/// Per host, the median over the launches.
-std::map<std::string, double> host_figures(const Platform& platform) {
-  std::map<std::string, std::vector<double>> all;
-  for (const Result& launch : platform.launches) {
-    for (Id host = 0; host < launch.link_rates.size(); ++host)
-      all[launch.hosts[host]].push_back(link_rate(launch.link_rates[host]));
-    if (!path_exists(launch.folder + "/ranks.csv") || launch.of_links()) continue;
-    for (const Portion& node : node_portions(read_rank_portions(launch.folder, launch)))
-      all[node.host].push_back(node.time);
+void add_point(Trend& trend, TrendPoint point, const std::map<std::string, std::vector<double>>& hosts) {
+  trend.points.push_back(point);
+  for (const auto& [host, figures] : hosts) {
+    auto own = std::ranges::lower_bound(trend.hosts, host, {}, &HostTrend::host);
+    if (own == trend.hosts.end() || own->host != host) own = trend.hosts.insert(own, {host, {}});
+    point.figure = {median(figures)};
+    own->points.push_back(point);
   }
-  std::map<std::string, double> figures;
-  for (const auto& [host, values] : all) figures[host] = median(values);
-  return figures;
+}
+
+void add_point(Trend& trend, const Platform& platform) {
+  std::map<std::string, std::vector<double>> hosts;
+  for (const Result& launch : platform.launches) {
+    if (!path_exists(launch.folder + "/ranks.csv")) continue;
+    for (const Portion& node : node_portions(read_rank_portions(launch.folder, launch)))
+      hosts[node.host].push_back(node.time);
+  }
+  trend.trace = platform.first().trace_name;
+  add_point(trend, {platform.name, platform.first().date, platform.first().job, platform.total}, hosts);
+}
+
+void add_point(Trend& trend, const LinkCheck& check) {
+  std::map<std::string, std::vector<double>> hosts;
+  for (Id host = 0; host < check.rates.size(); ++host) hosts[check.hosts[host]] = {check.rates[host].link()};
+  trend.of_links = true;
+  add_point(trend, {check.folder, check.date, check.job, {usual_rates(check.rates).link()}}, hosts);
 }
 
 void judge_points(std::vector<TrendPoint>& points, std::span<const TrendPoint> baseline, bool rates,
@@ -47,24 +61,6 @@ void judge_points(std::vector<TrendPoint>& points, std::span<const TrendPoint> b
   }
 }
 
-/// Not judged yet.
-Trend points_of(std::span<const Platform* const> platforms) {
-  if (platforms.empty()) return {};
-  const Result& newest = platforms.back()->first();
-  Trend trend{newest.trace_name, newest.ranks, newest.of_links()};
-  std::map<std::string, std::vector<TrendPoint>> hosts;
-  for (const Platform* platform : platforms) {
-    const Result& first = platform->first();
-    trend.points.push_back({platform->name, first.date, first.job,
-                            trend.of_links ? Estimate{link_rate(usual_rates(first.link_rates))}
-                                           : estimate_over_launches(platform->totals())});
-    for (const auto& [host, figure] : host_figures(*platform))
-      hosts[host].push_back({platform->name, first.date, first.job, {figure}});
-  }
-  for (auto& [host, points] : hosts) trend.hosts.push_back({host, std::move(points)});
-  return trend;
-}
-
 Trend judged(Trend trend, const Trend& baseline, double threshold) {
   trend.has_baseline = !baseline.points.empty();
   judge_points(trend.points, baseline.points, trend.of_links, threshold);
@@ -76,12 +72,38 @@ Trend judged(Trend trend, const Trend& baseline, double threshold) {
   return trend;
 }
 
+bool measure_the_same(const Platform& a, const Platform& b) { return same_cases(a.first(), b.first()); }
+
 /// A link's rate depends on how many ranks fill it, and not on how many hosts there are.
-bool measure_the_same(const Result& a, const Result& b) {
-  const auto streams = [](const Result& result) {
-    return std::min(std::ranges::min(ranks_by_host(result)), max_link_streams);
+bool measure_the_same(const LinkCheck& a, const LinkCheck& b) {
+  const auto streams = [](const LinkCheck& check) {
+    return std::min(std::ranges::min(ranks_by_host(check)), max_link_streams);
   };
-  return a.of_links() && b.of_links() ? streams(a) == streams(b) : same_cases(a, b);
+  return streams(a) == streams(b);
+}
+
+template <class Dated>
+std::vector<Trend> trends_among(std::vector<Dated> all, double threshold, std::span<const Dated> baseline) {
+  std::ranges::stable_sort(all, {}, [](const Dated& each) { return context_of(each).date; });
+  std::vector<const Dated*> firsts;
+  std::vector<Trend> trends;
+  for (const Dated& each : all) {
+    const auto place = static_cast<std::size_t>(
+        std::ranges::find_if(firsts, [&](const Dated* first) { return measure_the_same(*first, each); }) -
+        firsts.begin());
+    if (place == firsts.size()) firsts.push_back(&each);
+    trends.resize(firsts.size());
+    trends[place].ranks = context_of(each).ranks;
+    add_point(trends[place], each);
+  }
+  for (std::size_t place = 0; place < trends.size(); ++place) {
+    Trend usual;
+    for (const Dated& each : baseline) {
+      if (measure_the_same(each, *firsts[place])) add_point(usual, each);
+    }
+    trends[place] = judged(std::move(trends[place]), usual, threshold);
+  }
+  return trends;
 }
 
 }  // namespace
@@ -97,23 +119,13 @@ bool Trend::newest_is_slower() const {
 
 std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold,
                              std::span<const Platform> baseline) {
-  std::ranges::stable_sort(platforms, {}, [](const Platform& platform) { return platform.first().date; });
-  std::vector<std::vector<const Platform*>> groups;
-  for (const Platform& platform : platforms) {
-    if (platform.first().of_links() && platform.first().hosts.size() < 2) continue;
-    const auto group = std::ranges::find_if(
-        groups, [&](const auto& each) { return measure_the_same(each.front()->first(), platform.first()); });
-    (group == groups.end() ? groups.emplace_back() : *group).push_back(&platform);
-  }
-  std::vector<Trend> trends;
-  for (const auto& group : groups) {
-    std::vector<const Platform*> alike;
-    for (const Platform& platform : baseline) {
-      if (measure_the_same(platform.first(), group[0]->first())) alike.push_back(&platform);
-    }
-    trends.push_back(judged(points_of(group), points_of(alike), threshold));
-  }
-  return trends;
+  return trends_among(std::move(platforms), threshold, baseline);
+}
+
+std::vector<Trend> trends_of(std::vector<LinkCheck> checks, double threshold,
+                             std::span<const LinkCheck> baseline) {
+  std::erase_if(checks, [](const LinkCheck& check) { return check.hosts.size() < 2; });
+  return trends_among(std::move(checks), threshold, baseline);
 }
 
 }  // namespace a2av

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/comparison.hpp"
+#include "analysis/launches/platform.hpp"
 
 namespace a2av {
 
@@ -45,5 +45,7 @@ struct Trend {
 /// against those of the `baseline` that measured the same, if any did.
 std::vector<Trend> trends_of(std::vector<Platform> platforms, double threshold,
                              std::span<const Platform> baseline = {});
+std::vector<Trend> trends_of(std::vector<LinkCheck> checks, double threshold,
+                             std::span<const LinkCheck> baseline = {});
 
 }  // namespace a2av

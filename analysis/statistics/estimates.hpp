@@ -54,8 +54,6 @@ inline Estimate difference_of(const Estimate& a, const Estimate& b) {
 /// A whole run that was measured once, as a guide to the next. Two real runs of one WRF job differ by 4%.
 inline Estimate one_run(double seconds) { return {seconds, seconds / 1.05, seconds * 1.05}; }
 
-inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
-
 /// The least, the three quartiles and the most; between two values, in proportion. `unknown` if there are
 /// none.
 std::array<double, 5> quartiles(std::vector<double> values);
@@ -65,5 +63,26 @@ double geometric_mean(std::span<const Estimate> launches);
 /// Their geometric mean, with Student's interval. Two launches cannot show the spread, and so have a least
 /// reach. One launch keeps its own interval.
 Estimate estimate_over_launches(std::span<const Estimate> launches);
+
+/// The one way in which launches become one figure: as above, over all that have it.
+template <class Launches, class Figure>
+Estimate pooled(const Launches& launches, Figure figure_of) {
+  std::vector<Estimate> known;
+  for (const auto& launch : launches) {
+    if (const Estimate figure = figure_of(launch); !std::isnan(figure.value)) known.push_back(figure);
+  }
+  return estimate_over_launches(known);
+}
+
+/// The same, for a list of figures that each launch has.
+template <class Launches, class Figures>
+std::vector<Estimate> pooled_each(const Launches& launches, Figures figures_of) {
+  std::vector<std::vector<Estimate>> lists;
+  for (const auto& launch : launches) lists.push_back(figures_of(launch));
+  std::vector<Estimate> all;
+  while (all.size() < lists[0].size())
+    all.push_back(pooled(lists, [&](const std::vector<Estimate>& list) { return list[all.size()]; }));
+  return all;
+}
 
 }  // namespace a2av

@@ -53,7 +53,7 @@ std::vector<Ratio> against_the_past(std::span<const Estimate> figures, std::span
     if (i == standings.size())
       standings.push_back(usual.empty() ? Ratio{unknown, figures[i].value, {}}
                                         : against_usual(figures[i], usual, threshold));
-    if (baseline.empty() && !stands_out(standings[i]) && figures[i].value > 0 && usual.size() < most_usual)
+    if (baseline.empty() && !standings[i].stands_out() && figures[i].value > 0 && usual.size() < most_usual)
       usual.push_back(figures[i]);
   }
   return standings;
@@ -62,41 +62,10 @@ std::vector<Ratio> against_the_past(std::span<const Estimate> figures, std::span
 std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double threshold) {
   std::vector<bool> bulk = in_the_bulk(figures);
   for (std::size_t i = 0; const Ratio& standing : against(bulk, figures, threshold)) {
-    if (stands_out(standing)) bulk[i] = false;
+    if (standing.stands_out()) bulk[i] = false;
     ++i;
   }
   return against(bulk, figures, threshold);
-}
-
-std::vector<const Result*> usual_launches(const Platform& platform) {
-  const std::vector<Ratio> standings = against_the_rest(platform.totals(), usual_threshold);
-  const bool none_is_left = std::ranges::all_of(standings, stands_out);
-  std::vector<const Result*> usual;
-  for (std::size_t i = 0; i < standings.size(); ++i) {
-    if (none_is_left || !stands_out(standings[i])) usual.push_back(&platform.launches[i]);
-  }
-  return usual;
-}
-
-std::vector<Total> usual_totals(const Platform& platform) {
-  std::vector<std::vector<Total>> launches;
-  for (const Result* launch : usual_launches(platform)) launches.push_back(totals_of(*launch));
-  std::vector<Total> totals = launches[0];
-  for (std::size_t i = 0; i < totals.size(); ++i) {
-    std::vector<Estimate> times;
-    std::vector<Estimate> spent;
-    for (const std::vector<Total>& launch : launches) {
-      if (!std::isnan(launch[i].time.value)) times.push_back(launch[i].time);
-      if (!std::isnan(launch[i].spent.time.value)) spent.push_back(launch[i].spent.time);
-    }
-    totals[i] = {totals[i].condition,
-                 totals[i].point,
-                 estimate_over_launches(times),
-                 {},
-                 unknown,
-                 {estimate_over_launches(spent)}};
-  }
-  return totals;
 }
 
 }  // namespace a2av

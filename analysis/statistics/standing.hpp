@@ -5,7 +5,6 @@
 
 #include "analysis/statistics/estimates.hpp"
 #include "analysis/statistics/verdict.hpp"
-#include "core/result_format/result.hpp"
 
 namespace a2av {
 
@@ -17,15 +16,5 @@ std::vector<Ratio> against_the_rest(std::span<const Estimate> figures, double th
 /// stand out in their day. So a step stands out for as long as it lasts.
 std::vector<Ratio> against_the_past(std::span<const Estimate> figures, std::span<const Estimate> baseline,
                                     double threshold);
-
-inline bool stands_out(const Ratio& standing) {
-  return standing.verdict == Verdict::slower || standing.verdict == Verdict::faster;
-}
-
-/// Those that do not stand out; or all, if none is left.
-std::vector<const Result*> usual_launches(const Platform& platform);
-
-/// As `totals_of`, with each typical total and each time spent taken over the usual launches.
-std::vector<Total> usual_totals(const Platform& platform);
 
 }  // namespace a2av

@@ -27,6 +27,8 @@ struct Ratio {
   double other = unknown;
   Estimate ratio;
   Verdict verdict = Verdict::inconclusive;
+
+  [[nodiscard]] bool stands_out() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
 };
 
 /// The exit status of `--fail-if-slower` for a ratio of times: 3 if it is clearly past `limit`, 0 if clearly

@@ -17,6 +17,8 @@ struct Estimate {
   double high = unknown;
 };
 
+inline Estimate inverse(const Estimate& ratio) { return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low}; }
+
 /// The median of the known values, or `unknown` if there are none.
 inline double median(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });

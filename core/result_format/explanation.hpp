@@ -31,19 +31,10 @@ struct Experiment {
   std::optional<Estimate> ratio{};
 };
 
-/// What a host delivered to a plain stream of large messages, in bytes per second.
-struct HostRates {
-  double on_node = unknown;
-  double sent = unknown;
-  double received = unknown;
-  double to_self = unknown;  ///< all its ranks together, each to itself
-};
-
 /// What --explain adds to a result.
 struct Explanation {
   std::vector<Experiment> experiments;
-  std::vector<HostRates> rates;  ///< per host
-  double limit = unknown;  ///< the total, if each call took only what its busiest host needs at those rates
+  double limit = unknown;  ///< the total, if each call took only what its busiest host needs at its rates
 };
 
 struct Outcome {

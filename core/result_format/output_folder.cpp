@@ -32,7 +32,7 @@ void check_output_folder(const OutputOptions& options) {
   if (!options.folder.empty()) check_result_folder(options.folder, options.force);
 }
 
-void open_output_folder(const OutputOptions& options, const std::string& name, Result& result) {
+void open_output_folder(const OutputOptions& options, const std::string& name, Context& result) {
   result.folder = options.folder.empty() ? claim_new_folder(name) : options.folder;
   result.label = options.label.empty() ? default_label(result.folder) : options.label;
   result.command = options.command;

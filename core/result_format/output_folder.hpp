@@ -19,7 +19,7 @@ void check_output_folder(const OutputOptions& options);
 
 /// Takes the folder. The result gets it, and its label, command, date and job. A new folder is
 /// called after `name`.
-void open_output_folder(const OutputOptions& options, const std::string& name, Result& result);
+void open_output_folder(const OutputOptions& options, const std::string& name, Context& result);
 
 /// Has `write` fill a draft. If `publish`, that then replaces the result in the folder.
 void save_result(const std::string& folder, bool publish,

@@ -3,83 +3,28 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/outputs.hpp"
-#include "core/base/table.hpp"
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/result_format/run_json.hpp"
+#include "core/result_format/tables.hpp"
 
 namespace a2av {
 namespace {
 
-double seconds_in(const TableRow& row, std::size_t column) {
-  if (row.text(column).empty()) return unknown;
-  const double seconds = row.number(column);
-  if (seconds < 0) fail("a time is negative");
-  return seconds;
-}
-
-Id index_in(const TableRow& row, std::size_t column, std::size_t size) {
-  const std::uint64_t index = row.count(column);
+Id checked_index(Id index, std::size_t size) {
   if (index >= size) fail("{} is not in run.json", index);
-  return static_cast<Id>(index);
-}
-
-std::vector<Column> required(std::initializer_list<std::string_view> names) {
-  std::vector<Column> columns;
-  for (const std::string_view name : names) columns.push_back({{name}});
-  return columns;
+  return index;
 }
 
 void read_summary(const std::string& path, Result& result) {
-  enum : std::size_t {
-    id,
-    pattern,
-    form,
-    weight,
-    samples,
-    dropped,
-    exchange,
-    placement,
-    arrival,
-    buffers,
-    time,
-    time_low,
-    time_high,
-    transfer,
-    transfer_low,
-    transfer_high,
-    wait,
-    mean,
-    first,
-    traffic,
-    cohort
-  };
-  auto columns =
-      required({"case", "pattern", "form", "weight", "samples", "dropped", "exchange", "placement", "arrival",
-                "buffers", "median_s", "ci_low_s", "ci_high_s", "transfer_s", "transfer_ci_low_s",
-                "transfer_ci_high_s", "wait_s", "rank_mean_s", "first_call_s"});
-  columns.push_back({{"traffic"}, result.explanation.has_value()});
-  columns.push_back({{"cohort"}, result.drawn.has_value()});
   std::vector<ConditionNames> conditions(result.cases.size());
-  read_table(read_text(path), path, columns, [&](const TableRow& row) {
-    const Id index = index_in(row, id, result.cases.size());
-    if (!result.cases[index].form.empty()) fail("case {} is there twice", index);
-    const auto text = [&](std::size_t column) { return std::string(row.text(column)); };
-    const auto seconds = [&](std::size_t column) { return seconds_in(row, column); };
-    conditions[index] = {text(exchange), text(placement), text(arrival), text(buffers),
-                         row.has(traffic) ? text(traffic) : "whole"};
-    result.cases[index] = {index_in(row, pattern, result.patterns.size()),
-                           text(form),
-                           row.count(weight),
-                           0,
-                           row.count(samples),
-                           row.count(dropped),
-                           {seconds(time), seconds(time_low), seconds(time_high)},
-                           {seconds(transfer), seconds(transfer_low), seconds(transfer_high)},
-                           seconds(wait),
-                           seconds(mean),
-                           seconds(first),
-                           row.has(cohort) ? index_in(row, cohort, result.cases.size()) : no_id};
+  CsvRecord::read(path, SummaryRow{&result}, summary_columns, [&](SummaryRow& row) {
+    if (!result.cases[checked_index(row.id, result.cases.size())].form.empty())
+      fail("case {} is there twice", row.id);
+    checked_index(row.entry.pattern, result.patterns.size());
+    if (result.drawn()) checked_index(row.entry.cohort, result.cases.size());
+    result.cases[row.id] = std::move(row.entry);
+    conditions[row.id] = std::move(row.names);
   });
   for (Id index = 0; index < result.cases.size(); ++index) {
     if (result.cases[index].form.empty()) fail("{} lacks case {}; copy it again", path, index);
@@ -98,7 +43,7 @@ void read_summary(const std::string& path, Result& result) {
 /// To 1%, since a spreadsheet may have rounded them.
 bool agree(double a, double b) { return std::isnan(a) ? std::isnan(b) : std::abs(a - b) <= 0.01 * a + 1e-9; }
 
-void check_totals(const Result& result, std::span<const Estimate> stated) {
+void check_totals(const Result& result, std::span<const Total> stated) {
   const std::vector<Total> totals = totals_of(result);
   if (totals.size() != stated.size())
     fail("summary.csv gives {}, and run.json has {}", count_of(totals.size(), "total"), stated.size());
@@ -106,11 +51,11 @@ void check_totals(const Result& result, std::span<const Estimate> stated) {
   const bool has_vague = std::ranges::any_of(result.cases, is_vague, &Case::time);
   for (std::size_t i = 0; i < totals.size(); ++i) {
     for (const auto field : {&Estimate::value, &Estimate::low, &Estimate::high}) {
-      if (agree(stated[i].*field, totals[i].time.*field) || (has_vague && field != &Estimate::value))
+      if (agree(stated[i].time.*field, totals[i].time.*field) || (has_vague && field != &Estimate::value))
         continue;
       fail("summary.csv gives {} of {}, and run.json has {}",
            field == &Estimate::value ? "a total" : "an interval's end", format_time(totals[i].time.*field),
-           format_time(stated[i].*field));
+           format_time(stated[i].time.*field));
     }
   }
 }
@@ -135,7 +80,7 @@ void check_samples(const Result& result, std::span<const Rounds> samples) {
 
 /// A replay that was killed may have replaced some of its files and not yet the others. And a result may have
 /// been copied without its samples.
-void check_agreement(const Result& result, std::span<const Estimate> stated_totals) {
+void check_agreement(const Result& result, std::span<const Total> stated_totals) {
   if (!result.complete) return;
   const std::vector<Rounds> samples = path_exists(result.folder + "/samples.csv")
                                           ? read_samples(result.folder, result)
@@ -149,6 +94,14 @@ void check_agreement(const Result& result, std::span<const Estimate> stated_tota
   }
 }
 
+/// Whether a replay could have left MPI between the start of some call and its Wait.
+bool has_flights(const Result& result) {
+  return std::ranges::any_of(result.cases, [&](const Case& entry) {
+    return (entry.form.starts_with("MPI_I") || entry.form.find("_init") != std::string::npos) &&
+           (result.mode == "trace" || result.conditions[entry.condition].arrival == "recorded");
+  });
+}
+
 }  // namespace
 
 bool is_result_folder(const std::string& path) {
@@ -156,15 +109,7 @@ bool is_result_folder(const std::string& path) {
   return is_regular_file(path + "/run.json");
 }
 
-/// Whether a replay could have left MPI between the start of some call and its Wait.
-static bool has_flights(const Result& result) {
-  return result.simulation.empty() && std::ranges::any_of(result.cases, [&](const Case& entry) {
-           return (entry.form.starts_with("MPI_I") || entry.form.find("_init") != std::string::npos) &&
-                  (result.mode == "trace" || result.conditions[entry.condition].arrival == "recorded");
-         });
-}
-
-Result read_result_or_links(const std::string& folder) {
+Stored read_stored(const std::string& folder) {
   finish_replacing(folder);
   const std::string path = folder + "/run.json";
   const std::string text = read_text(path);
@@ -174,30 +119,28 @@ Result read_result_or_links(const std::string& folder) {
   } catch (const Error& error) {
     fail("cannot load {}: {}", path, error.what());
   }
-  run.result.folder = folder;
-  if (run.result.of_links()) return std::move(run.result);
-  read_summary(folder + "/summary.csv", run.result);
-  check_agreement(run.result, run.totals);
-  run.result.times_flights = run.result.times_flights && has_flights(run.result);
-  return std::move(run.result);
+  Result& result = run.result;
+  result.folder = folder;
+  if (result.mode == links_mode) return LinkCheck{std::move(result)};
+  read_summary(folder + "/summary.csv", result);
+  check_agreement(result, run.totals);
+  if (result.replay() && !has_flights(result)) result.replay()->times_flights = false;
+  return std::move(result);
 }
 
 Result read_result(const std::string& folder) {
-  Result result = read_result_or_links(folder);
-  if (result.of_links())
+  Stored stored = read_stored(folder);
+  if (!std::holds_alternative<Result>(stored))
     fail("{} is a check of links, and has no times; `a2av info` and `a2av trend` show it", folder);
-  return result;
+  return std::get<Result>(std::move(stored));
 }
 
 std::vector<Rounds> read_samples(const std::string& folder, const Result& result) {
-  const std::string path = folder + "/samples.csv";
   std::vector<std::map<std::uint64_t, std::vector<CallTimes>>> by_round(result.cases.size());
-  read_table(read_text(path), path,
-             required({"case", "round", "time_s", "rank_mean_s", "wait_s", "transfer_s"}),
-             [&](const TableRow& row) {
-               by_round[index_in(row, 0, by_round.size())][row.count(1)].push_back(
-                   {row.number(2), row.number(3), seconds_in(row, 4), seconds_in(row, 5)});
-             });
+  CsvRecord::read(folder + "/samples.csv", SampleRow(), sample_columns, [&](const SampleRow& row) {
+    if (std::isnan(row.times.time)) fail("a sample has no time");
+    by_round[checked_index(row.id, by_round.size())][row.round].push_back(row.times);
+  });
   std::vector<Rounds> samples(by_round.size());
   for (Id id = 0; id < samples.size(); ++id) {
     for (auto& [round, values] : by_round[id]) samples[id].push_back(std::move(values));
@@ -206,21 +149,10 @@ std::vector<Rounds> read_samples(const std::string& folder, const Result& result
 }
 
 std::vector<Portion> read_rank_portions(const std::string& folder, const Result& result, Id condition) {
-  const std::string path = folder + "/ranks.csv";
-  auto columns =
-      required({"rank", "host", "exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
-                "off_node_bytes_sent", "off_node_bytes_received", "time_s", "wait_s"});
-  columns.push_back({{"traffic"}, false});
   std::vector<Portion> ranks(result.ranks);
-  read_table(read_text(path), path, columns, [&](const TableRow& row) {
-    const auto text = [&](std::size_t column) { return std::string(row.text(column)); };
-    if (ConditionNames{text(2), text(3), text(4), text(5), row.has(12) ? text(12) : "whole"} !=
-        result.conditions[condition])
-      return;
-    ranks[index_in(row, 0, ranks.size())] = {text(1),
-                                             {row.count(6), row.count(7), row.count(8), row.count(9)},
-                                             seconds_in(row, 10),
-                                             seconds_in(row, 11)};
+  CsvRecord::read(folder + "/ranks.csv", PortionRow{&result}, portion_columns, [&](const PortionRow& row) {
+    if (row.names == result.conditions[condition])
+      ranks[checked_index(row.number, ranks.size())] = row.portion;
   });
   return ranks;
 }

@@ -80,14 +80,6 @@ bool has_total(const Result& result) {
                               [](const Total& total) { return std::isnan(total.time.value); });
 }
 
-std::vector<Rank> ranks_by_host(std::span<const std::string> hosts, std::span<const Process> processes) {
-  std::vector<Rank> ranks(hosts.size());
-  for (const Process& process : processes) {
-    if (process.host != no_host) ++ranks[number_of(process.host)];
-  }
-  return ranks;
-}
-
 std::vector<Estimate> condition_totals(const Result& result) {
   std::vector<std::vector<WeightedTime>> parts(result.conditions.size());
   for (const Case& entry : result.cases)
@@ -95,12 +87,6 @@ std::vector<Estimate> condition_totals(const Result& result) {
   std::vector<Estimate> totals;
   for (const auto& part : parts) totals.push_back(total_of(result.groups, part));
   return totals;
-}
-
-std::vector<Estimate> Platform::totals() const {
-  std::vector<Estimate> each;
-  for (const Result& launch : launches) each.push_back(condition_totals(launch)[0]);
-  return each;
 }
 
 double bytes_moved(const Result& result) {
@@ -154,8 +140,8 @@ std::string point_name(const Sweep& sweep, Id point) {
 
 std::string condition_name(const Result& result, Id condition) {
   std::vector<std::string> parts;
-  for (const auto field : {&ConditionNames::exchange, &ConditionNames::placement, &ConditionNames::arrival,
-                           &ConditionNames::buffers, &ConditionNames::traffic}) {
+  for (const auto& entry : condition_fields) {
+    const auto field = entry.second;
     const std::string& own = result.conditions[condition].*field;
     // An experiment is named by the one thing that it changes.
     if (result.explanation ? own != result.conditions[0].*field
@@ -172,43 +158,15 @@ bool same_trace(const Result& a, const Result& b) {
 }
 
 std::string method_difference(const Result& a, const Result& b) {
-  if (a.state && b.state &&
-      std::isnan(a.state->replayed.branch_coldness) != std::isnan(b.state->replayed.branch_coldness))
+  const ByReplay* ours = a.replay();
+  const ByReplay* theirs = b.replay();
+  if (ours != nullptr && theirs != nullptr && ours->state && theirs->state &&
+      std::isnan(ours->state->replayed.branch_coldness) !=
+          std::isnan(theirs->state->replayed.branch_coldness))
     return "left the caches in another state";
-  return a.times_flights == b.times_flights ? ""
-                                            : "counted the computing behind a nonblocking call as its time";
-}
-
-std::string mpi_difference(const Result& earlier, const Result& later) {
-  if (earlier.mpi != later.mpi) return "another MPI library, " + excerpt(earlier.mpi);
-  std::vector<std::pair<std::string, std::string>> changed;
-  const auto listed = [](const Result& result) {
-    return decltype(changed)(result.tuning.begin(), result.tuning.end());
-  };
-  std::ranges::set_symmetric_difference(listed(earlier), listed(later), std::back_inserter(changed));
-  if (changed.empty()) return {};
-  const std::string& name = changed[0].first;
-  const auto value = [&](const Result& result) {
-    return result.tuning.contains(name) ? excerpt(result.tuning.at(name)) : "unset";
-  };
-  return fmt::format("other MPI settings: {} was {}, and now is {}", printable(name), value(earlier),
-                     value(later));
-}
-
-std::vector<double> open_mpi_version(std::string_view mpi) {
-  constexpr std::string_view open_mpi = "Open MPI v";
-  if (!mpi.starts_with(open_mpi)) return {};
-  std::vector<double> version;
-  for (const std::string_view part : words(mpi.substr(open_mpi.size()), ".,abr "))
-    version.push_back(as_number(part).value_or(0));
-  version.resize(3);
-  return version;
-}
-
-std::string empty_message_handling(std::string_view mpi) {
-  if (mpi.starts_with("MPICH")) return "skipped";
-  const std::vector<double> version = open_mpi_version(mpi);
-  return version.empty() ? "unknown" : version < std::vector<double>{5, 0, 3} ? "sent" : "skipped";
+  return (ours != nullptr && ours->times_flights) == (theirs != nullptr && theirs->times_flights)
+             ? ""
+             : "counted the computing behind a nonblocking call as its time";
 }
 
 }  // namespace a2av

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "core/result_format/context.hpp"
 #include "core/result_format/explanation.hpp"
 #include "core/trace/call_times.hpp"
-#include "core/trace/device.hpp"
-#include "core/trace/trace.hpp"
 
 namespace a2av {
 
@@ -22,6 +20,14 @@ struct ConditionNames {
 
   bool operator==(const ConditionNames&) const = default;
 };
+
+/// By their names in the files.
+inline constexpr auto condition_fields = std::to_array<std::pair<const char*, std::string ConditionNames::*>>(
+    {{"exchange", &ConditionNames::exchange},
+     {"placement", &ConditionNames::placement},
+     {"arrival", &ConditionNames::arrival},
+     {"buffers", &ConditionNames::buffers},
+     {"traffic", &ConditionNames::traffic}});
 
 struct PatternSummary {
   Id group = 0;
@@ -87,8 +93,10 @@ struct StateCheck {
 
 /// The trace file that a replay was given, and what it did to it.
 struct TraceSource {
-  std::uint64_t identity = 0;
+  std::string path{};          ///< as it was given
+  std::uint64_t identity = 0;  ///< 0 if it is not known, like the ranks
   Rank ranks = 0;
+  bool rescaled = false;
   double scale_bytes = 1;
   bool keep_shares = false;
   std::string pages{};  ///< empty, or the value of --pages
@@ -131,43 +139,46 @@ struct WholeRun {
   std::vector<PlayedRun> runs{};
 };
 
-/// The mode of a result of --links. It has rates, and neither a trace nor cases.
-inline constexpr std::string_view links_mode = "links";
-
-/// One launch of a replay, or an application's own times in the same shape.
-struct Result {
-  std::string label;
-  std::string command;
-  std::string date;
-  std::string job;     ///< the batch system's id
-  std::string folder;  ///< that it was read from
-  bool complete = false;
+/// Times that a2av-replay measured.
+struct ByReplay {
+  std::string sync{};
   bool payload_checked = false;  ///< of every pattern
-  bool application = false;
-  std::string simulation;  ///< the simulator and its platform; empty if the times were measured
-  Rank ranks = 0;
+  /// As earlier releases did: a nonblocking call's time includes the pause before its Wait.
+  bool times_flights = false;
+  double clock_error = 0;
+  std::optional<Drawn> drawn{};
+  std::optional<StateCheck> state{};
+  std::optional<WholeRun> whole_run{};
+};
+
+/// A condition's typical total under each of the model's parameter sets, the best first.
+struct SetTotals {
+  std::vector<double> sets;
+  std::vector<double> sockets{};  ///< of the best set, if the placement changes which ranks share a socket
+};
+
+/// Times that the model predicts. Each has a range in the place of an interval.
+struct ByModel {
+  std::string description{};
+  std::uint64_t sets_identity = 0;  ///< of the parameter sets before any flag changed them; 0 if not known
+  double error = 0;                 ///< of the model itself
+  std::vector<SetTotals> totals{};  ///< per condition
+};
+
+/// An application's own times.
+struct ByCapture {
+  std::vector<double> coldness{};  ///< in sweeps, by each probe
+};
+
+/// The times of a trace's calls in one launch, one simulation or the application's own run.
+struct Result : Context {
+  std::variant<ByReplay, ByModel, ByCapture> timed;
   std::string trace_name;
   std::uint64_t trace_identity = 0;
   std::uint64_t rest_identity = 0;  ///< 0 if it is not known
   double rest_bytes = unknown;
-  std::optional<TraceSource> source;  ///< older results have none
+  TraceSource source;
   std::string mode;
-  std::string sync;
-  bool times_flights =
-      false;  ///< as earlier releases did: a nonblocking call's time includes the pause before its Wait
-
-  std::string mpi;
-  std::string collectives;  ///< the library's component that took MPI_Alltoallv, if it can be told
-  std::string transport;    ///< likewise, the one that carried the messages
-  std::map<std::string, std::string> tuning;
-  std::string cpu;
-  MemoryKind memory = MemoryKind::host;  ///< of the buffers
-  std::string gpu;                       ///< process 0's, if they were on one
-  std::vector<std::string> hosts;
-  std::vector<Process> processes;
-  bool oversubscribed = false;
-  double clock_error = 0;
-  std::vector<std::string> warnings;
 
   std::vector<Group> groups;
   std::vector<PatternSummary> patterns;
@@ -176,31 +187,24 @@ struct Result {
   std::vector<Case> cases;
   std::vector<Spent> spent;      ///< empty, or one per sweep point and condition, in that order
   std::vector<RestResult> rest;  ///< of a simulation or an earlier release: empty, or one per placement
-  std::optional<WholeRun> whole_run;
-  std::optional<Drawn> drawn;
   std::optional<Explanation> explanation;
-  std::optional<StateCheck> state;
-  std::vector<double> coldness;       ///< an application's, in sweeps, by each probe
-  std::vector<HostRates> link_rates;  ///< per host, of --links
 
-  [[nodiscard]] bool of_links() const { return mode == links_mode; }
-  /// Per host, from --links or --explain; otherwise empty.
-  [[nodiscard]] const std::vector<HostRates>& rates() const {
-    return explanation ? explanation->rates : link_rates;
+  // Each is null if the times are of another kind.
+  [[nodiscard]] ByReplay* replay() { return std::get_if<ByReplay>(&timed); }
+  [[nodiscard]] const ByReplay* replay() const { return std::get_if<ByReplay>(&timed); }
+  [[nodiscard]] const ByModel* model() const { return std::get_if<ByModel>(&timed); }
+  [[nodiscard]] const ByCapture* capture() const { return std::get_if<ByCapture>(&timed); }
+
+  [[nodiscard]] const Drawn* drawn() const {
+    return replay() && replay()->drawn ? &*replay()->drawn : nullptr;
   }
-  /// The MPI library's name and version.
-  [[nodiscard]] std::string library() const { return mpi.substr(0, mpi.find(',')); }
+  [[nodiscard]] const WholeRun* whole_run() const {
+    return replay() && replay()->whole_run ? &*replay()->whole_run : nullptr;
+  }
 };
 
-/// One or more launches of the same cases.
-struct Platform {
-  std::string name;
-  std::vector<Result> launches;
-
-  [[nodiscard]] const Result& first() const { return launches.front(); }
-  /// Each launch's typical total, under the first condition.
-  [[nodiscard]] std::vector<Estimate> totals() const;
-};
+/// What a folder with a run.json holds.
+using Stored = std::variant<Result, LinkCheck>;
 
 /// The parts of a result that describe its trace.
 Result result_for(const Trace& trace, const std::string& trace_name);
@@ -233,11 +237,6 @@ std::vector<Total> totals_of(const Result& result);
 /// False if the time ran out before every case had a time.
 bool has_total(const Result& result);
 
-std::vector<Rank> ranks_by_host(std::span<const std::string> hosts, std::span<const Process> processes);
-inline std::vector<Rank> ranks_by_host(const Result& result) {
-  return ranks_by_host(result.hosts, result.processes);
-}
-
 /// One per condition, over all sweep points together.
 std::vector<Estimate> condition_totals(const Result& result);
 
@@ -262,12 +261,5 @@ inline bool same_rest(std::uint64_t a, std::uint64_t b) { return a == b || a == 
 bool same_trace(const Result& a, const Result& b);
 /// How two releases measured these cases differently, in a few words. Empty if they did not.
 std::string method_difference(const Result& a, const Result& b);
-/// How a later launch's MPI library or settings are not the earlier one's, in a few words. Empty if they are.
-std::string mpi_difference(const Result& earlier, const Result& later);
-
-/// Three numbers; none for another library.
-std::vector<double> open_mpi_version(std::string_view mpi);
-/// "sent", "skipped" or "unknown": what that library's MPI_Alltoallv does with an empty message.
-std::string empty_message_handling(std::string_view mpi);
 
 }  // namespace a2av

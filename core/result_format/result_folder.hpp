@@ -31,10 +31,11 @@ void check_result_folder(const std::string& folder, bool force);
 std::vector<std::string> result_files_in(const std::string& folder);
 /// Writes the files one by one, so the folder should be a draft.
 void write_result(const std::string& folder, const Result& result, const ResultDetail& detail);
+void write_link_check(const std::string& folder, const LinkCheck& check);
 
 bool is_result_folder(const std::string& path);
 /// Refuses a complete result whose files disagree.
-Result read_result_or_links(const std::string& folder);
+Stored read_stored(const std::string& folder);
 /// The same, and it refuses a check of links.
 Result read_result(const std::string& folder);
 
@@ -51,10 +52,6 @@ bool same_cases(const Result& a, const Result& b);
 std::vector<std::string> find_results(const std::string& path);
 /// The folders below `path` in which a replay began, and did not finish.
 std::vector<std::string> find_abandoned(const std::string& path);
-/// A result, or a folder of them: one platform for each rank count, the smallest first.
-std::vector<Platform> read_platforms(const std::string& path);
-/// The same, but `path` may be a check of links too.
-std::vector<Platform> read_platforms_or_links(const std::string& path);
 
 /// The samples of each of the result's cases.
 std::vector<Rounds> read_samples(const std::string& folder, const Result& result);

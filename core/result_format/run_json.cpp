@@ -1,378 +1,273 @@
 #include "core/result_format/run_json.hpp"
 
-#include "core/base/error.hpp"
-#include "core/base/json.hpp"
+#include "core/base/files.hpp"
+#include "core/base/json_record.hpp"
+#include "core/base/named.hpp"
 #include "core/base/secrets.hpp"
-#include "core/base/text.hpp"
-#include "core/base/units.hpp"
+#include "core/trace/file/sections.hpp"
 
 namespace a2av {
 namespace {
 
-std::uint64_t identity_in(const Json& value) { return parse_identity(value.get<std::string>()); }
+constexpr int result_format_version = 1;
+constexpr auto later = JsonRecord::Presence::later;
 
-double number(const Json& value) { return value.is_null() ? unknown : value.get<double>(); }
-
-constexpr auto share_keys = std::to_array<std::pair<const char*, double StateShares::*>>(
-    {{"core", &StateShares::core},
-     {"shared", &StateShares::shared},
-     {"memory", &StateShares::memory},
-     {"unmapped", &StateShares::unmapped},
-     {"cache_coldness", &StateShares::cache_coldness},
-     {"branch_coldness", &StateShares::branch_coldness}});
-
-Json encode_state(const std::optional<StateCheck>& check) {
-  if (!check) return {};
-  Json json{{"probes", check->probes}};
-  for (const auto& [key, field] : share_keys) {
-    json["application"][key] = check->recorded.*field;
-    json["replay"][key] = check->replayed.*field;
-  }
-  return json;
+void shares_fields(JsonRecord& record, StateShares& shares) {
+  record.field("core", shares.core);
+  record.field("shared", shares.shared);
+  record.field("memory", shares.memory);
+  record.field("unmapped", shares.unmapped);
+  record.field("cache_coldness", shares.cache_coldness);
+  record.field("branch_coldness", shares.branch_coldness);
 }
 
-StateCheck decode_state(const Json& json) {
-  StateCheck check{json.at("probes"), {}, {}};
-  for (const auto& [key, field] : share_keys) {
-    check.recorded.*field = number(json.at("application").at(key));
-    check.replayed.*field = number(json.at("replay").at(key));
-  }
-  return check;
+void state_fields(JsonRecord& record, StateCheck& check) {
+  record.field("probes", check.probes);
+  record.object("application", check.recorded, shares_fields);
+  record.object("replay", check.replayed, shares_fields);
 }
 
-Json encode_totals(const Result& result) {
-  Json totals = Json::array();
-  for (const Total& total : totals_of(result)) {
-    const ConditionNames& condition = result.conditions[total.condition];
-    totals.push_back({{"exchange", condition.exchange},
-                      {"placement", condition.placement},
-                      {"arrival", condition.arrival},
-                      {"buffers", condition.buffers},
-                      {"point", total.point},
-                      {"total_s", total.time.value},
-                      {"ci_low_s", total.time.low},
-                      {"ci_high_s", total.time.high},
-                      {"wait_s", total.wait},
-                      {"transfer_s", total.transfer.value},
-                      {"spent_s", total.spent.time.value},
-                      {"spent_ci_low_s", total.spent.time.low},
-                      {"spent_ci_high_s", total.spent.time.high},
-                      {"spent_transfer_s", total.spent.transfer}});
-    if (result.explanation) totals.back()["traffic"] = condition.traffic;
-  }
-  return totals;
+void drawn_fields(JsonRecord& record, Drawn& drawn) {
+  record.field("calls", drawn.calls);
+  record.field("share_of_calls", drawn.share_of_calls);
+  record.field("share_of_bytes", drawn.share_of_bytes);
+  record.field("rounds", drawn.rounds);
 }
 
-std::vector<Spent> decode_spent(const Json& totals) {
-  std::vector<Spent> spent;
-  for (const Json& total : totals) {
-    if (!total.contains("spent_s")) return {};
-    spent.push_back({{number(total.at("spent_s")), number(total.at("spent_ci_low_s")),
-                      number(total.at("spent_ci_high_s"))},
-                     number(total.at("spent_transfer_s"))});
-  }
-  return spent;
+void rest_fields(JsonRecord& record, RestResult& rest) {
+  const auto total_fields = [](JsonRecord& own, Estimate& total) {
+    own.estimate("total_s", total, "", "_s");
+    if (own.reading() && !(total.value >= 0)) fail("a time of the rest is negative");
+  };
+  record.field("placement", rest.placement);
+  record.object("point_to_point", rest.point_to_point, total_fields);
+  record.object("collectives", rest.collectives, total_fields);
+  record.list("cases", rest.cases, [](JsonRecord& own, RestCase& each) {
+    own.field("function", each.function);
+    own.field("ranks", each.ranks);
+    own.field("bytes", each.bytes);
+    own.field("weight", each.weight);
+    own.field("time_s", each.seconds);
+  });
 }
 
-Json encode_drawn(const std::optional<Drawn>& drawn) {
-  if (!drawn) return {};
-  return {{"calls", drawn->calls},
-          {"share_of_calls", drawn->share_of_calls},
-          {"share_of_bytes", drawn->share_of_bytes},
-          {"rounds", drawn->rounds}};
+void whole_run_fields(JsonRecord& record, WholeRun& whole) {
+  record.field("withheld", whole.withheld);
+  record.field("compute_ratio", whole.compute_ratio);
+  record.field("application_run_s", whole.measured);
+  record.field("share_of_run", whole.share_of_run);
+  record.list("runs", whole.runs, [](JsonRecord& own, PlayedRun& run) {
+    own.field("exchange", run.exchange);
+    own.field("placement", run.placement);
+    own.estimate("run_s", run.seconds, "", "_s");
+    own.field("all_to_all_s", run.in_mpi[0]);
+    own.field("point_to_point_s", run.in_mpi[1]);
+    own.field("collectives_s", run.in_mpi[2]);
+    if (own.reading() && !(run.seconds.value > 0)) fail("a time of the whole run is not above 0");
+  });
 }
 
-constexpr auto rest_keys = std::to_array<std::pair<const char*, Estimate RestResult::*>>(
-    {{"point_to_point", &RestResult::point_to_point}, {"collectives", &RestResult::collectives}});
+void model_fields(JsonRecord& record, ByModel& model) {
+  record.identity("sets_identity", model.sets_identity);
+  record.field("error", model.error);
+  record.list("totals", model.totals, [](JsonRecord& own, SetTotals& totals) {
+    own.field("sets_s", totals.sets);
+    own.field("sockets_s", totals.sockets);
+  });
+}
 
-Json encode_rest(const Result& result) {
-  if (result.rest.empty()) return {};
-  Json json{{"identity", format_identity(result.rest_identity)}};
-  for (const RestResult& rest : result.rest) {
-    Json own{{"placement", rest.placement}};
-    for (const auto& [key, field] : rest_keys) {
-      const auto [value, low, high] = rest.*field;
-      own[key] = {{"total_s", value}, {"ci_low_s", low}, {"ci_high_s", high}};
+void rates_field(JsonRecord& record, Context& context) {
+  record.list("bytes_per_s", context.rates, [&](JsonRecord& own, HostRates& rates) {
+    if (!own.reading()) own.derived("host", context.hosts.at(&rates - context.rates.data()));
+    own.field("on_node", rates.on_node);
+    own.field("sent", rates.sent);
+    own.field("received", rates.received);
+    own.field("to_self", rates.to_self, later);
+  });
+}
+
+void experiment_fields(JsonRecord& record, Experiment& experiment) {
+  record.field("variant", experiment.condition);
+  record.field("cause", experiment.cause);
+  record.field("change", experiment.change);
+  record.field("how", experiment.how);
+  record.field("plausible", experiment.plausible);
+  record.field("against", experiment.against, later);
+  if (record.has("ratio", true)) experiment.ratio.emplace();
+  if (experiment.ratio) record.estimate("ratio", *experiment.ratio, "", "");
+}
+
+void trace_fields(JsonRecord& record, Result& result) {
+  record.field("name", result.trace_name);
+  record.identity("identity", result.trace_identity);
+  record.identity("rest_identity", result.rest_identity, JsonRecord::Presence::if_set);
+  record.field("rest_bytes", result.rest_bytes, later);
+  record.field("path", result.source.path, later);
+  record.identity("source_identity", result.source.identity, JsonRecord::Presence::if_set);
+  record.field("source_ranks", result.source.ranks, later);
+  record.field("scale_bytes", result.source.scale_bytes, later);
+  record.field("keep_shares", result.source.keep_shares, later);
+  record.field("pages", result.source.pages, later);
+}
+
+void mpi_fields(JsonRecord& record, Context& context) {
+  record.field("library", context.mpi);
+  record.derived("empty_messages", empty_message_handling(context.mpi));
+  record.field("alltoallv_component", context.collectives, later);
+  record.field("transport", context.transport, later);
+  record.field("tuning", context.tuning);
+}
+
+void pattern_fields(JsonRecord& record, PatternSummary& pattern) {
+  record.field("group", pattern.group);
+  record.field("bytes", pattern.bytes);
+  record.field("messages", pattern.messages);
+  record.identity("identity", pattern.identity);
+  record.identity("origin", pattern.origin);
+  record.field("point", pattern.point);
+}
+
+/// The file as it is laid out, with the keys of a replay and of a simulation side by side.
+struct RunFile {
+  Result& result;
+  ByReplay replay{.sync = "clock"};
+  std::optional<ByModel> model{};
+  std::string simulation{};
+  std::vector<Total> totals{};
+  std::vector<std::string> groups{};
+  std::uint64_t cases = 0;
+};
+
+void run_fields(JsonRecord& record, RunFile& file) {
+  Result& result = file.result;
+  format_version_field(record, result_format_version);
+  record.field("label", result.label);
+  record.field("command", result.command);
+  record.field("date", result.date);
+  record.field("job", result.job, later);
+  record.field("complete", result.complete);
+  if (record.reading()) file.replay.payload_checked = result.complete;
+  record.field("payload_checked", file.replay.payload_checked, later);
+  record.derived("simulated", file.model.has_value());
+  record.field("simulation", file.simulation, later);
+  record.field("ranks", result.ranks);
+  record.object("trace", result, trace_fields);
+  record.field("mode", result.mode);
+  record.field("sync", file.replay.sync);
+  record.derived("time_of_calls", "inside MPI");
+  file.replay.times_flights = !record.has("time_of_calls");
+  record.object("mpi", result, mpi_fields);
+  record.field("cpu", result.cpu);
+  record.text(
+      "memory", result.memory, [](MemoryKind memory) { return name_in(memory_names, memory); },
+      one_of(memory_names), later);
+  record.field("gpu", result.gpu, later);
+  record.field("oversubscribed", result.oversubscribed);
+  record.field("clock_error_s", file.replay.clock_error);
+  record.field("warnings", result.warnings);
+  record.field("cases", file.cases);
+  const auto total_fields = [&](JsonRecord& own, Total& total) {
+    const ConditionNames names = own.reading() ? ConditionNames() : result.conditions[total.condition];
+    for (const auto& [key, field] : condition_fields) {
+      if (result.explanation || field != &ConditionNames::traffic) own.derived(key, names.*field);
     }
-    for (const auto& [function, ranks, bytes, weight, seconds] : rest.cases)
-      own["cases"].push_back({{"function", function},
-                              {"ranks", ranks},
-                              {"bytes", bytes},
-                              {"weight", weight},
-                              {"time_s", seconds}});
-    json["placements"].push_back(std::move(own));
+    own.derived("point", total.point);
+    own.estimate("total_s", total.time, "", "_s");
+    own.derived("wait_s", total.wait);
+    own.derived("transfer_s", total.transfer.value);
+    if (own.reading() && !own.has("spent_s")) return;
+    own.estimate("spent_s", total.spent.time, "spent_", "_s");
+    own.field("spent_transfer_s", total.spent.transfer);
+  };
+  record.list("totals", file.totals, total_fields, later);
+  record.derived("rest", nullptr);
+  if (record.has("rest") || !result.rest.empty()) {
+    record.object("rest", result, [](JsonRecord& own, Result& all) {
+      own.identity("identity", all.rest_identity);
+      own.list("placements", all.rest, rest_fields);
+    });
   }
-  return json;
+  record.object("whole_run", file.replay.whole_run, whole_run_fields);
+  record.object("model", file.model, model_fields);
+  record.object("drawn", file.replay.drawn, drawn_fields);
+  record.object("explain", result.explanation, [&](JsonRecord& own, Explanation& explanation) {
+    own.field("limit_s", explanation.limit);
+    rates_field(own, result);
+    own.list("experiments", explanation.experiments, experiment_fields);
+  });
+  record.object("state", file.replay.state, state_fields);
+  record.derived("bytes_per_s", nullptr);
+  if (result.mode == links_mode) rates_field(record, result);
+  record.field("hosts", result.hosts);
+  record.list("binding", result.processes, [](JsonRecord& own, Process& process) {
+    own.field("host", process.host);
+    own.field("cpus", process.cpus);
+  });
+  record.field("groups", file.groups);
+  record.object("sweep", result.sweep, sweep_fields);
+  record.list("patterns", result.patterns, pattern_fields);
 }
 
-void decode_rest(const Json& json, Result& result) {
-  result.rest_identity = identity_in(json.at("identity"));
-  for (const Json& own : json.at("placements")) {
-    RestResult& rest = result.rest.emplace_back();
-    own.at("placement").get_to(rest.placement);
-    for (const auto& [key, field] : rest_keys) {
-      const Json& total = own.at(key);
-      rest.*field = {total.at("total_s"), number(total.at("ci_low_s")), number(total.at("ci_high_s"))};
-      if ((rest.*field).value < 0) fail("a time of the rest is negative");
-    }
-    for (const Json& each : own.at("cases"))
-      rest.cases.push_back(
-          {each.at("function"), each.at("ranks"), each.at("bytes"), each.at("weight"), each.at("time_s")});
+void check_parts(const Result& result, std::uint64_t cases) {
+  for (const Process& process : result.processes) {
+    if (number_of(process.host) >= result.hosts.size()) fail("a rank has an unknown host");
   }
-}
-
-constexpr std::array<const char*, played_parts> played_keys{"all_to_all_s", "point_to_point_s",
-                                                            "collectives_s"};
-
-Json encode_whole_run(const std::optional<WholeRun>& whole) {
-  if (!whole) return {};
-  Json runs = Json::array();
-  for (const auto& [exchange, placement, seconds, in_mpi] : whole->runs) {
-    runs.push_back({{"exchange", exchange},
-                    {"placement", placement},
-                    {"run_s", seconds.value},
-                    {"ci_low_s", seconds.low},
-                    {"ci_high_s", seconds.high}});
-    for (std::size_t part = 0; part < played_parts; ++part) runs.back()[played_keys[part]] = in_mpi[part];
-  }
-  return {{"withheld", whole->withheld},
-          {"compute_ratio", whole->compute_ratio},
-          {"application_run_s", whole->measured},
-          {"share_of_run", whole->share_of_run},
-          {"runs", std::move(runs)}};
-}
-
-WholeRun decode_whole_run(const Json& json) {
-  WholeRun whole{json.at("withheld"), json.at("compute_ratio"), number(json.at("application_run_s")),
-                 number(json.at("share_of_run"))};
-  for (const Json& each : json.at("runs")) {
-    whole.runs.push_back({each.at("exchange"),
-                          each.at("placement"),
-                          {each.at("run_s"), each.at("ci_low_s"), each.at("ci_high_s")}});
-    for (std::size_t part = 0; part < played_parts; ++part)
-      whole.runs.back().in_mpi[part] = each.at(played_keys[part]);
-    if (whole.runs.back().seconds.value <= 0) fail("a time of the whole run is not above 0");
-  }
-  return whole;
-}
-
-Json encode_rates(const Result& result) {
-  Json all = Json::array();
-  for (const HostRates& rates : result.rates()) {
-    all.push_back({{"host", result.hosts.at(all.size())},
-                   {"on_node", rates.on_node},
-                   {"sent", rates.sent},
-                   {"received", rates.received},
-                   {"to_self", rates.to_self}});
-  }
-  return all;
-}
-
-std::vector<HostRates> decode_rates(const Json& json, std::size_t hosts) {
-  std::vector<HostRates> all;
-  for (const Json& rates : json)
-    all.push_back({number(rates.at("on_node")), number(rates.at("sent")), number(rates.at("received")),
-                   number(rates.value("to_self", Json()))});
-  if (all.size() != hosts) fail("the rates do not fit the hosts");
-  return all;
-}
-
-Json encode_trace_name(const Result& result) {
-  Json json{{"name", result.trace_name}, {"identity", format_identity(result.trace_identity)}};
-  if (result.rest_identity != 0)
-    json.update(
-        {{"rest_identity", format_identity(result.rest_identity)}, {"rest_bytes", result.rest_bytes}});
-  if (const auto& source = result.source) {
-    json.update({{"source_identity", format_identity(source->identity)},
-                 {"source_ranks", source->ranks},
-                 {"scale_bytes", source->scale_bytes},
-                 {"keep_shares", source->keep_shares},
-                 {"pages", source->pages}});
-  }
-  return json;
-}
-
-void decode_trace_name(const Json& json, Result& result) {
-  json.at("name").get_to(result.trace_name);
-  result.trace_identity = identity_in(json.at("identity"));
-  if (json.contains("rest_identity")) result.rest_identity = identity_in(json.at("rest_identity"));
-  result.rest_bytes = number(json.value("rest_bytes", Json()));
-  if (json.contains("source_identity"))
-    result.source = {identity_in(json.at("source_identity")), json.at("source_ranks"), json.at("scale_bytes"),
-                     json.at("keep_shares"), json.at("pages")};
-}
-
-Json encode_explanation(const Result& result) {
-  if (!result.explanation) return {};
-  Json json{{"limit_s", result.explanation->limit}, {"bytes_per_s", encode_rates(result)}};
-  for (const auto& [condition, cause, change, how, plausible, against, ratio] :
-       result.explanation->experiments) {
-    json["experiments"].push_back({{"variant", condition},
-                                   {"cause", cause},
-                                   {"change", change},
-                                   {"how", how},
-                                   {"plausible", plausible},
-                                   {"against", against}});
-    if (ratio)
-      json["experiments"].back().update(
-          {{"ratio", ratio->value}, {"ci_low", ratio->low}, {"ci_high", ratio->high}});
-  }
-  return json;
-}
-
-Explanation decode_explanation(const Json& json, std::size_t hosts) {
-  Explanation explanation{{}, decode_rates(json.at("bytes_per_s"), hosts), number(json.at("limit_s"))};
-  for (const Json& entry : json.at("experiments")) {
-    explanation.experiments.push_back({entry.at("variant"), entry.at("cause"), entry.at("change"),
-                                       entry.at("how"), entry.at("plausible"),
-                                       entry.value("against", Id{0})});
-    if (entry.contains("ratio"))
-      explanation.experiments.back().ratio = {number(entry.at("ratio")), number(entry.at("ci_low")),
-                                              number(entry.at("ci_high"))};
-  }
-  return explanation;
-}
-
-void decode_trace_parts(const Json& json, Result& result) {
-  for (const std::string group : json.at("groups"))
-    result.groups.push_back(parse_ranges(group, result.ranks));
-  json.at("sweep").at("names").get_to(result.sweep.names);
-  json.at("sweep").at("points").get_to(result.sweep.points);
+  if (result.processes.size() != result.ranks) fail("the binding does not fit the ranks");
+  const bool of_links = result.mode == links_mode;
+  if (result.rates.size() != (of_links || result.explanation ? result.hosts.size() : 0))
+    fail("the rates do not fit the hosts");
+  if (of_links && (cases > 0 || result.explanation || result.hosts.empty()))
+    fail("a check of links has hosts, and no cases");
   for (const auto& point : result.sweep.points) {
     if (point.size() != result.sweep.names.size()) fail("a sweep point does not fit the sweep's parameters");
   }
-  for (const Json& entry : json.at("patterns")) {
-    const PatternSummary pattern{entry.at("group"),
-                                 entry.at("bytes"),
-                                 entry.at("messages"),
-                                 identity_in(entry.at("identity")),
-                                 identity_in(entry.at("origin")),
-                                 entry.at("point")};
-    if (pattern.group >= result.groups.size() || pattern.point >= result.sweep.points.size()) {
+  for (const PatternSummary& pattern : result.patterns) {
+    if (pattern.group >= result.groups.size() || pattern.point >= result.sweep.points.size())
       fail("a pattern has no group or no sweep point");
-    }
-    result.patterns.push_back(pattern);
   }
+  if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");
+}
+
+/// Earlier releases have these only in the command.
+void complete_source(Result& result) {
+  TraceSource& source = result.source;
+  source.rescaled = source.ranks != 0 && source.ranks != result.ranks;
+  const std::vector<std::string_view> given = words(result.command, " =");
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (source.path.empty() && file_name(std::string(given[i])) == result.trace_name) source.path = given[i];
+    if (source.identity != 0) continue;
+    source.rescaled = source.rescaled || given[i] == "--rescale";
+    source.keep_shares = source.keep_shares || given[i] == "--keep-shares";
+    if (i > 0 && given[i - 1] == "--scale-bytes") source.scale_bytes = as_number(given[i]).value_or(1);
+  }
+  if (source.path.empty()) source.path = result.trace_name;
 }
 
 }  // namespace
 
 std::string encode_run_json(const Result& result) {
-  Json binding = Json::array();
-  for (const Process& process : result.processes)
-    binding.push_back({{"host", process.host}, {"cpus", process.cpus}});
-  Json groups = Json::array();
-  for (const Group& group : result.groups) groups.push_back(format_ranges(group));
-  Json patterns = Json::array();
-  for (const PatternSummary& pattern : result.patterns) {
-    patterns.push_back({{"group", pattern.group},
-                        {"bytes", pattern.bytes},
-                        {"messages", pattern.messages},
-                        {"identity", format_identity(pattern.identity)},
-                        {"origin", format_identity(pattern.origin)},
-                        {"point", pattern.point}});
-  }
-  return json_text({{"format_version", result_format_version},
-                    {"label", result.label},
-                    {"command", result.command},
-                    {"date", result.date},
-                    {"job", result.job},
-                    {"complete", result.complete},
-                    {"payload_checked", result.payload_checked},
-                    {"simulated", !result.simulation.empty()},
-                    {"simulation", result.simulation},
-                    {"ranks", result.ranks},
-                    {"trace", encode_trace_name(result)},
-                    {"mode", result.mode},
-                    {"sync", result.sync},
-                    {"time_of_calls", "inside MPI"},
-                    {"mpi",
-                     {{"library", result.mpi},
-                      {"empty_messages", empty_message_handling(result.mpi)},
-                      {"alltoallv_component", result.collectives},
-                      {"transport", result.transport},
-                      {"tuning", result.tuning}}},
-                    {"cpu", result.cpu},
-                    {"memory", name_in(memory_names, result.memory)},
-                    {"gpu", result.gpu},
-                    {"oversubscribed", result.oversubscribed},
-                    {"clock_error_s", result.clock_error},
-                    {"warnings", result.warnings},
-                    {"cases", result.cases.size()},
-                    {"totals", encode_totals(result)},
-                    {"rest", encode_rest(result)},
-                    {"whole_run", encode_whole_run(result.whole_run)},
-                    {"drawn", encode_drawn(result.drawn)},
-                    {"explain", encode_explanation(result)},
-                    {"state", encode_state(result.state)},
-                    {"bytes_per_s", result.of_links() ? encode_rates(result) : Json()},
-                    {"hosts", result.hosts},
-                    {"binding", std::move(binding)},
-                    {"groups", std::move(groups)},
-                    {"sweep", {{"names", result.sweep.names}, {"points", result.sweep.points}}},
-                    {"patterns", std::move(patterns)}});
+  RunFile file{
+      .result = const_cast<Result&>(result), .totals = totals_of(result), .cases = result.cases.size()};
+  if (result.replay()) file.replay = *result.replay();
+  if (result.model()) file.simulation = file.model.emplace(*result.model()).description;
+  for (const Group& group : result.groups) file.groups.push_back(format_ranges(group));
+  return json_text(JsonRecord::write(file, run_fields));
 }
 
-RunJson decode_run_json(std::string_view text) try {
-  const Json json = parse_json(text);
-  if (const std::int64_t version = json.at("format_version"); version > result_format_version) {
-    fail("it has format version {}, newer than the {} that this a2av reads; use a newer a2av", version,
-         result_format_version);
-  }
+RunJson decode_run_json(std::string_view text) {
   Result result;
-  json.at("label").get_to(result.label);
-  json.at("command").get_to(result.command);
-  json.at("date").get_to(result.date);
-  json.at("complete").get_to(result.complete);
-  json.at("ranks").get_to(result.ranks);
-  result.job = json.value("job", "");
-  result.payload_checked = json.value("payload_checked", result.complete);
-  decode_trace_name(json.at("trace"), result);
-  json.at("mode").get_to(result.mode);
-  json.at("sync").get_to(result.sync);
-  result.times_flights = !json.contains("time_of_calls");
-  json.at("mpi").at("library").get_to(result.mpi);
-  json.at("mpi").at("tuning").get_to(result.tuning);
+  RunFile file{result};
+  JsonRecord::read(parse_json(text), file, run_fields);
+  for (const std::string& group : file.groups) result.groups.push_back(parse_ranges(group, result.ranks));
+  check_parts(result, file.cases);
+  result.cases.resize(file.cases);
+  for (const Total& total : file.totals) result.spent.push_back(total.spent);
   for (auto& [name, value] : result.tuning) value = shown_value(name, value);  // earlier releases kept all
-  result.collectives = json.at("mpi").value("alltoallv_component", "");
-  result.transport = json.at("mpi").value("transport", "");
-  json.at("cpu").get_to(result.cpu);
-  result.memory = row_named(memory_names, json.value("memory", "host")).value;
-  result.gpu = json.value("gpu", "");
-  json.at("oversubscribed").get_to(result.oversubscribed);
-  json.at("clock_error_s").get_to(result.clock_error);
-  json.at("warnings").get_to(result.warnings);
-  json.at("hosts").get_to(result.hosts);
-  for (const Json& process : json.at("binding")) {
-    result.processes.push_back({process.at("host"), process.at("cpus")});
-    if (number_of(result.processes.back().host) >= result.hosts.size()) fail("a rank has an unknown host");
-  }
-  if (result.processes.size() != result.ranks) fail("the binding does not fit the ranks");
-  result.simulation = json.value("simulation", "");
-  if (json.contains("explain") && !json.at("explain").is_null())
-    result.explanation = decode_explanation(json.at("explain"), result.hosts.size());
-  if (json.contains("state") && !json.at("state").is_null()) result.state = decode_state(json.at("state"));
-  result.spent = decode_spent(json.value("totals", Json::array()));
-  if (const Json drawn = json.value("drawn", Json()); !drawn.is_null())
-    result.drawn = {drawn.at("calls"), drawn.at("share_of_calls"), drawn.at("share_of_bytes"),
-                    drawn.at("rounds")};
-  if (const Json rest = json.value("rest", Json()); !rest.is_null()) decode_rest(rest, result);
-  if (const Json whole = json.value("whole_run", Json()); !whole.is_null())
-    result.whole_run = decode_whole_run(whole);
-  decode_trace_parts(json, result);
-  const std::uint64_t cases = json.at("cases");
-  if (cases > 4096 * result.patterns.size()) fail("it has too many cases for its patterns");
-  result.cases.resize(cases);
-  if (result.of_links()) result.link_rates = decode_rates(json.at("bytes_per_s"), result.hosts.size());
-  if (result.of_links() && (cases > 0 || result.explanation || result.hosts.empty()))
-    fail("a check of links has hosts, and no cases");
-  std::vector<Estimate> totals;
-  for (const Json& total : json.value("totals", Json::array()))
-    totals.push_back(
-        {number(total.at("total_s")), number(total.at("ci_low_s")), number(total.at("ci_high_s"))});
-  return {std::move(result), std::move(totals)};
-} catch (const Json::exception& error) {
-  fail("{}", error.what());
+  complete_source(result);
+  result.timed = std::move(file.replay);
+  if (!file.simulation.empty())
+    result.timed.emplace<ByModel>(file.model.value_or(ByModel())).description = file.simulation;
+  return {std::move(result), std::move(file.totals)};
 }
 
 }  // namespace a2av

@@ -3,76 +3,37 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/csv.hpp"
 #include "core/base/error.hpp"
 #include "core/base/outputs.hpp"
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/result_format/run_json.hpp"
+#include "core/result_format/tables.hpp"
 
 namespace a2av {
 namespace {
 
-void write_condition(CsvWriter& csv, const ConditionNames& condition) {
-  csv.fields(condition.exchange, condition.placement, condition.arrival, condition.buffers);
-}
-
-/// Only --explain has this column, and it comes last.
-void end_row(CsvWriter& csv, const Result& result, std::string_view traffic) {
-  if (result.explanation) csv.field(traffic);
-  csv.end_row();
-}
-
 void write_summary(CsvWriter& csv, const Result& result, const ResultDetail& /*detail*/) {
-  csv.fields("case", "pattern", "weight", "exchange", "placement", "arrival", "buffers", "samples",
-             "median_s", "ci_low_s", "ci_high_s", "wait_s", "transfer_s", "bandwidth_bytes_per_s",
-             "transfer_ci_low_s", "transfer_ci_high_s", "rank_mean_s", "first_call_s", "dropped", "form",
-             "call_bytes");
-  for (const std::string& name : result.sweep.names) csv.field(name);
-  if (result.drawn) csv.field("cohort");
-  end_row(csv, result, "traffic");
-  for (Id id = 0; id < result.cases.size(); ++id) {
-    const Case& entry = result.cases[id];
-    const PatternSummary& pattern = result.patterns[entry.pattern];
-    csv.fields(id, entry.pattern, entry.weight);
-    write_condition(csv, result.conditions[entry.condition]);
-    const double bandwidth =
-        entry.time.value > 0 ? static_cast<double>(pattern.bytes) / entry.time.value : unknown;
-    csv.fields(entry.samples, entry.time.value, entry.time.low, entry.time.high, entry.wait,
-               entry.transfer.value, bandwidth, entry.transfer.low, entry.transfer.high, entry.mean,
-               entry.first, entry.dropped, entry.form, pattern.bytes);
-    for (const double value : result.sweep.points[pattern.point]) csv.field(value);
-    if (result.drawn) csv.field(entry.cohort);
-    end_row(csv, result, result.conditions[entry.condition].traffic);
-  }
+  CsvRecord::write_header(csv, SummaryRow{&result}, summary_columns);
+  for (Id id = 0; const Case& entry : result.cases)
+    CsvRecord::write(
+        csv,
+        SummaryRow{&result, id++, entry, result.conditions[entry.condition], result.patterns[entry.pattern]},
+        summary_columns);
 }
 
 void write_samples(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
-  csv.row("case", "round", "time_s", "rank_mean_s", "wait_s", "transfer_s");
+  CsvRecord::write_header(csv, SampleRow(), sample_columns);
   for (Id id = 0; id < detail.samples.size(); ++id) {
-    // What the summary withholds stays withheld here.
-    const bool wait = !std::isnan(result.cases[id].wait);
-    const bool transfer = !std::isnan(result.cases[id].transfer.value);
     for (std::size_t round = 0; round < detail.samples[id].size(); ++round) {
-      for (const CallTimes& sample : detail.samples[id][round]) {
-        csv.row(id, round, sample.time, sample.mean, wait ? sample.wait : unknown,
-                transfer ? sample.transfer : unknown);
+      for (CallTimes sample : detail.samples[id][round]) {
+        // What the summary withholds stays withheld here.
+        if (std::isnan(result.cases[id].wait)) sample.wait = unknown;
+        if (std::isnan(result.cases[id].transfer.value)) sample.transfer = unknown;
+        CsvRecord::write(csv, SampleRow{id, round, sample}, sample_columns);
       }
     }
   }
-}
-
-void write_figures_header(CsvWriter& csv, const Result& result) {
-  csv.fields("exchange", "placement", "arrival", "buffers", "bytes_sent", "bytes_received",
-             "off_node_bytes_sent", "off_node_bytes_received", "time_s", "wait_s");
-  end_row(csv, result, "traffic");
-}
-
-void write_figures(CsvWriter& csv, const Result& result, Id id, const Portion& portion) {
-  const auto& [sent, received, off_node_sent, off_node_received] = portion.traffic;
-  write_condition(csv, result.conditions[id]);
-  csv.fields(sent, received, off_node_sent, off_node_received, portion.time, portion.wait);
-  end_row(csv, result, result.conditions[id].traffic);
 }
 
 Portion portion_of(const Result& result, const RankFigures& rank) {
@@ -81,14 +42,14 @@ Portion portion_of(const Result& result, const RankFigures& rank) {
 }
 
 void write_ranks(CsvWriter& csv, const Result& result, const ResultDetail& detail) {
-  csv.fields("rank", "host", "cpus");
-  write_figures_header(csv, result);
+  CsvRecord::write_header(csv, PortionRow{&result}, portion_columns);
   for (Rank rank = 0; rank < result.ranks; ++rank) {
     for (Id condition = 0; condition < detail.ranks.size(); ++condition) {
       const RankFigures& figures = detail.ranks[condition][rank];
-      const Portion portion = portion_of(result, figures);
-      csv.fields(rank, portion.host, result.processes[number_of(figures.process)].cpus);
-      write_figures(csv, result, condition, portion);
+      CsvRecord::write(csv,
+                       PortionRow{&result, true, rank, result.processes[number_of(figures.process)].cpus,
+                                  result.conditions[condition], portion_of(result, figures)},
+                       portion_columns);
     }
   }
 }
@@ -100,45 +61,34 @@ void write_nodes(CsvWriter& csv, const Result& result, const ResultDetail& detai
     for (const RankFigures& rank : ranks) portions.push_back(portion_of(result, rank));
     nodes.push_back(node_portions(portions, result.hosts));
   }
-  csv.fields("host", "ranks");
-  write_figures_header(csv, result);
+  CsvRecord::write_header(csv, PortionRow{&result, false}, portion_columns);
   const std::vector<Rank> ranks = ranks_by_host(result);
   for (std::size_t host = 0; host < ranks.size(); ++host) {
-    for (Id condition = 0; condition < nodes.size(); ++condition) {
-      csv.fields(result.hosts[host], ranks[host]);
-      write_figures(csv, result, condition, nodes[condition][host]);
-    }
+    for (Id id = 0; id < nodes.size(); ++id)
+      CsvRecord::write(csv,
+                       PortionRow{&result, false, ranks[host], "", result.conditions[id], nodes[id][host]},
+                       portion_columns);
   }
 }
 
-void write_ranking(CsvWriter& csv, std::span<const Outcome> ranking) {
+void write_ranking(CsvWriter& csv, const Result& /*result*/, const ResultDetail& detail) {
   csv.row("rank", "cause", "change", "total_s", "saved_s", "saving", "ci_low", "ci_high", "verdict", "how");
   std::size_t rank = 0;
-  for (const auto& [experiment, total, saved, saving, verdict] : ranking) {
+  for (const auto& [experiment, total, saved, saving, verdict] : detail.ranking) {
     csv.row(++rank, experiment.cause, experiment.change, total.value, saved, saving.value, saving.low,
             saving.high, verdict, experiment.how);
   }
 }
 
-void write_rates(CsvWriter& csv, const Result& result) {
+void write_rates(CsvWriter& csv, const Result& result, const ResultDetail& /*detail*/) {
   csv.row("host", "ranks", "sent_bytes_per_s", "received_bytes_per_s", "on_node_bytes_per_s",
           "to_self_bytes_per_s");
   const std::vector<Rank> ranks = ranks_by_host(result);
-  for (std::size_t host = 0; const HostRates& rates : result.rates()) {
+  for (std::size_t host = 0; const HostRates& rates : result.rates) {
     csv.row(result.hosts[host], ranks[host], rates.sent, rates.received, rates.on_node, rates.to_self);
     ++host;
   }
 }
-
-struct ResultTable {
-  const char* name;
-  void (*write)(CsvWriter&, const Result&, const ResultDetail&);
-};
-
-constexpr auto tables = std::to_array<ResultTable>({{"/samples.csv", write_samples},
-                                                    {"/ranks.csv", write_ranks},
-                                                    {"/nodes.csv", write_nodes},
-                                                    {"/summary.csv", write_summary}});
 
 /// Each file that a result may have, and something that only a2av's own has in its first lines.
 constexpr auto result_marks = std::to_array<std::pair<const char*, std::string_view>>({
@@ -179,25 +129,28 @@ std::vector<std::string> result_files_in(const std::string& folder) {
 }
 
 void write_result(const std::string& folder, const Result& result, const ResultDetail& detail) {
-  if (!result.rates().empty()) {
-    write_file(folder + "/hosts.csv", [&](Output& output) {
+  const auto write = [&](const char* name, void (*rows)(CsvWriter&, const Result&, const ResultDetail&)) {
+    write_file(folder + name, [&](Output& output) {
       CsvWriter csv(output);
-      write_rates(csv, result);
+      rows(csv, result, detail);
     });
+  };
+  if (!result.rates.empty()) write("/hosts.csv", write_rates);
+  if (result.mode != links_mode) {
+    write("/samples.csv", write_samples);
+    write("/ranks.csv", write_ranks);
+    write("/nodes.csv", write_nodes);
+    write("/summary.csv", write_summary);
   }
-  for (const ResultTable& table : std::span(tables).first(result.of_links() ? 0 : tables.size())) {
-    write_file(folder + table.name, [&](Output& output) {
-      CsvWriter csv(output);
-      table.write(csv, result, detail);
-    });
-  }
-  if (result.explanation) {
-    write_file(folder + "/explain.csv", [&](Output& output) {
-      CsvWriter csv(output);
-      write_ranking(csv, detail.ranking);
-    });
-  }
+  if (result.explanation) write("/explain.csv", write_ranking);
   write_file(folder + "/run.json", encode_run_json(result));
+}
+
+void write_link_check(const std::string& folder, const LinkCheck& check) {
+  Result file;
+  static_cast<Context&>(file) = check;
+  file.mode = links_mode;
+  write_result(folder, file, {});
 }
 
 }  // namespace a2av

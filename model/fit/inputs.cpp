@@ -77,11 +77,11 @@ std::unique_ptr<FitInput> input_from(const Trace& trace, const std::string& name
 
 std::unique_ptr<FitInput> input_from(const Platform& launches, const Trace& trace) {
   const Result& result = launches.first();
-  if (!result.simulation.empty()) fail("{} is simulated; calibrate on measured times", launches.name);
+  if (result.model()) fail("{} is simulated; calibrate on measured times", launches.name);
   auto input = std::make_unique<FitInput>(
       FitInput{launches.name, result.mpi, library_named(result.mpi, result.tuning), true});
 
-  const TraceSource source = result.source.value_or(TraceSource());
+  const TraceSource& source = result.source;
   std::vector<HostId> launched;
   for (const Process& process : result.processes) launched.push_back(process.host);
   input->replayed = workload_of(trace,

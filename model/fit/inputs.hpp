@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result_format/result.hpp"
+#include "analysis/launches/platform.hpp"
 #include "model/engine/scenario.hpp"
 
 namespace a2av::model {

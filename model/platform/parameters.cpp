@@ -1,5 +1,7 @@
 #include "model/platform/parameters.hpp"
 
+#include <xxhash.h>
+
 #include <cmath>
 
 #include "core/base/units.hpp"
@@ -18,6 +20,15 @@ std::string ParameterRow::text(double value) const {
 void ParameterSets::set_algorithm(Library library) {
   library.eager_limit = best.library.eager_limit;
   set(&Parameters::library, library);
+}
+
+std::uint64_t identity_of(const ParameterSets& platform) {
+  std::vector numbers{platform.error};
+  for (const ParameterRow& row : parameter_table) {
+    numbers.push_back(platform.best.*row.field);
+    for (const Parameters& alternative : platform.alternatives) numbers.push_back(alternative.*row.field);
+  }
+  return XXH3_64bits(numbers.data(), numbers.size() * sizeof(double));
 }
 
 ParameterSets usual_platform() {

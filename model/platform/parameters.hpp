@@ -79,6 +79,9 @@ struct ParameterSets {
   void set_algorithm(Library library);
 };
 
+/// Of their numbers. Two predictions with the same have the same doubts.
+std::uint64_t identity_of(const ParameterSets& platform);
+
 /// The default parameters. Its alternatives are clusters whose cores are half, and twice, as fast, and
 /// clusters where only a message that leaves its node costs more, or less.
 ParameterSets usual_platform();

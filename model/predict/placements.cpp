@@ -30,7 +30,7 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
         policy.placement.hosts == first.placement.hosts ? used : with_unknown_sockets(used);
     const auto total_from = [&](std::size_t figure, const std::vector<double>& totals) {
       if (&policy == &first) of_first[figure] = totals;
-      return PredictedTotal{range_of(totals, used), ratio_range(totals, of_first[figure], used)};
+      return PredictedTotal{range_of(totals, used.error), ratio_range(totals, of_first[figure], used.error)};
     };
     const std::vector<double> calls = predict(scenario(policy, 0), own).totals;
     policy.as_it_is = total_from(0, calls);

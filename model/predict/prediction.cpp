@@ -96,23 +96,4 @@ Prediction predict(const Scenario& scenario, const ParameterSets& platform, bool
   return prediction;
 }
 
-Estimate range_of(std::span<const double> figures, const ParameterSets& platform) {
-  const auto [least, most] = std::ranges::minmax(figures);
-  return {figures[0], least / (1 + platform.error), most * (1 + platform.error)};
-}
-
-Estimate ratio_range(std::span<const double> after, std::span<const double> before,
-                     const ParameterSets& platform) {
-  std::vector<double> ratios;
-  for (std::size_t set = 0; set < std::max(after.size(), before.size()); ++set) {
-    const double earlier = of_set(before, set);
-    ratios.push_back(earlier > 0 ? of_set(after, set) / earlier : 1);
-  }
-  const auto [least, most] = std::ranges::minmax(ratios);
-  const auto widening = [&](double ratio) {
-    return 1 + platform.error * std::min(1.0, 4 * std::abs(1 - ratio));
-  };
-  return {ratios[0], least / widening(least), most * widening(most)};
-}
-
 }  // namespace a2av::model

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/statistics/ranges.hpp"
 #include "model/engine/scenario.hpp"
 
 namespace a2av::model {
@@ -24,19 +25,8 @@ ParameterSets affordable(ParameterSets platform, double work);
 /// does not know. So two of the alternatives get a lower and a higher rate within a node.
 /// It adds sets, and so can only widen a range.
 ParameterSets with_unknown_sockets(ParameterSets platform);
-/// The sets that `with_unknown_sockets` adds are the best one for a side that lacks them.
-inline double of_set(std::span<const double> figures, std::size_t set) {
-  return figures[set < figures.size() ? set : 0];
-}
 
 /// With `each_kind`, no batch stands for another unless that would take too long.
 Prediction predict(const Scenario& scenario, const ParameterSets& platform, bool each_kind = false);
-
-/// From a figure per parameter set.
-Estimate range_of(std::span<const double> figures, const ParameterSets& platform);
-
-/// Set by set, so that what both have in common cancels. The model's error applies to the change.
-Estimate ratio_range(std::span<const double> after, std::span<const double> before,
-                     const ParameterSets& platform);
 
 }  // namespace a2av::model

@@ -1,9 +1,21 @@
 #include "model/predict/rest.hpp"
 
-#include "analysis/experiments/rest_result.hpp"
 #include "core/trace/rest_patterns.hpp"
 
 namespace a2av::model {
+namespace {
+
+/// Of messages, the senders; of collectives, the largest group.
+Rank ranks_in(const RestStep& step, const Rest& rest) {
+  Rank ranks = 0;
+  for (std::size_t i = 0; i < step.cells.size(); ++i)
+    ranks += i == 0 || step.cells[i].src != step.cells[i - 1].src ? 1 : 0;
+  for (const RestCollective& part : step.parts)
+    ranks = std::max(ranks, static_cast<Rank>(rest.groups[part.group].size()));
+  return ranks;
+}
+
+}  // namespace
 
 RestModel::RestModel(const Trace& trace)
     : rest_(*trace.rest), steps_(rest_steps(rest_, trace.ranks)), patterns_(blank_trace(trace.ranks)) {
@@ -48,8 +60,25 @@ std::vector<double> RestModel::totals(const std::vector<HostId>& hosts, const Wi
 RestResult RestModel::result(const std::string& placement, const std::vector<HostId>& hosts,
                              const Wiring& wiring, const ParameterSets& platform) const {
   const ParameterSets used = affordable(platform, work(hosts, wiring, platform.best.library));
-  return rest_result(placement, rest_, steps_, seconds(hosts, wiring, used),
-                     [&](const std::vector<double>& figures) { return range_of(figures, used); });
+  const std::vector<std::vector<double>> sets = seconds(hosts, wiring, used);
+  const auto total = [&](RestClass rest_class) {
+    std::vector<double> totals(sets.size());
+    for (std::size_t set = 0; set < sets.size(); ++set) {
+      for (Id id = 0; id < steps_.size(); ++id)
+        totals[set] += class_of(steps_[id].function) == rest_class
+                           ? static_cast<double>(steps_[id].weight) * sets[set][id]
+                           : 0;
+    }
+    return range_of(totals, used.error);
+  };
+  RestResult result{placement, total(RestClass::point_to_point), total(RestClass::collectives)};
+  for (Id id = 0; const RestStep& step : steps_)
+    result.cases.push_back({std::string(function_name(step.function)), ranks_in(step, rest_),
+                            step.mean_bytes(), step.weight, sets[0][id++]});
+  std::ranges::stable_sort(result.cases, std::greater(), [](const RestCase& each) {
+    return static_cast<double>(each.weight) * each.seconds;
+  });
+  return result;
 }
 
 }  // namespace a2av::model

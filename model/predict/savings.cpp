@@ -41,7 +41,7 @@ FittedView view_of(const ObservedRun& run, const Scenario& all_at_once, const Pr
     for (Id kind = 0; kind < kinds.size(); ++kind) seconds.push_back(measured[kind] > 0 ? set[kind].time : 0);
     totals.push_back(scenario.total(seconds));
   }
-  view.total = {scenario.total(measured), range_of(totals, platform)};
+  view.total = {scenario.total(measured), range_of(totals, platform.error)};
   // A pattern that is made in several forms is shown by the costliest.
   view.patterns.resize(scenario.trace().patterns.size());
   std::vector<double> shown(view.patterns.size());
@@ -50,7 +50,7 @@ FittedView view_of(const ObservedRun& run, const Scenario& all_at_once, const Pr
     shown[kinds[kind].pattern] = costs[kind];
     std::vector<double> seconds;
     for (const std::vector<CallTimes>& set : prediction.sets) seconds.push_back(set[kind].time);
-    view.patterns[kinds[kind].pattern] = {measured[kind], range_of(seconds, platform)};
+    view.patterns[kinds[kind].pattern] = {measured[kind], range_of(seconds, platform.error)};
   }
   const auto costliest = static_cast<Id>(std::ranges::max_element(costs) - costs.begin());
   view.as_it_is = picture_of(scenario, costliest, platform.best);
@@ -74,7 +74,7 @@ std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view)
   const Prediction as_it_is = predict(recorded, platform);
   const auto saving = [&](const Trace& calls, const Setting& setting, const ParameterSets& on) {
     const Estimate ratio = ratio_range(predict(Scenario(calls, recorded.kinds(), setting), on).totals,
-                                       as_it_is.totals, platform);
+                                       as_it_is.totals, platform.error);
     return Estimate{1 - ratio.value, 1 - ratio.high, 1 - ratio.low};
   };
   const Setting usual = recorded_setting(trace, inputs[0]->wiring);

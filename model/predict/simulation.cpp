@@ -32,8 +32,7 @@ Variation both_changes(const Variation& base, Variation both, const Variation& s
   if (other.traffic != base.condition.traffic) both.condition.traffic = other.traffic;
   both.faster_links |= second.faster_links;
   both.more_nodes |= second.more_nodes;
-  for (const auto field : {&ConditionNames::exchange, &ConditionNames::placement, &ConditionNames::arrival,
-                           &ConditionNames::buffers, &ConditionNames::traffic}) {
+  for (const auto& [name, field] : condition_fields) {
     if (second.names.*field == base.names.*field) continue;
     both.names.*field =
         (both.names.*field == base.names.*field ? "" : both.names.*field + "+") + second.names.*field;
@@ -86,7 +85,8 @@ class Simulator {
     result.warnings = workload.warnings;
     std::ranges::copy(made_.design.warnings, std::back_inserter(result.warnings));
     result.explanation = made_.design.explanation;
-    result.sync = "clock";
+    if (result.explanation) result.rates = cluster.rates;
+    result.timed = ByModel{.error = platform.error};
     result.complete = true;
     result.hosts = cluster.hosts;
     for (const HostId host : cluster.host_of_process) result.processes.push_back({host});
@@ -154,6 +154,9 @@ class Simulator {
       ranks.push_back({made_.design.placements[condition.placement].process_of_rank[rank], traffic,
                        prediction.rank_times[rank], prediction.rank_waits[rank]});
     }
+    const auto sockets = prediction.totals.begin() + std::ssize(platform_.alternatives) + 1;
+    std::get<ByModel>(made_.result.timed)
+        .totals.push_back({{prediction.totals.begin(), sockets}, {sockets, prediction.totals.end()}});
     made_.result.conditions.push_back(variation.names);
     variations_.push_back(variation);
     return static_cast<Id>(variations_.size() - 1);
@@ -163,7 +166,7 @@ class Simulator {
     const auto figure =
         variations_[experiment.condition].condition.is_part() ? &Prediction::transfers : &Prediction::totals;
     experiment.ratio = ratio_range(predictions_[experiment.condition].*figure,
-                                   predictions_[experiment.against].*figure, platform_);
+                                   predictions_[experiment.against].*figure, platform_.error);
     // A replay distrusts a placement that lowers no load, since its gain would be noise. Here is none.
     experiment.plausible = !slows_the_job(experiment);
   }
@@ -247,7 +250,7 @@ class Simulator {
         const auto range = [&](double CallTimes::*field) {
           std::vector<double> figures;
           for (const std::vector<CallTimes>& set : prediction.sets) figures.push_back(set[kind].*field);
-          return range_of(figures, platform_);
+          return range_of(figures, platform_.error);
         };
         const CallTimes& times = prediction.sets[0][kind];
         const bool simulated = prediction.simulated[kind];

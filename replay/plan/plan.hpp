@@ -79,7 +79,7 @@ struct Plan {
   std::vector<Event> order;  ///< of indices into `calls`
 };
 
-std::string encode_plan(const Plan& plan);
+std::string encode_plan(Plan plan);
 Plan decode_plan(std::string_view bytes);
 
 }  // namespace a2av::replay

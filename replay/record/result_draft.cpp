@@ -26,7 +26,8 @@ ResultDraft::ResultDraft(OutputOptions options, const Workload& workload, const 
     for (Id condition = 0; condition < result.conditions.size(); ++condition)
       result.cases.push_back({kind.pattern, kind_name(kind), kind.calls.size(), condition});
   }
-  if (workload.trace.timings.timestamps) application_ = application_result(workload.trace, "the application");
+  if (workload.trace.timings.timestamps)
+    application_ = platform_of("", {application_result(workload.trace, "")});
 }
 
 void ResultDraft::open() {
@@ -49,7 +50,7 @@ std::vector<Rounds> ResultDraft::summarise(const Sampler& sampler, const RoundEs
     const bool one_host =
         on_one_host[design_.conditions[entry.condition].placement][result.patterns[entry.pattern].group];
     samples.push_back(sampler.cases()[id].summarise(entry, blocking_[id / result.conditions.size()],
-                                                    one_host ? 0 : result.clock_error));
+                                                    one_host ? 0 : result.replay()->clock_error));
   }
   if (sampler.draw() != nullptr) describe_draw(sampler);
   result.spent = estimates.spent;
@@ -76,9 +77,9 @@ void ResultDraft::describe_draw(const Sampler& sampler) {
     bytes += drawn[kind] * result.patterns[entry.pattern].bytes;
     all_bytes += entry.weight * result.patterns[entry.pattern].bytes;
   }
-  result.drawn = {calls, static_cast<double>(calls) / static_cast<double>(all_calls),
-                  static_cast<double>(bytes) / std::max(1.0, static_cast<double>(all_bytes)),
-                  sampler.whole_rounds()};
+  result.replay()->drawn = {calls, static_cast<double>(calls) / static_cast<double>(all_calls),
+                            static_cast<double>(bytes) / std::max(1.0, static_cast<double>(all_bytes)),
+                            sampler.whole_rounds()};
   estimate_from_cohorts(result.cases);
 }
 

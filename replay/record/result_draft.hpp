@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/launches/platform.hpp"
 #include "core/result_format/output_folder.hpp"
 #include "replay/plan/launch_planner.hpp"
 #include "replay/rounds/process_times.hpp"
@@ -29,7 +30,7 @@ class ResultDraft {
   void write(std::vector<Rounds> samples, std::span<const ProcessTimes> times, bool last) const;
 
   /// The application's own times, if they can be set beside the replay's.
-  [[nodiscard]] const std::optional<Result>& application() const { return application_; }
+  [[nodiscard]] const std::optional<Platform>& application() const { return application_; }
 
   Result result;
 
@@ -39,7 +40,7 @@ class ResultDraft {
   OutputOptions options_;
   const Design& design_;
   bool replaces_ = false;
-  std::optional<Result> application_;
+  std::optional<Platform> application_;
   std::vector<bool> blocking_;  ///< per kind
   std::vector<std::vector<RankFigures>> ranks_of_plan_;
 };

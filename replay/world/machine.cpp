@@ -120,10 +120,11 @@ Cluster survey_cluster() {
   return cluster;
 }
 
-void describe_platform(const Cluster& cluster, Result* result) {
+void describe_platform(const Cluster& cluster, Context* result) {
   const auto cpus = gather_bytes(format_ranges(allowed_cpus()));
   if (result == nullptr) return;
   result->hosts = cluster.hosts;
+  result->rates = cluster.rates;
   for (Id process = 0; process < cpus.size(); ++process)
     result->processes.push_back({cluster.host_of_process[process], cpus[process]});
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> version{};

@@ -35,6 +35,6 @@ Cluster survey_cluster();
 
 /// Collective. The root gives its `result`, and gets in it the hosts, the binding, the CPU, the MPI library
 /// and its tuning variables.
-void describe_platform(const Cluster& cluster, Result* result);
+void describe_platform(const Cluster& cluster, Context* result);
 
 }  // namespace a2av::replay

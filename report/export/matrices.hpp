@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -16,10 +17,13 @@ struct Matrix {
 };
 Matrix matrix_of(const Trace& trace, std::optional<Id> pattern);
 
+struct Profile;
+
 struct Export {
   const Trace& trace;
   std::optional<Id> pattern;
   Output& output;
+  std::function<Profile()> profile{};  ///< works it out, for a table that needs it
 };
 
 using Write = void(const Export&);

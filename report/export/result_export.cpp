@@ -58,7 +58,7 @@ std::string gbench_json(const Result& result, const std::vector<Rounds>& samples
                       {"num_cpus", result.ranks},
                       {"label", result.label},
                       {"mpi", result.mpi},
-                      {"simulation", result.simulation},
+                      {"simulation", result.model() ? result.model()->description : ""},
                       {"command", result.command}}},
                     {"benchmarks", std::move(benchmarks)}});
 }
@@ -67,12 +67,13 @@ std::string osu_text(const Result& result) {
   std::string text;
   for (Id id = 0; id < result.conditions.size(); ++id) {
     const ConditionNames& condition = result.conditions[id];
-    text += "# " + printable(fmt::format("a2av replay of {} on {} ranks: {}, arrival {}, buffers {}, sync {}",
-                                         result.trace_name, result.ranks, condition.exchange,
-                                         condition.arrival, condition.buffers, result.sync));
+    text +=
+        "# " + printable(fmt::format("a2av replay of {} on {} ranks: {}, arrival {}, buffers {}, sync {}",
+                                     result.trace_name, result.ranks, condition.exchange, condition.arrival,
+                                     condition.buffers, result.replay() ? result.replay()->sync : "clock"));
     if (condition.placement != "launched") text += ", placement " + printable(condition.placement);
     if (condition.traffic != ConditionNames().traffic) text += ", traffic " + printable(condition.traffic);
-    if (!result.simulation.empty()) text += ", simulated";
+    if (result.model()) text += ", simulated";
     text += fmt::format("\n{:<10}{:>20}{:>20}{:>12}{:>10}\n", "# Size", "Avg Latency(us)",
                         "Median Slowest(us)", "Iterations", "Pattern");
     for (const Case& entry : result.cases) {

@@ -14,12 +14,13 @@ void write_facts_header(CsvWriter& csv) {
              "mpi", "cpu", "mode", "simulated", "complete");
 }
 
-void write_facts(CsvWriter& csv, const Result& result) {
-  csv.fields(result.folder, result.label, result.date, result.job, result.trace_name,
-             result.of_links() ? "" : format_identity(result.trace_identity),
-             result.source ? format_identity(result.source->identity) : "", result.ranks, result.hosts.size(),
-             result.library(), result.cpu, result.mode, truth(!result.simulation.empty()),
-             truth(result.complete));
+/// `result` is null for a check of links.
+void write_facts(CsvWriter& csv, const Context& context, const Result* result) {
+  csv.fields(context.folder, context.label, context.date, context.job, result ? result->trace_name : "",
+             result ? format_identity(result->trace_identity) : "",
+             result && result->source.identity != 0 ? format_identity(result->source.identity) : "",
+             context.ranks, context.hosts.size(), context.library(), context.cpu,
+             result ? result->mode : "links", truth(result && result->model()), truth(context.complete));
 }
 
 /// The columns of the condition, and of every parameter that some result sweeps.
@@ -41,7 +42,7 @@ class ConditionColumns {
 
   void write(CsvWriter& csv, const Result& result, Id id, Id point) const {
     const ConditionNames& condition = result.conditions[id];
-    write_facts(csv, result);
+    write_facts(csv, result, &result);
     csv.fields(condition.exchange, condition.placement, condition.arrival, condition.buffers,
                condition.traffic);
     const std::vector<std::string>& names = result.sweep.names;
@@ -55,7 +56,7 @@ class ConditionColumns {
   std::vector<std::string> parameters_;
 };
 
-void write_case_rows(Output& output, std::span<const Result> results) {
+void write_case_rows(Output& output, std::span<const Result> results, std::span<const LinkCheck> /*checks*/) {
   CsvWriter csv(output);
   const ConditionColumns columns(results);
   columns.write_header(csv);
@@ -71,7 +72,8 @@ void write_case_rows(Output& output, std::span<const Result> results) {
   }
 }
 
-void write_total_rows(Output& output, std::span<const Result> results) {
+void write_total_rows(Output& output, std::span<const Result> results,
+                      std::span<const LinkCheck> /*checks*/) {
   CsvWriter csv(output);
   const ConditionColumns columns(results);
   columns.write_header(csv);
@@ -86,16 +88,18 @@ void write_total_rows(Output& output, std::span<const Result> results) {
   }
 }
 
-void write_rate_rows(Output& output, std::span<const Result> results) {
+void write_rate_rows(Output& output, std::span<const Result> results, std::span<const LinkCheck> checks) {
   CsvWriter csv(output);
   write_facts_header(csv);
   csv.row("host", "sent_bytes_per_s", "received_bytes_per_s", "on_node_bytes_per_s", "to_self_bytes_per_s");
-  for (const Result& result : results) {
-    for (std::size_t host = 0; const HostRates& rates : result.rates()) {
-      write_facts(csv, result);
-      csv.row(result.hosts[host++], rates.sent, rates.received, rates.on_node, rates.to_self);
+  const auto write = [&](const Context& context, const Result* result) {
+    for (std::size_t host = 0; const HostRates& rates : context.rates) {
+      write_facts(csv, context, result);
+      csv.row(context.hosts[host++], rates.sent, rates.received, rates.on_node, rates.to_self);
     }
-  }
+  };
+  for (const Result& result : results) write(result, &result);
+  for (const LinkCheck& check : checks) write(check, nullptr);
 }
 
 }  // namespace

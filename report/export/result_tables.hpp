@@ -11,7 +11,7 @@ namespace a2av {
 struct TableOfResults {
   std::string_view name;
   std::string_view description;
-  void (*write)(Output&, std::span<const Result>);
+  void (*write)(Output&, std::span<const Result>, std::span<const LinkCheck>);
 };
 
 std::span<const TableOfResults> result_tables();

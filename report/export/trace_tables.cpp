@@ -7,8 +7,9 @@
 #include "core/base/csv.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/result_format/context.hpp"
 #include "core/trace/provenance.hpp"
-#include "report/text/site_text.hpp"
+#include "core/trace/site_text.hpp"
 
 namespace a2av {
 namespace {
@@ -176,7 +177,7 @@ void write_patterns(const Export& source) {
              "wait_s", "transfer_s", "origin");
   for (const std::string& name : source.trace.sweep.names) csv.field("sweep_" + name);
   csv.end_row();
-  for (const PatternProfile& row : profile_of(source.trace).patterns) {
+  for (const PatternProfile& row : source.profile().patterns) {
     if (source.pattern && row.id != *source.pattern) continue;
     const PatternMetrics& metrics = row.metrics;
     const Pattern& pattern = source.trace.patterns[row.id];
@@ -193,7 +194,7 @@ void write_patterns(const Export& source) {
 
 void write_ranks(const Export& source) {
   const Trace& trace = source.trace;
-  const Profile profile = profile_of(trace);
+  const Profile profile = source.profile();
   const auto traffic = traffic_by_rank(trace, recorded_hosts(trace));
   CsvWriter csv(source.output);
   csv.fields("rank", "host", "cpus");
@@ -208,10 +209,12 @@ void write_ranks(const Export& source) {
 void write_nodes(const Export& source) {
   const Trace& trace = source.trace;
   if (!has_nodes(trace)) fail("this trace does not say where its ranks ran; give --ranks-per-node");
-  const Profile profile = profile_of(trace);
-  const auto nodes = node_portions(rank_portions(trace, profile), trace.hosts);
-  std::vector<Rank> ranks(trace.hosts.size());
-  for (const Process& process : trace.processes) ++ranks[number_of(process.host)];
+  const Profile profile = source.profile();
+  std::vector<Portion> portions;
+  for (const Traffic& traffic : traffic_by_rank(trace, recorded_hosts(trace)))
+    portions.push_back({trace.host_name_of(static_cast<Rank>(portions.size())), traffic});
+  const auto nodes = node_portions(portions, trace.hosts);
+  const std::vector<Rank> ranks = ranks_by_host(trace.hosts, trace.processes);
   CsvWriter csv(source.output);
   csv.fields("host", "ranks");
   traffic_header(csv);
@@ -252,7 +255,7 @@ void write_rest(const Export& source) {
 }
 
 void write_run(const Export& source) {
-  const std::optional<Breakdown> breakdown = breakdown_of(source.trace);
+  const std::optional<Breakdown> breakdown = source.profile().breakdown;
   if (shared_cores(source.trace)) fail("{}", shared_cores_note);
   if (!breakdown || breakdown->ranks.empty())
     fail("this trace does not say where its run went; a new capture records that");

@@ -1,8 +1,8 @@
+#include "report/answers/whole_job.hpp"
+#include "report/json/json.hpp"
 #include "report/json/parts.hpp"
-#include "report/text/comparison_text.hpp"
-#include "report/text/whole_job_text.hpp"
 
-namespace a2av {
+namespace a2av::report {
 namespace {
 
 Json with_ratio(Json object, const Ratio& ratio) {
@@ -19,8 +19,8 @@ Json platform_json(const Platform& platform) {
   return {{"path", platform.name},
           {"label", platform.first().label},
           {"launches", platform.launches.size()},
-          {"application", platform.first().application},
-          {"simulated", !platform.first().simulation.empty()}};
+          {"application", platform.first().capture() != nullptr},
+          {"simulated", platform.first().model() != nullptr}};
 }
 
 Json whole_job_json(const ComparedPair& pair) {
@@ -40,19 +40,19 @@ Json whole_job_json(const ComparedPair& pair) {
     parts[keys[each]] = {
         {"measured_s", measured}, {"here_s", here}, {"there_s", there}, {"predicted_s", predicted}};
   }
-  json["prediction"] = whole_job_sentences(job, pair.other);
-  json["assumptions"] = whole_job_assumptions(job, pair.baseline);
+  json["prediction"] = whole_job_sentences(job);
+  json["assumptions"] = whole_job_assumptions(job);
   return json;
 }
 
 Json one_comparison(const ComparedPair& pair) {
-  if (!pair.of_calls) {
+  if (!pair.comparison) {
     Json json{{"baseline", platform_json(pair.baseline)}, {"other", platform_json(pair.other)}};
     json.update(whole_job_json(pair));
     return json;
   }
   const Result& baseline = pair.baseline.first();
-  const Comparison& comparison = pair.comparison;
+  const Comparison& comparison = *pair.comparison;
   Json cases = Json::array();
   for (const CaseRatio& each : comparison.cases) {
     const Case& entry = baseline.cases[each.baseline_case];
@@ -108,4 +108,4 @@ std::string comparison_json(const Comparisons& all) {
                     {"scaling", scaling_json(all.curves)}});
 }
 
-}  // namespace a2av
+}  // namespace a2av::report

@@ -1,10 +1,10 @@
 #include "core/base/json.hpp"
 #include "core/base/units.hpp"
-#include "report/text/findings.hpp"
-#include "report/text/info_text.hpp"
-#include "report/text/site_text.hpp"
+#include "core/trace/site_text.hpp"
+#include "report/answers/findings.hpp"
+#include "report/json/json.hpp"
 
-namespace a2av {
+namespace a2av::report {
 namespace {
 
 template <class T>
@@ -57,9 +57,10 @@ Json pattern_json(const Trace& trace, const PatternProfile& profile) {
 }
 
 template <class Name>
-Json lateness_json(const std::vector<Lateness>& entries, const char* key, Name name_of) {
+Json lateness_json(const std::vector<Lateness>& entries, const std::vector<Id>& order, const char* key,
+                   Name name_of) {
   Json list = Json::array();
-  for (const Id id : most_often_last(entries)) {
+  for (const Id id : order) {
     const Lateness& entry = entries[id];
     list.push_back({{key, name_of(id)},
                     {"last", entry.last},
@@ -122,17 +123,17 @@ Json rest_json(const std::optional<Breakdown>& breakdown) {
 
 }  // namespace
 
-std::string info_json(const std::string& name, const Trace& trace, const Profile& profile,
-                      const Findings& findings, SortBy sort, std::size_t top) {
+std::string info_json(const TraceInput& input, SortBy sort, std::size_t top) {
+  const Trace& trace = input.trace;
+  const Profile& profile = input.profile;
   Json patterns = Json::array();
-  for (const PatternProfile* pattern : sorted_patterns(profile, sort)) {
+  for (const PatternProfile* pattern : sorted_by(profile.patterns, sort)) {
     if (patterns.size() < top) patterns.push_back(pattern_json(trace, *pattern));
   }
   Json groups = Json::array();
   for (const Group& group : trace.groups) groups.push_back(format_ranges(group));
   Json lines = Json::array();
-  for (const FindingText& finding : findings_text(name, trace, profile, findings))
-    lines.push_back(finding.line());
+  for (const FindingText& finding : findings_text(input)) lines.push_back(finding.line());
   const std::optional<Timeline>& timeline = trace.timings.timeline;
   Json others = Json::array();
   for (const Tally& tally : trace.tallies) {
@@ -179,9 +180,10 @@ std::string info_json(const std::string& name, const Trace& trace, const Profile
        {"other_collectives", std::move(others)},
        {"patterns", std::move(patterns)},
        {"cohorts", cohorts_json(profile)},
-       {"late_ranks", lateness_json(profile.ranks, "rank", [](Id rank) { return rank; })},
-       {"late_hosts", lateness_json(profile.hosts, "host", [&](Id host) { return trace.hosts[host]; })},
+       {"late_ranks", lateness_json(profile.ranks, profile.last_ranks, "rank", [](Id rank) { return rank; })},
+       {"late_hosts",
+        lateness_json(profile.hosts, profile.last_hosts, "host", [&](Id host) { return trace.hosts[host]; })},
        {"sites", sites_json(trace, profile)}});
 }
 
-}  // namespace a2av
+}  // namespace a2av::report

@@ -1,6 +1,6 @@
 #include "report/json/parts.hpp"
 
-namespace a2av {
+namespace a2av::report {
 
 Json differences_json(std::span<const Difference> differences) {
   Json all = Json::array();
@@ -32,4 +32,4 @@ Json scaling_json(std::span<const ScalingCurve> curves) {
   return all;
 }
 
-}  // namespace a2av
+}  // namespace a2av::report

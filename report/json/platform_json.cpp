@@ -1,71 +1,60 @@
-#include "analysis/hosts/rates.hpp"
-#include "analysis/statistics/standing.hpp"
 #include "core/base/units.hpp"
+#include "report/json/json.hpp"
 #include "report/json/parts.hpp"
-#include "report/text/platform_text.hpp"
-#include "report/text/series_text.hpp"
 
-namespace a2av {
+namespace a2av::report {
 namespace {
 
 Json total_json(const Estimate& total) {
   return {{"total_s", total.value}, {"ci_low_s", total.low}, {"ci_high_s", total.high}};
 }
 
-Json links_json(const Result& result) {
-  Json rates = Json::array();
-  for (const HostRates& host : result.rates())
-    rates.push_back({{"host", result.hosts[rates.size()]},
-                     {"sent", host.sent},
-                     {"received", host.received},
-                     {"on_node", host.on_node}});
-  Json slow = Json::array();
-  for (const SlowHost& each : slow_hosts(result)) slow.push_back(result.hosts[each.host]);
-  return {{"bytes_per_s", std::move(rates)}, {"slow_hosts", std::move(slow)}};
-}
-
-Json launches_json(const Platform& platform) {
-  const std::vector<Estimate> totals = platform.totals();
-  const std::vector<Ratio> standings = against_the_rest(totals, usual_threshold);
-  Json launches = Json::array();
-  for (const Result& launch : platform.launches) {
-    const std::size_t i = launches.size();
-    launches.push_back({{"path", launch.folder},
-                        {"label", launch.label},
-                        {"date", launch.date},
-                        {"job", launch.job},
-                        {"complete", launch.complete},
-                        {"spent_s", spent_under(launch, 0).time.value},
-                        {"stands_out", stands_out(standings[i])},
-                        {"warnings", launch.warnings}});
-    launches.back().update(total_json(totals[i]));
-  }
-  return launches;
+Json context_json(const std::string& path, const Context& context, const HostFigures& hosts) {
+  Json json{{"path", path},
+            {"label", context.label},
+            {"date", context.date},
+            {"job", context.job},
+            {"ranks", context.ranks},
+            {"hosts", context.hosts},
+            {"mpi", context.mpi},
+            {"cpu", context.cpu},
+            {"memory", name_in(memory_names, context.memory)},
+            {"gpu", context.gpu},
+            {"mode", "links"},
+            {"simulated", false},
+            {"complete", context.complete}};
+  if (context.rates.empty()) return json;
+  for (std::size_t host = 0; const HostRates& rates : context.rates)
+    json["bytes_per_s"].push_back({{"host", context.hosts[host++]},
+                                   {"sent", rates.sent},
+                                   {"received", rates.received},
+                                   {"on_node", rates.on_node}});
+  json["slow_hosts"] = Json::array();
+  for (const SlowHost& each : hosts.slow) json["slow_hosts"].push_back(context.hosts[each.host]);
+  return json;
 }
 
 Json whole_platform_json(const Platform& platform) {
   const Result& first = platform.first();
-  Json json{{"path", platform.name},
-            {"label", first.label},
-            {"date", first.date},
-            {"job", first.job},
-            {"ranks", first.ranks},
-            {"hosts", first.hosts},
-            {"mpi", first.mpi},
-            {"cpu", first.cpu},
-            {"memory", name_in(memory_names, first.memory)},
-            {"gpu", first.gpu},
-            {"mode", first.mode},
-            {"simulated", !first.simulation.empty()},
-            {"complete", std::ranges::all_of(platform.launches, &Result::complete)}};
-  if (!first.rates().empty()) json.update(links_json(first));
-  if (first.of_links()) return json;
-  json["trace"] = {
-      {"name", first.trace_name},
-      {"identity", format_identity(first.trace_identity)},
-      {"source_identity", first.source ? Json(format_identity(first.source->identity)) : Json()}};
-  json.update(total_json(estimate_over_launches(platform.totals())));
-  json["launches"] = launches_json(platform);
+  Json json = context_json(platform.name, first, platform.hosts);
+  json.update(
+      {{"mode", first.mode}, {"simulated", first.model() != nullptr}, {"complete", platform.complete()}});
+  json["trace"] = {{"name", first.trace_name},
+                   {"identity", format_identity(first.trace_identity)},
+                   {"source_identity",
+                    first.source.identity != 0 ? Json(format_identity(first.source.identity)) : Json()}};
+  json.update(total_json(platform.total));
+  for (std::size_t i = 0; const Result& launch : platform.launches) {
+    json["launches"].push_back({{"path", launch.folder},
+                                {"label", launch.label},
+                                {"date", launch.date},
+                                {"job", launch.job},
+                                {"complete", launch.complete},
+                                {"spent_s", spent_under(launch, 0).time.value},
+                                {"stands_out", platform.standings[i].stands_out()},
+                                {"warnings", launch.warnings}});
+    json["launches"].back().update(total_json(platform.launch_totals[i++]));
+  }
   return json;
 }
 
@@ -88,9 +77,13 @@ Json trend_points_json(std::span<const TrendPoint> points, bool rates) {
 
 }  // namespace
 
-std::string platforms_json(std::span<const Platform> platforms) {
+std::string link_check_json(const LinkCheck& check, const HostFigures& hosts) {
+  return json_text(context_json(check.folder, check, hosts));
+}
+
+std::string platforms_json(std::span<const Platform> platforms, std::span<const ScalingCurve> curves) {
   if (platforms.size() == 1) return json_text(whole_platform_json(platforms[0]));
-  Json json{{"scaling", scaling_json(scaling_curves(platforms))}};
+  Json json{{"scaling", scaling_json(curves)}};
   for (const Platform& platform : platforms) json["platforms"].push_back(whole_platform_json(platform));
   return json_text(json);
 }
@@ -110,4 +103,4 @@ std::string trend_json(std::span<const Trend> trends, const std::vector<std::str
   return json_text({{"trends", std::move(all)}, {"unjudged", unjudged}});
 }
 
-}  // namespace a2av
+}  // namespace a2av::report

@@ -1,7 +1,8 @@
+#include "report/answers/suite.hpp"
+#include "report/json/json.hpp"
 #include "report/json/parts.hpp"
-#include "report/text/suite_text.hpp"
 
-namespace a2av {
+namespace a2av::report {
 namespace {
 
 Json suite_name_json(const suite::Manifest& manifest) {
@@ -24,9 +25,7 @@ std::string suite_json(const suite::SuiteResults& results) {
                        {"weight", entry.weight},
                        {"ranks", entry.ranks},
                        {"launches", entry.platform.launches.size()}});
-    for (const ScalingPoint& point : results.curve_of(entry.member).points) {
-      if (point.name == entry.platform.name) members.back().update(scaling_point_json(point));
-    }
+    if (entry.point) members.back().update(scaling_point_json(*entry.point));
   }
   return json_text({{"path", results.path},
                     {"suite", suite_name_json(results.record.manifest)},
@@ -35,9 +34,9 @@ std::string suite_json(const suite::SuiteResults& results) {
                     {"findings", suite_findings(results)}});
 }
 
-std::string scores_json(const Scores& scores) {
+std::string scores_json(const suite::Scores& scores) {
   Json all = Json::array();
-  for (const auto& [path, score] : scores.sides) {
+  for (const suite::Score& score : scores.sides) {
     Json members = Json::array();
     for (const auto& [member, ranks, weight, baseline_s, other_s, speed] : score.entries) {
       members.push_back({{"name", member},
@@ -48,7 +47,7 @@ std::string scores_json(const Scores& scores) {
       members.back().update(
           speed_json(speed, std::isnan(other_s) ? "invalid" : name_in(verdict_names, speed.verdict)));
     }
-    Json& json = all.emplace_back(Json{{"other", path}});
+    Json& json = all.emplace_back(Json{{"other", score.path}});
     json.update(speed_json(score.speed, score.verdict()));
     json.update({{"members", std::move(members)},
                  {"problems", score.problems},
@@ -61,4 +60,4 @@ std::string scores_json(const Scores& scores) {
                     {"scores", std::move(all)}});
 }
 
-}  // namespace a2av
+}  // namespace a2av::report

@@ -13,28 +13,26 @@
 namespace a2av {
 namespace {
 
-std::string chart_svg(const std::string& title, const page::Figure& figure) {
+std::string chart_svg(const std::string& title, const report::Figure& figure) {
   figures::Sheet sheet(720);
   sheet.paragraph(title, 15);
   sheet.paragraph(figure.note + " " + figure.omitted);
-  for (const page::Highlight& highlight : figure.highlights) sheet.paragraph(highlight.text);
+  for (const report::Highlight& highlight : figure.highlights) sheet.paragraph(highlight.text);
   sheet.top += 8;
   figures::draw_chart(sheet, figure);
   return sheet.svg(title);
 }
 
 /// The ranks of one call of a timeline, which the page shows when that call is picked.
-std::vector<page::Figure> call_figures(const TimedCalls& timeline, const TimedCall& call) {
+std::vector<report::Figure> call_figures(const TimedCalls& timeline, const TimedCall& call) {
   const CallRanks& ranks = timeline.ranks[call.ranks];
-  page::Figure table{.kind = "bars",
-                     .title = "",
-                     .note = "",
-                     .columns = {{"rank", "id", "label"},
-                                 {"sent", "bytes"},
-                                 {"received", "bytes"},
-                                 {"arrival", "seconds"},
-                                 {"time", "seconds"},
-                                 {"bandwidth", "rate"}}};
+  report::Figure table("bars", "", "",
+                       {{"rank", "id", "label"},
+                        {"sent", "bytes"},
+                        {"received", "bytes"},
+                        {"arrival", "seconds"},
+                        {"time", "seconds"},
+                        {"bandwidth", "rate"}});
   if (ranks.per_bin > 1)
     table.omitted = fmt::format("Binned: a bar is the slowest of {} ranks.", ranks.per_bin);
   for (std::size_t i = 0; i < ranks.ranks.size(); ++i) {
@@ -45,14 +43,14 @@ std::vector<page::Figure> call_figures(const TimedCalls& timeline, const TimedCa
     table.add({ranks.ranks[i], ranks.sent[i], ranks.received[i], seconds(call.arrivals_ns), time,
                time == 0 ? 0 : static_cast<double>(ranks.sent[i] + ranks.received[i]) / time});
   }
-  std::vector<page::Figure> all;
+  std::vector<report::Figure> all;
   for (const auto& [title, note, columns] : call_views()) {
-    page::Figure& figure = all.emplace_back(table);
+    report::Figure& figure = all.emplace_back(table);
     figure.title = fmt::format("{} in call {}", title, call.call);
     figure.note = note;
     if (columns[0] == "arrival" && !call.last.empty()) figure.highlights = {{call.last}};
     for (const std::string& name : columns)
-      std::ranges::find(figure.columns, name, &page::Series::name)->role = "stack";
+      std::ranges::find(figure.columns, name, &report::Series::name)->role = "stack";
     if (std::isnan(figure.numbers("stack")[0])) all.pop_back();
   }
   return all;
@@ -62,21 +60,21 @@ class Folder {
  public:
   std::vector<FigureFile> files;
 
-  void add(const std::string& owner, const page::Figure& figure) {
-    for (const page::HeatMap& map : figure.maps) {
+  void add(const std::string& owner, const report::Figure& figure) {
+    for (const report::HeatMap& map : figure.maps) {
       add_heat(owner, map.ranks, map.detail, false);
       if (map.nodes) add_heat(owner, *map.nodes, map.detail, true);
     }
-    if (figure.kind == "table" || figure.kind == "heat") return;
+    if (figure.kind == "facts" || figure.kind == "table" || figure.kind == "heat") return;
     add_chart(owner, figure);
     if (!figure.timeline) return;
-    for (const page::Figure& each :
+    for (const report::Figure& each :
          call_figures(*figure.timeline, figure.timeline->calls[figure.highlights[0].row]))
       add_chart(owner, each);
   }
 
  private:
-  void add_chart(const std::string& owner, const page::Figure& figure) {
+  void add_chart(const std::string& owner, const report::Figure& figure) {
     const std::string title = owner + ": " + figure.title;
     files.push_back({name_for(title), chart_svg(title, figure)});
   }
@@ -107,12 +105,10 @@ class Folder {
 
 }  // namespace
 
-std::vector<FigureFile> figure_files(const page::Page& page) {
+std::vector<FigureFile> figure_files(const report::Page& page) {
   Folder folder;
-  for (const auto& [name, blocks] : page::sections) {
-    for (const page::Block& block : page.*blocks) {
-      for (const page::Figure& figure : block.figures) folder.add(block.title, figure);
-    }
+  for (const report::Document& document : page.documents) {
+    for (const report::Figure* figure : document.figures()) folder.add(document.title, *figure);
   }
   return std::move(folder.files);
 }

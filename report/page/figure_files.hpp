@@ -17,6 +17,6 @@ struct FigureFile {
 };
 
 /// Each chart of a page, with its title and notes, for paper.
-std::vector<FigureFile> figure_files(const page::Page& page);
+std::vector<FigureFile> figure_files(const report::Page& page);
 
 }  // namespace a2av

@@ -1,15 +1,15 @@
-#include "report/page/page_html.hpp"
-
 #include <algorithm>
 #include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
+#include "core/base/text.hpp"
 #include "report/heat/palette.hpp"
 #include "report/page/charts/charts.hpp"
+#include "report/page/page.hpp"
 #include "report/page/page_sources.hpp"
 
-namespace a2av::page {
+namespace a2av::report {
 namespace {
 
 /// Whole numbers without ".0", and the others to 9 digits.
@@ -143,17 +143,29 @@ Json figure_json(const Figure& figure, const std::string& owner) {
   return json;
 }
 
-Json blocks_json(const std::vector<Block>& blocks) {
-  Json all = Json::array();
-  for (const Block& block : blocks) {
-    Json json{{"title", block.title},       {"subtitle", block.subtitle}, {"headlines", Json::array()},
-              {"findings", block.findings}, {"warnings", block.warnings}, {"figures", Json::array()}};
-    for (const auto& [label, value, detail] : block.headlines)
-      json["headlines"].push_back({{"label", label}, {"value", value}, {"detail", detail}});
-    for (const Figure& figure : block.figures) json["figures"].push_back(figure_json(figure, block.title));
-    all.push_back(std::move(json));
+/// The Summary has a document's words, and each other section those of its figures that belong there.
+Json block_json(const Document& document, Section section) {
+  Json json{{"title", document.title},    {"subtitle", ""},
+            {"headlines", Json::array()}, {"findings", Json::array()},
+            {"warnings", Json::array()},  {"figures", Json::array()}};
+  std::vector<std::string> facts{document.subtitle};
+  for (const Figure* figure : document.figures()) {
+    if (figure->section == section && figure->kind != "facts")
+      json["figures"].push_back(figure_json(*figure, document.title));
+    for (std::size_t row = 0; figure->kind == "facts" && row < figure->rows(); ++row)
+      facts.push_back(figure->columns[0].texts[row] + " " + figure->columns[1].texts[row]);
   }
-  return all;
+  if (section != Section::summary) return json["figures"].empty() ? Json() : json;
+  std::erase(facts, "");
+  json.update({{"subtitle", join(facts, " · ")}, {"warnings", document.warnings}});
+  for (const auto& [label, value, detail] : document.headlines)
+    json["headlines"].push_back({{"label", label}, {"value", value}, {"detail", detail}});
+  for (const Sentence* sentence : document.sentences()) {
+    if (!sentence->text.ends_with(':') || sentence->role != Sentence::Role::detail)
+      json["findings"].push_back(sentence->text +
+                                 (sentence->next.value_or("").empty() ? "" : " Next: " + *sentence->next));
+  }
+  return json;
 }
 
 /// With no '<' in it, no text can end the script element, or open a comment in it.
@@ -163,12 +175,24 @@ std::string data_text(const Page& page) {
             {"darkColours", dark_colours_json()},
             {"answers", Json::array()},
             {"sections", Json::array()}};
-  for (const Answer& answer : page.answers)
-    json["answers"].push_back(
-        {{"about", answer.about}, {"sentences", answer.sentences}, {"advice", answer.advice}});
-  for (const auto& [name, blocks] : sections) {
-    if (!(page.*blocks).empty())
-      json["sections"].push_back({{"name", name}, {"blocks", blocks_json(page.*blocks)}});
+  for (const Document& document : page.documents) {
+    std::vector<std::string> sentences;
+    for (const Sentence* sentence : document.sentences()) {
+      if (sentence->role != Sentence::Role::detail) sentences.push_back(sentence->text);
+    }
+    if (document.opens_page)
+      json["answers"].push_back(
+          {{"about", document.title}, {"sentences", sentences}, {"advice", document.advice}});
+  }
+  for (int section = 0; const char* name : {"Summary", "Patterns", "Time", "Replay", "Tuning", "Suite",
+                                            "Scaling", "Trend", "Platforms", "Fabric"}) {
+    Json blocks;
+    for (const Document& document : page.documents) {
+      if (Json block = block_json(document, static_cast<Section>(section)); !block.is_null())
+        blocks.push_back(std::move(block));
+    }
+    if (!blocks.empty()) json["sections"].push_back({{"name", name}, {"blocks", std::move(blocks)}});
+    ++section;
   }
   std::string text;
   for (const char c : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
@@ -190,4 +214,4 @@ std::string page_html(const Page& page) {
   return std::string(shell.substr(0, at)).append(data_text(page)).append(shell.substr(at + mark.size()));
 }
 
-}  // namespace a2av::page
+}  // namespace a2av::report

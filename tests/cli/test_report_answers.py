@@ -41,14 +41,15 @@ PAIRS = [(range(20),
           "Rank(s) 0: 0 9000 0 0 \nRank(s) 1: 9000 0 0 0 \nRank(s) 2: 0 0 0 9000 \nRank(s) 3: 0 0 9000 0 \n")]
 
 
-@pytest.mark.parametrize("slower, sure", [(0.011, "That is not sure"), (0.04, "That is more than two runs are known")])
+@pytest.mark.parametrize("slower, sure", [(0.011, "It is not clear whether near and apart differ"),
+                                          (0.04, "near is 4.00 times as fast as apart")])
 def test_two_captures_are_set_against_each_other(slower, sure):
     report = Report(timed_run("apart", "abab", PAIRS, lambda *_: slower),
                     timed_run("near", "aabb", PAIRS, lambda *_: 0.01))
-    assert len(report.answers) == 1 and report.answer.startswith(
-        "apart and near have the same traffic, and another placement: 100.0% of the bytes leave their node in apart, "
-        "and 0.0% in near. near was the faster: it spent 200 ms in the calls, "
-        f"against {20_000 * slower:.0f} ms. {sure}")
+    assert len(report.answers) == 1 and report.answer.startswith(sure)
+    assert f"of the calls is {20_000 * slower:.0f} ms on apart, and 200 ms on near." in report.answer
+    assert report.blocks[0]["headlines"][1]["value"] == f"{0.01 / slower:.3f}"
+    assert "another placement: 100.0% of the bytes leave their node in apart, and 0.0% in near." in report.answer
     assert "only what the network costs. In apart that is predicted to be" in report.answer
     for title in ("Time per rank", "Calls"):
         ticks = [re.findall(r"text-anchor=.end.[^>]*>([^<]*)", each["drawings"][0]["svg"])
@@ -94,11 +95,11 @@ def test_where_the_run_went_and_the_whole_job():
     for name in ("here", "there"):
         replay(2, "t.a2av", "--mode", "trace", "--samples", 2, "-o", name)
     report = Report("t.a2av", "here", "there")
-    parts = report.figures("Where the run went")[0]
+    parts = report.figures("Where the run of")[0]
     assert column(parts, "part")[:2] == ["computing", "all-to-all"] and sum(column(parts, "of the run")) <= 1.001
     assert f"{column(parts, 'of the run')[0]:.1%}" in a2av("info", "t.a2av").stdout
-    assert report.answer.startswith(a2av("compare", "here", "there", "--application", "t.a2av").stdout.splitlines()[0])
-    assert column(report.figures("The whole run")[0], "platform") == ["measured", "there, predicted"]
+    assert report.answer.startswith(a2av("compare", "t.a2av", "here").stdout.splitlines()[0])
+    assert column(report.figures("The whole run")[0], "platform") == ["measured", "here, predicted", "there, predicted"]
 
 
 def offers(**factors):

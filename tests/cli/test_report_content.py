@@ -91,9 +91,9 @@ def test_side_by_side_is_of_all_launches_like_the_headline():
     for launch in (1, 2):
         replay(2, trace, "--samples", 10, "--exchange", "alltoallv,sparse", "-o", f"r/{launch}")
     report = Report("r")
-    spent = [[total["spent_s"] for total in json_file(f"r/{launch}/run.json")["totals"]] for launch in (1, 2)]
+    typical = [[total["total_s"] for total in json_file(f"r/{launch}/run.json")["totals"]] for launch in (1, 2)]
     times = column(report.figures("Side by side")[0], "total")
-    means = [math.sqrt(first * second) for first, second in zip(*spent)]
+    means = [math.sqrt(first * second) for first, second in zip(*typical)]
     assert times == pytest.approx(sorted(means))
     number, unit = report.blocks[0]["headlines"][0]["value"].split()
     assert float(number) * {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}[unit] == pytest.approx(means[0], rel=0.006)

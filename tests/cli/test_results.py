@@ -113,7 +113,7 @@ def test_one_launch_a_side_gets_no_verdict_and_says_what_to_run():
     result = a2av("compare", RESULT, "slow", "--fail-if-slower", "5%", status=4)
     assert "a2av replay wrf-16.a2av --rescale -o FOLDER" in result.stdout and " slower" not in result.stdout
     copy_result(RESULT, "slowest", 4)
-    assert " is 4.00 times as fast as slowest." in a2av("compare", RESULT, "slowest").stdout.splitlines()[0]
+    assert " is 4.00 times as fast as slowest (95%" in a2av("compare", RESULT, "slowest").stdout.splitlines()[0]
 
 
 def test_a_launch_that_stands_out_is_not_averaged_away():
@@ -121,7 +121,7 @@ def test_a_launch_that_stands_out_is_not_averaged_away():
         "trend", days(93, 93, 93, 189), status=3).stdout
     a2av("report", "days")
     page = Path("report.html").read_text()
-    assert "189 ms, where 93.0 ms is usual" in page and '"value":"93.0 ms"' in page and "111 ms" not in page
+    assert "189 ms, where 93.0 ms is usual" in page and "stands out: its typical total is 189 ms" in page
     assert "days/5 stands out" in a2av("compare", LAUNCHES, "days").stderr
 
 

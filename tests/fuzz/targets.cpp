@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <fstream>
 
+#include "analysis/series/trend.hpp"
 #include "core/base/bytes.hpp"
 #include "core/base/units.hpp"
 #include "core/placement/launcher_files.hpp"
+#include "core/result_format/result_folder.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/file/rank_log_format.hpp"
 #include "core/trace/file/trace_file.hpp"
@@ -20,11 +22,8 @@
 #include "replay/plan/planner.hpp"
 #include "report/export/result_export.hpp"
 #include "report/page/figure_files.hpp"
-#include "report/page/page_html.hpp"
-#include "report/page/sections/sections.hpp"
-#include "report/text/info_text.hpp"
-#include "report/text/platform_text.hpp"
-#include "report/text/series_text.hpp"
+#include "report/pictures/pictures.hpp"
+#include "tools/cli/assembly.hpp"
 #include "tools/tuning/settings.hpp"
 
 namespace a2av::fuzz {
@@ -68,15 +67,13 @@ void use_trace(const Trace& trace) {
     const Trace stand_in = stand_in_for(trace);  // as every command reads it
     return stand_in.calls.empty() ? void() : use_trace(stand_in);
   }
-  page::TraceInput input{"t", trace, profile_of(trace), 1, "t"};
+  report::TraceInput input{"t", "t", trace, profile_of(trace)};
   input.findings = findings_of(trace, input.profile, {});
-  info_text("t", trace, input.profile, input.findings, {});
-  page::Page page;
-  page::summarise_trace(page, input);
-  page::add_patterns(page, input);
-  page::add_time(page, input);
-  page::finish_figures(page);
-  figure_files(page);
+  report::Document document = trace_document(input, report::SortBy::time, 8);
+  terminal_text(document);
+  draw_patterns(document, input, distributions_of(trace, input.profile), 1);
+  draw_times(document, input, distributions_of(trace, input.profile), 1);
+  figure_files(report::page_of("t", {document}));
   if (orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
   try {
     if (trace.timings.timeline) replay::decode_job_plan(replay::JobPlans(trace, 1).encoded[0]);
@@ -115,26 +112,12 @@ void fuzz_members(std::string_view input) {
 
 void fuzz_result(std::string_view input) {
   const std::string folder = folder_with(files_in(input));
-  page::ResultInput result{read_platforms_or_links(folder)[0]};
-  platforms_text({&result.platform, 1});
-  trend_text(trends_of({3, result.platform}, 0.05), true);
-  if (result.platform.first().of_links()) return;
-  const Result& first = result.platform.first();
-  result.samples = read_samples(folder, first);
-  result.ranks = read_rank_portions(folder, first);
-  result.nodes = node_portions(result.ranks);
-  osu_text(first);
-  page::Page page;
-  page::summarise_result(page, result.platform);
-  page::add_time(page, result);
-  page::add_replay(page, result);
-  page::add_comparison(page, result.platform, result.platform,
-                       compare(result.platform, result.platform, {}, 0.05), 0.05);
-  for (const PlacedLinks& placed : parse_link_table(read_text(folder + "/links.csv"), "links"))
-    page::add_fabric(page, "r", {{placed.placement, result.nodes, placed.links}});
-  page::finish_figures(page);
-  page::page_html(page);
+  const report::Page page = report::page_of("r", cli::assemble({{folder, folder}, 0.05}));
+  terminal_text(page.documents);
+  page_html(page);
   figure_files(page);
+  trends_of(std::vector(3, read_platforms(folder)[0]), 0.05);
+  osu_text(read_result(folder));
 }
 
 void fuzz_fabric(std::string_view input) {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import (A2AV, APPS, MPIEXEC, NETLAB, REPLAY, a2av, capture, info, is_open_mpi, json_file, mpirun,
-                     need_namespaces, run, said, trace_from)
+                     need_namespaces, run, said, trace_from, with_few_samples)
 
 
 def replay(*flags, launcher=None, **options):
@@ -66,6 +66,23 @@ def test_a_night_whose_replay_failed_fails_the_gate_until_it_is_made_up_for(trac
     shutil.rmtree("once", ignore_errors=True)
     night("b", "t.a2av", launcher if launcher[0] == "sh" else mpirun(2), 0)
     assert not a2av("trend", "nights").stderr
+
+
+@pytest.mark.parametrize("command", [
+    ["replay", "t.a2av", "-o", "r", "--launches", 2],
+    ["suite", "run", "kit", "-o", "r", "--ranks", 2, "--launches", 1],
+    ["tune", "t.a2av", "-o", "r", "--max-time", "4min"],
+    ["calibrate", "-o", "r"]], ids=lambda command: command[0])
+def test_a_launch_that_fails_once_is_made_again(command):
+    a2av("suite", "create", "-o", "kit", trace_from("0,64\n64,0\n"))
+    Path("moody").write_text(f"""#!/bin/sh
+        echo >>launched
+        case $(wc -l <launched) in 1 | 3) exit 9 ;; esac
+        exec {with_few_samples(MPIEXEC)} -np 2 "$@"
+    """)
+    Path("moody").chmod(0o755)
+    result = a2av(*command, "--", "./moody")
+    assert len(Path("launched").read_text()) >= 4 and "status 9" not in result.stdout + result.stderr
 
 
 def test_a_night_whose_suite_failed_fails_the_gate():

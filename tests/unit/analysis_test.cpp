@@ -5,7 +5,7 @@
 #include "core/base/random.hpp"
 #include "core/trace/builder.hpp"
 #include "generators/transforms/variants.hpp"
-#include "report/text/result_text.hpp"
+#include "report/answers/platform.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -28,10 +28,10 @@ Result launch_of(double seconds, const Trace& trace = two_patterns) {
   return result;
 }
 
-Platform platform_of(std::initializer_list<double> launches) {
-  Platform platform{"p", {}};
-  for (const double seconds : launches) platform.launches.push_back(launch_of(seconds));
-  return platform;
+Platform launches_of(std::initializer_list<double> times) {
+  std::vector<Result> launches;
+  for (const double seconds : times) launches.push_back(launch_of(seconds));
+  return platform_of("p", launches);
 }
 
 Comparison compared(const Platform& baseline, const Platform& other) {
@@ -132,18 +132,18 @@ TEST_CASE("a verdict needs the whole interval") {
 }
 
 TEST_CASE("the spread between launches decides, where there are several") {
-  const Comparison single = compared(platform_of({1}), platform_of({1.2}));
+  const Comparison single = compared(launches_of({1}), launches_of({1.2}));
   CHECK(near(single.total.baseline, 4));
   CHECK(near(single.total.ratio.value, 1.2));
   CHECK(single.total.verdict == Verdict::inconclusive);
-  CHECK(compared(platform_of({1}), platform_of({2.5})).total.verdict == Verdict::inconclusive);
-  CHECK(compared(platform_of({1}), platform_of({2.7})).total.verdict == Verdict::slower);
+  CHECK(compared(launches_of({1}), launches_of({2.5})).total.verdict == Verdict::inconclusive);
+  CHECK(compared(launches_of({1}), launches_of({2.7})).total.verdict == Verdict::slower);
   CHECK(warns(single, "each side is one launch"));
-  const Comparison noisy = compared(platform_of({0.8, 1, 1.25}), platform_of({1, 1.2, 1.44}));
+  const Comparison noisy = compared(launches_of({0.8, 1, 1.25}), launches_of({1, 1.2, 1.44}));
   CHECK(near(noisy.total.ratio.value, 1.2));
   CHECK(noisy.total.verdict == Verdict::inconclusive);
   CHECK(noisy.warnings.empty());
-  const Comparison steady = compared(platform_of({0.99, 1, 1.01}), platform_of({1.19, 1.2, 1.21}));
+  const Comparison steady = compared(launches_of({0.99, 1, 1.01}), launches_of({1.19, 1.2, 1.21}));
   CHECK(gate_status({&steady, 1}, 0.05) == 3);
   CHECK(gate_status({&steady, 1}, 0.3) == 0);
   CHECK(gate_status({&single, 1}, 0.3) == 4);
@@ -151,9 +151,9 @@ TEST_CASE("the spread between launches decides, where there are several") {
 }
 
 TEST_CASE("patterns match by content, in any order, or else by origin") {
-  const Platform baseline = platform_of({1});
-  const Comparison partial =
-      compared(baseline, {"other", {launch_of(1, trace_of_matrices(2, {{{1, 1, 100}}, {{0, 1, 300}}}))}});
+  const Platform baseline = launches_of({1});
+  const Comparison partial = compared(
+      baseline, platform_of("other", {launch_of(1, trace_of_matrices(2, {{{1, 1, 100}}, {{0, 1, 300}}}))}));
   CHECK(near(partial.total.ratio.value, 2));
   CHECK(near(partial.baseline_share, 600.0 / 700));
   CHECK(near(partial.other_share, 0.75));
@@ -161,7 +161,8 @@ TEST_CASE("patterns match by content, in any order, or else by origin") {
   CHECK(warns(partial, "weights differ"));
   CHECK(gate_status({&partial, 1}, 10) == 4);
 
-  const Platform balanced{"balanced", {launch_of(1, with_balance(two_patterns, Balance::dense))}};
+  const Platform balanced =
+      platform_of("balanced", {launch_of(1, with_balance(two_patterns, Balance::dense))});
   CHECK(compared(baseline, balanced).match == Match::origin);
   CHECK(compared(baseline, balanced).complete);
   CHECK(
@@ -170,12 +171,12 @@ TEST_CASE("patterns match by content, in any order, or else by origin") {
 
 TEST_CASE("an application is set beside the replay's placement that is like its own") {
   Result application = launch_of(1);
-  application.application = true;
+  application.timed = ByCapture();
   application.conditions = {{"alltoallv", "launched", "recorded", "recorded"}};
   Result replay = launch_of(5);
   replay.conditions = {application.conditions[0], {"alltoallv", "recorded", "recorded", "recorded"}};
   for (const Case& entry : launch_of(2).cases) replay.cases.emplace_back(entry).condition = 1;
-  const Comparison comparison = compared({"app", {application}}, {"replay", {replay}});
+  const Comparison comparison = compared(platform_of("app", {application}), platform_of("replay", {replay}));
   CHECK(near(comparison.total.ratio.value, 2));
   CHECK(comparison.chosen == std::vector<std::pair<std::string, std::string>>{{"replay", "recorded"}});
 }
@@ -183,9 +184,9 @@ TEST_CASE("an application is set beside the replay's placement that is like its 
 TEST_CASE("few probes widen the interval of a replay beside its application") {
   const auto reach_with = [](const std::vector<double>& coldness) {
     Result application = launch_of(1);
-    application.application = true;
-    application.coldness = coldness;
-    const Estimate ratio = compared({"app", {application}}, platform_of({2, 2, 2, 2})).agreement->ratio;
+    application.timed = ByCapture{coldness};
+    const Estimate ratio =
+        compared(platform_of("app", {application}), launches_of({2, 2, 2, 2})).agreement->ratio;
     CHECK(near(ratio.value, 2));
     return std::log(ratio.high / ratio.value);
   };
@@ -198,7 +199,7 @@ TEST_CASE("few probes widen the interval of a replay beside its application") {
 }
 
 TEST_CASE("what else differs is listed") {
-  Platform a = platform_of({1});
+  Platform a = launches_of({1});
   Platform b = a;
   a.launches[0].mpi = "Open MPI v4.1.4, package: Debian";
   b.launches[0].mpi = "Open MPI v5.0.11, package: other";
@@ -215,11 +216,33 @@ TEST_CASE("what else differs is listed") {
 TEST_CASE("a winner's flags are given only if it clearly wins") {
   const auto text_with = [](double seconds) {
     Result result = launch_of(1);
-    result.conditions.push_back({"tuned", "launched", "together", "rewritten"});
+    result.conditions.push_back({"ompi-linear", "launched", "together", "rewritten"});
     for (const Case& entry : launch_of(seconds).cases) result.cases.emplace_back(entry).condition = 1;
-    return winners_text(result, [](const std::string& exchange) { return "--use " + exchange; });
+    return terminal_text(report::platform_document(platform_of("r", {result})));
   };
-  CHECK(contains(text_with(0.5), "--use tuned"));
-  CHECK(!contains(text_with(0.995), "--use"));
+  CHECK(contains(text_with(0.5), "An application gets ompi-linear with: mpirun --mca"));
+  CHECK(!contains(text_with(0.995), "An application gets"));
   CHECK(contains(text_with(0.995), "within noise of alltoallv"));
+}
+
+TEST_CASE("two predictions share the doubts of their parameters, and no others") {
+  const auto simulated = [](const std::string& placement, SetTotals totals, std::uint64_t identity = 1) {
+    Result result = launch_of(totals.sets[0] / 4);
+    for (Case& entry : result.cases)
+      entry.time = {entry.time.value, entry.time.value / 2, 2 * entry.time.value};
+    result.conditions[0].placement = placement;
+    result.timed = ByModel{"a model", identity, 0.1, {std::move(totals)}};
+    return platform_of(placement, {result});
+  };
+  const Platform baseline = simulated("launched", {{4, 2, 8}});
+  const Ratio slower = compared(baseline, simulated("launched", {{8, 5, 12}})).total;
+  CHECK((near(slower.ratio.low, 1.5 / 1.1) && near(slower.ratio.high, 2.5 * 1.1) &&
+         slower.verdict == Verdict::slower));
+  CHECK(compared(baseline, simulated("launched", {{8, 5, 12}}, 2)).total.verdict == Verdict::inconclusive);
+
+  const Platform spread = simulated("spread", {{4, 2, 8}, {3, 6}});
+  const Estimate moved = compared(baseline, spread).total.ratio;
+  CHECK((near(moved.low, 0.75 / 1.1) && near(moved.high, 1.5 * 1.1)));
+  CHECK(near(compared(spread, baseline).total.ratio.high, 1.1 / 0.75));
+  CHECK(compared(spread, spread).total.ratio.high == 1);
 }

@@ -1,7 +1,6 @@
 #include "analysis/profile/profile.hpp"
 #include "core/trace/builder.hpp"
-#include "report/text/findings.hpp"
-#include "report/text/result_text.hpp"
+#include "report/answers/findings.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -29,9 +28,11 @@ TEST_CASE("spent keeps the slow call that the typical total drops, and waiting i
   CHECK(profile.cost.rank == 1);
   CHECK(near(profile.cost.spent, 420e-9));
   CHECK(near(profile.cost.wait, 390e-9));
-  CHECK(cost_sentences(profile.cost)[0] == "42.0% of the run is in all-to-all calls.");
+  CHECK(trace_document({"t", "t", trace, profile}, report::SortBy::time, 1).sentences()[0]->text ==
+        "42.0% of the run is in all-to-all calls.");
   CHECK(
-      findings_text("my run.a2av", trace, profile, findings_of(trace, profile, {}))[0].line() ==
+      report::findings_text({"t", "my run.a2av", trace, profile, findings_of(trace, profile, {})})[0]
+          .line() ==
       "Late ranks: 86.7% of the time is waiting for the last to arrive, so the network is not the main cost. "
       "Next: a2av info 'my run.a2av' --late");
 }
@@ -69,11 +70,12 @@ TEST_CASE("calls whose page faults were not counted have those of the next that 
   trace.timings.faults_counted = {true, true, false, false, true, false, false, false};
   const Profile profile = profile_of(trace);
   CHECK(profile.page_faults == 900 + 3 * 256);
-  CHECK(findings_text("t", trace, profile, findings_of(trace, profile, {}))[0].text.starts_with(
-      "The calls take 1,668 page faults"));
+  CHECK(
+      report::findings_text({"t", "t", trace, profile, findings_of(trace, profile, {})})[0].text.starts_with(
+          "The calls take 1,668 page faults"));
 }
 
 TEST_CASE("an interval that says nothing is printed as unknown") {
-  CHECK(interval_text({0.02, 0.014, 286551961649004}) == "unknown");
-  CHECK(interval_text({0.02, 0.014, 0.05}) == "14.0 ms to 50.0 ms");
+  CHECK(report::interval_text({0.02, 0.014, 286551961649004}) == "unknown");
+  CHECK(report::interval_text({0.02, 0.014, 0.05}) == "14.0 ms to 50.0 ms");
 }

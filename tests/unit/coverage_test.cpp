@@ -121,15 +121,15 @@ Estimate saving(NoisyMachine& machine, Rank ranks) {
 }
 
 /// Launches that are sure of themselves. A drift is within them: one between two platforms is a difference.
-Platform launches(NoisyMachine& machine, int count) {
+Platform launches(NoisyMachine& machine, int count, Rank more_ranks = 1) {
   static const Result like = launch_with({{1}});
-  Platform platform{"p", {}};
+  std::vector<Result> all(count, like);
   for (int place = 0; place < count; ++place) {
-    const double seconds = machine.factor(place, count);
-    platform.launches.push_back(like);
-    platform.launches.back().cases[0].time = {seconds, seconds, seconds};
+    const double seconds = machine.factor(place, count) / more_ranks;
+    all[place].cases[0].time = {seconds, seconds, seconds};
+    all[place].ranks *= more_ranks;
   }
-  return platform;
+  return platform_of("p", std::move(all));
 }
 
 Estimate compared(NoisyMachine& machine, int ours, int theirs) {
@@ -139,19 +139,14 @@ Estimate compared(NoisyMachine& machine, int ours, int theirs) {
 
 /// Like the middle one of the seven before it.
 Estimate newest_night(NoisyMachine& machine) {
-  std::vector<Estimate> nights = launches(machine, 7).totals();
-  nights.push_back(launches(machine, 1).totals()[0]);
+  std::vector<Estimate> nights = launches(machine, 7).launch_totals;
+  nights.push_back(launches(machine, 1).launch_totals[0]);
   return against_the_past(nights, {}, 0.05).back().ratio;
 }
 
 Estimate efficiency(NoisyMachine& machine) {
   const Platform small = launches(machine, 5);
-  Platform large = launches(machine, 5);
-  for (Result& launch : large.launches) {
-    launch.ranks *= 2;
-    Estimate& time = launch.cases[0].time;
-    time = {time.value / 2, time.low / 2, time.high / 2};
-  }
+  const Platform large = launches(machine, 5, 2);
   return scaling_curve({&small, &large}).points[1].efficiency;
 }
 
@@ -167,8 +162,8 @@ Estimate confirmed(NoisyMachine& machine, int pairs) {
 
 /// A replay that takes 2 there and 1 here.
 Estimate added_time(NoisyMachine& machine) {
-  const Estimate here = across_launches(launches(machine, 5).totals());
-  const auto [value, low, high] = across_launches(launches(machine, 5).totals());
+  const Estimate here = across_launches(launches(machine, 5).launch_totals);
+  const auto [value, low, high] = across_launches(launches(machine, 5).launch_totals);
   return difference_of({2 * value, 2 * low, 2 * high}, here);
 }
 
@@ -189,10 +184,8 @@ const std::vector<PrintedInterval>& printed_intervals() {
       {"spent, 1,000 ranks alike", [](auto& machine) { return spent(machine, 1000, 1); }, true, 15},
       {"a saving, 2 ranks", [](auto& machine) { return saving(machine, 2); }},
       {"a saving, 1,000 ranks", [](auto& machine) { return saving(machine, 1000); }, true, 15},
-      {"the total of 2 launches", [](auto& machine) { return usual_totals(launches(machine, 2))[0].time; },
-       true},
-      {"the total of 5 launches",
-       [](auto& machine) { return across_launches(launches(machine, 5).totals()); }},
+      {"the total of 2 launches", [](auto& machine) { return launches(machine, 2).total; }, true},
+      {"the total of 5 launches", [](auto& machine) { return launches(machine, 5).total; }},
       {"1 launch against 1", [](auto& machine) { return compared(machine, 1, 1); }, true, 200},
       {"2 launches against 2", [](auto& machine) { return compared(machine, 2, 2); }, true, 200},
       {"3 launches against 1", [](auto& machine) { return compared(machine, 3, 1); }, true},
@@ -247,8 +240,8 @@ TEST_CASE("a lopsided interval stays so, and a few tiny cases do not spoil a tot
 }
 
 TEST_CASE("a case with a borrowed interval gets no verdict") {
-  Platform baseline{"a", {launch_with({{1, 0.99, 1.01}})}};
-  const Platform other{"b", {launch_with({{9, 8.9, 9.1}})}};
+  Platform baseline = platform_of("a", {launch_with({{1, 0.99, 1.01}})});
+  const Platform other = platform_of("b", {launch_with({{9, 8.9, 9.1}})});
   CHECK(compare(baseline, other, std::nullopt, 0.05).cases[0].ratio.verdict == Verdict::slower);
   baseline.launches[0].cases[0].samples = 1;
   baseline.launches[0].cases[0].cohort = 0;

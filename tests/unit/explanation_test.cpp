@@ -3,7 +3,7 @@
 #include "analysis/hosts/rates.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/builder.hpp"
-#include "report/text/result_text.hpp"
+#include "report/answers/platform.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -16,13 +16,20 @@ Result explained(const std::vector<Estimate>& times) {
   Result result = result_for(trace_of_matrices(2, {{{0, 1, 8}}}), "t");
   result.hosts = {"a"};
   result.processes = {{HostId{0}}, {HostId{0}}};
-  result.explanation = {{}, {{1e9}}, 0.5};
+  result.explanation = {{}, 0.5};
+  result.rates = {{1e9}};
   for (Id id = 0; id < times.size(); ++id) {
     result.conditions.push_back({"alltoallv", "launched", "together", "rewritten", std::to_string(id)});
     result.cases.push_back({0, "MPI_Alltoallv", 1, id, 9, 0, times[id]});
     if (id > 0) result.explanation->experiments.push_back({id, "placement", std::to_string(id)});
   }
   return result;
+}
+
+std::string explanation_text(const Result& result) {
+  report::Document document;
+  add_explanation(document, platform_of("r", {result}));
+  return terminal_text(document);
 }
 
 }  // namespace
@@ -44,7 +51,7 @@ TEST_CASE("clear savings come first, and a placement that lowers no load claims 
     ranking += outcome.experiment.change + " " + outcome.verdict + ", ";
   CHECK(ranking == "4 saves, 1 saves, 3 unclear, 2 unclear, 5 no change, 6 costs, ");
   CHECK(near(outcomes_of(result).changes[0].saving.value, 0.4));
-  CHECK(contains(rate_findings(result).back(), "50.0% of the limit"));
+  CHECK(contains(explanation_text(result), "50.0% of the limit"));
 }
 
 TEST_CASE("an explanation opens with its cause, or with the limit if nothing saves") {
@@ -52,12 +59,23 @@ TEST_CASE("an explanation opens with its cause, or with the limit if nothing sav
             .starts_with("The main cause is where the ranks are placed. With the placement 1, the calls take "
                          "20.0% less"));
   Result result = explained({{1, 0.99, 1.01}, {0.5, 0.1, 2}});
-  CHECK(causes_of(result).sentences.size() == 1);
-  result.simulation = "a model";
+  CHECK(!contains(explanation_text(result), "already move"));
+  result.timed = ByModel();
   result.explanation->limit = 0.9;
-  const Causes causes = causes_of(result);
-  CHECK(contains(causes.sentences.at(0), "a2av calibrate"));
-  CHECK(causes.sentences.at(1) == "The bytes already move about as fast as the node can carry them.");
+  CHECK(contains(explanation_text(result),
+                 "a2av calibrate` can narrow the ranges.\nThe bytes already move about as fast as the node "
+                 "can carry them."));
+}
+
+TEST_CASE("causes that cannot be told apart are named together, with the cheaper remedy first") {
+  Result result = explained({{1, 1, 1}, {0.3, 0.25, 0.35}, {0.35, 0.3, 0.4}, {0.8, 0.79, 0.81}});
+  std::vector<Experiment>& experiments = result.explanation->experiments;
+  experiments[0].cause = "imbalance";
+  experiments[1].cause = "exchange";
+  CHECK(explanation_text(result).starts_with(
+      "The main cause is the algorithm that MPI uses; or uneven traffic. Their"));
+  experiments[1].ratio = {0.5, 0.45, 0.55};
+  CHECK(explanation_text(result).starts_with("The main cause is uneven traffic. With"));
 }
 
 TEST_CASE("a host is slow only against at least two others") {

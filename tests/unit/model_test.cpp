@@ -257,7 +257,7 @@ TEST_CASE("the allowance for another placement never narrows a range") {
                                  {recorded_hosts(trace), &wiring, parse_exchange("alltoallv"),
                                   parse_arrival("together").arrival, true, true});
   const auto range = [&](const model::ParameterSets& platform) {
-    return model::range_of(model::predict(scenario, platform).totals, platform);
+    return range_of(model::predict(scenario, platform).totals, platform.error);
   };
   for (const double first : {0.5, 2.0}) {
     model::ParameterSets platform{"", free_parameters()};

@@ -1,5 +1,5 @@
+#include "report/answers/platform.hpp"
 #include "report/page/figure_files.hpp"
-#include "report/page/sections/sections.hpp"
 #include "tests/unit/support.hpp"
 
 namespace a2av {
@@ -14,39 +14,58 @@ std::string answer_for(const std::vector<Estimate>& times) {
     result.cases.push_back(
         {.form = "MPI_Alltoallv", .weight = 1, .condition = condition, .samples = 9, .time = time});
   }
-  return join(page::result_answer({"r", {result}}).sentences, " ");
+  std::vector<std::string> sentences;
+  const report::Document document = report::platform_document(platform_of("r", {result}));
+  for (const report::Sentence* sentence : document.sentences()) {
+    if (sentence->role == report::Sentence::Role::lead) sentences.push_back(sentence->text);
+  }
+  return join(sentences, " ");
 }
 
-TEST_CASE("variants whose intervals overlap are a tie") {
-  CHECK(answer_for({{2, 1.8, 2.2}, {1, 0.9, 1.1}}) ==
-        "The fastest is b (1.00 s). The slowest is a (2.00 s), which takes 2.00 times as long.");
-  CHECK(answer_for({{1.2, 1.05, 1.3}, {1, 0.9, 1.1}}) ==
-        "It is a tie between b (1.00 s) and a (1.20 s): their times are too close to tell apart.");
-  CHECK(answer_for({{1.2, 1.05, 1.3}, {1, 0.9, 1.1}, {3, 2, 4}})
-            .ends_with("The slowest is c (3.00 s), which takes 3.00 times as long."));
+TEST_CASE("variants of which neither is clearly the slower are a tie") {
+  CHECK(answer_for({{2, 1.8, 2.2}, {1, 0.9, 1.1}})
+            .starts_with("The fastest of the 2 is b. The baseline, a, comes in place 2. b takes 0.50 times "
+                         "as long as the baseline (95% interval: 0.43 to 0.58)."));
+  CHECK(answer_for({{1.2, 1.05, 1.3}, {1, 0.9, 1.1}})
+            .starts_with("Of the 2, the first place is a tie between b and a:"));
+  CHECK(testing::contains(answer_for({{1.2, 1.05, 1.3}, {1, 0.9, 1.1}, {3, 2, 4}}),
+                          "The slowest is c, which takes 2.50 "));
 }
 
 TEST_CASE("a tie names its members, and the baseline has its place") {
   CHECK(answer_for({{3, 2, 4}, {1, 0.9, 1.1}, {1.1, 1, 1.2}, {1.05, 1, 1.2}})
-            .starts_with(
-                "It is a tie between b (1.00 s), d (1.05 s) and c (1.10 s): their times are too close to "
-                "tell apart. The baseline, a (3.00 s), comes in place 4 of 4."));
+            .starts_with("Of the 4, the first place is a tie between b, d and c: none of them is clearly "
+                         "faster than all "
+                         "the others. The baseline, a, comes in place 4."));
+}
+
+TEST_CASE("a table that is too wide for the terminal goes on below") {
+  report::Figure figure("table", "Wide", "",
+                        {{"row", "text"},
+                         {std::string(60, 'a'), "seconds", "other"},
+                         {std::string(60, 'b'), "bytes"},
+                         {"none", "share"}});
+  figure.add({"one", Estimate{2, 1, 3}, 2048, unknown});
+  report::Document document;
+  document.show(report::Section::time, figure);
+  const std::string text = terminal_text(document);
+  CHECK(words(text) ==
+        words(fmt::format("Wide: row {} 95% interval one 2.00 s 1.00 s to 3.00 s row {} one 2.00 KiB",
+                          std::string(60, 'a'), std::string(60, 'b'))));
 }
 
 TEST_CASE("an interval that would squeeze the values ends in an arrow") {
   for (const double low : {-0.5, -9.0}) {
-    page::Figure figure{"rows",
-                        "Savings",
-                        "",
-                        {{"change", "text", "label"},
-                         {"saving", "share", "value"},
-                         {"low", "share", "low"},
-                         {"high", "share", "high"}}};
+    report::Figure figure{"rows",
+                          "Savings",
+                          "",
+                          {{"change", "text", "label"},
+                           {"saving", "share", "value"},
+                           {"low", "share", "low"},
+                           {"high", "share", "high"}}};
     figure.add({"one", 0.3, low, 0.4});
-    page::Page page;
-    page.replay.push_back({.title = "r", .figures = {figure}});
-    page::finish_figures(page);
-    CHECK(page.replay[0].figures[0].reach == std::vector{std::max(low, -1.0), 0.4});
+    const report::Page page = report::page_of("p", {{.title = "r", .parts = {figure}}});
+    CHECK(page.documents[0].figures()[0]->reach == std::vector{std::max(low, -1.0), 0.4});
     CHECK((figure_files(page)[0].svg.find("An arrow") != std::string::npos) == (low < -1));
   }
 }

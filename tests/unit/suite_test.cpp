@@ -66,6 +66,6 @@ TEST_CASE("a result that stands out is no part of what is usual for the others")
   std::vector<Estimate> times;
   for (const double each : {372, 359, 416, 654}) times.push_back({each, 0.98 * each, 1.02 * each});
   const std::vector<Ratio> standings = against_the_rest(times, 0.05);
-  CHECK(stands_out(standings[3]));
+  CHECK(standings[3].stands_out());
   CHECK(standings[2].baseline == Approx(std::sqrt(372 * 359)));
 }

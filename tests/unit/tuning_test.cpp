@@ -66,8 +66,6 @@ TEST_CASE("a launcher's failure is not blamed on a candidate") {
   };
   CHECK(contains(error_of([&] { with([](const Choice&, int launch) { return launch > 1; }); }),
                  "the launcher no longer works"));
-  for (int mishap = 1; mishap < 12; ++mishap)
-    CHECK(with([&](const Choice&, int launch) { return launch == mishap; }).finalist == Choice{1});
 
   const Search refused = with([](const Choice& choice, int) { return !choice.empty(); });
   CHECK((refused.none_ran() && !refused.concludes()));
@@ -171,7 +169,7 @@ TEST_CASE("a candidate that is too quick for the clocks has a figure, and not a 
   result.groups = {{0, 1}};
   result.patterns.resize(3);
   result.conditions.emplace_back().exchange = "alltoallv";
-  result.clock_error = 10;
+  result.replay()->clock_error = 10;
   result.cases = {{.pattern = 0, .form = "", .weight = 1, .time = {900}, .transfer = {100}},
                   {.pattern = 1, .form = "", .weight = 2, .time = {900}},
                   {.pattern = 2, .form = "", .weight = 1, .time = {5}}};

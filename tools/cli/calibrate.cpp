@@ -1,19 +1,17 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/clock.hpp"
 #include "core/base/files.hpp"
-#include "core/base/progress.hpp"
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/fit/probe_trace.hpp"
-#include "report/text/calibration_text.hpp"
+#include "tools/cli/calibration_text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/launch/installation.hpp"
-#include "tools/launch/replay.hpp"
+#include "tools/launch/queue.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -38,18 +36,17 @@ struct FitSources {
   std::vector<std::unique_ptr<model::FitInput>> inputs;
 };
 
-/// Among those that are named, or else where the replay's own command line has it.
+/// Among those that are named, or else where the replay found it.
 std::string replayed_trace(const Result& result, std::map<std::string, Trace>& traces) {
   const auto is_source = [&](const auto& named) {
-    return result.source ? trace_identity(named.second) == result.source->identity
-                         : file_name(named.first) == result.trace_name;
+    return result.source.identity != 0 ? trace_identity(named.second) == result.source.identity
+                                       : file_name(named.first) == result.trace_name;
   };
   if (const auto named = std::ranges::find_if(traces, is_source); named != traces.end()) return named->first;
-  std::vector<std::string> places{result.trace_name,
-                                  launch::installed_path("share/a2av/patterns/" + result.trace_name)};
-  for (const std::string_view word : words(result.command, " '")) places.emplace_back(word);
-  for (const std::string& path : places) {
-    if (file_name(path) != result.trace_name || !is_regular_file(path) || traces.contains(path)) continue;
+  for (const std::string& path :
+       {result.trace_name, launch::installed_path("share/a2av/patterns/" + result.trace_name),
+        result.source.path}) {
+    if (!is_regular_file(path) || traces.contains(path)) continue;
     if (is_source(*traces.emplace(path, read_trace(path)).first)) return path;
   }
   fail("{} has times but no matrices; name its trace, {}, beside it", result.folder,
@@ -82,28 +79,21 @@ void measure_inputs(const Arguments& arguments, const std::vector<std::string>& 
   constexpr int launches = 3;
   launch::require_launcher_alone(launcher, "calibrate", "mpirun -np 80");
   const double max_time_s = arguments.get("max-time", above_zero(parse_time)).value_or(120);
-  const std::int64_t began_ns = monotonic_ns();
-  const auto time_left = [&] { return max_time_s - static_cast<double>(monotonic_ns() - began_ns) / 1e9; };
+  launch::Queue queue(max_time_s);
+  const launch::Launch line{launcher, launch::own_environment()};
   const WorkFolder work = work_folder(arguments);
   const std::string path = work.path() + "/probes.a2av";
-  Progress progress;
-  const auto replay = [&](int number, std::vector<std::string> flags) {
-    progress.show(fmt::format("launch {} of {}", number + 1, launches + 1));
-    flags.insert(flags.begin(), path);
-    launch::Replayed replayed =
-        launch::run_replay({launcher, launch::own_environment()}, flags,
-                           fmt::format("{}/{}", work.path(), number), std::max(time_left(), 0.01));
-    if (!replayed.result && !replayed.outcome.timed_out)
-      fail(
-          "the replay {}\nGive the launcher alone, and a --work-dir that all hosts share. `a2av doctor -- "
-          "LAUNCHER...` tries a launcher",
-          replayed.outcome.ending());
-    return replayed.result;
-  };
-
   write_trace(trace_of_matrices(1, {{}}), path);
-  const std::optional<Result> layout = replay(0, {"--rescale", "--samples", "1"});
-  if (!layout) fail("the first launch did not end within {}; raise --max-time", format_time(max_time_s));
+  queue.show("the first launch");
+  const auto [ending, outcome, layout, check] =
+      queue.run(line, {path, "--rescale", "--samples", "1"}, work.path() + "/0", INFINITY);
+  if (outcome.timed_out)
+    fail("the first launch did not end within {}; raise --max-time", format_time(max_time_s));
+  if (!layout)
+    fail(
+        "the replay {}\nGive the launcher alone, and a --work-dir that all hosts share. `a2av doctor -- "
+        "LAUNCHER...` tries a launcher",
+        outcome.ending());
   std::vector<HostId> hosts;
   for (const Process& process : layout->processes) hosts.push_back(process.host);
   const Trace& probes = sources.traces[path] = model::probe_trace(hosts);
@@ -111,15 +101,19 @@ void measure_inputs(const Arguments& arguments, const std::vector<std::string>& 
   if (layout->oversubscribed) warn("ranks outnumber cores, so the parameters are partly the scheduler's");
   if (layout->hosts.size() == 1) warn("the launch has one host, so the network keeps its default parameters");
 
-  Platform measured{"probes", {}};
-  const double each_s = std::min(max_time_s / 2, 0.8 * time_left()) / launches;
-  for (int number = 1; number <= launches && time_left() > each_s; ++number) {
-    const auto result = replay(number, {"--exchange", "alltoallv,sparse", "--seed", std::to_string(number),
-                                        "--max-time", fmt::format("{:.3f}s", each_s)});
-    if (result && has_total(*result)) measured.launches.push_back(*result);
-  }
-  if (measured.launches.empty()) fail("no launch got through its calls; raise --max-time");
-  sources.inputs.push_back(model::input_from(measured, probes));
+  std::vector<Result> measured;
+  const auto flags = [&](std::uint64_t number) -> std::vector<std::string> {
+    return {path, "--exchange", "alltoallv,sparse", "--seed", std::to_string(number)};
+  };
+  const auto keep = [&](Result result, const std::string& draft, const std::string& name) {
+    replace_files(work.path(), draft, {});
+    measured.emplace_back(std::move(result)).folder = work.path() + "/" + name;
+  };
+  launch::Series series{"the probes", line, launch::numbers_between(1, launches), flags, keep, "", has_total};
+  queue.make({&series, 1}, work.path(), max_time_s / 2 / launches);
+  if (!series.failure.empty()) fail("launch {}: {}", measured.size() + 2, series.failure);
+  if (measured.empty()) fail("no launch got through its calls; raise --max-time");
+  sources.inputs.push_back(model::input_from(platform_of("probes", std::move(measured)), probes));
 }
 
 int run_calibrate(const Arguments& arguments) {

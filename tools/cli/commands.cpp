@@ -6,7 +6,7 @@
 #include "core/trace/file/trace_file.hpp"
 #include "core/trace/import/formats.hpp"
 #include "core/trace/rest_patterns.hpp"
-#include "report/text/info_text.hpp"
+#include "report/answers/trace.hpp"
 
 namespace a2av::cli {
 
@@ -61,7 +61,7 @@ std::string checked_output(const Arguments& arguments, std::optional<std::string
 
 void save_trace(const Trace& trace, const std::string& path) {
   write_trace(trace, path);
-  tell("wrote " + printable(path), trace_headline(trace) + (trace.complete ? "" : " (incomplete)"));
+  tell("wrote " + printable(path), report::trace_headline(trace) + (trace.complete ? "" : " (incomplete)"));
 }
 
 Trace load_stored_trace(const Arguments& arguments) {

@@ -1,10 +1,15 @@
 #include "analysis/profile/application.hpp"
+
+#include <utility>
 #include "analysis/score/suite_results.hpp"
 #include "core/base/files.hpp"
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/file/trace_file.hpp"
-#include "report/text/comparison_text.hpp"
+#include "report/answers/comparison.hpp"
+#include "report/answers/series.hpp"
+#include "report/answers/whole_job.hpp"
+#include "report/json/json.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace a2av::cli {
@@ -40,7 +45,7 @@ std::vector<Platform> load_platforms(const std::string& path) {
   if (is_folder(path)) return read_platforms(path);
   const Trace trace = read_trace(path);
   if (!trace.timed()) fail("{} has no timings to compare; replay it, and compare the results", path);
-  return {{path, {application_result(trace, file_name(path))}}};
+  return {platform_of(path, {application_result(trace, file_name(path))})};
 }
 
 const Platform* with_ranks(std::span<const Platform> platforms, Rank ranks) {
@@ -62,7 +67,8 @@ std::vector<std::string> add_pairs(Comparisons& all, std::span<const Platform> b
     const Platform* partner = with_ranks(baselines, other.first().ranks);
     const Platform& baseline = partner == nullptr ? baselines[0] : *partner;
     try {
-      all.pairs.push_back({baseline, other, compare(baseline, other, match, all.threshold)});
+      all.pairs.push_back({baseline, other, compare(baseline, other, match, all.threshold),
+                           on_one_curve(all.curves, baseline, other)});
     } catch (const Error& error) {
       // Traces that were captured at several rank counts have no pattern in common, and need none for a
       // curve.
@@ -70,7 +76,7 @@ std::vector<std::string> add_pairs(Comparisons& all, std::span<const Platform> b
       causes.push_back(fmt::format("not like for like: {}", error.what()));
       continue;
     }
-    const Comparison& comparison = all.pairs.back().comparison;
+    const Comparison& comparison = *all.pairs.back().comparison;
     if (!comparison.unlike.empty()) {
       causes.push_back(fmt::format("{} is not like for like: {}", other.name, join(comparison.unlike, "; ")));
     } else if (!comparison.complete) {
@@ -81,21 +87,46 @@ std::vector<std::string> add_pairs(Comparisons& all, std::span<const Platform> b
   return causes;
 }
 
+void print_comparisons(const Comparisons& all, std::span<const Platform> platforms, bool as_json) {
+  if (as_json) return write_file("-", report::comparison_json(all));
+  std::vector<WholeJob> jobs;
+  for (const ComparedPair& pair : all.pairs) {
+    if (pair.job) jobs.push_back(*pair.job);
+  }
+  std::vector<report::Document> documents;
+  if (!jobs.empty()) documents.push_back(report::whole_job_document(jobs));
+  if (!all.ranking.empty())
+    documents.push_back(report::ranking_document(all.ranking, platforms, all.threshold));
+  std::ranges::transform(all.curves, std::back_inserter(documents), report::scaling_document);
+  std::vector<std::string> warnings;
+  for (const auto& [baseline, other, comparison, on_curve, job] : all.pairs) {
+    if (!comparison) continue;
+    report::Document& document =
+        documents.emplace_back(report::comparison_document(baseline, other, *comparison, on_curve));
+    if (job) document.subtitle = "the all-to-all calls alone";
+    for (const std::string& warning : std::exchange(document.warnings, {})) {
+      if (!on_curve) warnings.push_back(all.pairs.size() == 1 ? warning : other.name + ": " + warning);
+    }
+  }
+  write_file("-", terminal_text(documents));
+  for (const std::string& warning : warnings) warn(warning);
+}
+
 /// A job without all-to-all calls has no times of its own to set the patterns beside.
 int compare_whole_jobs(const Arguments& arguments, const Trace& trace, std::optional<double> compute_ratio) {
   const std::string& name = arguments.operands()[0];
   if (arguments.has("fail-if-slower"))
     fail("{} has no timings to compare; replay it, and compare the results", name);
-  Platform job{name, {{}}};
+  Platform job{name, name, {{}}};
   job.launches[0].label = file_name(name);
-  job.launches[0].application = true;
+  job.launches[0].timed = ByCapture();
   std::vector<Platform> platforms;
   for (const std::string& path : std::span(arguments.operands()).subspan(1))
     std::ranges::move(load_platforms(path), std::back_inserter(platforms));
   Comparisons all{job, {}, {}, threshold_of(arguments)};
   for (const Platform& there : platforms)
-    all.pairs.push_back({job, there, {}, whole_job(trace, name, nullptr, there, compute_ratio), false});
-  write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
+    all.pairs.push_back({job, there, {}, false, whole_job(trace, name, nullptr, there, compute_ratio)});
+  print_comparisons(all, platforms, arguments.has("json"));
   return 0;
 }
 
@@ -127,24 +158,17 @@ int run_compare(const Arguments& arguments) {
                                 std::span(platforms).first(ends[i]).subspan(ends[i - 1]), match),
                       std::back_inserter(causes));
   }
-  std::vector<std::string> names;
-  for (const Platform& platform : platforms) names.push_back(platform.name);
-  if (!match) all.ranking = ranking_of(names, platforms, threshold);
+  if (!match) all.ranking = platform_ranking(platforms, threshold);
   for (ComparedPair& pair : all.pairs) {
-    const Result& other = pair.other.first();
-    if (application || (trace && trace->rest && !other.application && other.memory == memory_of(*trace) &&
-                        same_trace(pair.baseline.first(), other)))
+    if (application || (trace && trace->rest && is_of_job(pair.other, *trace)))
       pair.job = whole_job(*trace, job, application ? &pair.baseline : nullptr, pair.other, compute_ratio);
   }
-  write_file("-", arguments.has("json") ? comparison_json(all) : comparison_text(all));
+  print_comparisons(all, platforms, arguments.has("json"));
   int status = causes.empty() ? 0 : 4;
-  if (causes.empty() && all.pairs[0].comparison.of_single_launches)
-    causes.push_back("undecided. " + more_launches_text(all.pairs[0].other.first()));
-  for (const auto& [baseline, other, comparison, whole, of_calls] : all.pairs) {
-    if (limit) status = worse_status(status, gate_status({&comparison, 1}, *limit));
-    if (arguments.has("json") || on_one_curve(all.curves, baseline, other)) continue;
-    for (const std::string& warning : comparison.warnings)
-      warn(all.pairs.size() == 1 ? warning : other.name + ": " + warning);
+  if (causes.empty() && all.pairs[0].comparison->of_single_launches)
+    causes.push_back("undecided. " + report::more_launches_text(all.pairs[0].other.first()));
+  for (const ComparedPair& pair : all.pairs) {
+    if (limit) status = worse_status(status, gate_status({&*pair.comparison, 1}, *limit));
   }
   return limit ? tell_gate(status, *limit, join(causes, ". ")) : 0;
 }

@@ -14,7 +14,7 @@
 #include "tools/launch/forwarding.hpp"
 #include "tools/launch/installation.hpp"
 #include "tools/launch/linked_mpi.hpp"
-#include "tools/launch/replay.hpp"
+#include "tools/launch/queue.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -52,9 +52,10 @@ class Trial {
   }
 
   [[nodiscard]] launch::Replayed run_replay(bool captured) const {
-    return launch::run_replay(launch_of({}, captured),
-                              {folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier"},
-                              folder_ + "/result", limit_s_);
+    return launch::Queue(limit_s_).run(
+        launch_of({}, captured),
+        {folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier"}, folder_ + "/result",
+        limit_s_);
   }
 
   [[nodiscard]] bool passed(std::string_view name) const {
@@ -133,7 +134,7 @@ class Trial {
 
   /// Rank 0 alone reads the trace and writes the result, so this needs no shared folder.
   bool replay() {
-    const auto [ending, outcome, result] = run_replay(false);
+    const auto [ending, outcome, result, check] = run_replay(false);
     const bool ran = result.has_value();
     const std::size_t ranks = ran ? result->ranks : 0;
     if (ranks == processes_) {

@@ -1,5 +1,6 @@
 #include "report/export/trace_tables.hpp"
 
+#include "analysis/profile/profile.hpp"
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/traffic.hpp"
@@ -59,12 +60,17 @@ void export_results(const Arguments& arguments, Format format) {
         output, format == Format::osu ? osu_text(result) : gbench_json(result, read_samples(folder, result)));
   }
   std::vector<Result> results;
+  std::vector<LinkCheck> checks;
   for (const std::string& path : arguments.operands()) {
-    for (const std::string& folder : find_results(path)) results.push_back(read_result_or_links(folder));
+    for (const std::string& folder : find_results(path)) {
+      Stored stored = read_stored(folder);
+      if (auto* check = std::get_if<LinkCheck>(&stored)) checks.push_back(std::move(*check));
+      if (auto* result = std::get_if<Result>(&stored)) results.push_back(std::move(*result));
+    }
   }
-  const TableOfResults chosen = table.value_or(
-      row_named(result_tables(), std::ranges::all_of(results, &Result::of_links) ? "hosts" : "cases"));
-  write_file(output, [&](Output& file) { chosen.write(file, results); });
+  const TableOfResults chosen =
+      table.value_or(row_named(result_tables(), results.empty() ? "hosts" : "cases"));
+  write_file(output, [&](Output& file) { chosen.write(file, results, checks); });
 }
 
 Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
@@ -136,7 +142,7 @@ int run_export(const Arguments& arguments) {
       fail_usage("--table matrix needs --pattern, from 0 to {}", trace.patterns.size() - 1);
     pattern = 0;
   }
-  write_file(output, [&](Output& file) { write({trace, pattern, file}); });
+  write_file(output, [&](Output& file) { write({trace, pattern, file, [&] { return profile_of(trace); }}); });
   if (format == Format::nccl_tests) tell_nccl_tests(trace, *pattern, output);
   return 0;
 }

@@ -2,9 +2,10 @@
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "model/predict/savings.hpp"
-#include "report/text/info_text.hpp"
-#include "report/text/platform_text.hpp"
-#include "report/text/suite_text.hpp"
+#include "report/answers/platform.hpp"
+#include "report/answers/series.hpp"
+#include "report/answers/suite.hpp"
+#include "report/json/json.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace a2av::cli {
@@ -28,12 +29,28 @@ Usage info_usage() {
 std::string results_info(const Arguments& arguments, const std::string& path) {
   if (const std::string flags = arguments.line_without({"json"}); !flags.empty())
     fail_usage("{} is for a trace, and {} is a folder", words(flags)[0], path);
+  const bool json = arguments.has("json");
   if (suite::is_suite_results(path)) {
     const suite::SuiteResults results = suite::read_suite_results(path);
-    return arguments.has("json") ? suite_json(results) : suite_text(results);
+    return json ? report::suite_json(results) : terminal_text(report::suite_document(results, path));
   }
-  const std::vector<Platform> platforms = read_platforms_or_links(path);
-  return arguments.has("json") ? platforms_json(platforms) : platforms_text(platforms);
+  std::vector<Platform> platforms;
+  if (is_result_folder(path)) {
+    Stored stored = read_stored(path);
+    if (const auto* check = std::get_if<LinkCheck>(&stored))
+      return json ? report::link_check_json(*check, host_figures(*check))
+                  : terminal_text(report::link_check_document(*check, host_figures(*check)));
+    platforms.push_back(platform_of(path, {std::get<Result>(std::move(stored))}));
+  } else {
+    platforms = read_platforms(path);
+  }
+  const std::vector<ScalingCurve> curves = scaling_curves(platforms);
+  if (json) return report::platforms_json(platforms, curves);
+  std::vector<report::Document> documents;
+  std::ranges::transform(curves, std::back_inserter(documents), report::scaling_document);
+  if (curves.size() != 1 || curves[0].points.size() < platforms.size())
+    std::ranges::transform(platforms, std::back_inserter(documents), report::platform_document);
+  return terminal_text(documents);
 }
 
 int run_info(const Arguments& arguments) {
@@ -42,23 +59,31 @@ int run_info(const Arguments& arguments) {
     write_file("-", results_info(arguments, path));
     return 0;
   }
-  InfoOptions options;
+  constexpr std::size_t usual_top = 8;
   const auto top = arguments.get("top", above_zero(parse_count));
-  options.sort = arguments.get("sort", one_of(sort_names)).value_or(options.sort);
-  options.top = top.value_or(options.top);
-  options.late = arguments.has("late");
-  options.sites = arguments.has("sites");
+  const auto sort = arguments.get("sort", one_of(report::sort_names)).value_or(report::SortBy::heaviest);
   const Trace trace = load_stored_trace(arguments);
-  options.pattern = chosen_pattern(arguments, trace);
-  if (options.sort == SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
-  const Profile profile = profile_of(trace);
-  const bool in_detail = !arguments.has("json") && (options.pattern || options.late || options.sites);
-  const Findings findings =
-      trace.calls.empty() ? Findings()
-                          : findings_of(trace, profile, in_detail ? std::nullopt : model::savings_of(trace));
+  const std::optional<Id> pattern = chosen_pattern(arguments, trace);
+  if (sort == report::SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
+  report::TraceInput input{path, path, trace, profile_of(trace)};
+  report::Document document{.title = path, .subtitle = report::trace_headline(trace)};
+  if (pattern) add_pattern_detail(document, input, *pattern);
+  if (arguments.has("late")) add_lateness(document, input, top.value_or(usual_top));
+  if (arguments.has("late") && input.profile.last_ranks.empty())
+    document.say("This trace does not say who comes last.");
+  if (arguments.has("sites")) add_stacks(document, input, top.value_or(usual_top));
+  if (!document.parts.empty() && !arguments.has("json")) {
+    write_file("-", terminal_text(document));
+    return 0;
+  }
+  if (!trace.calls.empty()) input.findings = findings_of(trace, input.profile, model::savings_of(trace));
   write_file("-", arguments.has("json")
-                      ? info_json(path, trace, profile, findings, options.sort, top.value_or(SIZE_MAX))
-                      : info_text(path, trace, profile, findings, options));
+                      ? info_json(input, sort, top.value_or(SIZE_MAX))
+                      : fmt::format("{}\nMore: {}{}{}, --json\n",
+                                    terminal_text(trace_document(input, sort, top.value_or(usual_top))),
+                                    trace.calls.empty() ? "--traffic point-to-point" : "--top N, --pattern N",
+                                    trace.timed() && !trace.calls.empty() ? ", --late" : "",
+                                    trace.sites.empty() ? "" : ", --sites"));
   return 0;
 }
 

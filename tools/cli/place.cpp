@@ -9,9 +9,9 @@
 #include "core/trace/import/formats.hpp"
 #include "core/trace/traffic.hpp"
 #include "model/predict/placements.hpp"
-#include "report/text/proposal_text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/modelling.hpp"
+#include "tools/cli/proposal_text.hpp"
 
 namespace a2av::cli {
 namespace {

@@ -7,13 +7,10 @@
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "replay/options.hpp"
-#include "report/text/comparison_text.hpp"
-#include "report/text/platform_text.hpp"
-#include "report/text/result_text.hpp"
-#include "report/text/whole_job_text.hpp"
+#include "report/answers/platform.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/launch/installation.hpp"
-#include "tools/launch/launches.hpp"
+#include "tools/launch/numbered_folder.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -40,19 +37,6 @@ Usage launches_usage() {
   return usage;
 }
 
-std::string launches_summary(const Platform& platform, const Trace& trace) {
-  const Result& first = platform.first();
-  std::string text =
-      fmt::format("Replay of {} on {}, {}: {}, mode {}{}\n\n{}", printable(first.trace_name),
-                  count_of(first.ranks, "rank"), count_of(first.hosts.size(), "host"),
-                  count_of(platform.launches.size(), "launch"), first.mode, memory_words(first),
-                  first.explanation ? explanation_text(first) : over_launches_text(platform));
-  if (trace.timings.timestamps) text += beside_application_text(application_result(trace, ""), platform);
-  if (std::ranges::all_of(platform.launches, &Result::payload_checked))
-    text += "Payload checked: every received byte of every pattern was right.\n";
-  return text + whole_run_text(platform.launches) + fmt::format("Result: {}\n", printable(platform.name));
-}
-
 int run_launches(const Arguments& arguments) {
   const auto [path, launcher] = file_and_command(arguments, "a trace", "a launcher, such as mpirun -np 160");
   launch::require_launcher_alone(launcher, "replay", "mpirun -np 160");
@@ -70,32 +54,39 @@ int run_launches(const Arguments& arguments) {
   mark_unfinished(folder);
   const Trace trace = read_trace(path);
   if (!arguments.has("mode") && trace.timings.timestamps) flags.insert(flags.end(), {"--mode", "trace"});
-  const auto [platform, missing] = launch::make_launches(
-      {folder, launcher, path, trace_identity(trace), rest_identity(trace), flags, launches, max_time_s,
-       arguments.has("force"),
-       // Another seed would give another placement.
-       !arguments.has("seed") && !arguments.has("placement") && !arguments.has("explain")});
+  const Platform platform = platform_of(
+      folder, launch::make_launches(
+                  {folder, launcher, path, trace_identity(trace), rest_identity(trace), flags, launches,
+                   max_time_s, arguments.has("force"),
+                   // Another seed would give another placement.
+                   !arguments.has("seed") && !arguments.has("placement") && !arguments.has("explain")}));
 
+  const std::uint64_t missing = launches - std::min<std::uint64_t>(platform.launches.size(), launches);
   if (missing == 0) mark_finished(folder);
-  if (platform) {
+  if (!platform.launches.empty()) {
     std::set<std::string> seen;
-    for (const Result& launch : platform->launches) {
+    for (const Result& launch : platform.launches) {
       for (const std::string& warning : launch.warnings) {
         if (seen.insert(warning).second) warn(warning);
       }
     }
-    write_file("-", launches_summary(*platform, trace));
+    const auto agreement =
+        trace.timings.timestamps
+            ? try_compare(platform_of("", {application_result(trace, "")}), platform, Match::content)
+            : std::nullopt;
+    write_file("-", fmt::format("{}Result: {}\n", terminal_text(report::replay_document(platform, agreement)),
+                                printable(folder)));
   }
   if (missing > 0) {
     tell("error",
-         platform
+         !platform.launches.empty()
              ? fmt::format(
                    "the time ran out with {} missing; the same command, without --force, goes on from here",
                    count_of(missing, "launch"))
              : fmt::format("the time ran out, and the folder's launches are as they were; raise --max-time{}",
                            trace.timings.timeline && !arguments.has("no-rest") ? ", or add --no-rest" : ""));
   }
-  return missing > 0 || (platform->first().explanation && !outcomes_of(platform->first()).measured()) ? 4 : 0;
+  return missing > 0 || (platform.outcomes && !platform.outcomes->measured) ? 4 : 0;
 }
 
 }  // namespace

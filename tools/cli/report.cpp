@@ -3,12 +3,8 @@
 #include "core/base/files.hpp"
 #include "core/base/units.hpp"
 #include "core/placement/fabric/flags.hpp"
-#include "core/trace/file/trace_file.hpp"
-#include "core/trace/traffic.hpp"
-#include "model/predict/savings.hpp"
 #include "report/page/figure_files.hpp"
-#include "report/page/page_html.hpp"
-#include "report/page/sections/assembly.hpp"
+#include "tools/cli/assembly.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace a2av::cli {
@@ -31,13 +27,6 @@ Usage report_usage() {
            name_map_flag()}};
 }
 
-/// The nodes of --ranks-per-node stand for the fabric's hosts.
-void assume_nodes(Trace& trace, Rank ranks_per_node, const std::optional<Fabric>& fabric) {
-  assume_packed_nodes(trace, ranks_per_node);
-  const std::vector<std::string> hosts = fabric ? host_names(*fabric) : std::vector<std::string>();
-  std::copy_n(hosts.begin(), std::min(hosts.size(), trace.hosts.size()), trace.hosts.begin());
-}
-
 std::string checked_page_path(const Arguments& arguments) {
   const std::string name = lowercase(arguments.text("output").value_or(""));
   for (const char* ending : {".pdf", ".png", ".svg", ".jpg", ".jpeg", ".eps", ".docx", ".pptx", ".xlsx"}) {
@@ -51,7 +40,7 @@ std::string checked_page_path(const Arguments& arguments) {
   return checked_output(arguments, "report.html");
 }
 
-void write_figures(const page::Page& page, const std::string& folder, bool force) {
+void write_figures(const report::Page& page, const std::string& folder, bool force) {
   const std::vector<FigureFile> files = figure_files(page);
   make_folder(folder);
   for (const FigureFile& file : files) check_derived_output(folder + "/" + file.name, force, figure_mark);
@@ -64,32 +53,16 @@ int run_report(const Arguments& arguments) {
   if (paths.empty()) fail_usage("name at least one trace or result; see --help");
   const auto figures = arguments.text("figures");
   const std::string output = figures && !arguments.has("output") ? "" : checked_page_path(arguments);
-  const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
-  const double threshold = threshold_of(arguments);
-  const auto source = fabric_source(arguments);
-  const auto fabric = source ? std::optional(source->read()) : std::nullopt;
-  page::Assembly assembly(threshold, fabric, paths);
-  const std::size_t traces = paths.size() - static_cast<std::size_t>(std::ranges::count_if(paths, is_folder));
+  ReportInputs inputs{paths, threshold_of(arguments), {}, arguments.get("ranks-per-node", parse_rank_count)};
+  if (const auto source = fabric_source(arguments)) inputs.fabric = source->read();
   std::vector<std::string> names;
-  for (const std::string& path : paths) {
-    names.push_back(file_name(path));
-    if (is_folder(path) || page::is_tuned_settings(path)) continue;
-    Trace trace = read_trace(path);
-    if (ranks_per_node) assume_nodes(trace, *ranks_per_node, fabric);
-    model::FittedView view;
-    const auto savings = model::savings_of(trace, &view);
-    assembly.add_trace(path, trace, traces, ranks_per_node ? "packed" : "recorded", savings, view);
-  }
-  for (const std::string& path : paths) {
-    if (is_folder(path)) assembly.add_result(path);
-    if (page::is_tuned_settings(path)) assembly.add_settings(path);
-  }
-  page::Page page = assembly.finish();
+  std::ranges::transform(paths, std::back_inserter(names), file_name);
   if (names.size() > 3) names = {names[0], fmt::format("{} more", names.size() - 1)};
-  page.title = arguments.text("title").value_or(join(names, names.size() == 2 ? " and " : ", "));
+  const report::Page page = report::page_of(
+      arguments.text("title").value_or(join(names, names.size() == 2 ? " and " : ", ")), assemble(inputs));
   if (figures) write_figures(page, *figures, arguments.has("force"));
   if (output.empty()) return 0;
-  const std::string html = page::page_html(page);
+  const std::string html = report::page_html(page);
   write_file(output, html);
   tell("wrote " + printable(output), format_bytes(static_cast<double>(html.size())));
   return 0;

@@ -4,14 +4,12 @@
 #include "core/base/units.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "model/predict/simulation.hpp"
-#include "report/text/calibration_text.hpp"
-#include "report/text/links_text.hpp"
-#include "report/text/platform_text.hpp"
-#include "report/text/rest_text.hpp"
-#include "report/text/result_text.hpp"
+#include "report/answers/platform.hpp"
+#include "report/answers/series.hpp"
+#include "tools/cli/calibration_text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/modelling.hpp"
-#include "tools/launch/launches.hpp"
+#include "tools/launch/numbered_folder.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -66,10 +64,11 @@ std::string description_of(const Arguments& arguments, const model::ParameterSet
                      path_exists(fabric) ? file_name(fabric) : fabric);
 }
 
-/// Returns the result's folder.
-std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& trace, ChosenPlatform chosen,
-                        const OutputOptions& output) {
+/// With `on_curve`, the conditions are those that a rescaled trace can have too.
+Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, const Trace& trace,
+                     ChosenPlatform chosen, const OutputOptions& output) {
   model::ParameterSets& platform = chosen.platform;
+  const std::uint64_t sets_identity = identity_of(platform);
   if (const auto algorithm = arguments.get("algorithm", one_of(model::algorithm_names)))
     platform.set_algorithm(model::library_with(*algorithm));
   if (const auto rate = arguments.get("node-rate", parse_rate))
@@ -83,10 +82,13 @@ std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& tra
                                 {},
                                 arguments.get("scaling", one_of(scaling_names)).value_or(Keep::total),
                                 MemoryKind::host};
+  DesignOptions design = design_options(arguments);
+  if (on_curve && design.arrivals.empty()) design.arrivals = {parse_arrival("together")};
   model::Simulation simulation = model::simulate(workload_of(trace, options, cluster.host_of_process, true),
-                                                 design_options(arguments), cluster, wiring, platform);
+                                                 design, cluster, wiring, platform);
   Result& result = simulation.result;
-  result.simulation = description_of(arguments, platform);
+  std::get<ByModel>(result.timed).description = description_of(arguments, platform);
+  std::get<ByModel>(result.timed).sets_identity = sets_identity;
   if (!chosen.caveat.empty()) result.warnings.push_back(chosen.caveat);
   for (const std::string& warning : result.warnings) warn(warning);
   const std::string check = chosen.own_run ? model_error_text(*chosen.own_run, chosen.fitted) : "";
@@ -99,14 +101,12 @@ std::string simulate_on(Rank ranks, const Arguments& arguments, const Trace& tra
                  [&](Output& file) { write_link_table(file, simulation.design.links); });
     write_result(draft, result, simulation.detail);
   });
-  write_file("-", fmt::format("Simulated, not measured: {} on {}, {}\nWith {}\n{}\n{}{}Result: {}\n",
-                              printable(result.trace_name), count_of(result.ranks, "rank"),
-                              count_of(result.hosts.size(), "host"), printable(result.simulation),
-                              check.empty() ? "" : "Note: " + check + "\n",
-                              result.explanation ? explanation_text(result) : result_text(result),
-                              rest_result_text({&result, 1}) + links_text(simulation.design),
-                              printable(result.folder)));
-  return result.folder;
+  Platform made = platform_of(result.folder, {result});
+  report::Document document = report::simulation_document(made);
+  add_links(document, simulation.design);
+  if (!check.empty()) document.warnings.push_back(check);
+  write_file("-", fmt::format("{}Result: {}\n", terminal_text(document), printable(result.folder)));
+  return made;
 }
 
 int run_simulate(const Arguments& arguments) {
@@ -133,12 +133,11 @@ int run_simulate(const Arguments& arguments) {
 
   std::vector<Platform> platforms;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    const std::string folder = simulate_on(counts[i], arguments, trace, chosen, outputs[i]);
-    if (counts.size() == 1) return 0;
-    platforms.push_back(read_platforms(folder)[0]);
-    write_file("-", "\n");
+    platforms.push_back(simulate_on(counts[i], counts.size() > 1, arguments, trace, chosen, outputs[i]));
+    if (counts.size() > 1) write_file("-", "\n");
   }
-  write_file("-", platforms_text(platforms));
+  for (const ScalingCurve& curve : scaling_curves(platforms))
+    write_file("-", terminal_text(report::scaling_document(curve)));
   return 0;
 }
 

@@ -1,10 +1,13 @@
 #include <array>
+#include <set>
+#include <utility>
 
 #include "core/base/files.hpp"
 #include "core/base/units.hpp"
-#include "report/page/page_html.hpp"
-#include "report/page/sections/assembly.hpp"
-#include "report/text/suite_text.hpp"
+#include "report/answers/suite.hpp"
+#include "report/json/json.hpp"
+#include "report/page/page.hpp"
+#include "report/pictures/pictures.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/suite/runner.hpp"
 
@@ -115,18 +118,15 @@ int run_suite_run(const Arguments& arguments) {
       suite::run_suite(kits.empty() ? suite::standard_kit() : suite::read_kit(kits[0]), options);
 
   const suite::SuiteResults results = suite::read_suite_results(outcome.folder);
-  page::Assembly assembly(usual_threshold, std::nullopt);
-  assembly.add_suite_results(results);
-  page::Page page = assembly.finish();
-  page.title = file_name(options.output);
-  const std::string report = fmt::format("{}/{}", outcome.folder, suite::report_file);
-  write_file(report, page::page_html(page));
-  write_file(
-      "-",
-      arguments.has("json")
-          ? suite_json(results)
-          : fmt::format("{}\nReport: {}\nTo set it beside another platform: a2av suite score BASELINE {}\n",
-                        suite_text(results), printable(report), printable(shell_line({&outcome.folder, 1}))));
+  report::Document document = report::suite_document(results, outcome.folder);
+  const std::string page = fmt::format("{}/{}", outcome.folder, suite::report_file);
+  const std::string text =
+      fmt::format("{}\nReport: {}\nTo set it beside another platform: a2av suite score BASELINE {}\n",
+                  terminal_text(document), printable(page), printable(shell_line({&outcome.folder, 1})));
+  document.title = file_name(options.output);
+  draw_suite(document, results, {&results, 1});
+  write_file(page, page_html(report::page_of(document.title, {document})));
+  write_file("-", arguments.has("json") ? report::suite_json(results) : text);
   for (const std::string& failure : outcome.failures) tell("error", failure);
   if (outcome.launches_left > 0)
     tell("error",
@@ -159,26 +159,24 @@ int run_suite_score(const Arguments& arguments) {
   if (arguments.operands().size() < 2) fail_usage("name a baseline and at least one other; see --help");
   const std::optional<suite::Kit> kit =
       arguments.has("suite") ? std::optional(suite::read_kit(arguments.required("suite"))) : std::nullopt;
-  const suite::SuiteResults baseline = suite::read_suite_results(arguments.operands()[0]);
-  Scores scores{suite::suite_as_sent(baseline, kit ? &kit->manifest : nullptr), baseline.path, {}, threshold};
+  std::vector<suite::SuiteResults> all;
+  for (const std::string& path : arguments.operands()) all.push_back(suite::read_suite_results(path));
+  const suite::Scores scores = suite::scores_of(all, kit ? &kit->manifest : nullptr, threshold);
   std::vector<std::string> invalid;
-  std::vector<std::string> warnings;
   int status = 0;
-  std::vector all{baseline};
-  for (const std::string& path : std::span(arguments.operands()).subspan(1)) {
-    all.push_back(suite::read_suite_results(path));
-    scores.sides.push_back({path, suite::score_of(scores.sent, baseline, all.back(), threshold)});
-    const suite::Score& score = scores.sides.back().score;
-    if (!score.valid()) invalid.push_back(path);
+  for (const suite::Score& score : scores.sides) {
+    if (!score.valid()) invalid.push_back(score.path);
     if (limit) status = worse_status(status, score.gate_status(*limit));
-    std::ranges::copy_if(score.warnings, std::back_inserter(warnings), [&](const std::string& warning) {
-      return std::ranges::count(warnings, warning) == 0;
-    });
   }
-  scores.ranking = suite::suite_ranking(scores.sent, all, threshold);
-  write_file("-", arguments.has("json") ? scores_json(scores) : scores_text(scores));
-  for (const std::string& warning : arguments.has("json") ? std::vector<std::string>() : warnings)
-    warn(warning);
+  std::vector<report::Document> documents = report::score_documents(scores, all);
+  documents.emplace_back().say(
+      "Each side was checked against the suite. That catches mistakes, and is no proof against a forger.");
+  std::set<std::string> warnings;
+  for (report::Document& document : documents) {
+    for (const std::string& warning : std::exchange(document.warnings, {})) warnings.insert(warning);
+  }
+  write_file("-", arguments.has("json") ? report::scores_json(scores) : terminal_text(documents));
+  for (const std::string& warning : arguments.has("json") ? std::set<std::string>() : warnings) warn(warning);
   if (invalid.empty()) return tell_gate(status, limit.value_or(0), "");
   return tell_gate(
       4, 0, fmt::format("{} cannot be scored: the suite was not run as it was sent", join(invalid, ", ")));

@@ -8,9 +8,10 @@
 #include "analysis/score/suite_results.hpp"
 #include "core/base/files.hpp"
 #include "core/result_format/result_folder.hpp"
-#include "report/text/series_text.hpp"
+#include "report/answers/series.hpp"
+#include "report/json/json.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/launch/launches.hpp"
+#include "tools/launch/numbered_folder.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -39,46 +40,57 @@ std::filesystem::file_time_type written(const std::string& folder) {
   return std::filesystem::last_write_time(is_result_folder(folder) ? folder + "/run.json" : folder, ignored);
 }
 
+struct Points {
+  std::vector<Platform> replays{};
+  std::vector<LinkCheck> checks{};
+};
+
 /// Whether no later result makes up for it. One that cannot be read may belong to any trend.
-bool is_newest(const LeftOut& left_out, std::span<const Platform> points) {
-  const auto is_later = [&](const Result& result) {
-    return left_out.result && result.date != left_out.result->date
-               ? result.date > left_out.result->date
-               : written(result.folder) > written(left_out.folder);
+bool is_newest(const LeftOut& left_out, const Points& points) {
+  const auto is_later = [&](const Context& context) {
+    return left_out.result && context.date != left_out.result->date
+               ? context.date > left_out.result->date
+               : written(context.folder) > written(left_out.folder);
   };
   const auto goes_on = [&](const Result& like) {
-    return std::ranges::any_of(points, [&](const Platform& point) {
+    return std::ranges::any_of(points.replays, [&](const Platform& point) {
       return same_trace(point.first(), like) && point.first().ranks == like.ranks &&
              std::ranges::any_of(point.launches, is_later);
     });
   };
   if (left_out.result) return !goes_on(*left_out.result);
-  return points.empty() || !std::ranges::all_of(points, goes_on, &Platform::first);
+  return !std::ranges::all_of(points.replays, goes_on, &Platform::first) ||
+         ((points.replays.empty() || !points.checks.empty()) &&
+          std::ranges::none_of(points.checks, is_later));
 }
 
 /// Each result is one point, except that the launches of `a2av replay`, or of a suite's entry, make one
 /// together.
-void add_points(const std::string& path, std::vector<Platform>& points, std::vector<LeftOut>& left_out) {
+void add_points(const std::string& path, Points& points, std::vector<LeftOut>& left_out) {
+  std::vector<std::pair<std::string, std::vector<Result>>> launches;
   for (const std::string& folder : find_results(path)) {
-    Result result;
+    Stored stored;
     try {
-      result = read_result_or_links(folder);
+      stored = read_stored(folder);
     } catch (const Error& error) {
       left_out.push_back({folder, error.what()});
       continue;
     }
-    const std::string parent = folder.substr(0, folder.rfind('/'));
-    const bool in_series = (suite::is_suite_results(folder + "/../../..") && !result.of_links()) ||
-                           launch::is_launches_folder(folder + "/..");
-    if (!result.complete) {
-      left_out.push_back({folder, folder + " is incomplete", std::move(result)});
-    } else if (in_series && !points.empty() && points.back().name == parent &&
-               same_cases(points.back().first(), result)) {
-      points.back().launches.push_back(std::move(result));
+    const bool in_series =
+        suite::is_suite_results(folder + "/../../..") || launch::is_launches_folder(folder + "/..");
+    const std::string name = in_series ? folder.substr(0, folder.rfind('/')) : folder;
+    if (Result* result = std::get_if<Result>(&stored); result == nullptr) {
+      points.checks.push_back(std::get<LinkCheck>(std::move(stored)));
+    } else if (!result->complete) {
+      left_out.push_back({folder, folder + " is incomplete", std::move(*result)});
     } else {
-      points.push_back({in_series ? parent : folder, {std::move(result)}});
+      if (launches.empty() || launches.back().first != name ||
+          !same_cases(launches.back().second[0], *result))
+        launches.push_back({name, {}});
+      launches.back().second.push_back(std::move(*result));
     }
   }
+  for (auto& [name, results] : launches) points.replays.push_back(platform_of(name, std::move(results)));
   for (const std::string& folder : find_abandoned(path))
     left_out.push_back({folder, folder + " did not finish"});
 }
@@ -98,12 +110,16 @@ std::string parse_day(std::string_view text) {
 }
 
 /// Each launch counts, since their spread is all that tells how far a sound result may stray.
-std::vector<Platform> baseline_of(const Arguments& arguments) {
-  std::vector<Platform> baseline;
+Points baseline_of(const Arguments& arguments) {
+  Points baseline;
   for (const std::string& path : arguments.several("baseline")) {
     for (const std::string& folder : find_results(path)) {
-      if (!baseline.emplace_back(Platform{folder, {read_result_or_links(folder)}}).first().complete)
+      const Stored stored = read_stored(folder);
+      if (const Result* result = std::get_if<Result>(&stored); result == nullptr) {
+        baseline.checks.push_back(std::get<LinkCheck>(stored));
+      } else if (!baseline.replays.emplace_back(platform_of(folder, {*result})).complete()) {
         fail("{} is incomplete, and cannot be a baseline", folder);
+      }
     }
   }
   return baseline;
@@ -112,7 +128,7 @@ std::vector<Platform> baseline_of(const Arguments& arguments) {
 int run_trend(const Arguments& arguments) {
   if (arguments.operands().empty()) fail_usage("name a folder of results; see --help");
   const double threshold = threshold_of(arguments);
-  std::vector<Platform> points;
+  Points points;
   std::vector<LeftOut> left_out;
   for (const std::string& path : arguments.operands()) add_points(path, points, left_out);
   std::vector<std::string> unjudged;
@@ -124,10 +140,15 @@ int run_trend(const Arguments& arguments) {
     }
   }
   if (const auto since = arguments.get("since", parse_day)) {
-    std::erase_if(points, [&](const Platform& point) { return point.first().date < *since; });
-    if (points.empty() && unjudged.empty()) unjudged.push_back("there is no result since " + *since);
+    std::erase_if(points.replays, [&](const Platform& point) { return point.first().date < *since; });
+    std::erase_if(points.checks, [&](const LinkCheck& check) { return check.date < *since; });
+    if (points.replays.empty() && points.checks.empty() && unjudged.empty())
+      unjudged.push_back("there is no result since " + *since);
   }
-  const std::vector<Trend> trends = trends_of(std::move(points), threshold, baseline_of(arguments));
+  const Points baseline = baseline_of(arguments);
+  std::vector<Trend> trends = trends_of(std::move(points.checks), threshold, baseline.checks);
+  std::ranges::move(trends_of(std::move(points.replays), threshold, baseline.replays),
+                    std::back_inserter(trends));
   for (const Trend& trend : trends) {
     if (arguments.has("baseline") && !trend.has_baseline)
       unjudged.push_back(
@@ -135,8 +156,9 @@ int run_trend(const Arguments& arguments) {
   }
   if (trends.empty() && unjudged.empty())
     fail("there is no complete replay to show, and no check of two hosts or more");
-  write_file("-",
-             arguments.has("json") ? trend_json(trends, unjudged) : trend_text(trends, unjudged.empty()));
+  std::vector<report::Document> documents;
+  for (const Trend& trend : trends) documents.push_back(report::trend_document(trend, unjudged.empty()));
+  write_file("-", arguments.has("json") ? report::trend_json(trends, unjudged) : terminal_text(documents));
   for (const std::string& reason : unjudged) tell("error", "the newest cannot be judged: " + reason);
   return std::ranges::any_of(trends, &Trend::newest_is_slower) ? 3 : unjudged.empty() ? 0 : 4;
 }

@@ -52,7 +52,7 @@ int run_tune(const Arguments& arguments) {
   tuning::Tuning tuning = tuning::tune(options);
   if (tuning.launched.oversubscribed)
     warn("ranks outnumber cores, so the settings suit the scheduler more than the network");
-  if (!tuning.of_transfer && tuning.launched.clock_error > 0 && tuning.all_blocking)
+  if (!tuning.of_transfer && tuning.launched.replay()->clock_error > 0 && tuning.all_blocking)
     warn("the hosts' clocks are too far apart to tell transfer from waiting, so whole times are compared");
   if ((tuning.search.concludes() && tuning.device.empty()) || !path_exists(output)) {
     write_settings(output, tuning, tuning_summary(tuning));

@@ -1,5 +1,6 @@
 add_library(a2av_launching STATIC
-  child.cpp command_line.cpp forwarding.cpp guardian.cpp installation.cpp launches.cpp linked_mpi.cpp process_tree.cpp replay.cpp)
+  child.cpp command_line.cpp forwarding.cpp guardian.cpp installation.cpp linked_mpi.cpp numbered_folder.cpp process_tree.cpp
+  queue.cpp)
 target_link_libraries(a2av_launching PUBLIC a2av_base a2av_result PRIVATE ${CMAKE_DL_LIBS})
 
 if(A2AV_WITH_MPI)

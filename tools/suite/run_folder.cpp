@@ -107,7 +107,7 @@ SuiteResults RunFolder::earlier() const {
   return read_suite_results(starts_again_ ? path_ + "/.none" : path_, record);
 }
 
-void RunFolder::require_same_mpi(const Result& launch, const Result& check) const {
+void RunFolder::require_same_mpi(const Result& launch, const LinkCheck& check) const {
   if (const std::string difference = mpi_difference(launch, check); !difference.empty()) refuse(difference);
 }
 

@@ -26,7 +26,7 @@ class RunFolder {
   /// The launches to go on with, under the earlier requirements and the new ones together.
   [[nodiscard]] SuiteResults earlier() const;
   /// Throws unless `check`, a result of this run, has the MPI library and the settings of `launch`.
-  void require_same_mpi(const Result& launch, const Result& check) const;
+  void require_same_mpi(const Result& launch, const LinkCheck& check) const;
 
   void save_record();
   /// Moves in the result that lies at `name` in `draft`, a work folder inside the output.

@@ -12,8 +12,6 @@
 namespace a2av::tuning {
 namespace {
 
-constexpr double start_up_s = 2;
-
 double typical_total(const Result& result, bool of_transfer, std::string_view exchange = "alltoallv") {
   double seconds = 0;
   for (const Total& total : totals_of(result)) {
@@ -39,14 +37,15 @@ double transfer_at_most(Result result) {
   for (Case& entry : result.cases) {
     if (!std::isnan(entry.transfer.value)) continue;
     // It read as no more than the error, and may have been misread by as much.
-    entry.transfer.value = std::min(entry.time.value, 2 * result.clock_error);
+    entry.transfer.value = std::min(entry.time.value, 2 * result.replay()->clock_error);
   }
   return typical_total(result, true);
 }
 
-Replays::Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay,
-                 double draw_s, std::string work_folder)
-    : launch_{launcher, launch::own_environment()},
+Replays::Replays(launch::Queue& queue, const std::vector<std::string>& launcher,
+                 const std::vector<std::string>& replay, double draw_s, std::string work_folder)
+    : queue_(queue),
+      launch_{launcher, launch::own_environment()},
       replay_(replay),
       draw_s_(draw_s),
       work_folder_(std::move(work_folder)) {
@@ -55,19 +54,16 @@ Replays::Replays(const std::vector<std::string>& launcher, const std::vector<std
 
 launch::Replayed Replays::run(const launch::Launch& launcher, std::vector<std::string> flags, double limit_s,
                               std::size_t conditions) const {
-  limit_s = std::max(limit_s - launch::clearing_s, limit_s / 2);
-  // The launcher needs time too, and a replay cannot stop inside a call.
-  const double replay_s = std::max({0.9 * limit_s - start_up_s, limit_s / 2, 0.01});
   flags.insert(flags.begin(), replay_.begin(), replay_.end());
   flags.insert(flags.end(), {"--draw", fmt::format("{:.3f}s", draw_s_ * static_cast<double>(conditions)),
-                             "--max-time", fmt::format("{:.3f}s", replay_s)});
-  return launch::run_replay(launcher, flags, work_folder_ + "/result", limit_s);
+                             "--max-time", fmt::format("{:.3f}s", queue_.replay_time_within(limit_s))});
+  return queue_.run(launcher, flags, work_folder_ + "/result", limit_s);
 }
 
 Survey Replays::survey(double limit_s) {
   using enum launch::Replayed::Ending;
   const std::string list = work_folder_ + "/variables";
-  auto [ending, outcome, result] = run(launch_, {"--values", list}, limit_s);
+  auto [ending, outcome, result, check] = run(launch_, {"--values", list}, limit_s);
   if (ending == stopped)
     fail("a search needs a dozen replays, and the first did not end within {}; raise --max-time",
          format_time(outcome.seconds));
@@ -93,16 +89,15 @@ Settings Replays::settings_for(std::span<const Candidate> chosen, std::vector<st
   return parse_settings(export_lines(chosen, placement), "the candidate", launch_.environment);
 }
 
-double Replays::play_job(std::span<const Candidate> chosen, std::uint64_t seed, double seconds,
-                         double limit_s) {
+double Replays::play_job(std::span<const Candidate> chosen, std::uint64_t seed, double seconds) {
   std::vector<std::string> flags = replay_;
   flags.insert(flags.end(), {"--seed", std::to_string(seed), "--samples", "1", "--max-time",
                              fmt::format("{:.3f}s", seconds)});
   const launch::Launch launcher = with_settings(launch_, settings_for(chosen, flags), work_folder_);
   const std::string folder = work_folder_ + "/result";
-  const auto result = launch::run_replay(launcher, flags, folder, limit_s).result;
-  return result && result->whole_run && !result->whole_run->runs.empty()
-             ? result->whole_run->runs[0].seconds.value
+  const auto result = queue_.run(launcher, flags, folder, INFINITY).result;
+  return result && result->whole_run() && !result->whole_run()->runs.empty()
+             ? result->whole_run()->runs[0].seconds.value
              : unknown;
 }
 
@@ -122,7 +117,7 @@ Attempt Replays::launch(std::span<const Candidate> chosen, std::uint64_t seed, d
     return {unknown, error.what()};
   }
   using enum launch::Replayed::Ending;
-  const auto [ending, outcome, result] = run(launcher, flags, limit_s);
+  const auto [ending, outcome, result, check] = run(launcher, flags, limit_s);
   if (ending == stopped || ending == no_total)
     return {unknown, "too slow, or hangs", Attempt::Ending::stopped};
   if (!result)

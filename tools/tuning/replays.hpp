@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/launch/replay.hpp"
+#include "tools/launch/queue.hpp"
 #include "tools/tuning/search.hpp"
 #include "tools/tuning/settings.hpp"
 
@@ -15,8 +15,8 @@ class Replays {
  public:
   /// `replay` is the trace and the flags that all launches share. Each draws calls for `draw_s`, per
   /// condition.
-  Replays(const std::vector<std::string>& launcher, const std::vector<std::string>& replay, double draw_s,
-          std::string work_folder);
+  Replays(launch::Queue& queue, const std::vector<std::string>& launcher,
+          const std::vector<std::string>& replay, double draw_s, std::string work_folder);
 
   /// The first launch. Throws an Error if it fails.
   Survey survey(double limit_s);
@@ -25,7 +25,7 @@ class Replays {
 
   Attempt launch(std::span<const Candidate> chosen, std::uint64_t seed, double limit_s);
   /// The whole job's time with those settings, from a replay of about `seconds`. Unknown if there is none.
-  double play_job(std::span<const Candidate> chosen, std::uint64_t seed, double seconds, double limit_s);
+  double play_job(std::span<const Candidate> chosen, std::uint64_t seed, double seconds);
   /// By name, what the first launch of each candidate showed of it.
   [[nodiscard]] const Values& read_backs() const { return read_backs_; }
   /// See `SearchHooks::pair`. Empty if the launch fails.
@@ -38,6 +38,7 @@ class Replays {
   [[nodiscard]] launch::Replayed run(const launch::Launch& launcher, std::vector<std::string> flags,
                                      double limit_s, std::size_t conditions = 1) const;
 
+  launch::Queue& queue_;
   launch::Launch launch_;
   std::vector<std::string> replay_;
   double draw_s_;

@@ -63,7 +63,7 @@ class Searcher {
   /// None if the time ran out.
   std::optional<Attempt> attempt(const Choice& choice, std::uint64_t seed, const std::string& stage) {
     const double left_s = hooks_.time_left();
-    hooks_.show(fmt::format("{}, {:.0f} s left", stage, left_s));
+    hooks_.show(stage);
     // What takes this long is no gain, even if it does not hang. But a busy launcher must not pass for one.
     const double patience_s = 3 * launch_s() + std::max(3.0, whole_s_ / 16);
     const Attempt made = hooks_.launch(choice, seed, std::min(left_s, patience_s));
@@ -73,13 +73,12 @@ class Searcher {
     return made;
   }
 
-  /// It has run before, so one failure is a mishap. Throws an Error at the second in a row. A launcher that
-  /// hangs may only be busy, and has until the time runs out.
+  /// Throws an Error if it fails. A launcher that hangs may only be busy, and has until the time runs out.
   double launch_as_it_is(std::uint64_t seed, const std::string& stage) {
-    for (bool failed = false;;) {
+    while (true) {
       const std::optional<Attempt> made = attempt({}, seed, stage);
       if (!made || made->failure.empty()) return made ? made->seconds : unknown;
-      if (made->ending != Attempt::Ending::stopped && std::exchange(failed, true))
+      if (made->ending != Attempt::Ending::stopped)
         fail("the launcher no longer works, even without any setting ({}), so nothing is concluded{}",
              made->failure, made->output);
     }
@@ -89,8 +88,7 @@ class Searcher {
   /// without it then works.
   double launch(Contender& contender, std::uint64_t seed, const std::string& stage) {
     if (contender.choice.empty()) return launch_as_it_is(seed, stage);
-    std::optional<Attempt> made = attempt(contender.choice, seed, stage);
-    if (made && made->ending == Attempt::Ending::failed) made = attempt(contender.choice, seed, stage);
+    const std::optional<Attempt> made = attempt(contender.choice, seed, stage);
     if (!made || (made->ending != Attempt::Ending::ran && std::isnan(launch_as_it_is(seed, stage))))
       return unknown;
     contender.failure = made->failure;

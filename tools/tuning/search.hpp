@@ -27,7 +27,8 @@ struct Attempt {
 
 /// How the search reaches the launcher and the time. None of it needs MPI in a test.
 struct SearchHooks {
-  /// The seed decides which calls are drawn. The launch must be over within `limit_s`.
+  /// The seed decides which calls are drawn. The launch must be over within `limit_s`, and has
+  /// failed only if it did so twice.
   std::function<Attempt(const Choice&, std::uint64_t seed, double limit_s)> launch;
   std::function<double()> time_left;
   std::function<void(const std::string&)> show;

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/secrets.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "tools/launch/command_line.hpp"
@@ -164,12 +167,41 @@ void add_exchange_preload(launch::Environment& variables, launch::Environment en
   }
 }
 
+/// A user may have added any variable to the file.
+std::string shown_setting(std::string_view line) {
+  const std::size_t equals = std::min(line.find('='), line.size());
+  const std::vector<std::string_view> before = words(line.substr(0, equals));
+  if (before.empty() || equals == line.size()) return std::string(line);
+  const std::string_view name = before.back();
+  const bool is_ours = name.starts_with("LD_") || line.find(".placement") != std::string_view::npos;
+  return is_ours ? std::string(line)
+                 : fmt::format("{}={}", line.substr(0, equals), shown_value(name, line.substr(equals + 1)));
+}
+
 }  // namespace
+
+bool is_tuned_settings(const std::string& path) {
+  return is_regular_file(path) && read_file(path, 100).find(tuned_comment) != std::string::npos;
+}
 
 Settings parse_settings(std::string_view text, std::string_view name, launch::Environment environment) {
   Settings settings;
   bool for_sourcing = false;
+  // The summary is the paragraph of comments below the first lone "#".
+  bool in_summary = false;
+  std::vector<std::string> comment;
   for_each_line(text, name, [&](std::string_view line) {
+    if (line.empty() || line == "#") {
+      in_summary = line == "#" && settings.summary.empty();
+      comment.clear();
+    } else if (const std::size_t at = line.find(tuned_comment); at != std::string_view::npos) {
+      settings.trace = line.substr(at + tuned_comment.size());
+      if (settings.trace.ends_with('.')) settings.trace.pop_back();
+    } else if (line.starts_with('#')) {
+      (in_summary ? settings.summary : comment).emplace_back(trim(line.substr(1)));
+    } else if (!for_sourcing) {
+      settings.lines.push_back({shown_setting(line), join(std::exchange(comment, {}), " ")});
+    }
     if (line.starts_with(ranks_comment)) {
       const auto ranks = as_number(line.substr(ranks_comment.size()));
       if (ranks >= 1 && ranks < 1e12) settings.ranks = static_cast<std::uint64_t>(*ranks);

@@ -16,13 +16,24 @@ inline constexpr std::string_view collectives_comment = "# captured with --colle
 /// The lines after it do for a shell what `a2av run` does by itself, so `a2av run` passes over them.
 inline constexpr std::string_view sourcing_comment = "# For a shell that sources this file";
 
+struct SettingLine {
+  std::string text;  ///< with any secret hidden
+  std::string why;   ///< the comment above it
+};
+
 /// A settings file, as it applies to one environment.
 struct Settings {
   launch::Environment variables;
   std::optional<std::uint64_t> ranks{};
   std::string mpi{};
   bool collectives = false;
+  std::string trace{};                 ///< that it was tuned for
+  std::vector<std::string> summary{};  ///< what that found
+  std::vector<SettingLine> lines{};
 };
+
+/// Whether it starts as the files do that `a2av tune` writes.
+bool is_tuned_settings(const std::string& path);
 
 /// Gives each variable the value that a shell would give it in `environment`. Nothing is run: a line that a
 /// shell would run a command for is an Error.

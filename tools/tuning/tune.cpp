@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "analysis/statistics/estimates.hpp"
-#include "core/base/clock.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "generators/transforms/variants.hpp"
@@ -48,16 +46,16 @@ constexpr double share_for_job = 0.2;
 
 /// A setting acts on all the job's messages. The two launches of a pair play the same parts of it.
 Estimate job_ratio_of(std::span<const Candidate> chosen, Replays& replays, double launch_s,
-                      const std::function<double()>& time_left) {
+                      const launch::Queue& queue) {
   constexpr std::uint64_t most_job_pairs = 4;
-  const double seconds =
-      std::max(time_left() / (2 * most_job_pairs + 1) - launch_s, time_left() / (4 * most_job_pairs));
+  const double seconds = std::max(queue.time_left() / (2 * most_job_pairs + 1) - launch_s,
+                                  queue.time_left() / (4 * most_job_pairs));
   std::vector<double> ratios;
-  for (std::uint64_t pair = 0; pair < most_job_pairs && time_left() > 2 * (seconds + launch_s); ++pair) {
+  for (std::uint64_t pair = 0; pair < most_job_pairs && queue.time_left() > 2 * (seconds + launch_s);
+       ++pair) {
     std::array<double, 2> runs{};
     for (const std::uint64_t with : {pair % 2, 1 - pair % 2})
-      runs[with] = replays.play_job(chosen.first(with * chosen.size()), 1 + pair, seconds,
-                                    std::max(time_left() - launch::clearing_s, 0.01));
+      runs[with] = replays.play_job(chosen.first(with * chosen.size()), 1 + pair, seconds);
     ratios.push_back(runs[1] / runs[0]);
   }
   return estimate_median(std::move(ratios));
@@ -78,10 +76,7 @@ std::string Tuning::name_of(const Choice& choice) const {
 }
 
 Tuning tune(const TuneOptions& options) {
-  const std::int64_t began_ns = monotonic_ns();
-  const auto time_left = [&] {
-    return options.max_time_s - static_cast<double>(monotonic_ns() - began_ns) / 1e9;
-  };
+  launch::Queue queue(options.max_time_s);
   const std::string libraries = launch::library_folder();
   Tuning tuning{options};
   Trace trace = read_trace(options.trace);
@@ -89,14 +84,13 @@ Tuning tune(const TuneOptions& options) {
   std::vector<std::string> replay{keep_part(trace, options, tuning.part), "--mode", "trace"};
   if (options.rescale) replay.emplace_back("--rescale");
   // Launches differ from each other more than a launch's calls do, so many short ones tell most.
-  Replays replays(options.launcher, replay, std::clamp(options.max_time_s / 300, 0.1, 2.0),
+  Replays replays(queue, options.launcher, replay, std::clamp(options.max_time_s / 300, 0.1, 2.0),
                   options.work_folder);
 
-  Progress progress;
-  progress.show("the first replay");
-  const double left_before = time_left();
+  queue.show("the first replay");
+  const double left_before = queue.time_left();
   Survey survey = replays.survey(left_before / 3);
-  const double launch_s = left_before - time_left();
+  const double launch_s = left_before - queue.time_left();
 
   tuning.of_transfer = replays.knows_transfer();
   tuning.all_blocking =
@@ -119,18 +113,17 @@ Tuning tune(const TuneOptions& options) {
   };
   const bool has_job = trace.timings.timeline && trace.ranks == tuning.launched.ranks;
   const auto time_to_search = [&] {
-    return time_left() - (has_job ? share_for_job * options.max_time_s : 0);
+    return queue.time_left() - (has_job ? share_for_job * options.max_time_s : 0);
   };
-  SearchHooks hooks{launch, time_to_search, [&](const std::string& status) { progress.show(status); }};
+  SearchHooks hooks{launch, time_to_search, [&](const std::string& status) { queue.show(status); }};
   // The replay would change all calls, and the settings only those.
   if (replaceable_calls(trace) == trace.calls.size())
     hooks.pair = [&](double limit_s) { return replays.pair(tuning.candidates, limit_s); };
   tuning.search = search(tuning.candidates, launch_s, hooks);
   tuning.read_backs = replays.read_backs();
   if (has_job && tuning.search.helps()) {
-    progress.show("the whole job, with the best and without");
-    tuning.job_ratio =
-        job_ratio_of(tuning.candidates_in(tuning.search.finalist), replays, launch_s, time_left);
+    queue.show("the whole job, with the best and without");
+    tuning.job_ratio = job_ratio_of(tuning.candidates_in(tuning.search.finalist), replays, launch_s, queue);
   }
 
   tuning.paging_share = paging_share(trace);

@@ -12,10 +12,10 @@
 namespace a2av {
 namespace {
 
-std::string two_places(double ratio) { return std::isnan(ratio) ? "-" : fmt::format("{:.2f}", ratio); }
+std::string two_places(double ratio) { return report::formatted(ratio, "ratio"); }
 
 std::string ratio_interval(const Estimate& ratio) {
-  return ratio.high < 100 * ratio.low ? two_places(ratio.low) + " to " + two_places(ratio.high) : "unknown";
+  return std::isnan(ratio.low) ? "unknown" : report::interval_text(ratio, "ratio");
 }
 
 std::string why_nothing(const tuning::Tuning& tuning) {
@@ -113,6 +113,22 @@ std::string tuning_text(const tuning::Tuning& tuning, const std::string& setting
   }
   return text + "\nConfirm it on the application:\n" + confirming_line(tuning, settings_path) +
          unproven_text(tuning, settings_path);
+}
+
+report::Document settings_document(const std::string& path, const tuning::Settings& settings) {
+  report::Document document{report::Topic::tuning, file_name(path),
+                            "What a2av tune found, under " + settings.mpi, settings.trace};
+  for (const std::string& sentence : settings.summary) document.lead("{}", sentence);
+  report::Figure table("table", "Settings", "As the file has them now.",
+                       {{"setting", "text"}, {"why", "text"}});
+  for (const auto& [text, why] : settings.lines) table.add({text, why});
+  document.show(report::Section::tuning, table);
+  document.advice =
+      settings.lines.empty()
+          ? "Run the application as it is, or tune again with a longer --max-time."
+          : fmt::format("Prove the gain on the application: a2av run {} --confirm 5 -- mpirun -np {} PROGRAM",
+                        shell_line(std::vector{path}), settings.ranks.value_or(1));
+  return document;
 }
 
 std::string confirmation_text(const tuning::Confirmation& confirmation) {

@@ -10,6 +10,10 @@
 
 namespace a2av {
 
+class JsonRecord;
+/// A result has them too.
+void sweep_fields(JsonRecord& record, Sweep& sweep);
+
 std::string encode_metadata(const Trace& trace);
 void decode_metadata(std::string_view bytes, Trace& trace);
 

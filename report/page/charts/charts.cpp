@@ -10,8 +10,8 @@
 namespace a2av::figures {
 namespace {
 
-using page::Figure;
-using page::Series;
+using report::Figure;
+using report::Series;
 
 Colour verdict_colour(const std::string& verdict) {
   if (verdict == "faster" || verdict == "saves") return good;

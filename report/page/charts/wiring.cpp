@@ -24,7 +24,7 @@ class Wiring {
   std::vector<std::array<Device*, 2>> links;
   std::vector<std::vector<Device*>> levels;
 
-  explicit Wiring(const page::Figure& figure) : links(figure.rows()) {
+  explicit Wiring(const report::Figure& figure) : links(figure.rows()) {
     for (std::size_t end = 0; const std::string role : {"from", "to"}) {
       const std::vector<std::string> kinds = figure.texts(role + "-kind");
       for (std::size_t row = 0; const std::string& name : figure.texts(role)) {
@@ -109,7 +109,7 @@ std::vector<Point> path_between(const Device& a, const Device& b) {
 
 }  // namespace
 
-void draw_fabric(Sheet& sheet, const page::Figure& figure) {
+void draw_fabric(Sheet& sheet, const report::Figure& figure) {
   const std::vector<double> loads = figure.numbers("value");
   const double most = std::max(figure.reach.back(), 1.0);
   const double per_colour = most / load_colours.size();
