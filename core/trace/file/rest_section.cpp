@@ -1,91 +1,55 @@
-#include "core/base/bytes.hpp"
-#include "core/base/machine.hpp"
+#include "core/trace/file/section_coder.hpp"
 #include "core/trace/file/sections.hpp"
 
 namespace a2av {
 namespace {
 
-template <class T>
-void size_from(ByteReader& reader, std::vector<T>& list) {
-  const std::uint32_t length = reader.length();
-  require_memory(static_cast<double>(length) * sizeof(T), "the trace");
-  list.resize(length);
-}
-
-constexpr std::uint32_t device_bit = 64;
-
-std::uint32_t function_code(RestFunction function, bool on_device) {
-  return static_cast<std::uint32_t>(function) + (on_device ? device_bit : 0);
-}
-
 /// Messages or a collective: a function, two ranks or ids, a count and the bytes.
 template <class T>
-T read_traffic(ByteReader& reader, std::uint64_t first_limit) {
-  const std::uint32_t code = reader.below(2 * device_bit);
-  if (code % device_bit >= rest_functions) fail("the rest has the unknown function {}", code);
-  return {static_cast<RestFunction>(code % device_bit),
-          reader.below(first_limit),
-          reader.below(max_ranks),
-          reader.varint(),
-          reader.varint(),
-          code >= device_bit};
+void code_traffic(SectionCoder& coder, T& traffic, std::uint64_t first_limit) {
+  constexpr std::uint32_t device_bit = 64;
+  auto& [function, first, second, count, bytes, on_device] = traffic;
+  std::uint32_t code = static_cast<std::uint32_t>(function) + (on_device ? device_bit : 0);
+  coder.below(code, 2 * device_bit);
+  if (coder.reading()) {
+    if (code % device_bit >= rest_functions) fail("the rest has the unknown function {}", code);
+    function = static_cast<RestFunction>(code % device_bit);
+    on_device = code >= device_bit;
+  }
+  coder.below(first, first_limit);
+  coder.below(second, max_ranks);
+  coder.number(count);
+  coder.number(bytes);
 }
 
 }  // namespace
 
-std::string encode_rest(const Trace& trace) {
-  if (!trace.rest) return {};
-  const Rest& rest = *trace.rest;
-  ByteWriter writer;
-  const auto put = [&](auto... numbers) { (writer.varint(static_cast<std::uint64_t>(numbers)), ...); };
-  put((rest.whole ? 1 : 0) + (rest.stands_in ? 2 : 0), rest.messages.size());
-  for (const auto& [function, src, dst, messages, bytes, on_device] : rest.messages)
-    put(function_code(function, on_device), src, dst, messages, bytes);
-  put(rest.groups.size());
-  for (const Group& group : rest.groups) {
-    put(group.size());
-    for (const Rank rank : group) put(rank);
+void code_rest(SectionCoder& coder, Trace& trace) {
+  if (!coder.reading() && !trace.rest) return;
+  Rest& rest = coder.reading() ? trace.rest.emplace() : *trace.rest;
+  std::uint64_t flags = (rest.whole ? 1 : 0) + (rest.stands_in ? 2 : 0);
+  coder.number(flags);
+  if (coder.reading()) {
+    rest.whole = (flags & 1) != 0;
+    rest.stands_in = (flags & 2) != 0;
   }
-  put(rest.collectives.size());
-  for (const auto& [function, group, root, calls, bytes, on_device] : rest.collectives)
-    put(function_code(function, on_device), group, root, calls, bytes);
-  put(rest.times.size());
-  for (const RestTimes& times : rest.times) {
-    for (const auto& [calls, time_ns] : times.classes) put(calls, time_ns);
+  for (RestMessages& each : coder.list(rest.messages)) code_traffic(coder, each, max_ranks);
+  coder.groups(rest.groups);
+  for (RestCollective& each : coder.list(rest.collectives)) code_traffic(coder, each, no_id);
+  for (RestTimes& times : coder.list(rest.times)) {
+    for (RestTime& time : times.classes) {
+      coder.number(time.calls);
+      coder.number(time.time_ns);
+    }
   }
-  if (std::ranges::any_of(rest.times,
-                          [](const RestTimes& times) { return times.all_to_all_ns.has_value(); })) {
-    for (const RestTimes& times : rest.times)
-      put(times.all_to_all_ns.value_or(-1) + 1, times.one_sided_bytes, times.management_calls);
-  }
-  return writer.take();
-}
-
-void decode_rest(std::string_view bytes, Trace& trace) {
-  ByteReader reader(bytes);
-  Rest& rest = trace.rest.emplace();
-  const std::uint64_t flags = reader.varint();
-  rest.whole = (flags & 1) != 0;
-  rest.stands_in = (flags & 2) != 0;
-  size_from(reader, rest.messages);
-  for (RestMessages& each : rest.messages) each = read_traffic<RestMessages>(reader, max_ranks);
-  size_from(reader, rest.groups);
-  for (Group& group : rest.groups) {
-    size_from(reader, group);
-    for (Rank& rank : group) rank = reader.below(max_ranks);
-  }
-  size_from(reader, rest.collectives);
-  for (RestCollective& each : rest.collectives) each = read_traffic<RestCollective>(reader, no_id);
-  size_from(reader, rest.times);
+  const auto has_more = [](const RestTimes& times) { return times.all_to_all_ns.has_value(); };
+  if (coder.reading() ? coder.reader().done() : std::ranges::none_of(rest.times, has_more)) return;
   for (RestTimes& times : rest.times) {
-    for (RestTime& time : times.classes) time = {reader.varint(), static_cast<std::int64_t>(reader.varint())};
-  }
-  if (reader.done()) return;
-  for (RestTimes& times : rest.times) {
-    if (const std::uint64_t code = reader.varint(); code > 0)
-      times.all_to_all_ns = static_cast<std::int64_t>(code - 1);
-    times.one_sided_bytes = reader.varint();
-    times.management_calls = reader.varint();
+    auto code = static_cast<std::uint64_t>(times.all_to_all_ns.value_or(-1) + 1);
+    coder.number(code);
+    if (coder.reading() && code > 0) times.all_to_all_ns = static_cast<std::int64_t>(code - 1);
+    coder.number(times.one_sided_bytes);
+    coder.number(times.management_calls);
   }
 }
 

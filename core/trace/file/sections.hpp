@@ -11,44 +11,31 @@
 namespace a2av {
 
 class JsonRecord;
+class SectionCoder;
+
 /// A result has them too.
 void sweep_fields(JsonRecord& record, Sweep& sweep);
 
 std::string encode_metadata(const Trace& trace);
 void decode_metadata(std::string_view bytes, Trace& trace);
 
-std::string encode_patterns(const Trace& trace);
-void decode_patterns(std::string_view bytes, Trace& trace);
-
-std::string encode_calls(const Trace& trace);
-void decode_calls(std::string_view bytes, Trace& trace);
-
-std::string encode_orders(const Trace& trace);
-void decode_orders(std::string_view bytes, Trace& trace);
+void code_patterns(SectionCoder& coder, Trace& trace);
+void code_calls(SectionCoder& coder, Trace& trace);
+void code_orders(SectionCoder& coder, Trace& trace);
 
 /// It is by far the largest, and is written piece by piece.
 void stream_timings(const Trace& trace, SectionWriter& section);
 void decode_timings(std::string_view bytes, Trace& trace);
 
-std::string encode_page_faults(const Trace& trace);
-void decode_page_faults(std::string_view bytes, Trace& trace);
+void code_page_faults(SectionCoder& coder, Trace& trace);
 
 std::string encode_faults_counted(const Trace& trace);
 void decode_faults_counted(std::string_view bytes, Trace& trace);
 
-std::string encode_states(const Trace& trace);
-void decode_states(std::string_view bytes, Trace& trace);
-
-std::string encode_flights(const Trace& trace);
-void decode_flights(std::string_view bytes, Trace& trace);
-
-std::string encode_layouts(const Trace& trace);
-void decode_layouts(std::string_view bytes, Trace& trace);
-
-std::string encode_rest(const Trace& trace);
-void decode_rest(std::string_view bytes, Trace& trace);
-
-std::string encode_timeline(const Trace& trace);
-void decode_timeline(std::string_view bytes, Trace& trace);
+void code_states(SectionCoder& coder, Trace& trace);
+void code_flights(SectionCoder& coder, Trace& trace);
+void code_layouts(SectionCoder& coder, Trace& trace);
+void code_rest(SectionCoder& coder, Trace& trace);
+void code_timeline(SectionCoder& coder, Trace& trace);
 
 }  // namespace a2av

@@ -1,47 +1,30 @@
 // The sections that say what a call found, and how its messages lay.
 
-#include "core/base/bytes.hpp"
+#include "core/trace/file/section_coder.hpp"
 #include "core/trace/file/sections.hpp"
 #include "core/trace/file/shared_codes.hpp"
 
 namespace a2av {
 namespace {
 
-template <class T, class Write>
-std::string encode_of_ranks(const std::vector<OfRankInCall<T>>& list, Write write) {
-  ByteWriter writer;
+/// The list has no length: it ends with its section.
+template <class T, class CodeValue>
+void code_of_ranks(SectionCoder& coder, std::vector<OfRankInCall<T>>& list, CodeValue code_value) {
   OfRankInCall<T> last;
-  for (const OfRankInCall<T>& entry : list) {
-    writer.varint(entry.call - last.call);
-    writer.varint(entry.position - (entry.call == last.call ? last.position : 0));
-    write(writer, entry.value);
+  for (std::size_t i = 0; coder.reading() ? !coder.reader().done() : i < list.size(); ++i) {
+    OfRankInCall<T>& entry = coder.reading() ? list.emplace_back() : list[i];
+    coder.below(entry.call, no_id, last.call);
+    coder.below(entry.position, max_ranks, entry.call == last.call ? last.position : 0);
+    code_value(entry.value);
     last = entry;
-  }
-  return writer.take();
-}
-
-template <class T, class Read>
-void decode_of_ranks(std::string_view bytes, std::vector<OfRankInCall<T>>& list, Read read) {
-  OfRankInCall<T> last;
-  for (ByteReader reader(bytes); !reader.done();) {
-    const Id call = last.call + reader.below(no_id);
-    const Rank position = (call == last.call ? last.position : 0) + reader.below(max_ranks);
-    last = list.emplace_back(OfRankInCall<T>{call, position, read(reader)});
   }
 }
 
 }  // namespace
 
-std::string encode_page_faults(const Trace& trace) {
-  ByteWriter writer;
-  for (const std::uint32_t count : trace.timings.page_faults) writer.varint(count);
-  return writer.take();
-}
-
-void decode_page_faults(std::string_view bytes, Trace& trace) {
-  ByteReader reader(bytes);
-  trace.timings.page_faults.resize(trace.timings.spans.size());
-  for (std::uint32_t& count : trace.timings.page_faults) count = reader.below(UINT32_MAX);
+void code_page_faults(SectionCoder& coder, Trace& trace) {
+  if (coder.reading()) trace.timings.page_faults.resize(trace.timings.spans.size());
+  for (std::uint32_t& count : trace.timings.page_faults) coder.below(count, UINT32_MAX);
 }
 
 std::string encode_faults_counted(const Trace& trace) {
@@ -61,63 +44,41 @@ void decode_faults_counted(std::string_view bytes, Trace& trace) {
     counted[span] = (bits[span / 8] >> span % 8 & 1) != 0;
 }
 
-std::string encode_states(const Trace& trace) {
-  return encode_of_ranks(trace.timings.states, [](ByteWriter& writer, const State& state) {
-    for (const std::uint64_t number : state_code(state)) writer.varint(number);
+void code_states(SectionCoder& coder, Trace& trace) {
+  code_of_ranks(coder, trace.timings.states, [&](State& state) {
+    StateCode code = state_code(state);
+    for (std::uint64_t& number : code) coder.number(number);
+    if (coder.reading()) state = state_of_code(code);
   });
 }
 
-void decode_states(std::string_view bytes, Trace& trace) {
-  decode_of_ranks(bytes, trace.timings.states, read_state);
-}
-
-std::string encode_flights(const Trace& trace) {
-  return encode_of_ranks(trace.timings.flights, [](ByteWriter& writer, const Flight& flight) {
-    writer.varint(static_cast<std::uint64_t>(flight.returned_ns));
-    writer.varint(static_cast<std::uint64_t>(flight.awaited_ns));
+void code_flights(SectionCoder& coder, Trace& trace) {
+  code_of_ranks(coder, trace.timings.flights, [&](Flight& flight) {
+    coder.number(flight.returned_ns);
+    coder.number(flight.awaited_ns);
   });
 }
 
-void decode_flights(std::string_view bytes, Trace& trace) {
-  decode_of_ranks(bytes, trace.timings.flights, [](ByteReader& reader) {
-    return Flight{static_cast<std::int64_t>(reader.varint()), static_cast<std::int64_t>(reader.varint())};
-  });
-}
-
-std::string encode_layouts(const Trace& trace) {
-  const Layouts& all = trace.layouts;
-  if (all.of_call.empty()) return {};
-  ByteWriter writer;
-  const auto put = [&](std::uint64_t number) { writer.varint(number); };
-  put(all.datatypes.size());
-  for (const Datatype& type : all.datatypes) write_datatype(type, put);
-  put(all.buffers.size());
-  for (const BufferLayout& buffer : all.buffers) write_buffer_layout(buffer, put);
-  put(all.layouts.size());
-  for (const std::vector<RankLayout>& layout : all.layouts) {
-    put(layout.size());
-    for (const auto [send, receive] : layout) {
-      put(Id{send + 1});
-      put(Id{receive + 1});
+void code_layouts(SectionCoder& coder, Trace& trace) {
+  Layouts& all = trace.layouts;
+  if (!coder.reading() && all.of_call.empty()) return;
+  const auto put = [&](std::uint64_t number) { coder.writer().varint(number); };
+  for (Datatype& type : coder.list(all.datatypes)) {
+    if (coder.reading()) type = read_datatype(coder.reader());
+    if (!coder.reading()) write_datatype(type, put);
+  }
+  for (BufferLayout& buffer : coder.list(all.buffers)) {
+    if (coder.reading()) buffer = read_buffer_layout(coder.reader(), all.datatypes.size());
+    if (!coder.reading()) write_buffer_layout(buffer, put);
+  }
+  for (std::vector<RankLayout>& layout : coder.list(all.layouts)) {
+    for (RankLayout& rank : coder.list(layout)) {
+      coder.optional(rank.send, all.buffers.size());
+      coder.optional(rank.receive, all.buffers.size());
     }
   }
-  for (const Id layout : all.of_call) put(Id{layout + 1});
-  return writer.take();
-}
-
-void decode_layouts(std::string_view bytes, Trace& trace) {
-  Layouts& all = trace.layouts;
-  ByteReader reader(bytes);
-  const auto optional = [&](const auto& list) { return reader.below(list.size() + 1) - 1; };
-  for (Id left = reader.length(); left > 0; --left) all.datatypes.push_back(read_datatype(reader));
-  for (Id left = reader.length(); left > 0; --left)
-    all.buffers.push_back(read_buffer_layout(reader, all.datatypes.size()));
-  for (Id left = reader.length(); left > 0; --left) {
-    for (RankLayout& rank : all.layouts.emplace_back(reader.length()))
-      rank = {optional(all.buffers), optional(all.buffers)};
-  }
-  all.of_call.resize(trace.calls.size());
-  for (Id& layout : all.of_call) layout = optional(all.layouts);
+  if (coder.reading()) all.of_call.resize(trace.calls.size());
+  for (Id& layout : all.of_call) coder.optional(layout, all.layouts.size());
 }
 
 }  // namespace a2av

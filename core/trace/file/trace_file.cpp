@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-
 #include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/trace/file/container.hpp"
+#include "core/trace/file/section_coder.hpp"
 #include "core/trace/file/sections.hpp"
 #include "core/trace/rest_patterns.hpp"
 #include "core/trace/validate.hpp"
@@ -26,6 +25,19 @@ void at_once(const Trace& trace, SectionWriter& section) {
   section.write(raw);
 }
 
+template <void (*Code)(SectionCoder&, Trace&)>
+std::string encode_with(const Trace& trace) {
+  SectionCoder coder;
+  Code(coder, const_cast<Trace&>(trace));
+  return coder.writer().take();
+}
+
+template <void (*Code)(SectionCoder&, Trace&)>
+void decode_with(std::string_view bytes, Trace& trace) {
+  SectionCoder coder(bytes);
+  Code(coder, trace);
+}
+
 struct SectionKind {
   std::string_view tag;
   bool required;  ///< a reader that does not know it must refuse the file
@@ -34,19 +46,24 @@ struct SectionKind {
   void (*decode)(std::string_view, Trace&);
 };
 
+template <void (*Code)(SectionCoder&, Trace&)>
+constexpr SectionKind coded(std::string_view tag, bool required, bool timings) {
+  return {tag, required, timings, at_once<encode_with<Code>>, decode_with<Code>};
+}
+
 constexpr auto section_kinds = std::to_array<SectionKind>({
     {"META", true, false, at_once<encode_metadata>, decode_metadata},
-    {"PATT", true, false, at_once<encode_patterns>, decode_patterns},
-    {"CALL", true, false, at_once<encode_calls>, decode_calls},
-    {"ORDR", true, false, at_once<encode_orders>, decode_orders},
+    coded<code_patterns>("PATT", true, false),
+    coded<code_calls>("CALL", true, false),
+    coded<code_orders>("ORDR", true, false),
     {"TIME", false, true, stream_timings, decode_timings},
-    {"FALT", false, true, at_once<encode_page_faults>, decode_page_faults},
+    coded<code_page_faults>("FALT", false, true),
     {"FCNT", false, true, at_once<encode_faults_counted>, decode_faults_counted},
-    {"STAT", false, true, at_once<encode_states>, decode_states},
-    {"FLIT", false, true, at_once<encode_flights>, decode_flights},
-    {"LAYT", false, false, at_once<encode_layouts>, decode_layouts},
-    {"REST", false, false, at_once<encode_rest>, decode_rest},
-    {"LINE", false, true, at_once<encode_timeline>, decode_timeline},
+    coded<code_states>("STAT", false, true),
+    coded<code_flights>("FLIT", false, true),
+    coded<code_layouts>("LAYT", false, false),
+    coded<code_rest>("REST", false, false),
+    coded<code_timeline>("LINE", false, true),
 });
 
 Container container_of(const Trace& trace) {
