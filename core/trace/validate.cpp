@@ -1,8 +1,6 @@
 #include "core/trace/validate.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <unordered_map>
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"

@@ -39,15 +39,21 @@ Group without_totals(Group ranks) {
   return ranks;
 }
 
+/// Whether distinct numbers, apart from the totals, run from 0 or 1 without a gap.
+bool runs_from_start(const Group& ranks) {
+  const Group numbers = without_totals(ranks);
+  if (numbers.empty()) return false;
+  const auto [low, high] = std::ranges::minmax(numbers);
+  return low <= 1 && high - low + 1 == numbers.size();
+}
+
 /// In the order given, or in that of their numbers if those run from 0 or 1 without a gap.
 Group positions_of(const Labels& labels, std::size_t count) {
   Group ranks = numbers_in(labels, false);
-  if (const Group numbered = without_totals(ranks); !numbered.empty()) {
-    const auto [low, high] = std::ranges::minmax(numbered);
-    if (low <= 1 && high - low + 1 == numbered.size()) {
-      for (Rank& rank : ranks) rank -= rank == no_id ? 0 : low;
-      return ranks;
-    }
+  if (runs_from_start(ranks)) {
+    const Rank low = std::ranges::min(ranks);
+    for (Rank& rank : ranks) rank -= rank == no_id ? 0 : low;
+    return ranks;
   }
   ranks.clear();
   for (Rank i = 0, next = 0; i < count; ++i)
@@ -58,11 +64,8 @@ Group positions_of(const Labels& labels, std::size_t count) {
 /// A pivot table leaves out the ranks that send or receive nothing.
 bool is_pivot(const Group& rows, const Group& columns) {
   if (without_totals(rows).empty() || without_totals(columns).empty()) return false;
-  const std::set<Rank> senders(rows.begin(), rows.end());
-  const Group ranks = without_totals(rows);
-  const auto [low, high] = std::ranges::minmax(ranks);
-  return senders != std::set<Rank>(columns.begin(), columns.end()) || low > 1 ||
-         high - low + 1 != ranks.size();
+  return std::set(rows.begin(), rows.end()) != std::set(columns.begin(), columns.end()) ||
+         !runs_from_start(rows);
 }
 
 }  // namespace
@@ -73,12 +76,7 @@ bool counts_up(const Labels& labels) {
          std::ranges::adjacent_find(numbers, [](Rank a, Rank b) { return b != a + 1; }) == numbers.end();
 }
 
-bool is_numbering(const Labels& labels) {
-  const Group numbers = without_totals(numbers_in(labels, true));
-  if (numbers.empty()) return false;
-  const auto [low, high] = std::ranges::minmax(numbers);
-  return low <= 1 && high - low + 1 == numbers.size();
-}
+bool is_numbering(const Labels& labels) { return runs_from_start(numbers_in(labels, true)); }
 
 bool is_pivot_header(const Labels& top, const Labels& first_column) {
   constexpr std::array names{"src", "source", "send", "from", "rank", "row"};

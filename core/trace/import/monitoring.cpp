@@ -52,18 +52,16 @@ class Monitored {
     if (!missing.empty())
       fail("the job had {}, and there is no file of rank {}", count_of(ranks_, "rank"),
            format_ranges(missing, 8));
-    const Bytes bytes = bytes_of(cells_);
-    if (bytes == 0) fail("the files count no such traffic; choose another --traffic");
-    // Persistent requests, with which MPI_Alltoallv may send, count as the application's.
-    if (traffic_ == MonitoredTraffic::point_to_point)
-      notes_.emplace_back("Open MPI may count the messages inside some collectives among these");
-    if (traffic_ == MonitoredTraffic::collectives)
-      notes_.emplace_back(
-          "it adds up all collectives, not only all-to-all calls, and leaves out bytes to self");
+    if (bytes_of(cells_) == 0) fail("the files count no such traffic; choose another --traffic");
     Trace trace = trace_of_matrices(ranks_, {std::move(cells_)});
     trace.provenance["source"] = "Open MPI monitoring of " + count_of(ranks_, "rank");
     trace.notes = {"the one call is the sum of the whole run; `a2av derive --scale-bytes` makes it smaller"};
-    trace.notes.insert(trace.notes.end(), notes_.begin(), notes_.end());
+    // Persistent requests, with which MPI_Alltoallv may send, count as the application's.
+    if (traffic_ == MonitoredTraffic::point_to_point)
+      trace.notes.emplace_back("Open MPI may count the messages inside some collectives among these");
+    if (traffic_ == MonitoredTraffic::collectives)
+      trace.notes.emplace_back(
+          "it adds up all collectives, not only all-to-all calls, and leaves out bytes to self");
     return trace;
   }
 
@@ -91,7 +89,6 @@ class Monitored {
   Rank ranks_ = 0;
   std::set<Rank> seen_;
   std::vector<Cell> cells_;
-  std::vector<std::string> notes_;
 };
 
 }  // namespace
