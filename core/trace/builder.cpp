@@ -7,11 +7,7 @@
 
 namespace a2av {
 
-Id TraceBuilder::group(const Group& ranks) {
-  const auto [entry, added] = groups_.try_emplace(ranks, static_cast<Id>(trace_.groups.size()));
-  if (added) trace_.groups.push_back(ranks);
-  return entry->second;
-}
+Id TraceBuilder::group(const Group& ranks) { return interned(groups_, ranks, trace_.groups, ranks); }
 
 Id TraceBuilder::pattern(Id group, std::vector<Cell> cells) {
   static_assert(sizeof(Cell) == 16, "cells are hashed as bytes, so they must have no padding");
@@ -28,9 +24,7 @@ Id TraceBuilder::pattern(Id group, std::vector<Cell> cells) {
 }
 
 Id TraceBuilder::communicator(Id group) {
-  const auto [entry, added] = communicators_.try_emplace(group, static_cast<Id>(trace_.communicators.size()));
-  if (added) trace_.communicators.push_back({group});
-  return entry->second;
+  return interned(communicators_, group, trace_.communicators, Communicator{group});
 }
 
 Call& TraceBuilder::call(Id pattern) {

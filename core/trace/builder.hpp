@@ -7,6 +7,14 @@
 
 namespace a2av {
 
+/// The index in `list` that `ids` has for `key`. For a new key, `value` is appended.
+template <class Ids, class Key, class T, class Value>
+Id interned(Ids& ids, Key&& key, std::vector<T>& list, Value&& value) {
+  const auto [entry, added] = ids.try_emplace(std::forward<Key>(key), static_cast<Id>(list.size()));
+  if (added) list.push_back(std::forward<Value>(value));
+  return entry->second;
+}
+
 /// Adds to a trace that starts without groups or patterns, so that equal ones are stored once.
 class TraceBuilder {
  public:

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "core/base/ids.hpp"
+#include "core/trace/trace.hpp"
 
 namespace a2av {
 
-/// The first pair of ranks on which the senders' and the receivers' views of a matrix differ, in words. Empty
-/// if they agree. Both are normalised, with a row for each sender.
-std::string disagreement(const std::vector<Cell>& sent, const std::vector<Cell>& received,
-                         const Group& ranks);
+/// Compares the senders' and the receivers' views of the trace's next call. Both are normalised, with a row
+/// for each sender. The first pair that differs is an Error that ends in `advice`, or with `trust_senders` a
+/// note, of which a trace gets only one.
+void compare_views(const std::vector<Cell>& sent, const std::vector<Cell>& received, const Group& ranks,
+                   bool trust_senders, std::string_view advice, Trace& trace);
 
 }  // namespace a2av

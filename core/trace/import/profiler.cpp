@@ -177,13 +177,12 @@ class Assembly {
       Call& call = builder_.call(entry->second);
       if (matrices_[found.matrix].of_alltoall) call.form.collective = Collective::alltoall;
     }
-    std::map<std::string, HostId> hosts;
+    std::map<std::string, Id> hosts;
     for (const RankLocation& location : locations_) {
       for (std::size_t i = 0; i < std::min(location.ranks.size(), location.hosts.size()); ++i) {
-        const auto [host, added] = hosts.try_emplace(location.hosts[i], static_cast<HostId>(hosts.size()));
-        if (added) trace_.hosts.push_back(host->first);
+        const HostId host{interned(hosts, location.hosts[i], trace_.hosts, location.hosts[i])};
         trace_.processes.resize(trace_.ranks);
-        trace_.processes[location.ranks[i]].host = host->second;
+        trace_.processes[location.ranks[i]].host = host;
       }
     }
   }

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/error.hpp"
 #include "core/base/machine.hpp"
-#include "core/base/units.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/disagreement.hpp"
 #include "core/trace/join/ordering.hpp"
@@ -85,24 +83,15 @@ class LogAssembly {
       decode_row(matching_.rows[parts[i].receive], i, first_peer, peers, received);
       layout.push_back(parts[i].layout);
     }
-    report(disagreement(sent, transposed(std::move(received)), members.ranks));
+    compare_views(sent, transposed(std::move(received)), members.ranks, trust_senders_,
+                  "MPI requires the two to be equal; `a2av import --trust-senders` keeps the senders' bytes",
+                  trace_);
     return entry->second = {builder_.pattern(group, std::move(sent)),
-                            matching_.layout_pool.layout_for(std::move(layout))};
-  }
-
-  void report(const std::string& fault) {
-    if (fault.empty() || std::exchange(reported_, true)) return;
-    const std::string where = fmt::format("in call {}, {}", trace_.calls.size(), fault);
-    if (!trust_senders_) {
-      fail("{}. MPI requires the two to be equal; `a2av import --trust-senders` keeps the senders' bytes",
-           where);
-    }
-    trace_.notes.push_back(where + std::string(trusted_senders_note));
+                            matching_.layout_pool.layout_for(layout)};
   }
 
   Matching& matching_;
   bool trust_senders_;
-  bool reported_ = false;
   Trace& trace_;
   TraceBuilder builder_;
   Renumbering groups_;

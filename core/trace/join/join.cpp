@@ -7,6 +7,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/builder.hpp"
 #include "core/trace/device.hpp"
 #include "core/trace/join/assemble.hpp"
 #include "core/trace/join/clocks.hpp"
@@ -37,10 +38,9 @@ class Description {
   explicit Description(Trace& trace) : trace_(trace) { trace.processes.resize(trace.ranks); }
 
   void add(const RankLog& log, Id clock) {
-    const auto [host, added] = hosts_.try_emplace(log.header.host, static_cast<HostId>(trace_.hosts.size()));
-    if (added) trace_.hosts.push_back(log.header.host);
-    trace_.processes[log.header.rank] = {host->second, log.header.cpus, clock,         0,
-                                         run_ns(log),  log.paging,      log.queued_ns, log.interrupted_ns};
+    const HostId host{interned(hosts_, log.header.host, trace_.hosts, log.header.host)};
+    trace_.processes[log.header.rank] = {host,        log.header.cpus, clock,         0,
+                                         run_ns(log), log.paging,      log.queued_ns, log.interrupted_ns};
     trace_.provenance.insert(log.facts.begin(), log.facts.end());
     left_out_.insert(log.left_out.begin(), log.left_out.end());
     if (!log.lost.empty()) unfinished_[log.lost].push_back(log.header.rank);
@@ -72,7 +72,7 @@ class Description {
 
  private:
   Trace& trace_;
-  std::map<std::string, HostId> hosts_;
+  std::map<std::string, Id> hosts_;
   std::set<std::string> left_out_;
   std::map<std::string, Group> unfinished_;
 };

@@ -14,7 +14,7 @@ class LayoutPool {
   /// Returns the pool's number for each of the log's layouts, which count from 1.
   std::vector<Id> add(const RankLog& log);
   /// No id if every buffer is packed.
-  Id layout_for(std::vector<RankLayout> ranks);
+  Id layout_for(const std::vector<RankLayout>& ranks);
 
   Layouts layouts;
 

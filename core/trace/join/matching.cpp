@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/machine.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/builder.hpp"
 
 namespace a2av {
 
@@ -64,9 +65,7 @@ Id Matching::row_for(const std::string& row) {
 Id Matching::site_for(const Site& site) {
   std::string key;
   for (const Frame& frame : site) key += fmt::format("{}+{}\n", frame.module, frame.address);
-  const auto [entry, added] = site_ids_.try_emplace(key, static_cast<Id>(sites.size()));
-  if (added) sites.push_back(site);
-  return entry->second;
+  return interned(site_ids_, std::move(key), sites, site);
 }
 
 /// Only the lowest member opens a call: one that it lacks can never be whole.

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/base/error.hpp"
-#include "core/base/files.hpp"
 #include "core/base/json_stream.hpp"
 #include "core/base/machine.hpp"
 #include "core/base/text.hpp"
@@ -159,7 +158,9 @@ class Joining {
       }
       if (!part.datatype.empty()) datatypes_.insert(part.datatype);
     }
-    report(disagreement(sent, transposed(std::move(received)), ranks));
+    compare_views(
+        sent, transposed(std::move(received)), ranks, options_.trust_senders,
+        "Are the files all of the same steps of one run? `--trust-senders` keeps the senders' bytes", trace_);
     builder_.call(builder_.pattern(builder_.group(ranks), std::move(sent)));
 
     Timings& timings = trace_.timings;
@@ -168,16 +169,6 @@ class Joining {
     timings.calls.push_back(timed ? CallTiming{timings.spans.size(), true} : CallTiming());
     for (Rank own = 0; timed && own < peers; ++own)
       timings.spans.push_back({0, *joint.parts[own]->duration_ns});
-  }
-
-  void report(const std::string& fault) {
-    if (fault.empty() || !trace_.notes.empty()) return;
-    const std::string where = fmt::format("in call {}, {}", trace_.calls.size(), fault);
-    if (!options_.trust_senders) {
-      fail("{}. Are the files all of the same steps of one run? `--trust-senders` keeps the senders' bytes",
-           where);
-    }
-    trace_.notes.push_back(where + std::string(trusted_senders_note));
   }
 
   void describe() {
@@ -195,13 +186,12 @@ class Joining {
           fmt::format("only {} of the {} ranks have a file, so the others' calls are missing", files_.size(),
                       trace_.ranks));
     }
-    std::map<std::string, HostId> hosts;
+    std::map<std::string, Id> hosts;
     for (const RankFile& file : files_) {
       if (file.host.empty()) continue;
-      const auto [host, added] = hosts.try_emplace(file.host, static_cast<HostId>(hosts.size()));
-      if (added) trace_.hosts.push_back(valid_utf8(file.host));
       trace_.processes.resize(trace_.ranks);
-      trace_.processes[*file.rank].host = host->second;
+      trace_.processes[*file.rank].host =
+          HostId{interned(hosts, file.host, trace_.hosts, valid_utf8(file.host))};
     }
   }
 
