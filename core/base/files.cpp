@@ -69,10 +69,6 @@ class Draft {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t most) {
-  return read_file(path, most, [](std::string_view) {});
-}
-
 std::string read_file(const std::string& path, std::size_t most,
                       const std::function<void(std::string_view)>& inspect) {
   const std::string failure = "cannot read " + path;
@@ -90,7 +86,7 @@ std::string read_file(const std::string& path, std::size_t most,
     const std::size_t got =
         std::fread(block.data(), 1, std::min(block.size(), most - bytes.size()), file.get());
     if (std::ferror(file.get()) != 0) fail_errno(failure);
-    inspect({block.data(), got});
+    if (inspect) inspect({block.data(), got});
     if (bytes.size() + got > bytes.capacity()) require_memory(2 * static_cast<double>(bytes.size()), path);
     bytes.append(block.data(), got);
   }
@@ -175,11 +171,6 @@ void Output::write(std::string_view bytes) {
 
 void Output::flush() {
   if (std::fflush(file_) != 0) fail_errno("cannot write " + name_);
-}
-
-Output& standard_output() {
-  static Output output(stdout, "standard output");
-  return output;
 }
 
 void check_writable(const std::string& path) { const Draft trial(path); }

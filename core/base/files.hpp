@@ -8,11 +8,10 @@
 
 namespace a2av {
 
-/// The first `most` bytes of a file, or all of it.
-std::string read_file(const std::string& path, std::size_t most = SIZE_MAX);
-/// The same, but `inspect` sees each block as it comes, and may refuse a file of the wrong kind early.
-std::string read_file(const std::string& path, std::size_t most,
-                      const std::function<void(std::string_view)>& inspect);
+/// The first `most` bytes of a file, or all of it. `inspect` sees each block as it comes, and may refuse a
+/// file of the wrong kind early.
+std::string read_file(const std::string& path, std::size_t most = SIZE_MAX,
+                      const std::function<void(std::string_view)>& inspect = {});
 
 inline constexpr std::size_t max_line_bytes = 64 << 20;
 
@@ -47,8 +46,6 @@ class Output {
   std::FILE* file_;
   std::string name_;
 };
-
-Output& standard_output();
 
 /// Fails now if `write_file` would fail later. Commands call `check_output` instead.
 void check_writable(const std::string& path);
