@@ -55,8 +55,13 @@ std::string name_key(std::string_view name) {
   return key;
 }
 
-std::optional<Header> as_header(const CsvRow& row, char separator, std::span<const Column> columns,
-                                std::string& twice) {
+/// A header that names a column twice is kept with its `fault`.
+struct Candidate {
+  Header header;
+  std::string fault;
+};
+
+std::optional<Candidate> as_header(const CsvRow& row, char separator, std::span<const Column> columns) {
   // NumPy's savetxt writes its header as a comment, whose mark is a field of its own between blanks.
   const auto fields = row.fields.subspan(row.fields[0] == "#" && separator == ' ' ? 1 : 0);
   Header header{
@@ -82,15 +87,8 @@ std::optional<Header> as_header(const CsvRow& row, char separator, std::span<con
     if (columns[column].required && !header.positions[column]) return std::nullopt;
   }
   if (separator == ' ' && !repeated.empty()) return std::nullopt;  // a sentence: "bytes from src to dst"
-  twice = repeated;
-  return header;
+  return Candidate{header, repeated};
 }
-
-/// A header that names a column twice is kept with its `fault`.
-struct Candidate {
-  Header header;
-  std::string fault;
-};
 
 /// A title can mention the columns too, so of several such rows above the data the last one counts.
 std::optional<Candidate> header_with(std::string_view text, char separator, std::span<const Column> columns) {
@@ -98,9 +96,8 @@ std::optional<Candidate> header_with(std::string_view text, char separator, std:
   std::size_t rows = 0;
   try {
     read_csv(text, separator, "", [&](const CsvRow& row) {
-      std::string fault;
-      if (const auto header = as_header(row, separator, columns, fault)) {
-        if (!found || !is_comment(row) || found->header.width >= header->width) found = {*header, fault};
+      if (const auto candidate = as_header(row, separator, columns)) {
+        if (!found || !is_comment(row) || found->header.width >= candidate->header.width) found = candidate;
       } else if (found && !is_comment(row) && std::ranges::any_of(row.fields, looks_numeric)) {
         return false;
       }
@@ -189,10 +186,9 @@ Header read_table(std::string_view text, std::string_view name, std::span<const 
            header->width);
     }
     // Files that were joined end to end repeat their header.
-    std::string ignored;
     if (const std::string& last = row.fields[needed - 1]; !looks_numeric(last) && !last.empty()) {
-      const auto again = as_header(row, header->separator, columns, ignored);
-      if (again && again->positions == header->positions) return true;
+      const auto again = as_header(row, header->separator, columns);
+      if (again && again->header.positions == header->positions) return true;
     }
     visit({*header, columns, row});
     return true;
