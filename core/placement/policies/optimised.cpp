@@ -60,9 +60,9 @@ void fit_sizes(std::vector<Id>& parts, std::span<const Cell> edges, std::span<co
 
 /// Puts `ranks`, which `edges` know by position, on `nodes`. Returns false without Scotch.
 bool cut(const PlacementProblem& problem, const Group& ranks, std::vector<Cell> edges,
-         const std::vector<Id>& nodes, std::vector<Id>& hosts) {
+         const std::vector<Id>& nodes, std::vector<HostId>& hosts) {
   if (nodes.size() == 1 || ranks.empty()) {
-    for (const Rank rank : ranks) hosts[rank] = nodes[0];
+    for (const Rank rank : ranks) hosts[rank] = HostId{nodes[0]};
     return true;
   }
   const auto clusters = clusters_of(nodes, problem.network);
@@ -118,35 +118,21 @@ std::vector<Group> islands_of(Rank ranks, std::span<const Cell> edges, double le
 
 /// Each island on the fullest node that holds it whole, or else over the emptiest ones. Halving, as Scotch
 /// does, cannot find this where islands and nodes differ in size.
-std::vector<Id> pack_islands(const PlacementProblem& problem, const std::vector<Group>& islands) {
+std::vector<HostId> pack_islands(const PlacementProblem& problem, const std::vector<Group>& islands) {
   std::set<std::pair<std::size_t, Id>> room;
   for (Id node = 0; node < problem.nodes.size(); ++node) room.emplace(problem.nodes[node].slots, node);
-  std::vector<Id> hosts(problem.trace.ranks);
+  std::vector<HostId> hosts(problem.trace.ranks);
   for (std::span<const Rank> rest : islands) {
     while (!rest.empty()) {
       const auto fit = room.lower_bound({rest.size(), 0});
       const auto [free, node] = room.extract(fit == room.end() ? std::prev(fit) : fit).value();
       const std::size_t count = std::min(free, rest.size());
-      for (const Rank rank : rest.first(count)) hosts[rank] = node;
+      for (const Rank rank : rest.first(count)) hosts[rank] = HostId{node};
       rest = rest.subspan(count);
       if (free > count) room.emplace(free - count, node);
     }
   }
   return hosts;
-}
-
-// The cutting and the annealing compute with the nodes' numbers.
-
-std::vector<HostId> as_hosts(std::span<const Id> numbers) {
-  std::vector<HostId> hosts;
-  for (const Id number : numbers) hosts.push_back(HostId{number});
-  return hosts;
-}
-
-std::vector<Id> as_numbers(std::span<const HostId> hosts) {
-  std::vector<Id> numbers;
-  for (const HostId host : hosts) numbers.push_back(number_of(host));
-  return numbers;
 }
 
 }  // namespace
@@ -176,18 +162,18 @@ Placement place_optimised(PlacementProblem& problem) {
   const double mean_edge =
       2 * static_cast<double>(total_bytes(problem.trace)) / static_cast<double>(edges.size());
   for (const double least_edge : {0.0, mean_edge / 2})
-    consider(as_hosts(pack_islands(problem, islands_of(problem.trace.ranks, edges, least_edge))));
-  std::vector<Id> hosts(problem.trace.ranks);
+    consider(pack_islands(problem, islands_of(problem.trace.ranks, edges, least_edge)));
+  std::vector<HostId> hosts(problem.trace.ranks);
   if (cut(problem, whole_group(problem.trace.ranks), std::move(edges),
           whole_group(static_cast<Rank>(problem.nodes.size())), hosts)) {
-    consider(as_hosts(hosts));
+    consider(hosts);
   } else {
     problem.warnings.emplace_back(
         "this a2av was built without Scotch, so `optimised` only refines the simple policies");
   }
   consider(packed_hosts(problem.nodes, problem.trace.ranks));
   consider(place_balanced(problem).hosts);
-  consider(as_hosts(refined(problem, as_numbers(best))));
+  consider(refined(problem, best));
   return with_slots(best);
 }
 

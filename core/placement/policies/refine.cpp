@@ -127,7 +127,7 @@ class Pressure {
 
 class Annealer {
  public:
-  Annealer(const PlacementProblem& problem, std::vector<Id> hosts)
+  Annealer(const PlacementProblem& problem, std::vector<HostId> hosts)
       : problem_(problem),
         edges_(edges_of(problem.trace)),
         hosts_(std::move(hosts)),
@@ -137,18 +137,18 @@ class Annealer {
                problem.network == nullptr ? 0 : 2 * problem.network->fabric().links.size()),
         random_(problem.seed) {
     for (Rank rank = 0; rank < hosts_.size(); ++rank) {
-      members_[hosts_[rank]].push_back(rank);
+      members_[node_of(rank)].push_back(rank);
       if (!edges_[rank].empty()) active_.push_back(rank);
       for (const Edge& edge : edges_[rank]) {
-        if (edge.sends) carry(edge, hosts_[rank], hosts_[edge.peer], edge.bytes);
+        if (edge.sends) carry(edge, node_of(rank), node_of(edge.peer), edge.bytes);
       }
     }
     rise();
     accept();
   }
 
-  std::vector<Id> run() {
-    std::vector<Id> best = hosts_;
+  std::vector<HostId> run() {
+    std::vector<HostId> best = hosts_;
     double least = restart(0);
     const double swaps = swaps_per_rank * static_cast<double>(active_.size()) / stages;
     // About what one rank adds to the busiest load, and a thousandth of that at the end.
@@ -168,6 +168,7 @@ class Annealer {
   }
 
  private:
+  [[nodiscard]] Id node_of(Rank rank) const { return number_of(hosts_[rank]); }
   [[nodiscard]] double effort() const { return problem_.network == nullptr ? 0 : problem_.network->effort(); }
   double restart(int stage) {
     const int squarings = 1 + 4 * stage / (stages + 1);
@@ -194,19 +195,19 @@ class Annealer {
 
   void move(Rank rank, Id to) {
     for (const Edge& edge : edges_[rank]) {
-      carry(edge, hosts_[rank], hosts_[edge.peer], -edge.bytes);
-      carry(edge, to, hosts_[edge.peer], edge.bytes);
+      carry(edge, node_of(rank), node_of(edge.peer), -edge.bytes);
+      carry(edge, to, node_of(edge.peer), edge.bytes);
     }
-    hosts_[rank] = to;
+    hosts_[rank] = HostId{to};
   }
 
   /// A rank goes to a slot, mostly beside one of its peers, and the rank there, if any, takes its place.
   void try_swap(double temperature) {
     const Rank rank = active_[random_.below(active_.size())];
-    const Id from = hosts_[rank];
+    const Id from = node_of(rank);
     const auto to = static_cast<Id>(random_.below(4) == 0
                                         ? random_.below(members_.size())
-                                        : hosts_[edges_[rank][random_.below(edges_[rank].size())].peer]);
+                                        : node_of(edges_[rank][random_.below(edges_[rank].size())].peer));
     touches_ += 4;
     if (to == from) return;
     const std::size_t slot = random_.below(problem_.nodes[to].slots);
@@ -214,8 +215,8 @@ class Annealer {
     move(rank, to);
     if (other != no_id) move(other, from);
     if (rise() > 2 * temperature * random_.uniform()) {
-      hosts_[rank] = from;
-      if (other != no_id) hosts_[other] = to;
+      hosts_[rank] = HostId{from};
+      if (other != no_id) hosts_[other] = HostId{to};
       return;
     }
     accept();
@@ -230,7 +231,7 @@ class Annealer {
 
   const PlacementProblem& problem_;
   std::vector<std::vector<Edge>> edges_;
-  std::vector<Id> hosts_;
+  std::vector<HostId> hosts_;
   std::vector<Group> members_;
   Group active_;
   Pressure nodes_;
@@ -241,7 +242,7 @@ class Annealer {
 
 }  // namespace
 
-std::vector<Id> refined(const PlacementProblem& problem, std::vector<Id> hosts) {
+std::vector<HostId> refined(const PlacementProblem& problem, std::vector<HostId> hosts) {
   return Annealer(problem, std::move(hosts)).run();
 }
 
