@@ -4,7 +4,6 @@
 #include <cmath>
 #include <queue>
 
-#include "core/base/units.hpp"
 #include "generators/families/imbalance.hpp"
 #include "generators/transforms/variants.hpp"
 
@@ -43,21 +42,17 @@ void recruit_senders(Shape& shape, double imbalance) {
   sort_shares(shape);
 }
 
-void recruit(Shape& shape, double imbalance, Side side) {
-  if (side != Side::recv) recruit_senders(shape, imbalance);
-  if (side == Side::send) return;
-  transpose(shape);
-  recruit_senders(shape, imbalance);
-  transpose(shape);
-}
-
 bool has_skew(const Trace& trace, const Pattern& pattern) {
   return !pattern.cells.empty() && trace.group_of(pattern).size() > 1;
 }
 
 Shape shape_for(const Trace& trace, const Pattern& pattern, double imbalance, Side side) {
   Shape shape = shape_of(pattern.cells, static_cast<Rank>(trace.group_of(pattern).size()));
-  recruit(shape, imbalance, side);
+  if (side != Side::recv) recruit_senders(shape, imbalance);
+  if (side == Side::send) return shape;
+  transpose(shape);
+  recruit_senders(shape, imbalance);
+  transpose(shape);
   return shape;
 }
 
