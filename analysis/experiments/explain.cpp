@@ -5,7 +5,6 @@
 #include <set>
 
 #include "analysis/experiments/evened.hpp"
-#include "analysis/explain/outcomes.hpp"
 #include "analysis/hosts/rates.hpp"
 #include "analysis/profile/cost.hpp"
 #include "core/base/units.hpp"

@@ -9,7 +9,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
-#include <optional>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/error.hpp"
 #include "core/base/table.hpp"
 #include "core/base/text.hpp"
-#include "core/base/units.hpp"
 
 namespace a2av {
 namespace {

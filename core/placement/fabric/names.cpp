@@ -1,6 +1,5 @@
 // From adapters to hosts.
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "core/base/error.hpp"

@@ -1,8 +1,6 @@
 // topology.yaml(5): a list of named topologies, each a tree of switches, a list of blocks, rings or toruses,
 // or flat.
 
-#include <algorithm>
-
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/yaml.hpp"
