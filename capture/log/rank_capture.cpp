@@ -77,21 +77,19 @@ void RankCapture::resume(bool threads) noexcept {
   if (!std::exchange(finished_, false)) return;
   token_.clear();
   logging_ = true;
-  guarded([&] { locked([](Recorder& recorder, Requests& /*requests*/) { recorder.resume(); }); });
+  guarded_and_locked([](Recorder& recorder, Requests& /*requests*/) { recorder.resume(); });
 }
 
 void RankCapture::finish() noexcept {
-  guarded([&] {
-    locked([&](Recorder& recorder, Requests& requests) {
-      if (requests.abandon_started()) lose_call();
-      if (!timeline_ || !timeline_->sound()) return;
-      if (timeline_->tangled()) {
-        recorder.left_out(std::string(no_timeline_note) + "threads of one rank were inside MPI at once");
-      } else {
-        recorder.steps(timeline_->store());
-      }
-      timeline_->give_up();  // a later session is no part of it
-    });
+  guarded_and_locked([&](Recorder& recorder, Requests& requests) {
+    if (requests.abandon_started()) lose_call();
+    if (!timeline_ || !timeline_->sound()) return;
+    if (timeline_->tangled()) {
+      recorder.left_out(std::string(no_timeline_note) + "threads of one rank were inside MPI at once");
+    } else {
+      recorder.steps(timeline_->store());
+    }
+    timeline_->give_up();  // a later session is no part of it
   });
   const std::lock_guard lock(mutex_);
   if (!logging_.exchange(false)) return;

@@ -124,6 +124,10 @@ class RankCapture {
       return;
     work(*recorder_, requests_);
   }
+  template <class Work>
+  void guarded_and_locked(Work work) noexcept {
+    guarded([&] { locked(work); });
+  }
 
   /// Returns whether a call's buffer is a GPU's, and logs the first that is. `now` is in ticks. It needs no
   /// `guarded`.

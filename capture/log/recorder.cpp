@@ -32,11 +32,22 @@ std::uint32_t next_number(std::uint32_t& count) {
 
 }  // namespace
 
+template <class... Numbers>
+void Recorder::numbers(Numbers... values) {
+  (number(static_cast<std::uint64_t>(values)), ...);
+}
+
+template <class... Numbers>
+void Recorder::log_numbers(Record type, Numbers... values) {
+  begin(type);
+  numbers(values...);
+  log_.append(record_);
+}
+
 Recorder::Recorder(const std::string& path, std::uint64_t max_bytes, const ProcessInfo& process)
     : log_(path, max_bytes), known_(cache_slots) {
   begin(Record::process);
-  number(static_cast<std::uint64_t>(process.rank));
-  number(static_cast<std::uint64_t>(process.ranks));
+  numbers(process.rank, process.ranks);
   text(process.job);
   text(process.host);
   number(process.clock);
@@ -51,9 +62,7 @@ Recorder::Recorder(const std::string& path, std::uint64_t max_bytes, const Proce
 }
 
 void Recorder::clock(const ClockOffset& offset) {
-  begin(Record::clock);
-  for (const std::int64_t value : {offset.local_ns, offset.offset_ns, offset.error_ns}) number(zigzag(value));
-  log_.append(record_);
+  log_numbers(Record::clock, zigzag(offset.local_ns), zigzag(offset.offset_ns), zigzag(offset.error_ns));
 }
 
 [[gnu::noinline]] std::uint32_t Recorder::communicator(std::uint64_t lineage, std::span<const int> local,
@@ -67,10 +76,7 @@ void Recorder::clock(const ClockOffset& offset) {
 }
 
 std::uint32_t Recorder::request(std::uint32_t communicator, std::uint64_t number_on_communicator) {
-  begin(Record::request);
-  number(communicator);
-  number(number_on_communicator);
-  log_.append(record_);
+  log_numbers(Record::request, communicator, number_on_communicator);
   return next_number(channels_);
 }
 
@@ -139,8 +145,7 @@ std::uint32_t Recorder::sparse_row(std::span<const PeerBytes> messages) {
     begin(Record::row);
     std::uint64_t next = 0;
     for (const auto [peer, bytes] : messages) {
-      number(peer - next);
-      number(bytes);
+      numbers(peer - next, bytes);
       next = peer + 1;
     }
     log_.append(record_);
@@ -184,11 +189,7 @@ std::uint32_t Recorder::site(const void* frame) {
   return site;
 }
 
-[[gnu::noinline]] void Recorder::faults(std::uint32_t count) {
-  begin(Record::faults);
-  number(count);
-  log_.append(record_);
-}
+[[gnu::noinline]] void Recorder::faults(std::uint32_t count) { log_numbers(Record::faults, count); }
 
 void Recorder::call(const rank_log::CallRecord& record) {
   if (record.page_faults != rank_log::CallRecord::uncounted) [[unlikely]]
@@ -227,61 +228,39 @@ void Recorder::call(const rank_log::CallRecord& record) {
 }
 
 [[gnu::noinline]] void Recorder::flight(std::int64_t returned_ns, std::int64_t awaited_ns) {
-  begin(Record::flight);
-  number(static_cast<std::uint64_t>(returned_ns));
-  number(static_cast<std::uint64_t>(awaited_ns));
-  log_.append(record_);
+  log_numbers(Record::flight, returned_ns, awaited_ns);
 }
 
 [[gnu::noinline]] void Recorder::tally(const rank_log::CallRecord& record, bool numbered) {
   begin(Record::tally);
-  number(form_code(record.form));
-  number(static_cast<std::uint64_t>(record.exit_ns - record.enter_ns));
-  if (numbered) {
-    number(record.channel);
-    number(record.sequence);
-  }
+  numbers(form_code(record.form), record.exit_ns - record.enter_ns);
+  if (numbered) numbers(record.channel, record.sequence);
   log_.append(record_);
 }
 
 void Recorder::finalising(std::int64_t now_ns) {
   summary_->refresh();
-  begin(Record::finalising);
-  number(zigzag(now_ns));
-  log_.append(record_);
+  log_numbers(Record::finalising, zigzag(now_ns));
 }
 
 void Recorder::paging(std::uint64_t repeated_faults, std::int64_t system_ns) {
-  begin(Record::paging);
-  number(repeated_faults);
-  number(static_cast<std::uint64_t>(system_ns));
-  log_.append(record_);
+  log_numbers(Record::paging, repeated_faults, system_ns);
 }
 
-void Recorder::queued(std::int64_t time_ns) {
-  begin(Record::queued);
-  number(static_cast<std::uint64_t>(time_ns));
-  log_.append(record_);
-}
+void Recorder::queued(std::int64_t time_ns) { log_numbers(Record::queued, time_ns); }
 
-void Recorder::interrupted(std::int64_t time_ns) {
-  begin(Record::interrupted);
-  number(static_cast<std::uint64_t>(time_ns));
-  log_.append(record_);
-}
+void Recorder::interrupted(std::int64_t time_ns) { log_numbers(Record::interrupted, time_ns); }
 
 void Recorder::steps(StepStore& store) noexcept {
   try {
-    const auto numbers = [&](auto... values) { (number(static_cast<std::uint64_t>(values)), ...); };
     for (const StepBlock* block : store.blocks()) {
       begin(Record::steps);
       numbers(block->number, block->begin_ns, block->end_ns - block->begin_ns, block->starts);
       record_.append(block->bytes.data(), block->used);
       log_.append(record_);
     }
-    begin(Record::windows);
-    numbers(store.windows().start_up_ns, store.windows().period_ns, store.windows().width_ns);
-    log_.append(record_);
+    log_numbers(Record::windows, store.windows().start_up_ns, store.windows().period_ns,
+                store.windows().width_ns);
   } catch (const std::exception&) {
     // Without their last record, the blocks do not count.
   }
@@ -306,10 +285,7 @@ void Recorder::lost(std::string_view which) {
   log_.append(record_);
 }
 
-void Recorder::resume() {
-  begin(Record::resumed);
-  log_.append(record_);
-}
+void Recorder::resume() { log_numbers(Record::resumed); }
 
 void Recorder::stop(std::string_view reason) noexcept {
   std::array<char, LogWriter::max_last_bytes> buffer{static_cast<char>(Record::stopped)};
@@ -340,9 +316,7 @@ void Recorder::ranks(std::span<const int> values) {
     const int stride = first + 1 < values.size() ? values[first + 1] - values[first] : 0;
     end = first + 1;
     while (end < values.size() && values[end] - values[end - 1] == stride) ++end;
-    number(static_cast<std::uint64_t>(values[first]));
-    number(zigzag(stride));
-    number(end - first);
+    numbers(values[first], zigzag(stride), end - first);
   }
 }
 

@@ -112,6 +112,11 @@ class Recorder {
   void faults(std::uint32_t count);
   void begin(rank_log::Record type);
   void number(std::uint64_t value);
+  template <class... Numbers>
+  void numbers(Numbers... values);
+  /// A whole record that holds nothing else.
+  template <class... Numbers>
+  void log_numbers(rank_log::Record type, Numbers... values);
   void text(std::string_view value);
   void ranks(std::span<const int> values);
 

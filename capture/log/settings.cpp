@@ -97,12 +97,10 @@ ProcessInfo describe_process() {
 
 CoreUse core_use() {
   CoreUse use{monotonic_ns(), clock_ns(CLOCK_PROCESS_CPUTIME_ID), {}, interrupted_ns()};
-  std::FILE* file = std::fopen("/proc/self/schedstat", "re");
-  if (file == nullptr) return use;
+  const std::string figures = preload::contents_of("/proc/self/schedstat");
   long long ran = 0;
   long long queued = 0;
-  if (std::fscanf(file, "%lld %lld", &ran, &queued) == 2 && ran > 0) use.queued_ns = queued;
-  std::fclose(file);
+  if (std::sscanf(figures.c_str(), "%lld %lld", &ran, &queued) == 2 && ran > 0) use.queued_ns = queued;
   return use;
 }
 

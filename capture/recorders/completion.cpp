@@ -261,10 +261,8 @@ int get_status(const Interception& in, MPI_Request request, int* flag, MPI_Statu
 
 int request_free(const Interception& in, MPI_Request* request) {
   if (rank_capture != nullptr && request != nullptr) {
-    rank_capture->guarded([&] {
-      rank_capture->locked(
-          [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
-    });
+    rank_capture->guarded_and_locked(
+        [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
   }
   return watch(
       {Manner::frees, handles(request, 1), nullptr},

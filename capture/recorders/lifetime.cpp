@@ -38,11 +38,9 @@ void exchange_clocks() {
   const ClockOffset offset = exchange->measure();
   const std::int64_t origin_ns = exchange->now_ns() - offset.offset_ns;
   if (rank_capture == nullptr) return;
-  rank_capture->guarded([&] {
-    rank_capture->locked([&](Recorder& recorder, Requests& /*requests*/) {
-      recorder.clock(offset);
-      if (Timeline* timeline = rank_capture->timeline()) timeline->begin_at(origin_ns);
-    });
+  rank_capture->guarded_and_locked([&](Recorder& recorder, Requests& /*requests*/) {
+    recorder.clock(offset);
+    if (Timeline* timeline = rank_capture->timeline()) timeline->begin_at(origin_ns);
   });
 }
 

@@ -139,11 +139,9 @@ bool finds_unmapped(const ShapedCall& call) {
 
 [[gnu::noinline]] void sum_guarded(const Shape& shape, const Stay& stay, CallTraffic& traffic,
                                    const MPI_Request* request) {
-  rank_capture->guarded([&] {
-    rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
-      sum_with_request(requests, stay, shape.mode, traffic, request,
-                       {.account = stay.account, .is_logged = false});
-    });
+  rank_capture->guarded_and_locked([&](Recorder& /*recorder*/, Requests& requests) {
+    sum_with_request(requests, stay, shape.mode, traffic, request,
+                     {.account = stay.account, .is_logged = false});
   });
 }
 

@@ -78,14 +78,12 @@ int start_any(const Interception& in, std::span<const MPI_Request> variables, Re
   stay.left = quick_ticks();
   stay.acts = may_be_logged ||
               std::ranges::any_of(known, [](const Starting& each) { return !each.request->traffic.empty(); });
-  rank_capture->guarded([&] {
-    rank_capture->locked([&](Recorder& recorder, Requests& requests) {
-      rank_capture->sum_locked(stay);
-      for (const Starting& starting : known) {
-        rank_capture->sum_locked(starting.request->traffic);
-        note_start(starting, start, recorder, requests);
-      }
-    });
+  rank_capture->guarded_and_locked([&](Recorder& recorder, Requests& requests) {
+    rank_capture->sum_locked(stay);
+    for (const Starting& starting : known) {
+      rank_capture->sum_locked(starting.request->traffic);
+      note_start(starting, start, recorder, requests);
+    }
   });
   return code;
 }
