@@ -382,52 +382,31 @@ template <class... Args>
 
 std::span<const Hook> collective_hooks() {
   using enum Among;
-  using Request = MPI_Request*;
+  // clang-format off
+#define OTHER_FORMS(name, nonblocking, hook, peers)                         \
+  {"MPI_" #name "_c", hook<peers, MPI_Count>},                              \
+  {"MPI_" #nonblocking, hook<peers, int, MPI_Request*>},                    \
+  {"MPI_" #nonblocking "_c", hook<peers, MPI_Count, MPI_Request*>},         \
+  {"MPI_" #name "_init", hook<peers, int, MPI_Info, MPI_Request*>},         \
+  {"MPIX_" #name "_init", hook<peers, int, MPI_Info, MPI_Request*>},        \
+  {"MPI_" #name "_init_c", hook<peers, MPI_Count, MPI_Info, MPI_Request*>}
+  // clang-format on
   static const auto hooks = std::to_array<Hook>({
       {"MPI_Alltoallv", plain_alltoallv<const void*, const int*, const int*, MPI_Datatype, void*, const int*,
                                         const int*, MPI_Datatype, MPI_Comm>},
-      {"MPI_Alltoallv_c", alltoallv<all, MPI_Count>},
-      {"MPI_Ialltoallv", alltoallv<all, int, Request>},
-      {"MPI_Ialltoallv_c", alltoallv<all, MPI_Count, Request>},
-      {"MPI_Alltoallv_init", alltoallv<all, int, MPI_Info, Request>},
-      {"MPIX_Alltoallv_init", alltoallv<all, int, MPI_Info, Request>},
-      {"MPI_Alltoallv_init_c", alltoallv<all, MPI_Count, MPI_Info, Request>},
+      OTHER_FORMS(Alltoallv, Ialltoallv, alltoallv, all),
       {"MPI_Alltoall", alltoall<all, int>},
-      {"MPI_Alltoall_c", alltoall<all, MPI_Count>},
-      {"MPI_Ialltoall", alltoall<all, int, Request>},
-      {"MPI_Ialltoall_c", alltoall<all, MPI_Count, Request>},
-      {"MPI_Alltoall_init", alltoall<all, int, MPI_Info, Request>},
-      {"MPIX_Alltoall_init", alltoall<all, int, MPI_Info, Request>},
-      {"MPI_Alltoall_init_c", alltoall<all, MPI_Count, MPI_Info, Request>},
+      OTHER_FORMS(Alltoall, Ialltoall, alltoall, all),
       {"MPI_Alltoallw", alltoallw<all, int>},
-      {"MPI_Alltoallw_c", alltoallw<all, MPI_Count>},
-      {"MPI_Ialltoallw", alltoallw<all, int, Request>},
-      {"MPI_Ialltoallw_c", alltoallw<all, MPI_Count, Request>},
-      {"MPI_Alltoallw_init", alltoallw<all, int, MPI_Info, Request>},
-      {"MPIX_Alltoallw_init", alltoallw<all, int, MPI_Info, Request>},
-      {"MPI_Alltoallw_init_c", alltoallw<all, MPI_Count, MPI_Info, Request>},
+      OTHER_FORMS(Alltoallw, Ialltoallw, alltoallw, all),
       {"MPI_Neighbor_alltoallv", alltoallv<neighbors, int>},
-      {"MPI_Neighbor_alltoallv_c", alltoallv<neighbors, MPI_Count>},
-      {"MPI_Ineighbor_alltoallv", alltoallv<neighbors, int, Request>},
-      {"MPI_Ineighbor_alltoallv_c", alltoallv<neighbors, MPI_Count, Request>},
-      {"MPI_Neighbor_alltoallv_init", alltoallv<neighbors, int, MPI_Info, Request>},
-      {"MPIX_Neighbor_alltoallv_init", alltoallv<neighbors, int, MPI_Info, Request>},
-      {"MPI_Neighbor_alltoallv_init_c", alltoallv<neighbors, MPI_Count, MPI_Info, Request>},
+      OTHER_FORMS(Neighbor_alltoallv, Ineighbor_alltoallv, alltoallv, neighbors),
       {"MPI_Neighbor_alltoall", alltoall<neighbors, int>},
-      {"MPI_Neighbor_alltoall_c", alltoall<neighbors, MPI_Count>},
-      {"MPI_Ineighbor_alltoall", alltoall<neighbors, int, Request>},
-      {"MPI_Ineighbor_alltoall_c", alltoall<neighbors, MPI_Count, Request>},
-      {"MPI_Neighbor_alltoall_init", alltoall<neighbors, int, MPI_Info, Request>},
-      {"MPIX_Neighbor_alltoall_init", alltoall<neighbors, int, MPI_Info, Request>},
-      {"MPI_Neighbor_alltoall_init_c", alltoall<neighbors, MPI_Count, MPI_Info, Request>},
+      OTHER_FORMS(Neighbor_alltoall, Ineighbor_alltoall, alltoall, neighbors),
       {"MPI_Neighbor_alltoallw", alltoallw<neighbors, int>},
-      {"MPI_Neighbor_alltoallw_c", alltoallw<neighbors, MPI_Count>},
-      {"MPI_Ineighbor_alltoallw", alltoallw<neighbors, int, Request>},
-      {"MPI_Ineighbor_alltoallw_c", alltoallw<neighbors, MPI_Count, Request>},
-      {"MPI_Neighbor_alltoallw_init", alltoallw<neighbors, int, MPI_Info, Request>},
-      {"MPIX_Neighbor_alltoallw_init", alltoallw<neighbors, int, MPI_Info, Request>},
-      {"MPI_Neighbor_alltoallw_init_c", alltoallw<neighbors, MPI_Count, MPI_Info, Request>},
+      OTHER_FORMS(Neighbor_alltoallw, Ineighbor_alltoallw, alltoallw, neighbors),
   });
+#undef OTHER_FORMS
   return hooks;
 }
 

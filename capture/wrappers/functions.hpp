@@ -6,34 +6,24 @@
 // MPI_* and as PMPI_*. MPI_Pcontrol is variadic, and the arguments that travel in registers are passed on.
 
 // clang-format off
+/// `n1` and `n2` are `n` + 1 and `n` + 2.
+#define A2AV_ALL_TO_ALL(X, name, nonblocking, n, n1, n2)                                           \
+  X(MPI_##name, n, other)           X(MPI_##name##_c, n, other)                                    \
+  X(MPI_##nonblocking, n1, other)   X(MPI_##nonblocking##_c, n1, other)                            \
+  X(MPI_##name##_init, n2, other)   X(MPI_##name##_init_c, n2, other)                              \
+  X(MPIX_##name##_init, n2, other)
+
 #define A2AV_WRAPPED_FUNCTIONS(X)                                                                  \
   X(MPI_Init, 2, lifetime)         X(MPI_Init_thread, 4, lifetime)  X(MPI_Finalize, 0, lifetime)   \
   X(MPI_Session_init, 3, lifetime) X(MPI_Session_finalize, 1, lifetime)                            \
   X(MPI_Pcontrol, 6, other)                                                                        \
                                                                                                    \
-  X(MPI_Alltoallv, 9, other)         X(MPI_Alltoallv_c, 9, other)                                  \
-  X(MPI_Ialltoallv, 10, other)       X(MPI_Ialltoallv_c, 10, other)                                \
-  X(MPI_Alltoallv_init, 11, other)   X(MPI_Alltoallv_init_c, 11, other)                            \
-  X(MPI_Alltoall, 7, other)          X(MPI_Alltoall_c, 7, other)                                   \
-  X(MPI_Ialltoall, 8, other)         X(MPI_Ialltoall_c, 8, other)                                  \
-  X(MPI_Alltoall_init, 9, other)     X(MPI_Alltoall_init_c, 9, other)                              \
-  X(MPI_Alltoallw, 9, other)         X(MPI_Alltoallw_c, 9, other)                                  \
-  X(MPI_Ialltoallw, 10, other)       X(MPI_Ialltoallw_c, 10, other)                                \
-  X(MPI_Alltoallw_init, 11, other)   X(MPI_Alltoallw_init_c, 11, other)                            \
-  X(MPIX_Alltoallv_init, 11, other)  X(MPIX_Alltoall_init, 9, other)                               \
-  X(MPIX_Alltoallw_init, 11, other)                                                                \
-                                                                                                   \
-  X(MPI_Neighbor_alltoallv, 9, other)            X(MPI_Neighbor_alltoallv_c, 9, other)             \
-  X(MPI_Ineighbor_alltoallv, 10, other)          X(MPI_Ineighbor_alltoallv_c, 10, other)           \
-  X(MPI_Neighbor_alltoallv_init, 11, other)      X(MPI_Neighbor_alltoallv_init_c, 11, other)       \
-  X(MPI_Neighbor_alltoall, 7, other)             X(MPI_Neighbor_alltoall_c, 7, other)              \
-  X(MPI_Ineighbor_alltoall, 8, other)            X(MPI_Ineighbor_alltoall_c, 8, other)             \
-  X(MPI_Neighbor_alltoall_init, 9, other)        X(MPI_Neighbor_alltoall_init_c, 9, other)         \
-  X(MPI_Neighbor_alltoallw, 9, other)            X(MPI_Neighbor_alltoallw_c, 9, other)             \
-  X(MPI_Ineighbor_alltoallw, 10, other)          X(MPI_Ineighbor_alltoallw_c, 10, other)           \
-  X(MPI_Neighbor_alltoallw_init, 11, other)      X(MPI_Neighbor_alltoallw_init_c, 11, other)       \
-  X(MPIX_Neighbor_alltoallv_init, 11, other)     X(MPIX_Neighbor_alltoall_init, 9, other)          \
-  X(MPIX_Neighbor_alltoallw_init, 11, other)                                                       \
+  A2AV_ALL_TO_ALL(X, Alltoallv, Ialltoallv, 9, 10, 11)                                             \
+  A2AV_ALL_TO_ALL(X, Alltoall, Ialltoall, 7, 8, 9)                                                 \
+  A2AV_ALL_TO_ALL(X, Alltoallw, Ialltoallw, 9, 10, 11)                                             \
+  A2AV_ALL_TO_ALL(X, Neighbor_alltoallv, Ineighbor_alltoallv, 9, 10, 11)                           \
+  A2AV_ALL_TO_ALL(X, Neighbor_alltoall, Ineighbor_alltoall, 7, 8, 9)                               \
+  A2AV_ALL_TO_ALL(X, Neighbor_alltoallw, Ineighbor_alltoallw, 9, 10, 11)                           \
                                                                                                    \
   X(MPI_Start, 1, other)     X(MPI_Startall, 2, other)  X(MPI_Request_free, 1, other)              \
   X(MPI_Cancel, 1, other)                                                                          \
