@@ -1,8 +1,7 @@
-#include <array>
-
 #include "core/base/files.hpp"
 #include "core/base/launched_as.hpp"
 #include "core/trace/file/trace_file.hpp"
+#include "exchange/methods/components.hpp"
 #include "exchange/methods/open_mpi.hpp"
 #include "replay/links/link_check.hpp"
 #include "replay/replay.hpp"
@@ -23,16 +22,14 @@ bool needs_threads(const Options& options) try {
 /// Under another MPI's launcher, each process is a job of its own. The first speaks, and fails, for them all:
 /// a launcher ends the others as soon as one has failed.
 int refuse_foreign_launcher(long launched, bool later) {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
-  int length = 0;
-  MPI_Get_library_version(version.data(), &length);
+  const std::string version = exchange::library_version();
   MPI_Finalize();
   if (later) return 0;
   tell("error",
        fmt::format("the launcher started {0} processes, but MPI made {0} jobs of one rank of them. "
                    "a2av-replay uses {1}: start it with that library's launcher, or give srun the right "
                    "--mpi. `a2av doctor -- LAUNCHER...` tries a launcher",
-                   launched, excerpt(first_line(version.data()))));
+                   launched, excerpt(first_line(version))));
   return 1;
 }
 

@@ -4,6 +4,18 @@
 
 namespace a2av::exchange {
 
+Rank rank_in(MPI_Comm comm) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return static_cast<Rank>(rank);
+}
+
+Rank size_of(MPI_Comm comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return static_cast<Rank>(size);
+}
+
 OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors) {
   std::vector<int> to(neighbors.destinations.begin(), neighbors.destinations.end());
   std::vector<int> from(neighbors.sources.begin(), neighbors.sources.end());
@@ -21,18 +33,14 @@ OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors) {
 
 Communicator::Communicator(OwnedComm flat, Rank first_side, std::uint64_t node)
     : flat_(std::move(flat)), node_(node) {
-  int own = 0;
-  int size = 0;
-  MPI_Comm_rank(flat_.get(), &own);
-  MPI_Comm_size(flat_.get(), &size);
-  own_ = static_cast<Rank>(own);
-  peers_ = size_ = static_cast<Rank>(size);
+  own_ = rank_in(flat_.get());
+  peers_ = size_ = size_of(flat_.get());
   if (first_side == 0) return;
   const bool first = own_ < first_side;
   first_peer_ = first ? first_side : 0;
   peers_ = first ? size_ - first_side : first_side;
   MPI_Comm comm = MPI_COMM_NULL;
-  MPI_Comm_split(flat_.get(), first ? 0 : 1, own, &comm);
+  MPI_Comm_split(flat_.get(), first ? 0 : 1, static_cast<int>(own_), &comm);
   const OwnedComm side(comm);
   MPI_Intercomm_create(side.get(), 0, flat_.get(), static_cast<int>(first_peer_), 1, &comm);
   inter_ = OwnedComm(comm);

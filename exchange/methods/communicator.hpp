@@ -9,6 +9,9 @@
 
 namespace a2av::exchange {
 
+Rank rank_in(MPI_Comm comm);
+Rank size_of(MPI_Comm comm);
+
 /// Collective: a communicator with the ranks of `comm` and that topology.
 OwnedComm make_graph(MPI_Comm comm, const Neighbors& neighbors);
 

@@ -9,6 +9,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -58,10 +59,8 @@ std::uintptr_t symbol_address(const char* name) {
 
 /// Of "MPICH Device: ch4:ucx ofi", the first is the default.
 std::string mpich_network_module() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> version{};
-  int length = 0;
-  MPI_Get_library_version(version.data(), &length);
-  const std::string_view text = version.data();
+  const std::string version = library_version();
+  const std::string_view text = version;
   const std::size_t device = text.find("ch4:", text.find(" Device:"));
   if (device == std::string_view::npos) return {};
   const char* chosen = std::getenv("MPIR_CVAR_CH4_NETMOD");
@@ -71,6 +70,13 @@ std::string mpich_network_module() {
 }
 
 }  // namespace
+
+std::string library_version() {
+  std::string version(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 1 << 14), '\0');
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return version.substr(0, version.find('\0'));
+}
 
 /// A communicator points to a table of a function and a module for each collective, in alphabetical order.
 std::string alltoallv_component() {

@@ -6,6 +6,7 @@
 
 namespace a2av::exchange {
 
+std::string library_version();
 /// Open MPI's component that takes MPI_Alltoallv on MPI_COMM_WORLD: "tuned", "hcoll", "ucc" and so on.
 std::string alltoallv_component();
 

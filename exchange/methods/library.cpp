@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <string>
 
+#include "exchange/methods/components.hpp"
 #include "exchange/methods/layout.hpp"
 
 namespace a2av::exchange {
@@ -87,24 +88,20 @@ struct Persistent {
 const Family<int, int> int_family{{MPI_Alltoallv, MPI_Ialltoallv, PERSISTENT(Alltoallv)},
                                   {MPI_Alltoall, MPI_Ialltoall, PERSISTENT(Alltoall)},
                                   {MPI_Alltoallw, MPI_Ialltoallw, PERSISTENT(Alltoallw)}};
-#if MPI_VERSION >= 4
-const Family<MPI_Count, MPI_Aint> large_family{{MPI_Alltoallv_c, MPI_Ialltoallv_c, MPI_Alltoallv_init_c},
-                                               {MPI_Alltoall_c, MPI_Ialltoall_c, MPI_Alltoall_init_c},
-                                               {MPI_Alltoallw_c, MPI_Ialltoallw_c, MPI_Alltoallw_init_c}};
-#else
-const Family<MPI_Count, MPI_Aint> large_family{};
-#endif
-
 const Family<int, int, MPI_Aint> int_neighbor_family{
     {MPI_Neighbor_alltoallv, MPI_Ineighbor_alltoallv, PERSISTENT(Neighbor_alltoallv)},
     {MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, PERSISTENT(Neighbor_alltoall)},
     {MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw, PERSISTENT(Neighbor_alltoallw)}};
 #if MPI_VERSION >= 4
+const Family<MPI_Count, MPI_Aint> large_family{{MPI_Alltoallv_c, MPI_Ialltoallv_c, MPI_Alltoallv_init_c},
+                                               {MPI_Alltoall_c, MPI_Ialltoall_c, MPI_Alltoall_init_c},
+                                               {MPI_Alltoallw_c, MPI_Ialltoallw_c, MPI_Alltoallw_init_c}};
 const Family<MPI_Count, MPI_Aint> large_neighbor_family{
     {MPI_Neighbor_alltoallv_c, MPI_Ineighbor_alltoallv_c, MPI_Neighbor_alltoallv_init_c},
     {MPI_Neighbor_alltoall_c, MPI_Ineighbor_alltoall_c, MPI_Neighbor_alltoall_init_c},
     {MPI_Neighbor_alltoallw_c, MPI_Ineighbor_alltoallw_c, MPI_Neighbor_alltoallw_init_c}};
 #else
+const Family<MPI_Count, MPI_Aint> large_family{};
 const Family<MPI_Count, MPI_Aint> large_neighbor_family{};
 #endif
 
@@ -217,9 +214,7 @@ Form available_in(const Ints& ints, const Large& large, Form form) {
 /// bytes where they differ. Its large-count form is sound.
 bool mangles_neighbor_alltoallw() {
   static const bool mangles = [] {
-    std::string version(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 1 << 14), '\0');
-    int length = 0;
-    MPI_Get_library_version(version.data(), &length);
+    const std::string version = library_version();
     const std::size_t number = version.find_first_of("0123456789");
     return version.starts_with("MPICH Version:") && version.find("4.0") == number;
   }();

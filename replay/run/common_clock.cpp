@@ -24,14 +24,10 @@ struct Link {
 
 /// Collective over the leaders.
 ClockOffset offset_among(MPI_Comm leaders) {
-  int own = 0;
-  int count = 0;
-  MPI_Comm_rank(leaders, &own);
-  MPI_Comm_size(leaders, &count);
-  std::vector<int> all(static_cast<std::size_t>(count));
+  std::vector<int> all(size_of(leaders));
   std::iota(all.begin(), all.end(), 0);
   Link link{leaders};
-  return estimate_offset(all, own, link);
+  return estimate_offset(all, static_cast<int>(rank_in(leaders)), link);
 }
 
 /// Collective. The two largest errors together.
@@ -51,11 +47,8 @@ double worst_pair_ns(std::int64_t own_error_ns) {
 
 CommonClock::CommonClock()
     : same_clock_(processes_with(clock_identity(std::hash<std::string>{}(host_name())))) {
-  int position = 0;
-  int sharing = 0;
-  MPI_Comm_rank(same_clock_.get(), &position);
-  MPI_Comm_size(same_clock_.get(), &sharing);
-  several_ = static_cast<Id>(sharing) < process_count();
+  const Rank position = rank_in(same_clock_.get());
+  several_ = size_of(same_clock_.get()) < process_count();
   if (!several_) return;
   MPI_Comm leaders = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, position == 0 ? 0 : MPI_UNDEFINED, 0, &leaders);

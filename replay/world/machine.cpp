@@ -67,11 +67,8 @@ std::map<std::string, std::string> tuning_variables() {
 }  // namespace
 
 Machine::Machine(double scale_bytes) : comm_(processes_with(machine_identity())), scale_bytes_(scale_bytes) {
-  int size = 0;
-  int own = 0;
-  MPI_Comm_size(comm_.get(), &size);
-  MPI_Comm_rank(comm_.get(), &own);
-  own_number_ = static_cast<Id>(own);
+  const Id size = size_of(comm_.get());
+  own_number_ = rank_in(comm_.get());
   // Per CPU: a process that may run on several counts for a part on each.
   std::array<double, CPU_SETSIZE> processes{};
   const std::vector<std::uint32_t> allowed = allowed_cpus();
@@ -127,10 +124,7 @@ void describe_platform(const Cluster& cluster, Context* result) {
   result->rates = cluster.rates;
   for (Id process = 0; process < cpus.size(); ++process)
     result->processes.push_back({cluster.host_of_process[process], cpus[process]});
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> version{};
-  int length = 0;
-  MPI_Get_library_version(version.data(), &length);
-  result->mpi = first_line(version.data());
+  result->mpi = first_line(exchange::library_version());
   result->collectives = exchange::alltoallv_component();
   result->transport = exchange::transport_component();
   result->tuning = tuning_variables();

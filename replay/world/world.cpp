@@ -10,18 +10,6 @@ constexpr std::size_t max_part_bytes = 1 << 30;
 
 }  // namespace
 
-ProcessId own_process() {
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return static_cast<ProcessId>(rank);
-}
-
-Id process_count() {
-  int size = 0;
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
-  return static_cast<Id>(size);
-}
-
 void agree(const Failure& failure) {
   const std::array<int, 2> own{failure.status == 0 ? INT_MAX : static_cast<int>(own_process()),
                                failure.status};

@@ -9,16 +9,18 @@
 
 #include "core/base/error.hpp"
 #include "core/base/ids.hpp"
-#include "exchange/methods/owned.hpp"
+#include "exchange/methods/communicator.hpp"
 
 // The replay's own messages. None is an all-to-all, so a tool that watches the replay sees only the trace's.
 
 namespace a2av::replay {
 
 using exchange::OwnedComm;
+using exchange::rank_in;
+using exchange::size_of;
 
-ProcessId own_process();
-Id process_count();
+inline ProcessId own_process() { return ProcessId{rank_in(MPI_COMM_WORLD)}; }
+inline Id process_count() { return size_of(MPI_COMM_WORLD); }
 inline bool is_root() { return own_process() == ProcessId{0}; }
 
 /// Thrown on every process once a failure has been agreed and printed.
