@@ -5,7 +5,7 @@
 
 #include "exchange/call.hpp"
 
-// Point-to-point exchanges are worked out beforehand, without MPI, and mpi/scheduled.cpp runs them all.
+// Point-to-point exchanges are worked out beforehand, without MPI, and methods/scheduled.cpp runs them all.
 
 namespace a2av::exchange {
 

@@ -1,7 +1,5 @@
 #include "replay/options.hpp"
 
-#include <algorithm>
-
 #include "analysis/experiments/flags.hpp"
 #include "core/base/units.hpp"
 #include "core/placement/policies/policies.hpp"

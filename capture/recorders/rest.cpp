@@ -7,7 +7,6 @@
 
 #include "capture/recorders/call_traffic.hpp"
 #include "capture/recorders/shape.hpp"
-#include "capture/recorders/world_group.hpp"
 #include "capture/wrappers/rest_functions.hpp"
 
 namespace a2av::capture {

@@ -3,7 +3,7 @@
 #include "core/trace/form.hpp"
 #include "core/trace/rest_kinds.hpp"
 
-// What the arguments of a function of the rest mean. capture/preload/rest_functions.hpp gives each its shape.
+// What the arguments of a function of the rest mean. wrappers/rest_functions.hpp gives each its shape.
 
 namespace a2av::capture {
 

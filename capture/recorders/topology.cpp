@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "capture/recorders/hooks.hpp"
 #include "capture/recorders/world_group.hpp"
 
 namespace a2av::capture {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The functions of the rest: X(name, number of arguments, shape). A shape says which arguments give the
-// traffic, by their positions from 0. Only the recorder reads it; see capture/mpi/shape.hpp.
+// traffic, by their positions from 0. Only the recorder reads it; see capture/recorders/shape.hpp.
 
 // clang-format off
 #define A2AV_WIDE_TOO(X, name, n, shape) X(name, n, shape) X(name##_c, n, (shape).wide())

@@ -11,7 +11,6 @@
 #include <array>
 #include <climits>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
 #include "core/base/launched_as.hpp"

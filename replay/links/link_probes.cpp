@@ -5,7 +5,6 @@
 #include "replay/links/link_probes.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "analysis/hosts/rates.hpp"
 #include "core/base/clock.hpp"

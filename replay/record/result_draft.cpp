@@ -6,7 +6,6 @@
 #include "analysis/profile/application.hpp"
 #include "analysis/statistics/cohort_estimates.hpp"
 #include "core/base/files.hpp"
-#include "core/base/units.hpp"
 
 namespace a2av::replay {
 

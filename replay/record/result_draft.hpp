@@ -8,7 +8,6 @@
 #include "analysis/launches/platform.hpp"
 #include "core/result_format/output_folder.hpp"
 #include "replay/plan/launch_planner.hpp"
-#include "replay/rounds/process_times.hpp"
 #include "replay/rounds/sampler.hpp"
 
 namespace a2av::replay {

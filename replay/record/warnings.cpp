@@ -1,7 +1,5 @@
 #include "replay/record/warnings.hpp"
 
-#include <algorithm>
-
 #include "core/base/units.hpp"
 
 namespace a2av::replay {

@@ -1,7 +1,6 @@
 #include "replay/rounds/round_sums.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 namespace a2av::replay {

@@ -17,6 +17,12 @@ struct OwnCost {
   double transfer = 0;
 };
 
+/// One process's own exit - entry and wait.
+struct ProcessTimes {
+  double time = 0;
+  double wait = 0;
+};
+
 /// What the rounds so far say, over all ranks.
 struct RoundEstimates {
   std::vector<Spent> spent;      ///< per sweep point, then per condition

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/base/units.hpp"
-
 namespace a2av::replay {
 namespace {
 
@@ -25,12 +23,6 @@ constexpr std::size_t max_repeated_kinds = 1'000;
 constexpr std::size_t max_passed_calls = 50'000;
 /// With fewer kinds, or in trace mode calls, drawing saves little.
 constexpr std::size_t least_to_draw_from = 32;
-
-std::vector<Id> numbers(std::size_t count) {
-  std::vector<Id> all(count);
-  std::iota(all.begin(), all.end(), Id{0});
-  return all;
-}
 
 }  // namespace
 
@@ -53,7 +45,7 @@ void Sampler::run() {
   began_ = hooks_.elapsed();
   block_s_ = std::min(max_block_seconds,
                       (options_.max_time_s - began_) / static_cast<double>(min_rounds * cases_.size()));
-  std::vector<Id> open = numbers(call_s_.size());
+  std::vector<Id> open = whole_group(static_cast<Id>(call_s_.size()));
   for (Id round = 1; goes_on && !open.empty() && begin_round(round); ++round) {
     random_.shuffle(open);
     if (!std::ranges::all_of(open, [&](Id unit) { return sample(unit, round); })) break;

@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "replay/rounds/process_times.hpp"
 #include "replay/rounds/round_sums.hpp"
 #include "replay/run/common_clock.hpp"
 #include "replay/run/runner.hpp"

@@ -168,8 +168,7 @@ std::int64_t Runner::delay_ns(const Step& step) const {
 }
 
 /// Returns the time at which the first call starts. Where the application's was probed, so is an untimed one.
-std::int64_t Runner::line_up(const Step& first, std::span<const MPI_Comm> comms,
-                             std::span<const BuffersInState* const> in_state) {
+std::int64_t Runner::line_up(const Step& first, std::span<const MPI_Comm> comms, StagedCalls in_state) {
   StateSetter& state_setter = equipment_.state_setter;
   const BufferState buffers = first.condition.buffers;
   const bool probes = buffers == BufferState::recorded && !first.timed && first.call.surroundings.probed &&

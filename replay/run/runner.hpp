@@ -59,8 +59,7 @@ class Runner {
   [[nodiscard]] Step step_of(const Task& task, Event event) const;
   Exchange& exchange_for(const Step& step, OwnCall& own);
   OwnCall& prepare(const Step& step);
-  std::int64_t line_up(const Step& first, std::span<const MPI_Comm> comms,
-                       std::span<const BuffersInState* const> in_state);
+  std::int64_t line_up(const Step& first, std::span<const MPI_Comm> comms, StagedCalls in_state);
   OwnTiming run_alone(const Step& step);
   void check(const Step& step);
   [[nodiscard]] std::int64_t delay_ns(const Step& step) const;

@@ -21,7 +21,7 @@ std::int64_t Synchroniser::wait_until(std::int64_t local_ns) const {
 }
 
 std::int64_t Synchroniser::line_up(std::span<const MPI_Comm> comms, Sync sync, std::int64_t delay_ns,
-                                   std::span<const BuffersInState* const> in_state) {
+                                   StagedCalls in_state) {
   if (sync == Sync::barrier) {
     state_setter_.stage_core(in_state, 0,
                              [](std::int64_t) {});  // after the barrier, it would pull the ranks apart again

@@ -17,7 +17,7 @@ class Synchroniser {
   /// Collective over each communicator in turn. Returns `delay_ns` after the common start, with the core's
   /// caches as `in_state` says, and gives the local time.
   std::int64_t line_up(std::span<const MPI_Comm> comms, Sync sync, std::int64_t delay_ns,
-                       std::span<const BuffersInState* const> in_state);
+                       StagedCalls in_state);
 
   /// Without calling MPI. Returns the local time.
   std::int64_t wait_until(std::int64_t local_ns) const;  // NOLINT(*-nodiscard)

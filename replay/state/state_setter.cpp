@@ -19,14 +19,14 @@ void for_each_run_in(const Footprint& footprint, const FoundBuffer& found, Wante
 }
 
 template <class Visit>
-void for_each_buffer(std::span<const BuffersInState* const> calls, Visit visit) {
+void for_each_buffer(StagedCalls calls, Visit visit) {
   for (const BuffersInState* call : calls) {
     visit(call->receive, call->state.receive);
     visit(call->send, call->state.send);
   }
 }
 
-double bytes_in(std::span<const BuffersInState* const> calls, Location location) {
+double bytes_in(StagedCalls calls, Location location) {
   double bytes = 0;
   for_each_buffer(calls, [&](const Footprint& footprint, const FoundBuffer& found) {
     bytes += found.share(location) * static_cast<double>(footprint.bytes());
@@ -34,7 +34,7 @@ double bytes_in(std::span<const BuffersInState* const> calls, Location location)
   return bytes;
 }
 
-void touch(std::span<const BuffersInState* const> calls, Location location) {
+void touch(StagedCalls calls, Location location) {
   for_each_buffer(calls, [&](const Footprint& footprint, const FoundBuffer& found) {
     for_each_run_in(
         footprint, found, [&](Location at) { return at == location; }, probes::rewrite_lines);
@@ -59,7 +59,7 @@ void write_and_flush(const Footprint& footprint, const FoundBuffer& found, Bytes
 }
 
 /// A colder canary takes longer to read.
-double reading_work(std::span<const BuffersInState* const> calls) {
+double reading_work(StagedCalls calls) {
   const std::int32_t coldness = calls[0]->state.coldness.caches;
   return coldness == Coldness::undetermined ? 0 : 1 + static_cast<double>(coldness) / Coldness::swept;
 }
@@ -110,17 +110,17 @@ void StateSetter::calibrate(std::int32_t coldest) {
   sweeping_ = touching_ = staging_ = {2 * library_sweeper_->ns_per_depth()};
 }
 
-double StateSetter::data_depth(std::span<const BuffersInState* const> calls) const {
+double StateSetter::data_depth(StagedCalls calls) const {
   if (calls[0]->swept) return 1;
   return library_sweeper_ ? library_sweeper_->depth_for(calls[0]->state.coldness.caches, calls[0]->gap_ns)
                           : 0;
 }
 
-void StateSetter::move_to_shared(std::span<const BuffersInState* const> calls) const {
+void StateSetter::move_to_shared(StagedCalls calls) const {
   if (bytes_in(calls, Location::shared) > 0) sweeper_.move_to_shared([&] { touch(calls, Location::shared); });
 }
 
-void StateSetter::stage_buffers(std::span<const BuffersInState* const> calls) const {
+void StateSetter::stage_buffers(StagedCalls calls) const {
   // The ranks' agreement then warms what other calls use too. A sweep would also take the buffers' page
   // tables.
   if (calls[0]->state.coldness.own_paths > 2 * Coldness::swept && data_depth(calls) <= 1)
@@ -134,14 +134,14 @@ void StateSetter::stage_buffers(std::span<const BuffersInState* const> calls) co
   if (data_depth(calls) <= 1) move_to_shared(calls);
 }
 
-double StateSetter::sweeping_work(std::span<const BuffersInState* const> calls) const {
+double StateSetter::sweeping_work(StagedCalls calls) const {
   const double depth = data_depth(calls);
   const double shared = depth > 1 ? bytes_in(calls, Location::shared) : 0;
   return depth + (calls[0]->swept ? 1 : 0) +
          (shared == 0 ? 0 : 1.5 + 2 * shared / static_cast<double>(sweeper_.core_bytes()));
 }
 
-double StateSetter::touching_work(std::span<const BuffersInState* const> calls) const {
+double StateSetter::touching_work(StagedCalls calls) const {
   return bytes_in(calls, Location::core) / static_cast<double>(sweeper_.core_bytes());
 }
 
@@ -154,12 +154,12 @@ void StateSetter::Pace::time(double work, Work run) {
   ns_per_work = std::clamp(wanted_ns, ns_per_work * 0.99, ns_per_work * 1.25);
 }
 
-std::int64_t StateSetter::core_time_ns(std::span<const BuffersInState* const> calls) const {
+std::int64_t StateSetter::core_time_ns(StagedCalls calls) const {
   return sweeping_.allow_ns(sweeping_work(calls)) + touching_.allow_ns(touching_work(calls)) +
          reading_.allow_ns(reading_work(calls));
 }
 
-void StateSetter::stage_core(std::span<const BuffersInState* const> calls, std::int64_t deadline_ns,
+void StateSetter::stage_core(StagedCalls calls, std::int64_t deadline_ns,
                              const std::function<void(std::int64_t)>& wait_until) {
   const std::int64_t allowed_ns = core_time_ns(calls);
   if (allowed_ns == 0) return;

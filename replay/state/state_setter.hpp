@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/probes/buffer_probe.hpp"
 #include "replay/state/library_sweeper.hpp"
@@ -24,6 +23,8 @@ struct BuffersInState {
   bool swept = false;        ///< the core's caches are to be swept whatever the state
 };
 
+using StagedCalls = std::span<const BuffersInState* const>;
+
 /// Puts buffers and caches into a recorded state. It works in two steps, because the ranks agree on their
 /// start in between, and that runs MPI's code and so warms it.
 class StateSetter {
@@ -36,14 +37,14 @@ class StateSetter {
   void calibrate(std::int32_t coldest);
 
   /// The slow step: what stays as it is put.
-  void stage_buffers(std::span<const BuffersInState* const> calls) const;
+  void stage_buffers(StagedCalls calls) const;
   /// The quick step, which ends just before `deadline_ns`: the library is made as cold as in the first call,
   /// and the lines of the core's cache are brought in. `wait_until` passes the time before, since other
   /// programs wear a state down.
-  void stage_core(std::span<const BuffersInState* const> calls, std::int64_t deadline_ns,
+  void stage_core(StagedCalls calls, std::int64_t deadline_ns,
                   const std::function<void(std::int64_t)>& wait_until);
   /// How long to allow for that.
-  [[nodiscard]] std::int64_t core_time_ns(std::span<const BuffersInState* const> calls) const;
+  [[nodiscard]] std::int64_t core_time_ns(StagedCalls calls) const;
 
   /// Both at once, for a call among its neighbours. If that would take longer than `spare_ns`, it only gives
   /// the buffers their pages, and writes what is to be sent.
@@ -68,11 +69,11 @@ class StateSetter {
     double ns_per_work = 0;
   };
 
-  [[nodiscard]] double data_depth(std::span<const BuffersInState* const> calls) const;
-  void move_to_shared(std::span<const BuffersInState* const> calls) const;
+  [[nodiscard]] double data_depth(StagedCalls calls) const;
+  void move_to_shared(StagedCalls calls) const;
   /// In sweeps of the core.
-  [[nodiscard]] double sweeping_work(std::span<const BuffersInState* const> calls) const;
-  [[nodiscard]] double touching_work(std::span<const BuffersInState* const> calls) const;
+  [[nodiscard]] double sweeping_work(StagedCalls calls) const;
+  [[nodiscard]] double touching_work(StagedCalls calls) const;
 
   probes::CacheSweeper sweeper_;
   std::optional<probes::BufferProbe> buffers_;
