@@ -57,7 +57,8 @@ const Listing* agree_on_exchange() {
   PMPI_Allreduce(std::array{own, -own}.data(), least.data(), 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   if (least[0] != -least[1]) return decline("the ranks differ in A2AV_EXCHANGE");
   if (own < 0)
-    return decline("A2AV_EXCHANGE is '" + std::string(name) + "', and not sparse, pairwise or ialltoallv");
+    return decline("A2AV_EXCHANGE is '" + std::string(name) +
+                   "', and not sparse, pairwise, window-2, window-8, window-32 or ialltoallv");
   return own == 0 ? nullptr : &catalogue()[own];
 }
 
