@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/result_format/explanation.hpp"
+#include "core/result_format/context.hpp"
 #include "exchange/methods/memory.hpp"
 
 namespace a2av::replay {
