@@ -3,7 +3,6 @@
 
 #include "core/base/csv.hpp"
 #include "core/base/error.hpp"
-#include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/traffic.hpp"
 #include "report/export/matrices.hpp"

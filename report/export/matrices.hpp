@@ -2,8 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <span>
-#include <string_view>
 
 #include "core/base/files.hpp"
 #include "core/trace/trace.hpp"

@@ -22,14 +22,7 @@ void for_each_call(const Export& source, Visit visit) {
   }
 }
 
-template <class T>
-void optional_field(CsvWriter& csv, bool known, const T& value) {
-  if (known) {
-    csv.field(value);
-  } else {
-    csv.field("");
-  }
-}
+std::string if_known(bool known, std::integral auto number) { return known ? std::to_string(number) : ""; }
 
 void traffic_header(CsvWriter& csv) {
   csv.row("bytes_sent", "bytes_received", "off_node_bytes_sent", "off_node_bytes_received", "time_s",
@@ -38,13 +31,10 @@ void traffic_header(CsvWriter& csv) {
 
 void traffic_row(CsvWriter& csv, const Traffic& traffic, bool nodes, const std::vector<Lateness>& lateness,
                  Id id) {
-  csv.fields(traffic.sent, traffic.received);
-  optional_field(csv, nodes, traffic.off_node_sent);
-  optional_field(csv, nodes, traffic.off_node_received);
   const Lateness times = lateness.empty() ? Lateness{0, 0, 0, unknown, unknown} : lateness[id];
-  csv.fields(times.time, times.wait);
-  optional_field(csv, times.ordered_calls > 0, times.last);
-  csv.end_row();
+  csv.row(traffic.sent, traffic.received, if_known(nodes, traffic.off_node_sent),
+          if_known(nodes, traffic.off_node_received), times.time, times.wait,
+          if_known(times.ordered_calls > 0, times.last));
 }
 
 void write_members(const Export& source) {
@@ -109,10 +99,8 @@ void write_page_faults(const Export& source) {
   for_each_call(source, [&](Id id, const Call& call) {
     for (std::size_t i = 0; i < source.trace.spans_of(id).size(); ++i) {
       const std::uint64_t span = timings.calls[id].first + i;
-      const bool known = !timings.faults_counted.empty();
-      csv.fields(id, source.trace.group_of(call)[i], timings.page_faults[span]);
-      optional_field(csv, known, known && timings.faults_counted[span] ? 1 : 0);
-      csv.end_row();
+      const double counted = timings.faults_counted.empty() ? unknown : timings.faults_counted[span] ? 1 : 0;
+      csv.row(id, source.trace.group_of(call)[i], timings.page_faults[span], counted);
     }
   });
 }
@@ -134,11 +122,9 @@ void write_states(const Export& source) {
                  number(state.coldness.branches), number(state.coldness.own_paths),
                  buffer == &state.send ? "send" : "receive");
       for (const Location location : known_locations) csv.field(buffer->share(location));
-      csv.fields(buffer->parts == 0 ? 1 : buffer->share(Location::undetermined),
-                 std::array{"unknown", "small", "huge"}[static_cast<std::size_t>(buffer->pages)],
-                 buffer->moved ? 1 : 0);
-      optional_field(csv, buffer->parts > 0, buffer->alignment);
-      csv.end_row();
+      csv.row(buffer->parts == 0 ? 1 : buffer->share(Location::undetermined),
+              std::array{"unknown", "small", "huge"}[static_cast<std::size_t>(buffer->pages)],
+              buffer->moved ? 1 : 0, if_known(buffer->parts > 0, buffer->alignment));
     }
   }
 }
@@ -155,9 +141,8 @@ void write_layouts(const Export& source) {
       std::vector<std::string> loops;
       for (const auto [at, bytes] : type.blocks) blocks.push_back(fmt::format("{}@{}", bytes, at));
       for (const auto [count, stride] : type.loops) loops.push_back(fmt::format("{}x{}", count, stride));
-      csv.fields(call, rank, name, peer, std::to_string(offset));
-      optional_field(csv, datatype != no_id, std::to_string(type.extent));
-      csv.row(join(blocks, " "), join(loops, " "));
+      csv.row(call, rank, name, peer, std::to_string(offset), if_known(datatype != no_id, type.extent),
+              join(blocks, " "), join(loops, " "));
     }
   };
   for_each_call(source, [&](Id id, const Call& call) {
@@ -183,10 +168,10 @@ void write_patterns(const Export& source) {
     const Pattern& pattern = source.trace.patterns[row.id];
     csv.fields(row.id, row.weight, metrics.ranks, metrics.bytes, metrics.messages, metrics.senders,
                metrics.receivers, metrics.send_imbalance, metrics.recv_imbalance,
-               metrics.nodes ? metrics.nodes->imbalance : unknown, metrics.to_self);
-    optional_field(csv, metrics.nodes.has_value(), metrics.nodes.value_or(NodeMetrics()).off_node);
-    csv.fields(metrics.shape, join(row.forms, " + "), row.median.time, row.median.wait, row.median.transfer);
-    optional_field(csv, pattern.origin.has_value(), pattern.origin.value_or(Origin()).pattern);
+               metrics.nodes ? metrics.nodes->imbalance : unknown, metrics.to_self,
+               metrics.nodes ? std::to_string(metrics.nodes->off_node) : "", metrics.shape,
+               join(row.forms, " + "), row.median.time, row.median.wait, row.median.transfer,
+               pattern.origin ? std::to_string(pattern.origin->pattern) : "");
     for (const double value : source.trace.sweep.points[pattern.point]) csv.field(value);
     csv.end_row();
   }
