@@ -24,6 +24,11 @@ struct Forwarded {
     if (preloads.empty() || library.empty()) return library + std::string(preloads);
     return goes_last ? std::string(preloads) + ":" + library : library + ":" + std::string(preloads);
   }
+  /// Anything but an assignment to LD_PRELOAD stays as it is.
+  [[nodiscard]] std::string added_to(std::string_view item) const {
+    if (!item.starts_with(preload_assignment)) return std::string(item);
+    return std::string(preload_assignment) + beside(item.substr(preload_assignment.size()));
+  }
 };
 
 std::string* value_in(Environment& environment, const std::string& name) {
@@ -39,8 +44,7 @@ void append(std::string& list, char separator, std::string_view more) {
 void keep_preload(ToolOption& option, const Forwarded& forwarded) {
   if (option.values.empty() || !(option.flag.empty() || option.is("x e E env genv"))) return;
   std::string& first = option.values[0];
-  if (first.starts_with(preload_assignment))
-    first = std::string(preload_assignment) + forwarded.beside(first.substr(preload_assignment.size()));
+  first = forwarded.added_to(first);
   if (first == "LD_PRELOAD" && option.values.size() == 2)
     option.values[1] = forwarded.beside(option.values[1]);
 }
@@ -99,12 +103,8 @@ void forward_under_open_mpi(std::vector<CommandPart>& parts, Environment& enviro
     const std::string given = std::exchange(*list, "");
     std::vector<std::string> names = forwarded.names;
     for (const std::string_view item : words(given, {&separator, 1})) {
-      const bool preloads = item.starts_with(preload_assignment);
-      if (preloads) std::erase(names, "LD_PRELOAD");
-      append(*list, separator,
-             preloads
-                 ? std::string(preload_assignment) + forwarded.beside(item.substr(preload_assignment.size()))
-                 : item);
+      if (item.starts_with(preload_assignment)) std::erase(names, "LD_PRELOAD");
+      append(*list, separator, forwarded.added_to(item));
     }
     for (const std::string& name : names) append(*list, separator, name);
   }
@@ -144,10 +144,8 @@ bool extend_export(std::string& list, const Forwarded& forwarded) {
     if (lowercase(item) == "none") break;  // as srun does
     all = all || lowercase(item) == "all";
     std::erase(missing, item.substr(0, item.find('=')));
-    items.emplace_back(item);
-    if (!item.starts_with(preload_assignment)) continue;
-    items.back() = std::string(preload_assignment) + forwarded.beside(item.substr(preload_assignment.size()));
-    preloads = true;
+    items.push_back(forwarded.added_to(item));
+    preloads = preloads || item.starts_with(preload_assignment);
   }
   // The user's own preload was not to be exported.
   if (forwarded.user_preloads)
