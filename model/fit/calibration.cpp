@@ -8,8 +8,6 @@
 #include <utility>
 
 #include "core/base/parallel.hpp"
-#include "core/base/text.hpp"
-#include "core/base/units.hpp"
 #include "model/fit/least_squares.hpp"
 
 namespace a2av::model {

@@ -1,7 +1,6 @@
 #include "model/fit/inputs.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/experiments/flags.hpp"
 #include "core/result_format/result_folder.hpp"
@@ -84,17 +83,12 @@ std::unique_ptr<FitInput> input_from(const Platform& launches, const Trace& trac
   const TraceSource& source = result.source;
   std::vector<HostId> launched;
   for (const Process& process : result.processes) launched.push_back(process.host);
-  input->replayed = workload_of(trace,
-                                {launches.name,
-                                 ReplayMode::patterns,
-                                 true,
-                                 source.scale_bytes,
-                                 source.keep_shares,
-                                 {},
-                                 Keep::total,
-                                 result.memory},
-                                launched, true)
-                        .trace;
+  const WorkloadOptions options{.path = launches.name,
+                                .rescale = true,
+                                .scale_bytes = source.scale_bytes,
+                                .keep_shares = source.keep_shares,
+                                .memory = result.memory};
+  input->replayed = workload_of(trace, options, launched, true).trace;
   input->kinds = kinds_of(input->replayed);
   const auto conditions = static_cast<Id>(result.conditions.size());
   if (trace_identity(input->replayed) != result.trace_identity ||

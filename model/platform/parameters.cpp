@@ -2,8 +2,6 @@
 
 #include <xxhash.h>
 
-#include <cmath>
-
 #include "core/base/units.hpp"
 
 namespace a2av::model {

@@ -152,12 +152,9 @@ HeatGrid heat_grid(const Trace& trace, std::optional<Id> pattern, bool by_node, 
 }
 
 HeatGrid heat_grid(const HeatCells& heat, bool by_node, std::size_t max_bins) {
-  HeatGrid grid{.title = heat.title,
-                .subtitle = {},
-                .unit = by_node ? "node" : "rank",
-                .labels = {},
-                .cells = {},
-                .node_edges = {}};
+  HeatGrid grid;
+  grid.title = heat.title;
+  grid.unit = by_node ? "node" : "rank";
   grid.per_bin = static_cast<Rank>(((heat.size + max_bins - 1) / max_bins + heat.per_bin - 1) / heat.per_bin *
                                    heat.per_bin);
   for (Rank i = 0; i < heat.size; i += grid.per_bin) grid.labels.push_back(heat.name_at(i, by_node));

@@ -40,17 +40,13 @@ Usage derive_usage() {
 
 /// A grid that is not for rescaling is stored in the trace.
 std::optional<Rescaling> rescaling_of(const Arguments& arguments, Trace& trace) {
-  Rescaling rescaling =
-      arguments
-          .get("grid",
-               [&](std::string_view text) {
-                 const std::size_t colon = text.find(':');
-                 if (lowercase(text) == "none") return Rescaling{.from = {trace.ranks}};
-                 return Rescaling{
-                     .from = parse_grid(text.substr(0, colon)),
+  const auto parse_grids = [&](std::string_view text) {
+    const std::size_t colon = text.find(':');
+    if (lowercase(text) == "none") return Rescaling{.from = {trace.ranks}};
+    return Rescaling{.from = parse_grid(text.substr(0, colon)),
                      .to = colon == std::string_view::npos ? Grid() : parse_grid(text.substr(colon + 1))};
-               })
-          .value_or(Rescaling());
+  };
+  Rescaling rescaling = arguments.get("grid", parse_grids).value_or(Rescaling());
   rescaling.keep = arguments.get("keep", one_of(keep_names)).value_or(Keep::total);
   rescaling.ranks =
       arguments.get("ranks", parse_rank_count).value_or(rescaling.to.empty() ? 0 : ranks_in(rescaling.to));

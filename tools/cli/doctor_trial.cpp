@@ -6,7 +6,6 @@
 #include "core/base/files.hpp"
 #include "core/base/units.hpp"
 #include "core/base/work_folder.hpp"
-#include "core/result_format/result_folder.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "core/trace/join/join.hpp"
 #include "generators/families/families.hpp"
@@ -36,8 +35,7 @@ class Trial {
   std::vector<Check> run() {
     write_trace(generate(row_named(families(), "uniform"), {.ranks = 2, .bytes = 64}),
                 folder_ + "/trace.a2av");
-    const bool probed = probe();
-    if (probed && passed("installation") && replay() && passed("preload") && passed("folder"))
+    if (probe() && passed("installation") && replay() && passed("preload") && passed("folder"))
       capture_replay();
     return std::move(checks_);
   }
@@ -79,7 +77,7 @@ class Trial {
       hosts.insert(answers.back().at(1));
     }
     processes_ = answers.size();
-    if (outcome.status != 0 || outcome.timed_out || answers.empty()) {
+    if (!outcome.succeeded() || answers.empty()) {
       checks_.push_back(
           {"launcher", false, "a shell under it " + outcome.ending(),
            outcome.timed_out
@@ -154,7 +152,7 @@ class Trial {
     const std::string logs = folder_ + "/logs";
     const auto launches =
         sort_into_launches(is_folder(logs) ? find_rank_logs(logs) : std::vector<std::string>());
-    if (outcome.status != 0 || outcome.timed_out || launches.size() != 1) {
+    if (!outcome.succeeded() || launches.size() != 1) {
       checks_.push_back(
           {"capture", false,
            fmt::format("logged {}, and {}", count_of(launches.size(), "launch"), outcome.ending()),

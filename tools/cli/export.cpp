@@ -96,23 +96,10 @@ void tell_nccl_tests(const Trace& trace, Id pattern, const std::string& output) 
                          format_count(nccl.rounded_messages), count_of(nccl.matrix.cells.size(), "message"),
                          count_of(nccl.added_bytes, "byte"),
                          format_percent(static_cast<double>(nccl.added_bytes) / static_cast<double>(bytes))));
-  const std::string size = std::to_string(std::max<Bytes>(nccl.buffer_bytes, 16));
-  const std::vector<std::string> command{
-      "mpirun",
-      "-np",
-      std::to_string(nccl.matrix.ranks.size()),
-      "env",
-      "NCCL_TESTS_ALLTOALLV_MATRIX_FILE=" + (output == "-" ? "FILE" : output),
-      "alltoallv_perf",
-      "-b",
-      size,
-      "-e",
-      size,
-      "-g",
-      "1",
-      "-a",
-      "3"};
-  note("run it with one GPU for each rank: " + shell_line(command));
+  const std::string variable = "NCCL_TESTS_ALLTOALLV_MATRIX_FILE=" + (output == "-" ? "FILE" : output);
+  note(fmt::format(
+      "run it with one GPU for each rank: mpirun -np {0} env {1} alltoallv_perf -b {2} -e {2} -g 1 -a 3",
+      nccl.matrix.ranks.size(), shell_line({&variable, 1}), std::max<Bytes>(nccl.buffer_bytes, 16)));
   note("the file follows nccl-tests' parser, but this export has not been run on a GPU");
 }
 

@@ -38,10 +38,8 @@ Trace generated(const Synthetic& synthetic, Rank ranks, std::span<const Rank> ra
   if (synthetic.imbalances.empty() || ranks == 1) return generate(*family, recipe);
 
   // At an imbalance of `ranks`, one rank would send everything.
-  std::vector<double> imbalances;
-  for (const double imbalance : synthetic.imbalances) {
-    if (imbalance < ranks) imbalances.push_back(imbalance);
-  }
+  std::vector<double> imbalances = synthetic.imbalances;
+  std::erase_if(imbalances, [&](double imbalance) { return !(imbalance < ranks); });
   if (imbalances.empty()) fail("none of its imbalances is below the number of ranks");
   recipe.peak_imbalance = std::ranges::max(imbalances);
   return sweep({{"imbalance", imbalances}}, [&](const Point& point) {

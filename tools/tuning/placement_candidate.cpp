@@ -58,13 +58,9 @@ std::optional<Candidate> placement_candidate(const Trace& trace, const Result& l
   if (format == Launcher::openmpi)
     comment +=
         fmt::format("\nEach rank is bound to {} of the cores; --cpus-per-rank changes that.", cpus_per_rank);
-  return Candidate{"placement",
-                   "placement",
-                   std::move(assignments),
-                   comment,
-                   "",
-                   {},
-                   launcher_file(format, placement, problem.nodes, cpus_per_rank)};
+  Candidate candidate{"placement", "placement", std::move(assignments), comment};
+  candidate.file = launcher_file(format, placement, problem.nodes, cpus_per_rank);
+  return candidate;
 }
 
 }  // namespace a2av::tuning

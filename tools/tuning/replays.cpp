@@ -4,7 +4,6 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
-#include "core/result_format/result_folder.hpp"
 #include "tools/launch/installation.hpp"
 #include "tools/tuning/placing.hpp"
 #include "tools/tuning/settings_file.hpp"
