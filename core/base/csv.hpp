@@ -32,7 +32,7 @@ class CsvWriter {
   void field(std::string_view text);
   /// NaN is an empty field.
   void field(double number);
-  void field(std::unsigned_integral auto number) { plain(std::to_string(number)); }
+  void field(std::integral auto number) { plain(std::to_string(number)); }
   /// Exact to the nanosecond, however late in the run.
   void seconds(std::int64_t nanoseconds);
   void end_row();

@@ -141,8 +141,8 @@ void write_layouts(const Export& source) {
       std::vector<std::string> loops;
       for (const auto [at, bytes] : type.blocks) blocks.push_back(fmt::format("{}@{}", bytes, at));
       for (const auto [count, stride] : type.loops) loops.push_back(fmt::format("{}x{}", count, stride));
-      csv.row(call, rank, name, peer, std::to_string(offset), if_known(datatype != no_id, type.extent),
-              join(blocks, " "), join(loops, " "));
+      csv.row(call, rank, name, peer, offset, if_known(datatype != no_id, type.extent), join(blocks, " "),
+              join(loops, " "));
     }
   };
   for_each_call(source, [&](Id id, const Call& call) {

@@ -58,7 +58,7 @@ def trace_twins(trace):
     facts = info(trace)
     return {
         **node_twins(table("ranks", trace), table("nodes", trace)),
-        "The costliest patterns": (sorted(facts["patterns"], key=lambda pattern: -pattern["time_share"]), {
+        "The costliest patterns, with median times per call": (sorted(facts["patterns"], key=lambda pattern: -pattern["time_share"]), {
             **TIMES, "pattern": "id", "weight": "weight", "per call (B)": "bytes", "of all bytes": "byte_share",
             "senders": "senders", "receivers": "receivers", "class": "class", "send imbalance": "send_imbalance",
             "receive imbalance": "recv_imbalance", "time (s)": "median_s", "of all time": "time_share"}),
@@ -123,5 +123,4 @@ def test_a_page_agrees_with_info_compare_and_export(browser):
     check_figures(page, {old.name: result_twins(old), new.name: result_twins(new),
                          f"{new.name} against {old.name}": {"Ratio per case": ([*cases, comparison], ratios)}})
     spoken = " ".join(part.text for part in page.all("#answer, #summary dl"))
-    assert figures_in(spoken) - figures_in(a2av("compare", old, new).stdout) == {
-        f"{comparison[key]:.2f}" for key in ("ci_low", "ci_high")}
+    assert figures_in(spoken) - figures_in(a2av("compare", old, new).stdout) == set()

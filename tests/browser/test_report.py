@@ -79,7 +79,7 @@ def test_a_call_of_a_capture_can_be_picked(browser):
 
     ratio = json.loads(a2av("compare", "t.a2av", "again", "--json").stdout)["comparisons"][0]["ratio"]
     assert float(page.saved(page.figure("Ratio per case"), "csv")[-1]["ratio"]) == pytest.approx(ratio)
-    assert {row["variant"]: row["is"] for row in page.saved(page.figure("Side by side"), "csv")} == {
+    assert {row["condition"]: row["is"] for row in page.saved(page.figure("Side by side"), "csv")} == {
         "alltoallv": "baseline", "sparse": ""}
     page.check()
 
@@ -137,7 +137,7 @@ def test_two_suites_are_scored(browser):
 def test_a_scaling_curve(browser):
     a2av("simulate", WRF, "--ranks", "2..8", "--fabric", "star:8,rate=10Gbit/s", "--ranks-per-node", 1, "-o", "r")
     page = Page(browser, "r")
-    assert [float(row["efficiency"]) for row in page.saved(page.figure("Efficiency"), "csv")] == pytest.approx(
+    assert [float(row["efficiency"]) for row in page.saved(page.figure("wrf-160.a2av: time against ranks"), "csv")] == pytest.approx(
         [point["efficiency"] for point in info("r")["scaling"][0]["points"]])
     page.check()
 

@@ -135,7 +135,7 @@ def test_a_replay_beside_its_application_gives_agreement_and_no_verdict():
     ratio = json.loads(a2av("compare", "t.a2av", "r", "--json").stdout)["comparisons"][0]["ratio"]
     for sides in (("t.a2av", "r"), ("r", "t.a2av")):
         text = a2av("compare", *sides).stdout
-        shown = re.search(r"takes ([\d.]+) times as long", text.split("patterns alone:\n")[-1].splitlines()[0])[1]
+        shown = re.search(r"takes ([\d.]+) times as long", text.split("calls alone\n\n")[-1].splitlines()[0])[1]
         assert float(shown) == pytest.approx(ratio, rel=0.0051) and "They agree" not in text
         assert "erdict" not in text
 
