@@ -38,7 +38,7 @@ double limit_of(const Trace& trace, std::span<const HostId> host_of_rank, std::s
 }
 
 std::string buffer_advice(BufferState state) {
-  return state == BufferState::reused ? "send the same, unchanged buffers again where the application can"
+  return state == BufferState::reused ? ""
          : state == BufferState::rewritten
              ? "allocate the receive buffer once, and pack just before the call, while the data is in the "
                "caches"
@@ -78,8 +78,9 @@ class Experiments {
     if (options_.modelled) states.resize(faults ? 1 : 0);
     for (const BufferState state : others(options_.buffers, states))
       try_one(&Condition::buffers, state, "buffers", fmt::format("buffers {}", name_in(buffer_names, state)),
-              faults ? "the allocator's settings can stop the page faults: " + tune_command()
-                     : buffer_advice(state));
+              faults && state != BufferState::reused
+                  ? "the allocator's settings can stop the page faults: " + tune_command()
+                  : buffer_advice(state));
     try_exchanges();
     if (const Bytes off_node = design_.placements[0].loads.off_node;
         off_node > 0 && off_node < total_bytes(trace_)) {

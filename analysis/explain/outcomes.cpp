@@ -34,21 +34,19 @@ Outcome outcome_of(const Experiment& experiment, Estimate ratio, const Estimate&
           verdict == Verdict::faster && experiment.plausible ? "saves" : word};
 }
 
+/// A program has new data for each call, so it cannot send the same buffers again unchanged.
+bool can_be_followed(const Experiment& experiment, std::span<const ConditionNames> conditions) {
+  return experiment.cause != "buffers" || conditions[experiment.condition].buffers != "reused";
+}
+
 void name_causes(Outcomes& outcomes, std::span<const ConditionNames> conditions) {
-  const auto saves_by = [&](const Outcome& each, std::string_view buffers) {
-    return each.verdict == "saves" && each.experiment.cause == "buffers" &&
-           conditions[each.experiment.condition].buffers == buffers;
-  };
-  // Few applications can send the same data again, so that is named only if nothing less will do.
-  const bool less_will_do =
-      std::ranges::any_of(outcomes.changes, [&](const Outcome& each) { return saves_by(each, "rewritten"); });
   const auto cause_of = [](const Outcome& each) { return std::string_view(each.experiment.cause); };
   for (const Outcome& each : outcomes.changes) {
     outcomes.measured = outcomes.measured || !std::isnan(each.saving.value);
     if (each.verdict == "unclear" && each.experiment.plausible && !(each.saving.high < 2 * least_saving))
       ++outcomes.open;
     if (each.verdict == "saves" && cause_of(each) != two_changes &&
-        !(less_will_do && saves_by(each, "reused")) &&
+        can_be_followed(each.experiment, conditions) &&
         std::ranges::count(outcomes.causes, cause_of(each), cause_of) == 0)
       outcomes.causes.push_back(each);
   }

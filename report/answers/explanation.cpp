@@ -23,10 +23,9 @@ std::pair<std::string, std::string> plain_words(const Experiment& experiment, co
   if (cause == "arrival")
     return {"waiting for late ranks",
             names.arrival == "together" ? "If all ranks arrive together" : "With " + change};
-  return {"memory, not the network: the buffers are newly allocated, or out of the caches",
-          names.buffers == "rewritten" ? "If they are kept, and filled just before each call"
-          : names.buffers == "reused"  ? "If the same buffers are sent again unchanged"
-                                       : "With " + change};
+  return {
+      "buffers that are newly allocated, or out of the caches",
+      names.buffers == "rewritten" ? "If they are kept, and filled just before each call" : "With " + change};
 }
 
 void add_causes(Document& document, const Result& result, const Outcomes& outcomes) {
@@ -60,7 +59,7 @@ void add_no_cause(Document& document, const Result& result, const Outcomes& outc
   if (!outcomes.measured) {
     document.lead("No conclusion: time ran out before every change was measured once. Raise --max-time.");
   } else if (outcomes.open == 0) {
-    document.lead("No change clearly saves more than 5%.");
+    document.lead("No change that the application can make clearly saves more than 5%.");
   } else {
     document.lead("No saving is clear yet, and {} may still have one. {}", count_of(outcomes.open, "change"),
                   result.model() ? "A platform file from `a2av calibrate` can narrow the ranges."
@@ -88,6 +87,7 @@ void add_changes(Document& document, const Result& result, const Outcomes& outco
   changes.wide = true;
   Figure advice("table", "How to get a saving", "", {{"change", "text"}, {"how", "text"}});
   bool has_preload = false;
+  const auto cause_of = [](const Outcome& each) { return each.experiment.cause; };
   for (const auto& [experiment, total, saved, saving, verdict] : outcomes.changes) {
     const std::string name = experiment.change.starts_with(experiment.cause)
                                  ? experiment.change
@@ -103,8 +103,8 @@ void add_changes(Document& document, const Result& result, const Outcomes& outco
     const bool is_preloaded = experiment.cause == "exchange" && listing != exchange::catalogue().end() &&
                               listing->can_be_preloaded();
     // One command tries all that can be preloaded.
-    if (verdict == "saves" && experiment.cause != two_changes &&
-        !(is_preloaded && std::exchange(has_preload, true)))
+    if (verdict == "saves" && std::ranges::count(outcomes.causes, experiment.cause, cause_of) > 0 &&
+        !experiment.how.empty() && !(is_preloaded && std::exchange(has_preload, true)))
       advice.add({experiment.change, experiment.how});
   }
   document.show(Section::replay, changes);

@@ -180,6 +180,8 @@ void add_totals(Document& document, const Platform& platform, bool whole) {
                   with_interval(platform.total, bounds));
     document.gist("That is what the calls of {} take on {}{}.", first.trace_name,
                   count_of(first.ranks, "rank"), bounds.predicted ? "" : ", without the slow outliers");
+    if (platform.launches.size() == 1 && !bounds.predicted)
+      document.say("The interval is of this launch alone. Launches differ by more.");
     if (const Estimate& spent = platform.totals[0].spent.time; with_spent && spent.value >= 0)
       document.say("Spent: {}.", with_interval(spent, bounds));
     document.advice = "To learn why: " + explain_command(first);

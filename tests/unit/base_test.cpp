@@ -86,8 +86,8 @@ TEST_CASE("figures are shown to three digits") {
 TEST_CASE("users' text stays text") {
   const ScratchFolder folder;
   write_file(folder / "t.csv",
-             [](Output& output) { CsvWriter(output).row("=1+1", " @x", "a,\"b\"", "plain", 7U, -0.5); });
-  CHECK(read_file(folder / "t.csv") == "'=1+1,' @x,\"a,\"\"b\"\"\",plain,7,-0.5\n");
+             [](Output& output) { CsvWriter(output).row("=1+1", " @x", "a,\"b\"", "plain", 7U, -0.5, -8); });
+  CHECK(read_file(folder / "t.csv") == "'=1+1,' @x,\"a,\"\"b\"\"\",plain,7,-0.5,-8\n");
   CHECK(shell_line(std::vector<std::string>{"a", "it's $HOME", ""}) == R"(a 'it'\''s $HOME' '')");
   CHECK(printable("a\x1b[31m") == "a?[31m");
 }
