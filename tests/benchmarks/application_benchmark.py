@@ -86,7 +86,7 @@ def prepare(name):
 
 def capture_on(network, name):
     before, launcher = NETWORKS[network]
-    run(*before, *capture_line(name, f"{network}.a2av"), *launcher, *APPLICATIONS[name], timeout=900)
+    run(*before, *capture_line(name, f"{network}.a2av"), *launcher, *APPLICATIONS[name], timeout=1800)
 
 
 def replay_ratio(network, *flags):

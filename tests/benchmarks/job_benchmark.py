@@ -6,7 +6,7 @@ import statistics
 from application_benchmark import APPLICATIONS, NETWORKS, capture_on, main, spread
 from harness import A2AV, APPS, NETLAB, a2av, info, run
 
-APPLICATIONS["changing"] = [APPS / "jobs", "changing", 600_000]
+APPLICATIONS["changing"] = [APPS / "jobs", "changing", 10_000_000]
 
 
 def add_links(share):
@@ -52,12 +52,12 @@ def links(name, runs):
 
 
 def excerpts(name, runs):
-    """The whole job gets 6 s of the replay, however long it is."""
+    """The replay gets 6 s, however long the job is."""
     capture_on("memory", name)
     add_links(0.8)
     capture_on("saving", name)
     about = info("memory.a2av")
-    errors = [error_of("memory", "saving", "--max-time", "11s", "--seed", seed) for seed in range(runs)]
+    errors = [error_of("memory", "saving", "--max-time", "6s", "--seed", seed) for seed in range(runs)]
     return f"{summary(errors)}; {about['timeline']['share_of_run']:.1%} of {about['run_s']:.0f} s was kept"
 
 

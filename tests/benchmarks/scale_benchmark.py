@@ -1,4 +1,4 @@
-"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files]: the time and peak memory of large jobs."""
+"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files] [timeline]: time and peak memory at scale."""
 import os
 import subprocess
 import sys
@@ -35,7 +35,7 @@ def run_jobs(times):
     show(f"info, {ranks:,} ranks", A2AV, "info", "t.a2av")
     show(f"report, {ranks:,} ranks", A2AV, "report", "t.a2av", "-o", "t.html", output="t.html")
     Path("logs").mkdir()
-    measure(INPUTS, 1024, calls, "logs")
+    measure(INPUTS, "calls", 1024, calls, "logs")
     show(f"join, 1,024 ranks x {calls:,} calls", A2AV, "import", "logs", "-o", "j.a2av", output="j.a2av")
     show(f"report, 1,024 ranks x {calls:,} calls", A2AV, "report", "j.a2av", "-o", "j.html", output="j.html")
 
@@ -47,6 +47,16 @@ def start_up():
         subprocess.run([BUILD / "benchmarks/start_up_benchmark", "t.a2av"], check=True)
 
 
+def timeline():
+    """The logs are full at 384 time steps, and hold excerpts of a longer run."""
+    for steps in (384, 600_000):
+        Path(f"logs-{steps}").mkdir()
+        measure(INPUTS, "steps", 10_000, steps, f"logs-{steps}")
+        show(f"join, 10,000 ranks x {steps:,} time steps", A2AV, "import", f"logs-{steps}", "-o", "t.a2av", "--force",
+             output="t.a2av")
+        subprocess.run([BUILD / "benchmarks/start_up_benchmark", "t.a2av"], check=True)
+
+
 def launch():
     """A real replay under Open MPI, on however few cores there are."""
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1")
@@ -55,7 +65,8 @@ def launch():
          BUILD / "bin/a2av-replay", "t.a2av", "--exchange", "alltoallv,sparse", "--samples", 2, "--max-time", "1h")
 
 
-PARTS = {"start-up": start_up, "launch": launch, "files": lambda: run_jobs(1), "large-files": lambda: run_jobs(10)}
+PARTS = {"start-up": start_up, "launch": launch, "files": lambda: run_jobs(1), "large-files": lambda: run_jobs(10),
+         "timeline": timeline}
 
 for part in sys.argv[2:] or PARTS:
     with tempfile.TemporaryDirectory() as folder:

@@ -10,6 +10,7 @@
 
 #include "core/base/files.hpp"
 #include "core/trace/file/trace_file.hpp"
+#include "replay/job/job_plan.hpp"
 #include "replay/plan/scatter.hpp"
 #include "replay/record/result_draft.hpp"
 
@@ -90,6 +91,11 @@ int main(int argc, char** argv) {
   const Workload workload =
       workload_of(read_trace(argv[1]), {argv[1], ReplayMode::trace, false, {}}, {}, true);
   const std::vector<Sent> sent = run_root(workload);
+  if (workload.trace.timings.timeline) {
+    const JobPlans plans(workload.trace, 2);
+    fmt::print("{} steps, {} bytes a rank; ", workload.trace.timings.timeline->calls,
+               plans.encoded[0].size());
+  }
   const double root_s = seconds_now() - began;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

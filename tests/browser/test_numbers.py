@@ -56,9 +56,10 @@ def node_twins(ranks, nodes):
 
 def trace_twins(trace):
     facts = info(trace)
+    costliest = sorted(facts["patterns"], key=lambda pattern: -pattern["time_share"])
     return {
         **node_twins(table("ranks", trace), table("nodes", trace)),
-        "The costliest patterns, with median times per call": (sorted(facts["patterns"], key=lambda pattern: -pattern["time_share"]), {
+        "The costliest patterns, with median times per call": (costliest, {
             **TIMES, "pattern": "id", "weight": "weight", "per call (B)": "bytes", "of all bytes": "byte_share",
             "senders": "senders", "receivers": "receivers", "class": "class", "send imbalance": "send_imbalance",
             "receive imbalance": "recv_imbalance", "time (s)": "median_s", "of all time": "time_share"}),

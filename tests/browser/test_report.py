@@ -137,7 +137,8 @@ def test_two_suites_are_scored(browser):
 def test_a_scaling_curve(browser):
     a2av("simulate", WRF, "--ranks", "2..8", "--fabric", "star:8,rate=10Gbit/s", "--ranks-per-node", 1, "-o", "r")
     page = Page(browser, "r")
-    assert [float(row["efficiency"]) for row in page.saved(page.figure("wrf-160.a2av: time against ranks"), "csv")] == pytest.approx(
+    saved = page.saved(page.figure("wrf-160.a2av: time against ranks"), "csv")
+    assert [float(row["efficiency"]) for row in saved] == pytest.approx(
         [point["efficiency"] for point in info("r")["scaling"][0]["points"]])
     page.check()
 

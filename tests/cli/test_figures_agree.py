@@ -2,7 +2,6 @@
 import itertools
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -12,8 +11,8 @@ from harness import APPS, PATTERNS, ROOT, a2av, capture, info, replay
 
 STORED = ROOT / "tests/formats/v1"
 SUITES = sorted(ROOT.glob("results/suite-*"))
-SHIPPED = [OLD, NEW, *sorted(OLD.glob("?")), *sorted(NEW.glob("?")), *(each for suite in SUITES for each in suite.glob("*/2")
-                                                                      if each.parent.name != "links"),
+SHIPPED = [OLD, NEW, *sorted(OLD.glob("?")), *sorted(NEW.glob("?")),
+           *(each for suite in SUITES for each in suite.glob("*/2") if each.parent.name != "links"),
            *(STORED / name for name in ("result", "simulated", "rest/launches", "timeline/result"))]
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 TIME = r"([\d.]+) ([num]?s)\b"
@@ -98,7 +97,8 @@ def test_a_page_does_not_depend_on_the_order_of_its_inputs():
     copy_result(OLD / "2", "later/b", 3, label="same")
     page = same_page_in_every_order([OLD], "later/a", "later/b", STORED / "explained")
     assert page.answer.startswith("The fastest of the 3 is emulated-1000mbit.") and "not compared" not in page.answer
-    ranked = {a2av("compare", OLD, *order).stdout.split("\n\n")[0] for order in itertools.permutations(["later/a", "later/b"])}
+    ranked = {a2av("compare", OLD, *order).stdout.split("\n\n")[0]
+              for order in itertools.permutations(["later/a", "later/b"])}
     assert len(ranked) == 1
 
 
@@ -121,7 +121,8 @@ def test_the_shares_of_a_run_add_up():
     for trace in (next((STORED / "timeline").glob("*.a2av")), next((STORED / "rest").glob("*.a2av"))):
         shares = [float(each) for each in re.findall(r"([\d.]+)% to", Report(trace).answers[0]["sentences"][0])]
         about = info(trace)
-        assert 90 < sum(shares) < 100.3 and shares[0] == pytest.approx(100 * about["computing_s"] / about["run_s"], abs=0.06)
+        assert 90 < sum(shares) < 100.3
+        assert shares[0] == pytest.approx(100 * about["computing_s"] / about["run_s"], abs=0.06)
 
 
 def simulated(name, *flags):

@@ -132,6 +132,27 @@ TEST_CASE("excerpts stand for the run to its end, though the last one is earlier
   CHECK(trace.timings.timeline->excerpts.size() == 10);
 }
 
+TEST_CASE("a whole run that is too large to decode at once is cut into excerpts that leave nothing out") {
+  const auto joined = [](double most_whole_bytes) {
+    RankLog log{};
+    log.windows.emplace();
+    for (std::int64_t block = 0; block < 100; ++block)
+      log.blocks.push_back(
+          {static_cast<std::uint64_t>(block + 1), 1000 * block, 1000 * block + 1000, 0, "\5\1\1"});
+    Trace trace;
+    trace.ranks = 1;
+    trace.rest.emplace();
+    trace.processes.emplace_back();
+    Timelines timelines(most_whole_bytes);
+    timelines.add(log, {});
+    timelines.finish(trace, [](Id, std::uint64_t) { return no_id; });
+    return trace.timings.timeline.value();
+  };
+  CHECK(joined(300).excerpts.size() == 1);
+  CHECK(joined(299).excerpts.size() == 16);
+  CHECK(joined(299).share_of_run() > 0.9999);
+}
+
 TEST_CASE("messages are matched by tag from wherever two ranks' excerpts begin") {
   // Rank 1 receives each pair of messages the other way round. A message's bytes are its place.
   const auto tag_of = [](Id place) { return 1 + 2 * 0x9E3779B9U * (place % 7); };

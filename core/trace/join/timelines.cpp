@@ -12,6 +12,7 @@ namespace {
 /// The start-up, and enough others to show how they vary.
 constexpr std::size_t least_excerpts = 5;
 constexpr std::size_t most_excerpts = 64;
+constexpr std::int64_t parts_of_large_run = 16;
 
 }  // namespace
 
@@ -27,8 +28,8 @@ void Timelines::add(RankLog& log, std::vector<Id> channels) {
                     std::move(channels)});
 }
 
-/// The windows that all ranks kept.
-std::vector<Excerpt> Timelines::empty_excerpts(std::int64_t run_ns) const {
+/// The windows that all ranks kept. A whole run of too many `bytes` is cut into excerpts that touch.
+std::vector<Excerpt> Timelines::empty_excerpts(std::int64_t run_ns, double bytes) const {
   rank_log::Windows common{run_ns, 1, run_ns};
   for (const LoggedTimeline& own : ranks_) {
     if (own.windows.width_ns == 0) continue;
@@ -36,6 +37,9 @@ std::vector<Excerpt> Timelines::empty_excerpts(std::int64_t run_ns) const {
               std::max(common.period_ns, own.windows.period_ns),
               std::min(common.width_ns, own.windows.width_ns)};
   }
+  if (const std::int64_t part_ns = run_ns / parts_of_large_run + 1;
+      common.start_up_ns == run_ns && bytes > most_whole_bytes_)
+    common = {part_ns - 1, part_ns, part_ns};
   const auto [start_up_ns, period_ns, width_ns] = common;
   std::vector<Excerpt> excerpts{{0, std::max<std::int64_t>(start_up_ns, 1), {}}};
   for (std::int64_t begin_ns = (start_up_ns / period_ns + 1) * period_ns;
@@ -58,11 +62,11 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call) {
     ++rank;
     for (const LoggedBlock& block : own.blocks) bytes += static_cast<double>(block.bytes.size());
   }
-  timeline.excerpts = empty_excerpts(timeline.run_ns);
+  timeline.excerpts = empty_excerpts(timeline.run_ns, bytes);
   const bool whole = timeline.excerpts[0].end_ns == timeline.run_ns;
   if (!whole && timeline.excerpts.size() < least_excerpts)
     return leave_out("nearly all of the run's calls came in one burst that was too long to keep");
-  require_memory(bytes * (whole ? 8 : 2), "joining the timeline");
+  require_memory(bytes * (whole ? 8 : 3), "joining the timeline");
 
   StepMatching matching(trace, groups_, find_call);
   for (Excerpt& excerpt : timeline.excerpts) {
