@@ -4,9 +4,9 @@ add_library(a2av_analysis STATIC
   hosts/rates.cpp
   launches/conditions.cpp launches/platform.cpp
   profile/application.cpp profile/breakdown.cpp profile/cost.cpp profile/distributions.cpp profile/findings.cpp
-  profile/pattern_metrics.cpp profile/profile.cpp
+  profile/pattern_metrics.cpp profile/profile.cpp profile/waiting.cpp profile/waits.cpp
   score/manifest.cpp score/score.cpp score/suite_results.cpp
-  series/scaling.cpp series/trend.cpp
+  series/combinations.cpp series/scaling.cpp series/trend.cpp
   statistics/cases.cpp statistics/cohort_estimates.cpp statistics/estimates.cpp statistics/largest_rank.cpp
   statistics/ranges.cpp statistics/ranking.cpp statistics/standing.cpp statistics/verdict.cpp)
 target_link_libraries(a2av_analysis PUBLIC a2av_exchange a2av_generators a2av_result PRIVATE Boost::headers)

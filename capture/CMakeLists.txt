@@ -27,4 +27,5 @@ endif()
 a2av_add_preload(a2av_capture SOURCES wrappers/library.cpp wrappers/wrappers.cpp
   MODULE recorder MODULE_LIBRARIES a2av_recording WHOLE_PROGRAM ${whole_program}
   MODULE_SOURCES recorders/call_traffic.cpp recorders/clock_exchange.cpp recorders/collectives.cpp recorders/communicators.cpp recorders/completion.cpp
-    recorders/datatypes.cpp recorders/lifetime.cpp recorders/rest.cpp recorders/starts.cpp recorders/topology.cpp recorders/type_contents.cpp recorders/world_group.cpp)
+    recorders/datatypes.cpp recorders/lifetime.cpp recorders/rest.cpp recorders/starts.cpp recorders/topology.cpp recorders/type_contents.cpp
+    recorders/windows.cpp recorders/world_group.cpp)

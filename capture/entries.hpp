@@ -10,11 +10,19 @@ struct Caller {
   const void* resume = nullptr;  ///< the address that the wrapper returns to
 };
 
+/// A wrapped function, under either of its names.
+struct Function {
+  const char* name = nullptr;
+  unsigned number = 0;
+};
+inline constexpr unsigned most_functions = 1024;
+
 /// Passed to a hook in front of the MPI function's own arguments.
 struct Interception {
   void* next = nullptr;         ///< the real function, which the hook calls exactly once
   const void* frame = nullptr;  ///< the wrapper's stack frame; the application's lie above it
   Caller caller;
+  const Function* function = nullptr;
 };
 
 /// Whether this thread is still inside that call, which an error handler may have left by longjmp or an

@@ -1,8 +1,8 @@
 add_library(a2av_model STATIC
   platform/library.cpp platform/parameters.cpp platform/platform_file.cpp
-  engine/engine.cpp engine/scenario.cpp engine/script.cpp engine/wiring.cpp
+  engine/engine.cpp engine/job_engine.cpp engine/scenario.cpp engine/script.cpp engine/wiring.cpp
   fit/calibration.cpp fit/inputs.cpp fit/least_squares.cpp fit/probe_trace.cpp
-  predict/picture.cpp predict/placements.cpp predict/prediction.cpp predict/rest.cpp predict/savings.cpp
+  predict/job.cpp predict/picture.cpp predict/placements.cpp predict/prediction.cpp predict/rest.cpp predict/savings.cpp
   predict/simulation.cpp)
 target_link_libraries(a2av_model PUBLIC a2av_experiments PRIVATE a2av::xxhash a2av::yaml-cpp Boost::headers Threads::Threads)
 

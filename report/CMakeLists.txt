@@ -10,13 +10,14 @@ set_source_files_properties(page_sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-ove
 # What the replay prints too.
 add_library(a2av_text STATIC
   answers/comparison.cpp answers/explanation.cpp answers/findings.cpp answers/links.cpp answers/platform.cpp
-  answers/series.cpp answers/suite.cpp answers/trace.cpp answers/whole_job.cpp
+  answers/series.cpp answers/suite.cpp answers/trace.cpp answers/waits.cpp answers/whole_job.cpp
   document/figure.cpp document/terminal.cpp document/words.cpp)
 target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
 add_library(a2av_report STATIC page_sources.cpp
   document/picks.cpp document/timed_calls.cpp
-  export/matrices.cpp export/result_export.cpp export/result_tables.cpp export/trace_tables.cpp
+  export/matrices.cpp export/result_export.cpp export/result_tables.cpp export/timeline_export.cpp
+  export/trace_tables.cpp
   page/charts/axis.cpp page/charts/charts.cpp page/charts/wiring.cpp svg/sheet.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp

@@ -254,6 +254,14 @@ std::optional<Unforeseeable> unreplayed_obstacle(const Trace& trace, const Break
   return std::nullopt;
 }
 
+std::optional<Unforeseeable> obstacle_to_modelling(const Trace& trace, std::size_t hosts,
+                                                   const Prices& prices) {
+  if (const auto obstacle = obstacle_to_playing(trace)) return obstacle;
+  if (!device_of(trace).empty()) return Unforeseeable::device;
+  const Breakdown breakdown = breakdown_of(trace).value();
+  return unreplayed_obstacle(trace, breakdown, hosts, prices, breakdown.run);
+}
+
 WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* here, const Platform& there,
                    std::optional<double> compute_ratio) {
   if (here != nullptr) check_side(trace, name, *here);
@@ -286,7 +294,7 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* 
   if (!job.obstacle && !device_of(trace).empty() &&
       (on_host(here) || on_host(&there) || !has_device_traffic(trace)))
     job.obstacle = Unforeseeable::device;
-  if (!job.obstacle && !played && (!there.first().model() || !theirs.has_rest))
+  if (!job.obstacle && !played && (!there.first().model() || !theirs.has_rest || there.whole_run))
     explain_no_play(job, trace, there);
   if (!job.obstacle && !played)
     job.obstacle =

@@ -6,6 +6,7 @@
 
 #include "analysis/launches/platform.hpp"
 #include "analysis/profile/breakdown.hpp"
+#include "core/result_format/obstacles.hpp"
 
 namespace a2av {
 
@@ -20,21 +21,6 @@ struct PartPrediction {
   double predicted = unknown;
 };
 
-/// Why there is no figure for the whole run.
-enum class Unforeseeable {
-  no_times,
-  no_rest,
-  incomplete,
-  shared_cores,
-  left_out,
-  one_sided,
-  management,
-  device,
-  no_timeline,
-  not_played,
-  swapped
-};
-
 /// An application on another platform.
 struct WholeJob {
   std::string name;  ///< of the trace
@@ -47,8 +33,8 @@ struct WholeJob {
   Estimate predicted_run;
   std::array<PartPrediction, job_parts> parts{};
   std::optional<Unforeseeable> obstacle;
-  std::string reason;            ///< the trace's or the result's own words for that, if it has any
-  bool played = false;           ///< the replay there played the timeline; otherwise the model stood in
+  std::string reason;   ///< the trace's or the result's own words for that, if it has any
+  bool played = false;  ///< the side there ran the timeline; otherwise the model had only the summary
   bool here_is_foreign = false;  ///< it has other hosts or another MPI library than the capture
 };
 
@@ -72,5 +58,9 @@ struct Prices {
 /// Whether calls that no replay makes could take a notable part of a run of `run_s` on that many hosts.
 std::optional<Unforeseeable> unreplayed_obstacle(const Trace& trace, const Breakdown& breakdown,
                                                  std::size_t hosts, const Prices& prices, double run_s);
+
+/// Either of those, or buffers on a GPU, which the model does not know.
+std::optional<Unforeseeable> obstacle_to_modelling(const Trace& trace, std::size_t hosts,
+                                                   const Prices& prices);
 
 }  // namespace a2av

@@ -130,6 +130,7 @@ class Experiments {
       if (std::min(design_.shortfalls[host].sent, design_.shortfalls[host].received) < 1)
         slow.push_back(cluster_.hosts[host]);
     }
+    has_slow_hosts_ = !slow.empty();
     if (slow.empty()) return;
     try_one(&Condition::traffic, TrafficPart::even_links, "slow host",
             fmt::format("{} at the usual rate (emulated)",
@@ -141,6 +142,8 @@ class Experiments {
 
   void try_placements() {
     const std::vector<Permutation>& all = design_.placements;
+    // With one rank on each host, only a fabric or a slow link can tell placements apart.
+    if (cluster_.hosts.size() == trace_.ranks && !options_.fabric && !has_slow_hosts_) return;
     for (Id id = 1; id < all.size(); ++id) {
       // Policies that come to the same are measured once.
       if (std::ranges::find(all, all[id].process_of_rank, &Permutation::process_of_rank) != all.begin() + id)
@@ -238,6 +241,7 @@ class Experiments {
   const Cluster& cluster_;
   Condition base_;
   Id contiguous_ = 0;
+  bool has_slow_hosts_ = false;
 };
 
 }  // namespace

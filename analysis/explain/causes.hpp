@@ -10,8 +10,9 @@
 namespace a2av {
 
 /// By what their remedy takes: a setting, another launch, other hardware, or a change to the application.
-inline constexpr auto causes_by_effort = std::to_array<std::string_view>(
-    {"exchange", "buffers", "placement", "slow host", "nodes", "links", "datatypes", "arrival", "imbalance"});
+inline constexpr auto causes_by_effort =
+    std::to_array<std::string_view>({"exchange", "buffers", "placement", "slow host", "nodes", "links",
+                                     "latency", "datatypes", "arrival", "computing", "imbalance"});
 
 /// `causes` have the largest saving first. Those that cannot be told from it move to the front, with the
 /// cheapest remedy first. Returns how many they are.

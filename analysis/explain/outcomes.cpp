@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/explain/causes.hpp"
+#include "analysis/profile/cost.hpp"
 #include "analysis/statistics/estimates.hpp"
 #include "analysis/statistics/verdict.hpp"
 
@@ -19,19 +20,34 @@ Estimate ratio_of(const Experiment& experiment, std::span<const Result> launches
   });
 }
 
+const char* verdict_word(const Experiment& experiment, const Estimate& ratio, double threshold) {
+  const Verdict verdict = verdict_of(ratio, threshold);
+  return verdict == Verdict::faster && experiment.plausible ? "saves"
+         : verdict == Verdict::same                         ? "no change"
+         : verdict == Verdict::slower                       ? "costs"
+                                                            : "unclear";
+}
+
+Estimate saving_of(const Estimate& ratio) { return {1 - ratio.value, 1 - ratio.high, 1 - ratio.low}; }
+
+/// Where only the calls were changed, the run is taken to gain what they gain.
+void set_against_run(Outcome& outcome, const Outcomes& outcomes) {
+  const double share = std::min(1.0, outcomes.baseline.value / outcomes.run.value);
+  const auto& ratio = outcome.experiment.run_ratio;
+  outcome.of_run =
+      ratio ? saving_of(*ratio)
+            : Estimate{share * outcome.saving.value, share * outcome.saving.low, share * outcome.saving.high};
+  if (!ratio) return;
+  outcome.saved = outcome.of_run.value * outcomes.run.value;
+  outcome.verdict = verdict_word(outcome.experiment, *ratio, least_saving_of_run);
+}
+
 /// `scale` is what the condition that it is set beside spent, as a share of the first.
 Outcome outcome_of(const Experiment& experiment, Estimate ratio, const Estimate& total, double scale,
                    double baseline) {
   for (double* end : {&ratio.value, &ratio.low, &ratio.high}) *end = 1 - (1 - *end) * scale;
-  const Verdict verdict = verdict_of(ratio, least_saving);
-  const char* word = verdict == Verdict::same     ? "no change"
-                     : verdict == Verdict::slower ? "costs"
-                                                  : "unclear";
-  return {experiment,
-          total,
-          (1 - ratio.value) * baseline,
-          {1 - ratio.value, 1 - ratio.high, 1 - ratio.low},
-          verdict == Verdict::faster && experiment.plausible ? "saves" : word};
+  return {experiment, total, (1 - ratio.value) * baseline, saving_of(ratio),
+          verdict_word(experiment, ratio, least_saving)};
 }
 
 /// A program has new data for each call, so it cannot send the same buffers again unchanged.
@@ -43,15 +59,18 @@ void name_causes(Outcomes& outcomes, std::span<const ConditionNames> conditions)
   const auto cause_of = [](const Outcome& each) { return std::string_view(each.experiment.cause); };
   for (const Outcome& each : outcomes.changes) {
     outcomes.measured = outcomes.measured || !std::isnan(each.saving.value);
-    if (each.verdict == "unclear" && each.experiment.plausible && !(each.saving.high < 2 * least_saving))
+    if (each.of_run.high < least_saving_of_run) continue;
+    if (each.verdict == "unclear" && each.experiment.plausible &&
+        (outcomes.by_run || !(each.saving.high < 2 * least_saving)))
       ++outcomes.open;
     if (each.verdict == "saves" && cause_of(each) != two_changes &&
-        can_be_followed(each.experiment, conditions) &&
+        !(each.of_run.value < least_saving_of_run) && can_be_followed(each.experiment, conditions) &&
         std::ranges::count(outcomes.causes, cause_of(each), cause_of) == 0)
       outcomes.causes.push_back(each);
   }
   outcomes.tied = bring_ties_forward(
-      outcomes.causes, [](const Outcome& each) { return each.saving; }, cause_of);
+      outcomes.causes, [&](const Outcome& each) { return outcomes.by_run ? each.of_run : each.saving; },
+      cause_of);
 }
 
 }  // namespace
@@ -70,12 +89,17 @@ Outcomes outcomes_of(std::span<const Result> launches) {
   const double transfer =
       pooled(launches, [](const Result& launch) { return Estimate{spent_under(launch, 0).transfer}; }).value;
   Outcomes outcomes{std::isnan(spent.value) ? totals[0] : spent, transfer};
+  if (std::ranges::all_of(launches,
+                          [](const Result& each) { return each.whole_run && !each.whole_run->runs.empty(); }))
+    outcomes.run = pooled(launches, [](const Result& launch) { return launch.whole_run->runs[0].seconds; });
   for (const Experiment& experiment : experiments) {
+    outcomes.by_run = outcomes.by_run || (experiment.run_ratio && outcomes.run.value > 0);
     const auto against = std::ranges::find(experiments, experiment.against, &Experiment::condition);
     const Estimate ratio = ratio_of(experiment, launches);
     Outcome outcome = outcome_of(experiment, ratio, totals[experiment.condition],
                                  against == experiments.end() ? 1 : ratio_of(*against, launches).value,
                                  outcomes.baseline.value);
+    if (outcomes.run.value > 0) set_against_run(outcome, outcomes);
     if (experiment.ratio && experiment.cause.empty())
       outcome.total = {ratio.value * transfer, ratio.low * transfer, ratio.high * transfer};
     (experiment.cause.empty() ? outcomes.parts : outcomes.changes).push_back(std::move(outcome));

@@ -16,6 +16,8 @@ struct Outcomes {
   std::size_t tied = 0;   ///< so many of those cannot be told apart, and have the cheapest remedy first
   std::size_t open = 0;   ///< changes that are unclear, and may still save
   bool measured = false;  ///< some experiment has a figure
+  Estimate run{};         ///< the whole one as it is, if it was played
+  bool by_run = false;    ///< the changes were made to the whole run, and are judged by it
 };
 
 /// A change `saves` or `costs` if its whole interval is beyond this.

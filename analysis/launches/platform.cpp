@@ -60,11 +60,12 @@ PlayedRun pooled_run(std::span<const PlayedRun> runs) {
 }
 
 std::optional<WholeRun> pooled_whole_run(std::span<const Result> launches) {
-  if (!launches[0].whole_run()) return std::nullopt;
-  WholeRun whole = *launches[0].whole_run();
+  if (!launches[0].whole_run) return std::nullopt;
+  WholeRun whole = *launches[0].whole_run;
+  if (launches[0].model()) return whole;
   std::vector<std::vector<PlayedRun>> runs(whole.runs.size());
   for (const Result& launch : launches) {
-    const WholeRun* own = launch.whole_run();
+    const std::optional<WholeRun>& own = launch.whole_run;
     if (own && own->runs.empty()) return *own;
     if (!own || own->runs.size() != runs.size()) return WholeRun{.withheld = "not all launches played it"};
     for (std::size_t i = 0; i < runs.size(); ++i) runs[i].push_back(own->runs[i]);

@@ -65,7 +65,8 @@ void find_in_traffic(const Trace& trace, const Profile& profile,
   // The model has the last word. Without it, what the traffic suggests stands, with no figure.
   const auto add = [&](Cause cause, Estimate PredictedSavings::*field, Id subject = no_id) {
     const Estimate predicted = savings ? *savings.*field : Estimate();
-    if (!savings || (predicted.value >= notable_saving && predicted.low > 0))
+    const bool matters = !(predicted.value * profile.cost.share_of_run() < least_saving_of_run);
+    if (!savings || (predicted.value >= notable_saving && predicted.low > 0 && matters))
       findings.push_back({cause, predicted.value, predicted, subject});
   };
   // Page faults were counted, so they stand even where the fit cannot tell their cost from that of copying.
@@ -83,6 +84,16 @@ void find_in_traffic(const Trace& trace, const Profile& profile,
   if (!savings && profile.patterns[0].metrics.sparsity >= 0.8) findings.push_back({Cause::empty_cells});
 }
 
+/// `spent` is what the all-to-all calls took, or 0 where these come before all that is said of them.
+void find_delays_that_cost(const Waits& waits, double spent, std::vector<Finding>& findings) {
+  std::array costs{std::pair(waits.lasting, Cause::late_rank), std::pair(waits.noise, Cause::noise),
+                   std::pair(waits.turns, Cause::turns)};
+  std::ranges::sort(costs, std::greater());
+  for (const auto& [seconds, cause] : costs) {
+    if (seconds >= notable_saving * waits.run) findings.push_back({cause, seconds / std::fmax(spent, 0)});
+  }
+}
+
 /// The experiment of --explain that has the same remedy.
 std::string_view remedy_for(const Finding& finding) {
   switch (finding.cause) {
@@ -96,13 +107,20 @@ std::string_view remedy_for(const Finding& finding) {
 
 }  // namespace
 
-Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings) {
+Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings,
+                     const Waits& waits) {
   if (profile.cost.shared_cores) return {{{Cause::shared_cores}}, std::nullopt, 1};
   std::vector<Finding> findings;
-  if (is_sliver(profile.cost)) findings.push_back({Cause::sliver, INFINITY});
-  find_elsewhere(trace, profile.cost, findings);
-  if (!is_sliver(profile.cost)) {
-    if (profile.waiting_share >= notable_part) findings.push_back({Cause::late_ranks, profile.waiting_share});
+  const bool matter = !trace.calls.empty() && !is_sliver(profile.cost);
+  find_delays_that_cost(waits, matter ? profile.cost.spent : 0, findings);
+  const bool has_late_rank = std::ranges::count(findings, Cause::late_rank, &Finding::cause) > 0;
+  if (!trace.calls.empty()) {
+    if (!matter) findings.push_back({Cause::sliver, INFINITY});
+    find_elsewhere(trace, profile.cost, findings);
+  }
+  if (matter) {
+    if (profile.waiting_share >= notable_part && !has_late_rank)
+      findings.push_back({Cause::late_ranks, profile.waiting_share});
     if (profile.total_bytes == 0) findings.push_back({Cause::no_bytes});
     if (profile.total_bytes > 0) find_in_traffic(trace, profile, savings, findings);
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/profile/profile.hpp"
+#include "analysis/profile/waits.hpp"
 
 namespace a2av {
 
@@ -22,6 +23,9 @@ struct PredictedSavings {
 
 enum class Cause {
   shared_cores,       ///< so that no time can be trusted
+  late_rank,          ///< the same ranks compute longer than the others
+  noise,              ///< now one does, and now another
+  turns,              ///< ranks compute one after another
   sliver,             ///< the calls hardly matter to the run
   waiting_elsewhere,  ///< in a collective that was only counted
   time_elsewhere,
@@ -48,6 +52,7 @@ struct Findings {
   std::size_t tied = 0;  ///< so many of the first cannot be told apart, and have the cheapest remedy first
 };
 
-Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings);
+Findings findings_of(const Trace& trace, const Profile& profile, std::optional<PredictedSavings> savings,
+                     const Waits& waits = {});
 
 }  // namespace a2av

@@ -10,8 +10,8 @@
 namespace a2av::capture {
 namespace {
 
-constexpr std::size_t max_stacks = 8192;
-constexpr std::size_t max_stacks_per_frame = 64;
+constexpr std::size_t max_stacks = 2000;
+constexpr std::size_t max_stacks_per_bucket = 128;
 
 struct Unwinding {
   const std::uintptr_t* floor = nullptr;  ///< the bottom of the frame being left
@@ -83,31 +83,42 @@ ModuleAddress locate(std::uintptr_t address) {
     }
     return 0;
   };
-  if (dl_iterate_phdr(visit, &search) == 0) return {"", address};
+  dl_iterate_phdr(visit, &search);
+  return {search.name, search.address};
+}
+
+std::string path_of(const char* module) {
+  if (module == nullptr) return {};
   const std::unique_ptr<char, decltype(&std::free)> path(
-      realpath(*search.name == '\0' ? "/proc/self/exe" : search.name, nullptr), std::free);
-  return {path ? path.get() : search.name, search.address};
+      realpath(*module == '\0' ? "/proc/self/exe" : module, nullptr), std::free);
+  return path ? path.get() : module;
 }
 
-std::uint32_t StackCache::find(const void* frame) {
-  if (frame == last_frame_ && last_->stack.is_current()) return last_->site;
-  const auto known = by_frame_.find(frame);
-  if (known == by_frame_.end()) return 0;
-  for (const KnownStack& entry : known->second) {
-    if (!entry.stack.is_current()) continue;
-    last_frame_ = frame;
-    last_ = &entry;
-    return entry.site;
+[[gnu::noinline]] std::uint32_t StackCache::search(const Interception& call) {
+  const std::uint32_t number = find_or_add(call);
+  known_[last_].successor = number;
+  return last_ = number;
+}
+
+std::uint32_t StackCache::find_or_add(const Interception& call) {
+  const auto key = reinterpret_cast<std::uintptr_t>(call.frame) * 31 +
+                   reinterpret_cast<std::uintptr_t>(call.caller.resume);
+  std::uint16_t& first = buckets_[key * 0x9E3779B97F4A7C15 >> 53];
+  std::size_t passed = 0;
+  for (std::uint32_t number = first; number != 0; number = known_[number].next, ++passed) {
+    const Known& known = known_[number];
+    if (known.frame == call.frame && known.function == call.function && known.stack.is_current())
+      return number;
   }
-  return 0;
-}
-
-void StackCache::store(const void* frame, const CallStack& stack, std::uint32_t site) {
-  last_frame_ = nullptr;
-  if (++stored_ % max_stacks == 0) by_frame_.clear();
-  std::vector<KnownStack>& entries = by_frame_[frame];
-  if (entries.size() == max_stacks_per_frame) entries.erase(entries.begin());
-  entries.push_back({stack, site});
+  const auto added = static_cast<std::uint16_t>(known_.size());
+  if (added < max_stacks && passed < max_stacks_per_bucket) {
+    known_.push_back({call.function, call.frame, unwind_above(call.frame), 0, first});
+    return first = added;
+  }
+  std::uint16_t& number = without_stack_[call.function->number];
+  if (number != 0) return number;
+  known_.push_back({call.function});
+  return number = added;
 }
 
 }  // namespace a2av::capture

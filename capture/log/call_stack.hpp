@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "capture/entries.hpp"
@@ -29,28 +29,47 @@ CallStack unwind_above(const void* frame);
 bool is_inside(const Caller& caller);
 
 struct ModuleAddress {
-  std::string path;
-  std::uintptr_t address = 0;  ///< as the file numbers it, whatever address it was loaded at
+  const char* module = nullptr;  ///< the loader's name for it; null if none holds the address
+  std::uintptr_t address = 0;    ///< as the file numbers it, whatever address it was loaded at
 };
 
 ModuleAddress locate(std::uintptr_t address);
+/// Of a located module's file.
+std::string path_of(const char* module);
 
-/// Remembers a bounded number of stacks, by the frame that they start above.
+/// Numbers the stacks from which functions are called, and unwinds each only once. It uses no floating point.
 class StackCache {
  public:
-  /// The site stored for the current stack, or 0.
-  std::uint32_t find(const void* frame);
-  void store(const void* frame, const CallStack& stack, std::uint32_t site);
+  struct Known {
+    const Function* function = nullptr;
+    const void* frame = nullptr;  ///< null if it stands for any stack
+    CallStack stack{};
+    std::uint32_t site = 0;       ///< for the cache's owner
+    std::uint32_t next = 0;       ///< in its bucket
+    std::uint32_t successor = 0;  ///< that was asked for after it, the last time
+  };
+
+  /// From 1. Once the cache is full, the number is that of the function with no stack.
+  std::uint32_t number_of(const Interception& call) {
+    const std::uint32_t likely = known_[last_].successor;
+    const Known& known = known_[likely];
+    if (known.frame == call.frame && known.function == call.function && known.stack.is_current()) [[likely]]
+      return last_ = likely;
+    return search(call);
+  }
+
+  Known& operator[](std::uint32_t number) { return known_[number]; }
+  /// From number 1 on.
+  [[nodiscard]] std::span<const Known> all() const { return std::span(known_).subspan(1); }
 
  private:
-  struct KnownStack {
-    CallStack stack;
-    std::uint32_t site = 0;
-  };
-  std::unordered_map<const void*, std::vector<KnownStack>> by_frame_;
-  std::size_t stored_ = 0;
-  const void* last_frame_ = nullptr;
-  const KnownStack* last_ = nullptr;
+  std::uint32_t search(const Interception& call);
+  std::uint32_t find_or_add(const Interception& call);
+
+  std::vector<Known> known_{1};
+  std::array<std::uint16_t, 1 << 11> buckets_{};
+  std::array<std::uint16_t, most_functions> without_stack_{};
+  std::uint32_t last_ = 0;
 };
 
 }  // namespace a2av::capture

@@ -87,7 +87,7 @@ void RankCapture::finish() noexcept {
     if (timeline_->tangled()) {
       recorder.left_out(std::string(no_timeline_note) + "threads of one rank were inside MPI at once");
     } else {
-      recorder.steps(timeline_->store());
+      recorder.steps(timeline_->store(), timeline_->sites());
     }
     timeline_->give_up();  // a later session is no part of it
   });

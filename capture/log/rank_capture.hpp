@@ -64,7 +64,7 @@ class RankCapture {
     if (paused_.load(std::memory_order_relaxed)) [[unlikely]]
       return summary.leave_out();
     sum_locked(traffic);
-    summary.add_time(thread.number, stay);
+    summary.add_time(thread.number, stay, !thread.takes_part);
   }
   void sum_locked(std::span<const Counted> traffic) {
     if (paused_.load(std::memory_order_relaxed)) return;

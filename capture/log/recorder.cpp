@@ -168,25 +168,24 @@ std::uint32_t Recorder::layout(std::span<const std::byte> key, std::uint64_t see
          });
 }
 
-std::uint32_t Recorder::site(const void* frame) {
-  const std::uint32_t known = stacks_.find(frame);
-  return known != 0 ? known : new_site(frame);
+std::uint32_t Recorder::site(const Interception& call) {
+  const std::uint32_t known = stacks_[stacks_.number_of(call)].site;
+  return known != 0 ? known : new_site(call);
 }
 
-[[gnu::noinline]] std::uint32_t Recorder::new_site(const void* frame) {
-  const CallStack stack = unwind_above(frame);
-  const std::uint32_t site =
-      1 + intern(stack.returns.data(), sizeof stack.returns, site_seed, sites_, [&] {
-        begin(Record::site);
-        for (const std::uintptr_t address : std::span(stack.returns).first(stack.depth)) {
-          const ModuleAddress place = locate(address);
-          text(place.path);
-          number(place.address);
-        }
-        log_.append(record_);
-      });
-  stacks_.store(frame, stack, site);
-  return site;
+[[gnu::noinline]] std::uint32_t Recorder::new_site(const Interception& call) {
+  if (stacks_[stacks_.number_of(call)].frame == nullptr) stacks_ = {};
+  StackCache::Known& known = stacks_[stacks_.number_of(call)];
+  const CallStack& stack = known.stack;
+  return known.site = 1 + intern(stack.returns.data(), sizeof stack.returns, site_seed, sites_, [&] {
+                        begin(Record::site);
+                        for (const std::uintptr_t address : std::span(stack.returns).first(stack.depth)) {
+                          const ModuleAddress place = locate(address);
+                          text(path_of(place.module));
+                          number(place.address);
+                        }
+                        log_.append(record_);
+                      });
 }
 
 [[gnu::noinline]] void Recorder::faults(std::uint32_t count) { log_numbers(Record::faults, count); }
@@ -251,8 +250,26 @@ void Recorder::queued(std::int64_t time_ns) { log_numbers(Record::queued, time_n
 
 void Recorder::interrupted(std::int64_t time_ns) { log_numbers(Record::interrupted, time_ns); }
 
-void Recorder::steps(StepStore& store) noexcept {
+/// They are many, so a module's path is logged only once.
+void Recorder::step_sites(const StackCache& sites) {
+  std::vector<const char*> modules;
+  for (const StackCache::Known& known : sites.all()) {
+    begin(Record::step_site);
+    text(known.function->name);
+    for (const std::uintptr_t address : std::span(known.stack.returns).first(known.stack.depth)) {
+      const ModuleAddress place = locate(address);
+      const auto module =
+          static_cast<std::size_t>(std::ranges::find(modules, place.module) - modules.begin());
+      numbers(module, place.address);
+      if (module == modules.size()) text(path_of(modules.emplace_back(place.module)));
+    }
+    log_.append(record_);
+  }
+}
+
+void Recorder::steps(StepStore& store, const StackCache& sites) noexcept {
   try {
+    step_sites(sites);
     for (const StepBlock* block : store.blocks()) {
       begin(Record::steps);
       numbers(block->number, block->begin_ns, block->end_ns - block->begin_ns, block->starts);

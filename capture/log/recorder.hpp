@@ -66,8 +66,8 @@ class Recorder {
   std::uint32_t layout(std::span<const std::byte> key, std::uint64_t seed,
                        const std::function<BufferLayout()>& make);
 
-  /// The site of the calling thread's stack above `frame`.
-  std::uint32_t site(const void* frame);
+  /// The site of a call that the calling thread is in.
+  std::uint32_t site(const Interception& call);
 
   void call(const rank_log::CallRecord& record);
   /// These two are of the next call.
@@ -80,8 +80,8 @@ class Recorder {
   void paging(std::uint64_t repeated_faults, std::int64_t system_ns);
   void queued(std::int64_t time_ns);
   void interrupted(std::int64_t time_ns);
-  /// Moves the steps into the log. If they do not fit, the log goes on without.
-  void steps(StepStore& store) noexcept;
+  /// Moves the steps and their sites into the log. If they do not fit, the log goes on without.
+  void steps(StepStore& store, const StackCache& sites) noexcept;
   void fact(std::string_view key, std::string_view value);
   /// Says that calls are left out, and why.
   void left_out(std::string_view reason);
@@ -108,7 +108,8 @@ class Recorder {
   std::uint32_t counted_row(std::span<const Count> counts, std::uint64_t element_bytes);
   template <class BytesOf>
   void log_row(std::size_t peers, BytesOf bytes_of);
-  std::uint32_t new_site(const void* frame);
+  std::uint32_t new_site(const Interception& call);
+  void step_sites(const StackCache& sites);
   void faults(std::uint32_t count);
   void begin(rank_log::Record type);
   void number(std::uint64_t value);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/base/varint.hpp"
+
 namespace a2av::capture {
 namespace {
 
@@ -40,6 +42,12 @@ Summary::Summary(LogWriter& log) : log_(log), index_(2 * first_counters) {
   counter.key = key;
   list(&counter);
   return counter;
+}
+
+[[gnu::noinline]] rank_log::Counter& Summary::new_function(const Function& function) {
+  std::array<char, 1 + max_varint_bytes> start{static_cast<char>(rank_log::Record::function)};
+  log_.append(std::string(start.data(), put_varint(start.data() + 1, function.number)) + function.name);
+  return counter_for(rank_log::function_key(function.number));
 }
 
 void Summary::list(rank_log::Counter* counter) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "capture/entries.hpp"
 #include "capture/log/log_writer.hpp"
 #include "core/base/clock.hpp"
 #include "core/trace/file/rank_log_format.hpp"
@@ -30,6 +31,7 @@ struct Counted {
 
 /// A thread's time inside one call.
 struct Stay {
+  const Interception* call = nullptr;  ///< null at the end of the run
   rank_log::Account account{};
   std::int64_t entered = 0;  ///< in ticks
   std::int64_t left = 0;
@@ -49,7 +51,8 @@ class Summary {
     ++counter.count;
     counter.sum += counted.bytes;
   }
-  void add_time(std::uint32_t thread, const Stay& stay) {
+  /// A thread that only `listens` holds nothing up, so its time is no function's.
+  void add_time(std::uint32_t thread, const Stay& stay, bool listens) {
     if (thread >= threads_.size()) [[unlikely]]
       add_threads(thread);
     ThreadCounters& own = threads_[thread];
@@ -62,7 +65,13 @@ class Summary {
     rank_log::Counter& counter = *own.times[static_cast<std::size_t>(stay.account)];
     ++counter.count;
     // A thread may have moved to a socket whose counter is behind.
-    counter.sum += static_cast<std::uint64_t>(std::max<std::int64_t>(stay.left - entered, 0));
+    const auto ticks = static_cast<std::uint64_t>(std::max<std::int64_t>(stay.left - entered, 0));
+    counter.sum += ticks;
+    rank_log::Counter*& of_function = functions_[stay.call->function->number];
+    if (of_function == nullptr) [[unlikely]]
+      of_function = &new_function(*stay.call->function);
+    ++of_function->count;
+    of_function->sum += listens ? 0 : ticks;
     latest_->count = static_cast<std::uint64_t>(std::max<std::int64_t>(stay.left - first_ticks_, 0));
     if (stay.left >= due_ticks_) [[unlikely]]
       refresh();
@@ -91,6 +100,7 @@ class Summary {
     return (key * 0x9E3779B97F4A7C15 >> 32 ^ key >> 48) & (index_.size() - 1);
   }
   rank_log::Counter& new_counter(std::uint64_t key);
+  rank_log::Counter& new_function(const Function& function);
   void list(rank_log::Counter* counter);
 
   LogWriter& log_;
@@ -101,6 +111,7 @@ class Summary {
   std::int64_t first_ns_ = monotonic_ns();
   std::int64_t due_ticks_ = 0;
   std::vector<ThreadCounters> threads_;
+  std::array<rank_log::Counter*, most_functions> functions_{};
   std::int64_t last_left_ = 0;
   rank_log::Counter* clocks_ = nullptr;
   rank_log::Counter* latest_ = nullptr;

@@ -1,5 +1,6 @@
 #include "capture/log/timeline.hpp"
 
+#include <tuple>
 #include <utility>
 
 #include "core/base/varint.hpp"
@@ -50,10 +51,12 @@ void Timeline::enter(const Stay& stay, std::uint32_t thread, bool listens) {
   ++calls_;
   if (std::exchange(thread_, thread) != thread && stay.entered < left_) [[unlikely]]
     overlapped_ = true;
+  unstepped_ = {has_step_ ? 0 : site_, left_, computing_};
   const std::int64_t gap = std::max<std::int64_t>(stay.entered - left_, 0);
   if (!(missed_ && stay.polls && gap < most_loop_us * microsecond_)) computing_ += gap;
   left_ = std::max(stay.left, left_ + gap);
-  missed_ = false;
+  missed_ = has_step_ = false;
+  site_ = stay.call != nullptr && (block_ != nullptr || left_ >= wake_) ? sites_.number_of(*stay.call) : 0;
   if (stay.manages || stay.account == rank_log::Account::io || stay.account == rank_log::Account::one_sided)
     put({Action::pause}, [](char* at) { return at; });
 }
@@ -66,7 +69,7 @@ void Timeline::miss() {
 
 void Timeline::end() {
   const std::int64_t now = quick_ticks();
-  enter({{}, now, now}, thread_);
+  enter({nullptr, {}, now, now}, thread_);
   wake_ = 0;
   put({Action::poll}, [](char* at) { return at; });
   if (block_ != nullptr)
@@ -75,10 +78,13 @@ void Timeline::end() {
 
 template <class Write>
 void Timeline::put(StepKind kind, Write fields) {
+  if (unstepped_.site != 0) [[unlikely]]
+    put_unstepped();
   if (block_ == nullptr ? left_ >= wake_ : block_->used + most_step_bytes > block_->bytes.size()) [[unlikely]]
     turn_block();
   if (block_ != nullptr) {
     char* at = put_varint(block_->bytes.data() + block_->used, code_of(kind));
+    at = put_varint(at, has_step_ ? 0 : 1 + site_);
     at = put_varint(at, static_cast<std::uint64_t>(computing_));
     at = put_varint(at, static_cast<std::uint64_t>(left_ - stepped_ - computing_));
     block_->used = static_cast<std::uint16_t>(fields(at) - block_->bytes.data());
@@ -86,6 +92,19 @@ void Timeline::put(StepKind kind, Write fields) {
   starts_ += kind.starts ? 1 : 0;
   stepped_ = left_;
   computing_ = 0;
+  has_step_ = true;
+}
+
+/// Time in a probe, or in Tests that found nothing, gets a step if another call follows. So it keeps its
+/// site.
+[[gnu::noinline]] void Timeline::put_unstepped() {
+  const auto [site, left, computing] = std::exchange(unstepped_, {});
+  if (site == site_ || left - stepped_ - computing < most_loop_us * microsecond_) return;
+  const auto own = std::tuple(site_, left_, computing_ - computing);
+  std::tie(site_, left_, computing_) = std::tie(site, left, computing);
+  put({Action::poll}, [](char* at) { return at; });
+  std::tie(site_, left_, computing_) = own;
+  has_step_ = false;
 }
 
 /// Windows go by the system's clock, since the hosts' counters have no common rate.

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "capture/log/call_stack.hpp"
 #include "capture/log/open_parts.hpp"
 #include "capture/log/step_store.hpp"
 #include "capture/log/summary.hpp"
@@ -53,10 +54,12 @@ class Timeline {
   /// Whether no one order holds its threads' calls.
   [[nodiscard]] bool tangled() const { return overlapped_ || 4 * listened_ > calls_; }
   StepStore& store() { return store_; }
+  [[nodiscard]] const StackCache& sites() const { return sites_; }
 
  private:
   template <class Write>
   void put(StepKind kind, Write fields);
+  void put_unstepped();
   void put_part(const Part& part, bool starts);
   void put_wait(const Part& part, std::uint64_t start, bool freed);
   /// Adds the message to those of its direction and partner, and returns their sum.
@@ -65,6 +68,7 @@ class Timeline {
   void need_statuses(int more);
 
   StepStore store_;
+  StackCache sites_;
   OpenParts open_;
   probes::Mapping sums_;  ///< for each world rank, of what was sent to it, and received from it
   std::atomic<bool> any_open_ = false;
@@ -87,6 +91,15 @@ class Timeline {
   std::int64_t computing_ = 0;     ///< since then
   std::int64_t wake_ = 0;          ///< when to look again whether a window has begun
   std::int64_t microsecond_ = 0;
+
+  std::uint32_t site_ = 0;  ///< of the last call; 0 if it is not known
+  bool has_step_ = false;   ///< that call
+  /// The call before it, if that made no step, as a probe does.
+  struct {
+    std::uint32_t site = 0;
+    std::int64_t left = 0;
+    std::int64_t computing = 0;
+  } unstepped_;
 
   std::int64_t first_ns_ = monotonic_ns();
   std::int64_t origin_ns_ = first_ns_;

@@ -212,7 +212,7 @@ void record_in_full(const Interception& interception, const Arguments<Side>& cal
       if (!rank_capture->admit(true)) [[unlikely]]
         return;
       // A trace keeps one site per call, its first rank's.
-      if (members.own == 0) record.site = recorder.site(interception.frame);
+      if (members.own == 0) record.site = recorder.site(interception);
     }
     record.channel = channel_of(state, recorder);
     if (persistent) record.channel = recorder.request(record.channel, state.requests++);
@@ -272,8 +272,8 @@ int make_and_record(const Interception& interception, Arguments<Side>& call, Rea
 
   rank_log::CallRecord record{.form = call.form, .enter_ns = enter_ns, .exit_ns = exit_ns};
   const bool in_full = is_in_full(call.form);
-  const Stay stay{in_full ? rank_log::Account::all_to_all : rank_log::Account::collectives, entered,
-                  quick_ticks()};
+  const Stay stay{&interception, in_full ? rank_log::Account::all_to_all : rank_log::Account::collectives,
+                  entered, quick_ticks()};
   rank_capture->guarded([&] {
     if (in_full) return record_in_full(interception, call, record, stay, sample);
     record_tally(record, stay, *call.state, *call.traffic, call.request);

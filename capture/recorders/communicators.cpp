@@ -118,15 +118,16 @@ CommunicatorState& attach_by_members(MPI_Comm comm, std::uint64_t key) {
 
 /// `prepare` comes before the call, and `adopt` after its success.
 template <class Prepare, class Real, class Adopt>
-int make_communicator(Prepare prepare, Real real, Adopt adopt) {
+int make_communicator(const Interception& interception, Prepare prepare, Real real, Adopt adopt) {
   if (rank_capture == nullptr) return real();
   const std::int64_t entered = quick_ticks();
   rank_capture->guarded(prepare);
   const int code = real();
   if (code != MPI_SUCCESS) return code;
   rank_capture->guarded(adopt);
-  rank_capture->sum({rank_log::Account::collectives, entered, quick_ticks(), true, false, true},
-                    std::array{Counted{rank_log::management_key}});
+  rank_capture->sum(
+      {&interception, rank_log::Account::collectives, entered, quick_ticks(), true, false, true},
+      std::array{Counted{rank_log::management_key}});
   return code;
 }
 
@@ -140,6 +141,7 @@ template <class... Args>
 int make_child(const Interception& interception, MPI_Comm parent, Args... args) {
   std::shared_ptr<CommunicatorState> state;
   return make_communicator(
+      interception,
       [&] {
         if (const CommunicatorState* known = attribute_of(parent)) state = known->self;
       },
@@ -168,17 +170,17 @@ std::uint64_t tag_of(MPI_Group /*group*/, const char* tag, MPI_Info /*info*/, MP
 template <class... Args>
 int make_of_group(const Interception& interception, Args... args) {
   std::uint64_t tag = 0;
-  return make_communicator([&] { tag = tag_of(args...); },
-                           [&] {
-                             making_of_group = interception.caller;
-                             const int code = call_next(interception, args...);
-                             making_of_group = {};
-                             return code;
-                           },
-                           [&] {
-                             if (made_by(args...) != MPI_COMM_NULL)
-                               attach_by_members(made_by(args...), mix(of_group, tag));
-                           });
+  return make_communicator(
+      interception, [&] { tag = tag_of(args...); },
+      [&] {
+        making_of_group = interception.caller;
+        const int code = call_next(interception, args...);
+        making_of_group = {};
+        return code;
+      },
+      [&] {
+        if (made_by(args...) != MPI_COMM_NULL) attach_by_members(made_by(args...), mix(of_group, tag));
+      });
 }
 
 }  // namespace

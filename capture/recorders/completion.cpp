@@ -25,6 +25,7 @@ enum class Manner { waits, polls, frees };
 
 /// The arguments of a Wait or Test.
 struct Waiting {
+  const Interception& call;
   Manner manner;
   std::span<const MPI_Request> variables;
   MPI_Status* statuses;  ///< one for each request that completes
@@ -91,7 +92,8 @@ class Watch {
       rank_capture->locked([&](Recorder& recorder, Requests& requests) {
         if (requests.any_started()) settle_started(*thread, completed, recorder, requests);
         if (!rank_capture->summing()) return;
-        rank_capture->sum_locked({account_, entered_, left, false, waiting_.manner == Manner::polls});
+        rank_capture->sum_locked(
+            {&waiting_.call, account_, entered_, left, false, waiting_.manner == Manner::polls});
         if (timeline_ != nullptr) failed ? timeline_->give_up() : add_steps(*thread, completed);
       });
     });
@@ -200,7 +202,7 @@ int watch(Waiting waiting, Real real, Find completed) {
   } else {
     code = real(waiting.statuses);
     const bool polls = waiting.manner == Manner::polls;
-    rank_capture->sum({Account::point_to_point, entered, quick_ticks(), false, polls}, {},
+    rank_capture->sum({&waiting.call, Account::point_to_point, entered, quick_ticks(), false, polls}, {},
                       [&](Timeline& steps) {
                         if (polls) steps.miss();
                       });
@@ -216,33 +218,33 @@ auto with_statuses(const Interception& in, Args... args) {
 }
 
 int wait_one(const Interception& in, MPI_Request* request, MPI_Status* status) {
-  return watch({Manner::waits, handles(request, 1), status}, with_statuses(in, request),
+  return watch({in, Manner::waits, handles(request, 1), status}, with_statuses(in, request),
                [] { return Completed{true}; });
 }
 
 int wait_all(const Interception& in, int count, MPI_Request* requests, MPI_Status* statuses) {
-  return watch({Manner::waits, handles(requests, count), statuses}, with_statuses(in, count, requests),
+  return watch({in, Manner::waits, handles(requests, count), statuses}, with_statuses(in, count, requests),
                [] { return Completed{true}; });
 }
 
 int wait_any(const Interception& in, int count, MPI_Request* requests, int* index, MPI_Status* status) {
-  return watch({Manner::waits, handles(requests, count), status, 1},
+  return watch({in, Manner::waits, handles(requests, count), status, 1},
                with_statuses(in, count, requests, index), [&] { return one_of(index); });
 }
 
 int test_one(const Interception& in, MPI_Request* request, int* flag, MPI_Status* status) {
-  return watch({Manner::polls, handles(request, 1), status}, with_statuses(in, request, flag),
+  return watch({in, Manner::polls, handles(request, 1), status}, with_statuses(in, request, flag),
                [&] { return Completed{*flag != 0}; });
 }
 
 int test_all(const Interception& in, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
-  return watch({Manner::polls, handles(requests, count), statuses}, with_statuses(in, count, requests, flag),
-               [&] { return Completed{*flag != 0}; });
+  return watch({in, Manner::polls, handles(requests, count), statuses},
+               with_statuses(in, count, requests, flag), [&] { return Completed{*flag != 0}; });
 }
 
 int test_any(const Interception& in, int count, MPI_Request* requests, int* index, int* flag,
              MPI_Status* status) {
-  return watch({Manner::polls, handles(requests, count), status, 1},
+  return watch({in, Manner::polls, handles(requests, count), status, 1},
                with_statuses(in, count, requests, index, flag),
                [&] { return *flag != 0 ? one_of(index) : Completed(); });
 }
@@ -250,12 +252,12 @@ int test_any(const Interception& in, int count, MPI_Request* requests, int* inde
 template <Manner How>
 int wait_or_test_some(const Interception& in, int count, MPI_Request* requests, int* done, int* indices,
                       MPI_Status* statuses) {
-  return watch({How, handles(requests, count), statuses}, with_statuses(in, count, requests, done, indices),
-               [&] { return listed(indices, *done); });
+  return watch({in, How, handles(requests, count), statuses},
+               with_statuses(in, count, requests, done, indices), [&] { return listed(indices, *done); });
 }
 
 int get_status(const Interception& in, MPI_Request request, int* flag, MPI_Status* status) {
-  return watch({Manner::polls, handles(&request, 1), status}, with_statuses(in, request, flag),
+  return watch({in, Manner::polls, handles(&request, 1), status}, with_statuses(in, request, flag),
                [&] { return Completed{*flag != 0}; });
 }
 
@@ -265,7 +267,7 @@ int request_free(const Interception& in, MPI_Request* request) {
         [&](Recorder& /*recorder*/, Requests& requests) { requests.remove_persistent(bits_of(*request)); });
   }
   return watch(
-      {Manner::frees, handles(request, 1), nullptr},
+      {in, Manner::frees, handles(request, 1), nullptr},
       [&](MPI_Status* /*none*/) { return call_next(in, request); }, [] { return Completed{true}; });
 }
 
@@ -274,7 +276,7 @@ int cancel(const Interception& in, MPI_Request* request) {
   const std::int64_t entered = quick_ticks();
   const int code = call_next(in, request);
   if (code != MPI_SUCCESS) return code;
-  rank_capture->sum({Account::point_to_point, entered, quick_ticks(), false}, {},
+  rank_capture->sum({&in, Account::point_to_point, entered, quick_ticks(), false}, {},
                     [&](Timeline& timeline) { timeline.cancel(bits_of(*request)); });
   return code;
 }

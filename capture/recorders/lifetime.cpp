@@ -9,6 +9,7 @@
 #include "capture/recorders/communicators.hpp"
 #include "capture/recorders/datatypes.hpp"
 #include "capture/recorders/hooks.hpp"
+#include "capture/recorders/windows.hpp"
 #include "capture/recorders/world_group.hpp"
 #include "core/preload/launch_name.hpp"
 #include "core/preload/mpi_services.hpp"
@@ -100,6 +101,7 @@ std::string begin_capture(const ProcessInfo& process, bool threads, bool mpi_was
   if (mpi_was_in_use) return problem;
   rank_capture->guarded(start_tracking_communicators);
   rank_capture->guarded(start_tracking_datatypes);
+  rank_capture->guarded(start_tracking_windows);
   return problem;
 }
 

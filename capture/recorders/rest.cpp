@@ -7,6 +7,7 @@
 
 #include "capture/recorders/call_traffic.hpp"
 #include "capture/recorders/shape.hpp"
+#include "capture/recorders/windows.hpp"
 #include "capture/wrappers/rest_functions.hpp"
 
 namespace a2av::capture {
@@ -26,7 +27,8 @@ T from_word(Word word) {
 /// The arguments of a call that is about to be made, and may be wrong.
 struct ShapedCall {
   const Shape& shape;
-  const Word* words;
+  std::span<const Word> words;
+  const Interception& interception;
 
   [[nodiscard]] MPI_Comm comm() const { return from_word<MPI_Comm>(words[shape.comm]); }
   [[nodiscard]] int peer() const { return shape.peer == Shape::none ? 0 : from_word<int>(words[shape.peer]); }
@@ -101,6 +103,18 @@ CommunicatorState* known_state_of(MPI_Comm comm) {
   });
 }
 
+/// The target follows the datatype, and only a request follows the window.
+[[gnu::noinline]] void describe_one_sided(const ShapedCall& call, CallTraffic& traffic) {
+  const Bytes bytes = call.bytes();
+  traffic.counted.add({rank_log::one_sided_key, bytes});
+  rank_capture->guarded([&] {
+    const Word window = call.words[call.words.size() - (call.shape.mode == Mode::blocking ? 1 : 2)];
+    const int target = world_rank_of(from_word<MPI_Win>(window), call.number_at(call.shape.type + 1));
+    if (target != MPI_UNDEFINED)
+      traffic.counted.add({rank_log::target_key(static_cast<std::uint32_t>(target)), bytes});
+  });
+}
+
 bool finds_unmapped(const ShapedCall& call) {
   constexpr std::int64_t least_count = 1024;  // so that small receives need not ask MPI
   const int inbox = call.shape.inbox;
@@ -122,7 +136,7 @@ bool finds_unmapped(const ShapedCall& call) {
   }
   if (shape.comm == Shape::none) {
     if (shape.manages) traffic.counted.add({rank_log::management_key});
-    if (shape.type != Shape::none) traffic.counted.add({rank_log::one_sided_key, call.bytes()});
+    if (shape.type != Shape::none) describe_one_sided(call, traffic);
   } else if (CommunicatorState* state = known_state_of(call.comm())) {
     if (shape.function != RestFunction::send) {
       describe_guarded(call, *state, traffic);
@@ -172,7 +186,8 @@ void add_steps(const ShapedCall& call, CallTraffic& traffic, Outcome outcome, Ti
 [[gnu::noinline, gnu::flatten, gnu::hot]] void sum_shaped(const ShapedCall& call, std::int64_t entered,
                                                           CallTraffic& traffic, Outcome outcome) {
   const Shape& shape = call.shape;
-  const Stay stay{rank_log::account_of(shape.rest_class),
+  const Stay stay{&call.interception,
+                  rank_log::account_of(shape.rest_class),
                   entered,
                   quick_ticks(),
                   shape.acts(),
@@ -198,7 +213,7 @@ int shaped(const Interception& interception, AnyArgument<Index>... arguments) {
   if (!is_summing()) [[unlikely]]
     return call_next(interception, arguments...);
   std::array<Word, std::max<std::size_t>(sizeof...(Index), 1)> words{arguments...};
-  const ShapedCall call{shape, words.data()};
+  const ShapedCall call{shape, words, interception};
   const std::int64_t entered = quick_ticks();
   CallTraffic traffic;
   if (shape.comm != Shape::none || shape.source != Shape::none || shape.manages ||

@@ -24,7 +24,7 @@ std::optional<Probed> probe_persistent(const Starting& first) {
 }
 
 struct Start {
-  const void* frame = nullptr;
+  const Interception& call;
   std::optional<Probed> probed{};
   std::int64_t enter_ns = 0;
   std::int64_t returned_ns = 0;
@@ -47,7 +47,7 @@ void note_start(const Starting& starting, Start& start, Recorder& recorder, Requ
   call.record.enter_ns = start.enter_ns;
   call.returned_ns = start.returned_ns;
   if (start.probed) call.probed = std::make_shared<Probed>(*std::exchange(start.probed, std::nullopt));
-  if (call.is_logged && call.in_full()) call.record.site = recorder.site(start.frame);
+  if (call.is_logged && call.in_full()) call.record.site = recorder.site(start.call);
   requests.start(handle, starting.variable, call);
 }
 
@@ -56,8 +56,8 @@ template <class Real>
 int start_any(const Interception& in, std::span<const MPI_Request> variables, Real real) {
   if (!is_summing()) return real();
   std::vector<Starting> known;
-  Stay stay{rank_log::Account::point_to_point, quick_ticks()};
-  Start start{in.frame};
+  Stay stay{&in, rank_log::Account::point_to_point, quick_ticks()};
+  Start start{in};
   rank_capture->guarded([&] {
     rank_capture->locked([&](Recorder& /*recorder*/, Requests& requests) {
       for (const MPI_Request& variable : variables) {

@@ -50,14 +50,14 @@ struct Target {
 }
 
 template <class... Words>
-[[gnu::always_inline]] inline int intercept(Target& target, const char* symbol, Nesting nesting,
-                                            Words... words) {
+[[gnu::always_inline]] inline int intercept(Target& target, const char* symbol, const Function& function,
+                                            Nesting nesting, Words... words) {
   void* next = target.next.load(std::memory_order_acquire);
   if (next == nullptr) next = resolve(target, symbol);
 
   void* hook = target.hook.load(std::memory_order_relaxed);
   const Interception interception{
-      next, __builtin_frame_address(0), {__builtin_dwarf_cfa(), __builtin_return_address(0)}};
+      next, __builtin_frame_address(0), {__builtin_dwarf_cfa(), __builtin_return_address(0)}, &function};
   Caller& outer = outer_calls[nesting];
   const auto is_within = [&](const Caller& call) {
     return call.stack != nullptr && is_nested(target, call, interception.caller);
@@ -92,13 +92,14 @@ template <class... Words>
 #define WORDS_13(T) WORDS_12(T), T m
 #define AND(...) __VA_OPT__(,) __VA_ARGS__
 
-#define EXPORT(symbol, arguments, nesting)                                     \
+#define EXPORT(symbol, function, arguments, nesting)                              \
   extern "C" [[gnu::visibility("default")]] int symbol(WORDS_##arguments(Word)) { \
-    static constinit Target target;                                            \
-    return intercept(target, #symbol, nesting AND(WORDS_##arguments()));       \
+    static constinit Target target;                                               \
+    return intercept(target, #symbol, function, nesting AND(WORDS_##arguments())); \
   }
-#define WRAP(function, arguments, nesting) \
-  EXPORT(function, arguments, nesting) EXPORT(P##function, arguments, nesting)
+#define WRAP(name, arguments, nesting)                          \
+  constexpr Function function_##name{#name, __COUNTER__};       \
+  EXPORT(name, function_##name, arguments, nesting) EXPORT(P##name, function_##name, arguments, nesting)
 
 #define WRAP_REST(function, arguments, shape) WRAP(function, arguments, other)
 #define WRAP_WITH_CALLBACKS(function, arguments, shape) WRAP(function, arguments, with_callbacks)
@@ -106,6 +107,7 @@ template <class... Words>
 A2AV_WRAPPED_FUNCTIONS(WRAP)
 A2AV_REST_FUNCTIONS(WRAP_REST)
 A2AV_FUNCTIONS_WITH_CALLBACKS(WRAP_WITH_CALLBACKS)
+static_assert(__COUNTER__ <= most_functions);
 // clang-format on
 
 }  // namespace a2av::capture

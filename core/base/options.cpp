@@ -58,7 +58,8 @@ Arguments::Arguments(const Usage& usage, std::span<const std::string> words) {
       if (option.string_key.empty()) {
         operands_.push_back(value.empty() ? "" : value[0]);
       } else if (!values_.emplace(option.string_key, value).second) {
-        fail_usage("--{} is given twice", option.string_key);
+        if (flag == usage.flags.end() || !flag->repeats) fail_usage("--{} is given twice", option.string_key);
+        std::ranges::copy(value, std::back_inserter(values_[option.string_key]));
       }
     }
   } catch (const po::error& error) {

@@ -17,6 +17,7 @@ struct Flag {
   std::string value;  ///< its name in --help; empty for a switch. If it ends in "...", it takes several words
   std::string help;
   std::string implied{};  ///< the value if none follows
+  bool repeats = false;   ///< it may be given several times, for `Arguments::several`
 };
 
 struct Usage {
@@ -51,6 +52,13 @@ class Arguments {
 
   /// All the words after a flag that takes several.
   [[nodiscard]] std::vector<std::string> several(const std::string& flag) const;
+
+  /// The same line, with that value for a flag.
+  [[nodiscard]] Arguments with(const std::string& flag, const std::string& value) const {
+    Arguments changed = *this;
+    changed.values_[flag] = {value};
+    return changed;
+  }
 
   /// The flags as they were given, to pass on or for a file's provenance.
   [[nodiscard]] std::vector<std::string> words_without(std::initializer_list<std::string_view> flags) const;

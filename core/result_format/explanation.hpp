@@ -16,8 +16,8 @@ inline constexpr std::string_view two_changes = "two changes";
 /// A condition that differs from another, usually the result's first, in one thing.
 struct Experiment {
   Id condition = 0;
-  /// placement, imbalance, datatypes, arrival, buffers, exchange or slow host; on the model also links and
-  /// nodes. Empty for a part of the traffic, which is no change that anyone can make.
+  /// placement, imbalance, datatypes, arrival, buffers, exchange or slow host; on the model also links,
+  /// latency, nodes and computing. Empty for a part of the traffic, which is no change that anyone can make.
   std::string cause;
   std::string change;
   std::string how{};
@@ -29,6 +29,7 @@ struct Experiment {
   /// What it spent ÷ what that one did, on the same calls; for a part of the traffic, in transfer. Results
   /// without it are judged by their totals.
   std::optional<Estimate> ratio{};
+  std::optional<Estimate> run_ratio{};  ///< the same for the whole run, where the model ran the timeline
 };
 
 /// What --explain adds to a result.
@@ -43,6 +44,7 @@ struct Outcome {
   double saved = unknown;  ///< seconds
   Estimate saving;         ///< as a share of what the first condition spent
   std::string verdict;     ///< saves, costs, no change or unclear
+  Estimate of_run{};       ///< the saving as a share of the whole run, if that is known
 };
 
 }  // namespace a2av

@@ -56,6 +56,8 @@ bool same_cases(const Result& a, const Result& b) {
          a.ranks == b.ranks && a.conditions == b.conditions && a.mode == b.mode && a.memory == b.memory &&
          a.timed.index() == b.timed.index() && a.patterns.size() == b.patterns.size() &&
          a.sweep.points == b.sweep.points &&
+         (!a.model() || !a.whole_run || !b.whole_run ||
+          a.whole_run->compute_ratio == b.whole_run->compute_ratio) &&
          std::ranges::equal(a.cases, b.cases, [&](const Case& x, const Case& y) {
            // The model gives one platform the same times again.
            return x.pattern == y.pattern && a.patterns[x.pattern].point == b.patterns[y.pattern].point &&

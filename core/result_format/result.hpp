@@ -130,7 +130,7 @@ struct PlayedRun {
   std::array<double, played_parts> in_mpi{};  ///< the mean over the ranks, waiting included
 };
 
-/// What the replay of a timeline found.
+/// What the replay or the model found for a timeline.
 struct WholeRun {
   std::string withheld{};  ///< why there are no runs
   double compute_ratio = 1;
@@ -148,7 +148,6 @@ struct ByReplay {
   double clock_error = 0;
   std::optional<Drawn> drawn{};
   std::optional<StateCheck> state{};
-  std::optional<WholeRun> whole_run{};
 };
 
 /// A condition's typical total under each of the model's parameter sets, the best first.
@@ -187,6 +186,7 @@ struct Result : Context {
   std::vector<Case> cases;
   std::vector<Spent> spent;      ///< empty, or one per sweep point and condition, in that order
   std::vector<RestResult> rest;  ///< of a simulation or an earlier release: empty, or one per placement
+  std::optional<WholeRun> whole_run;
   std::optional<Explanation> explanation;
 
   // Each is null if the times are of another kind.
@@ -197,9 +197,6 @@ struct Result : Context {
 
   [[nodiscard]] const Drawn* drawn() const {
     return replay() && replay()->drawn ? &*replay()->drawn : nullptr;
-  }
-  [[nodiscard]] const WholeRun* whole_run() const {
-    return replay() && replay()->whole_run ? &*replay()->whole_run : nullptr;
   }
 };
 

@@ -95,6 +95,8 @@ void experiment_fields(JsonRecord& record, Experiment& experiment) {
   record.field("against", experiment.against, later);
   if (record.has("ratio", true)) experiment.ratio.emplace();
   if (experiment.ratio) record.estimate("ratio", *experiment.ratio, "", "");
+  if (record.has("run_ratio")) experiment.run_ratio.emplace();
+  if (experiment.run_ratio) record.estimate("run_ratio", *experiment.run_ratio, "", "");
 }
 
 void trace_fields(JsonRecord& record, Result& result) {
@@ -187,7 +189,7 @@ void run_fields(JsonRecord& record, RunFile& file) {
       own.list("placements", all.rest, rest_fields);
     });
   }
-  record.object("whole_run", file.replay.whole_run, whole_run_fields);
+  record.object("whole_run", result.whole_run, whole_run_fields);
   record.object("model", file.model, model_fields);
   record.object("drawn", file.replay.drawn, drawn_fields);
   record.object("explain", result.explanation, [&](JsonRecord& own, Explanation& explanation) {

@@ -72,11 +72,12 @@ void write_nodes(CsvWriter& csv, const Result& result, const ResultDetail& detai
 }
 
 void write_ranking(CsvWriter& csv, const Result& /*result*/, const ResultDetail& detail) {
-  csv.row("rank", "cause", "change", "total_s", "saved_s", "saving", "ci_low", "ci_high", "verdict", "how");
+  csv.row("rank", "cause", "change", "total_s", "saved_s", "saving", "ci_low", "ci_high", "verdict", "how",
+          "saving_of_run");
   std::size_t rank = 0;
-  for (const auto& [experiment, total, saved, saving, verdict] : detail.ranking) {
+  for (const auto& [experiment, total, saved, saving, verdict, of_run] : detail.ranking) {
     csv.row(++rank, experiment.cause, experiment.change, total.value, saved, saving.value, saving.low,
-            saving.high, verdict, experiment.how);
+            saving.high, verdict, experiment.how, of_run.value);
   }
 }
 

@@ -15,7 +15,7 @@ Id interned(Ids& ids, Key&& key, std::vector<T>& list, Value&& value) {
   return entry->second;
 }
 
-/// Adds to a trace that starts without groups or patterns, so that equal ones are stored once.
+/// Adds to a trace that starts without patterns, so that equal ones are stored once.
 class TraceBuilder {
  public:
   explicit TraceBuilder(Trace& trace) : trace_(trace) {}

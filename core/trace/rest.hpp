@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,16 @@ struct RestCollective {
   bool operator==(const RestCollective&) const = default;
 };
 
+/// All one-sided calls of one world rank to another, whichever way their bytes go.
+struct OneSidedPair {
+  Rank origin = 0;
+  Rank target = 0;
+  std::uint64_t calls = 0;
+  Bytes bytes = 0;
+
+  auto operator<=>(const OneSidedPair&) const = default;
+};
+
 /// What one rank spent in a class, its Waits and Tests included.
 struct RestTime {
   std::uint64_t calls = 0;
@@ -51,6 +62,7 @@ struct RestTimes {
   Bytes one_sided_bytes = 0;
   std::uint64_t management_calls =
       0;  ///< which make or free communicators and windows, and count as collectives
+  std::vector<RestTime> functions{};  ///< as `Rest::functions` has them, the all-to-all ones too
 
   bool operator==(const RestTimes&) const = default;
 };
@@ -60,10 +72,17 @@ struct Rest {
   std::vector<RestMessages> messages;  ///< by function, sender, receiver and falling size
   std::vector<Group> groups;
   std::vector<RestCollective> collectives;
-  std::vector<RestTimes> times;  ///< empty, or per rank
-  bool whole = true;             ///< no call, and no call's traffic, was left out
-  bool stands_in = false;        ///< the trace had no calls, and has these messages in their place
+  std::vector<RestTimes> times;           ///< empty, or per rank
+  bool whole = true;                      ///< no call, and no call's traffic, was left out
+  bool stands_in = false;                 ///< the trace had no calls, and has these messages in their place
+  std::vector<std::string> functions{};   ///< those that any rank called
+  std::vector<OneSidedPair> one_sided{};  ///< in order. They go with the times, since no replay makes them.
 
+  void forget_times() {
+    times.clear();
+    functions.clear();
+    one_sided.clear();
+  }
   [[nodiscard]] bool has_traffic() const { return !messages.empty() || !collectives.empty(); }
   /// Of its messages, and of one rank's blocks.
   [[nodiscard]] double bytes() const;

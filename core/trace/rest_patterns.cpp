@@ -4,6 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/builder.hpp"
+#include "core/trace/phases.hpp"
 
 namespace a2av {
 namespace {
@@ -71,21 +73,33 @@ class Textbook {
   Bytes block_;
 };
 
-/// Equal patterns are not merged, and those that move no bytes are left out.
-Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> patterns) {
+/// On the same hosts.
+Trace blank_like(const Trace& trace) {
   Trace made = blank_trace(trace.ranks);
   made.complete = trace.complete;
   made.hosts = trace.hosts;
   made.processes = trace.processes;
   made.grid = trace.grid;
   made.provenance = trace.provenance;
-  double calls = 0;
-  for (const WeightedPattern& pattern : patterns) calls += pattern.weight;
+  return made;
+}
+
+/// How many of that many `calls` one call of `made` stands for.
+double calls_in_one(double calls, Trace& made) {
   const double each = std::ceil(calls / most_calls_of_messages);
   if (each > 1) {
     made.notes.push_back(fmt::format("the messages are so many that a call stands for about {}",
                                      format_count(static_cast<std::uint64_t>(each))));
   }
+  return each;
+}
+
+/// Equal patterns are not merged, and those that move no bytes are left out.
+Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> patterns) {
+  Trace made = blank_like(trace);
+  double calls = 0;
+  for (const WeightedPattern& pattern : patterns) calls += pattern.weight;
+  const double each = calls_in_one(calls, made);
   for (auto& [cells, weight, on_device] : patterns) {
     normalise(cells);
     if (!cells.empty())
@@ -95,11 +109,56 @@ Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> pattern
   return made;
 }
 
-Trace messages_as_calls(const Trace& trace) {
-  std::vector<WeightedPattern> patterns;
-  for (RestStep& step : message_steps(*trace.rest, RestFunction::send))
-    patterns.push_back({std::move(step.cells), static_cast<double>(step.weight), step.on_device});
-  Trace made = trace_of_patterns(trace, std::move(patterns));
+/// The communicator of messages that form no phase.
+constexpr Id of_no_phase = 1;
+
+/// An excerpt's calls are repeated as often as it counts in the run.
+Trace phases_as_calls(const Trace& trace) {
+  const Timeline& timeline = *trace.timings.timeline;
+  Trace made = blank_like(trace);
+  made.communicators.push_back({0});
+  TraceBuilder builder(made);
+  std::vector<std::vector<Call>> excerpts;
+  double calls = 0;
+  std::array<double, 2> bytes{};
+  for (const Excerpt& excerpt : timeline.excerpts) {
+    std::vector<Call>& own = excerpts.emplace_back();
+    for (Phase& phase : phases_of(link_steps(trace, excerpt))) {
+      normalise(phase.cells);
+      if (phase.cells.empty() || !timeline.holds(excerpt, phase.begin_ns)) continue;
+      const Id communicator = phase.is_exchange ? 0 : of_no_phase;
+      bytes[communicator] += timeline.weight_of(excerpt) * static_cast<double>(bytes_of(phase.cells));
+      own.push_back({builder.pattern(0, std::move(phase.cells)),
+                     communicator,
+                     {.neighbor = true, .on_device = phase.on_device}});
+    }
+    calls += timeline.weight_of(excerpt) * static_cast<double>(own.size());
+  }
+  const double each = timeline.excerpts.size() > 1 ? calls_in_one(calls, made) : 1;
+  for (std::size_t id = 0; id < excerpts.size(); ++id) {
+    const auto count = static_cast<double>(excerpts[id].size());
+    const double wanted = std::max(count, count * timeline.weight_of(timeline.excerpts[id]) / each);
+    for (std::size_t call = 0; static_cast<double>(call) < std::round(wanted); ++call)
+      made.calls.push_back(excerpts[id][call % excerpts[id].size()]);
+  }
+  if (bytes[of_no_phase] > 0)
+    made.notes.push_back(
+        fmt::format("{} of the bytes form no phase: they are lone messages, or follow in a chain",
+                    format_percent(bytes[of_no_phase] / (bytes[0] + bytes[of_no_phase]))));
+  if (timeline.share_of_run() < 0.999)
+    made.notes.push_back(fmt::format("the phases are those of {} of the run, repeated to stand for all of it",
+                                     format_percent(timeline.share_of_run())));
+  return made;
+}
+
+Trace messages_as_calls(const Trace& trace, bool in_order) {
+  Trace made = in_order && trace.timings.timeline ? phases_as_calls(trace) : Trace();
+  if (made.calls.empty()) {
+    std::vector<WeightedPattern> patterns;
+    for (RestStep& step : message_steps(*trace.rest, RestFunction::send))
+      patterns.push_back({std::move(step.cells), static_cast<double>(step.weight), step.on_device});
+    made = trace_of_patterns(trace, std::move(patterns));
+  }
   made.provenance["traffic"] = "point-to-point";
   return made;
 }
@@ -156,22 +215,31 @@ void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls
 
 Trace point_to_point_trace(const Trace& trace) {
   if (!trace.rest) fail("this trace does not say what was sent point to point; a new capture records that");
-  Trace made = messages_as_calls(trace);
+  Trace made = messages_as_calls(trace, true);
   if (made.calls.empty()) fail("this trace has no point-to-point messages with bytes");
   return made;
 }
 
-Trace stand_in_for(const Trace& trace) {
+Trace stand_in_for(const Trace& trace, bool in_order) {
   if (!has_rest_traffic(trace)) fail("this trace has no all-to-all calls, and no other messages either");
-  Trace made = messages_as_calls(trace);
+  Trace made = messages_as_calls(trace, in_order);
   if (made.calls.empty()) {
     made = trace_of_patterns(trace, all_patterns_of(trace));
     made.provenance["traffic"] = "other collectives";
   }
   made.rest = trace.rest;
-  made.timings.timeline = trace.timings.timeline;
+  if (in_order) {
+    made.timings.timeline = trace.timings.timeline;
+    made.sites = trace.sites;
+  }
   made.rest->stands_in = true;
   return made;
+}
+
+std::string traffic_name(const Trace& trace, const Call& call) {
+  const auto traffic = trace.provenance.find("traffic");
+  if (traffic == trace.provenance.end() || !call.form.neighbor) return {};
+  return traffic->second + (call.communicator == of_no_phase ? ", no phase" : "");
 }
 
 Trace all_traffic(const Trace& trace) {

@@ -21,10 +21,14 @@ void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls
 /// A trace with no calls yet, and one communicator of all ranks.
 Trace blank_trace(Rank ranks);
 
-/// The point-to-point messages as a trace of their own, on the same hosts. Throws an Error if there are none.
+/// The point-to-point messages as a trace of their own, on the same hosts. Its calls are the phases, or
+/// without a timeline the messages by their size. Throws an Error if there are none.
 Trace point_to_point_trace(const Trace& trace);
 /// For a trace without calls: the same, or failing that its collectives' messages. The rest stays with it.
-Trace stand_in_for(const Trace& trace);
+/// Unless `in_order`, the timeline is passed over.
+Trace stand_in_for(const Trace& trace, bool in_order = true);
+/// What a call of such a trace stands for, in the place of a function's name. Empty for any other.
+std::string traffic_name(const Trace& trace, const Call& call);
 inline constexpr std::string_view stand_in_note =
     "the application made no all-to-all calls, so the patterns are those of its other messages";
 

@@ -56,6 +56,19 @@ std::vector<std::string> distinct_site_texts(std::span<const Site> sites) {
   return texts;
 }
 
+Site named_part(const Site& site) {
+  const auto named = std::ranges::find_if(site, [](const Frame& frame) { return !frame.function.empty(); });
+  const bool in_same_module = named != site.end() && named->module == site[0].module;
+  return {in_same_module ? named : site.begin(), site.end()};
+}
+
+std::vector<std::string> step_site_texts(const Trace& trace, std::size_t depth) {
+  std::vector<std::string> texts;
+  for (const StepSite& each : trace.timings.timeline.value().sites)
+    texts.push_back(each.site == no_id ? "" : site_text(named_part(trace.sites[each.site]), depth));
+  return texts;
+}
+
 std::string site_text(const Site& site, std::size_t depth) {
   std::vector<std::string> frames;
   for (const Frame& frame : std::span(site).first(std::min(depth, site.size())))

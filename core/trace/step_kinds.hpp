@@ -19,12 +19,13 @@ inline constexpr std::uint8_t actions = 7;
 
 struct StepKind {
   Action action = Action::poll;
-  bool starts = false;       ///< it is nonblocking
-  bool synchronous = false;  ///< a send that ends only once it is being received
-  bool detached = false;     ///< the rank never waited for its partner
-  bool on_device = false;
-  bool unmapped = false;   ///< a receive into pages that the kernel had yet to provide
-  bool described = false;  ///< only in rank logs: a wait names its sender, or a collective its bytes
+  bool starts : 1 = false;       ///< it is nonblocking
+  bool synchronous : 1 = false;  ///< a send that ends only once it is being received
+  bool detached : 1 = false;     ///< the rank never waited for its partner
+  bool on_device : 1 = false;
+  bool unmapped : 1 = false;   ///< a receive into pages that the kernel had yet to provide
+  bool described : 1 = false;  ///< only in rank logs: a wait names its sender, or a collective its bytes
+  bool continues : 1 = false;  ///< the call of the step before; it has no code, but goes with the site
 
   bool operator==(const StepKind&) const = default;
 };

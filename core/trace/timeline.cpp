@@ -48,6 +48,12 @@ double Timeline::share_of_run() const {
   return static_cast<double>(kept_ns) / static_cast<double>(run_ns);
 }
 
+double Timeline::weight_of(const Excerpt& excerpt) const {
+  if (&excerpt == excerpts.data()) return 1;
+  return static_cast<double>(run_ns - excerpts[0].end_ns) / static_cast<double>(excerpts.size() - 1) /
+         static_cast<double>(excerpt.end_ns - excerpt.begin_ns);
+}
+
 std::string encode_steps(std::span<const Step> steps) {
   ByteWriter fields;
   ByteWriter computing;
@@ -57,6 +63,7 @@ std::string encode_steps(std::span<const Step> steps) {
   for (Id index = 0; const Step& step : steps) {
     const Action action = step.kind.action;
     fields.varint(code_of(step.kind));
+    fields.varint(step.kind.continues ? 0 : std::uint64_t{step.site + 1} + 1);
     if (step.is_message() || action == Action::collective) {
       fields.varint(step.subject);
       fields.varint(step.bytes);
@@ -102,6 +109,9 @@ std::vector<Step> decode_steps(std::string_view bytes) {
     step.kind = step_kind_of(fields.below(step_codes));
     const Action action = step.kind.action;
     if (static_cast<std::uint8_t>(action) >= actions) fail("a step is of an unknown kind");
+    const Id site = fields.below(no_id);
+    step.kind.continues = site == 0 && index > 0;
+    step.site = step.kind.continues ? steps[index - 1].site : std::max<Id>(site, 1) - 2;
     if (step.is_message() || action == Action::collective) {
       step.subject = fields.below(no_id);
       step.bytes = fields.varint();

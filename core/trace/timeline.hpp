@@ -19,6 +19,7 @@ struct Step {
   Id subject = 0;
   /// A message's place among those of its sender to its receiver, or a collective's root.
   Id number = 0;
+  Id site = no_id;                ///< among the timeline's
   Bytes bytes = 0;                ///< of a message, or of one rank's block
   std::int64_t computing_ns = 0;  ///< from the last step's exit
   std::int64_t exit_ns = 0;
@@ -39,6 +40,14 @@ struct Excerpt {
   bool operator==(const Excerpt&) const = default;
 };
 
+/// A function, and where it was called.
+struct StepSite {
+  std::string function;
+  Id site = no_id;  ///< among the trace's
+
+  auto operator<=>(const StepSite&) const = default;
+};
+
 /// Each rank's MPI calls in order. The first excerpt begins with the run, and the others sample the rest of
 /// it evenly.
 struct Timeline {
@@ -46,14 +55,21 @@ struct Timeline {
   std::uint64_t calls = 0;             ///< its steps, over all ranks
   std::vector<Group> communicators{};  ///< of the collectives; their members make them in one order
   std::vector<Excerpt> excerpts{};
+  std::vector<StepSite> sites{};
 
   [[nodiscard]] double share_of_run() const;
+  /// How many times an excerpt counts in the whole run.
+  [[nodiscard]] double weight_of(const Excerpt& excerpt) const;
+  /// Whether a moment counts in that excerpt. Rounding may put one after the end of the run.
+  [[nodiscard]] bool holds(const Excerpt& excerpt, std::int64_t time_ns) const {
+    return excerpt.begin_ns <= time_ns && (time_ns < excerpt.end_ns || excerpt.end_ns == run_ns);
+  }
   bool operator==(const Timeline&) const = default;
 };
 
 /// Times are rounded: short ones by up to 12%, those of a millisecond by 2%, and longer ones by less.
 std::string encode_steps(std::span<const Step> steps);
-/// Throws an Error if they are damaged. It checks no subject but a wait's.
+/// Throws an Error if they are damaged. It checks no site, and no subject but a wait's.
 std::vector<Step> decode_steps(std::string_view bytes);
 
 /// Calls `change` for every step.

@@ -118,7 +118,9 @@ std::vector<std::uint64_t> pattern_identities(const Trace& trace) {
 }
 
 std::uint64_t trace_identity(const Trace& trace) {
-  if (trace.calls.empty() && has_rest_traffic(trace)) return trace_identity(stand_in_for(trace));
+  // Which phases a timeline kept depends on the run's times, and its summary does not.
+  if (has_rest_traffic(trace) && (trace.calls.empty() || (trace.rest->stands_in && trace.timings.timeline)))
+    return trace_identity(stand_in_for(trace, false));
   const auto identities = pattern_identities(trace);
   ByteWriter writer;
   for (const Call& call : trace.calls) {

@@ -35,7 +35,7 @@ void mark_variant(Trace& trace, const std::string& step) {
   std::string& steps = trace.provenance["derived"];
   steps += (steps.empty() ? "" : ", ") + step;
   trace.tallies.clear();
-  if (trace.rest) trace.rest->times.clear();
+  if (trace.rest) trace.rest->forget_times();
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
-// Cores, memories and links are queues. A transfer moves in chunks, one at a time, and each chunk joins the
-// queues of all that it needs. The busiest of them sets its pace, which shares them out max-min fairly.
-//
-// Only chunks must be taken in the order of time. So a rank runs ahead through its steps until it needs one,
-// or a message that has not been sent yet. That makes an empty message a matter of nanoseconds.
+// Only the chunks that move through the queues must be taken in the order of time. So a rank runs ahead
+// through its steps until it needs one, or a message that has not been sent yet. That makes an empty message
+// a matter of nanoseconds.
 #include "model/engine/engine.hpp"
 
 #include <algorithm>
@@ -13,6 +11,7 @@
 #include <utility>
 
 #include "core/base/quantile.hpp"
+#include "model/engine/queues.hpp"
 
 namespace a2av::model {
 namespace {
@@ -62,8 +61,7 @@ class Engine {
         chunk_bytes_(chunk_bytes_for(script)),
         ranks_(script.roles.size()),
         flights_(script.transfers.size()),
-        memories_(script.wiring->hosts),
-        links_(script.wiring->links.size()) {
+        queues_(*script.wiring, parameters, script.roles.size()) {
     for (Id id = 0; id < ranks_.size(); ++id) {
       ranks_[id].stage = script.roles[id].stages_begin;
       ranks_[id].now = script.roles[id].arrival + p_.call_time;
@@ -104,8 +102,6 @@ class Engine {
     Id open_receives = 0;
     double received_at = 0;
     Inbox inbox{};
-    double receiving = 0;  ///< until then its core is busy, as with the other queues
-    double sending = 0;
   };
 
   struct Flight {
@@ -120,9 +116,7 @@ class Engine {
   }
 
   [[nodiscard]] double latency(Id sender, Id receiver) const {
-    const Id from = script_.roles[sender].host;
-    const Id to = script_.roles[receiver].host;
-    return from == to ? p_.on_node_latency : p_.off_node_latency + script_.wiring->detour(from, to);
+    return queues_.latency(script_.roles[sender].host, script_.roles[receiver].host);
   }
 
   [[nodiscard]] bool is_eager(const Script::Transfer& transfer) const {
@@ -230,25 +224,9 @@ class Engine {
     const Script::Role& receiver = script_.roles[transfer.receiver];
     Flight& flight = flights_[id];
     const double bytes = std::min(flight.left, chunk_bytes_);
-    double end = time;
-    const auto join = [&](double& queue, double seconds) {
-      queue = std::max(queue, time) + seconds;
-      end = std::max(end, queue);
-    };
-    const bool is_copy = transfer.sender == transfer.receiver;
-    const double rate = is_copy ? p_.copy_rate : transfer.path == no_id ? p_.on_node_rate : p_.off_node_rate;
-    join(ranks_[transfer.receiver].receiving, bytes * (1 / rate + receiver.faults_per_byte * p_.fault_time));
-    if (!is_copy) join(ranks_[transfer.sender].sending, bytes / rate);
-    if (transfer.path == no_id) {
-      join(memories_[receiver.host], bytes / p_.memory_rate);
-    } else {
-      for (const Id* link = &script_.paths[transfer.path]; *link != no_id; ++link) {
-        const double seconds = bytes / (p_.link_rate * script_.wiring->links[*link]);
-        join(links_[*link], seconds);
-        if (script_.wiring->paired) join(links_[*link ^ 1], seconds * p_.two_way_cost);
-      }
-    }
-
+    const Id* path = transfer.path == no_id ? nullptr : &script_.paths[transfer.path];
+    const double end = queues_.move(
+        time, {transfer.sender, transfer.receiver, receiver.host, path, bytes, receiver.faults_per_byte});
     flight.left -= bytes;
     if (flight.left > 0) {
       chunks_.emplace(end, id);
@@ -281,8 +259,7 @@ class Engine {
   double chunk_bytes_;
   std::vector<RankState> ranks_;
   std::vector<Flight> flights_;
-  std::vector<double> memories_;
-  std::vector<double> links_;
+  Queues queues_;
   std::deque<Id> awake_;
   /// When a transfer's next chunk sets out.
   std::priority_queue<std::pair<double, Id>, std::vector<std::pair<double, Id>>, std::greater<>> chunks_;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
 
 #include "core/base/machine.hpp"
+#include "model/engine/queues.hpp"
 
 namespace a2av::model {
 namespace {
@@ -42,7 +42,7 @@ std::vector<Rank> leaders_of(std::span<const Player> players) {
 
 class ScriptWriter {
  public:
-  explicit ScriptWriter(const Wiring& wiring) : script_{&wiring} {}
+  explicit ScriptWriter(const Wiring& wiring) : script_{&wiring}, paths_(wiring) {}
 
   void add(const ScriptedCall& call, const exchange::Listing& entry, const Library& library) {
     const auto size = static_cast<Rank>(call.players.size());
@@ -88,6 +88,7 @@ class ScriptWriter {
     std::ranges::sort(awaited_);
     script_.receives.resize(sends.size());
     for (std::size_t i = 0; i < sends.size(); ++i) script_.receives[awaited_[i][2]] = sends[i];
+    script_.paths = std::move(paths_.links);
     return std::move(script_);
   }
 
@@ -111,24 +112,13 @@ class ScriptWriter {
 
   Id add_transfer(Id sender, Id receiver, Bytes bytes) {
     script_.transfers.push_back({sender, receiver, static_cast<double>(bytes),
-                                 path_between(script_.roles[sender].host, script_.roles[receiver].host)});
+                                 paths_.between(script_.roles[sender].host, script_.roles[receiver].host)});
     return static_cast<Id>(script_.transfers.size() - 1);
-  }
-
-  Id path_between(Id from, Id to) {
-    if (from == to) return no_id;
-    const auto [known, added] =
-        paths_.try_emplace(std::uint64_t{from} << 32 | to, static_cast<Id>(script_.paths.size()));
-    if (added) {
-      std::ranges::copy(script_.wiring->path(from, to), std::back_inserter(script_.paths));
-      script_.paths.push_back(no_id);
-    }
-    return known->second;
   }
 
   Script script_;
   std::vector<std::array<Id, 3>> awaited_;  ///< the receiver, the sender, and the place in `Script::receives`
-  std::unordered_map<std::uint64_t, Id> paths_;
+  Paths paths_;
 };
 
 }  // namespace

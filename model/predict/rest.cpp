@@ -20,6 +20,9 @@ Rank ranks_in(const RestStep& step, const Rest& rest) {
 RestModel::RestModel(const Trace& trace)
     : rest_(*trace.rest), steps_(rest_steps(rest_, trace.ranks)), patterns_(blank_trace(trace.ranks)) {
   for (Id step = 0; step < steps_.size(); ++step) {
+    for (const RestCollective& part : steps_[step].parts)
+      step_ids_.emplace(std::tuple(part.function, part.group, rest_size_class(part.bytes / part.calls)),
+                        step);
     for (auto& [cells, weight, on_device] : patterns_of(steps_[step], rest_)) {
       add_sparse_calls(patterns_, std::move(cells), 1);
       uses_.emplace_back(step, weight);
@@ -34,6 +37,7 @@ double RestModel::work(const std::vector<HostId>& hosts, const Wiring& wiring, c
 
 std::vector<std::vector<double>> RestModel::seconds(const std::vector<HostId>& hosts, const Wiring& wiring,
                                                     const ParameterSets& platform) const {
+  if (kinds_.empty()) return {1 + platform.alternatives.size(), std::vector<double>(steps_.size())};
   std::vector<std::vector<double>> all;
   for (const std::vector<CallTimes>& set :
        predict(Scenario(patterns_, kinds_, {hosts, &wiring}), platform, true).sets) {

@@ -6,7 +6,7 @@
 
 namespace a2av::model {
 
-/// A trace's rest, ready to be predicted under several placements. The trace must have rest traffic.
+/// A trace's rest, ready to be predicted under several placements. The trace must have a rest.
 class RestModel {
  public:
   explicit RestModel(const Trace& trace);
@@ -18,6 +18,11 @@ class RestModel {
   [[nodiscard]] std::vector<std::vector<double>> seconds(const std::vector<HostId>& hosts,
                                                          const Wiring& wiring,
                                                          const ParameterSets& platform) const;
+  /// The one that has the collectives of that size, if any.
+  [[nodiscard]] Id step_of(RestFunction function, Id group, Bytes bytes) const {
+    const auto found = step_ids_.find({function, group, rest_size_class(bytes)});
+    return found == step_ids_.end() ? no_id : found->second;
+  }
   /// Per parameter set.
   [[nodiscard]] std::vector<double> totals(const std::vector<HostId>& hosts, const Wiring& wiring,
                                            const ParameterSets& platform) const;
@@ -27,6 +32,7 @@ class RestModel {
  private:
   const Rest& rest_;
   std::vector<RestStep> steps_;
+  std::map<std::tuple<RestFunction, Id, std::uint8_t>, Id> step_ids_;
   Trace patterns_;                           ///< a call of each
   std::vector<std::pair<Id, double>> uses_;  ///< per pattern: its step, and how often a turn of that sends it
   std::vector<CallKind> kinds_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/compare/whole_job.hpp"
 #include "analysis/experiments/traffic_part.hpp"
 #include "analysis/explain/outcomes.hpp"
 #include "core/base/files.hpp"
@@ -10,7 +11,7 @@
 #include "core/base/units.hpp"
 #include "core/trace/provenance.hpp"
 #include "core/trace/rest_patterns.hpp"
-#include "model/predict/rest.hpp"
+#include "model/predict/job.hpp"
 
 namespace a2av::model {
 namespace {
@@ -21,6 +22,8 @@ struct Variation {
   ConditionNames names;
   bool faster_links = false;
   bool more_nodes = false;  ///< each host gives half of its ranks to a new one
+  bool nearer = false;      ///< a message between hosts has half the latency
+  bool evened = false;      ///< the computing
 };
 
 Variation both_changes(const Variation& base, Variation both, const Variation& second) {
@@ -32,6 +35,8 @@ Variation both_changes(const Variation& base, Variation both, const Variation& s
   if (other.traffic != base.condition.traffic) both.condition.traffic = other.traffic;
   both.faster_links |= second.faster_links;
   both.more_nodes |= second.more_nodes;
+  both.nearer |= second.nearer;
+  both.evened |= second.evened;
   for (const auto& [name, field] : condition_fields) {
     if (second.names.*field == base.names.*field) continue;
     both.names.*field =
@@ -68,8 +73,9 @@ std::vector<HostRates> rates_of(const Cluster& cluster, const Parameters& parame
 class Simulator {
  public:
   Simulator(const Workload& workload, Design design, const Cluster& cluster, const Wiring& wiring,
-            const ParameterSets& platform)
-      : trace_(workload.trace),
+            const ParameterSets& platform, double compute_ratio)
+      : compute_ratio_(compute_ratio),
+        trace_(workload.trace),
         side_by_side_(workload.mode == ReplayMode::trace),
         cluster_(cluster),
         wiring_(wiring),
@@ -90,14 +96,18 @@ class Simulator {
     result.complete = true;
     result.hosts = cluster.hosts;
     for (const HostId host : cluster.host_of_process) result.processes.push_back({host});
+    if (trace_.timings.timeline) prepare_job();
   }
 
   Simulation run() {
     for (Id id = 0; id < made_.design.conditions.size(); ++id)
       add({made_.design.conditions[id], made_.design.names[id]});
+    if (job_) add_whole_run();
     if (made_.result.explanation) {
+      std::erase_if(experiments(), [&](const Experiment& each) { return job_ && !applies_to_job(each); });
       for (Experiment& experiment : experiments()) judge(experiment);
       try_other_clusters();
+      if (job_) try_even_computing();
       try_two_changes();
     }
     add_cases();
@@ -108,6 +118,63 @@ class Simulator {
 
  private:
   std::vector<Experiment>& experiments() { return made_.result.explanation->experiments; }
+
+  void prepare_job() {
+    try {
+      if (const auto obstacle = obstacle_to_modelling(trace_, made_.result.hosts.size(), prices()))
+        throw Unplayable{obstacle_words(*obstacle)};
+      job_.emplace(trace_, kinds_);
+    } catch (const Unplayable& unplayable) {
+      made_.result.whole_run = {.withheld = unplayable.reason};
+    }
+  }
+
+  [[nodiscard]] Prices prices() const {
+    const Parameters& best = platform_.best;
+    return {best.call_time + best.off_node_latency + 2 * best.message_time,
+            1 / std::min(best.link_rate, best.off_node_rate)};
+  }
+
+  void add_whole_run() {
+    WholeRun& whole = made_.result.whole_run.emplace(
+        WholeRun{{}, compute_ratio_, breakdown_of(trace_).value().run, job_->share_of_run()});
+    for (Id id = 0; id < (made_.result.explanation ? 1 : variations_.size()); ++id) {
+      const ConditionNames& names = variations_[id].names;
+      if (names.arrival == variations_[0].names.arrival)
+        whole.runs.push_back({names.exchange, names.placement, job_of(id).seconds, job_of(id).in_mpi});
+    }
+  }
+
+  /// The timeline has its own arrivals. Messages that are written by hand change only with the cluster.
+  [[nodiscard]] bool applies_to_job(const Experiment& experiment) const {
+    return experiment.cause != "arrival" &&
+           (!trace_.rest->stands_in || experiment.cause == "placement" || experiment.cause == "slow host");
+  }
+
+  const JobPrediction& job_of(Id id) {
+    constexpr std::size_t own_experiments = 6;
+    const Variation& variation = variations_[id];
+    const Wiring larger = one_switch(2 * wiring_.hosts);
+    const Setting setting = setting_of(variation, larger);
+    const std::size_t runs =
+        made_.result.explanation ? made_.design.placements.size() + own_experiments : variations_.size();
+    if (!jobs_.contains(id))
+      jobs_[id] = job_->predict(setting, platform_of(variation, setting), predictions_[id],
+                                {compute_ratio_, variation.evened}, runs);
+    return jobs_[id];
+  }
+
+  [[nodiscard]] ParameterSets platform_of(const Variation& variation, const Setting& setting) const {
+    ParameterSets platform =
+        setting.host_of_rank == cluster_.host_of_process ? platform_ : with_unknown_sockets(platform_);
+    const auto change = [&](Parameters& parameters) {
+      if (variation.faster_links) parameters.link_rate *= 2;
+      if (variation.nearer) parameters.off_node_latency /= 2;
+    };
+    change(platform.best);
+    std::ranges::for_each(platform.alternatives, change);
+    return platform;
+  }
 
   [[nodiscard]] Setting setting_of(const Condition& condition) const {
     return {made_.design.placements[condition.placement].host_of_rank,
@@ -139,15 +206,8 @@ class Simulator {
     const Trace& trace = part ? *part : trace_;
     const Wiring larger = one_switch(2 * wiring_.hosts);
     const Setting setting = setting_of(variation, larger);
-    ParameterSets platform =
-        setting.host_of_rank == cluster_.host_of_process ? platform_ : with_unknown_sockets(platform_);
-    if (variation.faster_links) {
-      platform.best.link_rate *= 2;
-      for (Parameters& alternative : platform.alternatives) alternative.link_rate *= 2;
-    }
-
-    const Prediction& prediction =
-        predictions_.emplace_back(predict(Scenario(trace, kinds_, setting), platform, true));
+    const Prediction& prediction = predictions_.emplace_back(
+        predict(Scenario(trace, kinds_, setting), platform_of(variation, setting), true));
     std::vector<RankFigures>& ranks = made_.detail.ranks.emplace_back();
     for (const Traffic& traffic : traffic_by_rank(trace, setting.host_of_rank)) {
       const std::size_t rank = ranks.size();
@@ -162,13 +222,16 @@ class Simulator {
     return static_cast<Id>(variations_.size() - 1);
   }
 
-  void judge(Experiment& experiment) const {
+  void judge(Experiment& experiment) {
     const auto figure =
         variations_[experiment.condition].condition.is_part() ? &Prediction::transfers : &Prediction::totals;
     experiment.ratio = ratio_range(predictions_[experiment.condition].*figure,
                                    predictions_[experiment.against].*figure, platform_.error);
     // A replay distrusts a placement that lowers no load, since its gain would be noise. Here is none.
-    experiment.plausible = !slows_the_job(experiment);
+    experiment.plausible = job_ || !slows_the_job(experiment);
+    if (job_ && !experiment.cause.empty())
+      experiment.run_ratio =
+          ratio_range(job_of(experiment.condition).runs, job_of(experiment.against).runs, platform_.error);
   }
 
   /// Ranks that move take the rest with them, which may lose more than the calls gain.
@@ -207,6 +270,13 @@ class Simulator {
       try_out(faster, "links", "links twice as fast",
               "use a faster network, or a second adapter in each node");
     }
+    if (wiring_.hosts > 1 && job_) {
+      Variation nearer = variations_[0];
+      nearer.nearer = true;
+      nearer.names.traffic = "half-the-latency";
+      try_out(nearer, "latency", "half the latency",
+              "use a network of lower latency, or hosts under one switch");
+    }
     if (!cluster_.fabric && trace_.ranks >= 2 * wiring_.hosts) {
       Variation larger = variations_[0];
       larger.more_nodes = true;
@@ -215,18 +285,29 @@ class Simulator {
     }
   }
 
+  void try_even_computing() {
+    Variation even = variations_[0];
+    even.evened = true;
+    even.condition.arrival = {};
+    even.names.arrival = "even-computing";
+    try_out(even, "computing", "computing spread evenly over the ranks",
+            fmt::format("divide the work evenly; to see who is late, and where: a2av info {} --late",
+                        shell_line(std::vector{made_.result.source.path})));
+  }
+
   /// The largest saving together with the next two of other causes.
   void try_two_changes() {
     constexpr std::size_t most_causes = 3;
+    const auto ratio_of = [](const Experiment& each) { return each.run_ratio.value_or(*each.ratio).value; };
     std::vector<Experiment> ranked = experiments();
-    std::ranges::stable_sort(ranked, {}, [](const Experiment& each) { return each.ratio->value; });
+    std::ranges::stable_sort(ranked, {}, ratio_of);
     std::vector<Experiment> best;
     for (const Experiment& each : ranked) {
       if (!each.cause.empty() && best.size() < most_causes &&
           std::ranges::count(best, each.cause, &Experiment::cause) == 0)
         best.push_back(each);
     }
-    for (std::size_t second = 1; second < best.size() && best[0].ratio->value < 1 - least_saving; ++second) {
+    for (std::size_t second = 1; second < best.size() && ratio_of(best[0]) < 1 - least_saving; ++second) {
       try_out(
           both_changes(variations_[0], variations_[best[0].condition], variations_[best[second].condition]),
           std::string(two_changes), best[0].change + " + " + best[second].change, "make both changes");
@@ -264,6 +345,7 @@ class Simulator {
     for (const Total& total : totals_of(result)) result.spent.push_back({total.time, total.transfer.value});
   }
 
+  double compute_ratio_;
   const Trace& trace_;
   bool side_by_side_;
   const Cluster& cluster_;
@@ -273,13 +355,15 @@ class Simulator {
   ParameterSets platform_;
   std::vector<Variation> variations_;
   std::vector<Prediction> predictions_;  ///< per variation
+  std::optional<JobModel> job_;
+  std::map<Id, JobPrediction> jobs_;  ///< by variation
   Progress progress_;
 };
 
 }  // namespace
 
 Simulation simulate(const Workload& workload, DesignOptions options, Cluster cluster, const Wiring& wiring,
-                    const ParameterSets& platform) {
+                    const ParameterSets& platform, double compute_ratio) {
   const Timings& timings = workload.trace.timings;
   options.modelled = true;
   if (options.arrivals.empty() && !shared_cores(workload.trace) &&
@@ -290,7 +374,8 @@ Simulation simulate(const Workload& workload, DesignOptions options, Cluster clu
   cluster.rates = rates_of(cluster, platform.best);
   cluster.has_open_mpi_algorithms = platform.best.library.algorithm != Algorithm::scattered;
   cluster.memory = std::min(available_memory(), own_memory_limit());
-  return Simulator(workload, design_for(options, workload, cluster), cluster, wiring, platform).run();
+  return Simulator(workload, design_for(options, workload, cluster), cluster, wiring, platform, compute_ratio)
+      .run();
 }
 
 }  // namespace a2av::model

@@ -16,6 +16,6 @@ struct Simulation {
 /// What a replay with those options would give on the cluster. Under --explain it also tries what only a
 /// model can.
 Simulation simulate(const Workload& workload, DesignOptions options, Cluster cluster, const Wiring& wiring,
-                    const ParameterSets& platform);
+                    const ParameterSets& platform, double compute_ratio = 1);
 
 }  // namespace a2av::model

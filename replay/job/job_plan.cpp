@@ -1,6 +1,7 @@
 #include "replay/job/job_plan.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "core/base/bytes.hpp"
 
@@ -30,6 +31,28 @@ double bytes_between_ranks(const Trace& trace) {
 
 }  // namespace
 
+std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excerpt) {
+  LinkedExcerpt linked = link_steps(trace, excerpt);
+  detach_buffered_sends(linked);
+  std::vector<std::int64_t> anchors_ns;
+  for (const Joint& joint : linked.joints) {
+    const Step& step = linked.step(joint.last);
+    if (step.bytes > (INT_MAX - 8) / (has_block_per_rank(step.function) ? joint.members : 1))
+      throw Unplayable{"the job has a message or a collective of over 2 GiB"};
+    anchors_ns.push_back(linked.enter_ns(joint.last));
+  }
+  std::vector<AnchoredSteps> ranks;
+  for (LinkedSteps& own : linked.ranks) {
+    AnchoredSteps& anchored = ranks.emplace_back(AnchoredSteps{std::move(own.steps), {}});
+    for (std::size_t index = 0; const Id joint : own.joints) {
+      anchored.anchors_ns.push_back(joint == no_id ? anchored.steps[index].exit_ns : anchors_ns[joint]);
+      ++index;
+    }
+    own = {};
+  }
+  return ranks;
+}
+
 JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
   const Timeline& timeline = *trace.timings.timeline;
   totals = {timeline.run_ns, bytes_between_ranks(trace)};
@@ -55,7 +78,7 @@ JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
   }
   for (const Excerpt& excerpt : timeline.excerpts) {
     excerpts.push_back({excerpt.begin_ns, excerpt.end_ns});
-    for (Rank rank = 0; const auto& [steps, anchors_ns] : link_steps(trace, excerpt)) {
+    for (Rank rank = 0; const auto& [steps, anchors_ns] : anchor_steps(trace, excerpt)) {
       ByteWriter& writer = writers[rank++];
       writer.text(encode_steps(steps));
       for (std::int64_t last = 0; const std::int64_t anchor_ns : anchors_ns) {

@@ -1,8 +1,18 @@
 #pragma once
 
-#include "replay/job/linking.hpp"
+#include "core/trace/linked_steps.hpp"
 
 namespace a2av::replay {
+
+/// One rank's steps in an excerpt. All steps of one message or collective have the same *anchor*: the moment
+/// at which the last of them began. A part of the run is played with all that is anchored in it.
+struct AnchoredSteps {
+  std::vector<Step> steps;
+  std::vector<std::int64_t> anchors_ns;
+};
+
+/// Its sends are detached where they must be. Throws an Error or an Unplayable.
+std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excerpt);
 
 /// A communicator of the timeline, as one of its members makes it.
 struct JobCommunicator {
@@ -39,7 +49,7 @@ inline double bytes_of_member(RestFunction function, Bytes block, std::size_t ra
 
 /// Cuts a trace's timeline into the plans of its ranks.
 struct JobPlans {
-  /// Throws as `link_steps` does. It builds the communicators once for each of `placements`.
+  /// Throws as `anchor_steps` does. It builds the communicators once for each of `placements`.
   JobPlans(const Trace& trace, std::size_t placements);
 
   JobTotals totals;

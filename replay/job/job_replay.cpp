@@ -6,7 +6,6 @@
 #include "analysis/profile/breakdown.hpp"
 #include "replay/job/player.hpp"
 #include "replay/plan/scatter.hpp"
-#include "report/answers/whole_job.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -69,11 +68,11 @@ void JobReplay::plan(const Workload& workload, const Design& design, Result& res
       conditions_.push_back(condition);
   }
   try {
-    if (const auto obstacle = obstacle_to_playing(trace)) throw Unplayable{report::obstacle_words(*obstacle)};
+    if (const auto obstacle = obstacle_to_playing(trace)) throw Unplayable{obstacle_words(*obstacle)};
     if (workload.lost_orders) throw Unplayable{"its all-to-all calls overlap, which only --mode trace keeps"};
     plans_.emplace(trace, design.placements.size());
   } catch (const Unplayable& unplayable) {
-    result.replay()->whole_run = {.withheld = unplayable.reason};
+    result.whole_run = {.withheld = unplayable.reason};
   }
   summary_.ranks = trace.ranks;
   summary_.processes = trace.processes;
@@ -143,8 +142,7 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
   }
   const auto obstacle =
       unreplayed_obstacle(summary_, breakdown, result_->hosts.size(), prices, made.runs[0].seconds.value);
-  result_->replay()->whole_run =
-      obstacle ? WholeRun{.withheld = report::obstacle_words(*obstacle)} : std::move(made);
+  result_->whole_run = obstacle ? WholeRun{.withheld = obstacle_words(*obstacle)} : std::move(made);
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/provenance.hpp"
+#include "report/answers/waits.hpp"
 
 namespace a2av::report {
 namespace {
@@ -47,7 +48,8 @@ std::string who_is_last(const std::vector<Lateness>& entries, const std::vector<
 class FindingWriter {
  public:
   explicit FindingWriter(const TraceInput& input)
-      : next_{input.path, input.trace.ranks},
+      : input_(input),
+        next_{input.path, input.trace.ranks},
         trace_(input.trace),
         profile_(input.profile),
         findings_(input.findings) {}
@@ -58,6 +60,9 @@ class FindingWriter {
         return {"No cause can be told from these times. A replay needs only the traffic.",
                 "Capture again with a core for each rank, or replay this traffic",
                 next_.replay("--mode patterns")};
+      case Cause::late_rank:
+      case Cause::noise:
+      case Cause::turns: return delay_finding(input_, finding.cause);
       case Cause::sliver:
         return {fmt::format("The calls are at most {} of a rank's run. For a faster run, look elsewhere.",
                             formatted(profile_.cost.share_of_run(), "share")),
@@ -162,6 +167,7 @@ class FindingWriter {
             "See what another placement would save", next_.a2av("place", "--hosts HOSTFILE -o rankfile")};
   }
 
+  const TraceInput& input_;
   NextCommands next_;
   const Trace& trace_;
   const Profile& profile_;

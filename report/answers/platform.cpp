@@ -344,7 +344,8 @@ Document simulation_document(const Platform& platform) {
   document.show(Section::summary, facts_of({{"With", platform.first().model()->description}}));
   add_cases(document, platform);
   add_totals(document, platform, false);
-  add_rest(document, platform, false);
+  if (!platform.whole_run || platform.whole_run->runs.empty()) add_rest(document, platform, false);
+  add_whole_run(document, platform);
   return document;
 }
 

@@ -127,6 +127,41 @@ Figure scaling_figure(const std::string& trace,
   return figure;
 }
 
+Document combinations_document(const Combinations& combinations) {
+  const auto& [factors, times, of_whole_run, values, effects] = combinations;
+  const char* subject = of_whole_run ? "the whole run" : "the calls' typical total";
+  Document document{.title = "Simulated, not measured", .subtitle = count_of(times.size(), "combination")};
+  std::vector<Series> columns{{"result", "id"}};
+  for (const Factor& factor : factors) columns.push_back({factor.name, "text"});
+  columns.insert(columns.end(),
+                 {{of_whole_run ? "whole run" : "typical total", "seconds", "other"}, {"/ first", "ratio"}});
+  Figure figure("table", "Every combination", "", columns, {true});
+  for (std::size_t id = 0; id < times.size(); ++id) {
+    std::vector<Value> row{id + 1};
+    for (std::size_t each = 0; each < factors.size(); ++each)
+      row.emplace_back(factors[each].values[values[id][each]]);
+    row.insert(row.end(), {times[id], times[id].value / times[0].value});
+    figure.add(row);
+  }
+  document.show(Section::platforms, figure);
+  for (const auto& [factor, least, most, fastest, always_fastest, matters] : effects) {
+    const std::string saving = format_percent(1 - 1 / most);
+    const std::string least_saving = format_percent(1 - 1 / least);
+    if (matters) {
+      document.lead("--{} changes the decision: {} takes {} off {}{}.", factors[factor].name,
+                    factors[factor].values[fastest],
+                    !always_fastest          ? "up to " + saving
+                    : saving == least_saving ? saving
+                                             : least_saving + " to " + saving,
+                    subject, always_fastest ? "" : ", but another is faster in some combinations");
+    } else {
+      document.lead("--{} does not change the decision: it takes at most {} off {}.", factors[factor].name,
+                    saving, subject);
+    }
+  }
+  return document;
+}
+
 Document scaling_document(const ScalingCurve& curve) {
   const ScalingPoint& first = curve.points.front();
   const ScalingPoint& last = curve.points.back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/series/combinations.hpp"
 #include "analysis/series/scaling.hpp"
 #include "analysis/series/trend.hpp"
 #include "report/document/document.hpp"
@@ -9,6 +10,7 @@ namespace a2av::report {
 inline constexpr std::string_view efficiency_note =
     "Efficiency is the bytes that a rank moves per second, over the same at the fewest ranks.";
 
+Document combinations_document(const Combinations& combinations);
 Document scaling_document(const ScalingCurve& curve);
 /// Without `is_newest`, a later result than these is incomplete or unreadable.
 Document trend_document(const Trend& trend, bool is_newest = true);

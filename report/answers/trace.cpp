@@ -6,6 +6,7 @@
 #include "core/trace/rest_patterns.hpp"
 #include "core/trace/site_text.hpp"
 #include "report/answers/findings.hpp"
+#include "report/answers/waits.hpp"
 
 namespace a2av::report {
 namespace {
@@ -243,7 +244,7 @@ void add_findings(Document& document, const TraceInput& input) {
 
 Document trace_document(const TraceInput& input, SortBy sort, std::size_t top) {
   constexpr std::size_t most_notes = 4;
-  const auto& [name, path, trace, profile, findings] = input;
+  const auto& [name, path, trace, profile, findings, waits] = input;
   const NextCommands next{path, trace.ranks};
   Document document{Topic::trace, name, trace_headline(trace) + (trace.complete ? "" : " (incomplete)"),
                     file_name(path)};
@@ -256,14 +257,19 @@ Document trace_document(const TraceInput& input, SortBy sort, std::size_t top) {
   document.headlines.push_back({"Ranks", format_count(trace.ranks),
                                 trace.hosts.empty() ? "" : "on " + count_of(trace.hosts.size(), "host")});
   document.show(Section::summary, trace_facts(trace, profile));
+  if (!profile.cost.shared_cores) add_functions(document, input, top);
   if (trace.calls.empty()) {
-    document.lead("It has no all-to-all calls.");
+    document.say("It has no all-to-all calls.{}",
+                 trace.rest && !trace.rest->messages.empty()
+                     ? " --traffic point-to-point shows the exchanges that it writes by hand."
+                     : "");
     document.advice = "To predict the whole job on another platform, run this there: " +
                       next.a2av("replay", fmt::format("-o there -- mpirun -np {}", trace.ranks));
   } else {
     add_calls(document, trace, profile, sort, top);
-    add_findings(document, input);
   }
+  if (!trace.calls.empty() || (!findings.ranked.empty() && !profile.cost.shared_cores))
+    add_findings(document, input);
   if (!trace.sweep.names.empty())
     document.advice = "Measure it, and report the result: " + next.replay("-o results/sweep");
   if (!trace.complete)
@@ -335,7 +341,10 @@ void add_pattern_detail(Document& document, const TraceInput& input, Id id) {
 }
 
 void add_lateness(Document& document, const TraceInput& input, std::size_t top) {
-  const auto& [name, path, trace, profile, findings] = input;
+  const auto& [name, path, trace, profile, findings, waits] = input;
+  add_delays(document, input, top);
+  if (profile.cost.shared_cores && !waits.delays.empty())
+    document.say("These may be the scheduler's doing: {}.", shared_cores_note);
   std::vector<std::string> worst;
   for (const bool of_ranks : {true, false}) {
     const std::vector<Lateness>& entries = of_ranks ? profile.ranks : profile.hosts;
@@ -370,7 +379,8 @@ void add_lateness(Document& document, const TraceInput& input, std::size_t top) 
 
 void add_stacks(Document& document, const TraceInput& input, std::size_t top) {
   const std::vector<SiteProfile>& sites = input.profile.sites;
-  if (sites.empty()) document.say("This trace has no call sites.");
+  add_step_sites(document, input, top);
+  if (sites.empty() && input.waits.sites.empty()) document.say("This trace has no call sites.");
   for (const SiteProfile& site : first_of(sites, top)) {
     document.say("Call site {}: {}, {}{}", site.site, count_of(site.calls, "call"), bytes_text(site.bytes),
                  std::isnan(site.time) ? "" : ", " + format_time(site.time));

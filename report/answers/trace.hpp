@@ -15,6 +15,7 @@ struct TraceInput {
   const Trace& trace;
   Profile profile;
   Findings findings{};
+  Waits waits{};
 };
 
 enum class SortBy { heaviest, weight, bytes, time };

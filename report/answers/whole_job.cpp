@@ -3,51 +3,22 @@
 #include <utility>
 
 #include "core/base/units.hpp"
-#include "core/trace/provenance.hpp"
 #include "report/answers/trace.hpp"
 
 namespace a2av::report {
-
-std::string obstacle_words(Unforeseeable obstacle) {
-  switch (obstacle) {
-    case Unforeseeable::no_times: return "the trace has no times of the application";
-    case Unforeseeable::no_rest:
-      return "the trace cannot tell what else the job sent, and that may be most of its traffic. A new "
-             "capture "
-             "records it";
-    case Unforeseeable::incomplete: return "the capture did not run to the end";
-    case Unforeseeable::left_out:
-      return "the capture left calls out: it was paused or limited, or met an intercommunicator or other "
-             "jobs";
-    case Unforeseeable::one_sided:
-      return "the job's one-sided calls are not replayed, and they could take a notable part of it there";
-    case Unforeseeable::management:
-      return "the job makes so many communicators that this could take a notable part of it there, and that "
-             "is not replayed";
-    case Unforeseeable::shared_cores: return std::string(shared_cores_note);
-    case Unforeseeable::swapped:
-      return "the second side is more like the platform of the capture than the first. Name the replay on "
-             "that platform first";
-    case Unforeseeable::device:
-      return "the job's buffers were on a GPU, and a side was not replayed from such buffers, or the capture "
-             "does not say which they were";
-    case Unforeseeable::no_timeline: return "the trace has no timeline. Capture the job again";
-    case Unforeseeable::not_played: break;
-  }
-  return "that side has not played it. Replay it again, with time enough, and without --no-rest or --draw";
-}
 
 void add_whole_run(Document& document, const Platform& platform) {
   if (!platform.whole_run) return;
   const auto& [withheld, compute_ratio, measured, share_of_run, runs] = *platform.whole_run;
   if (runs.empty()) return document.say("There is no figure for the whole run: {}.", withheld);
   const Estimate& seconds = runs[0].seconds;
-  document.lead("The whole run is predicted to take {} here (range: {}). That is {} times the measured {}.",
-                format_time(seconds.value), interval_text(seconds), format_ratio(seconds.value / measured),
-                format_time(measured));
+  const char* where = platform.first().model() ? "there" : "here";
+  document.lead("The whole run is predicted to take {} {} (range: {}). That is {} times the measured {}.",
+                format_time(seconds.value), where, interval_text(seconds),
+                format_ratio(seconds.value / measured), format_time(measured));
   if (share_of_run < 1) document.say("It is estimated from {} of the run.", format_percent(share_of_run));
   if (compute_ratio != 1)
-    document.lead("It assumes that computing takes {:g} times as long here.", compute_ratio);
+    document.lead("It assumes that computing takes {:g} times as long {}.", compute_ratio, where);
   Figure figure(
       "table", "The whole run under each condition", "",
       {{"exchange", "text"}, {"placement", "text"}, {"whole run", "seconds", "other"}, {"/ first", "ratio"}},

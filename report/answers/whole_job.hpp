@@ -11,7 +11,6 @@ Document whole_job_document(std::span<const WholeJob> jobs);
 /// What launches found for the whole job, or why they did not play it. Nothing without a timeline.
 void add_whole_run(Document& document, const Platform& platform);
 
-std::string obstacle_words(Unforeseeable obstacle);
 /// The prediction in a sentence or two, or why there is none.
 std::vector<std::string> whole_job_sentences(const WholeJob& job);
 /// What that rests on.

@@ -16,12 +16,14 @@ struct Matrix {
 Matrix matrix_of(const Trace& trace, std::optional<Id> pattern);
 
 struct Profile;
+struct Waits;
 
 struct Export {
   const Trace& trace;
   std::optional<Id> pattern;
   Output& output;
   std::function<Profile()> profile{};  ///< works it out, for a table that needs it
+  std::function<Waits()> waits{};      ///< likewise
 };
 
 using Write = void(const Export&);

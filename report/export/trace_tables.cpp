@@ -4,12 +4,15 @@
 #include <array>
 
 #include "analysis/profile/profile.hpp"
+#include "analysis/profile/waits.hpp"
 #include "core/base/csv.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/result_format/context.hpp"
 #include "core/trace/provenance.hpp"
+#include "core/trace/rest_patterns.hpp"
 #include "core/trace/site_text.hpp"
+#include "report/export/timeline_export.hpp"
 
 namespace a2av {
 namespace {
@@ -59,10 +62,11 @@ void write_calls(const Export& source) {
           "transfer_s", "site", "on_device");
   for_each_call(source, [&](Id id, const Call& call) {
     const CallTimes own = median_times(times.samples({&id, 1}));
+    const std::string traffic = traffic_name(trace, call);
     csv.row(id, call.pattern, call.communicator, trace.group_of(call).size(),
-            trace.communicators[call.communicator].first_side, form_name(call.form), bytes[call.pattern],
-            own.time, own.wait, own.transfer, call.site == no_id ? "" : sites[call.site],
-            truth(call.form.on_device));
+            trace.communicators[call.communicator].first_side,
+            traffic.empty() ? form_name(call.form) : traffic, bytes[call.pattern], own.time, own.wait,
+            own.transfer, call.site == no_id ? "" : sites[call.site], truth(call.form.on_device));
   });
 }
 
@@ -228,6 +232,13 @@ void write_point_to_point(const Export& source) {
   for (const RestMessages& pair : pairs) csv.row(pair.src, pair.dst, pair.messages, pair.bytes);
 }
 
+void write_one_sided(const Export& source) {
+  const Rest& rest = rest_in(source);
+  CsvWriter csv(source.output);
+  csv.row("origin", "target", "calls", "bytes");
+  for (const auto& [origin, target, calls, bytes] : rest.one_sided) csv.row(origin, target, calls, bytes);
+}
+
 void write_rest(const Export& source) {
   const Rest& rest = rest_in(source);
   CsvWriter csv(source.output);
@@ -249,6 +260,16 @@ void write_run(const Export& source) {
           "io_s");
   for (Rank rank = 0; const auto& [run, computing, all_to_all, classes] : breakdown->ranks)
     csv.row(rank++, run, computing, all_to_all, classes[0], classes[1], classes[2], classes[3]);
+}
+
+void write_waits(const Export& source) {
+  const Timeline& timeline = timeline_in(source.trace);
+  const std::vector<std::string> texts = step_site_texts(source.trace);
+  CsvWriter csv(source.output);
+  csv.row("rank", "function", "site", "calls", "spent_s", "wait_s", "computing_s", "caused_s");
+  for (const SiteTimes& each : source.waits().times)
+    csv.row(each.rank, timeline.sites[each.site].function, texts[each.site], std::round(each.calls),
+            each.spent, each.wait, each.computing, each.caused);
 }
 
 }  // namespace
@@ -280,7 +301,13 @@ std::span<const ExportTable> export_tables() {
       {"point-to-point", "src,dst,messages,bytes: all that each rank sent to each other, in world ranks",
        write_point_to_point, true},
       {"rest", "those messages and the other collectives, a row for each size class", write_rest, true},
+      {"one-sided", "origin,target,calls,bytes: the one-sided calls between each pair of world ranks",
+       write_one_sided, true},
       {"run", "each rank's run, and its time in computing and in each class of MPI", write_run, true},
+      {"waits", "each rank's calls at each site: their time, waiting, and the delay before them", write_waits,
+       true},
+      {"timeline", "rank,function,enter_s,exit_s,peer,bytes,site: each message and collective, in order",
+       write_timeline, true},
   });
   return tables;
 }

@@ -111,6 +111,35 @@ Json sites_json(const Trace& trace, const Profile& profile) {
   return sites;
 }
 
+Json costs_json(std::span<const CallsCost> costs, std::span<const std::string> sites) {
+  Json list = Json::array();
+  for (const CallsCost& cost : costs) {
+    list.push_back({{"function", cost.function},
+                    {"rank", cost.rank},
+                    {"calls", static_cast<std::uint64_t>(cost.calls)},
+                    {"spent_s", cost.spent},
+                    {"wait_s", cost.wait},
+                    {"transfer_s", cost.transfer()},
+                    {"mean_s", cost.mean}});
+    if (cost.site != no_id) list.back()["site"] = sites[cost.site];
+  }
+  return list;
+}
+
+Json delays_json(const Trace& trace, std::span<const SiteTimes> delays, std::span<const std::string> sites) {
+  Json list = Json::array();
+  for (const SiteTimes& delay : delays) {
+    const bool at_end = delay.site == no_id;
+    list.push_back({{"rank", delay.rank},
+                    {"function", at_end ? Json() : Json(trace.timings.timeline->sites[delay.site].function)},
+                    {"site", at_end ? Json() : Json(sites[delay.site])},
+                    {"caused_s", delay.caused},
+                    {"ratio", delay.ratio},
+                    {"lasting", delay.lasting}});
+  }
+  return list;
+}
+
 Json rest_json(const std::optional<Breakdown>& breakdown) {
   constexpr std::array<const char*, rest_classes> keys{"point_to_point", "collectives", "one_sided", "io"};
   Json json;
@@ -135,6 +164,8 @@ std::string info_json(const TraceInput& input, SortBy sort, std::size_t top) {
   Json lines = Json::array();
   for (const FindingText& finding : findings_text(input)) lines.push_back(finding.line());
   const std::optional<Timeline>& timeline = trace.timings.timeline;
+  const std::vector<std::string> step_sites = timeline ? step_site_texts(trace) : std::vector<std::string>();
+  const Waits& waits = input.waits;
   Json others = Json::array();
   for (const Tally& tally : trace.tallies) {
     others.push_back({{"function", tally.function},
@@ -166,6 +197,12 @@ std::string info_json(const TraceInput& input, SortBy sort, std::size_t top) {
        {"rest", rest_json(profile.breakdown)},
        {"timeline",
         timeline ? Json{{"calls", timeline->calls}, {"share_of_run", timeline->share_of_run()}} : Json()},
+       {"functions", costs_json(waits.functions, step_sites)},
+       {"function_sites", costs_json(first_of(waits.sites, top), step_sites)},
+       {"delays", delays_json(trace, first_of(waits.delays, top), step_sites)},
+       {"delayed",
+        timeline ? Json{{"lasting_s", waits.lasting}, {"noise_s", waits.noise}, {"turns_s", waits.turns}}
+                 : Json()},
        {"page_faults", or_null(profile.page_faults)},
        {"total_s", profile.total.time},
        {"wait_s", profile.total.wait},

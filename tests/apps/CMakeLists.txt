@@ -3,7 +3,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/apps")
 
 link_libraries(a2av_mpi_options)
 
-foreach(app awkward escapes forms generated hazards jobs long_run mishaps neighbors nest on_gpu overlapping probing
+foreach(app awkward by_hand escapes forms generated hazards jobs long_run mishaps neighbors nest on_gpu overlapping probing
     rest sessions spinning substituted surroundings)
   add_executable(${app} ${app}.cpp)
   target_link_libraries(${app} PRIVATE a2av_options MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})

@@ -117,10 +117,11 @@ void repeated_row(benchmark::State& state) {
   const std::vector<int> received(peers, 32);
   capture::Recorder recorder(scratch / "log", UINT64_MAX, {0, 1});
   rank_log::CallRecord call;
+  const capture::Function function{"MPI_Alltoallv"};
   while (state.KeepRunning()) {
     call.enter_ns = monotonic_ns();
     call.exit_ns = monotonic_ns();
-    call.site = recorder.site(__builtin_frame_address(0));
+    call.site = recorder.site({nullptr, __builtin_frame_address(0), {}, &function});
     call.send_row = recorder.row(std::span(sent), 8);
     call.receive_row = recorder.row(std::span(received), 8);
     ++call.sequence;

@@ -48,8 +48,8 @@ def start_up():
 
 
 def timeline():
-    """The logs are full at 384 time steps, and hold excerpts of a longer run."""
-    for steps in (384, 600_000):
+    """The logs are full at 256 time steps, and hold excerpts of a longer run."""
+    for steps in (256, 600_000):
         Path(f"logs-{steps}").mkdir()
         measure(INPUTS, "steps", 10_000, steps, f"logs-{steps}")
         show(f"join, 10,000 ranks x {steps:,} time steps", A2AV, "import", f"logs-{steps}", "-o", "t.a2av", "--force",

@@ -56,6 +56,7 @@ char* put_time_step(char* at, std::span<const int> peers, std::uint32_t group, s
   const auto put = [&](StepKind kind, std::int64_t computing_ns, std::int64_t inside_ns) {
     left_ns -= computing_ns + inside_ns;
     at = put_varint(at, code_of(kind));
+    at = put_varint(at, computing_ns > 0 ? 1 : 0);
     for (const std::int64_t time_ns : {computing_ns, inside_ns})
       at = put_varint(at, static_cast<std::uint64_t>(static_cast<double>(time_ns) * ticks_per_ns()));
   };
@@ -82,7 +83,7 @@ char* put_time_step(char* at, std::span<const int> peers, std::uint32_t group, s
 }
 
 void log_steps(capture::Recorder& recorder, int rank, std::span<const int> world, int steps, Random& jitter) {
-  constexpr int steps_in_block = 3;
+  constexpr int steps_in_block = 2;
   const auto peers = neighbours_of(rank, static_cast<int>(world.size()));
   const std::uint32_t group = recorder.group(world);
   capture::StepStore store(static_cast<int>(world.size()));
@@ -98,11 +99,13 @@ void log_steps(capture::Recorder& recorder, int rank, std::span<const int> world
       at = put_time_step(at, peers, group, step + 1, rank == 0, jitter);
     block.used = static_cast<std::uint16_t>(at - block.bytes.data());
   }
-  recorder.steps(store);
+  recorder.steps(store, {});
   for (const int peer : peers)
     recorder.summary().add({rank_log::traffic_key(RestFunction::send, 8000, peer), 8000ULL * steps});
   const std::int64_t now = capture::quick_ticks();
-  recorder.summary().add_time(0, {rank_log::Account::point_to_point, now, now});
+  const capture::Function function{"MPI_Waitall"};
+  const capture::Interception call{.caller = {}, .function = &function};
+  recorder.summary().add_time(0, {&call, rank_log::Account::point_to_point, now, now}, false);
   recorder.finalising(monotonic_ns() + steps * step_ns);
 }
 

@@ -67,8 +67,8 @@ void use_trace(const Trace& trace) {
     const Trace stand_in = stand_in_for(trace);  // as every command reads it
     return stand_in.calls.empty() ? void() : use_trace(stand_in);
   }
-  report::TraceInput input{"t", "t", trace, profile_of(trace)};
-  input.findings = findings_of(trace, input.profile, {});
+  report::TraceInput input{"t", "t", trace, profile_of(trace), {}, waits_of(trace)};
+  input.findings = findings_of(trace, input.profile, {}, input.waits);
   report::Document document = trace_document(input, report::SortBy::time, 8);
   terminal_text(document);
   draw_patterns(document, input, distributions_of(trace, input.profile), 1);
@@ -77,7 +77,7 @@ void use_trace(const Trace& trace) {
   if (orders_are_safe(trace)) replay::encode_plan(replay::Planner(trace).plan_for(trace.ranks - 1));
   try {
     if (trace.timings.timeline) replay::decode_job_plan(replay::JobPlans(trace, 1).encoded[0]);
-  } catch (const replay::Unplayable&) {
+  } catch (const Unplayable&) {
     return;
   }
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t second_ns = 1'000'000'000;
 
 Step message(Action action, Rank peer, Id number = 0) {
-  return {{action}, RestFunction::send, peer, number, 8};
+  return {{action}, RestFunction::send, peer, number, no_id, 8};
 }
 Step barrier() { return {{Action::collective}, RestFunction::barrier}; }
 
@@ -36,7 +36,7 @@ Trace trace_of_steps(std::vector<std::vector<Step>> ranks) {
 std::vector<replay::AnchoredSteps> linked(std::vector<std::vector<Step>> ranks) {
   const Trace trace = trace_of_steps(std::move(ranks));
   CHECK(decode_trace(encode_trace(trace), "t") == trace);
-  return replay::link_steps(trace, trace.timings.timeline->excerpts[0]);
+  return replay::anchor_steps(trace, trace.timings.timeline->excerpts[0]);
 }
 
 /// A run of 600 s, of which a moment takes `pace` times as long here, and moves `bytes` a second.
@@ -118,7 +118,7 @@ TEST_CASE("excerpts stand for the run to its end, though the last one is earlier
   log.windows = rank_log::Windows{10, 64, 8};
   for (std::uint64_t window = 0; window < 10; ++window) {
     const auto begin_ns = static_cast<std::int64_t>(64 * window);
-    log.blocks.push_back({1 + 2 * window, begin_ns, begin_ns + 10, 0, std::string("\5\1\1")});
+    log.blocks.push_back({1 + 2 * window, begin_ns, begin_ns + 10, 0, std::string("\5\1\1\1")});
   }
   Trace trace;
   trace.ranks = 1;
@@ -138,7 +138,7 @@ TEST_CASE("a whole run that is too large to decode at once is cut into excerpts 
     log.windows.emplace();
     for (std::int64_t block = 0; block < 100; ++block)
       log.blocks.push_back(
-          {static_cast<std::uint64_t>(block + 1), 1000 * block, 1000 * block + 1000, 0, "\5\1\1"});
+          {static_cast<std::uint64_t>(block + 1), 1000 * block, 1000 * block + 1000, 0, "\5\1\1\1"});
     Trace trace;
     trace.ranks = 1;
     trace.rest.emplace();
@@ -148,9 +148,9 @@ TEST_CASE("a whole run that is too large to decode at once is cut into excerpts 
     timelines.finish(trace, [](Id, std::uint64_t) { return no_id; });
     return trace.timings.timeline.value();
   };
-  CHECK(joined(300).excerpts.size() == 1);
-  CHECK(joined(299).excerpts.size() == 16);
-  CHECK(joined(299).share_of_run() > 0.9999);
+  CHECK(joined(400).excerpts.size() == 1);
+  CHECK(joined(399).excerpts.size() == 16);
+  CHECK(joined(399).share_of_run() > 0.9999);
 }
 
 TEST_CASE("messages are matched by tag from wherever two ranks' excerpts begin") {
@@ -188,8 +188,7 @@ TEST_CASE("only a send that must have been buffered is detached") {
   CHECK(detached(
             linked({{message(send, 1), message(receive, 1)}, {message(send, 0), message(receive, 0)}})) == 1);
   CHECK(detached(linked({{message(send, 1), barrier()}, {barrier(), message(receive, 0)}})) == 1);
-  CHECK_THROWS_AS(linked({{barrier(), message(send, 1)}, {message(receive, 0), barrier()}}),
-                  replay::Unplayable);
+  CHECK_THROWS_AS(linked({{barrier(), message(send, 1)}, {message(receive, 0), barrier()}}), Unplayable);
   CHECK(contains(error_of([] { linked({{message(send, 1)}, {barrier()}}); }), "do not fit"));
   CHECK(contains(error_of([] { linked({{message(send, 7)}, {}}); }), "do not fit"));
 }

@@ -12,6 +12,7 @@
 #include "report/answers/platform.hpp"
 #include "report/answers/series.hpp"
 #include "report/answers/suite.hpp"
+#include "report/answers/waits.hpp"
 #include "report/answers/whole_job.hpp"
 #include "report/pictures/pictures.hpp"
 #include "tools/launch/numbered_folder.hpp"
@@ -223,12 +224,15 @@ class Assembly {
     Trace trace = read_stored_trace(path);
     add_whole_jobs(trace, name_of(path));
     if (inputs_.ranks_per_node) assume_nodes(trace);
-    report::TraceInput input{name_of(path), path, trace, profile_of(trace)};
+    report::TraceInput input{name_of(path), path, trace, profile_of(trace), {}, waits_of(trace)};
     model::FittedView view;
-    if (!trace.calls.empty())
-      input.findings = findings_of(trace, input.profile, model::savings_of(trace, &view));
+    input.findings =
+        findings_of(trace, input.profile,
+                    trace.calls.empty() ? std::nullopt : model::savings_of(trace, &view), input.waits);
     Document& document = add(trace_document(input, report::SortBy::time, rows_on_a_page));
+    if (!input.profile.cost.shared_cores) add_step_sites(document, input, rows_on_a_page);
     if (trace.calls.empty()) {
+      add_lateness(document, input, rows_on_a_page);
       const Trace stand_in = stand_in_for(trace);
       document.warnings.emplace_back(stand_in_note);
       return draw_trace(document, {input.name, path, stand_in, profile_of(stand_in)}, traces);
@@ -281,7 +285,7 @@ class Assembly {
 
   /// It is set beside its replays, and beside the first capture of the same traffic.
   void add_capture(Document& own, const report::TraceInput& input) {
-    const auto& [name, path, trace, profile, findings] = input;
+    const auto& [name, path, trace, profile, findings, waits] = input;
     report::Capture capture{
         platform_of(name, {application_result(trace, name)}),
         recorded_hosts(trace),

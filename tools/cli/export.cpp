@@ -1,22 +1,25 @@
 #include "report/export/trace_tables.hpp"
 
 #include "analysis/profile/profile.hpp"
+#include "analysis/profile/waits.hpp"
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/traffic.hpp"
 #include "report/export/result_export.hpp"
 #include "report/export/result_tables.hpp"
+#include "report/export/timeline_export.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace a2av::cli {
 namespace {
 
-enum class Format { csv, mtx, ucc, nccl_tests, gbench, osu };
+enum class Format { csv, mtx, ucc, nccl_tests, perfetto, gbench, osu };
 constexpr auto format_names = std::to_array<Named<Format>>({{"csv", Format::csv},
                                                             {"mtx", Format::mtx},
                                                             {"matrix-market", Format::mtx},
                                                             {"ucc", Format::ucc},
                                                             {"nccl-tests", Format::nccl_tests},
+                                                            {"perfetto", Format::perfetto},
                                                             {"gbench", Format::gbench},
                                                             {"osu", Format::osu}});
 
@@ -34,8 +37,9 @@ Usage export_usage() {
       "a2av export wrf.a2av --table messages -o messages.csv\na2av export results --format csv -o all.csv",
       {{"table", "NAME", "which table (default: messages, or of results cases)"},
        {"format", "NAME",
-        "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern), ucc, or nccl-tests (of "
-        "the heaviest or a --pattern); of results: csv (default); of one result: gbench or osu"},
+        "of a trace: csv (default), mtx (Matrix Market, of the sum or a --pattern), ucc, nccl-tests (of "
+        "the heaviest or a --pattern), or perfetto (the timeline); of results: csv (default); of one result: "
+        "gbench or osu"},
        {"pattern", "N", "only this pattern"},
        traffic_flag(),
        ranks_per_node_flag(),
@@ -45,8 +49,8 @@ Usage export_usage() {
 
 void export_results(const Arguments& arguments, Format format) {
   if (format == Format::mtx || format == Format::ucc || format == Format::nccl_tests ||
-      arguments.has("pattern") || arguments.has("ranks-per-node") || arguments.has("traffic") ||
-      (format != Format::csv && arguments.has("table")))
+      format == Format::perfetto || arguments.has("pattern") || arguments.has("ranks-per-node") ||
+      arguments.has("traffic") || (format != Format::csv && arguments.has("table")))
     fail_usage("a result is exported whole: as a --table, or with --format gbench or osu");
   const auto table =
       arguments.get("table", [](std::string_view name) { return row_named(result_tables(), name); });
@@ -78,6 +82,11 @@ Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
   if (has_pattern &&
       (name == "sum" || name == "ranks" || name == "nodes" || (table != nullptr && table->of_rest)))
     fail_usage("--table {} is of the whole trace, and takes no --pattern", name);
+  if (format == Format::perfetto) {
+    if (has_pattern || (table != nullptr && name != "timeline"))
+      fail_usage("--format perfetto is of the whole timeline, and takes no other --table or --pattern");
+    return write_perfetto;
+  }
   if (format == Format::csv) return table == nullptr ? write_messages : table->write;
   if (table != nullptr && (table->write != write_dense || (format != Format::mtx && name == "sum")))
     fail_usage("--table {} exists only as CSV", name);
@@ -116,7 +125,7 @@ int run_export(const Arguments& arguments) {
   const std::string output = checked_output(arguments, "-");
   Write* write = writer_for(format, table, arguments.has("pattern"));
   const Trace trace = load_stored_trace(arguments);
-  if (trace.calls.empty() && (table == nullptr || !table->of_rest)) {
+  if (trace.calls.empty() && format != Format::perfetto && (table == nullptr || !table->of_rest)) {
     const char* advice =
         "this trace has no all-to-all calls; take --table point-to-point, or add --traffic point-to-point";
     if (format != Format::csv || (table != nullptr && table->name == "matrix")) fail("{}", advice);
@@ -129,7 +138,9 @@ int run_export(const Arguments& arguments) {
       fail_usage("--table matrix needs --pattern, from 0 to {}", trace.patterns.size() - 1);
     pattern = 0;
   }
-  write_file(output, [&](Output& file) { write({trace, pattern, file, [&] { return profile_of(trace); }}); });
+  write_file(output, [&](Output& file) {
+    write({trace, pattern, file, [&] { return profile_of(trace); }, [&] { return waits_of(trace); }});
+  });
   if (format == Format::nccl_tests) tell_nccl_tests(trace, *pattern, output);
   return 0;
 }

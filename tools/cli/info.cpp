@@ -19,8 +19,8 @@ Usage info_usage() {
           {{"sort", "BY", "heaviest (weight x bytes; the default), weight, bytes (per call) or time (spent)"},
            {"top", "N", "how many rows (default: 8, and all in --json)"},
            {"pattern", "N", "one pattern in detail"},
-           {"late", "", "the ranks and hosts that come last"},
-           {"sites", "", "where the calls are made"},
+           {"late", "", "whose computing the others wait for, and who comes last"},
+           {"sites", "", "where the calls are made, and what each site costs"},
            traffic_flag(),
            ranks_per_node_flag(),
            {"json", "", "all of it, as JSON"}}};
@@ -65,25 +65,30 @@ int run_info(const Arguments& arguments) {
   const Trace trace = load_stored_trace(arguments);
   const std::optional<Id> pattern = chosen_pattern(arguments, trace);
   if (sort == report::SortBy::time && !trace.timed()) fail("this trace has no timings to sort by");
-  report::TraceInput input{path, path, trace, profile_of(trace)};
+  report::TraceInput input{path,  path,
+                           trace, profile_of(trace),
+                           {},    pattern && !arguments.has("json") ? Waits() : waits_of(trace)};
   report::Document document{.title = path, .subtitle = report::trace_headline(trace)};
   if (pattern) add_pattern_detail(document, input, *pattern);
   if (arguments.has("late")) add_lateness(document, input, top.value_or(usual_top));
-  if (arguments.has("late") && input.profile.last_ranks.empty())
+  if (arguments.has("late") && input.profile.last_ranks.empty() && input.waits.delays.empty())
     document.say("This trace does not say who comes last.");
   if (arguments.has("sites")) add_stacks(document, input, top.value_or(usual_top));
   if (!document.parts.empty() && !arguments.has("json")) {
     write_file("-", terminal_text(document));
     return 0;
   }
-  if (!trace.calls.empty()) input.findings = findings_of(trace, input.profile, model::savings_of(trace));
-  write_file("-", arguments.has("json")
-                      ? info_json(input, sort, top.value_or(SIZE_MAX))
-                      : fmt::format("{}\nMore: {}{}{}, --json\n",
-                                    terminal_text(trace_document(input, sort, top.value_or(usual_top))),
-                                    trace.calls.empty() ? "--traffic point-to-point" : "--top N, --pattern N",
-                                    trace.timed() && !trace.calls.empty() ? ", --late" : "",
-                                    trace.sites.empty() ? "" : ", --sites"));
+  input.findings = findings_of(trace, input.profile,
+                               trace.calls.empty() ? std::nullopt : model::savings_of(trace), input.waits);
+  write_file(
+      "-",
+      arguments.has("json")
+          ? info_json(input, sort, top.value_or(SIZE_MAX))
+          : fmt::format("{}\nMore: {}{}{}, --json\n",
+                        terminal_text(trace_document(input, sort, top.value_or(usual_top))),
+                        trace.calls.empty() ? "--traffic point-to-point" : "--top N, --pattern N",
+                        (trace.timed() && !trace.calls.empty()) || trace.timings.timeline ? ", --late" : "",
+                        trace.sites.empty() ? "" : ", --sites"));
   return 0;
 }
 

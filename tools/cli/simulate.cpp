@@ -1,3 +1,5 @@
+#include <set>
+
 #include "analysis/experiments/flags.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
@@ -15,6 +17,7 @@ namespace a2av::cli {
 namespace {
 
 constexpr Rank max_simulated_ranks = 16'384;
+constexpr int max_combinations = 256;
 constexpr auto scaling_names =
     std::to_array<Named<Keep>>({{"strong", Keep::total}, {"weak", Keep::per_rank}});
 
@@ -22,13 +25,18 @@ Usage simulate_usage() {
   return {
       "a2av simulate TRACE [options]",
       "Predicts a result for a cluster that you do not have. A model runs the MPI library's algorithm on\n"
-      "cores, memories and links. Each prediction has a range.",
+      "cores, memories and links. Each prediction has a range. With a timeline it ends with the whole run.\n"
+      "Several link rates, latencies, algorithms, compute ratios or fabrics give every combination, in one "
+      "table.",
       "a2av simulate wrf.a2av --explain\n"
-      "a2av simulate wrf.a2av --platform vendor.yaml --ranks 640 -o results/planned",
+      "a2av simulate wrf.a2av --platform vendor.yaml --ranks 640 -o results/planned\n"
+      "a2av simulate job.a2av --link-rate 200Gbit/s,400Gbit/s --compute-ratio 1,0.5",
       {platform_flag(),
        {"explain", "", "change one thing at a time, and rank what each would save"},
        {"fabric", "FILE",
-        "any map or shape that `a2av place` reads, or a SimGrid platform (default: one switch)"},
+        "any map or shape that `a2av place` reads, or a SimGrid platform (default: one switch). Repeat it "
+        "for several",
+        "", true},
        name_map_flag(),
        {"ranks", "LIST",
         "rescale the trace to these rank counts. Several give a result each, in FOLDER/RANKS"},
@@ -38,11 +46,12 @@ Usage simulate_usage() {
        {"ranks-per-node", "N",
         "ranks on each node (default: a SimGrid platform's cores, or the trace's hosts)"},
        {"hosts", "FILE-or-LIST", "which of the fabric's hosts to use (default: the first ones)"},
-       {"link-rate", "RATE",
+       {"link-rate", "RATES",
         "of a host's link, such as 100Gbit/s (default: the fabric's, or the platform's)"},
-       {"latency", "TIME", "of each link (default: the shape's, or the platform's)"},
+       {"latency", "TIMES", "of each link (default: the shape's, or the platform's)"},
        {"node-rate", "RATE", "of each message within a node (default: the platform's)"},
-       {"algorithm", "NAME",
+       {"compute-ratio", "LIST", "the computing time there over that in the capture (default: 1)"},
+       {"algorithm", "LIST",
         "the library's: pairwise (or ring), linear, ompi or mpich (default: the platform's)"},
        {"exchange", "LIST", "as for a2av-replay (default: alltoallv)"},
        {"placement", "LIST", "policies or files, as for `a2av place` (default: launched)"},
@@ -51,7 +60,9 @@ Usage simulate_usage() {
        {"mode", "MODE", "trace: calls on other ranks run side by side (default); patterns: each on its own"},
        {"scale-bytes", "F", "multiply every message by F"},
        {"seed", "N", "for random and optimised (default: 1)"},
-       {"output,o", "FOLDER", "the result (default: results/TRACE-DATE-TIME)"},
+       {"output,o", "FOLDER",
+        "the result (default: results/TRACE-DATE-TIME). Combinations are kept only with it, in FOLDER/1 and "
+        "so on"},
        {"force", "", "replace a result in that folder"},
        {"label", "NAME", "the platform's name (default: the end of the folder's path)"}}};
 }
@@ -66,7 +77,8 @@ std::string description_of(const Arguments& arguments, const model::ParameterSet
 
 /// With `on_curve`, the conditions are those that a rescaled trace can have too.
 Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, const Trace& trace,
-                     ChosenPlatform chosen, const OutputOptions& output) {
+                     ChosenPlatform chosen, const OutputOptions& output, bool prints,
+                     std::set<std::string>& warned) {
   model::ParameterSets& platform = chosen.platform;
   const std::uint64_t sets_identity = identity_of(platform);
   if (const auto algorithm = arguments.get("algorithm", one_of(model::algorithm_names)))
@@ -84,16 +96,20 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, cons
                                 MemoryKind::host};
   DesignOptions design = design_options(arguments);
   if (on_curve && design.arrivals.empty()) design.arrivals = {parse_arrival("together")};
-  model::Simulation simulation = model::simulate(workload_of(trace, options, cluster.host_of_process, true),
-                                                 design, cluster, wiring, platform);
+  model::Simulation simulation =
+      model::simulate(workload_of(trace, options, cluster.host_of_process, true), design, cluster, wiring,
+                      platform, arguments.get("compute-ratio", above_zero(parse_number)).value_or(1));
   Result& result = simulation.result;
   std::get<ByModel>(result.timed).description = description_of(arguments, platform);
   std::get<ByModel>(result.timed).sets_identity = sets_identity;
   if (!chosen.caveat.empty()) result.warnings.push_back(chosen.caveat);
-  for (const std::string& warning : result.warnings) warn(warning);
+  for (const std::string& warning : result.warnings) {
+    if (warned.insert(warning).second) warn(warning);
+  }
   const std::string check = chosen.own_run ? model_error_text(*chosen.own_run, chosen.fitted) : "";
   if (!check.empty()) result.warnings.push_back(check);
 
+  if (!prints && output.folder.empty()) return platform_of("", {result});
   open_output_folder(output, result.trace_name, result);
   save_result(result.folder, true, [&](const std::string& draft) {
     if (!simulation.design.links.empty())
@@ -102,11 +118,43 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, cons
     write_result(draft, result, simulation.detail);
   });
   Platform made = platform_of(result.folder, {result});
+  if (!prints) return made;
   report::Document document = report::simulation_document(made);
   add_links(document, simulation.design);
   if (!check.empty()) document.warnings.push_back(check);
   write_file("-", fmt::format("{}Result: {}\n", terminal_text(document), printable(result.folder)));
   return made;
+}
+
+/// The flags that have several values. Each is checked now, and not after the first simulations.
+std::vector<Factor> factors_in(const Arguments& arguments) {
+  std::vector<Factor> factors;
+  const auto add = [&](const char* flag, auto parse) {
+    Factor factor{flag, {}};
+    const std::string list = arguments.text(flag).value_or("");
+    for (const std::string_view value :
+         list.find(',') == std::string::npos ? std::vector<std::string_view>() : split(list, ','))
+      std::ignore = arguments.with(flag, factor.values.emplace_back(trim(value))).get(flag, parse);
+    if (!factor.values.empty()) factors.push_back(std::move(factor));
+  };
+  if (arguments.several("fabric").size() > 1) factors.push_back({"fabric", arguments.several("fabric")});
+  add("link-rate", parse_rate);
+  add("latency", parse_time);
+  add("algorithm", one_of(model::algorithm_names));
+  add("compute-ratio", above_zero(parse_number));
+  double count = 1;
+  for (const Factor& factor : factors) count *= static_cast<double>(factor.values.size());
+  if (count > max_combinations)
+    fail_usage("the lists give {:.0f} combinations, and the limit is {}", count, max_combinations);
+  return factors;
+}
+
+Arguments combination_of(Arguments arguments, std::span<const Factor> factors, std::size_t combination) {
+  for (std::size_t each = 0; const std::size_t value : values_in(factors, combination)) {
+    arguments = arguments.with(factors[each].name, factors[each].values[value]);
+    ++each;
+  }
+  return arguments;
 }
 
 int run_simulate(const Arguments& arguments) {
@@ -115,11 +163,16 @@ int run_simulate(const Arguments& arguments) {
   for (const char* flag : {"keep-shares", "scaling"}) {
     if (counts.empty() && arguments.has(flag)) fail_usage("--{} goes with --ranks", flag);
   }
-  std::vector outputs(std::max<std::size_t>(counts.size(), 1),
+  const std::vector<Factor> factors = factors_in(arguments);
+  if (!factors.empty() && (counts.size() > 1 || arguments.has("explain")))
+    fail_usage("several values of --{} go with neither --explain nor several --ranks", factors[0].name);
+  std::vector outputs(std::max(counts.size(), count_combinations(factors)),
                       output_options(arguments, std::vector<std::string>{"a2av", "simulate", path}));
+  const std::string all = factors.empty() ? "" : arguments.text("output").value_or("");
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    outputs[i].command += " " + arguments.line_without({});
+    outputs[i].command += " " + combination_of(arguments, factors, i).line_without({});
     if (counts.size() > 1) outputs[i].folder = fmt::format("{}/{}", arguments.required("output"), counts[i]);
+    if (!all.empty()) outputs[i].folder = fmt::format("{}/{}", all, i + 1);
     check_output_folder(outputs[i]);
     if (const std::string& folder = outputs[i].folder;
         !folder.empty() && launch::is_launches_folder(parent_folder(absolute_path(folder))))
@@ -129,12 +182,22 @@ int run_simulate(const Arguments& arguments) {
   if (counts.empty()) counts = {trace.ranks};
   if (counts.back() > max_simulated_ranks)
     fail("a simulation has up to {} ranks; use --ranks", format_count(max_simulated_ranks));
+  if (arguments.has("compute-ratio") && (!trace.timings.timeline || counts != std::vector{trace.ranks}))
+    fail("--compute-ratio needs a trace with a timeline, on its own number of ranks");
   const ChosenPlatform chosen = chosen_platform(arguments, trace);
 
   std::vector<Platform> platforms;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    platforms.push_back(simulate_on(counts[i], counts.size() > 1, arguments, trace, chosen, outputs[i]));
+  std::set<std::string> warned;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    platforms.push_back(simulate_on(counts[i % counts.size()], counts.size() > 1,
+                                    combination_of(arguments, factors, i), trace, chosen, outputs[i],
+                                    factors.empty(), warned));
     if (counts.size() > 1) write_file("-", "\n");
+  }
+  if (!factors.empty()) {
+    if (!all.empty()) note(fmt::format("the results are in {}, each under its number", printable(all)));
+    write_file("-", terminal_text(report::combinations_document(combinations_of(factors, platforms))));
+    return 0;
   }
   for (const ScalingCurve& curve : scaling_curves(platforms))
     write_file("-", terminal_text(report::scaling_document(curve)));

@@ -23,7 +23,7 @@ Trace traffic_alone(Trace trace) {
   trace.hosts.clear();
   trace.processes.clear();
   trace.tallies.clear();
-  if (trace.rest) trace.rest->times.clear();
+  if (trace.rest) trace.rest->forget_times();
   trace.notes.clear();
   std::erase_if(trace.provenance,
                 [](const auto& entry) { return entry.first != "about" && entry.first != device_fact; });

@@ -95,8 +95,8 @@ double Replays::play_job(std::span<const Candidate> chosen, std::uint64_t seed, 
   const launch::Launch launcher = with_settings(launch_, settings_for(chosen, flags), work_folder_);
   const std::string folder = work_folder_ + "/result";
   const auto result = queue_.run(launcher, flags, folder, INFINITY).result;
-  return result && result->whole_run() && !result->whole_run()->runs.empty()
-             ? result->whole_run()->runs[0].seconds.value
+  return result && result->whole_run && !result->whole_run->runs.empty()
+             ? result->whole_run->runs[0].seconds.value
              : unknown;
 }
 

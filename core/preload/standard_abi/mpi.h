@@ -12,6 +12,7 @@ using MPI_Group = struct MPI_ABI_Group*;
 using MPI_Info = struct MPI_ABI_Info*;
 using MPI_Op = struct MPI_ABI_Op*;
 using MPI_Request = struct MPI_ABI_Request*;
+using MPI_Win = struct MPI_ABI_Win*;
 using MPI_Aint = std::intptr_t;
 using MPI_Count = std::int64_t;
 struct MPI_Status {
@@ -24,6 +25,8 @@ using MPI_Comm_copy_attr_function = int(MPI_Comm, int, void*, void*, void*, int*
 using MPI_Comm_delete_attr_function = int(MPI_Comm, int, void*, void*);
 using MPI_Type_copy_attr_function = int(MPI_Datatype, int, void*, void*, void*, int*);
 using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
+using MPI_Win_copy_attr_function = int(MPI_Win, int, void*, void*, void*, int*);
+using MPI_Win_delete_attr_function = int(MPI_Win, int, void*, void*);
 
 #define MPI_SUM reinterpret_cast<MPI_Op>(0x21)
 #define MPI_MIN reinterpret_cast<MPI_Op>(0x22)
@@ -31,6 +34,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_COMM_WORLD reinterpret_cast<MPI_Comm>(0x101)
 #define MPI_COMM_SELF reinterpret_cast<MPI_Comm>(0x102)
 #define MPI_GROUP_NULL reinterpret_cast<MPI_Group>(0x108)
+#define MPI_WIN_NULL reinterpret_cast<MPI_Win>(0x110)
 #define MPI_ERRORS_RETURN reinterpret_cast<MPI_Errhandler>(0x143)
 #define MPI_REQUEST_NULL reinterpret_cast<MPI_Request>(0x180)
 #define MPI_DATATYPE_NULL reinterpret_cast<MPI_Datatype>(0x200)
@@ -43,6 +47,7 @@ using MPI_Type_delete_attr_function = int(MPI_Datatype, int, void*, void*);
 #define MPI_STATUSES_IGNORE nullptr
 #define MPI_COMM_NULL_COPY_FN nullptr
 #define MPI_TYPE_NULL_COPY_FN nullptr
+#define MPI_WIN_NULL_COPY_FN nullptr
 #define MPI_ORDER_C 12
 #define MPI_COMBINER_NAMED 101
 #define MPI_COMBINER_DUP 102
@@ -122,4 +127,8 @@ int PMPI_Type_get_true_extent_x(MPI_Datatype, MPI_Count*, MPI_Count*);
 int PMPI_Type_set_attr(MPI_Datatype, int, void*);
 int PMPI_Type_size_x(MPI_Datatype, MPI_Count*);
 int PMPI_Wait(MPI_Request*, MPI_Status*);
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function*, MPI_Win_delete_attr_function*, int*, void*);
+int PMPI_Win_get_attr(MPI_Win, int, void*, int*);
+int PMPI_Win_get_group(MPI_Win, MPI_Group*);
+int PMPI_Win_set_attr(MPI_Win, int, void*);
 }

@@ -47,6 +47,8 @@ enum class Record : std::uint8_t {
   steps,        ///< a block of the timeline
   windows,      ///< which parts of the run those blocks cover; it follows the last
   interrupted,  ///< what the rank's cores spent on interrupts, until the run ended
+  function,     ///< the name of a function that has a counter
+  step_site,    ///< a function and a stack, which steps name by number
 };
 
 /// The parts of a run whose steps a rank keeps: its start-up, and a window at the start of each period.
@@ -93,6 +95,12 @@ constexpr std::uint64_t time_key(Account account, std::uint32_t thread) {
 }
 /// A thread's calls that send, or take part in something, and do not merely wait.
 constexpr std::uint64_t actions_key(std::uint32_t thread) { return std::uint64_t{thread} << 8 | 7; }
+
+/// The calls of one function, and the ticks inside them.
+constexpr std::uint64_t function_key(std::uint32_t number) { return std::uint64_t{number} << 8 | 16; }
+
+/// The one-sided calls to a world rank, and their bytes.
+constexpr std::uint64_t target_key(std::uint32_t rank) { return std::uint64_t{rank} << 8 | 17; }
 
 /// Messages or calls, and their bytes. `subject` is the receiver of a message, or the group of a collective.
 constexpr std::uint64_t traffic_key(RestFunction function, std::uint64_t bytes, std::uint32_t subject) {

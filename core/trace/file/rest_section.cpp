@@ -51,6 +51,21 @@ void code_rest(SectionCoder& coder, Trace& trace) {
     coder.number(times.one_sided_bytes);
     coder.number(times.management_calls);
   }
+  if (coder.reading() ? coder.reader().done() : rest.functions.empty()) return;
+  for (std::string& name : coder.list(rest.functions)) coder.text(name);
+  for (RestTimes& times : rest.times) {
+    if (coder.list(times.functions).size() != rest.functions.size()) fail("a rank has other functions");
+    for (RestTime& time : times.functions) {
+      coder.number(time.calls);
+      coder.number(time.time_ns);
+    }
+  }
+  for (OneSidedPair& pair : coder.list(rest.one_sided)) {
+    coder.below(pair.origin, trace.ranks);
+    coder.below(pair.target, trace.ranks);
+    coder.number(pair.calls);
+    coder.number(pair.bytes);
+  }
 }
 
 }  // namespace a2av

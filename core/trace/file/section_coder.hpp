@@ -23,6 +23,10 @@ class SectionCoder {
     if (!reading_) return writer_.varint(static_cast<std::uint64_t>(value));
     value = static_cast<T>(reader_.varint());
   }
+  void text(std::string& value) {
+    if (!reading_) return writer_.text(value);
+    value = reader_.text();
+  }
   /// It is stored as its distance from `base`, which reading checks against `limit`.
   void below(std::uint32_t& value, std::uint64_t limit, std::uint32_t base = 0) {
     if (!reading_) return writer_.varint(value - base);

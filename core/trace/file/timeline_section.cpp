@@ -15,6 +15,10 @@ void code_timeline(SectionCoder& coder, Trace& trace) {
   time(timeline.run_ns);
   coder.number(timeline.calls);
   coder.groups(timeline.communicators);
+  for (StepSite& each : coder.list(timeline.sites)) {
+    coder.text(each.function);
+    coder.optional(each.site, trace.sites.size());
+  }
   for (Excerpt& excerpt : coder.list(timeline.excerpts)) {
     time(excerpt.begin_ns);
     time(excerpt.end_ns);

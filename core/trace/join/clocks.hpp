@@ -15,6 +15,11 @@ class Clocks {
   void settle();
 
   [[nodiscard]] std::int64_t common_ns(Id clock, std::int64_t local_ns) const;
+  /// Of the common clock, over this one's.
+  [[nodiscard]] double rate(Id clock) const {
+    constexpr std::int64_t long_ns = 1'000'000'000'000;
+    return static_cast<double>(common_ns(clock, long_ns) - common_ns(clock, 0)) / long_ns;
+  }
   /// How far `common_ns` may be off, or `unknown_clock_error`.
   [[nodiscard]] std::int64_t error_ns(Id clock) const { return clocks_[clock].error_ns; }
 

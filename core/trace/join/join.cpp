@@ -174,11 +174,14 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
   description.finish(logged);
   trace.rest = summaries.finish();
   const std::vector<Id> call_ids = assemble(matching, trust_senders, trace);
-  timelines.finish(trace, [&](Id channel, std::uint64_t sequence) {
+  clocks.settle();
+  std::vector<double> clock_rates;
+  for (const Process& process : trace.processes) clock_rates.push_back(clocks.rate(process.clock));
+  const auto find_call = [&](Id channel, std::uint64_t sequence) {
     const Id call = matching.find_call(channel, sequence);
     return call == no_id ? no_id : call_ids[call];
-  });
-  clocks.settle();
+  };
+  timelines.finish(trace, find_call, clock_rates);
   move_to_common_clock(clocks, trace);
   resolve_sites(trace.sites, first.wall_ns);
   return trace;
@@ -203,6 +206,7 @@ std::string explain_no_calls(const Trace& trace) {
     text += fmt::format("\n  - it made {} to {}; `a2av capture --collectives` records those",
                         count_of(tally.calls, "call"), tally.function);
   }
+  if (!is_empty(trace)) return text;
   return text +
          "\n  - the input may not lead to MPI_Alltoallv: WRF needs nested domains, GPAW plane waves on "
          "several ranks,"

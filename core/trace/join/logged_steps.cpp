@@ -14,18 +14,22 @@ class StepReader {
       : timeline_(timeline), ranks_(ranks) {
     found.from_start = first.number == 1;
     // It takes up the time before.
-    found.steps.push_back({{.exit_ns = first.begin_ns}});
+    found.steps.push_back(
+        {{.exit_ns = static_cast<std::int64_t>(static_cast<double>(first.begin_ns) * timeline.clock_rate)}});
   }
 
   void read(const LoggedBlock& block) {
     auto exit_ns = static_cast<double>(block.begin_ns);
     for (ByteReader reader(block.bytes); !reader.done();) {
       LoggedStep logged{{step_kind_of(reader.below(step_codes))}};
+      const Id site = reader.below(timeline_.sites.size() + 1);
+      logged.step.kind.continues = site == 0;
+      logged.step.site = site == 0 ? found.steps.back().step.site : timeline_.sites[site - 1];
       const double computing_ns = static_cast<double>(reader.varint()) * timeline_.nanoseconds_per_tick;
       exit_ns += computing_ns + static_cast<double>(reader.varint()) * timeline_.nanoseconds_per_tick;
       if (exit_ns >= static_cast<double>(max_time_ns) / 4) fail("a time is out of range");
       logged.step.computing_ns = static_cast<std::int64_t>(computing_ns);
-      logged.step.exit_ns = static_cast<std::int64_t>(exit_ns);
+      logged.step.exit_ns = static_cast<std::int64_t>(exit_ns * timeline_.clock_rate);
       read_fields(reader, logged);
       if (logged.step.kind.starts) started_.push_back(next());
       found.steps.push_back(logged);

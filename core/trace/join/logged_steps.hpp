@@ -11,6 +11,8 @@ struct LoggedTimeline {
   double nanoseconds_per_tick = 0;
   std::vector<Id> groups;    ///< the job's number for each of the log's
   std::vector<Id> channels;  ///< likewise
+  std::vector<Id> sites;     ///< likewise, after one that is not known
+  double clock_rate = 1;     ///< of the common clock, over its own
 };
 
 /// A step before it has met those of other ranks. A collective's subject is its group, and a call's its

@@ -186,6 +186,15 @@ void read_record(ByteReader& reader, RankLog& log) {
       block.end_ns += block.begin_ns;
       break;
     }
+    case Record::step_site: {
+      LoggedSite& site = log.step_sites.emplace_back(LoggedSite{std::string(reader.text())});
+      while (!reader.done()) {
+        site.frames.push_back({reader.below(log.modules.size() + 1), reader.varint()});
+        if (site.frames.back().first == log.modules.size()) log.modules.emplace_back(reader.text());
+      }
+      break;
+    }
+    case Record::function: log.functions.insert({reader.below(no_id), std::string(reader.rest())}); break;
     case Record::windows:
       log.windows = {read_duration(reader), std::max<std::int64_t>(read_duration(reader), 1),
                      read_duration(reader)};

@@ -65,6 +65,11 @@ struct LoggedBlock {
   std::string bytes{};
 };
 
+struct LoggedSite {
+  std::string function;
+  std::vector<std::pair<Id, std::uint64_t>> frames{};  ///< each a module and an address
+};
+
 struct RankLog {
   LogHeader header;
   std::vector<ClockOffset> clock_offsets{};
@@ -85,8 +90,11 @@ struct RankLog {
   std::int64_t interrupted_ns = 0;
   std::map<std::string, Tally> tallies{};
   std::vector<rank_log::Counter> counters{};
-  std::vector<RankRuns> groups{};  ///< of the counters
+  std::vector<RankRuns> groups{};         ///< of the counters
+  std::map<Id, std::string> functions{};  ///< likewise
   std::vector<LoggedBlock> blocks{};
+  std::vector<LoggedSite> step_sites{};
+  std::vector<std::string> modules{};          ///< of those
   std::optional<rank_log::Windows> windows{};  ///< without them, the blocks do not count
   std::map<std::string, std::string> facts{};
   std::vector<std::string> left_out{};

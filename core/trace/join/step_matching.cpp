@@ -83,8 +83,11 @@ std::vector<std::pair<Id, Id>> pair_up(Messages sent, Messages received, bool fr
 std::vector<Step> kept_steps(std::vector<LoggedStep>& logged) {
   std::vector<Step> steps;
   std::vector<Id> ids(logged.size(), no_id);
+  std::size_t first_of_call = 0;
   for (std::size_t index = 0; index < logged.size(); ++index) {
     Step step = logged[index].step;
+    if (!step.kind.continues) first_of_call = steps.size();
+    step.kind.continues = steps.size() > first_of_call;
     step.kind.described = false;
     bool kept = logged[index].matched || step.kind.action > Action::wait;
     if (step.kind.action == Action::wait && step.subject != no_id && ids[step.subject] != no_id) {
@@ -94,8 +97,9 @@ std::vector<Step> kept_steps(std::vector<LoggedStep>& logged) {
       kept = !step.kind.detached;
     }
     if (kept && step.kind.starts) ids[index] = static_cast<Id>(steps.size());
-    if (kept || step.computing_ns > 0)
-      steps.push_back(kept ? step : Step{.computing_ns = step.computing_ns, .exit_ns = step.exit_ns});
+    if (kept) steps.push_back(step);
+    if (!kept && step.computing_ns > 0)
+      steps.push_back({.site = step.site, .computing_ns = step.computing_ns, .exit_ns = step.exit_ns});
   }
   return steps;
 }

@@ -1,6 +1,7 @@
 #include "core/trace/join/summaries.hpp"
 
 #include "core/base/error.hpp"
+#include "core/trace/builder.hpp"
 #include "core/trace/validate.hpp"
 
 namespace a2av {
@@ -95,10 +96,19 @@ void Summaries::add(const RankLog& log) {
   rest_.times.resize(ranks_);
   rest_.whole = rest_.whole && counter_of(log, rank_log::left_out_key).count == 0;
   rest_.times[log.header.rank] = times_of(log);
+  for (const auto& [number, name] : log.functions) {
+    const auto [key, calls, ticks] = counter_of(log, rank_log::function_key(number));
+    const Id id = interned(functions_, name, rest_.functions, name);
+    rest_.times[log.header.rank].functions.resize(rest_.functions.size());
+    rest_.times[log.header.rank].functions[id] = {calls, nanoseconds_in(log, ticks)};
+  }
   for (const rank_log::Counter& counter : log.counters) add_traffic(log, counter);
 }
 
 void Summaries::add_traffic(const RankLog& log, const rank_log::Counter& counter) {
+  if (const auto target = static_cast<Rank>(counter.key >> 8);
+      counter.key == rank_log::target_key(target) && target < ranks_)
+    rest_.one_sided.push_back({log.header.rank, target, counter.count, counter.sum});
   const std::uint64_t code = counter.key >> 48;
   if (code == 0 || code > rest_functions || counter.count == 0) return;
   const auto function = static_cast<RestFunction>(code - 1);
@@ -121,6 +131,8 @@ void Summaries::add_traffic(const RankLog& log, const rank_log::Counter& counter
 std::optional<Rest> Summaries::finish() {
   if (summed_ == 0) return std::nullopt;
   rest_.whole = rest_.whole && summed_ == ranks_;
+  for (RestTimes& times : rest_.times) times.functions.resize(rest_.functions.size());
+  std::ranges::sort(rest_.one_sided);
   normalise(rest_);
   return std::move(rest_);
 }

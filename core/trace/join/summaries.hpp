@@ -29,6 +29,7 @@ class Summaries {
   Rank summed_ = 0;
   Rest rest_;
   std::map<RankRuns, Id> groups_;
+  std::map<std::string, Id> functions_;
 };
 
 }  // namespace a2av

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/machine.hpp"
+#include "core/trace/builder.hpp"
 #include "core/trace/facts.hpp"
 #include "core/trace/join/summaries.hpp"
 
@@ -25,7 +26,34 @@ void Timelines::add(RankLog& log, std::vector<Id> channels) {
     groups.push_back(entry->second);
   }
   ranks_.push_back({std::move(log.blocks), *log.windows, nanoseconds_per_tick(log), std::move(groups),
-                    std::move(channels)});
+                    std::move(channels), sites_of(log)});
+}
+
+std::vector<Id> Timelines::sites_of(const RankLog& log) {
+  std::vector<Id> modules;
+  for (const std::string& path : log.modules) modules.push_back(interned(module_ids_, path, modules_, path));
+  std::vector<Id> ids{no_id};
+  for (LoggedSite site : log.step_sites) {
+    for (auto& [module, address] : site.frames) module = modules[module];
+    ids.push_back(interned(site_ids_, std::pair(site.function, site.frames), sites_, site));
+  }
+  return ids;
+}
+
+/// The all-to-all calls' stacks are there already.
+std::vector<StepSite> Timelines::add_sites_to(Trace& trace) const {
+  const std::size_t of_calls = trace.sites.size();
+  std::vector<StepSite> sites;
+  for (const auto& [function, frames] : sites_) {
+    Site stack;
+    for (const auto& [module, address] : frames) stack.push_back({modules_[module], address});
+    const std::span known = std::span(trace.sites).first(of_calls);
+    const auto same = static_cast<std::size_t>(std::ranges::find(known, stack) - known.begin());
+    sites.push_back(
+        {function, stack.empty() ? no_id : static_cast<Id>(same < of_calls ? same : trace.sites.size())});
+    if (!stack.empty() && same == of_calls) trace.sites.push_back(std::move(stack));
+  }
+  return sites;
 }
 
 /// The windows that all ranks kept. A whole run of too many `bytes` is cut into excerpts that touch.
@@ -48,7 +76,7 @@ std::vector<Excerpt> Timelines::empty_excerpts(std::int64_t run_ns, double bytes
   return excerpts;
 }
 
-void Timelines::finish(Trace& trace, const CallFinder& find_call) {
+void Timelines::finish(Trace& trace, const CallFinder& find_call, std::span<const double> clock_rates) {
   if (ranks_.size() != trace.ranks || !trace.complete || !trace.rest || !trace.rest->whole) return;
   const auto leave_out = [&](std::string_view reason) {
     trace.notes.push_back(fmt::format("{}{}", no_timeline_note, reason));
@@ -68,6 +96,7 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call) {
     return leave_out("nearly all of the run's calls came in one burst that was too long to keep");
   require_memory(bytes * (whole ? 8 : 3), "joining the timeline");
 
+  for (Rank rank = 0; rank < clock_rates.size(); ++rank) ranks_[rank].clock_rate = clock_rates[rank];
   StepMatching matching(trace, groups_, find_call);
   for (Excerpt& excerpt : timeline.excerpts) {
     std::vector<LoggedSteps> steps;
@@ -82,6 +111,7 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call) {
     return leave_out("many sends could not be matched with their receives");
   timeline.calls = matching.steps;
   timeline.communicators = std::move(matching.communicators);
+  timeline.sites = add_sites_to(trace);
   trace.timings.timeline = std::move(timeline);
 }
 
