@@ -75,6 +75,8 @@ void find_delays(std::span<RankSums> ranks, Waits& waits) {
   }
   for (Rank rank = 0; rank < ranks.size() && ranks.size() > 1; ++rank) {
     const double others = (all_computing - computing[rank]) / static_cast<double>(ranks.size() - 1);
+    double noise = 0;
+    double idle = 0;
     LateRank own{{}, 0, computing[rank] / others};
     for (auto& [site, sums] : ranks[rank]) {
       const double their_calls = all[site].calls - sums.calls;
@@ -87,11 +89,18 @@ void find_delays(std::span<RankSums> ranks, Waits& waits) {
       const double variance = std::max(0.0, sums.squares / std::max(sums.calls, 1.0) - mean * mean);
       sums.lasting = mean - usual > 2 * std::sqrt(variance / std::max(sums.kept_calls, 1.0)) &&
                      (mean - usual) * sums.calls > sums.caused / 2;
-      (sums.lasting ? waits.lasting : waits.noise) += sums.caused;
-      waits.turns += sums.idle - sums.caused;
+      noise += sums.lasting ? 0 : sums.caused;
+      idle += sums.idle;
       own.caused += sums.lasting ? sums.caused : 0;
       if (sums.lasting && sums.caused > own.worst.caused) own.worst = sums;
     }
+    // The others often wait at a later site than the one before which a rank fell behind.
+    if (const double excess = std::min(idle, computing[rank] - others); 2 * own.caused > excess)
+      own.caused = std::max(own.caused, excess);
+    noise = std::min(noise, idle - own.caused);
+    waits.lasting += own.caused;
+    waits.noise += noise;
+    waits.turns += idle - own.caused - noise;
     if (own.caused > (waits.late_rank ? waits.late_rank->caused : 0)) waits.late_rank = own;
   }
 }

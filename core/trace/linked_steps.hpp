@@ -43,6 +43,10 @@ struct LinkedExcerpt {
   [[nodiscard]] std::int64_t enter_ns(StepPlace place) const {
     return ranks[place.rank].enter_ns(place.index);
   }
+  /// Of the step's call. Its later steps may end a little after that, by rounding.
+  [[nodiscard]] std::int64_t exit_ns(StepPlace place) const {
+    return step({place.rank, ranks[place.rank].firsts[place.index]}).exit_ns;
+  }
   [[nodiscard]] StepPlace sender_of(Id message) const {
     const Joint& joint = joints[message];
     return step(joint.last).kind.action == Action::send ? joint.last : joint.other;

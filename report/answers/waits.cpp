@@ -99,7 +99,7 @@ FindingText delay_finding(const TraceInput& input, Cause cause) {
   const auto& [worst, caused, ratio] = waits.late_rank.value();
   const Site stack = stack_at(input.trace, worst.site);
   const std::string place =
-      function_at(input.trace, worst.site) + (stack.empty() ? "" : " in " + site_text(stack, 2));
+      function_at(input.trace, worst.site) + (stack.empty() ? "" : " in " + site_text(stack, 1));
   const auto longer = [](double times) {
     return times >= 1.05 && times < 100 ? fmt::format("{:.1f} times as long as", times) : "longer than";
   };

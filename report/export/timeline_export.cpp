@@ -71,7 +71,7 @@ void write_timeline(const Export& source) {
     if (is_wait && step.kind.continues) return;
     csv.fields(place.rank, function_of(trace, step));
     csv.seconds(linked.enter_ns(place));
-    csv.seconds(step.exit_ns);
+    csv.seconds(linked.exit_ns(place));
     csv.row(step.is_message() ? std::to_string(step.subject) : "",
             step.is_joint() ? std::to_string(bytes_of_step(trace, place.rank, step)) : "",
             step.site == no_id ? "" : sites[step.site]);
@@ -121,7 +121,7 @@ void write_perfetto(const Export& source) {
     const std::string flow = fmt::format(R"("cat":"message","name":"message","id":{})", ++flows);
     event('s', place.rank, enter_ns, flow);
     // Rounding can put a receive before its send. The flow then ends in the next call.
-    const std::int64_t end_ns = std::max(linked.step(end).exit_ns - 1, linked.enter_ns(end) + 1);
+    const std::int64_t end_ns = std::max(linked.exit_ns(end) - 1, linked.enter_ns(end) + 1);
     event('f', end.rank, std::max(end_ns, enter_ns + 1), end_ns > enter_ns ? flow + R"(,"bp":"e")" : flow);
   });
   output.write("\n]}\n");

@@ -12,7 +12,8 @@ AS_CALLS = ["--traffic", "point-to-point"]
 def matrix(call, ranks, seed):
     hashes = {(src, dst): (seed * 7919 + call % 3 * 104_729 + src * 1299 + dst * 7907 + src * dst * 31) % 9973
               for src in range(ranks) for dst in range(ranks) if src != dst}
-    return {(src, dst): 1 + 2 * each for (src, dst), each in hashes.items() if dst == (src + 1) % ranks or each % 3 == 0}
+    return {(src, dst): 1 + 2 * each for (src, dst), each in hashes.items()
+            if dst == (src + 1) % ranks or each % 3 == 0}
 
 
 @pytest.mark.parametrize("ranks", [4, 7, 16])
@@ -43,7 +44,8 @@ def test_functions_sites_and_exports_count_every_call():
     assert {each["function"] for each in about["functions"]} == {"MPI_Irecv", "MPI_Isend", "MPI_Waitall"}
     waitall = next(each for each in about["functions"] if each["function"] == "MPI_Waitall")
     assert waitall["calls"] == 6 and 0 <= waitall["wait_s"] <= waitall["spent_s"]
-    assert sum(each["mean_s"] for each in about["functions"]) == pytest.approx(about["rest"]["point_to_point"]["mean_s"], rel=1e-3)
+    in_mpi = about["rest"]["point_to_point"]["mean_s"]
+    assert sum(each["mean_s"] for each in about["functions"]) == pytest.approx(in_mpi, rel=1e-3)
     assert all("all_at_once" in each["site"] for each in about["function_sites"])
 
     rows = table("timeline")
@@ -65,13 +67,15 @@ def test_functions_sites_and_exports_count_every_call():
     assert len(starts) == messages and starts.keys() == ends.keys()
     assert all(starts[flow]["ts"] < ends[flow]["ts"] for flow in starts)
     for end in [*starts.values(), *(each for each in ends.values() if "bp" in each)]:
-        assert any(each["pid"] == end["pid"] and each["ts"] <= end["ts"] <= each["ts"] + each["dur"] + 1e-4 for each in slices)
+        assert any(each["pid"] == end["pid"] and each["ts"] <= end["ts"] <= each["ts"] + each["dur"] + 1e-4
+                   for each in slices)
 
 
 def test_functions_are_counted_without_a_timeline():
     capture(2, BY_HAND, "shifts", 5, 1, flags=["--no-timeline"])
     about = info()
-    assert [(each["function"], each["calls"], each["wait_s"]) for each in about["functions"]] == [("MPI_Sendrecv", 5, None)]
+    assert [(each["function"], each["calls"], each["wait_s"]) for each in about["functions"]] == [
+        ("MPI_Sendrecv", 5, None)]
     assert about["delays"] == []
     assert "has no timeline" in a2av("export", "t.a2av", "--format", "perfetto", status=1).stderr
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import APPS, PATTERNS, a2av, capture, info, is_open_mpi, pairs_of, replay, said, table
+from harness import APPS, PATTERNS, a2av, capture, csv_file, info, is_open_mpi, pairs_of, replay, said, table
 
 REST = APPS / "rest"
 QUICK = ["--samples", 2, "--sync", "barrier"]
@@ -84,8 +84,19 @@ def predicted(here, there, *flags, trace="t.a2av"):
     return json.loads(a2av("compare", here, there, "--application", trace, "--json", *flags).stdout)["comparisons"][0]
 
 
-def test_a_simulated_side_gives_a_range_from_all_hidden_to_none():
+def test_the_model_runs_the_timeline():
     capture(2, REST, "halos", 20)
+    a2av("simulate", "t.a2av", "--ranks-per-node", 1, "--link-rate", "1Mbit/s", "-o", "there")
+    job = json.loads(a2av("compare", "t.a2av", "there", "--json").stdout)["comparisons"][0]
+    assert job["predicted_run_s"] == pytest.approx(10.5 + 0.66 + info()["computing_s"], rel=0.1)
+    a2av("simulate", "t.a2av", "--ranks-per-node", 1, "--link-rate", "1Mbit/s", "--explain", "-o", "why")
+    first = next(row for row in csv_file("why/explain.csv") if row["cause"] != "two changes")
+    assert first["cause"] == "links" and float(first["saved_s"]) == pytest.approx((10.5 + 0.66) / 2, rel=0.1)
+    assert "placement" not in {row["cause"] for row in csv_file("why/explain.csv")}
+
+
+def test_without_a_timeline_a_simulated_side_gives_a_range_from_all_hidden_to_none():
+    capture(2, REST, "halos", 20, flags=["--no-timeline"])
     a2av("simulate", "t.a2av", "-o", "here")
     same = predicted("here", "here")
     assert same["predicted_run_s"] == pytest.approx(same["application_run_s"])

@@ -77,15 +77,15 @@ double simulated_run(const Trace& trace, model::Computing computing, double link
 }
 
 TEST_CASE("a delay is found behind a chain, whatever the ranks along it compute") {
-  const Rank late = GENERATE(0, 1, 2, 3);
+  const Rank late = GENERATE(0, 1, 2, 3, 4);
   const std::int64_t in_turn = GENERATE(0, 8);
   IdealJob job(5);
   for (int step = 0; step < 20; ++step) {
     for (Rank rank = 0; rank < 5; ++rank) job.compute(rank, 10);
     job.barrier();
-    for (Rank rank = 0; rank < 4; ++rank) {
+    for (Rank rank = 0; rank < 5; ++rank) {
       job.compute(rank, in_turn + (rank == late ? 16 : 0));
-      job.send(rank, rank + 1);
+      job.send(rank, (rank + 1) % 5);
     }
     job.barrier();
   }
@@ -95,7 +95,7 @@ TEST_CASE("a delay is found behind a chain, whatever the ranks along it compute"
   CHECK(is_about(worst.caused, 0.32));
   CHECK(waits.late_rank.value().worst.rank == late);
   CHECK(is_about(waits.noise + waits.lasting, 0.32));
-  CHECK(is_about(waits.turns, 20 * 4 * static_cast<double>(in_turn) / 1000));
+  CHECK(is_about(waits.turns, 20 * 5 * static_cast<double>(in_turn) / 1000));
 }
 
 TEST_CASE("a rank that never waits costs the job its excess once, however many wait for it") {
