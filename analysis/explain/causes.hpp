@@ -9,6 +9,9 @@
 
 namespace a2av {
 
+/// No change is advised that could save less of the run.
+inline constexpr double least_saving_of_run = 0.01;
+
 /// By what their remedy takes: a setting, another launch, other hardware, or a change to the application.
 inline constexpr auto causes_by_effort =
     std::to_array<std::string_view>({"exchange", "buffers", "placement", "slow host", "nodes", "links",

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/explain/causes.hpp"
-#include "analysis/profile/cost.hpp"
 #include "analysis/statistics/estimates.hpp"
 #include "analysis/statistics/verdict.hpp"
 

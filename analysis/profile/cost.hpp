@@ -29,8 +29,6 @@ std::vector<double> spent_by_rank(const Trace& trace);
 
 /// Calls that take less of a run are not worth a reader's time.
 inline constexpr double least_share_of_run = 0.02;
-/// No change is advised that could save less of the run.
-inline constexpr double least_saving_of_run = 0.01;
 inline bool is_sliver(const Cost& cost) { return cost.share_of_run() < least_share_of_run; }
 
 /// Inside all calls, on all ranks. A call whose faults were not counted has those of the next like it that

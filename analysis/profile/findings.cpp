@@ -90,7 +90,9 @@ void find_delays_that_cost(const Waits& waits, double spent, std::vector<Finding
                    std::pair(waits.turns, Cause::turns)};
   std::ranges::sort(costs, std::greater());
   for (const auto& [seconds, cause] : costs) {
-    if (seconds >= notable_saving * waits.run) findings.push_back({cause, seconds / std::fmax(spent, 0)});
+    // Ranks that a slow link has put out of step take turns a little, too.
+    if (seconds >= (cause == Cause::turns ? 2 * notable_part : notable_saving) * waits.run)
+      findings.push_back({cause, seconds / std::fmax(spent, 0)});
   }
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 /// The timeline's times are rounded to about this.
 constexpr std::int64_t least_wait_ns = 1000;
-/// A probe that less computing follows waited for the next call's message.
+/// A probe waited for the next call's message if less computing follows it, beyond a part of its own length.
 constexpr std::int64_t most_after_probe_ns = 20'000;
 
 /// No member leaves before all have come.
@@ -28,9 +28,12 @@ class Causes {
 
   /// The probe before a call, if there is one. Otherwise the call itself.
   [[nodiscard]] Id beginning_of(StepPlace call) const {
-    const std::vector<Step>& steps = linked_.ranks[call.rank].steps;
-    const bool probed = call.index > 0 && steps[call.index - 1].kind.action == Action::poll &&
-                        steps[call.index].computing_ns < most_after_probe_ns;
+    const LinkedSteps& own = linked_.ranks[call.rank];
+    if (call.index == 0) return 0;
+    const Step& before = own.steps[call.index - 1];
+    const std::int64_t probe_ns = before.exit_ns - own.enter_ns(call.index - 1);
+    const bool probed = before.kind.action == Action::poll && before.site != no_id &&
+                        own.steps[call.index].computing_ns < most_after_probe_ns + probe_ns / 4;
     return probed ? call.index - 1 : call.index;
   }
 

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/builder.hpp"
+#include "core/trace/facts.hpp"
 #include "core/trace/phases.hpp"
 
 namespace a2av {
@@ -141,6 +142,8 @@ Trace phases_as_calls(const Trace& trace) {
     for (std::size_t call = 0; static_cast<double>(call) < std::round(wanted); ++call)
       made.calls.push_back(excerpts[id][call % excerpts[id].size()]);
   }
+  made.provenance[std::string(phases_fact)] =
+      format_percent(bytes[0] / std::max(1.0, bytes[0] + bytes[of_no_phase])) + " of the bytes";
   if (bytes[of_no_phase] > 0)
     made.notes.push_back(
         fmt::format("{} of the bytes form no phase: they are lone messages, or follow in a chain",

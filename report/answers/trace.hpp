@@ -45,7 +45,7 @@ std::vector<const Part*> sorted_by(const std::vector<Part>& parts, SortBy sort) 
 Document trace_document(const TraceInput& input, SortBy sort, std::size_t top);
 
 // What `a2av info` gives on request.
-void add_pattern_detail(Document& document, const TraceInput& input, Id pattern);
+void add_pattern_detail(Document& document, const TraceInput& input, Id id);
 void add_lateness(Document& document, const TraceInput& input, std::size_t top);
 void add_stacks(Document& document, const TraceInput& input, std::size_t top);
 

@@ -43,7 +43,8 @@ Bytes bytes_of_step(const Trace& trace, Rank rank, const Step& step) {
   const Pattern& pattern = trace.patterns[trace.calls[step.subject].pattern];
   const Group& group = trace.group_of(pattern);
   const auto position = static_cast<Rank>(std::ranges::find(group, rank) - group.begin());
-  return bytes_of(std::ranges::equal_range(pattern.cells, position, {}, &Cell::src));
+  return bytes_of({std::ranges::lower_bound(pattern.cells, position, {}, &Cell::src),
+                   std::ranges::upper_bound(pattern.cells, position, {}, &Cell::src)});
 }
 
 std::string json_string(std::string_view text) {

@@ -1,5 +1,5 @@
 // by_hand STYLE CALLS SEED: exchanges without MPI_Alltoallv, of matrices that test_by_hand.py knows too.
-// by_hand delayed RANK MILLISECONDS, noisy, pipeline or one_sided: jobs whose ranks wait for each other.
+// by_hand delayed RANK MILLISECONDS, pipeline or one_sided: jobs whose ranks wait for each other.
 
 #include <mpi.h>
 
@@ -169,8 +169,8 @@ int main(int argc, char** argv) {
   }
   if (words[0] == "delayed") delayed(std::stoi(words.at(1)), std::stoi(words.at(2)));
   if (words[0] == "one_sided") one_sided();
-  for (int step = 0; step < 2 * steps && (words[0] == "noisy" || words[0] == "pipeline"); ++step) {
-    words[0] == "noisy" ? work(step % ranks == own ? 30 : 5) : pass_along(0, 10);
+  for (int step = 0; step < 2 * steps && words[0] == "pipeline"; ++step) {
+    pass_along(0, 10);
     MPI_Barrier(MPI_COMM_WORLD);
   }
   MPI_Finalize();

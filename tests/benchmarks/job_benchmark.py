@@ -2,9 +2,10 @@
 """The predicted whole run / the real one, between shared memory and two kinds of emulated link. It needs root."""
 import json
 import statistics
+from pathlib import Path
 
-from application_benchmark import APPLICATIONS, NETWORKS, capture_on, main, spread
-from harness import A2AV, APPS, NETLAB, a2av, info, run
+from application_benchmark import APPLICATIONS, NETWORKS, capture_line, capture_on, main, spread
+from harness import A2AV, APPS, NETLAB, a2av, info, mpirun, run, table
 
 APPLICATIONS["changing"] = [APPS / "jobs", "changing", 10_000_000]
 
@@ -20,9 +21,13 @@ def add_links(share):
 
 
 def error_of(home, there, *flags):
-    """The ratio, whether the range holds the real run, and how far the range reaches."""
     before, launcher = NETWORKS[there]
     run(*before, A2AV, "replay", f"{home}.a2av", "-o", "r", "--force", "--launches", 1, *flags, "--", *launcher)
+    return error_in_result(home, there)
+
+
+def error_in_result(home, there):
+    """The ratio, whether the range holds the real run, and how far the range reaches."""
     job = json.loads(a2av("compare", f"{home}.a2av", "r", "--json").stdout)["comparisons"][0]
     assert job["predicted_run_s"], job["prediction"]
     seconds, low, high = (job[f"predicted_run_s{end}"] for end in ("", "_ci_low", "_ci_high"))
@@ -51,6 +56,34 @@ def links(name, runs):
                                       each in errors.items())
 
 
+def model(there, name, runs):
+    """Calibrated on the two emulated hosts. Real runs there and simulations of a capture here take turns."""
+    capture_on("memory", name)
+    rate = add_links(0.8)
+    before, launcher = NETWORKS[there]
+    run(*before, A2AV, "calibrate", "-o", "hosts.yaml", "--max-time", "8s", "--", *launcher)
+    errors = []
+    for _ in range(runs):
+        capture_on("memory", name)
+        capture_on(there, name)
+        a2av("simulate", "memory.a2av", "--platform", "hosts.yaml", "--ranks-per-node", 1, "-o", "r", "--force")
+        errors.append(error_in_result("memory", there))
+    return f"{rate} Mbit/s: {summary(errors)}"
+
+
+def phases(name, _runs):
+    """On 16 ranks: the share of the point-to-point bytes that lie in phases."""
+    if name == "openfoam":
+        parts = Path("system/decomposeParDict")
+        parts.write_text(parts.read_text().replace("Subdomains 2", "Subdomains 16").replace("(2 1 1)", "(4 4 1)"))
+        run(*APPLICATIONS[name][:2], "decomposePar", "-force")
+    run(*capture_line(name, "t.a2av"), *mpirun(16), *APPLICATIONS[name], timeout=1800)
+    calls = table("calls", "t.a2av", "--traffic", "point-to-point")
+    in_phases = sum(int(call["bytes"]) for call in calls if call["form"] == "point-to-point")
+    return (f"{in_phases / sum(int(call['bytes']) for call in calls):.1%}, in {len(calls)} calls "
+            f"of {len({call['pattern'] for call in calls})} patterns")
+
+
 def excerpts(name, runs):
     """The replay gets 6 s, however long the job is."""
     capture_on("memory", name)
@@ -62,4 +95,5 @@ def excerpts(name, runs):
 
 
 if __name__ == "__main__":
-    main({"links": links, "excerpts": excerpts}, __doc__)
+    main({"links": links, "model-saving": lambda *each: model("saving", *each),
+          "model-strict": lambda *each: model("strict", *each), "phases": phases, "excerpts": excerpts}, __doc__)

@@ -97,3 +97,18 @@ def test_the_table_has_each_combination_as_it_is_simulated_alone():
     job = json.loads(a2av("compare", "t.a2av", "one", "--json").stdout)["comparisons"][0]
     assert job["predicted_run_s"] == whole_run["runs"][0]["run_s"]
     assert "--latency" in a2av(*line, "--latency", "1us,soon", status=2).stderr
+
+
+@pytest.mark.parametrize("late", [0, 3])
+@pytest.mark.timed
+def test_a_planted_delay_is_found_behind_a_chain_of_four(late):
+    if not is_open_mpi():
+        pytest.skip("MPICH's waiting ranks keep the cores from the one that wakes")
+    planted = float(capture(5, BY_HAND, "delayed", late, 100).stdout)
+    about = info()
+    worst = about["delays"][0]
+    assert (worst["rank"], worst["function"], worst["lasting"]) == (late, "MPI_Send", True)
+    assert worst["site"].startswith("pass_along") and worst["caused_s"] == pytest.approx(planted, rel=0.1)
+    assert about["findings"][0].startswith(f"Rank {late} computes")
+    probe = next(each for each in about["functions"] if each["function"] == "MPI_Probe")
+    assert probe["wait_s"] == pytest.approx(probe["spent_s"], rel=0.1)

@@ -33,8 +33,9 @@ std::vector<Id> Timelines::sites_of(const RankLog& log) {
   std::vector<Id> modules;
   for (const std::string& path : log.modules) modules.push_back(interned(module_ids_, path, modules_, path));
   std::vector<Id> ids{no_id};
-  for (LoggedSite site : log.step_sites) {
-    for (auto& [module, address] : site.frames) module = modules[module];
+  for (const auto& [function, frames] : log.step_sites) {
+    LoggedSite site{function};
+    for (const auto& [module, address] : frames) site.frames.emplace_back(modules[module], address);
     ids.push_back(interned(site_ids_, std::pair(site.function, site.frames), sites_, site));
   }
   return ids;
