@@ -15,7 +15,9 @@ namespace {
 constexpr Bytes least_ring_bytes = 16 << 10;
 /// Of an MPI_Alltoall, so many distances stand for all.
 constexpr Rank most_shifts = 16;
-constexpr std::uint64_t most_calls_of_messages = 1'000'000;
+constexpr double most_calls_of_messages = 1'000'000;
+/// Calls × ranks. Each rank's plan of a replay lists every call.
+constexpr double most_parts_in_phases = 20'000'000;
 
 /// In positions, with the root at 0.
 class Textbook {
@@ -86,8 +88,8 @@ Trace blank_like(const Trace& trace) {
 }
 
 /// How many of that many `calls` one call of `made` stands for.
-double calls_in_one(double calls, Trace& made) {
-  const double each = std::ceil(calls / most_calls_of_messages);
+double calls_in_one(double calls, double most, Trace& made) {
+  const double each = std::ceil(calls / most);
   if (each > 1) {
     made.notes.push_back(fmt::format("the messages are so many that a call stands for about {}",
                                      format_count(static_cast<std::uint64_t>(each))));
@@ -100,7 +102,7 @@ Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> pattern
   Trace made = blank_like(trace);
   double calls = 0;
   for (const WeightedPattern& pattern : patterns) calls += pattern.weight;
-  const double each = calls_in_one(calls, made);
+  const double each = calls_in_one(calls, most_calls_of_messages, made);
   for (auto& [cells, weight, on_device] : patterns) {
     normalise(cells);
     if (!cells.empty())
@@ -135,7 +137,8 @@ Trace phases_as_calls(const Trace& trace) {
     }
     calls += timeline.weight_of(excerpt) * static_cast<double>(own.size());
   }
-  const double each = timeline.excerpts.size() > 1 ? calls_in_one(calls, made) : 1;
+  const double most = std::min(most_calls_of_messages, most_parts_in_phases / trace.ranks);
+  const double each = timeline.excerpts.size() > 1 ? calls_in_one(calls, most, made) : 1;
   for (std::size_t id = 0; id < excerpts.size(); ++id) {
     const auto count = static_cast<double>(excerpts[id].size());
     const double wanted = std::max(count, count * timeline.weight_of(timeline.excerpts[id]) / each);

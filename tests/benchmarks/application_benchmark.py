@@ -127,12 +127,12 @@ def prediction(network, name, runs):
 
 
 def share_of_samples(*command):
-    """Of the ranks' samples, in percent: those in a2av, or in the system calls that it makes."""
+    """Of the ranks' samples, in percent: those in a2av, the unwinder or the system calls that it makes."""
     run("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, "-g", *command, timeout=900)
     samples = run("perf", "script", "-i", "perf.data", "-F", "comm,ip,sym,dso").stdout.strip().split("\n\n")
     innermost = [next((frame for frame in sample.splitlines()[1:] if "kernel" not in frame), "")
                  for sample in samples if not re.match("a2av|mpi", sample)]
-    return 100 * sum(bool(re.search(r"liba2av|getrusage| syscall ", frame)) for frame in innermost) / len(innermost)
+    return 100 * sum(bool(re.search(r"liba2av|libgcc_s|getrusage| syscall ", frame)) for frame in innermost) / len(innermost)
 
 
 def overhead(name, runs):
