@@ -132,7 +132,8 @@ def share_of_samples(*command):
     samples = run("perf", "script", "-i", "perf.data", "-F", "comm,ip,sym,dso").stdout.strip().split("\n\n")
     innermost = [next((frame for frame in sample.splitlines()[1:] if "kernel" not in frame), "")
                  for sample in samples if not re.match("a2av|mpi", sample)]
-    return 100 * sum(bool(re.search(r"liba2av|libgcc_s|getrusage| syscall ", frame)) for frame in innermost) / len(innermost)
+    own = sum(bool(re.search(r"liba2av|libgcc_s|getrusage| syscall ", frame)) for frame in innermost)
+    return 100 * own / len(innermost)
 
 
 def overhead(name, runs):
