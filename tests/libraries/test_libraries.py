@@ -180,7 +180,7 @@ def test_the_standard_abi(name):
 
 def test_our_declarations_of_the_standard_abi_are_the_librarys():
     theirs = library("mpich5").prefix / "include"
-    ours = ROOT / "preload/standard_abi"
+    ours = ROOT / "core/preload/standard_abi"
     text = (ours / "mpi.h").read_text()
     prints = "".join(f'printf("{name} %ld\\n", (long){name});' for name in re.findall(r"#define (\w+)", text))
     # A function that is declared twice, differently, does not compile.
