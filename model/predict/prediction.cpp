@@ -38,7 +38,7 @@ CallTimes in_proportion(const CallTimes& own, const CallTimes& best, const CallT
 }  // namespace
 
 ParameterSets affordable(ParameterSets platform, double work) {
-  const auto sets = static_cast<std::size_t>(std::max(2.0, max_work_of_all_sets / work));
+  const auto sets = static_cast<std::size_t>(std::max(2.0, max_work_of_all_sets / std::max(work, 1.0)));
   platform.alternatives.resize(std::min(platform.alternatives.size(), sets));
   return platform;
 }

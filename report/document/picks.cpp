@@ -6,7 +6,8 @@
 namespace a2av {
 
 Picks largest_per_bin(std::span<const double> values, std::size_t max_bins) {
-  Picks picks{std::max<std::size_t>(1, (values.size() + max_bins - 1) / max_bins), {}};
+  if (values.empty()) return {};
+  Picks picks{(values.size() + max_bins - 1) / max_bins, {}};
   for (std::size_t first = 0; first < values.size(); first += picks.per_bin) {
     const auto bin = values.subspan(first, std::min(picks.per_bin, values.size() - first));
     const auto largest = std::ranges::max_element(bin, {}, [](double value) { return std::fmax(value, -1); });

@@ -116,7 +116,7 @@ Json costs_json(std::span<const CallsCost> costs, std::span<const std::string> s
   for (const CallsCost& cost : costs) {
     list.push_back({{"function", cost.function},
                     {"rank", cost.rank},
-                    {"calls", static_cast<std::uint64_t>(cost.calls)},
+                    {"calls", static_cast<std::uint64_t>(std::min(cost.calls, 1e18))},
                     {"spent_s", cost.spent},
                     {"wait_s", cost.wait},
                     {"transfer_s", cost.transfer()},

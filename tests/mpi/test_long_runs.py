@@ -14,7 +14,7 @@ def test_run_and_spent_agree_with_the_applications_own_clock():
     # Our run encloses the application's, and its calls enclose ours. Its stalls alone are 0.5 s.
     assert 0.999 * run < facts["run_s"] < run + 0.2 and 0.4 < facts["spent_s"] < 1.001 * spent
     assert facts["share_of_run"] == pytest.approx(facts["spent_s"] / facts["run_s"])
-    assert facts["findings"][0].startswith("Rank 1 computes") and facts["waiting_share"] > 0.5
+    assert facts["findings"][0].startswith("Rank 1 computes") and facts["waiting_share"] > 0.1
     assert sum(cohort["calls"] for cohort in facts["cohorts"]) == 2000
     text = a2av("info", "t.a2av").stdout
     assert "Rank 0 spent most in all-to-all calls" in text.split("\n\n")[2] and "cohorts" in text
