@@ -26,6 +26,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/a2av")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/patterns" "${PROJECT_BINARY_DIR}/share/a2av/patterns" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/model/machines" "${PROJECT_BINARY_DIR}/share/a2av/machines" SYMBOLIC)
 if(NOT A2AV_PORTABLE)
   # An MPI from a module or a home folder is still found after installation.
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,6 +1,6 @@
 # What is installed beside the programs, and the archive.
 
-install(DIRECTORY patterns scripts/slurm DESTINATION share/a2av)
+install(DIRECTORY patterns model/machines scripts/slurm DESTINATION share/a2av)
 install(FILES scripts/site/reframe_check.py DESTINATION share/a2av)
 install(FILES scripts/site/modulefile.tcl DESTINATION share/a2av/modulefiles/a2av RENAME ${PROJECT_VERSION})
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME a2av)

@@ -24,7 +24,7 @@ struct Listing {
   Method method;
   MakeSchedule* schedule = nullptr;
   Route* route = nullptr;
-  bool needs_leaders = false;
+  bool needs_nodes = false;
   int open_mpi_algorithm = 0;  ///< the value of coll_tuned_alltoallv_algorithm
   Rank window = 0;  ///< the sends under way at once; it is `sparse` for a rank with no more partners
 

@@ -44,12 +44,31 @@ struct Schedule {
   Bytes scratch_bytes = 0;
 };
 
+/// Which of a communicator's ranks share a node.
+class Nodes {
+ public:
+  /// Per rank, a number that is equal for the ranks of one node.
+  explicit Nodes(std::span<const std::uint64_t> node_of_rank);
+
+  /// The lowest rank on its node.
+  [[nodiscard]] Rank leader_of(Rank rank) const { return members_[node_[rank]][0]; }
+  /// The rank on the node of `other` that has the same slot. A smaller node's slots go round.
+  [[nodiscard]] Rank counterpart(Rank rank, Rank other) const {
+    const std::vector<Rank>& there = members_[node_[other]];
+    return there[slot_[rank] % there.size()];
+  }
+
+ private:
+  std::vector<Id> node_;
+  std::vector<Rank> slot_;
+  std::vector<std::vector<Rank>> members_;
+};
+
 /// A communicator, as one of its ranks sees it.
 struct Members {
   Rank own = 0;
   Rank size = 0;
-  /// Per rank, the lowest rank on its node. Only for exchanges that ask for it.
-  std::span<const Rank> leaders{};
+  const Nodes* nodes = nullptr;  ///< only for exchanges that ask for them
 };
 
 /// The copy of a rank's message to itself, if it has one.
@@ -84,7 +103,7 @@ struct Hop {
 /// The hops from `src` to another rank `dst`, in rising stages. None if the message goes directly, on its
 /// own.
 using Route = std::vector<Hop>(const Members&, Rank src, Rank dst);
-Route bruck_route, node_route;
+Route bruck_route, node_route, two_level_route;
 
 /// `relayed` are the messages of other ranks whose route leads through this one.
 Schedule forwarding_schedule(Route& route, const Members& members, const Call& call,

@@ -14,7 +14,7 @@ if(TARGET MPI::MPI_CXX)
   add_executable(a2av-replay
     main.cpp replay.cpp links/link_check.cpp links/link_probes.cpp memory/cuda.cpp memory/memories.cpp
     job/collectives.cpp job/job_replay.cpp job/mailbox.cpp job/player.cpp
-    run/common_clock.cpp run/distribution.cpp run/own_call.cpp run/reducer.cpp run/runner.cpp run/splitting.cpp
+    run/common_clock.cpp run/distribution.cpp run/own_call.cpp run/reducer.cpp run/runner.cpp run/rebuilt.cpp
     run/synchroniser.cpp run/window.cpp run/workers.cpp
     state/buffers.cpp state/library_sweeper.cpp state/state_setter.cpp world/machine.cpp world/variables.cpp world/world.cpp)
   target_link_libraries(a2av-replay PRIVATE a2av_exchange_mpi a2av_planning a2av_probes Threads::Threads)

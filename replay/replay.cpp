@@ -141,6 +141,7 @@ class RootHooks final : public SamplerHooks {
     Result& result = draft_.result;
     workers_.save(sampler_.whole_rounds(), sampler_.draw() != nullptr,
                   [&](std::span<const ProcessTimes> times, const RoundEstimates& estimates) {
+                    result.elapsed_s = elapsed();
                     result.replay()->clock_error = workers_.clock_error();
                     result.replay()->state = workers_.state_check();
                     result.replay()->sync = name_in(sync_names, sampler_.starts().rule().sync);

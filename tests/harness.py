@@ -96,7 +96,8 @@ def with_few_samples(launcher):
           *--links* | *--samples*) ;;
           *--draw*) line="{real} $1 $2"; shift 2
             exec {sys.executable} {RECORDED_LAUNCH} {script.parent}/first "$line" "$@" ;;
-          *a2av-replay*) set -- "$@" --samples 3 ;;
+          *a2av-replay*) for word; do shift; [ "$word" != --then ] || set -- "$@" --samples 3; set -- "$@" "$word"; done
+            set -- "$@" --samples 3 ;;
         esac
         exec {real} "$@"
     """)

@@ -213,7 +213,7 @@ class Experiments {
       if (same.contains(row.method) || (row.window > 0 && row.window >= partners)) continue;
       if (options_.modelled && row.method == exchange::Method::neighborhood)
         continue;  // there it is `sparse`
-      if (row.needs_leaders && cluster_.hosts.size() == 1) continue;
+      if (row.needs_nodes && cluster_.hosts.size() == 1) continue;
       if (row.method == exchange::Method::forwarding && options_.exchanges.size() == 1 &&
           forwarded_bytes() > cluster_.memory / 2) {
         design_.warnings.push_back(

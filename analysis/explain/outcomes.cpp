@@ -54,6 +54,18 @@ bool can_be_followed(const Experiment& experiment, std::span<const ConditionName
   return experiment.cause != "buffers" || conditions[experiment.condition].buffers != "reused";
 }
 
+/// On some networks, thousands of messages at once take many times as long, and a model cannot know which.
+void prefer_a_window(std::vector<Outcome>& changes) {
+  const auto window = std::ranges::find_if(changes, [](const Outcome& each) {
+    return each.verdict == "saves" && each.experiment.change.starts_with("window-");
+  });
+  const auto risky = std::find_if(changes.begin(), window, [](const Outcome& each) {
+    return std::ranges::count(std::array{"sparse", "ialltoallv", "ompi-linear"}, each.experiment.change) > 0;
+  });
+  if (window != changes.end() && risky != window && risky->saving.value - window->saving.value < least_saving)
+    std::rotate(risky, window, window + 1);
+}
+
 void name_causes(Outcomes& outcomes, std::span<const ConditionNames> conditions) {
   const auto cause_of = [](const Outcome& each) { return std::string_view(each.experiment.cause); };
   for (const Outcome& each : outcomes.changes) {
@@ -106,6 +118,7 @@ Outcomes outcomes_of(std::span<const Result> launches) {
   std::ranges::stable_sort(outcomes.changes, std::greater(), [](const Outcome& outcome) {
     return std::pair(outcome.verdict == "saves", std::isnan(outcome.saved) ? -INFINITY : outcome.saved);
   });
+  if (launches[0].model() != nullptr) prefer_a_window(outcomes.changes);
   name_causes(outcomes, launches[0].conditions);
   return outcomes;
 }

@@ -15,7 +15,7 @@ inline constexpr double notable_imbalance = 1.25;
 struct PredictedSavings {
   std::string algorithm;
   bool algorithm_by_fit = false;
-  Estimate all_at_once{};  ///< by the exchange `sparse`
+  Estimate all_at_once{};  ///< by the exchange `sparse`, or a window where the partners are many
   Estimate page_faults{};
   Estimate balance{};
   Estimate network{};  ///< if it cost nothing

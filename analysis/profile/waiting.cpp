@@ -32,7 +32,8 @@ class Causes {
     if (call.index == 0) return 0;
     const Step& before = own.steps[call.index - 1];
     const std::int64_t probe_ns = before.exit_ns - own.enter_ns(call.index - 1);
-    const bool probed = before.kind.action == Action::poll && before.site != no_id &&
+    const bool probed = before.kind.action == Action::poll && !before.kind.described &&
+                        before.site != no_id &&
                         own.steps[call.index].computing_ns < most_after_probe_ns + probe_ns / 4;
     return probed ? call.index - 1 : call.index;
   }

@@ -17,6 +17,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "core/base/clock.hpp"
 #include "core/base/varint.hpp"
 #include "core/trace/file/rank_log_format.hpp"
 
@@ -26,6 +27,10 @@ namespace {
 constexpr std::size_t framing_bytes = max_varint_bytes + rank_log::checksum_bytes;
 constexpr std::size_t kept_bytes = LogWriter::max_last_bytes + framing_bytes;
 constexpr std::uint64_t window_bytes = 512 << 10;
+constexpr std::size_t most_unwritten_bytes = 64 << 10;
+constexpr std::int64_t between_writes_ns = 100'000'000;
+/// That a rank may have saved up.
+constexpr std::int64_t most_quick_writes = 64;
 constexpr const char* at_size_limit = "the log reached its size limit";
 
 [[noreturn]] void fail_with(int code) { throw std::runtime_error(std::generic_category().message(code)); }
@@ -74,8 +79,9 @@ LogWriter::LogWriter(std::string path, std::uint64_t max_bytes)
     std::array<char, rank_log::magic.size() + 4> preamble{};
     put_little_endian(std::ranges::copy(rank_log::magic, preamble.data()).out, rank_log::version, 4);
     grow(preamble.size() + kept_bytes);
-    write({preamble.data(), preamble.size()});
-    chunk_.reserve(kept_bytes);
+    write_at(0, {preamble.data(), preamble.size()});
+    size_ = preamble.size();
+    unwritten_.reserve(kept_bytes);
   } catch (...) {
     close_file();
     unlink(path_.c_str());
@@ -145,6 +151,7 @@ void* LogWriter::append_live(std::size_t bytes) {
 }
 
 void LogWriter::refresh_live() {
+  flush();
   for (const LiveChunk& live : live_) {
     char* const first = live.payload.data();
     const char* end = put_checksum(first + live.payload.size(), {first, live.payload.size()}, live.offset);
@@ -156,8 +163,10 @@ void LogWriter::append_last(std::string_view payload) noexcept {
   try {
     refresh_live();
     put(payload.substr(0, max_last_bytes));
+    flush();
   } catch (const std::exception&) {
-    // The log then reads as cut off.
+    size_ -= unwritten_.size();  // the log then reads as cut off
+    unwritten_.clear();
   }
   unmap_window();
   // If this fails, the file ends in zeros, which readers take for its end.
@@ -171,13 +180,23 @@ void LogWriter::put(std::string_view payload) {
     size_ += static_cast<std::uint64_t>(put_chunk(at, payload, size_) - at);
     return;
   }
-  chunk_.resize(payload.size() + framing_bytes);
-  write({chunk_.data(), put_chunk(chunk_.data(), payload, size_)});
+  const std::size_t before = unwritten_.size();
+  unwritten_.resize(before + payload.size() + framing_bytes);
+  unwritten_.resize(
+      static_cast<std::size_t>(put_chunk(unwritten_.data() + before, payload, size_) - unwritten_.data()));
+  size_ += unwritten_.size() - before;
+  const std::int64_t now_ns = monotonic_ns();
+  const bool is_due = now_ns >= paid_until_ns_;
+  if (is_due)
+    paid_until_ns_ =
+        std::max(paid_until_ns_, now_ns - most_quick_writes * between_writes_ns) + between_writes_ns;
+  if (is_due || unwritten_.size() >= most_unwritten_bytes) flush();
 }
 
-[[gnu::noinline]] void LogWriter::write(std::string_view bytes) {
-  write_at(size_, bytes);
-  size_ += bytes.size();
+[[gnu::noinline]] void LogWriter::flush() {
+  if (unwritten_.empty()) return;
+  write_at(size_ - unwritten_.size(), unwritten_);
+  unwritten_.clear();
 }
 
 void LogWriter::write_at(std::uint64_t offset, std::string_view bytes) const {

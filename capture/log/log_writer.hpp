@@ -8,11 +8,11 @@
 
 namespace a2av::capture {
 
-/// Appends checksummed chunks to a file. The kernel has each chunk before `append` returns, so it survives
-/// SIGKILL.
+/// Appends checksummed chunks to a file. What the kernel has of them survives SIGKILL.
 ///
-/// On a local file system a window of the file is mapped, and a chunk costs no system call. Elsewhere each
-/// chunk is written: a server's fault would reach a mapping as SIGBUS, and some refuse to be mapped at all.
+/// On a local file system a window of the file is mapped, so it has each chunk at once, with no system call.
+/// Elsewhere chunks are written: a server's fault would reach a mapping as SIGBUS, and some refuse to be
+/// mapped at all. Rare chunks are written at once, and frequent ones ten times a second.
 /// The file stays open, because NFS sends what it has cached when the file is closed, by a kill too.
 class LogWriter {
  public:
@@ -50,7 +50,7 @@ class LogWriter {
   void map_window(std::uint64_t end);
   void unmap_window() noexcept;
   void put(std::string_view payload);
-  void write(std::string_view bytes);
+  void flush();
   void write_at(std::uint64_t offset, std::string_view bytes) const;
 
   std::string path_;
@@ -61,7 +61,8 @@ class LogWriter {
   std::uint64_t room_end_ = 0;  ///< up to here, the limits and the disk have been checked
   std::uint64_t window_offset_ = 0;
   char* window_ = nullptr;  ///< the file from `window_offset_` to `room_end_`, if it is mapped
-  std::string chunk_;
+  std::string unwritten_;   ///< the end of what has been appended
+  std::int64_t paid_until_ns_ = INT64_MIN;  ///< each write moves it on
   std::vector<LiveChunk> live_;
 };
 

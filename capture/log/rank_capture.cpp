@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "core/preload/host_board.hpp"
 #include "core/preload/process.hpp"
 
 namespace a2av::capture {
@@ -23,8 +24,7 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
                            std::to_string(clock_ns(CLOCK_REALTIME) / 1000) + "-" + std::to_string(getpid()) +
                            std::string(rank_log::extension);
   try {
-    preload::create_folders(settings_.folder);
-    recorder_.emplace(settings_.folder + "/" + name, settings_.max_log_bytes, process);
+    open_log(name, process);
     if (settings_.allow_shared_cores) recorder_->queued(0);
     own_thread().takes_part = true;
   } catch (const std::exception& error) {
@@ -38,9 +38,29 @@ RankCapture::RankCapture(Settings settings, const ProcessInfo& process, bool thr
   }
   logging_ = true;
   // A full disk stops every rank at its own moment. The one that removes this file warns for them all.
+  if (rank_ != 0) return;
   const int token = open(token_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0666);
   if (token < 0) token_.clear();
   if (token >= 0) close(token);
+}
+
+/// A parallel file system creates the files of one folder in turn, and slowly if they come from many hosts.
+/// So in a large job each host has a folder, which one of its ranks makes.
+void RankCapture::open_log(const std::string& name, const ProcessInfo& process) {
+  const bool is_large = process.ranks > preload::few_ranks;
+  const std::string folder =
+      settings_.folder + (is_large ? "/" + std::string(rank_log::host_prefix) + process.host : "");
+  try {
+    recorder_.emplace(folder + "/" + name, settings_.max_log_bytes, process);
+  } catch (const std::runtime_error&) {
+    preload::HostBoard board(is_large ? folder + process.job : "", 1);
+    for (; !board.has(0); usleep(500)) {
+      if (!board.take_turn()) continue;
+      preload::create_folders(folder);
+      board.set(0);
+    }
+    recorder_.emplace(folder + "/" + name, settings_.max_log_bytes, process);
+  }
 }
 
 [[gnu::noinline]] bool RankCapture::ask_drivers(const void* buffer) noexcept {
@@ -95,7 +115,7 @@ void RankCapture::finish() noexcept {
   if (!logging_.exchange(false)) return;
   recorder_->finish();
   finished_ = true;
-  unlink(token_.c_str());
+  if (rank_ == 0) unlink(token_.c_str());
 }
 
 }  // namespace a2av::capture

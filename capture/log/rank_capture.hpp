@@ -179,6 +179,7 @@ class RankCapture {
   std::unique_lock<std::mutex> lock_if_threads() {
     return has_threads() ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
   }
+  void open_log(const std::string& name, const ProcessInfo& process);
   bool ask_drivers(const void* buffer) noexcept;
   void leave_out(bool& noted, const char* reason);
   void stop(const char* reason) noexcept;

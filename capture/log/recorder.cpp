@@ -237,6 +237,8 @@ void Recorder::call(const rank_log::CallRecord& record) {
   log_.append(record_);
 }
 
+void Recorder::began(std::int64_t now_ns) { log_numbers(Record::began, zigzag(now_ns)); }
+
 void Recorder::finalising(std::int64_t now_ns) {
   summary_->refresh();
   log_numbers(Record::finalising, zigzag(now_ns));

@@ -75,6 +75,7 @@ class Recorder {
   void flight(std::int64_t returned_ns, std::int64_t awaited_ns);
   /// A call that is only counted. If it is `numbered`, its channel and sequence are known.
   void tally(const rank_log::CallRecord& record, bool numbered);
+  void began(std::int64_t now_ns);
   void finalising(std::int64_t now_ns);
   /// See `Paging`.
   void paging(std::uint64_t repeated_faults, std::int64_t system_ns);

@@ -1,5 +1,6 @@
 #include "capture/log/timeline.hpp"
 
+#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -9,10 +10,13 @@ namespace a2av::capture {
 namespace {
 
 constexpr std::size_t most_step_bytes = 64;
+constexpr unsigned no_caller = 64;
 /// Past this, requests are being lost.
 constexpr std::size_t most_open_parts = 1 << 20;
-/// Less than this between two polls is the loop that makes them, and so is waiting.
+/// Less than this between two polls is the loop that makes them.
 constexpr std::int64_t most_loop_us = 2;
+/// A loop that is left unanswered weighs as much as so many that are answered.
+constexpr std::int64_t unanswered_weight = 4;
 /// A poll that follows less computing is not worth a step.
 constexpr std::int64_t least_polled_us = 20;
 /// MPICH gives a message the handle of a request.
@@ -21,6 +25,11 @@ constexpr std::uint64_t message_mark = std::uint64_t{1} << 63;
 __extension__ using Wide = __int128;
 
 char* put_word(char* at, std::uint32_t value) { return put_little_endian(at, value, 4); }
+
+unsigned caller_number(const Interception& call) {
+  const std::uint64_t place = reinterpret_cast<std::uintptr_t>(call.caller.resume) + call.function->number;
+  return static_cast<unsigned>(place * 0x9E3779B97F4A7C15 >> 58);
+}
 
 }  // namespace
 
@@ -51,10 +60,15 @@ void Timeline::enter(const Stay& stay, std::uint32_t thread, bool listens) {
   ++calls_;
   if (std::exchange(thread_, thread) != thread && stay.entered < left_) [[unlikely]]
     overlapped_ = true;
+  if (!missed_ && polling_.callers != 0) [[unlikely]]
+    end_polling();
   unstepped_ = {has_step_ ? 0 : site_, left_, computing_};
   const std::int64_t gap = std::max<std::int64_t>(stay.entered - left_, 0);
-  if (!(missed_ && stay.polls && gap < most_loop_us * microsecond_)) computing_ += gap;
+  loop_gap_ = missed_ && stay.polls && gap < most_loop_us * microsecond_ ? gap : 0;
+  computing_ += gap - loop_gap_;
+  inside_ = stay.left - stay.entered;
   left_ = std::max(stay.left, left_ + gap);
+  caller_ = stay.polls ? caller_number(*stay.call) : no_caller;
   missed_ = has_step_ = false;
   site_ = stay.call != nullptr && (block_ != nullptr || left_ >= wake_) ? sites_.number_of(*stay.call) : 0;
   if (stay.manages || stay.account == rank_log::Account::io || stay.account == rank_log::Account::one_sided)
@@ -63,21 +77,58 @@ void Timeline::enter(const Stay& stay, std::uint32_t thread, bool listens) {
 
 void Timeline::miss() {
   if (listens_) return;
-  if (computing_ >= least_polled_us * microsecond_) put({Action::poll}, [](char* at) { return at; });
   missed_ = true;
+  if (caller_ == no_caller) return;
+  polling_.callers |= std::uint64_t{1} << caller_;
+  polling_.ticks += loop_gap_ + inside_;
+  polling_.between += loop_gap_;
+  ++polling_.polls;
+  if (works_[caller_] > 0) count_as_work();
+  if (computing_ < least_polled_us * microsecond_) return;
+  put_poll();
+  polling_.between = polling_.polls = 0;
+}
+
+/// The polls themselves are made again, since another platform's take another time.
+void Timeline::count_as_work() {
+  computing_ += std::min(std::exchange(polling_.between, 0), left_ - stepped_ - computing_);
+  working_polls_ += std::exchange(polling_.polls, 0);
+}
+
+void Timeline::put_poll() {
+  const std::uint32_t polls = std::min<std::uint32_t>(std::exchange(working_polls_, 0), INT32_MAX);
+  put({.action = Action::poll, .described = polls > 1},
+      [&](char* at) { return polls > 1 ? put_varint(at, polls) : at; });
+}
+
+/// The last call was no poll in vain. A loop that waits ends with an answer to one of its own polls. One that
+/// ends in any other way was working, and only looked up between small pieces of work.
+[[gnu::noinline]] void Timeline::end_polling() {
+  if (caller_ != no_caller && (polling_.callers >> caller_ & 1) != 0) {
+    works_[caller_] -= polling_.ticks;
+  } else {
+    for (std::uint64_t left = polling_.callers; left != 0; left &= left - 1)
+      works_[static_cast<unsigned>(std::countr_zero(left))] += unanswered_weight * polling_.ticks;
+    unstepped_.computing -= computing_;
+    count_as_work();
+    unstepped_.computing += computing_;
+  }
+  polling_ = {};
 }
 
 void Timeline::end() {
   const std::int64_t now = quick_ticks();
   enter({nullptr, {}, now, now}, thread_);
   wake_ = 0;
-  put({Action::poll}, [](char* at) { return at; });
+  put_poll();
   if (block_ != nullptr)
     block_->end_ns = std::max<std::int64_t>(monotonic_ns() - origin_ns_, block_->begin_ns);
 }
 
 template <class Write>
 void Timeline::put(StepKind kind, Write fields) {
+  if (!missed_ && polling_.callers != 0) [[unlikely]]
+    end_polling();
   if (unstepped_.site != 0) [[unlikely]]
     put_unstepped();
   if (block_ == nullptr ? left_ >= wake_ : block_->used + most_step_bytes > block_->bytes.size()) [[unlikely]]
@@ -102,7 +153,7 @@ void Timeline::put(StepKind kind, Write fields) {
   if (site == site_ || left - stepped_ - computing < most_loop_us * microsecond_) return;
   const auto own = std::tuple(site_, left_, computing_ - computing);
   std::tie(site_, left_, computing_) = std::tie(site, left, computing);
-  put({Action::poll}, [](char* at) { return at; });
+  put_poll();
   std::tie(site_, left_, computing_) = own;
   has_step_ = false;
 }

@@ -60,6 +60,9 @@ class Timeline {
   template <class Write>
   void put(StepKind kind, Write fields);
   void put_unstepped();
+  void put_poll();
+  void end_polling();
+  void count_as_work();
   void put_part(const Part& part, bool starts);
   void put_wait(const Part& part, std::uint64_t start, bool freed);
   /// Adds the message to those of its direction and partner, and returns their sum.
@@ -100,6 +103,20 @@ class Timeline {
     std::int64_t left = 0;
     std::int64_t computing = 0;
   } unstepped_;
+
+  /// Polls in a row that have found nothing. Their callers are hashed to 64 numbers.
+  struct {
+    std::uint64_t callers = 0;  ///< a bit for each
+    std::int64_t ticks = 0;
+    std::int64_t between = 0;  ///< of those, outside the polls and not yet counted as computing
+    std::uint32_t polls = 0;   ///< likewise
+  } polling_;
+  std::uint32_t working_polls_ = 0;  ///< that no step stands for yet
+  unsigned caller_ = 0;              ///< of the last call
+  std::int64_t loop_gap_ = 0;        ///< before that call, if it was taken for waiting
+  std::int64_t inside_ = 0;          ///< that call
+  /// Above 0 for a caller whose loops work: they often end before they have found anything.
+  std::array<std::int64_t, 64> works_{};
 
   std::int64_t first_ns_ = monotonic_ns();
   std::int64_t origin_ns_ = first_ns_;

@@ -163,7 +163,11 @@ void begin_world_model() {
 
   warn_from(exchange->first_rank_with(!problem.empty()), process, problem);
   exchange_clocks();
-  if (!mpi_was_in_use) core_use_at_start = core_use();
+  if (mpi_was_in_use || rank_capture == nullptr) return;
+  usage_at_start = own_usage();
+  core_use_at_start = core_use();
+  rank_capture->guarded_and_locked(
+      [](Recorder& recorder, Requests& /*requests*/) { recorder.began(monotonic_ns()); });
 }
 
 /// MPI_Session_init is not collective, so clocks cannot be compared in it.

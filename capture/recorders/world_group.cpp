@@ -3,8 +3,9 @@
 #include <dlfcn.h>
 
 #include <mutex>
-#include <numeric>
 #include <stdexcept>
+
+#include "core/preload/mpi_services.hpp"
 
 namespace a2av::capture {
 namespace {
@@ -76,14 +77,8 @@ WorldRank own_world_rank() {
 }
 
 std::vector<int> world_ranks_of(MPI_Group group) {
-  int size = 0;
-  check_mpi(PMPI_Group_size(group, &size));
-  std::vector<int> positions(static_cast<std::size_t>(size));
-  std::iota(positions.begin(), positions.end(), 0);
-  std::vector<int> ranks(positions.size());
-  with_world_group([&](MPI_Group world) {
-    check_mpi(PMPI_Group_translate_ranks(group, size, positions.data(), world, ranks.data()));
-  });
+  std::vector<int> ranks;
+  with_world_group([&](MPI_Group world) { ranks = preload::ranks_in_world(group, world); });
   return ranks;
 }
 

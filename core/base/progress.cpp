@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <condition_variable>
+#include <system_error>
+
 #include "core/base/clock.hpp"
 
 namespace a2av {
@@ -20,6 +23,24 @@ void Progress::show(std::string_view status) {
   const std::string line =
       terminal_ ? fmt::format("\r\x1b[Ka2av: {}", status) : fmt::format("a2av: {}\n", status);
   std::fputs(line.c_str(), stderr);
+}
+
+Activity::Activity(std::string status) {
+  const auto tick = [status = std::move(status), began_ns = monotonic_ns()](const std::stop_token& stop) {
+    Progress progress;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    for (auto pause = std::chrono::seconds(2);; pause = std::chrono::seconds(1)) {
+      if (std::condition_variable_any().wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }))
+        return;
+      progress.show(fmt::format("{}, {} s", status, (monotonic_ns() - began_ns) / 1'000'000'000));
+    }
+  };
+  try {
+    ticker_ = std::jthread(tick);
+  } catch (const std::system_error&) {
+    return;  // where no thread may be started, the work goes on in silence
+  }
 }
 
 }  // namespace a2av

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <thread>
 
 namespace a2av {
 
@@ -18,6 +20,15 @@ class Progress {
  private:
   bool terminal_;
   std::int64_t due_ns_ = 0;
+};
+
+/// Says what is being done, and for how long, once that has taken a moment.
+class Activity {
+ public:
+  explicit Activity(std::string status);
+
+ private:
+  std::jthread ticker_;
 };
 
 }  // namespace a2av

@@ -1,5 +1,5 @@
 # What the modules use inside an application. It needs no MPI, so it is unit-tested.
-add_library(a2av_in_process STATIC launch_name.cpp process.cpp)
+add_library(a2av_in_process STATIC host_board.cpp launch_name.cpp process.cpp)
 target_link_libraries(a2av_in_process PUBLIC a2av_options a2av_mpi_options)
 set_target_properties(a2av_in_process PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -3,6 +3,10 @@
 #include <unistd.h>
 
 #include <memory>
+#include <numeric>
+#include <stdexcept>
+
+#include "core/preload/translation.hpp"
 
 namespace a2av::preload {
 
@@ -19,6 +23,32 @@ bool has_threads() {
   PMPI_Query_thread(&level);
   // Drafts of the standard ABI number the levels otherwise.
   return level != MPI_THREAD_SINGLE && level != MPI_THREAD_FUNNELED && level != MPI_THREAD_SERIALIZED;
+}
+
+std::vector<int> ranks_in_world(MPI_Group group, MPI_Group world) {
+  const auto check = [](int code) {
+    if (code != MPI_SUCCESS) throw std::runtime_error("MPI refused to describe a communicator");
+  };
+  int size = 0;
+  int world_size = 0;
+  check(PMPI_Group_size(group, &size));
+  check(PMPI_Group_size(world, &world_size));
+  std::vector<int> positions(static_cast<std::size_t>(size));
+  std::iota(positions.begin(), positions.end(), 0);
+  const auto find = [&](int first, std::span<const int> among, std::span<int> found) {
+    MPI_Group target = world;
+    if (!among.empty()) check(PMPI_Group_incl(world, static_cast<int>(among.size()), among.data(), &target));
+    check(PMPI_Group_translate_ranks(group, static_cast<int>(found.size()), positions.data() + first, target,
+                                     found.data()));
+    if (!among.empty()) PMPI_Group_free(&target);
+  };
+#ifndef MPICH
+  // MPICH sorts both groups, and needs no help.
+  if (size > 32) return translate_in_runs(size, world_size, MPI_UNDEFINED, find);
+#endif
+  std::vector<int> ranks(positions.size());
+  find(0, {}, ranks);
+  return ranks;
 }
 
 bool is_complete(MPI_Request request) {

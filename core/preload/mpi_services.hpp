@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <functional>
+#include <vector>
 
 // Small uses of MPI that the modules share.
 
@@ -11,6 +12,9 @@ namespace a2av::preload {
 int largest_tag();
 /// Whether several threads may be inside MPI at once.
 bool has_threads();
+
+/// Of each member; MPI_UNDEFINED for a process of another launch. It throws if MPI refuses.
+std::vector<int> ranks_in_world(MPI_Group group, MPI_Group world);
 
 /// Makes progress, and leaves the request as it is. A request that has failed counts as complete.
 bool is_complete(MPI_Request request);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
@@ -27,7 +28,7 @@ std::string command_line_of(const std::string& process) {
 }
 
 void create_folders(const std::string& folder) {
-  if (access(folder.c_str(), F_OK) == 0) return;
+  if (mkdir(folder.c_str(), 0777) == 0 || errno != ENOENT) return;
   for (std::size_t end = 0; end != std::string::npos;) {
     end = folder.find('/', end + 1);
     mkdir(folder.substr(0, end).c_str(), 0777);

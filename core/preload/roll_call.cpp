@@ -1,13 +1,17 @@
 #include "core/preload/roll_call.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/base/clock.hpp"
+#include "core/preload/host_board.hpp"
 #include "core/preload/mpi_services.hpp"
 #include "core/preload/process.hpp"
 
@@ -19,6 +23,8 @@ constexpr int most_children = 32;
 
 /// It runs out only if a rank is absent. Large jobs start unevenly, and load the file system as they do.
 std::int64_t patience_ns(int ranks) { return 3'000'000'000 + std::int64_t{ranks} * 3'000'000; }
+
+useconds_t nap_us(int ranks) { return ranks > few_ranks ? 2000 : 200; }
 
 /// Every message has this form, though only reports and verdicts say anything.
 struct RollMessage {
@@ -41,16 +47,17 @@ class RollCall {
     // Far from the low tags that programs use, and from the highest, from which libraries count down.
     const int quarter = largest_tag() / 4;
     tag_ = 2 * quarter + static_cast<int>(hash % static_cast<std::size_t>(quarter));
-    const std::string stem = ".roll-call-" + std::to_string(hash) + "-";
-    own_path_ = folder_ + "/" + stem + std::to_string(rank_);
-    parents_file_ = stem + std::to_string(parent());
+    stem_ = ".roll-call-" + std::to_string(hash) + "-";
+    own_path_ = folder_ + "/" + stem_ + std::to_string(rank_);
+    roots_file_ = stem_ + "0";
+    board_.emplace(has_levels() ? stem_ : "", ranks_ / most_children + 1);
     const std::int64_t first = std::int64_t{rank_} * most_children + 1;
     for (std::int64_t child = first; child < std::min<std::int64_t>(ranks_, first + most_children); ++child)
       children_.push_back({static_cast<int>(child)});
     if (!children_.empty()) create_folders(folder_);
   }
 
-  /// It allocates nothing, so nothing stops it between two messages.
+  /// It throws nothing, so nothing stops it between two messages.
   Attendance run() {
     listen();
     if (greeted_ && !acknowledged_) send(parent(), {});
@@ -65,6 +72,7 @@ class RollCall {
     for (const Child& child : children_) {
       if (child.heard && child.report.message.yes != 0) send(child.rank, verdict);
     }
+    board_.reset();
     return {verdict.yes != 0, below.first_absent, below.absent};
   }
 
@@ -85,6 +93,7 @@ class RollCall {
   };
 
   [[nodiscard]] int parent() const { return (rank_ - 1) / most_children; }
+  [[nodiscard]] bool has_levels() const { return ranks_ > most_children + 1; }
   void post(int rank, Receive& receive) const {
     PMPI_Irecv(&receive.message, 3, MPI_INT, rank, tag_, MPI_COMM_WORLD, &receive.request);
   }
@@ -103,13 +112,20 @@ class RollCall {
     }
     const std::int64_t start_ns = monotonic_ns();
     bool shown = children_.empty();
-    for (std::int64_t waited_ns = 0, next_look_ns = 0; waited_ns < patience_ns(ranks_); usleep(200)) {
-      if (waited_ns >= next_look_ns) {
-        shown = shown || create_own_file();
-        if (rank_ != 0 && !greeted_ && sees_parents_file()) greet();
-        // Ever more rarely, since thousands of ranks may be asking one server.
-        next_look_ns = waited_ns + std::clamp<std::int64_t>(waited_ns / 4, 1'000'000, 500'000'000);
+    for (std::int64_t waited_ns = 0, next_try_ns = 0; waited_ns < patience_ns(ranks_);
+         usleep(nap_us(ranks_))) {
+      // Ever more rarely, since thousands of hosts may be asking one server.
+      const std::int64_t pause_ns =
+          std::clamp<std::int64_t>(waited_ns / 2, has_levels() ? 100'000'000 : 1'000'000, 500'000'000);
+      if (!shown && waited_ns >= next_try_ns) {
+        shown = create_own_file();
+        next_try_ns = waited_ns + pause_ns;
       }
+      if (rank_ != 0 && !greeted_ && !board_->has(parent()) && board_->take_turn()) {
+        look_for_parents();
+        board_->end_turn(pause_ns);
+      }
+      if (rank_ != 0 && !greeted_ && board_->has(parent())) greet();
       acknowledged_ = acknowledged_ || (greeted_ && has_come(from_parent_));
       if (hear_children() && (rank_ == 0 || acknowledged_)) break;
       waited_ns = monotonic_ns() - start_ns;
@@ -150,18 +166,24 @@ class RollCall {
     return file >= 0 && close(file) == 0;
   }
 
-  [[nodiscard]] bool sees_parents_file() const {
+  void look_for_parents() {
     // Opening the folder makes an NFS client drop what it remembers of names that were not there.
     const int folder = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return false;
-    const bool found = faccessat(folder, parents_file_.c_str(), F_OK, 0) == 0;
-    close(folder);
-    return found;
+    if (folder < 0) return;
+    if (!has_levels() && faccessat(folder, roots_file_.c_str(), F_OK, 0) == 0) board_->set(0);
+    DIR* listing = has_levels() ? fdopendir(folder) : nullptr;
+    while (const dirent* entry = listing == nullptr ? nullptr : readdir(listing)) {
+      if (std::string_view(entry->d_name).starts_with(stem_))
+        board_->set(std::strtoul(entry->d_name + stem_.size(), nullptr, 10));
+    }
+    listing == nullptr ? close(folder) : closedir(listing);
   }
 
   std::string folder_;
   std::string own_path_;
-  std::string parents_file_;
+  std::string stem_;  ///< of the parents' files
+  std::string roots_file_;
+  std::optional<HostBoard> board_;  ///< with a flag for each parent whose file was seen
   int rank_ = 0;
   int ranks_ = 0;
   int tag_ = 0;

@@ -5,7 +5,8 @@
 // Before the ranks may communicate, they must know that all of them have the preload: a rank without it would
 // never answer, and its application could take a message that was meant for us.
 //
-// The ranks form a tree. A parent shows that it listens by a file in a shared folder. All else is messages:
+// The ranks form a tree. A parent shows that it listens by a file in a shared folder. One rank of each
+// host looks for those files on behalf of all. The rest is messages:
 //
 //   child   greeting         once it has seen the file
 //   parent  acknowledgement  if it still listens

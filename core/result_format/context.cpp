@@ -46,7 +46,10 @@ std::vector<double> open_mpi_version(std::string_view mpi) {
 std::string empty_message_handling(std::string_view mpi) {
   if (mpi.starts_with("MPICH")) return "skipped";
   const std::vector<double> version = open_mpi_version(mpi);
-  return version.empty() ? "unknown" : version < std::vector<double>{5, 0, 3} ? "sent" : "skipped";
+  if (version.empty()) return "unknown";
+  return version < std::vector<double>{4, 1, 6}   ? "sent"
+         : version < std::vector<double>{5, 0, 3} ? "pairwise"
+                                                  : "skipped";
 }
 
 }  // namespace a2av

@@ -41,6 +41,7 @@ struct Context {
   std::vector<Process> processes;
   std::vector<HostRates> rates;  ///< per host, if they were probed
   bool oversubscribed = false;
+  double elapsed_s = unknown;  ///< in the replay, without the launch's start-up
   std::vector<std::string> warnings;
 
   /// The MPI library's name and version.
@@ -60,7 +61,8 @@ std::string mpi_difference(const Context& earlier, const Context& later);
 
 /// Three numbers; none for another library.
 std::vector<double> open_mpi_version(std::string_view mpi);
-/// "sent", "skipped" or "unknown": what that library's MPI_Alltoallv does with an empty message.
+/// "sent", "skipped" or "unknown": what that library's MPI_Alltoallv does with an empty message. With
+/// "pairwise", only that algorithm sends it.
 std::string empty_message_handling(std::string_view mpi);
 
 }  // namespace a2av

@@ -165,6 +165,7 @@ void run_fields(JsonRecord& record, RunFile& file) {
       one_of(memory_names), later);
   record.field("gpu", result.gpu, later);
   record.field("oversubscribed", result.oversubscribed);
+  record.field("elapsed_s", result.elapsed_s, later);
   record.field("clock_error_s", file.replay.clock_error);
   record.field("warnings", result.warnings);
   record.field("cases", file.cases);

@@ -11,70 +11,9 @@
 namespace a2av {
 namespace {
 
-/// From here on, a collective is taken to send each byte once, round a ring.
-constexpr Bytes least_ring_bytes = 16 << 10;
-/// Of an MPI_Alltoall, so many distances stand for all.
-constexpr Rank most_shifts = 16;
 constexpr double most_calls_of_messages = 1'000'000;
 /// Calls × ranks. Each rank's plan of a replay lists every call.
 constexpr double most_parts_in_phases = 20'000'000;
-
-/// In positions, with the root at 0.
-class Textbook {
- public:
-  Textbook(RestFunction function, Rank ranks, Bytes block) : ranks_(ranks), block_(block) {
-    using enum RestFunction;
-    const bool large = block >= least_ring_bytes;
-    switch (function) {
-      case bcast:
-      case reduce: large ? shift(1, block, 1, ranks - 1) : tree(); break;
-      case gather:
-      case gatherv:
-      case scatter:
-      case scatterv: star(); break;
-      case allreduce: large ? shift(1, block / ranks, 2.0 * (ranks - 1)) : doubling(false); break;
-      case allgather:
-      case allgatherv:
-      case reduce_scatter:
-      case reduce_scatter_block: large ? shift(1, block, ranks - 1) : doubling(true); break;
-      case alltoall: shifts(); break;
-      default: doubling(false);
-    }
-    if (function != reduce && function != gather && function != gatherv) return;
-    for (WeightedPattern& pattern : patterns) {
-      for (Cell& cell : pattern.cells) std::swap(cell.src, cell.dst);
-    }
-  }
-
-  std::vector<WeightedPattern> patterns;
-
- private:
-  void shift(Rank distance, Bytes bytes, double weight, Rank senders = max_ranks) {
-    patterns.push_back({{}, weight});
-    for (Rank from = 0; from < std::min(senders, ranks_); ++from)
-      patterns.back().cells.push_back({from, (from + distance) % ranks_, bytes});
-  }
-  void tree() {
-    for (Rank reached = 1; reached < ranks_; reached *= 2)
-      shift(reached, block_, 1, std::min(reached, ranks_ - reached));
-  }
-  void doubling(bool grows) {
-    for (Rank distance = 1; distance < ranks_; distance *= 2)
-      shift(distance, block_ * (grows ? std::min(distance, ranks_ - distance) : 1), 1);
-  }
-  void star() {
-    patterns.push_back({{}, 1});
-    for (Rank to = 1; to < ranks_; ++to) patterns.back().cells.push_back({0, to, block_});
-  }
-  void shifts() {
-    const Rank count = std::min(ranks_ - 1, most_shifts);
-    for (Rank i = 0; i < count; ++i)
-      shift(1 + (2 * i + 1) * (ranks_ - 1) / (2 * count), block_, (ranks_ - 1.0) / count);
-  }
-
-  Rank ranks_;
-  Bytes block_;
-};
 
 /// On the same hosts.
 Trace blank_like(const Trace& trace) {
@@ -172,7 +111,7 @@ Trace messages_as_calls(const Trace& trace, bool in_order) {
 std::vector<WeightedPattern> all_patterns_of(const Trace& trace) {
   std::vector<WeightedPattern> all;
   for (const RestStep& step : rest_steps(*trace.rest, trace.ranks)) {
-    for (WeightedPattern& pattern : patterns_of(step, *trace.rest))
+    for (WeightedPattern& pattern : patterns_of(step, *trace.rest, Collectives::open_mpi).patterns)
       all.push_back(
           {std::move(pattern.cells), pattern.weight * static_cast<double>(step.weight), step.on_device});
   }
@@ -181,15 +120,17 @@ std::vector<WeightedPattern> all_patterns_of(const Trace& trace) {
 
 }  // namespace
 
-std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest) {
-  std::vector<WeightedPattern> patterns;
+CollectiveRounds patterns_of(const RestStep& step, const Rest& rest, Collectives rules) {
+  CollectiveRounds all;
+  std::vector<WeightedPattern>& patterns = all.patterns;
   if (is_message(step.function)) patterns.push_back({step.cells, 1});
   for (const RestCollective& part : step.parts) {
     const Group& group = rest.groups[part.group];
     const auto ranks = static_cast<Rank>(group.size());
-    const Textbook textbook(step.function, ranks, part.bytes / part.calls);
-    patterns.resize(std::max(patterns.size(), textbook.patterns.size()));
-    for (std::size_t i = 0; const auto& [cells, weight, on_device] : textbook.patterns) {
+    const CollectiveRounds own = rounds_of(step.function, ranks, part.bytes / part.calls, rules);
+    all.copied = std::max(all.copied, own.copied);
+    patterns.resize(std::max(patterns.size(), own.patterns.size()));
+    for (std::size_t i = 0; const auto& [cells, weight, on_device] : own.patterns) {
       WeightedPattern& together = patterns[i++];
       together.weight = std::max(together.weight, weight);
       for (const auto& [src, dst, bytes] : cells)
@@ -200,7 +141,7 @@ std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest)
     for (Cell& cell : pattern.cells) cell.bytes = std::max<Bytes>(cell.bytes, 1);
     normalise(pattern.cells);
   }
-  return patterns;
+  return all;
 }
 
 Trace blank_trace(Rank ranks) {

@@ -1,20 +1,14 @@
 #pragma once
 
+#include "core/trace/collectives.hpp"
 #include "core/trace/rest_steps.hpp"
-#include "core/trace/trace.hpp"
 
 // The rest as patterns, for all that works on those.
 
 namespace a2av {
 
-struct WeightedPattern {
-  std::vector<Cell> cells;  ///< in world ranks and in order; an empty message has 1 byte
-  double weight = 0;
-  bool on_device = false;
-};
-
-/// What one turn of the step sends. A collective follows its textbook algorithm, whatever the library does.
-std::vector<WeightedPattern> patterns_of(const RestStep& step, const Rest& rest);
+/// What one turn of the step sends, in world ranks and in order. An empty message has 1 byte.
+CollectiveRounds patterns_of(const RestStep& step, const Rest& rest, Collectives rules);
 
 /// Appends that many calls of a new pattern on the trace's last communicator, as a neighbourhood collective.
 void add_sparse_calls(Trace& trace, std::vector<Cell> cells, std::uint64_t calls, bool on_device = false);

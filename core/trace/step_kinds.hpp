@@ -23,8 +23,10 @@ struct StepKind {
   bool synchronous : 1 = false;  ///< a send that ends only once it is being received
   bool detached : 1 = false;     ///< the rank never waited for its partner
   bool on_device : 1 = false;
-  bool unmapped : 1 = false;   ///< a receive into pages that the kernel had yet to provide
-  bool described : 1 = false;  ///< only in rank logs: a wait names its sender, or a collective its bytes
+  bool unmapped : 1 = false;  ///< a receive into pages that the kernel had yet to provide
+  /// A poll stands for many that a working loop made. In rank logs also: a wait names its sender, or a
+  /// collective its bytes.
+  bool described : 1 = false;
   bool continues : 1 = false;  ///< the call of the step before; it has no code, but goes with the site
 
   bool operator==(const StepKind&) const = default;

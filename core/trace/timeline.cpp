@@ -73,6 +73,7 @@ std::string encode_steps(std::span<const Step> steps) {
     if (action == Action::call)
       fields.varint(difference(step.subject, std::exchange(expected.call, step.subject)));
     if (action == Action::wait) fields.varint(index - step.subject);
+    if (action == Action::poll && step.kind.described) fields.varint(step.bytes);
     // A duration takes up what rounding has lost, so that exits do not drift.
     const std::uint64_t work = rounded(step.computing_ns, computing_unit_bits);
     exit_ns += static_cast<std::int64_t>(work << computing_unit_bits);
@@ -112,6 +113,7 @@ std::vector<Step> decode_steps(std::string_view bytes) {
     const Id site = fields.below(no_id);
     step.kind.continues = site == 0 && index > 0;
     step.site = step.kind.continues ? steps[index - 1].site : std::max<Id>(site, 1) - 2;
+    if (action == Action::poll && step.kind.described) step.bytes = fields.below(no_id);
     if (step.is_message() || action == Action::collective) {
       step.subject = fields.below(no_id);
       step.bytes = fields.varint();

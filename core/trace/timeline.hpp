@@ -20,7 +20,7 @@ struct Step {
   /// A message's place among those of its sender to its receiver, or a collective's root.
   Id number = 0;
   Id site = no_id;                ///< among the timeline's
-  Bytes bytes = 0;                ///< of a message, or of one rank's block
+  Bytes bytes = 0;                ///< of a message, or of one rank's block; the polls that a poll stands for
   std::int64_t computing_ns = 0;  ///< from the last step's exit
   std::int64_t exit_ns = 0;
 

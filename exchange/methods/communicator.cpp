@@ -1,7 +1,5 @@
 #include "exchange/methods/communicator.hpp"
 
-#include <unordered_map>
-
 namespace a2av::exchange {
 
 Rank rank_in(MPI_Comm comm) {
@@ -51,13 +49,11 @@ void Communicator::add_graph(Neighbors neighbors) {
   neighbors_ = std::move(neighbors);
 }
 
-void Communicator::find_leaders() {
-  if (!leaders_.empty()) return;
+void Communicator::find_nodes() {
+  if (nodes_) return;
   std::vector<std::uint64_t> nodes(size_);
   MPI_Allgather(&node_, 1, MPI_UINT64_T, nodes.data(), 1, MPI_UINT64_T, flat_.get());
-  std::unordered_map<std::uint64_t, Rank> lowest;
-  for (Rank rank = 0; rank < size_; ++rank)
-    leaders_.push_back(lowest.try_emplace(nodes[rank], rank).first->second);
+  nodes_.emplace(nodes);
 }
 
 }  // namespace a2av::exchange

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "exchange/call.hpp"
@@ -28,9 +29,9 @@ class Communicator {
   /// The position of `recorded()`'s peer 0.
   [[nodiscard]] Rank first_peer() const { return first_peer_; }
   [[nodiscard]] Rank peers() const { return peers_; }
-  [[nodiscard]] Members members() const { return {own_, size_, leaders_}; }
-  /// Collective: from now on, `members` has the leaders.
-  void find_leaders();
+  [[nodiscard]] Members members() const { return {own_, size_, nodes_ ? &*nodes_ : nullptr}; }
+  /// Collective: from now on, `members` has the nodes.
+  void find_nodes();
 
   /// Collective: gives it the topology that neighbourhood collectives need.
   void add_graph(Neighbors neighbors);
@@ -49,7 +50,7 @@ class Communicator {
   Rank size_ = 0;
   Rank first_peer_ = 0;
   Rank peers_ = 0;
-  std::vector<Rank> leaders_;
+  std::optional<Nodes> nodes_;
 };
 
 }  // namespace a2av::exchange

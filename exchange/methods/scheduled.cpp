@@ -103,7 +103,7 @@ std::vector<Cell> relayed_messages(Route& route, const Communicator& communicato
 
 std::unique_ptr<Exchange> make_scheduled(const Listing& entry, Communicator& communicator, const Call& call,
                                          Memory& memory) {
-  if (entry.needs_leaders) communicator.find_leaders();
+  if (entry.needs_nodes) communicator.find_nodes();
   Schedule schedule = entry.method == Method::direct
                           ? entry.schedule(communicator.members(), call)
                           : forwarding_schedule(*entry.route, communicator.members(), call,

@@ -53,16 +53,13 @@ int on_attribute_deleted(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*ex
   return MPI_SUCCESS;
 }
 
-/// Where there are strangers, every member finds some. Open MPI takes quadratic time over this.
-bool has_strangers(MPI_Comm comm, int size) {
-  std::vector<int> positions(static_cast<std::size_t>(size));
-  std::vector<int> world_ranks(positions.size());
-  std::iota(positions.begin(), positions.end(), 0);
+/// Where there are strangers, every member finds some.
+bool has_strangers(MPI_Comm comm) {
   MPI_Group group = MPI_GROUP_NULL;
   MPI_Group world = MPI_GROUP_NULL;
   PMPI_Comm_group(comm, &group);
   PMPI_Comm_group(MPI_COMM_WORLD, &world);
-  PMPI_Group_translate_ranks(group, size, positions.data(), world, world_ranks.data());
+  const std::vector<int> world_ranks = preload::ranks_in_world(group, world);
   PMPI_Group_free(&world);
   PMPI_Group_free(&group);
   return std::ranges::count(world_ranks, MPI_UNDEFINED) > 0;
@@ -92,7 +89,7 @@ Channel* open_channel(MPI_Comm comm) {
   PMPI_Comm_test_inter(comm, &inter);
   PMPI_Comm_rank(comm, &own);
   PMPI_Comm_size(comm, &size);
-  if (inter != 0 || size == 1 || (channels().strangers_possible && has_strangers(comm, size))) return nullptr;
+  if (inter != 0 || size == 1 || (channels().strangers_possible && has_strangers(comm))) return nullptr;
   MPI_Comm collectives = comm == MPI_COMM_WORLD ? private_world() : comm;
   Channel* channel = new_channel(collectives, {static_cast<Rank>(own), static_cast<Rank>(size)});
   const int able = channel != nullptr ? 1 : 0;

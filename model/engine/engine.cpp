@@ -12,6 +12,7 @@
 
 #include "core/base/quantile.hpp"
 #include "model/engine/queues.hpp"
+#include "model/engine/sweep.hpp"
 
 namespace a2av::model {
 namespace {
@@ -61,7 +62,7 @@ class Engine {
         chunk_bytes_(chunk_bytes_for(script)),
         ranks_(script.roles.size()),
         flights_(script.transfers.size()),
-        queues_(*script.wiring, parameters, script.roles.size()) {
+        queues_(*script.wiring, parameters, script.roles.size(), script.reaches) {
     for (Id id = 0; id < ranks_.size(); ++id) {
       ranks_[id].stage = script.roles[id].stages_begin;
       ranks_[id].now = script.roles[id].arrival + p_.call_time;
@@ -115,12 +116,16 @@ class Engine {
     if (!std::exchange(ranks_[id].awake, true)) awake_.push_back(id);
   }
 
-  [[nodiscard]] double latency(Id sender, Id receiver) const {
-    return queues_.latency(script_.roles[sender].host, script_.roles[receiver].host);
+  [[nodiscard]] Cost cost_of(Id id) const {
+    const Script::Transfer& transfer = script_.transfers[id];
+    return queues_.cost(script_.roles[transfer.sender].host, script_.roles[transfer.receiver].host,
+                        transfer.bytes);
   }
 
   [[nodiscard]] bool is_eager(const Script::Transfer& transfer) const {
-    return transfer.bytes <= static_cast<double>(p_.library.eager_limit);
+    const Script::Role& sender = script_.roles[transfer.sender];
+    return p_.library.eager.allow(transfer.bytes, sender.host == script_.roles[transfer.receiver].host,
+                                  sender.blocks);
   }
 
   void advance(Id id) {
@@ -132,7 +137,7 @@ class Engine {
         if (steps) {
           const Inbox::Slot& slot = rank.inbox.ahead(0);
           if (slot.messages < rank.expected) return;
-          rank.now = std::max(rank.now, slot.latest + p_.message_time);
+          rank.now = std::max(rank.now, slot.latest);
           rank.inbox.next_step();
           ++rank.step;
         }
@@ -154,24 +159,29 @@ class Engine {
     }
   }
 
-  /// The envelopes of a step's messages, whether they have bytes or not.
+  /// The envelopes of a step's messages, whether they have bytes or not. All of a host's ranks send them, so
+  /// each has an equal share of its link.
   void send_to_all(Id id) {
     RankState& rank = ranks_[id];
     const Script::Role& role = script_.roles[id];
     const auto [window, downwards] = *role.empty_messages;
     const Rank first = std::max<Rank>(rank.step * window, 1);
     const Rank end = std::min((rank.step + 1) * window, role.size);
+    const double began = rank.now;
+    double paced = began;
     for (Rank distance = first; distance < end; ++distance) {
       Id peer = id + (downwards ? role.size - distance : distance);
       if (peer >= role.first + role.size) peer -= role.size;
       RankState& receiver = ranks_[peer];
       Inbox::Slot& slot = receiver.inbox.ahead(rank.step - receiver.step);
-      rank.now += p_.message_time;
-      slot = {slot.messages + 1, std::max(slot.latest, rank.now + latency(id, peer))};
+      const Cost cost = queues_.cost(role.host, script_.roles[peer].host, 0);
+      rank.now += cost.core;
+      paced += cost.node * script_.reaches[role.host].ranks;
+      slot = {slot.messages + 1, std::max({slot.latest, paced, rank.now + cost.latency + cost.core})};
       if (receiver.step == rank.step && slot.messages == end - first) wake(peer);
     }
     rank.expected = end - first;
-    rank.now += rank.expected * p_.message_time;
+    rank.now += rank.now - began;
   }
 
   /// The rank's next stage, which it `began` at that time.
@@ -179,14 +189,14 @@ class Engine {
     RankState& rank = ranks_[id];
     const Script::Stage& before = script_.stages[rank.stage - 1];
     const Script::Stage& stage = script_.stages[rank.stage++];
-    const Id messages = stage.sends_end - before.sends_end + stage.receives_end - before.receives_end;
-    if (!script_.roles[id].empty_messages) rank.now += messages * p_.message_time;
-
+    double posted = began;
     rank.leaves_receives = stage.leaves_receives;
     double time = began;
     for (Id index = before.sends_end; index < stage.sends_end; ++index) {
       const Id sent = script_.sends[index];
-      flights_[sent].sent = time += p_.message_time;
+      const double core = cost_of(sent).core;
+      posted += core;
+      flights_[sent].sent = time += core;
       if (is_eager(script_.transfers[sent])) {
         chunks_.emplace(time, sent);
       } else {
@@ -198,6 +208,7 @@ class Engine {
       const Id received = script_.receives[index];
       Flight& flight = flights_[received];
       flight.awaited = began;
+      posted += cost_of(received).core;
       if (std::isnan(flight.arrived)) {
         ++rank.open_receives;
         if (!is_eager(script_.transfers[received])) shake_hands(received);
@@ -205,6 +216,7 @@ class Engine {
         rank.received_at = std::max(rank.received_at, flight.arrived);
       }
     }
+    rank.now = std::max(rank.now, posted);
     if (stage.leaves_receives) return;
     rank.pending += std::exchange(rank.open_receives, 0);
     rank.now = std::max(rank.now, rank.received_at);
@@ -214,7 +226,7 @@ class Engine {
   void shake_hands(Id id) {
     const Flight& flight = flights_[id];
     if (std::isnan(flight.sent) || std::isnan(flight.awaited)) return;
-    const double one_way = latency(script_.transfers[id].sender, script_.transfers[id].receiver);
+    const double one_way = cost_of(id).latency;
     chunks_.emplace(std::max(flight.sent + one_way, flight.awaited) + one_way, id);
   }
 
@@ -225,22 +237,24 @@ class Engine {
     Flight& flight = flights_[id];
     const double bytes = std::min(flight.left, chunk_bytes_);
     const Id* path = transfer.path == no_id ? nullptr : &script_.paths[transfer.path];
-    const double end = queues_.move(
-        time, {transfer.sender, transfer.receiver, receiver.host, path, bytes, receiver.faults_per_byte});
+    const Cost cost = cost_of(id);
     flight.left -= bytes;
+    const double end =
+        queues_.move(time, {transfer.sender, transfer.receiver, script_.roles[transfer.sender].host,
+                            receiver.host, path, bytes, cost, flight.left <= 0, receiver.faults_per_byte});
     if (flight.left > 0) {
       chunks_.emplace(end, id);
     } else {
-      deliver(id, end);
+      deliver(id, end, cost);
     }
     return end;
   }
 
-  void deliver(Id id, double end) {
+  void deliver(Id id, double end, const Cost& cost) {
     const Script::Transfer& transfer = script_.transfers[id];
     Flight& flight = flights_[id];
     if (transfer.sender == transfer.receiver) return complete(transfer.sender, end);
-    flight.arrived = end + latency(transfer.sender, transfer.receiver) + p_.message_time;
+    flight.arrived = end + cost.latency + cost.core;
     if (!is_eager(transfer)) complete(transfer.sender, flight.arrived);
     if (std::isnan(flight.awaited)) return;
     RankState& waiting = ranks_[transfer.receiver];
@@ -268,7 +282,7 @@ class Engine {
 }  // namespace
 
 std::vector<double> exits_of(const Script& script, const Parameters& parameters) {
-  return Engine(script, parameters).run();
+  return script.sweeps.empty() ? Engine(script, parameters).run() : swept_exits(script, parameters);
 }
 
 std::vector<Period> transfer_periods(const Script& script, const Parameters& parameters) {

@@ -30,7 +30,7 @@ class JobEngine {
         setting_(setting),
         p_(parameters),
         paths_(*setting.wiring),
-        queues_(*setting.wiring, parameters, linked.ranks.size()),
+        queues_(*setting.wiring, parameters, linked.ranks.size(), setting.reaches),
         ranks_(linked.ranks.size()),
         joints_(linked.joints.size()),
         awake_(whole_group(static_cast<Rank>(ranks_.size()))) {
@@ -85,8 +85,17 @@ class JobEngine {
     return static_cast<double>(beginning_ns(linked_.ranks[rank].steps)) / 1e9;
   }
   [[nodiscard]] Id host_of(Rank rank) const { return number_of(setting_.host_of_rank[rank]); }
-  [[nodiscard]] bool is_eager(const Step& send) const {
-    return send.kind.detached || (send.bytes <= p_.library.eager_limit && !send.kind.synchronous);
+  [[nodiscard]] bool is_eager(StepPlace place) const {
+    const Step& send = linked_.step(place);
+    return send.kind.detached ||
+           (!send.kind.synchronous &&
+            p_.library.eager.allow(static_cast<double>(send.bytes),
+                                   host_of(place.rank) == host_of(send.subject), !send.kind.starts));
+  }
+  [[nodiscard]] Cost cost_of(Id message) const {
+    const StepPlace sender = linked_.sender_of(message);
+    const Step& step = linked_.step(sender);
+    return queues_.cost(host_of(sender.rank), host_of(step.subject), static_cast<double>(step.bytes));
   }
 
   void advance(Rank rank) {
@@ -100,7 +109,7 @@ class JobEngine {
       if (!std::exchange(state.entered, true)) {
         state.now += static_cast<double>(step.computing_ns) / 1e9 *
                      ratios[std::min<std::size_t>(step.site, ratios.size() - 1)];
-        if (step.kind.action == Action::pause)
+        if (step.kind.action == Action::pause || step.kind.described)
           state.now += static_cast<double>(step.exit_ns - own.enter_ns(state.next)) / 1e9;
         if (step.is_joint()) begin(start, id);
         if (!step.kind.starts) answer_requests(state);
@@ -114,7 +123,8 @@ class JobEngine {
       // Within a host the receiver copies, so no computing hides that.
       const Step& started = linked_.step(start);
       const bool copies = started.kind.action == Action::receive && host_of(started.subject) == host_of(rank);
-      const double own_part = copies ? static_cast<double>(started.bytes) / p_.on_node_rate : 0;
+      const double own_part =
+          copies ? static_cast<double>(started.bytes) * cost_of(id).byte_factor / p_.on_node_rate : 0;
       spend(state, started, std::max(joint.done - state.now, own_part));
     }
     answer_requests(ranks_[rank]);
@@ -127,24 +137,24 @@ class JobEngine {
 
   [[nodiscard]] bool leaves_early(StepPlace start, Id id) const {
     const Step& step = linked_.step(start);
-    if (step.kind.action == Action::send) return is_eager(step);
+    if (step.kind.action == Action::send) return is_eager(start);
     return step.kind.action == Action::collective && flows_to_root(step.function) &&
-           linked_.joints[id].other.rank != start.rank && step.bytes <= p_.library.eager_limit;
+           linked_.joints[id].other.rank != start.rank && step.bytes <= p_.library.eager.usual;
   }
 
   void begin(StepPlace place, Id id) {
     RankState& state = ranks_[place.rank];
     const Step& step = linked_.step(place);
     JointState& joint = joints_[id];
-    spend(state, step, p_.message_time);
+    spend(state, step, step.is_message() ? cost_of(id).core : p_.message_time);
     if (step.kind.action == Action::send) {
       joint.sent = state.now;
-      is_eager(step) ? chunks_.push({state.now, id, static_cast<double>(step.bytes)}) : shake_hands(id);
+      is_eager(place) ? chunks_.push({state.now, id, static_cast<double>(step.bytes)}) : shake_hands(id);
     } else if (step.kind.action == Action::receive) {
-      if (!is_eager(linked_.step(linked_.sender_of(id)))) state.posted.push_back(id);
+      if (!is_eager(linked_.sender_of(id))) state.posted.push_back(id);
     } else {
       const bool from_root = step.kind.action == Action::collective && flows_from_root(step.function) &&
-                             step.bytes <= p_.library.eager_limit;
+                             step.bytes <= p_.library.eager.usual;
       joint.sent = std::fmax(joint.sent, state.now);
       if (from_root ? linked_.joints[id].other.rank == place.rank
                     : ++joint.arrived == linked_.joints[id].members)
@@ -164,9 +174,8 @@ class JobEngine {
   void shake_hands(Id id) {
     const JointState& joint = joints_[id];
     if (std::isnan(joint.sent) || std::isnan(joint.answered)) return;
-    const StepPlace sender = linked_.sender_of(id);
-    const Step& step = linked_.step(sender);
-    const double one_way = queues_.latency(host_of(sender.rank), host_of(step.subject));
+    const Step& step = linked_.step(linked_.sender_of(id));
+    const double one_way = cost_of(id).latency;
     chunks_.push(
         {std::max(joint.sent + one_way, joint.answered) + one_way, id, static_cast<double>(step.bytes)});
   }
@@ -179,10 +188,12 @@ class JobEngine {
     const Id path = paths_.between(from, to);
     const double bytes =
         std::min(chunk.left, std::max(least_chunk_bytes, static_cast<double>(step.bytes) / most_chunks));
+    const Cost cost = cost_of(chunk.message);
     const double end = queues_.move(
-        chunk.time, {sender.rank, step.subject, to, path == no_id ? nullptr : &paths_.links[path], bytes});
+        chunk.time, {sender.rank, step.subject, from, to, path == no_id ? nullptr : &paths_.links[path],
+                     bytes, cost, bytes >= chunk.left});
     if (bytes < chunk.left) return chunks_.push({end, chunk.message, chunk.left - bytes});
-    finish(chunk.message, end + queues_.latency(from, to) + p_.message_time);
+    finish(chunk.message, end + cost.latency + cost.core);
   }
 
   void finish(Id id, double time) {

@@ -4,8 +4,8 @@
 
 #include "core/result_format/result.hpp"
 #include "core/trace/linked_steps.hpp"
+#include "model/engine/costs.hpp"
 #include "model/engine/wiring.hpp"
-#include "model/platform/parameters.hpp"
 
 namespace a2av::model {
 
@@ -13,6 +13,7 @@ namespace a2av::model {
 struct JobSetting {
   std::span<const HostId> host_of_rank;
   const Wiring* wiring = nullptr;
+  std::span<const Reach> reaches;  ///< per host, of the point-to-point messages
   /// Per rank and site: its computing there over the recorded. The last is for an unknown site.
   std::span<const std::vector<float>> compute_ratios;
   /// Of a collective or an all-to-all call, once its members have come.

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t few_batches = 24;
 /// What a message with bytes costs the engine, in empty ones.
 constexpr double work_per_message = 20;
+constexpr double work_per_swept_message = 3;
+constexpr double work_per_swept_pair = 0.05;
 
 /// The call that is nearest to the usual in both its longest and its mean wait. None if no arrivals are
 /// known.
@@ -114,24 +116,29 @@ void Scenario::find_likes() {
   }
 }
 
-double Scenario::work(const Batch& batch, const Library& library) const {
+double Scenario::work(const Batch& batch, const Library& library, bool may_sweep) const {
   const exchange::Method method = exchange::catalogue()[setting_.exchange].method;
-  const bool to_all = library.sends_empty &&
-                      (method == exchange::Method::as_recorded || method == exchange::Method::open_mpi);
-  double work = 0;
+  bool to_all = method == exchange::Method::as_recorded || method == exchange::Method::open_mpi;
+  double messages = 0;
+  double ranks = 0;
+  double pairs = 0;
   for (const Id kind : batch.kinds) {
     const Pattern& pattern = trace_.patterns[kinds_[kind].pattern];
-    const auto ranks = static_cast<double>(trace_.group_of(pattern).size());
-    work +=
-        work_per_message * (static_cast<double>(pattern.cells.size()) + ranks) + (to_all ? ranks * ranks : 0);
+    const auto size = static_cast<Rank>(trace_.group_of(pattern).size());
+    to_all = to_all && steps_of(library, kinds_[kind].form, false, size).sends_empty;
+    messages += static_cast<double>(pattern.cells.size());
+    ranks += size;
+    pairs += static_cast<double>(size) * size;
   }
-  return work;
+  if (may_sweep && method != exchange::Method::forwarding && is_worth_sweeping(messages, pairs, to_all))
+    return work_per_swept_message * messages + work_per_swept_pair * pairs;
+  return work_per_message * (messages + ranks) + (to_all ? pairs : 0);
 }
 
-double Scenario::least_work(const Library& library) const {
+double Scenario::least_work(const Library& library, bool may_sweep) const {
   double all = 0;
   for (Id id = 0; id < batches_.size(); ++id)
-    all += batches_[id].like == id ? work(batches_[id], library) : 0;
+    all += batches_[id].like == id ? work(batches_[id], library, may_sweep) : 0;
   return all;
 }
 
@@ -184,8 +191,11 @@ std::vector<SimulatedCall> Scenario::run(const Batch& batch, const Script& scrip
     const double last = std::ranges::max_element(roles, {}, &Player::arrival)->arrival;
     const auto ranks = static_cast<double>(roles.size());
     SimulatedCall& call = calls.emplace_back(SimulatedCall{{0, 0, 0, 0}, INFINITY});
+    const double factor =
+        roles[0].block > 0 ? parameters.factor_on("alltoall", roles[0].block, script.wiring->hosts) : 1;
     for (Id id = first; const Player& role : roles) {
-      const double exit = exits[id++];
+      const double plain = exits[id++];
+      const double exit = plain + (factor - 1) * std::max(0.0, plain - last);
       const double duration = exit - role.arrival;
       const double wait = std::min(exit, last) - role.arrival;
       call.times = {std::max(call.times.time, duration), call.times.mean + duration / ranks,

@@ -49,9 +49,9 @@ class Scenario {
   [[nodiscard]] const std::vector<Batch>& batches() const { return batches_; }
 
   /// Roughly, in empty messages.
-  [[nodiscard]] double work(const Batch& batch, const Library& library) const;
+  [[nodiscard]] double work(const Batch& batch, const Library& library, bool may_sweep = true) const;
   /// Of the batches that stand for all.
-  [[nodiscard]] double least_work(const Library& library) const;
+  [[nodiscard]] double least_work(const Library& library, bool may_sweep = true) const;
 
   [[nodiscard]] Script script(const Batch& batch, const Library& library) const;
   /// For each of the batch's own kinds.

@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "exchange/catalogue.hpp"
+#include "model/engine/costs.hpp"
 #include "model/engine/wiring.hpp"
-#include "model/platform/library.hpp"
 
 namespace a2av::model {
+
+inline constexpr Rank max_simulated_ranks = 131'072;
 
 /// A rank in one of a script's calls.
 struct Player {
@@ -32,7 +34,7 @@ struct Script {
     Id sender = 0;
     Id receiver = 0;
     double bytes = 0;
-    Id path = no_id;  ///< off-node, where its links start in `paths`
+    Id path = no_id;  ///< on a fabric, where its links start in `paths`
   };
   /// Its sends and receives start where those of the stage before it end.
   struct Stage {
@@ -49,6 +51,20 @@ struct Script {
     Id stages_begin = 0;
     Id stages_end = 0;
     double faults_per_byte = 0;  ///< that it receives
+    bool blocks = false;         ///< its sends do
+    Bytes block = 0;             ///< of an MPI_Alltoall that the library carries out
+  };
+  /// A call with too many messages to follow each in time. Its roles have no stages.
+  struct Sweep {
+    struct Message {
+      Rank sender = 0;
+      float bytes = 0;
+    };
+
+    Id first = 0;
+    LibrarySteps library{};
+    std::vector<Message> messages{};    ///< by their distance
+    std::vector<std::size_t> begins{};  ///< of each distance, and the end
   };
 
   const Wiring* wiring = nullptr;
@@ -57,8 +73,13 @@ struct Script {
   std::vector<Transfer> transfers{};
   std::vector<Id> sends{};
   std::vector<Id> receives{};
-  std::vector<Id> paths{};  ///< each ends with `no_id`
+  std::vector<Id> paths{};       ///< each ends with `no_id`
+  std::vector<Reach> reaches{};  ///< per host
+  std::vector<Sweep> sweeps{};   ///< empty, or one for each call
 };
+
+/// Whether calls of that many messages, and pairs of ranks, are swept if their exchange allows it.
+bool is_worth_sweeping(double messages, double pairs, bool sends_empty);
 
 Script script_for(std::span<const ScriptedCall> calls, const exchange::Listing& exchange,
                   const Library& library, const Wiring& wiring);

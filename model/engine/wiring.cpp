@@ -10,11 +10,7 @@
 
 namespace a2av::model {
 
-Wiring one_switch(Id hosts) {
-  return {hosts, std::vector<double>(std::size_t{2} * hosts, 1), [](Id from, Id to) {
-            return std::vector{2 * from, 2 * to + 1};
-          }};
-}
+Wiring one_switch(Id hosts) { return {hosts, std::vector<double>(std::size_t{2} * hosts, 1), nullptr}; }
 
 double host_link_rate(const Fabric& fabric) {
   double fastest = 0;

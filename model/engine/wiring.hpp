@@ -16,7 +16,9 @@ inline constexpr Id max_fabric_hosts = 4096;
 struct Wiring {
   Id hosts = 0;
   std::vector<double> links;  ///< each in one direction: its rate, over that of a host's link
-  std::function<std::vector<Id>(Id from, Id to)> path;  ///< its links; any thread may ask
+  /// Its links; any thread may ask. Null for one switch, where host h sends on link 2h and receives on the
+  /// next.
+  std::function<std::vector<Id>(Id from, Id to)> path;
   std::vector<float>
       detours{};  ///< empty, or per pair of hosts: the seconds beyond a path through one switch
 

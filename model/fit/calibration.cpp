@@ -1,5 +1,3 @@
-// The fit is on logarithms: of each time's ratio to the measured one, and of how much slower each parameter
-// is than its default. The defaults pull weakly, and so decide only what the data leave open.
 #include "model/fit/calibration.hpp"
 
 #include <algorithm>
@@ -7,233 +5,20 @@
 #include <deque>
 #include <utility>
 
-#include "core/base/parallel.hpp"
-#include "model/fit/least_squares.hpp"
+#include "model/fit/candidate.hpp"
+#include "model/fit/checks.hpp"
 
 namespace a2av::model {
 namespace {
 
-/// Of each run, the costliest batches are fitted: so many, as long as their work stays below the second.
-constexpr std::size_t max_fitted_batches = 12;
-constexpr double usual_fitted_work = 3e6;
-/// An input's figures err together, so they count as no more than this many independent ones.
-constexpr double most_independent_figures = 8;
 /// The 95% point of χ² with one degree of freedom.
 constexpr double usual_allowance = 3.84;
-
-/// Like its argument near 0. Far from it, one odd figure cannot pull the fit along.
-double softened(double deviations) { return 2 * std::asinh(deviations / 2); }
-
-using Figure = double (*)(const ObservedCall&);
-constexpr Figure longest_time = [](const ObservedCall& call) { return call.times.time; };
-constexpr Figure mean_time = [](const ObservedCall& call) { return call.times.mean; };
-constexpr Figure shortest_time = [](const ObservedCall& call) { return call.shortest; };
-constexpr Figure transfer_time = [](const ObservedCall& call) { return call.times.transfer; };
-
-struct Target {
-  Id call = 0;  ///< among its batch's
-  Figure figure = nullptr;
-  double seconds = 0;
-  double weight = 0;
-};
-
-struct FittedBatch {
-  const FitInput* input = nullptr;
-  const Scenario* scenario = nullptr;
-  const Batch* batch = nullptr;
-  double seconds = 0;  ///< of all the calls that it stands for
-  std::vector<Target> targets{};
-};
-
-/// With the medians over all the batches that it stands for.
-FittedBatch fitted_batch(const FitInput& input, const ObservedRun& run, std::span<const Batch* const> alike) {
-  FittedBatch fitted{&input, &run.scenario, &run.scenario.batches()[alike[0]->like]};
-  for (Id call = 0; call < fitted.batch->own; ++call) {
-    const auto usual = [&](Figure figure) {
-      std::vector<double> seconds;
-      for (const Batch* batch : alike) seconds.push_back(figure(run.kinds[batch->kinds[call]]));
-      return median(std::move(seconds));
-    };
-    double calls = 0;
-    for (const Batch* batch : alike)
-      calls += static_cast<double>(input.kinds[batch->kinds[call]].calls.size());
-    // The transfer has no waiting in it. Without that, the ranks' spread tells waiting from moving bytes.
-    const bool has_transfer = usual(transfer_time) > 0;
-    const double seconds = calls * usual(has_transfer ? transfer_time : longest_time);
-    if (!(seconds > 0)) continue;
-    fitted.seconds += seconds;
-    const double weight = input.of_replay ? 1 : std::sqrt(seconds);
-    fitted.targets.push_back({call, has_transfer ? transfer_time : longest_time, seconds / calls, weight});
-    for (const Figure figure : {mean_time, shortest_time}) {
-      if (!has_transfer && usual(figure) > 0)
-        fitted.targets.push_back({call, figure, usual(figure), weight / 4});
-    }
-  }
-  return fitted;
-}
-
-std::vector<FittedBatch> fitted_batches(const FitInput& input) {
-  std::vector<FittedBatch> chosen;
-  for (const ObservedRun& run : input.runs) {
-    std::map<Id, std::vector<const Batch*>> alike;
-    for (const Batch& batch : run.scenario.batches()) alike[batch.like].push_back(&batch);
-    std::vector<FittedBatch> batches;
-    for (const auto& [like, members] : alike) batches.push_back(fitted_batch(input, run, members));
-    std::erase_if(batches, [](const FittedBatch& batch) { return batch.targets.empty(); });
-    std::ranges::stable_sort(batches, std::greater(), &FittedBatch::seconds);
-    double work = 0;
-    for (std::size_t index = 0;
-         index < std::min(batches.size(), max_fitted_batches) && work < usual_fitted_work; ++index) {
-      // A replay's cheap cases tell of the latencies, so they take turns with the costly ones.
-      const std::size_t place = !input.of_replay ? index
-                                : index % 2 == 0 ? index / 2
-                                                 : batches.size() - 1 - index / 2;
-      work += run.scenario.work(*chosen.emplace_back(batches[place]).batch, {});
-    }
-  }
-
-  double all = 0;
-  double figures = 0;
-  for (const FittedBatch& batch : chosen) {
-    for (const Target& target : batch.targets) {
-      all += target.weight;
-      ++figures;
-    }
-  }
-  const double counted = input.of_replay ? figures : std::min(figures, most_independent_figures);
-  for (FittedBatch& batch : chosen) {
-    for (Target& target : batch.targets) target.weight *= counted / all;
-  }
-  return chosen;
-}
-
-/// The fit under one library.
-class Candidate {
- public:
-  Candidate(std::span<const FittedBatch> batches, const Library& library)
-      : batches_(batches), library_(library) {
-    write_scripts();
-    const Vector start = starting_point();
-    fit_.emplace([this](const Vector& point) { return residuals_at(point); }, start, free_);
-  }
-  /// Another try, from parameters that are near to what `like` has found.
-  Candidate(const Candidate& like, const Parameters& start)
-      : batches_(like.batches_), library_(start.library), free_(like.free_) {
-    write_scripts();
-    Vector point;
-    for (const ParameterRow& row : parameter_table)
-      point.push_back((row.unit == Unit::bytes_per_s ? -1 : 1) *
-                      std::log(start.*row.field / Parameters().*row.field));
-    fit_.emplace([this](const Vector& each) { return residuals_at(each); }, point, free_);
-  }
-  Candidate(const Candidate&) = delete;
-  Candidate& operator=(const Candidate&) = delete;
-
-  [[nodiscard]] LeastSquares& fit() { return *fit_; }
-  [[nodiscard]] double cost() const { return fit_->cost(); }
-  [[nodiscard]] Parameters best() const { return parameters_at(fit_->point()); }
-
-  [[nodiscard]] Parameters parameters_at(const Vector& point) const {
-    Parameters parameters{library_};
-    for (std::size_t i = 0; i < point.size(); ++i)
-      parameter_table[i].slow_down(parameters, std::exp(point[i]));
-    return parameters;
-  }
-
-  /// What no time depends on.
-  [[nodiscard]] bool is_idle(std::size_t parameter) const {
-    return std::ranges::count(free_, parameter) == 0;
-  }
-
-  /// The root of the mean square of the times' logarithmic errors. The costly calls count most, as they do in
-  /// a total.
-  [[nodiscard]] double misfit() const {
-    const auto errors = errors_at(fit_->point());
-    double squares = 0;
-    double weights = 0;
-    for (std::size_t index = 0; const FittedBatch& batch : batches_) {
-      for (std::size_t target = 0; target < batch.targets.size(); ++target) {
-        const auto [error, usual_weight] = errors[index++];
-        const double weight = usual_weight * (batch.input->of_replay ? std::sqrt(batch.seconds) : 1);
-        squares += weight * error * error;
-        weights += weight;
-      }
-    }
-    return std::sqrt(squares / weights);
-  }
-
- private:
-  void write_scripts() {
-    scripts_.resize(batches_.size());
-    in_parallel(batches_.size(), [&](std::size_t index) {
-      const FittedBatch& batch = batches_[index];
-      scripts_[index] = batch.scenario->script(*batch.batch, batch.input->library.value_or(library_));
-    });
-  }
-
-  /// Per target, with its weight.
-  [[nodiscard]] std::vector<std::pair<double, double>> errors_at(const Vector& point) const {
-    const Parameters parameters = parameters_at(point);
-    std::vector<std::pair<double, double>> errors;
-    for (std::size_t index = 0; const FittedBatch& batch : batches_) {
-      const std::vector<SimulatedCall> calls = Scenario::run(*batch.batch, scripts_[index++], parameters);
-      for (const auto& [call, figure, seconds, weight] : batch.targets)
-        errors.emplace_back(std::log(figure({calls[call].times, calls[call].shortest}) / seconds), weight);
-    }
-    return errors;
-  }
-
-  [[nodiscard]] Vector residuals_at(const Vector& point) const {
-    Vector residuals;
-    for (const auto& [error, weight] : errors_at(point))
-      residuals.push_back(std::sqrt(weight) * softened(error / least_error));
-    for (std::size_t i = 0; i < point.size(); ++i) {
-      const double looseness = parameter_table[i].field == &Parameters::link_rate ? 3 : 1;
-      residuals.push_back(std::asinh(point[i] / looseness));
-    }
-    return residuals;
-  }
-
-  /// A parameter that bounds no time has no slope, and the fit would not find that it should. So each starts
-  /// near the slowest that the times allow, if that is slower than its default.
-  Vector starting_point() {
-    const double far = std::log(1e5);
-    Vector start(parameter_table.size());
-    const auto at_defaults = errors_at(start);
-    std::vector<std::vector<std::pair<double, double>>> slowed(start.size());
-    in_parallel(start.size(), [&](std::size_t parameter) {
-      Vector point(start.size());
-      point[parameter] = far;
-      slowed[parameter] = errors_at(point);
-    });
-    const auto link = static_cast<std::size_t>(
-        std::ranges::find(parameter_table, &Parameters::link_rate, &ParameterRow::field) -
-        parameter_table.begin());
-    const double shortfall = -std::ranges::min(at_defaults).first;
-    for (std::size_t parameter = 0; parameter < start.size(); ++parameter) {
-      // What traffic takes of a link counts wherever the link may, which a slower one shows.
-      const std::size_t shown_by = parameter_table[parameter].unit == Unit::share ? link : parameter;
-      if (slowed[shown_by] == at_defaults) continue;
-      free_.push_back(parameter);
-      const double slowest = far - std::ranges::max(slowed[parameter]).first - std::log(2.0);
-      if (parameter_table[parameter].unit != Unit::share)
-        start[parameter] = std::max(0.0, std::min(slowest, shortfall));
-    }
-    return start;
-  }
-
-  std::span<const FittedBatch> batches_;
-  Library library_;
-  std::vector<Script> scripts_;
-  std::vector<std::size_t> free_;
-  std::optional<LeastSquares> fit_;
-};
 
 /// How many times as large, or as small, the furthest parameter is.
 double distance_between(const Parameters& a, const Parameters& b) {
   double furthest = a.library == b.library ? 1 : INFINITY;
   for (const ParameterRow& row : parameter_table)
-    furthest = std::max({furthest, a.*row.field / b.*row.field, b.*row.field / a.*row.field});
+    furthest = std::fmax(furthest, std::fmax(a.*row.field / b.*row.field, b.*row.field / a.*row.field));
   return furthest;
 }
 
@@ -250,9 +35,12 @@ std::vector<Parameters> alternatives_to(Candidate& best, const std::deque<Candid
   // The others are not known at all, and need only two sets between them.
   for (const double factor : {4.0, 0.25}) {
     Parameters unknowns = centre;
-    for (std::size_t i = 0; i < parameter_table.size(); ++i)
-      parameter_table[i].slow_down(unknowns, best.is_idle(i) ? factor : 1);
-    if (distance_between(unknowns, centre) > 1) found.insert(found.begin(), unknowns);
+    for (std::size_t i = 0; const ParameterRow& row : parameter_table) {
+      // Even on one machine, crowding comes and goes with the size.
+      if (best.is_idle(i++) || row.field == &Parameters::crowding_time)
+        row.slow_down(unknowns, row.told == Told::by_any ? factor : factor > 1 ? row.most : row.least);
+    }
+    found.insert(found.begin(), unknowns);
   }
   return found;
 }
@@ -265,7 +53,8 @@ std::vector<std::string> undetermined_in(const ParameterSets& platform) {
       }))
     names.emplace_back("algorithm");
   for (const ParameterRow& row : parameter_table) {
-    if (const auto [least, most] = span_of(platform, row); most > widest_pinned * least)
+    if (const auto [least, most] = span_of(platform, row);
+        row.told == Told::by_any && most > widest_pinned * least)
       names.emplace_back(row.name);
   }
   return names;
@@ -273,6 +62,59 @@ std::vector<std::string> undetermined_in(const ParameterSets& platform) {
 
 Candidate& cheapest(std::deque<Candidate>& candidates) {
   return *std::ranges::min_element(candidates, {}, &Candidate::cost);
+}
+
+/// What the measured nodes lose says a little of what more will.
+void carry_losses_on(ParameterSets& platform, const Parameters& defaults) {
+  constexpr double own_share = 0.25;
+  for (const auto& [measured, further] :
+       {std::pair(&Parameters::link_loss, &Parameters::further_link_loss),
+        std::pair(&Parameters::message_loss, &Parameters::further_message_loss)}) {
+    const double more = own_share * (platform.best.*measured - defaults.*measured);
+    platform.best.*further = std::max(0.0, platform.best.*further + more);
+    for (Parameters& alternative : platform.alternatives)
+      alternative.*further =
+          std::max(0.0, alternative.*further + (alternative.*further < defaults.*further ? 0 : more));
+  }
+}
+
+/// Returns the libraries that are to be tried.
+std::vector<Library> gather(const FitSources& sources, FitData& data, Calibration& calibration) {
+  std::vector<Library> libraries{{},
+                                 {Algorithm::linear},
+                                 {Algorithm::pairwise, EmptyMessages::skipped},
+                                 {Algorithm::linear, EmptyMessages::skipped},
+                                 library_with(Algorithm::scattered)};
+  Rank& nodes = data.defaults.measured_nodes = 2;
+  for (const auto& input : sources.inputs) {
+    if (!has_times_to_fit(*input)) fail("{} has no times to fit", input->name);
+    if (fitted_work(*input) > max_fitted_work)
+      fail("{} has calls that are too large to fit; calibrate on a smaller run, or with a launcher",
+           input->name);
+    std::ranges::move(fitted_batches(*input), std::back_inserter(data.batches));
+    nodes = std::max(nodes, input->wiring.hosts);
+    if (!input->library || !calibration.mpi.empty()) continue;
+    libraries = {*input->library};
+    calibration.mpi = input->mpi.substr(0, input->mpi.find_first_of(",\n"));
+  }
+  if (sources.tables.empty()) return libraries;
+  // Equal messages hardly tell the algorithms apart.
+  if (calibration.mpi.empty()) {
+    const TimesRow& first = sources.tables[0].rows[0];
+    libraries = {library_of(first)};
+    calibration.mpi =
+        library_named({first.library}) ? first.library : "MPICH, for a library whose own is not public";
+  }
+  data.table_calls = calls_of(sources.tables, libraries[0]);
+  const TableCall first = data.table_calls[0];
+  std::erase_if(data.table_calls, [](const TableCall& call) { return !call.obstacle.empty(); });
+  if (data.table_calls.empty()) fail("the model can run no row of {}: {}", first.table->name, first.obstacle);
+  for (const TableCall& call : data.table_calls) {
+    nodes = std::max(nodes, call.row->nodes);
+    calibration.platform.ranks_per_node =
+        std::max(calibration.platform.ranks_per_node, call.row->ranks_per_node);
+  }
+  return libraries;
 }
 
 }  // namespace
@@ -287,32 +129,16 @@ double fitted_work(const FitInput& input) {
 
 bool has_times_to_fit(const FitInput& input) { return !fitted_batches(input).empty(); }
 
-Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
+Calibration calibrate(const FitSources& sources, const Parameters& defaults) {
   constexpr int first_iterations = 2;
   constexpr int most_iterations = 20;
   constexpr Bytes eager_limit_of_tcp = 64 << 10;
 
   Calibration calibration;
-  std::vector<FittedBatch> batches;
-  std::vector<Library> libraries{{},
-                                 {Algorithm::linear},
-                                 {Algorithm::pairwise, false},
-                                 {Algorithm::linear, false},
-                                 library_with(Algorithm::scattered)};
-  for (const auto& input : inputs) {
-    if (!has_times_to_fit(*input)) fail("{} has no times to fit", input->name);
-    if (fitted_work(*input) > max_fitted_work)
-      fail("{} has calls that are too large to fit; calibrate on a smaller run, or with a launcher",
-           input->name);
-    std::ranges::move(fitted_batches(*input), std::back_inserter(batches));
-    if (!input->library || !calibration.mpi.empty()) continue;
-    libraries = {*input->library};
-    calibration.mpi = input->mpi.substr(0, input->mpi.find_first_of(",\n"));
-  }
-
+  FitData data{.defaults = defaults};
   std::deque<Candidate> candidates;
-  for (const Library& library : libraries)
-    candidates.emplace_back(batches, library).fit().improve(first_iterations);
+  for (const Library& library : gather(sources, data, calibration))
+    candidates.emplace_back(data, library).fit().improve(first_iterations);
   for (Candidate& candidate : candidates) {
     if (candidate.cost() <= 2 * (cheapest(candidates).cost() + usual_allowance))
       candidate.fit().improve(most_iterations);
@@ -337,7 +163,7 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
   }
   Candidate* best = &cheapest(candidates);
   Parameters more_eager = best->best();
-  more_eager.library.eager_limit = eager_limit_of_tcp;
+  more_eager.library.eager.usual = eager_limit_of_tcp;
   candidates.emplace_back(*best, more_eager).fit().improve(first_iterations);
   if (candidates.back().cost() < best->cost() - 1) {
     best = &candidates.back();
@@ -345,6 +171,15 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
   } else {
     candidates.pop_back();
   }
+  // With the steps in size out of the way, what is left tells the losses.
+  std::deque<Candidate> refined;
+  for (int turn = 0; turn < 3 && !data.table_calls.empty(); ++turn) {
+    if (turn > 0) best->fit().improve(most_iterations);
+    Parameters with_factors = best->best();
+    fit_size_factors(data.table_calls, with_factors);
+    best = &refined.emplace_back(*best, with_factors);
+  }
+  if (!refined.empty()) candidates.clear();
 
   ParameterSets& platform = calibration.platform;
   const double misfit = best->misfit();
@@ -353,32 +188,20 @@ Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs) {
   // Where even the best fits badly, the data decide less.
   platform.alternatives =
       alternatives_to(*best, candidates, usual_allowance * std::max(1.0, misfit / least_error));
+  carry_losses_on(platform, defaults);
   calibration.undetermined = undetermined_in(platform);
-  for (const auto& input : inputs) calibration.inputs.push_back(set_beside(*input, platform.best));
-  return calibration;
-}
-
-FittedInput set_beside(const FitInput& input, const Parameters& parameters) {
-  const Scenario& scenario = input.runs[0].scenario;
-  const std::vector<ObservedCall>& observed = input.runs[0].kinds;
-  const std::vector<Batch>& batches = scenario.batches();
-  std::vector<std::vector<SimulatedCall>> calls(batches.size());
-  in_parallel(batches.size(), [&](std::size_t id) {
-    if (batches[id].like == id)
-      calls[id] = Scenario::run(
-          batches[id], scenario.script(batches[id], input.library.value_or(parameters.library)), parameters);
-  });
-  std::vector<double> measured(observed.size());
-  std::vector<double> predicted(observed.size());
-  for (const Batch& batch : batches) {
-    for (Id call = 0; call < batch.own; ++call) {
-      if (const Id kind = batch.kinds[call]; !std::isnan(observed[kind].times.time)) {
-        measured[kind] = observed[kind].times.time;
-        predicted[kind] = calls[batch.like][call].times.time;
-      }
+  for (std::size_t i = 0; const ParameterRow& row : parameter_table) {
+    if (best->is_idle(i++) && row.told != Told::by_any) calibration.published.emplace_back(row.name);
+  }
+  for (const auto& input : sources.inputs) calibration.inputs.push_back(set_beside(*input, platform.best));
+  for (const TimesTable& table : sources.tables) {
+    FittedInput& sums = calibration.inputs.emplace_back(FittedInput{table.name});
+    for (const TableCall& call : data.table_calls) {
+      sums.measured += call.table == &table ? call.row->seconds : 0;
+      sums.predicted += call.table == &table ? call.seconds(platform.best) : 0;
     }
   }
-  return {input.name, scenario.total(measured), scenario.total(predicted)};
+  return calibration;
 }
 
 }  // namespace a2av::model

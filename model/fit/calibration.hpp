@@ -15,9 +15,6 @@ bool has_times_to_fit(const FitInput& input);
 
 /// Fits the parameters to all inputs together. An input that does not name its library gets the algorithm
 /// that fits best.
-Calibration calibrate(std::span<const std::unique_ptr<FitInput>> inputs);
-
-/// The input's total, over the kinds that it has times for.
-FittedInput set_beside(const FitInput& input, const Parameters& parameters);
+Calibration calibrate(const FitSources& sources, const Parameters& defaults = {});
 
 }  // namespace a2av::model

@@ -64,7 +64,7 @@ std::unique_ptr<FitInput> input_from(const Trace& trace, const std::string& name
     fail("{} {}; replay it, and calibrate on the result", name, obstacle);
   auto input = std::make_unique<FitInput>(FitInput{name});
   if (trace.provenance.contains("mpi")) input->mpi = trace.provenance.at("mpi");
-  input->library = library_named(input->mpi, {});
+  input->library = library_named({input->mpi});
   input->kinds = kinds_of(trace);
   input->wiring = one_switch(static_cast<Id>(trace.hosts.size()));
   ObservedRun& run = input->runs.emplace_back(
@@ -74,11 +74,18 @@ std::unique_ptr<FitInput> input_from(const Trace& trace, const std::string& name
   return input;
 }
 
+FitSources sources_from(const Trace& trace) {
+  FitSources sources;
+  sources.inputs.push_back(input_from(trace, ""));
+  return sources;
+}
+
 std::unique_ptr<FitInput> input_from(const Platform& launches, const Trace& trace) {
   const Result& result = launches.first();
   if (result.model()) fail("{} is simulated; calibrate on measured times", launches.name);
   auto input = std::make_unique<FitInput>(
-      FitInput{launches.name, result.mpi, library_named(result.mpi, result.tuning), true});
+      FitInput{launches.name, result.mpi,
+               library_named({result.mpi, result.tuning, result.collectives, result.transport}), true});
 
   const TraceSource& source = result.source;
   std::vector<HostId> launched;

@@ -6,6 +6,7 @@
 
 #include "analysis/launches/platform.hpp"
 #include "model/engine/scenario.hpp"
+#include "model/fit/times_table.hpp"
 
 namespace a2av::model {
 
@@ -33,11 +34,18 @@ struct FitInput {
   std::vector<ObservedRun> runs{};  ///< the first gives its total
 };
 
+struct FitSources {
+  std::vector<std::unique_ptr<FitInput>> inputs{};
+  std::vector<TimesTable> tables{};
+};
+
 /// Why the model cannot be fitted to the trace's own times; empty if it can.
 std::string obstacle_to_fit(const Trace& trace);
 
 /// The trace must outlive it.
 std::unique_ptr<FitInput> input_from(const Trace& trace, const std::string& name);
+/// With that input alone.
+FitSources sources_from(const Trace& trace);
 
 /// A result has no matrices, so it needs the trace that was replayed.
 std::unique_ptr<FitInput> input_from(const Platform& launches, const Trace& trace);

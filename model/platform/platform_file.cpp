@@ -16,15 +16,17 @@ namespace {
 constexpr std::uint64_t platform_format_version = 1;
 constexpr std::size_t max_platform_bytes = 1 << 20;
 constexpr std::size_t max_alternatives = 64;
-constexpr auto empty_message_names = std::to_array<Named<bool>>({{"sent", true}, {"skipped", false}});
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
 Settings library_settings(const Library& library) {
   return {{"algorithm", std::string(name_in(algorithm_names, library.algorithm))},
-          {"empty_messages", std::string(name_in(empty_message_names, library.sends_empty))},
+          {"empty_messages", std::string(name_in(empty_message_names, library.empty_messages))},
           {"throttle", std::to_string(library.throttle)},
-          {"eager_limit", std::to_string(library.eager_limit)}};
+          {"collectives", std::string(name_in(collectives_names, library.collectives))},
+          {"eager_limit", std::to_string(library.eager.usual)},
+          {"on_node_eager_limit", std::to_string(library.eager.on_node)},
+          {"blocking_eager_limit", std::to_string(library.eager.blocking)}};
 }
 
 std::string alternative_line(const Parameters& alternative, const Parameters& best) {
@@ -63,6 +65,40 @@ void for_each_setting(const YAML::Node& map,
   }
 }
 
+Rank count_in(const std::string& text) {
+  return static_cast<Rank>(std::min<std::uint64_t>(above_zero(parse_count)(text), max_ranks));
+}
+
+void read_size_factors(const YAML::Node& node, Parameters& parameters) {
+  for_each_setting(node, [&](const std::string& name, const YAML::Node& sizes) {
+    std::map<Bytes, double> known;
+    for_each_setting(sizes, [&](const std::string& size, const YAML::Node& value) {
+      const double factor = known[above_zero(parse_size)(size)] = parse_number(value.Scalar());
+      if (!(factor >= 1e-6 && factor <= 1e6)) fail("{} is out of all proportion", excerpt(value.Scalar()));
+    });
+    (name == "on_node"    ? parameters.on_node_factors
+     : name == "off_node" ? parameters.off_node_factors
+                          : parameters.function_factors[name]) = SizeFactors(known);
+  });
+}
+
+std::string size_factor_lines(const Parameters& parameters) {
+  std::string lines;
+  const auto add = [&](const std::string& name, const SizeFactors& factors) {
+    std::vector<std::string> parts;
+    for (const auto& [bytes, factor] : factors.known())
+      parts.push_back(fmt::format("{}: {:.3g}", bytes, factor));
+    if (!parts.empty()) lines += fmt::format("  {}: {{{}}}\n", name, join(parts, ", "));
+  };
+  add("on_node", parameters.on_node_factors);
+  add("off_node", parameters.off_node_factors);
+  for (const auto& [name, factors] : parameters.function_factors) add(name, factors);
+  return lines.empty()
+             ? ""
+             : "\n# By bytes: how many times as long a message or a collective takes.\nsize_factors:\n" +
+                   lines;
+}
+
 /// `value_of` reads a number of the table.
 void apply_setting(Parameters& parameters, const std::string& key, const std::string& text,
                    const std::function<double(const ParameterRow&)>& value_of) {
@@ -70,11 +106,19 @@ void apply_setting(Parameters& parameters, const std::string& key, const std::st
   if (key == "algorithm") {
     library.algorithm = row_named(algorithm_names, text).value;
   } else if (key == "empty_messages") {
-    library.sends_empty = row_named(empty_message_names, text).value;
+    library.empty_messages = row_named(empty_message_names, text).value;
   } else if (key == "throttle") {
-    library.throttle = static_cast<Rank>(std::min<std::uint64_t>(above_zero(parse_count)(text), max_ranks));
+    library.throttle = count_in(text);
+  } else if (key == "collectives") {
+    library.collectives = row_named(collectives_names, text).value;
   } else if (key == "eager_limit") {
-    library.eager_limit = parse_size(text);
+    library.eager.usual = parse_size(text);
+  } else if (key == "on_node_eager_limit") {
+    library.eager.on_node = parse_size(text);
+  } else if (key == "blocking_eager_limit") {
+    library.eager.blocking = parse_size(text);
+  } else if (key == "measured_nodes") {
+    parameters.measured_nodes = std::max<Rank>(2, count_in(text));
   } else {
     const ParameterRow& row = row_named(parameter_table, key);
     const double value = parameters.*row.field = value_of(row);
@@ -112,6 +156,10 @@ ParameterSets platform_in(const YAML::Node& file) {
     } else if (key == "error") {
       platform.error = parse_percent(text);
       if (platform.error > 100) fail("{} is out of all proportion", excerpt(text));
+    } else if (key == "ranks_per_node") {
+      platform.ranks_per_node = count_in(text);
+    } else if (key == "size_factors") {
+      read_size_factors(value, platform.best);
     } else if (key == "alternatives") {
       if (!value.IsNull() && (!value.IsSequence() || value.size() > max_alternatives))
         fail("it must be a list of up to {}", max_alternatives);
@@ -121,16 +169,20 @@ ParameterSets platform_in(const YAML::Node& file) {
                     [&](const ParameterRow& row) { return quantity_in(text, row); });
     }
   });
+  Library& library = platform.best.library;
   if (!given.contains("empty_messages"))
-    platform.best.library.sends_empty = library_with(platform.best.library.algorithm).sends_empty;
+    library.empty_messages = library_with(library.algorithm).empty_messages;
+  if (!given.contains("collectives")) library.collectives = library_with(library.algorithm).collectives;
   for (const YAML::Node& each : alternatives)
     platform.alternatives.push_back(alternative_in(each, platform.best));
-  if (given.contains("alternatives")) return platform;
-  // What was not given is as uncertain as without a file.
-  for (const Parameters& usual : usual_platform().alternatives) {
-    Parameters& alternative = platform.alternatives.emplace_back(platform.best);
+  // What was not given is as uncertain as without a file. A file's own sets answer for what a fit can tell.
+  const std::vector<Parameters> usual = usual_platform().alternatives;
+  const bool has_sets = given.contains("alternatives");
+  if (!has_sets) platform.alternatives.resize(usual.size(), platform.best);
+  for (std::size_t set = 0; set < std::min(usual.size(), platform.alternatives.size()); ++set) {
     for (const ParameterRow& row : parameter_table) {
-      if (!given.contains(std::string(row.name))) alternative.*row.field = usual.*row.field;
+      if (!given.contains(std::string(row.name)) && !(has_sets && row.told == Told::by_any))
+        platform.alternatives[set].*row.field = usual[set].*row.field;
     }
   }
   return platform;
@@ -145,6 +197,11 @@ std::pair<double, double> span_of(const ParameterSets& platform, const Parameter
   return span;
 }
 
+std::string_view standing_of(const Calibration& calibration, const ParameterRow& row) {
+  if (std::ranges::count(calibration.published, row.name) > 0) return "from published machines";
+  return std::ranges::count(calibration.undetermined, row.name) > 0 ? "not pinned down" : "";
+}
+
 std::string platform_file_text(const Calibration& calibration) {
   const ParameterSets& platform = calibration.platform;
   std::string text = "# A platform file of a2av, for `a2av simulate --platform`. It was fitted to:\n";
@@ -157,12 +214,15 @@ std::string platform_file_text(const Calibration& calibration) {
       calibration.mpi.empty() ? "Chosen by fit" : "As in " + printable(valid_utf8(calibration.mpi)));
   for (const auto& [key, value] : library_settings(platform.best.library))
     text += fmt::format("{}: {}\n", key, value);
-  text += "\n";
+  text += fmt::format("\nmeasured_nodes: {}\n", platform.best.measured_nodes);
+  if (platform.ranks_per_node > 0) text += fmt::format("ranks_per_node: {}\n", platform.ranks_per_node);
   for (const ParameterRow& row : parameter_table) {
-    text += fmt::format(
-        "{:<30}# {}{}\n", fmt::format("{}: {}", row.name, row.text(platform.best.*row.field)), row.meaning,
-        std::ranges::count(calibration.undetermined, row.name) > 0 ? "; not pinned down" : "");
+    const std::string_view standing = standing_of(calibration, row);
+    text +=
+        fmt::format("{:<30}# {}{}{}\n", fmt::format("{}: {}", row.name, row.text(platform.best.*row.field)),
+                    row.meaning, standing.empty() ? "" : "; ", standing);
   }
+  text += size_factor_lines(platform.best);
   text += fmt::format(
       "\n# A prediction's range is what these sets give, widened by the model's error.\n"
       "# They fit about as well. Their times and rates are factors on those above.\nerror: "

@@ -19,7 +19,11 @@ struct Calibration {
   std::string mpi{};  ///< that the algorithm is taken from; empty if it was chosen by fit
   std::vector<FittedInput> inputs{};
   std::vector<std::string> undetermined{};  ///< parameters that the data do not pin down
+  std::vector<std::string> published{};     ///< those that they cannot tell, and other machines did
 };
+
+/// In a few words; empty for a parameter that the data pin down.
+std::string_view standing_of(const Calibration& calibration, const ParameterRow& row);
 
 /// The least and the most that a parameter is in any of the sets.
 std::pair<double, double> span_of(const ParameterSets& platform, const ParameterRow& row);

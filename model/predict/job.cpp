@@ -14,10 +14,30 @@ constexpr double most_held_steps = 12e6;
 constexpr double most_run_steps = 2e8;
 constexpr std::size_t least_sets = 3;
 
+/// Over the whole run. It is not known how many are under way at once.
+std::vector<Reach> reaches_of(const Rest& rest, const Setting& setting) {
+  std::vector<std::pair<Rank, Rank>> pairs;
+  for (const RestMessages& each : rest.messages) pairs.emplace_back(each.src, each.dst);
+  std::ranges::sort(pairs);
+  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+  const auto host_of = [&](Rank rank) { return number_of(setting.host_of_rank[rank]); };
+  ReachCounter counter(setting.wiring->hosts);
+  std::vector<double> partners(setting.host_of_rank.size());
+  for (const auto& [from, to] : pairs) {
+    counter.add_message(host_of(from), host_of(to));
+    partners[from] += host_of(from) == host_of(to) ? 0 : 1;
+  }
+  for (Rank rank = 0; rank < partners.size(); ++rank) counter.add_rank(host_of(rank), partners[rank], 1);
+  return counter.finish();
+}
+
 }  // namespace
 
-JobModel::JobModel(const Trace& trace, std::span<const CallKind> kinds)
-    : trace_(trace), timeline_(*trace.timings.timeline), rest_(trace), kind_of_call_(trace.calls.size()) {
+JobModel::JobModel(const Trace& trace, std::span<const CallKind> kinds, Collectives rules)
+    : trace_(trace),
+      timeline_(*trace.timings.timeline),
+      rest_(trace, rules),
+      kind_of_call_(trace.calls.size()) {
   for (Id kind = 0; kind < kinds.size(); ++kind) {
     for (const Id call : kinds[kind].calls) kind_of_call_[call] = kind;
   }
@@ -104,6 +124,7 @@ JobPrediction JobModel::predict(const Setting& setting, const ParameterSets& pla
   used.alternatives.resize(std::min(used.alternatives.size(), std::max(affordable_sets, least_sets) - 1));
   const auto of_rest = rest_.seconds(setting.host_of_rank, *setting.wiring, used);
   const std::vector<std::vector<float>> ratios = ratios_for(computing);
+  const std::vector<Reach> reaches = reaches_of(*trace_.rest, setting);
   JobPrediction prediction{std::vector<double>(of_rest.size())};
   double in_mpi = 0;
   in_parallel(of_rest.size(), [&](std::size_t set) {
@@ -112,8 +133,9 @@ JobPrediction JobModel::predict(const Setting& setting, const ParameterSets& pla
       const Id id = rest_.step_of(step.function, group_of_communicator_[step.subject], step.bytes);
       return id == no_id ? 0 : of_rest[set][id];
     };
-    const std::vector<SimulatedRank> ranks = run({setting.host_of_rank, setting.wiring, ratios, seconds_of},
-                                                 set == 0 ? used.best : used.alternatives[set - 1]);
+    const std::vector<SimulatedRank> ranks =
+        run({setting.host_of_rank, setting.wiring, reaches, ratios, seconds_of},
+            set == 0 ? used.best : used.alternatives[set - 1]);
     const SimulatedRank& slowest = *std::ranges::max_element(ranks, {}, &SimulatedRank::seconds);
     prediction.runs[set] = slowest.seconds;
     if (set > 0) return;

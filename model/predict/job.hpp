@@ -23,7 +23,7 @@ struct JobPrediction {
 class JobModel {
  public:
   /// The trace and the kinds must outlive it. Throws an Unplayable.
-  JobModel(const Trace& trace, std::span<const CallKind> kinds);
+  JobModel(const Trace& trace, std::span<const CallKind> kinds, Collectives rules);
 
   /// `calls` are the trace's all-to-all calls in that setting. It leaves out the last parameter sets if
   /// `runs` such predictions would take too long.

@@ -12,7 +12,9 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
     return Scenario(trace, kinds,
                     {policy.placement.hosts, &wiring, exchange, {Arrival::Kind::recorded}, true, true});
   };
-  const auto rest = proposal.all_bytes ? std::optional<RestModel>(trace) : std::nullopt;
+  const auto rest = proposal.all_bytes
+                        ? std::make_optional<RestModel>(trace, platform.best.library.collectives)
+                        : std::nullopt;
   const PolicyLoads& first = proposal.predictions[0];
   const double work = static_cast<double>(proposal.predictions.size()) *
                       (2 * scenario(first, 0).least_work(platform.best.library) +
@@ -23,7 +25,8 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
     return;
   }
   proposal.platform = fmt::format("{}; {}", platform.name, library_text(platform.best.library));
-  const ParameterSets used = affordable(platform, work);
+  ParameterSets used = affordable(platform, work);
+  used.error = platform.error_on(wiring.hosts);
   std::array<std::vector<double>, 3> of_first;
   for (PolicyLoads& policy : proposal.predictions) {
     const ParameterSets own =

@@ -9,7 +9,7 @@ namespace a2av::model {
 /// A trace's rest, ready to be predicted under several placements. The trace must have a rest.
 class RestModel {
  public:
-  explicit RestModel(const Trace& trace);
+  RestModel(const Trace& trace, Collectives rules);
 
   /// Of one prediction, as `Scenario::work` counts it.
   [[nodiscard]] double work(const std::vector<HostId>& hosts, const Wiring& wiring,
@@ -30,12 +30,17 @@ class RestModel {
                                   const Wiring& wiring, const ParameterSets& platform) const;
 
  private:
+  /// What the step takes beside its patterns' `seconds`.
+  [[nodiscard]] double completed(Id step, double seconds, const std::vector<HostId>& hosts,
+                                 const Parameters& parameters) const;
+
   const Rest& rest_;
   std::vector<RestStep> steps_;
   std::map<std::tuple<RestFunction, Id, std::uint8_t>, Id> step_ids_;
   Trace patterns_;                           ///< a call of each
   std::vector<std::pair<Id, double>> uses_;  ///< per pattern: its step, and how often a turn of that sends it
   std::vector<CallKind> kinds_;
+  std::vector<double> copied_;  ///< per step, by a rank
 };
 
 }  // namespace a2av::model

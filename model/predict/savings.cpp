@@ -6,6 +6,7 @@
 #include "analysis/experiments/flags.hpp"
 #include "analysis/experiments/traffic_part.hpp"
 #include "analysis/profile/cost.hpp"
+#include "core/trace/traffic.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/predict/prediction.hpp"
 
@@ -63,10 +64,11 @@ FittedView view_of(const ObservedRun& run, const Scenario& all_at_once, const Pr
 std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view) {
   if (!obstacle_to_fit(trace).empty() || is_sliver(cost_of(trace)) || !device_of(trace).empty())
     return std::nullopt;
-  const std::array inputs{input_from(trace, "")};
+  const FitSources sources = sources_from(trace);
+  const auto& inputs = sources.inputs;
   const Scenario& recorded = inputs[0]->runs[0].scenario;
-  if (recorded.least_work({}) > max_quick_work || !has_times_to_fit(*inputs[0])) return std::nullopt;
-  Calibration calibration = calibrate(inputs);
+  if (recorded.least_work({}, false) > max_quick_work || !has_times_to_fit(*inputs[0])) return std::nullopt;
+  Calibration calibration = calibrate(sources);
   ParameterSets& platform = calibration.platform;
   const auto sets = static_cast<std::size_t>(max_work_for_ranges / recorded.least_work({}));
   platform.alternatives.resize(std::min(platform.alternatives.size(), sets));
@@ -82,7 +84,8 @@ std::optional<PredictedSavings> savings_of(const Trace& trace, FittedView* view)
   PredictedSavings savings{library_text(library), calibration.mpi.empty()};
 
   Setting changed = usual;
-  changed.exchange = parse_exchange("sparse");
+  // On some networks, thousands of messages at once take many times as long.
+  changed.exchange = parse_exchange(most_partners(trace) > 32 ? "window-32" : "sparse");
   savings.all_at_once = saving(trace, changed, platform);
   if (view != nullptr)
     *view = view_of(inputs[0]->runs[0], Scenario(trace, recorded.kinds(), changed), as_it_is, platform);

@@ -7,7 +7,6 @@
 #include "analysis/explain/outcomes.hpp"
 #include "core/base/files.hpp"
 #include "core/base/machine.hpp"
-#include "core/base/progress.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/provenance.hpp"
 #include "core/trace/rest_patterns.hpp"
@@ -84,6 +83,7 @@ class Simulator {
     const Scenario first(trace_, kinds_, setting_of(made_.design.conditions[0]));
     const auto conditions = static_cast<double>(made_.design.conditions.size());
     platform_ = affordable(platform, conditions * first.least_work(platform.best.library));
+    platform_.error = platform.error_on(cluster.hosts.size());
 
     Result& result = made_.result;
     result.source = workload.source;
@@ -92,7 +92,7 @@ class Simulator {
     std::ranges::copy(made_.design.warnings, std::back_inserter(result.warnings));
     result.explanation = made_.design.explanation;
     if (result.explanation) result.rates = cluster.rates;
-    result.timed = ByModel{.error = platform.error};
+    result.timed = ByModel{.error = platform_.error};
     result.complete = true;
     result.hosts = cluster.hosts;
     for (const HostId host : cluster.host_of_process) result.processes.push_back({host});
@@ -111,6 +111,7 @@ class Simulator {
       try_two_changes();
     }
     add_cases();
+    try_todays_library();
     if (!made_.result.explanation && has_rest_traffic(trace_)) add_rest();
     if (made_.result.explanation) made_.detail.ranking = outcomes_of(made_.result).changes;
     return std::move(made_);
@@ -123,7 +124,7 @@ class Simulator {
     try {
       if (const auto obstacle = obstacle_to_modelling(trace_, made_.result.hosts.size(), prices()))
         throw Unplayable{obstacle_words(*obstacle)};
-      job_.emplace(trace_, kinds_);
+      job_.emplace(trace_, kinds_, platform_.best.library.collectives);
     } catch (const Unplayable& unplayable) {
       made_.result.whole_run = {.withheld = unplayable.reason};
     }
@@ -195,8 +196,6 @@ class Simulator {
   }
 
   Id add(const Variation& variation) {
-    if (!variations_.empty())
-      progress_.show(fmt::format("simulating, with {} done", count_of(variations_.size(), "condition")));
     const Condition& condition = variation.condition;
     const std::optional<Trace> part =
         condition.traffic == TrafficPart::whole
@@ -241,7 +240,7 @@ class Simulator {
     if (!has_rest_traffic(trace_) || experiment.ratio->value >= 1 ||
         (!variation.more_nodes && variation.condition.placement == base.placement))
       return false;
-    const RestModel rest(trace_);
+    const RestModel rest(trace_, platform_.best.library.collectives);
     const Wiring larger = one_switch(2 * wiring_.hosts);
     const Setting moved = setting_of(variation, larger);
     const std::vector<double> before = rest.totals(setting_of(base).host_of_rank, wiring_, platform_);
@@ -314,8 +313,22 @@ class Simulator {
     }
   }
 
+  /// Only old libraries send empty messages.
+  void try_todays_library() {
+    constexpr double least_factor = 1.25;
+    const Condition& first = variations_[0].condition;
+    if (platform_.best.library.empty_messages == EmptyMessages::skipped || first.exchange != 0) return;
+    ParameterSets today{"", platform_.best};
+    today.set_algorithm(library_with(Algorithm::by_size));
+    const double own = predictions_[0].totals[0];
+    const double other = predict(Scenario(trace_, kinds_, setting_of(first)), today).totals[0];
+    if (std::max(own, other) > least_factor * std::min(own, other) &&
+        (!job_ || std::abs(own - other) > least_saving * job_of(0).seconds.value))
+      made_.todays_total = other;
+  }
+
   void add_rest() {
-    const RestModel model(trace_);
+    const RestModel model(trace_, platform_.best.library.collectives);
     for (const Permutation& placement : made_.design.placements) {
       const std::vector<HostId>& hosts = placement.host_of_rank;
       made_.result.rest.push_back(
@@ -357,7 +370,6 @@ class Simulator {
   std::vector<Prediction> predictions_;  ///< per variation
   std::optional<JobModel> job_;
   std::map<Id, JobPrediction> jobs_;  ///< by variation
-  Progress progress_;
 };
 
 }  // namespace
@@ -372,7 +384,7 @@ Simulation simulate(const Workload& workload, DesignOptions options, Cluster clu
   options.buffers = {timings.timestamps && !timings.page_faults.empty() ? BufferState::recorded
                                                                         : BufferState::rewritten};
   cluster.rates = rates_of(cluster, platform.best);
-  cluster.has_open_mpi_algorithms = platform.best.library.algorithm != Algorithm::scattered;
+  cluster.has_open_mpi_algorithms = platform.best.library.algorithm <= Algorithm::by_size;
   cluster.memory = std::min(available_memory(), own_memory_limit());
   return Simulator(workload, design_for(options, workload, cluster), cluster, wiring, platform, compute_ratio)
       .run();

@@ -11,6 +11,9 @@ struct Simulation {
   Design design;
   Result result;  ///< each case has its range in the place of an interval
   ResultDetail detail{};
+  /// Of the first condition under today's Open MPI, if the platform's library is older and the answer hangs
+  /// on it.
+  std::optional<double> todays_total{};
 };
 
 /// What a replay with those options would give on the cluster. Under --explain it also tries what only a

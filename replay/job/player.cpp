@@ -131,6 +131,7 @@ void Player::begin(Pass& pass, Id index) {
   own.open = kind.starts;
   if (kind.starts) pass.open.push_back(index);
   if (!kind.starts) check(pass, index);
+  if (!kind.starts && kind.action == Action::call) runner_.end_in_job(step.subject);
 }
 
 void Player::end(const Pass& pass, Id index) {
@@ -178,7 +179,8 @@ Player::Sums Player::run(Pass& pass, const Script& script) {
       end(pass, step.subject);
     } else {
       int found = 0;
-      MPI_Iprobe(MPI_ANY_SOURCE, tags_, messages_.get(), &found, MPI_STATUS_IGNORE);
+      for (Bytes left = pass.checked ? 1 : std::max<Bytes>(step.bytes, 1); left > 0; --left)
+        MPI_Iprobe(MPI_ANY_SOURCE, tags_, messages_.get(), &found, MPI_STATUS_IGNORE);
     }
     now_ns = monotonic_ns();
     const std::int64_t anchor_ns = pass.own.anchors_ns[index];

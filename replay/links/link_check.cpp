@@ -1,6 +1,7 @@
 #include "replay/links/link_check.hpp"
 
 #include "analysis/hosts/rates.hpp"
+#include "core/base/clock.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/result_format/result_folder.hpp"
@@ -11,6 +12,7 @@
 namespace a2av::replay {
 
 int check_links(const OutputOptions& output) {
+  const std::int64_t began_ns = monotonic_ns();
   on_root([&] { check_output_folder(output); });
   const Machine machine(1);
   Cluster cluster = survey_cluster();
@@ -22,6 +24,7 @@ int check_links(const OutputOptions& output) {
     result.ranks = process_count();
     result.oversubscribed = machine.oversubscribed();
     result.complete = true;
+    result.elapsed_s = static_cast<double>(monotonic_ns() - began_ns) / 1e9;
     open_output_folder(output, "links", result);
     save_result(result.folder, true, [&](const std::string& draft) { write_link_check(draft, result); });
     write_file("-", fmt::format("{}Result: {}\n",

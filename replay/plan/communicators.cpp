@@ -54,7 +54,8 @@ std::vector<Id> tenancies(const Trace& trace, const Graphs& graphs, std::span<co
 void count_per_rank(const Trace& trace, SharedCommunicators& shared) {
   std::vector<std::size_t> of_group(trace.groups.size());
   std::vector<std::size_t> handles_of_group(trace.groups.size());
-  for (const auto& [members, graph, split] : shared.built) {
+  for (const auto& [members, graph, split, transient] : shared.built) {
+    if (transient) continue;
     ++of_group[members.group];
     handles_of_group[members.group] += members.first_side == 0 && graph == no_id ? 1 : 2;
   }
@@ -75,11 +76,34 @@ void count_per_rank(const Trace& trace, SharedCommunicators& shared) {
       std::max(groups[shared.busiest_rank], shared.graphs.edges.size()) <= max_communicators;
 }
 
+void choose_transients(const Trace& trace, std::span<const Id> epochs, SharedCommunicators& shared) {
+  constexpr Id most_kept = 64;
+  const std::vector<Overlap> overlaps = overlaps_of(trace, epochs);
+  std::vector<std::uint64_t> calls(shared.built.size());
+  std::vector<bool> must_stay(shared.built.size());
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    ++calls[shared.of_call[call]];
+    if (trace.calls[call].form.mode != Mode::blocking || overlaps[epochs[call]] != Overlap::none)
+      must_stay[shared.of_call[call]] = true;
+  }
+  std::vector<Id> order = whole_group(static_cast<Id>(calls.size()));
+  std::ranges::stable_sort(order, std::greater(), [&](Id id) { return calls[id]; });
+  std::vector<Id> kept(trace.ranks);
+  for (const Id id : order) {
+    const Group& ranks = trace.groups[shared.built[id].members.group];
+    shared.built[id].transient =
+        !must_stay[id] && std::ranges::any_of(ranks, [&](Rank rank) { return kept[rank] >= most_kept; });
+    shared.has_transients = shared.has_transients || shared.built[id].transient;
+    for (const Rank rank : ranks) kept[rank] += shared.built[id].transient ? 0 : 1;
+  }
+}
+
 /// Each goes into the first split in which all its ranks are free.
 void assign_splits(const Trace& trace, SharedCommunicators& shared) {
   std::vector<std::vector<bool>> taken;  // per split, then per rank
   std::vector<Id> first_to_try(trace.groups.size());
-  for (auto& [members, graph, split] : shared.built) {
+  for (auto& [members, graph, split, transient] : shared.built) {
+    if (transient) continue;
     const Group& ranks = trace.groups[members.group];
     Id next = first_to_try[members.group];
     while (next < taken.size() &&
@@ -106,6 +130,10 @@ SharedCommunicators share_communicators(const Trace& trace, std::span<const Id> 
       shared.built.push_back({trace.communicators[id], shared.graphs.of_communicator[id]});
   }
   count_per_rank(trace, shared);
+  if (shared.most > max_communicators) {
+    choose_transients(trace, epochs, shared);
+    count_per_rank(trace, shared);
+  }
   exchanges_to_keep(shared, 1, false);
   assign_splits(trace, shared);
   return shared;

@@ -19,19 +19,22 @@ struct SharedCommunicators {
     Communicator members;
     Id graph = no_id;
     Id split = 0;  ///< those of one split have no rank in common
+    bool transient = false;
   };
 
   std::vector<Id> of_call;  ///< numbered by first use
   std::vector<Built> built;
   Graphs graphs{};
   Id splits = 0;
+  bool has_transients = false;
   Rank busiest_rank = 0;
   std::size_t most = 0;          ///< communicators of that rank
   std::size_t most_handles = 0;  ///< on any rank, where an intercommunicator or a graph takes two
   bool for_overlaps = false;     ///< that rank would be within the limit if no calls overlapped
 };
 
-/// Throws an Error if a rank would need more than `max_communicators`.
+/// If a rank would need more than `max_communicators`, those of lone blocking calls become transient, except
+/// for the busiest few. Throws an Error if that is not enough.
 SharedCommunicators share_communicators(const Trace& trace, std::span<const Id> epochs);
 
 /// How many set-up exchanges each communicator may keep, if all are built `copies` times. With `graphs`, each

@@ -14,8 +14,9 @@ auto fields_of(PlannedKind& kind) {
   return std::tie(kind.id, kind.pattern, kind.form, kind.needs_alltoallw, kind.sends, kind.receives);
 }
 auto fields_of(Plan& plan) {
-  return std::tie(plan.rank, plan.splits, plan.kept_exchanges, plan.communicators, plan.graphs, plan.kinds,
-                  plan.calls, plan.datatypes, plan.layouts, plan.states, plan.requests, plan.order);
+  return std::tie(plan.rank, plan.splits, plan.kept_exchanges, plan.communicators, plan.graphs, plan.groups,
+                  plan.has_transients, plan.kinds, plan.calls, plan.datatypes, plan.layouts, plan.states,
+                  plan.requests, plan.order);
 }
 
 /// A plan only travels between the ranks of one program, so its plain structs go as they lie in memory.

@@ -14,12 +14,14 @@ namespace a2av::replay {
 using exchange::Message;
 
 /// A communicator comes from one of `Plan::splits` splits of MPI_COMM_WORLD, so no plan lists its members.
+/// Only a *transient* one has a group instead: its members build it for each call.
 struct PlannedCommunicator {
   Id split = 0;
   Id colour = 0;
   Rank position = 0;  ///< this rank's
   Rank first_side = 0;
   Id graph = no_id;
+  Id group = no_id;  ///< of a transient one
 };
 
 struct PlannedKind : exchange::Call {
@@ -70,6 +72,8 @@ struct Plan {
   Id kept_exchanges = 1;
   std::vector<PlannedCommunicator> communicators;  ///< in an order that all ranks share
   std::vector<exchange::Neighbors> graphs;
+  std::vector<Group> groups;
+  bool has_transients = false;     ///< some rank has
   std::vector<PlannedKind> kinds;  ///< by id
   std::vector<PlannedCall> calls;  ///< by id
   std::vector<Datatype> datatypes;

@@ -150,6 +150,7 @@ Plan Planner::plan_for(Rank rank) const {
   Plan plan;
   plan.rank = rank;
   plan.splits = communicators_.splits;
+  plan.has_transients = communicators_.has_transients;
   for (const Membership membership : memberships_[rank]) {
     for (const Id call : calls_of_group_[membership.group]) {
       plan.calls.push_back({.id = call,
@@ -168,10 +169,14 @@ Plan Planner::plan_for(Rank rank) const {
     call.communicator = index_of(communicators, communicators_.of_call[call.id]);
     if (call.communicator == plan.communicators.size()) {
       const Id id = communicators[call.communicator];
-      const auto [members, graph, split] = communicators_.built[id];
+      const auto [members, graph, split, transient] = communicators_.built[id];
       const Rank position =
           std::ranges::lower_bound(memberships_[rank], members.group, {}, &Membership::group)->position;
       plan.communicators.push_back({split, id, position, members.first_side});
+      if (transient) {
+        plan.communicators.back().group = static_cast<Id>(plan.groups.size());
+        plan.groups.push_back(trace_.groups[members.group]);
+      }
       if (graph != no_id) {
         plan.communicators.back().graph = static_cast<Id>(plan.graphs.size());
         plan.graphs.push_back({peers_in_row(communicators_.graphs.edges[graph], position),

@@ -5,7 +5,6 @@
 #include "core/base/machine.hpp"
 #include "exchange/methods/library.hpp"
 #include "replay/run/payload.hpp"
-#include "replay/run/splitting.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -34,7 +33,7 @@ Runner::Runner(const Plan& plan, const LaidOutCalls& laid_out, std::span<const C
       conditions_(conditions),
       equipment_(equipment),
       seed_(seed),
-      communicators_(split_communicators(plan, std::hash<std::string>{}(host_name()))),
+      communicators_(plan, std::hash<std::string>{}(host_name())),
       exchanges_(plan.communicators.size()),
       calls_of_kind_(plan.kinds.size()) {
   for (const Id first_call : plan.requests) {
@@ -200,7 +199,14 @@ OwnTiming Runner::run_alone(const Step& step) {
   }
   own.timing.span = {start_ns, monotonic_ns()};
   check(step);
+  end(step.call);
   return own.timing;
+}
+
+void Runner::end(const PlannedCall& call) {
+  if (!communicators_.is_transient(call.communicator)) return;
+  exchanges_[call.communicator].clear();
+  communicators_.release(call.communicator);
 }
 
 void Runner::check(const Step& step) {

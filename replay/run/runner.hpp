@@ -1,11 +1,11 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <vector>
 
 #include "replay/rounds/task.hpp"
 #include "replay/run/own_call.hpp"
+#include "replay/run/rebuilt.hpp"
 #include "replay/run/synchroniser.hpp"
 #include "replay/state/buffers.hpp"
 
@@ -34,6 +34,8 @@ class Runner {
   /// It sets the buffers' state as far as `spare_ns` allow.
   OwnCall& prepare_in_job(Condition condition, Id call, bool checked, std::int64_t spare_ns);
   void check_in_job(const Condition& condition, Id call);
+  /// After a blocking call.
+  void end_in_job(Id call) { end(planned(call)); }
   [[nodiscard]] Bytes bytes_to_others(Id call) const;
   [[nodiscard]] Rank rank() const { return plan_.rank; }
 
@@ -62,6 +64,7 @@ class Runner {
   std::int64_t line_up(const Step& first, std::span<const MPI_Comm> comms, StagedCalls in_state);
   OwnTiming run_alone(const Step& step);
   void check(const Step& step);
+  void end(const PlannedCall& call);
   [[nodiscard]] std::int64_t delay_ns(const Step& step) const;
 
   // In window.cpp.
@@ -73,7 +76,7 @@ class Runner {
   std::span<const Condition> conditions_;
   Equipment equipment_;
   std::uint64_t seed_;
-  std::deque<exchange::Communicator> communicators_;
+  RebuiltCommunicators communicators_;
   std::vector<std::unique_ptr<Exchange>> requests_;
   /// Per communicator, by exchange, kind and layout. All members fill and empty theirs in step.
   std::vector<std::map<std::array<Id, 3>, std::unique_ptr<Exchange>>> exchanges_;

@@ -84,8 +84,8 @@ class FindingWriter {
         return {fmt::format("The MPI library's algorithm{} is: {}.{}",
                             findings_.savings->algorithm_by_fit ? ", to judge by the times," : "",
                             findings_.savings->algorithm,
-                            predicted_saving_text(finding,
-                                                  "Sending only the messages that have bytes, all at once,")),
+                            predicted_saving_text(
+                                finding, "Sending only the messages that have bytes, up to 32 at once,")),
                 "See whether a setting changes that", tune_or_replay()};
       case Cause::imbalance: return imbalance(finding);
       case Cause::off_node: return off_node(finding);

@@ -65,8 +65,8 @@ void draw_model(Document& document, const TraceInput& input, const model::Fitted
       fmt::format("under the library's algorithm: {}. A staircase means that the ranks take turns.",
                   savings.algorithm))};
   if (savings.all_at_once.low > least_saving)
-    pictures.push_back(picture_figure(view.all_at_once, "The same call, all at once",
-                                      "if only the messages that have bytes are sent, and all at once."));
+    pictures.push_back(picture_figure(view.all_at_once, "The same call, many at once",
+                                      "if only the messages that have bytes are sent, up to 32 at once."));
   for (Figure& picture : pictures) {
     picture.shares_axis = "calls in the model of " + input.name;
     document.show(Section::time, std::move(picture));

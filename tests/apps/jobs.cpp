@@ -114,6 +114,17 @@ void polling() {
   for (int done = 0; done == 0;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+/// Each rank looks for a message between tiny pieces of work, and sends its own when those are done.
+void working_polls() {
+  for (int turn = 0; turn < 20; ++turn) {
+    for (int piece = 0, found = 0; piece < number; ++piece) {
+      compute(20);
+      MPI_Iprobe(other(), 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    }
+    swap(8, 0);
+  }
+}
+
 /// The first thread's send lasts until the second has received it.
 void threads() {
   const std::jthread second([] {
@@ -132,7 +143,7 @@ int main(int argc, char** argv) {
       {"hidden_halo", hidden_halo}, {"turns", turns},
       {"changing", changing},       {"head_to_head", head_to_head},
       {"wildcards", wildcards},     {"polling", polling},
-      {"threads", threads}};
+      {"threads", threads},         {"working_polls", working_polls}};
   const auto scenario = scenarios.find(argc > 1 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;
   number = argc > 2 ? std::stoi(argv[2]) : 0;

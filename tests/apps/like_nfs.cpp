@@ -1,6 +1,7 @@
 // Preloaded, it makes rank logs behave as on another file system. With FILE_SYSTEM=nfs they are on NFS, and
 // to map one is a fault; with FILE_SYSTEM=unmappable they are local, and refuse to be mapped.
 // With FILE_SYSTEM=no_memory_for_capture, the recorder can map no memory either.
+// With COUNT_WRITES, each write to a log says so.
 
 #include <dlfcn.h>
 #include <linux/magic.h>
@@ -10,6 +11,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 
@@ -40,6 +42,11 @@ extern "C" int fstatfs(int file, struct statfs* disk) noexcept {
   const int code = reinterpret_cast<decltype(&fstatfs)>(dlsym(RTLD_NEXT, "fstatfs"))(file, disk);
   if (is_log(file) && on_nfs()) disk->f_type = NFS_SUPER_MAGIC;
   return code;
+}
+
+extern "C" ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
+  if (is_log(file) && std::getenv("COUNT_WRITES") != nullptr) dprintf(STDERR_FILENO, "wrote\n");
+  return reinterpret_cast<decltype(&pwrite)>(dlsym(RTLD_NEXT, "pwrite"))(file, bytes, size, offset);
 }
 
 extern "C" void* mmap(void* at, size_t size, int protection, int flags, int file, off_t offset) noexcept {

@@ -100,7 +100,7 @@ def verdicts(options):
 
 def exchanges(_):
     """The best exchange over alltoallv, on four emulated hosts."""
-    names = "alltoallv,ialltoallv,sparse,pairwise,neighbor,bruck,node,ompi-linear,ompi-pairwise"
+    names = "alltoallv,ialltoallv,sparse,pairwise,neighbor,bruck,node,two-level,ompi-linear,ompi-pairwise"
     for name, ranks in (("wrf-16", 16), ("gpaw-4", 4)):
         on_netlab(4, 1000, ranks, PATTERNS / f"{name}.a2av", "--exchange", names, "--samples", 10, "-o", name)
         totals = json_file(f"{name}/run.json")["totals"]

@@ -44,7 +44,7 @@ def test_a_narrow_spine_slows_only_the_placement_that_crosses_it():
     assert {row["placement"] for row in csv_file("r/links.csv")} == {"packed", "optimised"}
 
 
-EXCHANGES = ["--exchange", "alltoallv,ialltoallv,sparse,window-2,pairwise,bruck,node"]
+EXCHANGES = ["--exchange", "alltoallv,ialltoallv,sparse,window-2,pairwise,bruck,node,two-level"]
 
 
 def test_every_exchange_and_algorithm_takes_the_wires_time_for_one_message():

@@ -69,7 +69,7 @@ def test_by_default_each_buffer_lies_where_the_applications_did(parts, functions
 
 @pytest.mark.parametrize("buffers", ["rewritten", "reused", "fresh"])
 def test_every_exchange_moves_the_right_bytes(buffers):
-    exchanges = "alltoallv,ialltoallv,sparse,pairwise,window-2,neighbor,bruck,node"
+    exchanges = "alltoallv,ialltoallv,sparse,pairwise,window-2,neighbor,bruck,node,two-level"
     exchanges += ",ompi-linear,ompi-pairwise" if is_open_mpi() else ""
     a2av("generate", "random", "--ranks", 4, "--bytes", "20KiB", "-o", "t.a2av")
     result = replayed(on_gpus(4, gpus=4), "t.a2av", "--memory", "CUDA", "--exchange", exchanges, "--buffers", buffers)

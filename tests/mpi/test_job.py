@@ -133,6 +133,16 @@ def test_polling_is_waiting_and_computing_scales():
 
 
 @pytest.mark.timed
+def test_work_between_polls_is_computing():
+    capture(2, JOBS, "working_polls", 50_000)
+    runs = []
+    for ratio in (1, 3):
+        a2av("simulate", "t.a2av", "--compute-ratio", ratio, "-o", "r", "--force")
+        runs.append(predicted("t.a2av", "r")["predicted_run_s"] / info()["run_s"])
+    assert runs[0] == pytest.approx(1, rel=0.2) and runs[1] > 1.2 * runs[0]
+
+
+@pytest.mark.timed
 def test_ranks_that_take_turns_add_up_on_a_link():
     need_namespaces()
     if not is_open_mpi():

@@ -115,7 +115,7 @@ def test_communicators_side_by_side_are_not_counted_twice():
 @pytest.mark.parametrize("ranks", [1, 2, 5])
 @pytest.mark.parametrize("mode", ["patterns", "trace"])
 def test_every_exchange_moves_the_right_bytes(ranks, mode):
-    exchanges = ["alltoallv", "ialltoallv", "sparse", "pairwise", "neighbor", "bruck", "node"]
+    exchanges = ["alltoallv", "ialltoallv", "sparse", "pairwise", "neighbor", "bruck", "node", "two-level"]
     exchanges += ["ompi-linear", "ompi-pairwise"] if is_open_mpi() else []
     a2av("generate", "experts", "--ranks", ranks, "--tokens", 3, "--bytes", 20001, "-o", "t.a2av")
     result = replay(ranks, "t.a2av", "--mode", mode, "--exchange", ",".join(exchanges), "--samples", 1, "-o", "r")

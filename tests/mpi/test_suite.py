@@ -16,11 +16,12 @@ def small_kit(*flags):
 
 
 def launcher(before=""):
-    """It notes each launch's trace in the file `launched`. A replay takes five samples, to end soon."""
+    """It notes each launch's traces in the file `launched`. Each replay takes five samples, to end soon."""
     script = f"""
         [ "$2" = --links ] && exec {MPIEXEC} -np {{ranks}} "$@"
-        name=$(basename "$2" .a2av); {before}
-        echo $name {{ranks}} >>launched; exec {MPIEXEC} -np {{ranks}} "$@" --samples 5"""
+        names=$(for word; do case $word in *.a2av) basename "$word" .a2av ;; esac; done | sort | xargs); {before}
+        for word; do shift; [ "$word" = --then ] && set -- "$@" --samples 5; set -- "$@" "$word"; done
+        echo $names {{ranks}} >>launched; exec {MPIEXEC} -np {{ranks}} "$@" --samples 5"""
     return ["--", "sh", "-c", script, "-"]
 
 
@@ -30,15 +31,15 @@ def launched():
 
 def test_launches_are_interleaved_and_a_killed_run_goes_on():
     command = ["suite", "run", small_kit("--ranks", "1,2", "--launches", 2), "-o", "r"]
-    stalling = launcher('[ ! -f stalled ] && [ "$(wc -l <launched)" = 3 ] && touch stalled && exec sleep 1')
+    stalling = launcher('[ ! -f stalled ] && [ "$(wc -l <launched)" = 1 ] && touch stalled && exec sleep 1')
     with subprocess.Popen([A2AV, *command, *stalling], env=environment(), stderr=subprocess.DEVNULL) as process:
         while not Path("stalled").exists() and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(signal.SIGKILL)
     assert "only 1 of 2 launches" in a2av("suite", "score", "r", "r", status=4).stdout
     result = a2av(*command, *stalling)
-    assert "r has 3 of the 8 launches already" in result.stderr and "efficiency" in result.stdout
-    assert sorted(launched()[:4]) == sorted(launched()[4:]) == ["a 1", "a 2", "b 1", "b 2"]
+    assert "r has 2 of the 8 launches already" in result.stderr and "efficiency" in result.stdout
+    assert sorted(launched()[:2]) == sorted(launched()[2:]) == ["a b 1", "a b 2"]
     assert json.loads(a2av("suite", "score", "r", "r", "--suite", "kit", "--json").stdout)["scores"][0]["score"] == 1
     assert "time against ranks" in Path("r/report.html").read_text()
     assert "another suite" in a2av("suite", "run", "-o", "r", "--ranks", 2, *launcher(), status=1).stderr
@@ -46,7 +47,8 @@ def test_launches_are_interleaved_and_a_killed_run_goes_on():
 
 def test_a_member_that_fails_does_not_stop_the_others():
     flags = ["-o", "r", "--ranks", 2, "--launches", 2]
-    result = a2av("suite", "run", small_kit(), *flags, *launcher("[ $name = a ] && echo broken && exit 9"), status=1)
+    result = a2av("suite", "run", small_kit(), *flags, *launcher("case $names in a*) echo broken; exit 9; esac"),
+                  status=1)
     assert "a on 2 ranks: its replay ended with status 9" in result.stderr and "| broken" in result.stderr
     assert [(member["name"], member["launches"]) for member in info("r")["members"]] == [("a", 0), ("b", 2)]
 

@@ -43,7 +43,7 @@ def test_datatypes_and_displacements_are_recorded_and_replayed():
 @pytest.mark.parametrize("mode", ["patterns", "trace"])
 def test_every_exchange_keeps_to_the_datatypes(mode):
     capture(2, SURROUNDINGS, "datatypes")
-    exchanges = "alltoallv,ialltoallv,sparse,pairwise,neighbor,bruck,node"
+    exchanges = "alltoallv,ialltoallv,sparse,pairwise,neighbor,bruck,node,two-level"
     assert "every received byte" in replay(2, "t.a2av", "--mode", mode, "--exchange", exchanges, "--samples", 1).stdout
 
 

@@ -34,7 +34,7 @@ def test_capture_then_replay(scenario):
 
 def test_every_exchange():
     captured(4, APPS / "forms", "communicators")
-    exchanges = "alltoallv,ialltoallv,sparse,pairwise,bruck,node,neighbor,ompi-linear"
+    exchanges = "alltoallv,ialltoallv,sparse,pairwise,bruck,node,two-level,neighbor,ompi-linear"
     result = run(*mpirun(4), REPLAY, "t.a2av", "--samples", 1, "--exchange", exchanges, "--buffers", "reused,fresh",
                  env=SANITIZERS)
     assert "every received byte of every pattern was right" in result.stdout

@@ -13,8 +13,8 @@ namespace {
 /// Every rank of one call, whose schedules are run on strings instead of MPI.
 class PaperRun {
  public:
-  PaperRun(const Listing& entry, std::vector<Rank> leaders, const std::vector<Cell>& cells)
-      : leaders_(std::move(leaders)), ranks_(leaders_.size()) {
+  PaperRun(const Listing& entry, const std::vector<std::uint64_t>& nodes, const std::vector<Cell>& cells)
+      : nodes_(nodes), ranks_(nodes.size()) {
     std::vector<std::vector<Cell>> relayed(ranks_.size());
     for (const Cell& cell : cells) {
       std::string message;
@@ -69,7 +69,7 @@ class PaperRun {
   };
 
   [[nodiscard]] Members members_at(Rank own) const {
-    return {own, static_cast<Rank>(leaders_.size()), leaders_};
+    return {own, static_cast<Rank>(ranks_.size()), &nodes_};
   }
 
   bool advance(Rank own) {
@@ -104,7 +104,7 @@ class PaperRun {
     return true;
   }
 
-  std::vector<Rank> leaders_;
+  Nodes nodes_;
   std::vector<RankState> ranks_;
   std::map<std::pair<Rank, Rank>, std::deque<std::string>> wires_;
 };
@@ -112,12 +112,12 @@ class PaperRun {
 /// Those of a dense matrix on four nodes of four ranks.
 std::vector<std::pair<Rank, Rank>> messages_of(std::string_view name) {
   std::vector<Cell> cells;
-  std::vector<Rank> leaders;
+  std::vector<std::uint64_t> nodes;
   for (Rank src = 0; src < 16; ++src) {
-    leaders.push_back(src / 4 * 4);
+    nodes.push_back(src / 4);
     for (Rank dst = 0; dst < 16; ++dst) cells.push_back({src, dst, 3});
   }
-  PaperRun run(*std::ranges::find(catalogue(), name, &Listing::name), leaders, cells);
+  PaperRun run(*std::ranges::find(catalogue(), name, &Listing::name), nodes, cells);
   CHECK(run.run().empty());
   return run.sent;
 }
@@ -127,18 +127,16 @@ std::vector<std::pair<Rank, Rank>> messages_of(std::string_view name) {
 TEST_CASE("every schedule delivers any matrix, on any nodes") {
   CHECK(holds([]() -> std::string {
     const auto size = static_cast<Rank>(draw(1, 13));
-    std::map<std::uint64_t, Rank> lowest;
-    std::vector<Rank> leaders;
+    std::vector<std::uint64_t> nodes;
     std::vector<Cell> cells;
-    for (Rank rank = 0; rank < size; ++rank)
-      leaders.push_back(lowest.try_emplace(draw(0, 3), rank).first->second);
+    for (Rank rank = 0; rank < size; ++rank) nodes.push_back(draw(0, 3));
     for (std::uint64_t left = draw(0, 60); left > 0; --left)
       cells.push_back(
           {static_cast<Rank>(draw(0, size - 1)), static_cast<Rank>(draw(0, size - 1)), draw(1, 9)});
     normalise(cells);
     for (const Listing& entry : catalogue()) {
       if (entry.schedule == nullptr && entry.route == nullptr) continue;
-      if (const std::string fault = PaperRun(entry, leaders, cells).run(); !fault.empty())
+      if (const std::string fault = PaperRun(entry, nodes, cells).run(); !fault.empty())
         return std::string(entry.name) + ": " + fault;
     }
     return {};
@@ -150,6 +148,7 @@ TEST_CASE("each exchange sends as many messages as it promises") {
   CHECK(messages_of("pairwise").size() == 16 * 15);
   CHECK(messages_of("window-2").size() == 16 * 15);
   CHECK(messages_of("bruck").size() == 16 * 4);
+  CHECK(messages_of("two-level").size() == 16 * (3 + 3));
   CHECK(std::ranges::count_if(messages_of("node"),
                               [](auto pair) { return pair.first / 4 != pair.second / 4; }) == 4 * 3);
 }

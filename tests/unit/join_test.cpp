@@ -3,7 +3,11 @@
 #include "capture/log/recorder.hpp"
 #include "capture/log/requests.hpp"
 #include "core/base/files.hpp"
+#include "core/base/random.hpp"
+#include "core/preload/translation.hpp"
+#include "core/trace/call_times.hpp"
 #include "core/trace/join/ordering.hpp"
+#include "core/trace/join/straightening.hpp"
 #include "tests/unit/support.hpp"
 
 using namespace a2av;
@@ -115,11 +119,133 @@ TEST_CASE("offset and drift put two hosts on one clock") {
     const Trace trace = join_folder(folder);
     for (Id call = 0; call < 11; ++call)
       CHECK(std::abs(trace.spans_of(call)[0].enter_ns - trace.spans_of(call)[1].enter_ns) <= 1);
-    CHECK(trace.processes[1].clock_error_ns == 700);
+    // The calls take 10 ns, and so bound the clocks better than the comparisons did.
+    CHECK(trace.processes[1].clock_error_ns <= 11);
   }
   SECTION("killed before the second") {
-    write_log(folder / "1.a2avlog", 1, 11, {{ahead, -ahead, 500}}, ahead, second);
-    CHECK(join_folder(folder).processes[1].clock_error_ns == 500 + 500'000);
+    write_log(folder / "1.a2avlog", 1, 11, {{ahead, -ahead, 500}}, ahead, second + 30'000);
+    const Trace trace = join_folder(folder);
+    CHECK(trace.processes[1].clock_error_ns <= 11);
+    CHECK(std::abs(trace.spans_of(10)[0].enter_ns - trace.spans_of(10)[1].enter_ns) <= 11);
+  }
+  SECTION("killed, with calls that no clock could explain") {
+    write_log(folder / "1.a2avlog", 1, 11, {{ahead, -ahead, 500}}, ahead + second, second);
+    CHECK(join_folder(folder).processes[1].clock_error_ns == 500 + 550'000);
+  }
+}
+
+TEST_CASE("waits stay within the stated error where clocks wander by 500 us in 12 hours") {
+  constexpr int ranks = 8;
+  constexpr int calls = 43'200;
+  constexpr double run_ns = calls * 1e9;
+  const bool killed = GENERATE(false, true);
+  Random random(1);
+  std::vector<std::array<std::int64_t, ranks>> entries(calls);
+  for (std::int64_t second = 0; auto& call : entries) {
+    for (std::int64_t& enter_ns : call)
+      enter_ns = second * 1'000'000'000 + static_cast<std::int64_t>(random.below(2'000'000));
+    ++second;
+  }
+  const ScratchFolder folder;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const int host = rank / 2;
+    const auto local = [&](std::int64_t time_ns) {
+      const auto time = static_cast<double>(time_ns);
+      return time_ns + (host == 0 ? 0
+                                  : std::llround(1e12 + 7e-6 * host * time +
+                                                 500e3 * std::sin(host * 3.1416 * time / run_ns)));
+    };
+    capture::Recorder recorder(folder / fmt::format("rank-{}-0.a2avlog", rank), UINT64_MAX,
+                               {.rank = rank, .ranks = ranks, .clock = static_cast<unsigned>(host)});
+    for (const auto time_ns : {std::int64_t{0}, static_cast<std::int64_t>(run_ns)}) {
+      if (time_ns == 0 || !killed)
+        recorder.clock({local(time_ns), time_ns - local(time_ns), host == 0 ? 0 : 2000});
+    }
+    recorder.began(local(0));
+    const Group all = whole_group(ranks);
+    const std::uint32_t channel = recorder.communicator(1, std::vector<int>(all.begin(), all.end()), {});
+    const std::uint32_t row = recorder.uniform_row(ranks, 8);
+    for (std::uint64_t call = 0; call < calls; ++call)
+      recorder.call({.channel = channel,
+                     .sequence = call,
+                     .send_row = row,
+                     .receive_row = row,
+                     .enter_ns = local(entries[call][rank]),
+                     .exit_ns = local(std::ranges::max(entries[call]) + 3000 +
+                                      static_cast<std::int64_t>(random.below(4000)))});
+    recorder.finish();
+  }
+  const Trace trace = join_folder(folder);
+  const TraceTimes times(trace);
+  double worst = 0;
+  for (Id call = 0; call < calls; ++call) {
+    for (int rank = 0; const double wait : times.waits(call))
+      worst = std::max(worst, std::abs(wait - static_cast<double>(std::ranges::max(entries[call]) -
+                                                                  entries[call][rank++]) /
+                                                  1e9));
+  }
+  CAPTURE(killed, worst, times.clock_error_of(0));
+  CHECK((worst <= times.clock_error_of(0) && times.clock_error_of(0) < 20e-6));
+}
+
+TEST_CASE("an excerpt's steps are straightened by their messages") {
+  // Rank 1's clock is 300 us ahead by now. A message takes 5 us.
+  std::vector<LoggedSteps> ranks(2);
+  for (Id turn = 0; turn < 100; ++turn) {
+    const Rank from = turn % 2;
+    const auto now_on = [&](Rank rank) {
+      return 5'000'000'000'000 + std::int64_t{turn} * 10'000 + std::int64_t{rank} * 300'000;
+    };
+    const auto add = [&](Rank rank, Action action, std::int64_t inside_ns) {
+      std::vector<LoggedStep>& steps = ranks[rank].steps;
+      const std::int64_t computing_ns = steps.empty() ? 0 : now_on(rank) - steps.back().step.exit_ns;
+      if (steps.empty()) steps.push_back({{.exit_ns = now_on(rank)}});
+      steps.push_back({{.kind = {action},
+                        .subject = 1 - rank,
+                        .number = turn,
+                        .computing_ns = computing_ns,
+                        .exit_ns = now_on(rank) + inside_ns},
+                       0,
+                       0,
+                       true});
+    };
+    add(from, Action::send, 1000);
+    add(1 - from, Action::receive, 5000);
+  }
+  const std::vector<Wander::Line> lines{{{{0, 0}, {1e13, 0}}, true}, {{{0, 2000}, {1e13, 2000}}}};
+  straighten_steps(ranks, std::vector<Process>{{.clock = 0}, {.clock = 1}}, lines);
+  CHECK(std::abs(ranks[1].steps[0].step.exit_ns - ranks[0].steps[0].step.exit_ns) < 1000);
+}
+
+TEST_CASE("logs whose names promise a whole launch are still sorted by what they hold") {
+  const ScratchFolder folder;
+  write_log(folder / "rank-0-1.a2avlog", 0, 3);
+  write_file(folder / "rank-1-1.a2avlog", "");
+  CHECK(contains(join(join_folder(folder).notes, " "), "rank 1 left no log"));
+}
+
+TEST_CASE("a large group is translated in few steps, if its members come in runs") {
+  constexpr int world = 20'000;
+  Random random(1);
+  std::vector<std::vector<int>> groups(4);
+  for (int rank = 0; rank < world; ++rank) {
+    groups[0].push_back(world - 1 - rank);
+    groups[1].push_back(rank % 100 * 200 + rank / 100);
+    if (random.below(2) == 0) groups[2].push_back(rank);
+    if (rank < 50) groups[3].push_back(rank % 7 == 0 ? -1 : rank * 7919 % world);
+  }
+  for (const std::vector<int>& group : groups) {
+    std::size_t steps = 0;
+    const auto find = [&](int first, std::span<const int> among, std::span<int> found) {
+      for (int& each : found) {
+        const int rank = group[first++];
+        const auto at = std::ranges::find(among, rank);
+        each = among.empty() ? rank : at == among.end() ? -1 : static_cast<int>(at - among.begin());
+        steps += among.empty() ? world : among.size();
+      }
+    };
+    CHECK(preload::translate_in_runs(static_cast<int>(group.size()), world, -1, find) == group);
+    CHECK(steps < std::size_t{world} * world / 20);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "core/trace/builder.hpp"
 #include "core/trace/traffic.hpp"
 #include "generators/transforms/rescale.hpp"
+#include "model/engine/even_call.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/predict/prediction.hpp"
 #include "tests/unit/support.hpp"
@@ -64,13 +65,14 @@ Trace timed_by(const model::Parameters& parameters, Trace trace) {
 TEST_CASE("each library's steps are those of its source") {
   const auto window = [](const char* mpi, Rank ranks, const std::map<std::string, std::string>& tuning = {},
                          Form form = {}) {
-    const model::LibrarySteps steps = steps_of(*model::library_named(mpi, tuning), form, false, ranks);
+    const model::LibrarySteps steps = steps_of(*model::library_named({mpi, tuning}), form, false, ranks);
     return std::pair(steps.steps.window, steps.sends_empty);
   };
   CHECK(window("Open MPI v4.0.1, package", 160) == std::pair(1U, true));
   for (const auto& [ranks, wanted] :
        std::map<Rank, Rank>{{3, 1}, {4, 4}, {63, 63}, {64, 1}, {128, 128}, {256, 1}, {1024, 1024}}) {
-    CHECK(window("Open MPI v4.1.8", ranks) == std::pair(wanted, true));
+    CHECK(window("Open MPI v4.1.5", ranks) == std::pair(wanted, true));
+    CHECK(window("OpenMPI 4.1.6", ranks) == std::pair(wanted, wanted == 1));
     CHECK(window("Open MPI v5.0.3", ranks) == std::pair(wanted, false));
   }
   CHECK(window("Open MPI v4.1.4", 160, {{"OMPI_MCA_coll_tuned_alltoallv_algorithm", "2"}}).first == 160);
@@ -82,7 +84,12 @@ TEST_CASE("each library's steps are those of its source") {
   CHECK(window("MPICH Version: 4.0.2", 160) == std::pair(32U, false));
   CHECK(window("MPICH Version: 4.0.2", 160, {{"MPIR_CVAR_ALLTOALL_THROTTLE", "0"}}).first == 160);
   CHECK(window("MPI VERSION : CRAY MPICH version 8.1", 160).first == 8);
-  CHECK_FALSE(model::library_named("Intel(R) MPI Library", {}));
+  CHECK_FALSE(model::library_named({"Intel(R) MPI Library"}));
+  CHECK_FALSE(model::library_named({"Open MPI v4.1.7", {}, "hcoll"}));
+  const model::Library ucc = model::library_named({"Open MPI v4.1.7", {}, "ucc", "ucx"}).value();
+  CHECK((steps_of(ucc, {}, false, 160).steps.window == 3 && !steps_of(ucc, {}, false, 160).sends_empty));
+  CHECK((ucc.eager.allow(200'000, false, true) && !ucc.eager.allow(200'000, false, false)));
+  CHECK(steps_of(model::library_with(model::Algorithm::scattered), {}, true, 160).steps.window == 1);
 }
 
 TEST_CASE("empty messages cost a latency for each step, or a core's time for each message") {
@@ -177,6 +184,83 @@ TEST_CASE("calls on other ranks share the links, and page faults cost their time
   CHECK(near(time_on_model(trace, parameters), 3));
 }
 
+TEST_CASE("events, the sweep and the even call agree on equal messages") {
+  const auto dense = [](Rank ranks, Bytes bytes) {
+    std::vector<Cell> cells;
+    for (Rank cell = 0; cell < ranks * ranks; ++cell) cells.push_back({cell / ranks, cell % ranks, bytes});
+    return on_nodes_of(16, ranks, {cells});
+  };
+  model::Parameters parameters;
+  parameters.off_node_factors = model::SizeFactors({{64, 2}, {65536, 1.3}});
+  // The second is swept.
+  for (const Rank ranks : {96, 464}) {
+    for (const Bytes bytes : {64, 65536}) {
+      const Trace trace = dense(ranks, bytes);
+      for (const model::Algorithm algorithm : {model::Algorithm::pairwise, model::Algorithm::scattered}) {
+        parameters.library = model::library_with(algorithm);
+        const model::EvenCall even =
+            model::direct_call({ranks, 16, 16}, bytes, steps_of(parameters.library, {}, false, ranks));
+        CAPTURE(ranks, bytes, algorithm);
+        CHECK(near(time_on_model(trace, parameters), seconds_of(even, parameters), 0.25));
+      }
+    }
+  }
+}
+
+TEST_CASE("swept empty messages cost a latency for each step, and pass a delay on") {
+  constexpr Rank ranks = 2100;
+  model::Parameters parameters = free_parameters();
+  parameters.off_node_latency = 1;
+  parameters.link_rate = megabyte;
+  CHECK(near(time_on_model(on_nodes_of(1, ranks, {{}}), parameters), ranks - 1));
+  CHECK(near(time_on_model(on_nodes_of(1, ranks, {{}}), parameters, "ompi-linear"), 1));
+  const Trace turns = on_nodes_of(1, ranks, {{{0, 1, 500 * megabyte}, {700, 1700, 500 * megabyte}}});
+  CHECK(near(time_on_model(turns, parameters), ranks + 1000, 0.01));
+}
+
+TEST_CASE("a small MPI_Alltoall takes Bruck's few rounds") {
+  std::vector<Cell> cells;
+  for (Rank cell = 0; cell < 64 * 64; ++cell) cells.push_back({cell / 64, cell % 64, 4});
+  Trace trace = on_nodes_of(1, 64, {cells});
+  model::Parameters parameters = free_parameters();
+  parameters.off_node_latency = parameters.collective_factor = 1;
+  CHECK(near(time_on_model(trace, parameters), 63, 1e-6));
+  trace.calls[0].form.collective = Collective::alltoall;
+  CHECK(near(time_on_model(trace, parameters), 6, 1e-6));
+}
+
+TEST_CASE("messages lose by their partners and by crowding, and a halo does not") {
+  const model::Parameters parameters;
+  const model::Losses halo = losses_of({64, 2, 64 * 6, 64 * 6}, parameters);
+  CHECK((halo.message == 1 && halo.bytes == 1 && halo.crowding_time == 0));
+  const model::Losses dense = losses_of({64, 8, 64 * 7 * 64, 64 * 7 * 64}, parameters);
+  CHECK(near(dense.message, 1 + 2 * parameters.further_message_loss));
+  CHECK(near(dense.bytes, 1 + 2 * parameters.further_link_loss));
+  CHECK(dense.crowding_time == parameters.crowding_time);
+}
+
+TEST_CASE("each library's collectives take the rounds, and move the bytes, of its algorithms") {
+  using enum RestFunction;
+  const auto rounds = [](RestFunction function, Rank ranks, Bytes block, Collectives rules) {
+    std::pair<double, double> sums;
+    for (const WeightedPattern& round : rounds_of(function, ranks, block, rules).patterns)
+      sums = {sums.first + round.weight,
+              sums.second + round.weight * static_cast<double>(bytes_of(round.cells))};
+    return sums;
+  };
+  for (const Collectives rules : {Collectives::open_mpi, Collectives::mpich}) {
+    CHECK(rounds(allreduce, 128, 1 << 20, rules) == std::pair(14.0, 2.0 * 127 * (1 << 20)));
+    CHECK(rounds(allreduce, 160, 8, rules).first == 9);
+    CHECK(rounds(alltoall, 128, 4, rules) == std::pair(7.0, 7.0 * 128 * 64 * 4));
+    CHECK(rounds(alltoall, 100, 1 << 20, rules).first == 99);
+    CHECK(rounds(gather, 128, 8, rules) == std::pair(7.0, 7.0 * 64 * 8));
+    CHECK(rounds(bcast, 100, 8, rules) == std::pair(7.0, 99.0 * 8));
+    CHECK(rounds(allgather, 100, 8, rules) == std::pair(7.0, 100.0 * 99 * 8));
+  }
+  CHECK(rounds(scan, 100, 8, Collectives::open_mpi).first == 99);
+  CHECK(rounds(bcast, 100, 1 << 20, Collectives::mpich).first == 7 + 99);
+}
+
 TEST_CASE("a fit finds the algorithm and the parameters that made the times, and names those it cannot") {
   constexpr Rank ranks = 12;
   std::vector<std::vector<Cell>> matrices(5);
@@ -190,7 +274,7 @@ TEST_CASE("a fit finds the algorithm and the parameters that made the times, and
     const model::Parameters truth{
         .library = {algorithm}, .off_node_latency = 20e-6, .on_node_rate = 1e9, .link_rate = 120e6};
     const Trace trace = timed_by(truth, on_nodes_of(4, ranks, matrices));
-    const model::Calibration calibration = model::calibrate(std::array{model::input_from(trace, "t")});
+    const model::Calibration calibration = model::calibrate(model::sources_from(trace));
     const model::Parameters& best = calibration.platform.best;
     CHECK(best.library.algorithm == algorithm);
     CHECK(near(best.link_rate, truth.link_rate, 0.05));
@@ -212,7 +296,7 @@ TEST_CASE("a fit finds a slow link whose two directions share it") {
   const model::Parameters truth{.link_rate = 25e6, .two_way_cost = 0.7};
   const Trace trace =
       timed_by(truth, on_nodes_of(1, 2, {{{0, 1, megabyte}}, {{0, 1, megabyte}, {1, 0, megabyte}}}));
-  const model::Parameters best = model::calibrate(std::array{model::input_from(trace, "t")}).platform.best;
+  const model::Parameters best = model::calibrate(model::sources_from(trace)).platform.best;
   CHECK(near(best.link_rate, truth.link_rate, 0.05));
   CHECK(near(best.two_way_cost, truth.two_way_cost, 0.15));
 }

@@ -59,8 +59,8 @@ TEST_CASE("collectives on rows go together, and apart from those on columns") {
   for (Id group = 0; group < 4; ++group) rest.collectives.push_back({RestFunction::bcast, group, 1, 10, 80});
   const std::vector<RestStep> steps = rest_steps(rest, 4);
   REQUIRE(steps.size() == 2);
-  CHECK(patterns_of(steps[0], rest).at(0).cells == std::vector<Cell>{{1, 0, 8}, {3, 2, 8}});
-  CHECK(patterns_of(steps[1], rest).at(0).cells == std::vector<Cell>{{2, 0, 8}, {3, 1, 8}});
+  CHECK(patterns_of(steps[0], rest, {}).patterns.at(0).cells == std::vector<Cell>{{1, 0, 8}, {3, 2, 8}});
+  CHECK(patterns_of(steps[1], rest, {}).patterns.at(0).cells == std::vector<Cell>{{2, 0, 8}, {3, 1, 8}});
   CHECK(decode_trace(encode_trace(trace), "t") == trace);
   rest.collectives[0].root = 2;
   CHECK_THROWS(encode_trace(trace));

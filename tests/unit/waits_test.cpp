@@ -73,7 +73,7 @@ double simulated_run(const Trace& trace, model::Computing computing, double link
   for (Rank rank = 0; rank < trace.ranks; ++rank) setting.host_of_rank.push_back(HostId{rank});
   model::ParameterSets platform;
   platform.best.link_rate = link_rate;
-  return model::JobModel(trace, {}).predict(setting, platform, {}, computing, 1).seconds.value;
+  return model::JobModel(trace, {}, {}).predict(setting, platform, {}, computing, 1).seconds.value;
 }
 
 TEST_CASE("a delay is found behind a chain, whatever the ranks along it compute") {

@@ -5,11 +5,13 @@
 #include "core/base/units.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/builder.hpp"
+#include "core/trace/file/container.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/fit/probe_trace.hpp"
 #include "tools/cli/calibration_text.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/modelling.hpp"
 #include "tools/launch/installation.hpp"
 #include "tools/launch/queue.hpp"
 
@@ -18,23 +20,50 @@ namespace {
 
 Usage calibrate_usage() {
   return {
-      "a2av calibrate -o PLATFORM TRACE-or-RESULT...\n       a2av calibrate -o PLATFORM [options] -- "
+      "a2av calibrate -o PLATFORM INPUT... [options]\n       a2av calibrate -o PLATFORM [options] -- "
       "LAUNCHER...",
-      "Writes a platform file for `a2av simulate`. It fits the model to timed captures or to results of one\n"
-      "cluster, or it measures one or two hosts. A result needs its trace, which may be named beside it.",
-      "a2av calibrate -o ours.yaml wrf.a2av gpaw.a2av\na2av calibrate -o vendor.yaml -- mpirun -np 80",
+      "Writes a platform file for `a2av simulate`. It fits the model to times of one cluster, or it measures "
+      "one\n"
+      "or two hosts. An input is a timed capture, a result, the output of OSU or IMB, or a table of times.\n"
+      "FILE:4x128 says that a benchmark ran on 4 nodes of 128 ranks. A result needs its trace beside it.",
+      "a2av calibrate -o ours.yaml wrf.a2av gpaw.a2av\n"
+      "a2av calibrate -o vendor.yaml osu-1.txt:1x128 osu-2.txt:2x128 --check osu-16.txt:16x128\n"
+      "a2av calibrate -o vendor.yaml -- mpirun -np 80",
       {{"output,o", "PLATFORM", "the file to write"},
+       {"check", "INPUT...", "predict these, which the fit does not see"},
+       {"mpi", "NAME", "the library of benchmarks and tables, such as \"Open MPI 4.1.6\""},
+       {"ranks-per-node", "N", "of IMB's output, and of tables that do not say"},
+       {"platform", "FILE-or-NAME",
+        "take from there what the inputs cannot tell (default: published machines)"},
        force_flag(),
-       {"max-time", "TIME", "for all launches; it aims at half of that (default: 2min)"},
+       {"max-time", "TIME", "for all launches; it aims at half of that (default: 2min, and their start-up)"},
        work_dir_flag(),
        {"json", "", "print JSON"}}};
 }
 
 /// The traces by their paths. The inputs refer to them.
-struct FitSources {
+struct FitFiles : model::FitSources {
   std::map<std::string, Trace> traces;
-  std::vector<std::unique_ptr<model::FitInput>> inputs;
 };
+
+/// None for a folder, or a file that begins as a trace.
+std::optional<model::TimesTable> times_table(const std::string& operand, const Arguments& arguments) {
+  model::TableFacts facts{arguments.text("mpi").value_or(""),
+                          arguments.get("ranks-per-node", parse_rank_count)};
+  std::string path = operand;
+  if (const std::size_t colon = operand.rfind(':'); !path_exists(operand) && colon != std::string::npos) {
+    const auto layout = words(std::string_view(operand).substr(colon + 1), "xX*");
+    if (layout.size() != 2) fail_usage("{} is no file, and does not end in :NODESxRANKS_PER_NODE", operand);
+    path.resize(colon);
+    facts.nodes = parse_rank_count(layout[0]);
+    facts.ranks_per_node = parse_rank_count(layout[1]);
+  }
+  if (is_folder(path) || (is_regular_file(path) && read_file(path, trace_magic.size()) == trace_magic))
+    return std::nullopt;
+  model::TimesTable table = model::parse_times(read_text(path), path, facts);
+  table.name = operand;
+  return table;
+}
 
 /// Among those that are named, or else where the replay found it.
 std::string replayed_trace(const Result& result, std::map<std::string, Trace>& traces) {
@@ -53,9 +82,14 @@ std::string replayed_trace(const Result& result, std::map<std::string, Trace>& t
        excerpt(result.trace_name));
 }
 
-void read_inputs(std::span<const std::string> paths, FitSources& sources) {
-  for (const std::string& path : paths) {
-    if (!is_folder(path)) sources.traces.emplace(path, read_trace(path));
+void read_inputs(std::span<const std::string> operands, const Arguments& arguments, FitFiles& sources) {
+  std::vector<std::string> paths;
+  for (const std::string& operand : operands) {
+    if (auto table = times_table(operand, arguments)) {
+      sources.tables.push_back(std::move(*table));
+    } else if (!is_folder(paths.emplace_back(operand))) {
+      sources.traces.emplace(operand, read_trace(operand));
+    }
   }
   std::vector<std::string> left(paths.begin(), paths.end());
   std::erase_if(left, is_folder);
@@ -73,13 +107,13 @@ void read_inputs(std::span<const std::string> paths, FitSources& sources) {
     sources.inputs.push_back(model::input_from(sources.traces.at(path), path));
 }
 
-void measure_inputs(const Arguments& arguments, const std::vector<std::string>& launcher,
-                    FitSources& sources) {
+void measure_inputs(const Arguments& arguments, const std::vector<std::string>& launcher, FitFiles& sources) {
   // Launches differ, and the median of three is not thrown by one.
   constexpr int launches = 3;
   launch::require_launcher_alone(launcher, "calibrate", "mpirun -np 80");
-  const double max_time_s = arguments.get("max-time", above_zero(parse_time)).value_or(120);
-  launch::Queue queue(max_time_s);
+  const launch::TimeLimit limit = launch::time_limit(arguments, 120);
+  const double max_time_s = limit.seconds;
+  launch::Queue queue(limit, launches + 2);
   const launch::Launch line{launcher, launch::own_environment()};
   const WorkFolder work = work_folder(arguments);
   const std::string path = work.path() + "/probes.a2av";
@@ -120,18 +154,26 @@ int run_calibrate(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
   const std::size_t files = arguments.operands_before_dashes().size();
   if (operands.empty() || (files > 0 && files < operands.size()))
-    fail_usage("name traces and results, or else give a launcher after --; see --help");
+    fail_usage("name inputs, or else give a launcher after --; see --help");
   const std::string output = checked_output(arguments);
-  FitSources sources;
-  if (files > 0) read_inputs(operands, sources);
+  const model::Parameters defaults =
+      arguments.get("platform", [](std::string_view name) { return named_platform(std::string(name)).best; })
+          .value_or(model::Parameters());
+  FitFiles unseen;
+  read_inputs(arguments.several("check"), arguments, unseen);
+  FitFiles sources;
+  if (files > 0) read_inputs(operands, arguments, sources);
   if (files == 0) measure_inputs(arguments, operands, sources);
 
-  const model::Calibration calibration = model::calibrate(sources.inputs);
+  std::optional<Activity> activity("fitting the model");
+  const model::Calibration calibration = model::calibrate(sources, defaults);
+  const std::vector<model::Check> checks = checks_of(unseen, calibration.platform);
+  activity.reset();
   write_file(output, platform_file_text(calibration));
   if (output == "-") return 0;
-  write_file("-", arguments.has("json")
-                      ? calibration_json(calibration)
-                      : fmt::format("{}Platform: {}\n", calibration_text(calibration), printable(output)));
+  write_file("-", arguments.has("json") ? calibration_json(calibration, checks)
+                                        : fmt::format("{}{}Platform: {}\n", calibration_text(calibration),
+                                                      checks_text(checks), printable(output)));
   return 0;
 }
 

@@ -1,8 +1,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/files.hpp"
+#include "core/base/parallel.hpp"
+#include "core/base/progress.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/facts.hpp"
 #include "core/trace/join/join.hpp"
@@ -119,6 +122,7 @@ Joined join_into(const std::string& output, const LogFolder& folder, const std::
                       trace.processes.empty() ? 0 : trace.processes[0].run_ns);
   };
   for (const LaunchLogs& launch : launches) {
+    const Activity activity(fmt::format("joining {}", count_of(launch.size(), "log")));
     Trace trace = join_logs(launch, false);
     with_content += is_empty(trace) ? 0U : 1U;
     all_complete = all_complete && trace.complete;
@@ -184,8 +188,13 @@ int run_capture(const Arguments& arguments) {
   if (!joined.logs_served && !logs.empty())
     note(fmt::format("the rank logs stay in {}; `a2av import` joins them", folder.path));
   if (!folder.keep) {
-    for (const std::string& log : joined.logs_served ? logs : std::vector<std::string>()) unlink(log.c_str());
-    rmdir(folder.path.c_str());  // only if it is empty
+    in_parallel(joined.logs_served ? logs.size() : 0,
+                [&](std::size_t index) { unlink(logs[index].c_str()); });
+    // Only those that are empty go.
+    std::set<std::string> of_hosts;
+    for (const std::string& log : logs) of_hosts.insert(parent_folder(log));
+    for (const std::string& each : of_hosts) rmdir(each.c_str());
+    rmdir(folder.path.c_str());
   }
   if (joined.written) return status;
   move_aside(output);

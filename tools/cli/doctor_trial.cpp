@@ -50,10 +50,10 @@ class Trial {
   }
 
   [[nodiscard]] launch::Replayed run_replay(bool captured) const {
-    return launch::Queue(limit_s_).run(
-        launch_of({}, captured),
-        {folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier"}, folder_ + "/result",
-        limit_s_);
+    return launch::Queue({limit_s_})
+        .run(launch_of({}, captured),
+             {folder_ + "/trace.a2av", "--rescale", "--samples", "3", "--sync", "barrier"},
+             folder_ + "/result", limit_s_);
   }
 
   [[nodiscard]] bool passed(std::string_view name) const {

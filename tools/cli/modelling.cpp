@@ -8,8 +8,10 @@
 #include "core/placement/placement.hpp"
 #include "core/trace/traffic.hpp"
 #include "model/fit/calibration.hpp"
+#include "model/fit/checks.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/simgrid_file.hpp"
+#include "tools/launch/installation.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -47,12 +49,13 @@ std::vector<Node> choose_nodes(const Arguments& arguments, std::vector<Node> all
 
 /// `offered` are a fabric's hosts.
 Cluster cluster_of(const Arguments& arguments, const Trace& trace, Rank ranks,
-                   const std::vector<Node>& offered) {
+                   const std::vector<Node>& offered, Rank platforms_slots) {
   std::vector<Rank> on_host(trace.hosts.size() + 1);
   for (const HostId host : recorded_hosts(trace)) ++on_host[number_of(host)];
-  if (!has_nodes(trace) || ranks != trace.ranks || arguments.has("ranks-per-node") ||
+  if (!has_nodes(trace) || ranks != trace.ranks || arguments.has("ranks-per-node") || platforms_slots > 0 ||
       arguments.has("hosts") || (!offered.empty() && offered[0].slots > 0)) {
-    const std::vector<Node> nodes = choose_nodes(arguments, offered, std::ranges::max(on_host), ranks);
+    const std::vector<Node> nodes = choose_nodes(
+        arguments, offered, platforms_slots > 0 ? platforms_slots : std::ranges::max(on_host), ranks);
     return {node_names(nodes), packed_hosts(nodes, ranks)};
   }
   Cluster cluster{trace.hosts, recorded_hosts(trace)};
@@ -71,15 +74,23 @@ Cluster cluster_of(const Arguments& arguments, const Trace& trace, Rank ranks,
 }  // namespace
 
 Flag platform_flag() {
-  return {"platform", "FILE",
-          "from `a2av calibrate` (default: a fit to the trace's own times, or else a cluster on 100 Gbit/s)"};
+  return {"platform", "FILE-or-NAME",
+          "from `a2av calibrate`, or archer2, dane or niagara (default: a fit to the trace's own times, or "
+          "else a cluster on 100 Gbit/s)"};
+}
+
+model::ParameterSets named_platform(const std::string& name) {
+  const std::string shipped =
+      launch::installed_path(fmt::format("share/a2av/machines/{}.yaml", lowercase(file_name(name))));
+  return model::read_platform(
+      !is_regular_file(name) && name == file_name(name) && is_regular_file(shipped) ? shipped : name);
 }
 
 ChosenPlatform chosen_platform(const Arguments& arguments, const Trace& trace) {
   const auto file = arguments.text("platform");
-  ChosenPlatform chosen{file ? model::read_platform(*file) : model::usual_platform()};
+  ChosenPlatform chosen{file ? named_platform(*file) : model::usual_platform()};
   const auto library =
-      trace.provenance.contains("mpi") ? model::library_named(trace.provenance.at("mpi"), {}) : std::nullopt;
+      trace.provenance.contains("mpi") ? model::library_named({trace.provenance.at("mpi")}) : std::nullopt;
   if (!file && library) chosen.platform.set_algorithm(*library);
   const auto without_fit = [&](const std::string& reason) {
     if (!file)
@@ -93,10 +104,11 @@ ChosenPlatform chosen_platform(const Arguments& arguments, const Trace& trace) {
   if (const std::string obstacle = model::obstacle_to_fit(trace); !obstacle.empty())
     return without_fit(obstacle);
 
-  const std::array inputs{model::input_from(trace, "")};
+  const model::FitSources sources = model::sources_from(trace);
+  const auto& inputs = sources.inputs;
   if (!has_times_to_fit(*inputs[0])) return without_fit("has no times to fit");
   if (!file && fitted_work(*inputs[0]) <= model::max_fitted_work) {
-    chosen.platform = model::calibrate(inputs).platform;
+    chosen.platform = model::calibrate(sources).platform;
     chosen.platform.name = "parameters fitted to the trace's own times";
     chosen.fitted = true;
   } else {
@@ -121,19 +133,23 @@ model::Wiring wiring_for(const Arguments& arguments, const std::optional<Fabric>
 SimulatedCluster simulated_cluster(const Arguments& arguments, const Trace& trace, Rank ranks,
                                    model::ParameterSets& platform) {
   const auto source = fabric_source(arguments);
+  // A fabric's own links take the place of what other machines lose on theirs. The range still allows for
+  // that.
+  if (source) platform.best.further_link_loss = 0;
   if (source && model::is_simgrid_file(source->fabric)) {
     for (const char* flag : {"link-rate", "latency", "name-map"}) {
       if (arguments.has(flag))
         fail_usage("--{} does not apply to a SimGrid platform, which has its own", flag);
     }
-    const Cluster cluster = cluster_of(arguments, trace, ranks, model::simgrid_hosts(source->fabric));
+    const Cluster cluster =
+        cluster_of(arguments, trace, ranks, model::simgrid_hosts(source->fabric), platform.ranks_per_node);
     return {cluster, model::simgrid_wiring(source->fabric, cluster.hosts, platform)};
   }
   const auto fabric = source ? std::optional(source->read()) : std::nullopt;
   std::vector<Node> offered;
   for (const std::string& host : fabric ? required_host_names(*fabric) : std::vector<std::string>())
     offered.push_back({host});
-  Cluster cluster = cluster_of(arguments, trace, ranks, offered);
+  Cluster cluster = cluster_of(arguments, trace, ranks, offered, platform.ranks_per_node);
   cluster.fabric = fabric;
   return {cluster, wiring_for(arguments, fabric, cluster.hosts, platform)};
 }

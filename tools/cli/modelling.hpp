@@ -15,6 +15,8 @@
 namespace a2av::cli {
 
 Flag platform_flag();
+/// A file, or else a shipped one of that name.
+model::ParameterSets named_platform(const std::string& name);
 
 /// --platform; or else a fit to the trace's own times; or else the defaults. With the trace's own run beside
 /// it, if that is timed.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/files.hpp"
+#include "core/base/progress.hpp"
 #include "core/base/units.hpp"
 #include "core/placement/fabric/flags.hpp"
 #include "core/placement/launcher_files.hpp"
@@ -93,6 +94,7 @@ int run_place(const Arguments& arguments) {
   const std::string output = checked_output(arguments, "-");
   const auto source = fabric_source(arguments);
   const auto fabric = source ? std::optional(source->read()) : std::nullopt;
+  std::optional<Activity> activity("placing the ranks");
   const Trace trace = read_trace(path);
 
   bool named = false;
@@ -110,6 +112,7 @@ int run_place(const Arguments& arguments) {
     const model::Wiring wiring = wiring_for(arguments, fabric, node_names(nodes), platform);
     model::add_times(proposal, trace, wiring, platform);
   }
+  activity.reset();
 
   if (output != "-" || !arguments.has("json"))
     write_file(output, launcher_file(launcher, proposal.predictions[proposal.chosen].placement, nodes,

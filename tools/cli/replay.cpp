@@ -26,7 +26,7 @@ Usage launches_usage() {
       "a2av replay wrf.a2av -o results/new-cluster -- mpirun -np 160",
       {{"output,o", "FOLDER", "for the launches"},
        {"launches", "N", "how many (default: 5, and 1 with --explain)"},
-       {"max-time", "TIME", "for the whole command (default: 5min)"},
+       {"max-time", "TIME", "for the whole command (default: 5min, and the launches' start-up)"},
        {"force", "", "start again, and replace the launches in the folder"},
        {"mode", "MODE", "trace: every call in order (default for a capture); patterns: each on its own"}}};
   const std::set<std::string> not_passed_on{"output,o", "max-time",  "force", "mode",
@@ -47,7 +47,7 @@ int run_launches(const Arguments& arguments) {
 
   const std::uint64_t launches = arguments.get("launches", above_zero(parse_count))
                                      .value_or(arguments.has("explain") ? 1 : usual_replays);
-  const double max_time_s = arguments.get("max-time", above_zero(parse_time)).value_or(300);
+  const launch::TimeLimit limit = launch::time_limit(arguments, 300);
   std::string folder = arguments.required("output");
   while (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
   if (folder.empty()) fail_usage("the output's name is empty");
@@ -57,7 +57,7 @@ int run_launches(const Arguments& arguments) {
   const Platform platform = platform_of(
       folder, launch::make_launches(
                   {folder, launcher, path, trace_identity(trace), rest_identity(trace), flags, launches,
-                   max_time_s, arguments.has("force"),
+                   limit, arguments.has("force"),
                    // Another seed would give another placement.
                    !arguments.has("seed") && !arguments.has("placement") && !arguments.has("explain")}));
 

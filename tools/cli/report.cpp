@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/files.hpp"
+#include "core/base/progress.hpp"
 #include "core/base/units.hpp"
 #include "core/placement/fabric/flags.hpp"
 #include "report/page/figure_files.hpp"
@@ -58,8 +59,10 @@ int run_report(const Arguments& arguments) {
   std::vector<std::string> names;
   std::ranges::transform(paths, std::back_inserter(names), file_name);
   if (names.size() > 3) names = {names[0], fmt::format("{} more", names.size() - 1)};
+  std::optional<Activity> activity("making the page");
   const report::Page page = report::page_of(
       arguments.text("title").value_or(join(names, names.size() == 2 ? " and " : ", ")), assemble(inputs));
+  activity.reset();
   if (figures) write_figures(page, *figures, arguments.has("force"));
   if (output.empty()) return 0;
   const std::string html = report::page_html(page);

@@ -2,9 +2,11 @@
 
 #include "analysis/experiments/flags.hpp"
 #include "core/base/files.hpp"
+#include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/file/trace_file.hpp"
+#include "model/engine/script.hpp"
 #include "model/predict/simulation.hpp"
 #include "report/answers/platform.hpp"
 #include "report/answers/series.hpp"
@@ -16,7 +18,6 @@
 namespace a2av::cli {
 namespace {
 
-constexpr Rank max_simulated_ranks = 16'384;
 constexpr int max_combinations = 256;
 constexpr auto scaling_names =
     std::to_array<Named<Keep>>({{"strong", Keep::total}, {"weak", Keep::per_rank}});
@@ -52,7 +53,7 @@ Usage simulate_usage() {
        {"node-rate", "RATE", "of each message within a node (default: the platform's)"},
        {"compute-ratio", "LIST", "the computing time there over that in the capture (default: 1)"},
        {"algorithm", "LIST",
-        "the library's: pairwise (or ring), linear, ompi or mpich (default: the platform's)"},
+        "the library's: pairwise (or ring), linear, ompi, mpich or ucc (default: the platform's)"},
        {"exchange", "LIST", "as for a2av-replay (default: alltoallv)"},
        {"placement", "LIST", "policies or files, as for `a2av place` (default: launched)"},
        {"arrival", "LIST",
@@ -76,7 +77,7 @@ std::string description_of(const Arguments& arguments, const model::ParameterSet
 }
 
 /// With `on_curve`, the conditions are those that a rescaled trace can have too.
-Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, const Trace& trace,
+Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, Trace trace,
                      ChosenPlatform chosen, const OutputOptions& output, bool prints,
                      std::set<std::string>& warned) {
   model::ParameterSets& platform = chosen.platform;
@@ -96,9 +97,11 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, cons
                                 MemoryKind::host};
   DesignOptions design = design_options(arguments);
   if (on_curve && design.arrivals.empty()) design.arrivals = {parse_arrival("together")};
+  std::optional<Activity> activity(fmt::format("simulating {}", count_of(ranks, "rank")));
   model::Simulation simulation =
-      model::simulate(workload_of(trace, options, cluster.host_of_process, true), design, cluster, wiring,
-                      platform, arguments.get("compute-ratio", above_zero(parse_number)).value_or(1));
+      model::simulate(workload_of(std::move(trace), options, cluster.host_of_process, true), design, cluster,
+                      wiring, platform, arguments.get("compute-ratio", above_zero(parse_number)).value_or(1));
+  activity.reset();
   Result& result = simulation.result;
   std::get<ByModel>(result.timed).description = description_of(arguments, platform);
   std::get<ByModel>(result.timed).sets_identity = sets_identity;
@@ -106,8 +109,19 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, cons
   for (const std::string& warning : result.warnings) {
     if (warned.insert(warning).second) warn(warning);
   }
-  const std::string check = chosen.own_run ? model_error_text(*chosen.own_run, chosen.fitted) : "";
-  if (!check.empty()) result.warnings.push_back(check);
+  std::vector<std::string> remarks;
+  if (chosen.own_run) remarks.push_back(model_error_text(*chosen.own_run, chosen.fitted));
+  if (simulation.todays_total && !arguments.has("algorithm")) {
+    remarks.push_back(
+        fmt::format("the calls take {} under an old library's algorithm ({}), and {} under today's Open MPI. "
+                    "For a new cluster, add --algorithm ompi",
+                    format_time(totals_of(result)[0].time.value), library_text(platform.best.library),
+                    format_time(*simulation.todays_total)));
+  }
+  result.warnings.insert(result.warnings.end(), remarks.begin(), remarks.end());
+  for (const std::string& remark : prints ? std::vector<std::string>() : remarks) {
+    if (warned.insert(remark.substr(0, remark.find_first_of("0123456789"))).second) warn(remark);
+  }
 
   if (!prints && output.folder.empty()) return platform_of("", {result});
   open_output_folder(output, result.trace_name, result);
@@ -121,7 +135,7 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, cons
   if (!prints) return made;
   report::Document document = report::simulation_document(made);
   add_links(document, simulation.design);
-  if (!check.empty()) document.warnings.push_back(check);
+  document.warnings.insert(document.warnings.end(), remarks.begin(), remarks.end());
   write_file("-", fmt::format("{}Result: {}\n", terminal_text(document), printable(result.folder)));
   return made;
 }
@@ -178,20 +192,23 @@ int run_simulate(const Arguments& arguments) {
         !folder.empty() && launch::is_launches_folder(parent_folder(absolute_path(folder))))
       fail("{} is among measured launches; choose another folder", folder);
   }
-  const Trace trace = read_trace(path);
+  std::optional<Activity> activity("reading the trace, and fitting the model");
+  Trace trace = read_trace(path);
   if (counts.empty()) counts = {trace.ranks};
-  if (counts.back() > max_simulated_ranks)
-    fail("a simulation has up to {} ranks; use --ranks", format_count(max_simulated_ranks));
+  if (counts.back() > model::max_simulated_ranks)
+    fail("a simulation has up to {} ranks; use --ranks", format_count(model::max_simulated_ranks));
   if (arguments.has("compute-ratio") && (!trace.timings.timeline || counts != std::vector{trace.ranks}))
     fail("--compute-ratio needs a trace with a timeline, on its own number of ranks");
   const ChosenPlatform chosen = chosen_platform(arguments, trace);
+  activity.reset();
 
   std::vector<Platform> platforms;
   std::set<std::string> warned;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     platforms.push_back(simulate_on(counts[i % counts.size()], counts.size() > 1,
-                                    combination_of(arguments, factors, i), trace, chosen, outputs[i],
-                                    factors.empty(), warned));
+                                    combination_of(arguments, factors, i),
+                                    i + 1 < outputs.size() ? Trace(trace) : std::exchange(trace, {}), chosen,
+                                    outputs[i], factors.empty(), warned));
     if (counts.size() > 1) write_file("-", "\n");
   }
   if (!factors.empty()) {

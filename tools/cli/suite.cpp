@@ -101,7 +101,7 @@ Usage suite_run_usage() {
        {"ranks", "LIST", "the rank counts (default: the kit's)"},
        {"ranks-per-node", "N", "for {nodes}, and to check the launcher (default: the kit's)"},
        {"launches", "N", "of each member at each rank count (default: the kit's, or 5)"},
-       {"max-time", "TIME", "for the whole command (default: 30min)"},
+       {"max-time", "TIME", "for the whole command (default: 30min, and the launches' start-up)"},
        {"json", "", "print JSON"}}};
 }
 
@@ -112,8 +112,7 @@ int run_suite_run(const Arguments& arguments) {
   if (launcher.empty() || kits.size() > 1)
     fail_usage("give at most one kit, and after -- a launcher, such as mpirun -np {{ranks}}; see --help");
   const suite::RunOptions options{arguments.required("output"), launcher, requirements_of(arguments),
-                                  arguments.get("max-time", above_zero(parse_time)).value_or(1800),
-                                  arguments.has("force")};
+                                  launch::time_limit(arguments, 1800), arguments.has("force")};
   const suite::RunOutcome outcome =
       suite::run_suite(kits.empty() ? suite::standard_kit() : suite::read_kit(kits[0]), options);
 

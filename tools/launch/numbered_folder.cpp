@@ -117,7 +117,7 @@ class Launcher {
   }
 
   const LaunchesOptions& options_;
-  Queue queue_{options_.max_time_s};
+  Queue queue_{options_.limit, static_cast<double>(options_.launches) + 1};
   FolderLock lock_;
   bool replaces_ = false;
   std::vector<Result> made_;

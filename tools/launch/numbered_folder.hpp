@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result_format/result.hpp"
+#include "tools/launch/queue.hpp"
 
 namespace a2av::launch {
 
@@ -16,7 +16,7 @@ struct LaunchesOptions {
   std::uint64_t rest_identity = 0;
   std::vector<std::string> flags;  ///< of the replay
   std::uint64_t launches = 0;
-  double max_time_s = 0;  ///< for all of them
+  TimeLimit limit;  ///< for all of them
   bool force = false;
   bool own_seeds = false;  ///< each launch gets its number as its seed
 };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/clock.hpp"
+#include "core/base/options.hpp"
 #include "core/base/progress.hpp"
 #include "core/result_format/result.hpp"
 #include "tools/launch/child.hpp"
@@ -42,14 +43,24 @@ struct Series {
 
 std::set<std::uint64_t> numbers_between(std::uint64_t first, std::uint64_t last);
 
+struct TimeLimit {
+  double seconds = 0;
+  bool is_default = false;  ///< so that it may grow, where launches are slow to start
+};
+/// --max-time.
+TimeLimit time_limit(const Arguments& arguments, double default_s);
+
 /// All the launches of a2av-replay that one command makes, within one time limit. It throws Interrupted.
 class Queue {
  public:
-  explicit Queue(double max_time_s) : max_time_s_(max_time_s) {}
+  /// A default limit grows by the start-up of that many `launches`, once the first has shown it.
+  explicit Queue(TimeLimit limit, double launches = 1) : limit_(limit), launches_(launches) {}
 
-  [[nodiscard]] double time_left() const {
-    return max_time_s_ - static_cast<double>(monotonic_ns() - began_ns_) / 1e9;
-  }
+  [[nodiscard]] double max_time() const { return limit_.seconds; }
+  [[nodiscard]] double elapsed() const { return static_cast<double>(monotonic_ns() - began_ns_) / 1e9; }
+  [[nodiscard]] double time_left() const { return max_time() - elapsed(); }
+  /// What a launch takes beside its replay, if that is more than a moment. Otherwise 0.
+  [[nodiscard]] double slow_start_up() const;
   /// For a launch whose replay needs that long.
   [[nodiscard]] bool has_time(double replay_s = 0) const;
   /// The most that a replay may take, if its launch is to end within `limit_s`.
@@ -58,21 +69,32 @@ class Queue {
 
   /// One launch, which is over within `limit_s`. If it fails, it is tried once more. `folder` is emptied
   /// first, so it must lie in a work folder.
-  Replayed run(Launch launcher, const std::vector<std::string>& arguments, const std::string& folder,
+  Replayed run(const Launch& launcher, const std::vector<std::string>& arguments, const std::string& folder,
                double limit_s);
 
   /// Makes what the series are missing, as far as the time goes. A round has one launch of each, in a
-  /// shuffled order, so that a slow hour falls on all alike. The drafts go into `folder`.
+  /// shuffled order, so that a slow hour falls on all alike. Series with one launch line share a launch. The
+  /// drafts go into `folder`.
   void make(std::span<Series> all, const std::string& folder, double most_replay_s = INFINITY);
 
  private:
+  /// Each one's arguments and folder.
+  using Replays = std::vector<std::pair<std::vector<std::string>, std::string>>;
+  Outcome launch(Launch launcher, const Replays& replays, double limit_s);
+  void learn_start_up(double seconds);
+  void make_round(std::span<Series*> alike, std::uint64_t number, const std::string& folder,
+                  const std::function<double()>& share);
+  void make_together(std::span<Series*> alike, std::uint64_t number, const std::string& folder,
+                     double seconds);
   [[nodiscard]] double overhead_s() const;
   [[nodiscard]] double fair_share(std::span<const Series> all) const;
   void make_one(Series& series, std::uint64_t number, const std::string& folder,
                 const std::function<double()>& share);
 
   std::int64_t began_ns_ = monotonic_ns();
-  double max_time_s_;
+  TimeLimit limit_;
+  double launches_;
+  std::optional<double> start_up_s_;
   std::vector<double> overheads_s_;  ///< what launches took beyond their replays' own limits
   double longest_s_ = INFINITY;      ///< of the first launch that ended, which bounds the start-up
   Progress progress_;

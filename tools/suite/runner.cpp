@@ -198,8 +198,10 @@ class Runner {
 
   const Kit& kit_;
   const RunOptions& options_;
-  launch::Queue queue_{options_.max_time_s - closing_s};
   Requirements requirements_;
+  launch::Queue queue_{
+      {options_.limit.seconds - closing_s, options_.limit.is_default},
+      static_cast<double>(requirements_.ranks.size() * (requirements_.launches.value_or(1) + 2))};
   RunFolder folder_;
   WorkFolder traces_{options_.output};
   std::map<Rank, std::vector<Rank>> layouts_;  ///< per rank count, the ranks of each host

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/launch/queue.hpp"
 #include "tools/suite/kit.hpp"
 
 namespace a2av::suite {
@@ -11,7 +12,7 @@ struct RunOptions {
   std::string output;
   std::vector<std::string> launcher;  ///< with {ranks}, and perhaps {nodes}
   Requirements requirements;          ///< as the user gave them
-  double max_time_s = 0;
+  launch::TimeLimit limit;
   bool force = false;
 };
 

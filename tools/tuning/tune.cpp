@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "generators/transforms/variants.hpp"
 #include "tools/launch/installation.hpp"
@@ -41,6 +42,9 @@ std::string keep_part(Trace& trace, const TuneOptions& options, const std::strin
   return path;
 }
 
+/// One for each candidate, and enough to confirm the best. With the second, only a few are tried.
+constexpr double usual_launches = 40;
+constexpr double least_launches = 14;
 /// Of the time, where the trace has a timeline.
 constexpr double share_for_job = 0.2;
 
@@ -76,7 +80,7 @@ std::string Tuning::name_of(const Choice& choice) const {
 }
 
 Tuning tune(const TuneOptions& options) {
-  launch::Queue queue(options.max_time_s);
+  launch::Queue queue(options.limit, usual_launches);
   const std::string libraries = launch::library_folder();
   Tuning tuning{options};
   Trace trace = read_trace(options.trace);
@@ -84,13 +88,16 @@ Tuning tune(const TuneOptions& options) {
   std::vector<std::string> replay{keep_part(trace, options, tuning.part), "--mode", "trace"};
   if (options.rescale) replay.emplace_back("--rescale");
   // Launches differ from each other more than a launch's calls do, so many short ones tell most.
-  Replays replays(queue, options.launcher, replay, std::clamp(options.max_time_s / 300, 0.1, 2.0),
+  Replays replays(queue, options.launcher, replay, std::clamp(options.limit.seconds / 300, 0.1, 2.0),
                   options.work_folder);
 
   queue.show("the first replay");
-  const double left_before = queue.time_left();
-  Survey survey = replays.survey(left_before / 3);
-  const double launch_s = left_before - queue.time_left();
+  const double before_s = queue.elapsed();
+  Survey survey = replays.survey(queue.time_left() / 3);
+  const double launch_s = queue.elapsed() - before_s;
+  if (queue.slow_start_up() > 0 && queue.time_left() < least_launches * launch_s)
+    fail("a launch takes {} to start, and a search needs about {}. Give --max-time {:.0f}min, or none",
+         format_time(queue.slow_start_up()), usual_launches, std::ceil(usual_launches * launch_s / 60));
 
   tuning.of_transfer = replays.knows_transfer();
   tuning.all_blocking =
@@ -113,7 +120,7 @@ Tuning tune(const TuneOptions& options) {
   };
   const bool has_job = trace.timings.timeline && trace.ranks == tuning.launched.ranks;
   const auto time_to_search = [&] {
-    return queue.time_left() - (has_job ? share_for_job * options.max_time_s : 0);
+    return queue.time_left() - (has_job ? share_for_job * queue.max_time() : 0);
   };
   SearchHooks hooks{launch, time_to_search, [&](const std::string& status) { queue.show(status); }};
   // The replay would change all calls, and the settings only those.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/profile/cost.hpp"
+#include "tools/launch/queue.hpp"
 #include "tools/tuning/search.hpp"
 
 namespace a2av::tuning {
@@ -9,7 +10,7 @@ struct TuneOptions {
   std::string trace;
   std::vector<std::string> launcher;
   std::string work_folder;  ///< which all hosts share
-  double max_time_s = 300;
+  launch::TimeLimit limit{300};
   bool rescale = false;
   Rank cpus_per_rank = 1;
   /// Only the calls of this pattern, and of this site, are tuned.

@@ -104,6 +104,7 @@ int PMPI_Graph_neighbors_count(MPI_Comm, int, int*);
 int PMPI_Group_free(MPI_Group*);
 int PMPI_Group_rank(MPI_Group, int*);
 int PMPI_Group_size(MPI_Group, int*);
+int PMPI_Group_incl(MPI_Group, int, const int*, MPI_Group*);
 int PMPI_Group_translate_ranks(MPI_Group, int, const int*, MPI_Group, int*);
 int PMPI_Ialltoallv(const void*, const int*, const int*, MPI_Datatype, void*, const int*, const int*,
                     MPI_Datatype, MPI_Comm, MPI_Request*);

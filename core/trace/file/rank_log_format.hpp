@@ -16,6 +16,8 @@ inline constexpr std::string_view magic =
     "A2AVLOG";
 inline constexpr std::uint32_t version = 1;
 inline constexpr std::string_view extension = ".a2avlog";
+/// A large job's logs lie in a folder for each host, whose name begins so.
+inline constexpr std::string_view host_prefix = "host-";
 inline constexpr int checksum_bytes = 4;
 
 enum class Record : std::uint8_t {
@@ -49,6 +51,7 @@ enum class Record : std::uint8_t {
   interrupted,  ///< what the rank's cores spent on interrupts, until the run ended
   function,     ///< the name of a function that has a counter
   step_site,    ///< a function and a stack, which steps name by number
+  began,        ///< when the run did, after capture's own start-up
 };
 
 /// The parts of a run whose steps a rank keeps: its start-up, and a window at the start of each period.

@@ -5,19 +5,13 @@
 #include "core/trace/validate.hpp"
 
 namespace a2av {
-namespace {
-
-/// Assumed when a job was killed before its drift was measured: the tolerance of an ordinary crystal.
-constexpr double assumed_drift = 50e-6;
-
-}  // namespace
 
 Id Clocks::add(const RankLog& log) {
   const auto [entry, added] = numbers_.try_emplace(log.header.clock, static_cast<Id>(clocks_.size()));
   if (added) clocks_.emplace_back().wall_offset_ns = log.header.wall_ns - log.header.monotonic_ns;
   Clock& clock = clocks_[entry->second];
   if (log.clock_offsets.size() > clock.offsets.size()) clock.offsets = log.clock_offsets;
-  clock.first_ns = std::min(clock.first_ns, log.header.monotonic_ns);
+  clock.first_ns = std::min(clock.first_ns, log.began_ns);
   clock.last_ns =
       std::max(clock.last_ns, log.calls.empty() ? log.header.monotonic_ns : log.calls.back().exit_ns);
   return entry->second;
@@ -47,6 +41,19 @@ void Clocks::settle() {
   std::int64_t zero = INT64_MAX;
   for (Id id = 0; id < clocks_.size(); ++id) zero = std::min(zero, common_ns(id, clocks_[id].first_ns));
   zero_ns_ = zero;
+}
+
+std::vector<Wander::Line> Clocks::lines() const {
+  std::vector<Wander::Line> lines;
+  for (Id id = 0; const Clock& clock : clocks_) {
+    if (clock.offsets.empty()) return {};
+    Wander::Line& line = lines.emplace_back(Wander::Line{{}, clock.start.error_ns == 0});
+    line.comparisons.emplace_back(common_ns(id, clock.start.local_ns), clock.start.error_ns);
+    if (const ClockOffset& end = clock.offsets.back(); end.local_ns > clock.start.local_ns)
+      line.comparisons.emplace_back(common_ns(id, end.local_ns), end.error_ns);
+    ++id;
+  }
+  return lines;
 }
 
 std::int64_t Clocks::common_ns(Id clock, std::int64_t local_ns) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/trace/join/rank_log.hpp"
+#include "core/trace/join/wander.hpp"
 
 namespace a2av {
 
@@ -22,6 +23,8 @@ class Clocks {
   }
   /// How far `common_ns` may be off, or `unknown_clock_error`.
   [[nodiscard]] std::int64_t error_ns(Id clock) const { return clocks_[clock].error_ns; }
+  /// Per clock; none unless all were compared.
+  [[nodiscard]] std::vector<Wander::Line> lines() const;
 
  private:
   struct Clock {

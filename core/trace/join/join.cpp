@@ -1,10 +1,12 @@
 #include "core/trace/join/join.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/parallel.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/builder.hpp"
@@ -26,10 +28,10 @@ std::string ranks_text(const Group& ranks) {
 /// Unknown for a log that ends well but does not say when.
 std::int64_t run_ns(const RankLog& log) {
   if (log.ended && !log.finalising_ns) return 0;
-  const std::int64_t last_ns =
-      std::max(log.finalising_ns.value_or(log.header.monotonic_ns),
-               log.calls.empty() ? log.header.monotonic_ns : log.calls.back().exit_ns);
-  return std::max(summed_until_ns(log), last_ns - log.header.monotonic_ns);
+  return std::max({log.began_ns, log.finalising_ns.value_or(log.began_ns),
+                   log.header.monotonic_ns + summed_until_ns(log),
+                   log.calls.empty() ? log.began_ns : log.calls.back().exit_ns}) -
+         log.began_ns;
 }
 
 /// Gathers what the logs say beside their calls.
@@ -98,52 +100,30 @@ void move_to_common_clock(const Clocks& clocks, Trace& trace) {
   }
 }
 
-std::string date_of(const LogHeader& header) { return utc_date(header.wall_ns / 1'000'000'000); }
+/// Reads a few logs at a time, side by side, and visits them in order.
+void for_each_log(const LaunchLogs& launch,
+                  const std::function<void(const std::string& path, RankLog& log)>& visit) {
+  constexpr std::size_t most_logs = 256;
+  constexpr std::size_t usual_bytes = 16 << 20;
+  for (std::size_t first = 0, count = 1; first < launch.size();) {
+    std::vector<RankLog> logs(std::min(count, launch.size() - first));
+    std::atomic<std::size_t> bytes = 1;
+    in_parallel(logs.size(), [&](std::size_t index) {
+      const LogHeader& header = launch[first + index];
+      const std::string file = read_file(header.path);
+      bytes += file.size();
+      logs[index] = decode_rank_log(file, header.path);
+      if (logs[index].header.rank != header.rank || logs[index].header.ranks != header.ranks)
+        throw MislaidLog(header.path + " changed while it was read");
+    });
+    for (RankLog& log : logs) visit(launch[first++].path, log);
+    count = std::clamp<std::size_t>(usual_bytes * logs.size() / bytes, 2, most_logs);
+  }
+}
 
 }  // namespace
 
-std::vector<std::string> find_rank_logs(const std::string& folder) {
-  std::vector<std::string> paths = list_folder(folder);
-  std::erase_if(paths, [](const std::string& path) {
-    return !path.ends_with(rank_log::extension) || file_name(path).starts_with('.');
-  });
-  return paths;
-}
-
-std::vector<LaunchLogs> sort_into_launches(const std::vector<std::string>& paths) {
-  std::vector<LogHeader> headers;
-  for (const std::string& path : paths) {
-    if (auto header = read_log_header(path)) headers.push_back(std::move(*header));
-  }
-  std::ranges::stable_sort(headers, {}, &LogHeader::wall_ns);
-
-  // Where the launcher gives jobs no name, a rank that comes again starts the next one.
-  struct Open {
-    std::size_t launch = 0;
-    std::set<Rank> ranks;
-  };
-  std::map<std::pair<std::string, Rank>, Open> open;
-  std::vector<LaunchLogs> launches;
-  for (LogHeader& header : headers) {
-    Open& latest = open[{header.job, header.ranks}];
-    if (latest.ranks.empty() || latest.ranks.contains(header.rank)) {
-      latest = {launches.size(), {}};
-      launches.emplace_back();
-    }
-    latest.ranks.insert(header.rank);
-    launches[latest.launch].push_back(std::move(header));
-  }
-  for (LaunchLogs& launch : launches) std::ranges::sort(launch, {}, &LogHeader::rank);
-  return launches;
-}
-
-std::string describe_launch(const LaunchLogs& launch) {
-  const LogHeader& first = launch.front();
-  return fmt::format("{} of {}, {}", count_of(first.ranks, "rank"), excerpt(shell_line(first.command)),
-                     date_of(first));
-}
-
-Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
+Trace join_logs(const LaunchLogs& launch, bool trust_senders) try {
   const LogHeader& first = launch.front();
   Trace trace;
   trace.ranks = first.ranks;
@@ -159,18 +139,15 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
   Description description(trace);
   Summaries summaries(trace.ranks);
   Timelines timelines;
-  for (const LogHeader& header : launch) {
-    RankLog log = decode_rank_log(read_file(header.path), header.path);
-    if (log.header.rank != header.rank || log.header.ranks != trace.ranks)
-      fail("{} changed while it was read", header.path);
+  for_each_log(launch, [&](const std::string& path, RankLog& log) {
     try {
       description.add(log, clocks.add(log));
       summaries.add(log);
       timelines.add(log, matching.add(log));
     } catch (const Error& error) {
-      fail("{}: {}", header.path, error.what());
+      fail("{}: {}", path, error.what());
     }
-  }
+  });
   description.finish(logged);
   trace.rest = summaries.finish();
   const std::vector<Id> call_ids = assemble(matching, trust_senders, trace);
@@ -181,10 +158,17 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) {
     const Id call = matching.find_call(channel, sequence);
     return call == no_id ? no_id : call_ids[call];
   };
-  timelines.finish(trace, find_call, clock_rates);
+  const std::vector<Wander::Line> lines = clocks.lines();
+  timelines.finish(trace, find_call, clock_rates, lines);
   move_to_common_clock(clocks, trace);
+  straighten_calls(trace, lines);
   resolve_sites(trace.sites, first.wall_ns);
   return trace;
+} catch (const MislaidLog&) {
+  if (launch.back().was_read) throw;
+  std::vector<std::string> paths;
+  for (const LogHeader& header : launch) paths.push_back(header.path);
+  return join_logs(std::ranges::max(sort_by_headers(paths), {}, &LaunchLogs::size), trust_senders);
 }
 
 bool is_empty(const Trace& trace) {

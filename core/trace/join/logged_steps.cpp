@@ -72,7 +72,7 @@ class StepReader {
         if (step.kind.described) read_message(reader, found.received, step.subject);
         break;
       }
-      case Action::poll:
+      case Action::poll: step.bytes = step.kind.described ? reader.below(no_id) : 0; break;
       case Action::pause: break;
       default: fail("a step is of an unknown kind");
     }

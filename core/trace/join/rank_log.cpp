@@ -95,6 +95,7 @@ std::optional<LogHeader> read_header(Chunks& chunks, const std::string& path) tr
     fail("it does not start with its process");
   LogHeader header;
   header.path = path;
+  header.was_read = true;
   header.rank = reader.below(max_ranks);
   header.ranks = reader.below(max_ranks + 1);
   if (header.rank >= header.ranks) fail("its rank is out of range");
@@ -175,6 +176,7 @@ void read_record(ByteReader& reader, RankLog& log) {
     case Record::flight:
       log.flights.emplace_back(log.calls.size(), Flight{read_duration(reader), read_duration(reader)});
       break;
+    case Record::began: log.began_ns = read_time(reader); break;
     case Record::finalising: log.finalising_ns = read_time(reader); break;
     case Record::paging: log.paging = {reader.varint(), read_duration(reader)}; break;
     case Record::queued: log.queued_ns = read_duration(reader); break;
@@ -249,8 +251,9 @@ std::optional<LogHeader> read_log_header(const std::string& path) {
 RankLog decode_rank_log(std::string_view file, const std::string& path) {
   Chunks chunks(file, path);
   const auto header = read_header(chunks, path);
-  if (!header) fail("{} has no valid record", path);
-  require_memory(8 * static_cast<double>(file.size()), path);
+  if (!header) throw MislaidLog(path + " has no valid record");
+  // Asking takes longer than reading a small log.
+  if (file.size() > 1 << 20) require_memory(8 * static_cast<double>(file.size()), path);
   RankLog log{*header};
   log.calls.reserve(std::min<std::size_t>(file.size() / least_call_bytes, 1 << 20));
   try {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/clock.hpp"
+#include "core/base/error.hpp"
 #include "core/trace/file/rank_log_format.hpp"
 #include "core/trace/trace.hpp"
 
@@ -25,6 +26,7 @@ struct LogHeader {
   std::string cpus;
   std::string library;
   std::vector<std::string> command;
+  bool was_read = false;  ///< if not, the path and the ranks are from its name
 };
 
 /// Evenly spaced ranks. A communicator is kept as it was logged, since spelling it out for each of its
@@ -84,6 +86,7 @@ struct RankLog {
   std::vector<std::pair<std::size_t, State>> states{};
   std::vector<std::pair<std::size_t, Flight>> flights{};
   std::vector<TalliedCall> tallied{};
+  std::int64_t began_ns = header.monotonic_ns;  ///< the run
   std::optional<std::int64_t> finalising_ns{};
   Paging paging{};
   std::optional<std::int64_t> queued_ns{};
@@ -105,6 +108,12 @@ struct RankLog {
 
 /// Nothing if the rank died before its first record was whole. Throws for a file of another kind or version.
 std::optional<LogHeader> read_log_header(const std::string& path);
+
+/// Thrown for a log that does not begin as was expected.
+class MislaidLog : public Error {
+ public:
+  using Error::Error;
+};
 
 /// Keeps the records up to the first that is cut off or fails its checksum.
 RankLog decode_rank_log(std::string_view file, const std::string& path);

@@ -1,10 +1,12 @@
 #include "core/trace/join/step_matching.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <unordered_map>
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
 
 namespace a2av {
 namespace {
@@ -88,7 +90,7 @@ std::vector<Step> kept_steps(std::vector<LoggedStep>& logged) {
     Step step = logged[index].step;
     if (!step.kind.continues) first_of_call = steps.size();
     step.kind.continues = steps.size() > first_of_call;
-    step.kind.described = false;
+    step.kind.described = step.kind.described && step.kind.action == Action::poll;
     bool kept = logged[index].matched || step.kind.action > Action::wait;
     if (step.kind.action == Action::wait && step.subject != no_id && ids[step.subject] != no_id) {
       step.subject = std::exchange(ids[step.subject], no_id);
@@ -207,15 +209,19 @@ void StepMatching::match_calls(std::span<LoggedSteps> ranks) const {
 
 std::vector<std::string> StepMatching::join(std::vector<LoggedSteps> ranks) {
   match_messages(ranks);
+  straighten_steps(ranks, trace_.processes, lines_);
   match_collectives(ranks);
   match_calls(ranks);
-  std::vector<std::string> encoded;
-  for (LoggedSteps& own : ranks) {
-    const std::vector<Step> kept = kept_steps(own.steps);
-    steps += kept.size();
-    encoded.push_back(encode_steps(kept));
-    own = {};
-  }
+  std::vector<std::string> encoded(ranks.size());
+  std::atomic<std::uint64_t> count = 0;
+  in_parallel(ranks.size(), [&](std::size_t rank) {
+    const std::vector<Step> kept = kept_steps(ranks[rank].steps);
+    count += kept.size();
+    encoded[rank] = encode_steps(kept);
+    encoded[rank].shrink_to_fit();
+    ranks[rank] = {};
+  });
+  steps += count;
   return encoded;
 }
 

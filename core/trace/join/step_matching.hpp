@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "core/trace/join/logged_steps.hpp"
+#include "core/trace/join/straightening.hpp"
 
 namespace a2av {
 
@@ -14,8 +14,9 @@ using CallFinder = std::function<Id(Id channel, std::uint64_t sequence)>;
 class StepMatching {
  public:
   /// `groups` are the members of the logged collectives.
-  StepMatching(const Trace& trace, std::span<const Group> groups, const CallFinder& find_call)
-      : trace_(trace), groups_(groups), find_call_(find_call) {}
+  StepMatching(const Trace& trace, std::span<const Group> groups, const CallFinder& find_call,
+               std::span<const Wander::Line> lines = {})
+      : trace_(trace), groups_(groups), find_call_(find_call), lines_(lines) {}
 
   /// Each rank's steps, encoded. Those whose partners lie outside are left out, but not their computing.
   std::vector<std::string> join(std::vector<LoggedSteps> ranks);
@@ -34,6 +35,7 @@ class StepMatching {
   const Trace& trace_;
   std::span<const Group> groups_;
   const CallFinder& find_call_;
+  std::span<const Wander::Line> lines_;
   std::map<std::pair<Id, std::uint32_t>, Id> communicator_ids_;
 };
 

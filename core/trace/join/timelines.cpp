@@ -1,8 +1,10 @@
 #include "core/trace/join/timelines.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/base/machine.hpp"
+#include "core/base/parallel.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/facts.hpp"
 #include "core/trace/join/summaries.hpp"
@@ -14,11 +16,37 @@ namespace {
 constexpr std::size_t least_excerpts = 5;
 constexpr std::size_t most_excerpts = 64;
 constexpr std::int64_t parts_of_large_run = 16;
+/// Of all ranks' blocks.
+constexpr std::size_t most_held_bytes = 1 << 30;
+
+/// Keeps rarer windows, and then narrower ones, until the blocks are few enough. Periods stay powers of 2.
+void thin_out(std::vector<LoggedBlock>& blocks, rank_log::Windows& windows, std::int64_t run_ns,
+              std::size_t most_blocks) {
+  const auto longest_ns = static_cast<std::int64_t>(
+      std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(run_ns / 9 * 2, 1))));
+  while (blocks.size() > most_blocks && windows.width_ns != 1) {
+    if (windows.width_ns == 0) windows = {longest_ns, longest_ns, longest_ns};
+    if (windows.period_ns < longest_ns) {
+      windows.period_ns *= 2;
+    } else {
+      windows.width_ns = std::max<std::int64_t>(1, windows.width_ns / 4 * 3);
+    }
+    windows.start_up_ns = std::min(windows.start_up_ns, std::max(windows.width_ns, windows.start_up_ns / 2));
+    std::erase_if(blocks,
+                  [&](const LoggedBlock& block) { return windows.next_from(block.begin_ns) > block.end_ns; });
+  }
+  blocks.shrink_to_fit();
+}
 
 }  // namespace
 
 void Timelines::add(RankLog& log, std::vector<Id> channels) {
   if (!log.windows || log.blocks.empty()) return;
+  const std::int64_t run_ns =
+      std::max(log.blocks.back().end_ns, log.finalising_ns.value_or(0) - log.began_ns);
+  thin_out(log.blocks, *log.windows, run_ns,
+           most_held_bytes / log.header.ranks / (sizeof(LoggedBlock) + log.blocks[0].bytes.size()));
+  if (log.blocks.empty()) return;
   std::vector<Id> groups;
   for (const RankRuns& runs : log.groups) {
     const auto [entry, added] = group_ids_.try_emplace(runs, static_cast<Id>(groups_.size()));
@@ -77,7 +105,8 @@ std::vector<Excerpt> Timelines::empty_excerpts(std::int64_t run_ns, double bytes
   return excerpts;
 }
 
-void Timelines::finish(Trace& trace, const CallFinder& find_call, std::span<const double> clock_rates) {
+void Timelines::finish(Trace& trace, const CallFinder& find_call, std::span<const double> clock_rates,
+                       std::span<const Wander::Line> lines) {
   if (ranks_.size() != trace.ranks || !trace.complete || !trace.rest || !trace.rest->whole) return;
   const auto leave_out = [&](std::string_view reason) {
     trace.notes.push_back(fmt::format("{}{}", no_timeline_note, reason));
@@ -98,13 +127,13 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call, std::span<cons
   require_memory(bytes * (whole ? 8 : 3), "joining the timeline");
 
   for (Rank rank = 0; rank < clock_rates.size(); ++rank) ranks_[rank].clock_rate = clock_rates[rank];
-  StepMatching matching(trace, groups_, find_call);
+  StepMatching matching(trace, groups_, find_call, lines);
   for (Excerpt& excerpt : timeline.excerpts) {
-    std::vector<LoggedSteps> steps;
-    for (LoggedTimeline& own : ranks_) {
-      steps.push_back(logged_steps(own, trace.ranks, excerpt.begin_ns, excerpt.end_ns));
-      if (whole) own.blocks = {};
-    }
+    std::vector<LoggedSteps> steps(ranks_.size());
+    in_parallel(steps.size(), [&](std::size_t rank) {
+      steps[rank] = logged_steps(ranks_[rank], trace.ranks, excerpt.begin_ns, excerpt.end_ns);
+      if (whole) ranks_[rank].blocks = {};
+    });
     excerpt.steps = matching.join(std::move(steps));
   }
   // A program may leave a few messages unreceived, and an excerpt loses those at its edges.

@@ -14,7 +14,8 @@ class Timelines {
   void add(RankLog& log, std::vector<Id> channels);
   /// Gives a trace that is otherwise finished its timeline, or a note on why it has none.
   /// `clock_rates` are empty, or per rank the common clock's over its own.
-  void finish(Trace& trace, const CallFinder& find_call, std::span<const double> clock_rates = {});
+  void finish(Trace& trace, const CallFinder& find_call, std::span<const double> clock_rates = {},
+              std::span<const Wander::Line> lines = {});
 
  private:
   [[nodiscard]] std::vector<Excerpt> empty_excerpts(std::int64_t run_ns, double bytes) const;
