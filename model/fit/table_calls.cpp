@@ -26,7 +26,7 @@ EvenCall all_to_all_call(const TimesRow& row, const Library& library) {
   if (row.algorithm == "pairwise") {
     steps = {{1}, false, true};
   } else if (row.algorithm == "linear") {
-    steps = {{ranks}};
+    steps = LibrarySteps{{ranks}};
   } else if (row.algorithm.empty()) {
     steps = row.function == "alltoall" ? all_to_all_steps(library, ranks, row.bytes)
                                        : steps_of(library, {}, false, ranks);

@@ -1,5 +1,7 @@
 #include "model/predict/placements.hpp"
 
+#include <set>
+
 #include "analysis/experiments/flags.hpp"
 #include "model/predict/rest.hpp"
 
@@ -26,7 +28,7 @@ void add_times(Proposal& proposal, const Trace& trace, const Wiring& wiring, con
   }
   proposal.platform = fmt::format("{}; {}", platform.name, library_text(platform.best.library));
   ParameterSets used = affordable(platform, work);
-  used.error = platform.error_on(wiring.hosts);
+  used.error = platform.error_on(std::set(first.placement.hosts.begin(), first.placement.hosts.end()).size());
   std::array<std::vector<double>, 3> of_first;
   for (PolicyLoads& policy : proposal.predictions) {
     const ParameterSets own =

@@ -2,9 +2,8 @@
 //   FAULT_PROGRAM  the program's name
 //   FAULT_PATH     only operations on paths that contain this are counted
 //   FAULT_AT       the operation's number, from 1. The program says "fault injected" when it gets there.
-//   FAULT_LOG      instead, each operation on a name right in the folder FAULT_PATH is noted in this file,
-//   and
-//                  takes 10 ms, in turn with all others
+//   FAULT_LOG      instead, each operation on a name right in the folder FAULT_PATH is noted in this file.
+//                  It takes 10 ms, in turn with all others
 //   FAULT          kill; fail; lie, which does it and reports a failure; outage, which fails all from then
 //   on;
 //                  or stall, which takes longer than a roll call waits

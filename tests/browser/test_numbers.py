@@ -12,7 +12,7 @@ from page import Page
 # These have no twin outside the page, or are checked cell by cell in test_report.py.
 OF_THE_PAGE_ALONE = (r"Who sends to whom|Message sizes|Peers per rank|\w+ in call \d+"
                      r"|The model beside the measured times"
-                     r"|One call in the model|The same call, all at once")
+                     r"|One call in the model|The same call, many at once")
 
 BYTES = {"sent (B)": "bytes_sent", "received (B)": "bytes_received"}
 OFF_NODE = {"sent (B)": "off_node_bytes_sent", "received (B)": "off_node_bytes_received"}

@@ -115,6 +115,7 @@ TEST_CASE("a full store keeps the start-up, and windows that ranks of any pace s
 
 TEST_CASE("excerpts stand for the run to its end, though the last one is earlier") {
   RankLog log{};
+  log.header.ranks = 1;
   log.windows = rank_log::Windows{10, 64, 8};
   for (std::uint64_t window = 0; window < 10; ++window) {
     const auto begin_ns = static_cast<std::int64_t>(64 * window);
@@ -135,6 +136,7 @@ TEST_CASE("excerpts stand for the run to its end, though the last one is earlier
 TEST_CASE("a whole run that is too large to decode at once is cut into excerpts that leave nothing out") {
   const auto joined = [](double most_whole_bytes) {
     RankLog log{};
+    log.header.ranks = 1;
     log.windows.emplace();
     for (std::int64_t block = 0; block < 100; ++block)
       log.blocks.push_back(
