@@ -79,7 +79,10 @@ def test_one_fabric_in_each_form(pairs, text):
     Path("parts/right.conf").write_text(lines[1])
     Path("top").write_text(lines[2])
     assert place(pairs, text).stdout == "".join(f"rank {rank}=n{rank + 1} slot=0\n" for rank in range(4))
-    assert figures(place(pairs, text, "--json")) == figures(place(pairs, CONF, "--json"))
+    # Only some forms give the links' rate, so the others are told it.
+    Path("hdr.yaml").write_text("link_rate: 200 Gbit/s\n")
+    flags = ["--json", "--platform", "hdr.yaml"]
+    assert figures(place(pairs, text, *flags)) == figures(place(pairs, CONF, *flags))
     assert figures(place(pairs, text, "--json")) != figures(place(pairs, "SwitchName=s Nodes=n[1-4]", "--json"))
 
 
