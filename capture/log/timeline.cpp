@@ -149,7 +149,9 @@ void Timeline::put(StepKind kind, Write fields) {
 /// Time in a probe, or in Tests that found nothing, gets a step if another call follows. So it keeps its
 /// site.
 [[gnu::noinline]] void Timeline::put_unstepped() {
-  const auto [site, left, computing] = std::exchange(unstepped_, {});
+  auto [site, left, computing] = std::exchange(unstepped_, {});
+  // A loop's work may have been counted late, and no step can compute for longer than it lasts.
+  computing = std::max(computing, computing_ - (left_ - left));
   if (site == site_ || left - stepped_ - computing < most_loop_us * microsecond_) return;
   const auto own = std::tuple(site_, left_, computing_ - computing);
   std::tie(site_, left_, computing_) = std::tie(site, left, computing);
