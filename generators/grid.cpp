@@ -57,13 +57,14 @@ void require_grid_of(const Grid& grid, Rank ranks) {
     fail_usage("the grid {} has {}, not {}", grid_text(grid), count_of(ranks_in(grid), "rank"), ranks);
 }
 
-Grid similar_grid(const Grid& model, Rank ranks) {
+Grid similar_grid(const Grid& model, Rank ranks, bool squarest) {
   Grid best;
   double least = INFINITY;
   for (const Grid& grid : factorisations(ranks, model.size())) {
     double distortion = 0;
     for (std::size_t i = 0; i < grid.size(); ++i)
-      distortion += std::pow(std::log(static_cast<double>(grid[i]) / model[i]), 2);
+      distortion += std::pow(std::log(static_cast<double>(grid[i]) / model[i]), 2) +
+                    (squarest ? 1e-6 * std::pow(std::log(grid[i]), 2) : 0);
     if (distortion >= least - 1e-9) continue;
     best = grid;
     least = distortion;

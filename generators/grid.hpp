@@ -19,7 +19,8 @@ Rank ranks_in(const Grid& grid);
 /// Throws a UsageError unless the grid has that many ranks.
 void require_grid_of(const Grid& grid, Rank ranks);
 
-/// The grid of `ranks` whose proportions are nearest to those of `model`.
-Grid similar_grid(const Grid& model, Rank ranks);
+/// The grid of `ranks` whose proportions are nearest to those of `model`. Of several, the first, or the
+/// `squarest`, as an application would choose.
+Grid similar_grid(const Grid& model, Rank ranks, bool squarest = false);
 
 }  // namespace a2av

@@ -11,6 +11,7 @@
 #include "core/base/machine.hpp"
 #include "core/base/outputs.hpp"
 #include "core/base/progress.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "exchange/methods/library.hpp"
 #include "exchange/methods/open_mpi.hpp"
@@ -70,8 +71,9 @@ Workload read_workload(const Options& options, bool has_threads, Cluster& cluste
       if (path) check_output(*path, options.output.force);
     }
     if (options.design.fabric) cluster.fabric = options.design.fabric->read();
-    workload = workload_of(read_trace(options.workload.path), options.workload, cluster.host_of_process,
-                           has_threads);
+    const auto ranks = static_cast<Rank>(cluster.host_of_process.size());
+    workload = workload_of(read_trace(trace_file_for(options.workload.path, ranks)), options.workload,
+                           cluster.host_of_process, has_threads);
   });
   return workload;
 }

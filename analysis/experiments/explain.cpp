@@ -50,7 +50,7 @@ class Experiments {
   Experiments(Design& design, const DesignOptions& options, const Workload& workload, const Cluster& cluster)
       : design_(design),
         options_(options),
-        path_(workload.path),
+        path_(workload.source.path),
         trace_(workload.trace),
         cluster_(cluster),
         base_{options.exchanges[0], 0, options.arrivals[0].arrival, options.buffers[0]} {}

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/files.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/overlap.hpp"
 #include "core/trace/rest_patterns.hpp"
 #include "generators/transforms/destinations.hpp"
@@ -15,19 +17,25 @@ namespace {
 void fit_to_launch(Workload& workload, const WorkloadOptions& options, std::span<const HostId> hosts) {
   Trace& trace = workload.trace;
   if (const auto ranks = static_cast<Rank>(hosts.size()); ranks != 0 && trace.ranks != ranks) {
-    if (!options.rescale) {
+    const bool shipped = is_shipped(options.path);
+    if (!options.rescale && !shipped) {
       fail("{0} has {1}, and this launch has {2}. Launch it with -np {3}, or add --rescale to fit it to {2}",
            options.path, count_of(trace.ranks, "rank"), ranks, trace.ranks);
     }
-    Trace fitted = rescaled(trace, {ranks, options.keep});
+    const Keep keep = options.keep.value_or(shipped ? Keep::per_rank : Keep::total);
+    Trace fitted = shipped ? fitted_to(trace, {ranks, keep}) : rescaled(trace, {ranks, keep});
     if (options.keep_shares) restore_shares(fitted, hosts, trace);
     workload.source.rescaled = true;
     workload.source.keep_shares = options.keep_shares;
     const ShareChange change = share_change(trace, fitted, hosts);
-    workload.warnings.push_back(fmt::format(
-        "the trace is rescaled from {} to {}{}, so this is not the application's own traffic: {}{}",
-        trace.ranks, count_of(ranks, "rank"), trace.grid.empty() ? "" : " on its process grid", change.text,
-        change.notable && !options.keep_shares ? ". --keep-shares keeps them" : ""));
+    workload.warnings.push_back(
+        shipped ? fmt::format("{} was captured on {}, and is fitted to {}, keeping the {} bytes",
+                              options.path, count_of(trace.ranks, "rank"), ranks, name_in(keep_names, keep))
+                : fmt::format("the trace is rescaled from {} to {}{}, so this is not the application's own "
+                              "traffic: {}{}",
+                              trace.ranks, count_of(ranks, "rank"),
+                              trace.grid.empty() ? "" : " on its process grid", change.text,
+                              change.notable && !options.keep_shares ? ". --keep-shares keeps them" : ""));
     trace = std::move(fitted);
   }
   if (options.scale_bytes && *options.scale_bytes != 1) {
@@ -67,7 +75,8 @@ void place_buffers(Workload& workload, MemoryKind memory) {
 
 Workload workload_of(Trace original, const WorkloadOptions& options, std::span<const HostId> host_of_process,
                      bool has_threads) {
-  Workload workload{options.path, options.mode, std::move(original)};
+  Workload workload{file_name(trace_file_for(options.path, original.ranks)), options.mode,
+                    std::move(original)};
   Trace& trace = workload.trace;
   workload.source = {options.path,
                      trace_identity(trace),

@@ -24,13 +24,13 @@ struct WorkloadOptions {
   std::optional<double> scale_bytes;
   bool keep_shares = false;
   std::optional<Pages> kept_pages{};
-  Keep keep = Keep::total;
+  std::optional<Keep> keep{};          ///< by default the total, or for a shipped trace the bytes of a rank
   std::optional<MemoryKind> memory{};  ///< by default, the trace's
 };
 
 /// A trace made ready for this launch. Only process 0 has one, and only until the plans are out.
 struct Workload {
-  std::string path;
+  std::string name;  ///< of its file
   ReplayMode mode = ReplayMode::patterns;
   Trace trace{};
   TraceSource source{};

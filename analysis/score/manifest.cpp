@@ -17,6 +17,11 @@ void check_count(std::optional<std::uint64_t> value, std::string_view what, std:
     fail("{} must be a whole number from 1 to {}", what, format_count(most));
 }
 
+void file_fields(JsonRecord& record, MemberFile& file) {
+  record.field("trace", file.name);
+  record.identity("identity", file.identity);
+}
+
 void member_fields(JsonRecord& record, Member& member) {
   using enum JsonRecord::Presence;
   record.field("name", member.name);
@@ -28,12 +33,20 @@ void member_fields(JsonRecord& record, Member& member) {
     record.field("message_bytes", synthetic->message_bytes);
     record.field("rank_bytes", synthetic->rank_bytes);
     record.field("imbalances", synthetic->imbalances, if_set);
+    record.field("skew", synthetic->skew, if_set);
+    if (!(synthetic->skew.value_or(1) >= 0 && synthetic->skew.value_or(1) <= 10))
+      fail("skew can be from 0 to 10");
     check_count(synthetic->message_bytes, "message_bytes", max_total_bytes);
     check_count(synthetic->rank_bytes, "rank_bytes", max_total_bytes);
     return;
   }
-  record.field("trace", member.trace);
-  record.identity("identity", member.identity);
+  if (record.has("sizes") || member.files.size() > 1) {
+    record.list("sizes", member.files, file_fields);
+    if (member.files.empty()) fail("{} has no sizes", excerpt(member.name));
+  } else {
+    member.files.resize(1);
+    file_fields(record, member.files[0]);
+  }
   record.text(
       "keep", member.keep, [](Keep keep) { return name_in(keep_names, keep); }, one_of(keep_names), later);
 }
@@ -46,12 +59,14 @@ void manifest_fields(JsonRecord& record, Manifest& manifest) {
   record.field("ranks", manifest.requirements.ranks, later);
   record.field("ranks_per_node", manifest.requirements.ranks_per_node, later);
   record.field("launches", manifest.requirements.launches, later);
+  record.field("least_between_ranks", manifest.least_between_ranks, if_set);
   record.list("members", manifest.members, member_fields);
 }
 
 void record_fields(JsonRecord& json, Record& record) {
   manifest_fields(json, record.manifest);
   json.field("launcher", record.launcher, JsonRecord::Presence::later);
+  json.field("uncounted", record.uncounted, JsonRecord::Presence::if_set);
   std::map<std::string, std::string> traffic;
   for (const auto& [entry, identity] : record.traffic) traffic[entry] = format_identity(identity);
   json.field("traffic", traffic, JsonRecord::Presence::later);

@@ -169,9 +169,17 @@ Manifest suite_as_sent(const SuiteResults& baseline, const Manifest* kit) {
 
 Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteResults& other,
                double threshold) {
+  const std::set<std::string>& uncounted = baseline.record.uncounted;
+  const auto weight_of = [&](const Member& member, Rank ranks) {
+    // On one rank, say, none would be left.
+    const bool counts = !uncounted.contains(entry_name(member.name, ranks)) ||
+                        uncounted.size() >= sent.members.size() * sent.requirements.ranks.size();
+    return counts ? member.weight : 0;
+  };
   double weights = 0;
-  for (const Member& member : sent.members)
-    weights += member.weight * static_cast<double>(sent.requirements.ranks.size());
+  for (const Member& member : sent.members) {
+    for (const Rank ranks : sent.requirements.ranks) weights += weight_of(member, ranks);
+  }
   Score score;
   score.path = other.path;
   Audit our_audit(sent, baseline, baseline);
@@ -180,7 +188,8 @@ Score score_of(const Manifest& sent, const SuiteResults& baseline, const SuiteRe
   RoundMeans their_rounds;
   for (const Member& member : sent.members) {
     for (const Rank ranks : sent.requirements.ranks) {
-      EntryScore& entry = score.entries.emplace_back(EntryScore{member.name, ranks, member.weight / weights});
+      EntryScore& entry =
+          score.entries.emplace_back(EntryScore{member.name, ranks, weight_of(member, ranks) / weights});
       const Entry* ours = our_audit.checked(member, ranks);
       const Entry* theirs = their_audit.checked(member, ranks);
       if (ours == nullptr || theirs == nullptr) continue;

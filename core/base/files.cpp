@@ -158,6 +158,10 @@ std::string file_name(const std::string& path) {
 
 std::string parent_folder(const std::string& path) { return fs::absolute(path).parent_path(); }
 
+std::string installed_path(const std::string& relative) {
+  return absolute_path(parent_folder(absolute_path("/proc/self/exe")) + "/../" + relative);
+}
+
 std::string absolute_path(const std::string& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);

@@ -34,6 +34,8 @@ bool make_new_folder(const std::string& path);
 std::string file_name(const std::string& path);
 std::string parent_folder(const std::string& path);
 std::string absolute_path(const std::string& path);
+/// A path within the installation that this program is part of.
+std::string installed_path(const std::string& relative);
 
 /// Buffered text or bytes on their way to a file. A failed write throws.
 class Output {

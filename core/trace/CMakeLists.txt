@@ -1,5 +1,5 @@
 add_library(a2av_trace STATIC
-  file/container.cpp file/metadata.cpp file/rest_section.cpp file/shared_codes.cpp file/structure.cpp
+  file/container.cpp file/metadata.cpp file/rest_section.cpp file/shared_codes.cpp file/shipped.cpp file/structure.cpp
   file/surroundings.cpp file/timeline_section.cpp file/timings.cpp file/trace_file.cpp
   import/dense.cpp import/graphs.cpp import/import.cpp import/labels.cpp import/matrix_market.cpp import/messages.cpp
   import/monitoring.cpp import/profiler.cpp import/profiler_files.cpp import/ucc.cpp import/unusable.cpp

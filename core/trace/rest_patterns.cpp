@@ -1,8 +1,10 @@
 #include "core/trace/rest_patterns.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/machine.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/facts.hpp"
@@ -54,36 +56,87 @@ Trace trace_of_patterns(const Trace& trace, std::vector<WeightedPattern> pattern
 /// The communicator of messages that form no phase.
 constexpr Id of_no_phase = 1;
 
-/// An excerpt's calls are repeated as often as it counts in the run.
-Trace phases_as_calls(const Trace& trace) {
+/// A neighbourhood collective sends to all of its graph, if only an empty message. So the pairs that exchange
+/// most often get a communicator each, and the others share one.
+void give_phases_graphs(Trace& made) {
+  constexpr std::size_t most_graphs = 100;
+  std::map<std::vector<std::pair<Rank, Rank>>, Id> known;
+  std::vector<std::uint64_t> calls;
+  std::vector<Id> graph_of;
+  for (const Pattern& pattern : made.patterns) {
+    std::vector<std::pair<Rank, Rank>> pairs;
+    for (const Cell& cell : pattern.cells) pairs.emplace_back(cell.src, cell.dst);
+    graph_of.push_back(interned(known, std::move(pairs), calls, 0U));
+  }
+  for (const Call& call : made.calls) calls[graph_of[call.pattern]] += call.communicator == 0 ? 1U : 0U;
+  std::vector<Id> order = whole_group(static_cast<Id>(calls.size()));
+  std::ranges::stable_sort(order, std::greater(), [&](Id graph) { return calls[graph]; });
+  std::vector<Id> communicator_of(calls.size(), 0);
+  for (const Id graph : std::span(order).first(std::min(order.size(), most_graphs))) {
+    communicator_of[graph] = static_cast<Id>(made.communicators.size());
+    made.communicators.push_back({0});
+  }
+  for (Call& call : made.calls) {
+    if (call.communicator == 0) call.communicator = communicator_of[graph_of[call.pattern]];
+  }
+}
+
+/// When each all-to-all call was first entered, in that order, with the calls that were begun by then.
+std::vector<std::pair<std::int64_t, Id>> calls_begun_in(const LinkedExcerpt& linked) {
+  std::map<Id, std::int64_t> entries;
+  for (const LinkedSteps& own : linked.ranks) {
+    for (Id index = 0; index < own.steps.size(); ++index) {
+      if (own.steps[index].kind.action != Action::call) continue;
+      std::int64_t& first_ns = entries.try_emplace(own.steps[index].subject, INT64_MAX).first->second;
+      first_ns = std::min(first_ns, own.enter_ns(index));
+    }
+  }
+  std::vector<std::pair<std::int64_t, Id>> begun;
+  for (const auto& [call, first_ns] : entries) begun.emplace_back(first_ns, call + 1);
+  std::ranges::sort(begun);
+  return begun;
+}
+
+/// An excerpt's calls are repeated as often as it counts in the run. `follows` gets, for each, how many of
+/// the all-to-all calls come before it.
+Trace phases_as_calls(const Trace& trace, std::vector<Id>* follows = nullptr) {
   const Timeline& timeline = *trace.timings.timeline;
   Trace made = blank_like(trace);
   made.communicators.push_back({0});
   TraceBuilder builder(made);
-  std::vector<std::vector<Call>> excerpts;
+  std::vector<std::vector<std::pair<Call, Id>>> excerpts;
   double calls = 0;
   std::array<double, 2> bytes{};
   for (const Excerpt& excerpt : timeline.excerpts) {
-    std::vector<Call>& own = excerpts.emplace_back();
-    for (Phase& phase : phases_of(link_steps(trace, excerpt))) {
+    auto& own = excerpts.emplace_back();
+    const LinkedExcerpt linked = link_steps(trace, excerpt);
+    const auto begun = follows ? calls_begun_in(linked) : std::vector<std::pair<std::int64_t, Id>>();
+    for (Phase& phase : phases_of(linked)) {
       normalise(phase.cells);
       if (phase.cells.empty() || !timeline.holds(excerpt, phase.begin_ns)) continue;
       const Id communicator = phase.is_exchange ? 0 : of_no_phase;
       bytes[communicator] += timeline.weight_of(excerpt) * static_cast<double>(bytes_of(phase.cells));
-      own.push_back({builder.pattern(0, std::move(phase.cells)),
-                     communicator,
-                     {.neighbor = true, .on_device = phase.on_device}});
+      const auto next = std::ranges::upper_bound(begun, std::pair(phase.begin_ns, no_id));
+      own.emplace_back(Call{builder.pattern(0, std::move(phase.cells)),
+                            communicator,
+                            {.neighbor = true, .on_device = phase.on_device}},
+                       next == begun.begin() ? 0 : next[-1].second);
     }
     calls += timeline.weight_of(excerpt) * static_cast<double>(own.size());
   }
   const double most = std::min(most_calls_of_messages, most_parts_in_phases / trace.ranks);
-  const double each = timeline.excerpts.size() > 1 ? calls_in_one(calls, most, made) : 1;
+  const double each = timeline.excerpts.size() > 1 && !follows ? calls_in_one(calls, most, made) : 1;
+  if (follows) require_memory(calls * 2 * sizeof(Call), "the phases");
   for (std::size_t id = 0; id < excerpts.size(); ++id) {
     const auto count = static_cast<double>(excerpts[id].size());
     const double wanted = std::max(count, count * timeline.weight_of(timeline.excerpts[id]) / each);
-    for (std::size_t call = 0; static_cast<double>(call) < std::round(wanted); ++call)
-      made.calls.push_back(excerpts[id][call % excerpts[id].size()]);
+    for (std::size_t call = 0; static_cast<double>(call) < std::round(wanted); ++call) {
+      const auto& [phase, before] = excerpts[id][call % excerpts[id].size()];
+      made.calls.push_back(phase);
+      if (follows) follows->push_back(before);
+    }
   }
+  give_phases_graphs(made);
   made.provenance[std::string(phases_fact)] =
       format_percent(bytes[0] / std::max(1.0, bytes[0] + bytes[of_no_phase])) + " of the bytes";
   if (bytes[of_no_phase] > 0)
@@ -167,6 +220,37 @@ Trace point_to_point_trace(const Trace& trace) {
   return made;
 }
 
+Trace calls_and_phases(const Trace& trace) {
+  if (!trace.timings.timeline) fail("this trace has no timeline, which the phases need; capture it again");
+  std::vector<Id> follows;
+  Trace made = phases_as_calls(trace, &follows);
+  made.provenance["traffic"] = "point-to-point";
+  const auto first_group = static_cast<Id>(made.groups.size());
+  const auto first_communicator = static_cast<Id>(made.communicators.size());
+  const auto first_pattern = static_cast<Id>(made.patterns.size());
+  made.groups.insert(made.groups.end(), trace.groups.begin(), trace.groups.end());
+  for (const Communicator& own : trace.communicators)
+    made.communicators.emplace_back(own).group += first_group;
+  for (const Pattern& own : trace.patterns) made.patterns.emplace_back(own).group += first_group;
+  const std::vector<Call> phases = std::exchange(made.calls, {});
+  Id taken = 0;
+  const auto take_calls = [&](std::size_t count) {
+    for (; taken < std::min(count, trace.calls.size()); ++taken) {
+      const Call& own = trace.calls[taken];
+      made.calls.push_back(
+          {own.pattern + first_pattern, own.communicator + first_communicator, own.form, no_id, own.request});
+    }
+  };
+  for (std::size_t id = 0; id < phases.size(); ++id) {
+    take_calls(follows[id]);
+    made.calls.push_back(phases[id]);
+  }
+  take_calls(trace.calls.size());
+  if (made.calls.empty())
+    fail("this trace has no all-to-all calls, and no point-to-point messages with bytes");
+  return made;
+}
+
 Trace stand_in_for(const Trace& trace, bool in_order) {
   if (!has_rest_traffic(trace)) fail("this trace has no all-to-all calls, and no other messages either");
   Trace made = messages_as_calls(trace, in_order);
@@ -185,7 +269,8 @@ Trace stand_in_for(const Trace& trace, bool in_order) {
 
 std::string traffic_name(const Trace& trace, const Call& call) {
   const auto traffic = trace.provenance.find("traffic");
-  if (traffic == trace.provenance.end() || !call.form.neighbor) return {};
+  if (traffic == trace.provenance.end() || !call.form.neighbor || trace.patterns[call.pattern].group != 0)
+    return {};
   return traffic->second + (call.communicator == of_no_phase ? ", no phase" : "");
 }
 

@@ -18,6 +18,8 @@ Trace blank_trace(Rank ranks);
 /// The point-to-point messages as a trace of their own, on the same hosts. Its calls are the phases, or
 /// without a timeline the messages by their size. Throws an Error if there are none.
 Trace point_to_point_trace(const Trace& trace);
+/// The all-to-all calls and the phases together, in order, without times. Throws an Error without a timeline.
+Trace calls_and_phases(const Trace& trace);
 /// For a trace without calls: the same, or failing that its collectives' messages. The rest stays with it.
 /// Unless `in_order`, the timeline is passed over.
 Trace stand_in_for(const Trace& trace, bool in_order = true);

@@ -28,6 +28,12 @@ std::vector<Id> heaviest_first(const Trace& trace) {
   return order;
 }
 
+double share_between_ranks(const Trace& trace) {
+  Bytes between = 0;
+  for (const Cell& cell : weighted_sum(trace)) between += cell.src == cell.dst ? 0 : cell.bytes;
+  return static_cast<double>(between) / static_cast<double>(std::max<Bytes>(total_bytes(trace), 1));
+}
+
 Rank most_partners(const Trace& trace) {
   Rank most = 0;
   for (const Pattern& pattern : trace.patterns) {

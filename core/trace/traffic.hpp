@@ -17,6 +17,9 @@ double imbalance_of(std::span<const Cell> cells, Rank ranks, Rank Cell::*end);
 /// Pattern ids by weight × bytes, then by id.
 std::vector<Id> heaviest_first(const Trace& trace);
 
+/// The share of the bytes that go to another rank; 0 if there are none.
+double share_between_ranks(const Trace& trace);
+
 /// The most other ranks that one sends to in a call.
 Rank most_partners(const Trace& trace);
 

@@ -113,7 +113,7 @@ Shape bimodal_shape(const Recipe& recipe, Random& random) {
 
 Shape zipf_shape(const Recipe& recipe, Random& random) {
   Shape shape = uniform_shape(recipe, random);
-  weigh(shape, recipe, [&](Rank rank) { return std::pow(rank + 1.0, -recipe.skew); });
+  weigh(shape, recipe, [&](Rank rank) { return std::pow(rank + 1.0, -recipe.skew.value_or(1)); });
   return shape;
 }
 

@@ -3,18 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "generators/families/families.hpp"
 
 namespace a2av {
 namespace {
 
+/// With it the busiest of 64 experts, at top-8, has the 3.7 times its share that is the median in OLMoE.
+constexpr double real_skew = 0.5;
+
 /// Draws by popularity, without drawing one expert twice for a token.
 class Router {
  public:
-  Router(Rank experts, double skew) : ends_(experts) {
-    double sum = 0;
-    for (Rank expert = 0; expert < experts; ++expert) ends_[expert] = sum += std::pow(expert + 1.0, -skew);
+  explicit Router(std::vector<double> popularity) : ends_(std::move(popularity)) {
+    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
   }
 
   /// `chosen` comes back sorted.
@@ -44,7 +47,11 @@ class Router {
 }  // namespace
 
 Shape experts_shape(const Recipe& recipe, Random& random) {
-  const Rank experts = recipe.experts.value_or(recipe.ranks);
+  const bool measured = !recipe.loads.empty();
+  std::vector<double> popularity =
+      measured ? recipe.loads[recipe.call / recipe.moving] : std::vector<double>();
+  const Rank experts =
+      measured ? static_cast<Rank>(popularity.size()) : recipe.experts.value_or(recipe.ranks);
   const Rank top_k = recipe.top_k.value_or(std::min<Rank>(2, experts));
   if (top_k > std::min<Rank>(experts, 64))
     fail_usage("--top-k can be from 1 to {}", std::min<Rank>(experts, 64));
@@ -52,17 +59,28 @@ Shape experts_shape(const Recipe& recipe, Random& random) {
   if (routes * recipe.ranks > static_cast<double>(max_cells))
     fail_usage("ranks x tokens x top-k is past the limit of 1,000,000,000; use fewer --tokens");
 
-  Group by_popularity = whole_group(experts);
-  random.shuffle(by_popularity);
-  const Router router(experts, recipe.skew);
+  Group expert_at = whole_group(experts);
+  if (!measured) random.shuffle(expert_at);
+  while (popularity.size() < experts)
+    popularity.push_back(
+        std::pow(static_cast<double>(popularity.size() + 1), -recipe.skew.value_or(real_skew)));
+  // It goes on by a rank's experts, so that it changes ranks.
+  Rank& hottest =
+      expert_at[static_cast<std::size_t>(std::ranges::max_element(popularity) - popularity.begin())];
+  const std::uint64_t moved = recipe.call % recipe.moving * ((experts - 1) / recipe.ranks + 1);
+  std::swap(hottest, *std::ranges::find(expert_at, (hottest + moved) % experts));
+  const Router router(std::move(popularity));
+  // Measured loads already show that no token takes an expert twice. Drawing so again would flatten them.
+  const Rank at_once = measured ? 1 : top_k;
+  Random of_call(recipe.seed + recipe.call);
   Shape shape = empty_shape(recipe.ranks, std::min<double>(routes, recipe.ranks) * recipe.ranks);
   Group chosen;
   for (Rank src = 0; src < recipe.ranks; ++src) {
     std::map<Rank, double> tokens;
-    for (std::uint64_t token = 0; token < recipe.tokens; ++token) {
-      router.route(top_k, random, chosen);
+    for (std::uint64_t token = 0; token < recipe.tokens * (top_k / at_once); ++token) {
+      router.route(at_once, recipe.call == 0 ? random : of_call, chosen);
       for (const Rank place : chosen)
-        tokens[static_cast<Rank>(std::uint64_t{by_popularity[place]} * recipe.ranks / experts)] += 1;
+        tokens[static_cast<Rank>(std::uint64_t{expert_at[place]} * recipe.ranks / experts)] += 1;
     }
     for (const auto& [dst, count] : tokens) shape.shares.push_back({src, dst, count});
   }

@@ -32,7 +32,7 @@ std::span<const Family> families() {
       {.name = "experts",
        .description = "tokens routed to their top-k experts, and the transposed return",
        .shape = experts_shape,
-       .flags = "experts top-k tokens skew",
+       .flags = "experts top-k tokens skew loads moving-hot",
        .imbalance = up_to_ranks,
        .returns = true},
       {.name = "node-balanced",
@@ -51,25 +51,34 @@ std::span<const Family> families() {
   return table;
 }
 
-Trace generate(const Family& family, const Recipe& recipe) {
+namespace {
+
+std::vector<Cell> matrix_of(const Family& family, const Recipe& recipe) {
   Random random(recipe.seed);
   Shape shape = family.shape(recipe, random);
   const Bytes total = multiply_bytes(recipe.bytes, shape.shares.size());
-  std::vector<std::vector<Cell>> matrices;
   if (recipe.imbalance) {
     ImbalanceRange range = imbalance_range(shape, total, recipe.side);
     if (family.fixed_sizes) range.high = range.low;
     require_in_range(*recipe.imbalance, range,
                      fmt::format("{} on {}", family.name, count_of(recipe.ranks, "rank")), family.remedy);
   }
-  if (recipe.imbalance && !family.fixed_sizes) {
-    matrices.push_back(with_imbalance(std::move(shape), total, *recipe.imbalance, recipe.side, false));
-  } else {
-    matrices.push_back(to_cells(shape, total));
-    shape = {};
-  }
-  if (family.returns) matrices.push_back(transposed(matrices.front()));
+  return recipe.imbalance && !family.fixed_sizes
+             ? with_imbalance(std::move(shape), total, *recipe.imbalance, recipe.side, false)
+             : to_cells(shape, total);
+}
 
+}  // namespace
+
+Trace generate(const Family& family, Recipe recipe) {
+  const std::uint64_t calls = recipe.moving * std::max<std::size_t>(recipe.loads.size(), 1);
+  if (calls > 1 && static_cast<double>(calls) * static_cast<double>(recipe.tokens) * recipe.ranks > max_cells)
+    fail_usage("calls x ranks x tokens is past the limit of 1,000,000,000; use fewer --tokens");
+  std::vector<std::vector<Cell>> matrices;
+  for (recipe.call = 0; recipe.call < calls; ++recipe.call) {
+    matrices.push_back(matrix_of(family, recipe));
+    if (family.returns) matrices.push_back(transposed(matrices.back()));
+  }
   Trace trace = trace_of_matrices(recipe.ranks, std::move(matrices));
   trace.provenance = {{"source", fmt::format("generated: {}", family.name)}};
   if (family.by_node || recipe.ranks_per_node) assume_packed_nodes(trace, node_size(recipe));

@@ -40,7 +40,10 @@ struct Recipe {
   std::optional<Rank> experts{};
   std::optional<Rank> top_k{};
   std::uint64_t tokens = 1024;
-  double skew = 1;
+  std::optional<double> skew{};              ///< by default the family's
+  std::vector<std::vector<double>> loads{};  ///< of the experts, for a call each
+  std::uint64_t moving = 1;                  ///< calls, in each of which another expert is the hottest
+  std::uint64_t call = 0;                    ///< which of all those is being made
 };
 
 using MakeShape = Shape(const Recipe&, Random&);
@@ -66,6 +69,6 @@ struct Family {
 
 std::span<const Family> families();
 
-Trace generate(const Family& family, const Recipe& recipe);
+Trace generate(const Family& family, Recipe recipe);
 
 }  // namespace a2av

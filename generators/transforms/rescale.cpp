@@ -1,11 +1,14 @@
 #include "generators/transforms/rescale.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "core/base/machine.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/rest_steps.hpp"
+#include "generators/transforms/destinations.hpp"
+#include "generators/transforms/halo.hpp"
 #include "generators/transforms/overlay.hpp"
 #include "generators/transforms/variants.hpp"
 
@@ -83,13 +86,16 @@ void share_out(const Cell& cell, const NewGroup& group, Wide whole, std::vector<
   }
 }
 
+[[noreturn]] void refuse_cells(Rank ranks) {
+  fail("on {} a pattern would have more cells than the limit of {}", count_of(ranks, "rank"),
+       format_count(max_cells));
+}
+
 std::vector<Cell> rescale_cells(const std::vector<Cell>& old_cells, const NewGroup& group, Rank ranks) {
   double pairs = 0;
   for (const Cell& cell : old_cells)
     pairs += static_cast<double>(group.heirs[cell.src].size() * group.heirs[cell.dst].size());
-  if (pairs > static_cast<double>(max_cells))
-    fail("on {} a pattern would have more cells than the limit of {}", count_of(ranks, "rank"),
-         format_count(max_cells));
+  if (pairs > static_cast<double>(max_cells)) refuse_cells(ranks);
   require_memory(2 * sizeof(Cell) * std::min(pairs, static_cast<double>(bytes_of(old_cells))),
                  "the rescaled trace");
   std::vector<Cell> cells;
@@ -109,7 +115,7 @@ std::vector<Cell> overlaid_cells(const std::vector<Cell>& old_cells, const Group
   return cells;
 }
 
-void scale_exactly(std::vector<Cell>& cells, Rank numerator, Rank denominator) {
+void scale_exactly(std::vector<Cell>& cells, Bytes numerator, Bytes denominator) {
   Wide owed = denominator / 2;
   for (Cell& cell : cells) {
     owed += Wide{cell.bytes} * numerator;
@@ -135,15 +141,67 @@ void rescale_pattern(std::vector<Cell>& cells, const Group& old_group, const New
                      const Rescaling& rescaling) {
   const bool per_rank = rescaling.keep == Keep::per_rank;
   if (per_rank && rescaling.ranks > old_ranks) scale_exactly(cells, rescaling.ranks, old_ranks);
-  cells = rescaling.overlay && rescaling.ranks > old_ranks && is_sparse(cells)
+  cells = rescaling.by_kind && rescaling.ranks > old_ranks && is_sparse(cells)
               ? overlaid_cells(cells, old_group, group, rescaling)
               : rescale_cells(cells, group, rescaling.ranks);
   if (per_rank && rescaling.ranks < old_ranks) scale_exactly(cells, rescaling.ranks, old_ranks);
 }
 
+/// For messages that are sent one by one, in world ranks. False if they are no halo.
+bool rescale_halo(std::vector<Cell>& cells, const Rescaling& rescaling, bool periodic) {
+  auto halo = rescaling.by_kind ? halo_on(cells, rescaling.from, rescaling.to, periodic) : std::nullopt;
+  if (!halo || (halo->empty() && rescaling.keep == Keep::total)) return false;
+  if (rescaling.keep == Keep::total) scale_exactly(*halo, bytes_of(cells), bytes_of(*halo));
+  cells = std::move(*halo);
+  return true;
+}
+
+/// The messages stay equal, or the library would need another algorithm. A tiny one is a count or a flag,
+/// whose size has nothing to do with the ranks.
+std::vector<Cell> rescaled_alltoall(const std::vector<Cell>& cells, Rank members, Rank old_ranks,
+                                    const Rescaling& rescaling) {
+  constexpr Bytes largest_count = 16;
+  const double pairs = static_cast<double>(members) * members;
+  if (pairs > static_cast<double>(max_cells)) refuse_cells(rescaling.ranks);
+  require_memory(sizeof(Cell) * pairs, "the rescaled trace");
+  const double total = static_cast<double>(bytes_of(cells)) *
+                       (rescaling.keep == Keep::total ? 1 : static_cast<double>(rescaling.ranks) / old_ranks);
+  const Bytes block = cells[0].bytes <= largest_count
+                          ? cells[0].bytes
+                          : static_cast<Bytes>(std::clamp(std::round(total / pairs), 1.0, 0x1p62));
+  std::vector<Cell> made;
+  for (Rank src = 0; src < members; ++src) {
+    for (Rank dst = 0; dst < members; ++dst) made.push_back({src, dst, block});
+  }
+  return made;
+}
+
+/// Per pattern: whether all its calls are a plain MPI_Alltoall.
+std::vector<bool> sent_by_alltoall(const Trace& trace) {
+  std::vector<bool> those(trace.patterns.size(), true);
+  for (const Call& call : trace.calls) {
+    if (call.form.collective != Collective::alltoall || call.form.neighbor ||
+        trace.communicators[call.communicator].first_side != 0 || trace.patterns[call.pattern].cells.empty())
+      those[call.pattern] = false;
+  }
+  return those;
+}
+
+/// Per pattern: whether all its calls are phases or neighbourhood collectives, of all ranks in order.
+std::vector<bool> sent_one_by_one(const Trace& trace) {
+  std::vector<bool> in_order;
+  for (const Group& group : trace.groups)
+    in_order.push_back(group.size() == trace.ranks && std::ranges::is_sorted(group));
+  std::vector<bool> those(trace.patterns.size(), true);
+  for (const Call& call : trace.calls) {
+    if (!call.form.neighbor || !in_order[trace.patterns[call.pattern].group]) those[call.pattern] = false;
+  }
+  return those;
+}
+
 /// Messages are rescaled as patterns are. A collective keeps its block, since nothing says how that would
 /// change.
-Rest rescaled_rest(const Rest& rest, Rank old_ranks, const Rescaling& rescaling) {
+Rest rescaled_rest(const Rest& rest, Rank old_ranks, const Rescaling& rescaling, bool periodic) {
   Rest made;
   made.whole = rest.whole;
   made.stands_in = rest.stands_in;
@@ -152,7 +210,9 @@ Rest rescaled_rest(const Rest& rest, Rank old_ranks, const Rescaling& rescaling)
   for (const RestFunction function : {RestFunction::send, RestFunction::collective_send}) {
     for (RestStep& step : message_steps(rest, function)) {
       normalise(step.cells);
-      if (!step.cells.empty()) rescale_pattern(step.cells, all, heirs, old_ranks, rescaling);
+      if (!step.cells.empty() &&
+          !rescale_halo(step.cells, rescaling, periodic || wraps_around(step.cells, rescaling.from)))
+        rescale_pattern(step.cells, all, heirs, old_ranks, rescaling);
       for (const auto& [src, dst, bytes] : step.cells)
         made.messages.push_back(
             {function, src, dst, step.weight, multiply_bytes(bytes, step.weight), step.on_device});
@@ -171,7 +231,7 @@ Rest rescaled_rest(const Rest& rest, Rank old_ranks, const Rescaling& rescaling)
 
 Trace rescaled(const Trace& trace, Rescaling rescaling) {
   if (rescaling.from.empty()) rescaling.from = trace.grid.empty() ? Grid{trace.ranks} : trace.grid;
-  if (rescaling.to.empty()) rescaling.to = similar_grid(rescaling.from, rescaling.ranks);
+  if (rescaling.to.empty()) rescaling.to = similar_grid(rescaling.from, rescaling.ranks, rescaling.by_kind);
   require_grid_of(rescaling.from, trace.ranks);
   require_grid_of(rescaling.to, rescaling.ranks);
   if (rescaling.from.size() != rescaling.to.size()) fail_usage("the two grids must have as many dimensions");
@@ -191,10 +251,29 @@ Trace rescaled(const Trace& trace, Rescaling rescaling) {
     if (communicator.first_side != 0)
       communicator.first_side = rescale_side(communicator.first_side, groups[communicator.group]);
   }
-  for (Pattern& pattern : variant.patterns)
-    rescale_pattern(pattern.cells, trace.group_of(pattern), groups[pattern.group], trace.ranks, rescaling);
-  if (trace.rest) variant.rest = rescaled_rest(*trace.rest, trace.ranks, rescaling);
+  const std::vector<bool> one_by_one = sent_one_by_one(trace);
+  bool periodic = false;
+  for (Id id = 0; id < one_by_one.size() && !periodic; ++id)
+    periodic = one_by_one[id] && wraps_around(trace.patterns[id].cells, rescaling.from);
+  const std::vector<bool> alltoall = sent_by_alltoall(trace);
+  for (Id id = 0; id < variant.patterns.size(); ++id) {
+    std::vector<Cell>& cells = variant.patterns[id].cells;
+    const Id group = variant.patterns[id].group;
+    if (alltoall[id] && rescaling.by_kind) {
+      cells = rescaled_alltoall(cells, static_cast<Rank>(groups[group].ranks.size()), trace.ranks, rescaling);
+    } else if (!one_by_one[id] || !rescale_halo(cells, rescaling, periodic)) {
+      rescale_pattern(cells, trace.groups[group], groups[group], trace.ranks, rescaling);
+    }
+  }
+  if (trace.rest) variant.rest = rescaled_rest(*trace.rest, trace.ranks, rescaling, periodic);
   fit_forms(variant);
+  return variant;
+}
+
+Trace fitted_to(const Trace& trace, const Rescaling& rescaling) {
+  if (trace.ranks == rescaling.ranks) return trace;
+  Trace variant = rescaled(trace, rescaling);
+  if (rescaling.ranks < trace.ranks) restore_shares(variant, {}, trace);
   return variant;
 }
 

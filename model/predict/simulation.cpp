@@ -79,7 +79,7 @@ class Simulator {
         cluster_(cluster),
         wiring_(wiring),
         kinds_(kinds_of(trace_)),
-        made_{std::move(design), result_for(trace_, file_name(workload.path))} {
+        made_{std::move(design), result_for(trace_, workload.name)} {
     const Scenario first(trace_, kinds_, setting_of(made_.design.conditions[0]));
     const auto conditions = static_cast<double>(made_.design.conditions.size());
     platform_ = affordable(platform, conditions * first.least_work(platform.best.library));

@@ -11,9 +11,7 @@ namespace a2av::replay {
 
 ResultDraft::ResultDraft(OutputOptions options, const Workload& workload, const Design& design,
                          const Planner& planner)
-    : result(result_for(workload.trace, file_name(workload.path))),
-      options_(std::move(options)),
-      design_(design) {
+    : result(result_for(workload.trace, workload.name)), options_(std::move(options)), design_(design) {
   result.source = workload.source;
   result.mode = name_in(mode_names, workload.mode);
   for (const auto& warnings : {workload.warnings, design.warnings, planner.warnings()})

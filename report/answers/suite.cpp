@@ -31,13 +31,14 @@ std::string members_sentence(const std::string& winner, const suite::Manifest& s
                              const suite::Score& score) {
   const Verdict verdict = score.speed.verdict;
   const auto gap = [&](const auto& entry) {
-    return entry.speed.verdict != verdict ? 0
-           : verdict == Verdict::slower   ? 1 / entry.speed.value.value
-                                          : entry.speed.value.value;
+    return entry.speed.verdict != verdict || entry.weight == 0 ? 0
+           : verdict == Verdict::slower                        ? 1 / entry.speed.value.value
+                                                               : entry.speed.value.value;
   };
   const auto wins = std::ranges::count_if(score.entries, [&](const auto& entry) { return gap(entry) > 0; });
   const auto losses = std::ranges::count_if(score.entries, [&](const auto& entry) {
-    return entry.speed.verdict == (verdict == Verdict::slower ? Verdict::faster : Verdict::slower);
+    return entry.weight > 0 &&
+           entry.speed.verdict == (verdict == Verdict::slower ? Verdict::faster : Verdict::slower);
   });
   const auto& widest = *std::ranges::max_element(score.entries, {}, gap);
   return fmt::format("Of the suite's {}, {} is clearly faster in {} and clearly slower in {}.{}",
@@ -89,6 +90,13 @@ Document score_document(const suite::Scores& scores, const suite::Score& score,
       Section::summary,
       facts_of({{"Suite:", suite_title(scores.sent)}, {"Baseline:", baseline.path}, {"Other:", other.path}}));
   document.show(Section::platforms, members_figure(scores, score));
+  std::vector<std::string> uncounted;
+  for (const suite::EntryScore& entry : score.entries) {
+    if (entry.weight == 0)
+      uncounted.push_back(fmt::format("{} on {}", entry.member, count_of(entry.ranks, "rank")));
+  }
+  if (!uncounted.empty())
+    document.say("These send next to nothing between ranks, and do not count: {}.", listed(uncounted));
   if (score.valid()) {
     document.say("Score: {}. Verdict: {}.", with_interval(speed, {}, "fine ratio"), score.verdict());
     document.say("A score is baseline time / other time, so above 1 is faster.");

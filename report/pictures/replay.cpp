@@ -85,8 +85,10 @@ Figure members_table(const suite::Manifest& manifest) {
                 "A member is one workload of the suite. Its weight is how much it counts in a score.",
                 {{"member", "text"}, {"weight", "number"}, {"traffic", "text"}}};
   for (const suite::Member& member : manifest.members) {
-    std::string traffic =
-        fmt::format("An application's own calls, from {}, rescaled to the ranks", member.trace);
+    std::vector<std::string> files;
+    for (const suite::MemberFile& file : member.files) files.push_back(file.name);
+    std::string traffic = fmt::format("An application's own calls, from {}{}, rescaled to the ranks",
+                                      files.size() > 1 ? "the nearest of " : "", listed(files));
     if (const auto& synthetic = member.synthetic) {
       const auto family = std::ranges::find(families(), synthetic->family, &Family::name);
       traffic = fmt::format("Generated: {}; messages of up to {} on average",

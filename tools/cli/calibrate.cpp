@@ -73,8 +73,7 @@ std::string replayed_trace(const Result& result, std::map<std::string, Trace>& t
   };
   if (const auto named = std::ranges::find_if(traces, is_source); named != traces.end()) return named->first;
   for (const std::string& path :
-       {result.trace_name, launch::installed_path("share/a2av/patterns/" + result.trace_name),
-        result.source.path}) {
+       {result.trace_name, installed_path("share/a2av/patterns/" + result.trace_name), result.source.path}) {
     if (!is_regular_file(path) || traces.contains(path)) continue;
     if (is_source(*traces.emplace(path, read_trace(path)).first)) return path;
   }

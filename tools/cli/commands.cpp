@@ -3,9 +3,11 @@
 #include "analysis/compare/comparison.hpp"
 #include "core/base/files.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "core/trace/import/formats.hpp"
 #include "core/trace/rest_patterns.hpp"
+#include "generators/transforms/variants.hpp"
 #include "report/answers/trace.hpp"
 
 namespace a2av::cli {
@@ -18,7 +20,8 @@ Flag ranks_per_node_flag() {
 
 Flag traffic_flag() {
   return {"traffic", "KIND",
-          "all-to-all (default), or point-to-point: a capture's other messages, as patterns"};
+          "all-to-all (default); point-to-point: a capture's other messages, as patterns; or all: both, in "
+          "order"};
 }
 
 Flag work_dir_flag() {
@@ -64,18 +67,42 @@ void save_trace(const Trace& trace, const std::string& path) {
   tell("wrote " + printable(path), report::trace_headline(trace) + (trace.complete ? "" : " (incomplete)"));
 }
 
-Trace load_stored_trace(const Arguments& arguments) {
-  constexpr auto kinds = std::to_array<Named<bool>>({{"all-to-all", false}, {"point-to-point", true}});
-  const bool point_to_point = arguments.get("traffic", one_of(kinds)).value_or(false);
+namespace {
+
+enum class TrafficKind { all_to_all, point_to_point, all };
+constexpr auto traffic_kind_names =
+    std::to_array<Named<TrafficKind>>({{"all-to-all", TrafficKind::all_to_all},
+                                       {"point-to-point", TrafficKind::point_to_point},
+                                       {"all", TrafficKind::all}});
+
+Trace with_traffic(const Trace& trace, TrafficKind kind) {
+  const auto is_phase = [&](const Call& call) { return !traffic_name(trace, call).empty(); };
+  if (std::ranges::none_of(trace.calls, is_phase))
+    return kind == TrafficKind::all_to_all ? trace
+           : kind == TrafficKind::all      ? calls_and_phases(trace)
+                                           : point_to_point_trace(trace);
+  if (kind == TrafficKind::all) return trace;
+  const std::string name(name_in(traffic_kind_names, kind));
+  Trace part = part_of(trace, name,
+                       [&](const Call& call) { return is_phase(call) == (kind != TrafficKind::all_to_all); });
+  if (part.calls.empty()) fail("this trace has no {} calls", name);
+  return part;
+}
+
+}  // namespace
+
+Trace load_stored_trace(const Arguments& arguments, std::optional<Rank> ranks) {
+  const auto kind = arguments.get("traffic", one_of(traffic_kind_names));
   const auto ranks_per_node = arguments.get("ranks-per-node", parse_rank_count);
-  Trace trace = read_stored_trace(arguments.only_operand("a trace"));
-  if (point_to_point) trace = point_to_point_trace(trace);
+  Trace trace = read_stored_trace(
+      trace_file_for(arguments.only_operand("a trace"), ranks.value_or(usual_shipped_ranks)));
+  if (kind) trace = with_traffic(trace, *kind);
   if (ranks_per_node) assume_packed_nodes(trace, *ranks_per_node);
   return trace;
 }
 
-Trace load_trace(const Arguments& arguments) {
-  Trace trace = load_stored_trace(arguments);
+Trace load_trace(const Arguments& arguments, std::optional<Rank> ranks) {
+  Trace trace = load_stored_trace(arguments, ranks);
   if (!trace.calls.empty()) return trace;
   trace = stand_in_for(trace);
   note(std::string(stand_in_note));

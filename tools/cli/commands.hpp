@@ -52,9 +52,10 @@ std::string checked_output(const Arguments& arguments, std::optional<std::string
 /// Writes the trace, and says what is in it on standard error.
 void save_trace(const Trace& trace, const std::string& path);
 /// The trace that is the only operand, with --ranks-per-node and --traffic applied. It may have no calls.
-Trace load_stored_trace(const Arguments& arguments);
+/// A shipped one comes in the size that is nearest to `ranks`.
+Trace load_stored_trace(const Arguments& arguments, std::optional<Rank> ranks = std::nullopt);
 /// The same, but one without calls gives its stand-in, and a note.
-Trace load_trace(const Arguments& arguments);
+Trace load_trace(const Arguments& arguments, std::optional<Rank> ranks = std::nullopt);
 /// --pattern, checked against the trace.
 std::optional<Id> chosen_pattern(const Arguments& arguments, const Trace& trace);
 

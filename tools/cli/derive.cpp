@@ -86,7 +86,9 @@ int run_derive(const Arguments& arguments) {
   if (side && !imbalance) fail_usage("--side goes with --imbalance");
   const std::string output = checked_output(arguments);
 
-  Trace trace = load_trace(arguments);
+  // With --grid the user speaks of one size.
+  Trace trace =
+      load_trace(arguments, arguments.has("grid") ? std::nullopt : arguments.get("ranks", parse_rank_count));
   const auto rescaling = rescaling_of(arguments, trace);
   if (!top && !rescaling && !arguments.has("grid") && !arguments.has("transpose") && !balance && !imbalance &&
       !factor && !memory && !arguments.has("traffic"))

@@ -24,9 +24,9 @@ Usage doctor_usage() {
 
 struct Build {
   std::vector<std::string> recorders = launch::installed_recorders();
-  bool has_replay = path_exists(launch::installed_path("bin/a2av-replay"));
-  std::optional<launch::LinkedMpi> mpi = launch::linked_mpi(launch::installed_path("bin/a2av-replay"));
-  bool simgrid = path_exists(launch::installed_path("bin/a2av-simgrid"));
+  bool has_replay = path_exists(installed_path("bin/a2av-replay"));
+  std::optional<launch::LinkedMpi> mpi = launch::linked_mpi(installed_path("bin/a2av-replay"));
+  bool simgrid = path_exists(installed_path("bin/a2av-simgrid"));
   bool scotch = A2AV_HAS_SCOTCH != 0;
   bool symbols = A2AV_HAS_DW != 0;
 };
@@ -60,7 +60,7 @@ std::string doctor_text(const Build& build, const std::vector<Check>& checks) {
   std::string text = fmt::format(
       "a2av {} in {}\n  recorders    {}\n  replay       {}\n  SimGrid      {}\n  Scotch       {}\n  symbols  "
       "    {}\n",
-      A2AV_VERSION, launch::installed_path("."), recorders.empty() ? "none" : join(recorders, ", "), replay,
+      A2AV_VERSION, installed_path("."), recorders.empty() ? "none" : join(recorders, ", "), replay,
       build.simgrid ? "yes" : "no: `a2av simulate` reads no SimGrid platform files",
       build.scotch ? "yes" : "no: the optimised placement only refines simple ones",
       build.symbols ? "yes" : "no: call sites have addresses only");

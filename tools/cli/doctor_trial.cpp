@@ -172,7 +172,7 @@ class Trial {
   WorkFolder work_;
   std::string folder_ = work_.path();
   double limit_s_;
-  std::string replay_ = launch::installed_path("bin/a2av-replay");
+  std::string replay_ = installed_path("bin/a2av-replay");
   std::size_t processes_ = 0;
   std::vector<Check> checks_;
 };

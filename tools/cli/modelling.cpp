@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/files.hpp"
 #include "core/base/units.hpp"
 #include "core/placement/fabric/flags.hpp"
 #include "core/placement/placement.hpp"
@@ -11,7 +12,6 @@
 #include "model/fit/checks.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/simgrid_file.hpp"
-#include "tools/launch/installation.hpp"
 
 namespace a2av::cli {
 namespace {
@@ -81,7 +81,7 @@ Flag platform_flag() {
 
 model::ParameterSets named_platform(const std::string& name) {
   const std::string shipped =
-      launch::installed_path(fmt::format("share/a2av/machines/{}.yaml", lowercase(file_name(name))));
+      installed_path(fmt::format("share/a2av/machines/{}.yaml", lowercase(file_name(name))));
   return model::read_platform(
       !is_regular_file(name) && name == file_name(name) && is_regular_file(shipped) ? shipped : name);
 }

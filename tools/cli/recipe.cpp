@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/units.hpp"
+#include "generators/families/expert_loads.hpp"
 #include "generators/grid.hpp"
 #include "tools/cli/commands.hpp"
 
@@ -35,7 +36,9 @@ std::vector<Flag> family_flags() {
       {"experts", "N", "experts: how many there are (default: one per rank)"},
       {"top-k", "K", "experts: how many each token goes to (default: 2)"},
       {"tokens", "N", "experts: tokens per rank (default: 1024)"},
-      {"skew", "S", "zipf, experts: the exponent of the power law (default: 1)"}};
+      {"skew", "S", "zipf, experts: the exponent of the power law (default: 1, and for experts 0.5)"},
+      {"loads", "FILE", "experts: a table of tokens by expert, in the place of --experts and --skew"},
+      {"moving-hot", "N", "experts: make N calls, in each of which the hottest expert is on the next rank"}};
 }
 
 void check_family_flags(const Arguments& arguments, const Family* family) {
@@ -70,7 +73,12 @@ Recipe read_recipe(const Arguments& arguments, std::optional<Rank> ranks) {
   recipe.experts = arguments.get("experts", parse_rank_count);
   recipe.top_k = arguments.get("top-k", parse_rank_count);
   recipe.tokens = arguments.get("tokens", above_zero(parse_count)).value_or(recipe.tokens);
-  recipe.skew = arguments.get("skew", from_zero_to(10)).value_or(recipe.skew);
+  recipe.skew = arguments.get("skew", from_zero_to(10));
+  recipe.moving = arguments.get("moving-hot", parse_rank_count).value_or(1);
+  if (const auto path = arguments.text("loads")) {
+    if (recipe.experts || recipe.skew) fail_usage("--loads takes the place of --experts and --skew");
+    recipe.loads = parse_expert_loads(read_text(*path), *path);
+  }
   return recipe;
 }
 

@@ -9,7 +9,6 @@
 #include "core/base/outputs.hpp"
 #include "core/base/units.hpp"
 #include "tools/launch/child.hpp"
-#include "tools/launch/installation.hpp"
 
 namespace a2av::model {
 namespace {
@@ -19,8 +18,7 @@ constexpr std::size_t max_simgrid_hosts = 1024;
 
 Json ask_simgrid(const std::string& path, const std::vector<std::string>& hosts) {
   constexpr double limit_s = 600;
-  launch::Launch launch{{launch::installed_path("bin/a2av-simgrid"), absolute_path(path)},
-                        launch::own_environment()};
+  launch::Launch launch{{installed_path("bin/a2av-simgrid"), absolute_path(path)}, launch::own_environment()};
   if (!path_exists(launch.command[0]))
     fail("{} is a SimGrid platform, and this a2av was built without SimGrid; give a map or a shape", path);
   launch.command.insert(launch.command.end(), hosts.begin(), hosts.end());

@@ -5,6 +5,7 @@
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "model/engine/script.hpp"
 #include "model/predict/simulation.hpp"
@@ -42,7 +43,8 @@ Usage simulate_usage() {
        {"ranks", "LIST",
         "rescale the trace to these rank counts. Several give a result each, in FOLDER/RANKS"},
        {"scaling", "HOW",
-        "with --ranks: strong keeps the bytes of a call (default), and weak those of a rank"},
+        "with --ranks: strong keeps the bytes of a call (default), and weak those of a rank (default for a "
+        "shipped trace)"},
        {"keep-shares", "", "with --ranks: keep the shares of bytes that go to self and off-node"},
        {"ranks-per-node", "N",
         "ranks on each node (default: a SimGrid platform's cores, or the trace's hosts)"},
@@ -93,7 +95,7 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, Trac
                                 arguments.get("scale-bytes", above_zero(parse_number)),
                                 arguments.has("keep-shares"),
                                 {},
-                                arguments.get("scaling", one_of(scaling_names)).value_or(Keep::total),
+                                arguments.get("scaling", one_of(scaling_names)),
                                 MemoryKind::host};
   DesignOptions design = design_options(arguments);
   if (on_curve && design.arrivals.empty()) design.arrivals = {parse_arrival("together")};
@@ -193,7 +195,9 @@ int run_simulate(const Arguments& arguments) {
       fail("{} is among measured launches; choose another folder", folder);
   }
   std::optional<Activity> activity("reading the trace, and fitting the model");
-  Trace trace = read_trace(path);
+  Trace trace = read_trace(trace_file_for(path, counts.empty() ? usual_shipped_ranks : counts[0]));
+  // A shipped application's input grew with its ranks, so its sizes make a weak scaling.
+  const bool by_size = is_shipped(path) && arguments.get("scaling", one_of(scaling_names)) != Keep::total;
   if (counts.empty()) counts = {trace.ranks};
   if (counts.back() > model::max_simulated_ranks)
     fail("a simulation has up to {} ranks; use --ranks", format_count(model::max_simulated_ranks));
@@ -205,6 +209,7 @@ int run_simulate(const Arguments& arguments) {
   std::vector<Platform> platforms;
   std::set<std::string> warned;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (by_size && counts.size() > 1) trace = read_trace(trace_file_for(path, counts[i]));
     platforms.push_back(simulate_on(counts[i % counts.size()], counts.size() > 1,
                                     combination_of(arguments, factors, i),
                                     i + 1 < outputs.size() ? Trace(trace) : std::exchange(trace, {}), chosen,

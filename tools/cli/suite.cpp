@@ -4,6 +4,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/units.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "report/answers/suite.hpp"
 #include "report/json/json.hpp"
 #include "report/page/page.hpp"
@@ -43,9 +44,9 @@ Usage suite_create_usage() {
 }
 
 /// A file whose own name has '=' or ':' is taken as it is.
-suite::Member member_from(std::string_view word, Keep keep) {
+suite::Member member_from(std::string_view word, std::optional<Keep> keep) {
   const auto is_file = [](std::string_view path) { return is_regular_file(std::string(path)); };
-  suite::Member member{.name = "", .keep = keep};
+  suite::Member member;
   if (const std::size_t equals = word.find('='); equals != std::string_view::npos && !is_file(word)) {
     member.name = word.substr(0, equals);
     word.remove_prefix(equals + 1);
@@ -57,28 +58,30 @@ suite::Member member_from(std::string_view word, Keep keep) {
     member.weight = *number / (weight.ends_with('%') ? 100 : 1);
     word = word.substr(0, colon);
   }
-  member.trace = word;
-  if (member.name.empty())
-    member.name = file_name(member.trace).substr(0, file_name(member.trace).rfind('.'));
+  const std::string path(word);
+  if (member.name.empty()) member.name = file_name(path).substr(0, file_name(path).rfind('.'));
+  for (const std::string& file : trace_files_for(path)) member.files.push_back({file});
+  member.keep = keep.value_or(is_shipped(path) ? Keep::per_rank : Keep::total);
   return member;
 }
 
 int run_suite_create(const Arguments& arguments) {
   const std::string output = arguments.required("output");
   if (arguments.operands().empty()) fail_usage("name the members, as in wrf=wrf.a2av:3; see --help");
-  const Keep keep = arguments.get("keep", one_of(keep_names)).value_or(Keep::total);
+  const auto keep = arguments.get("keep", one_of(keep_names));
   suite::Manifest manifest{arguments.text("name").value_or(file_name(output)),
                            arguments.get("suite-version", parse_rank_count).value_or(1),
                            {},
-                           requirements_of(arguments)};
+                           requirements_of(arguments),
+                           suite::usual_least_between_ranks};
   for (const std::string& word : arguments.operands()) {
-    if (word != "standard") {
+    if (!suite::is_standard_kit(word)) {
       manifest.members.push_back(member_from(word, keep));
       continue;
     }
-    const suite::Kit standard = suite::standard_kit();
+    const suite::Kit standard = suite::standard_kit(word);
     for (suite::Member member : standard.manifest.members) {
-      if (!member.synthetic) member.trace = standard.folder + "/" + member.trace;
+      for (suite::MemberFile& file : member.files) file.name = standard.folder + "/" + file.name;
       manifest.members.push_back(std::move(member));
     }
   }
@@ -91,7 +94,8 @@ int run_suite_create(const Arguments& arguments) {
 Usage suite_run_usage() {
   return {
       "a2av suite run [KIT] -o RESULTS --ranks LIST [options] -- LAUNCHER...",
-      "Replays every member of a kit, or of the shipped suite, at each rank count, and writes a report.\n"
+      "Replays every member of a kit at each rank count, and writes a report. The default is the standard\n"
+      "suite, and standard-1 is its first version.\n"
       "In the launcher, {ranks} stands for the rank count, and {nodes} for the nodes that it takes.\n"
       "The same command goes on after an interruption. The exit status is 1 if a member failed, and 4 if\n"
       "the time ran out.",

@@ -9,11 +9,6 @@
 
 namespace a2av::launch {
 
-std::string installed_path(const std::string& relative) {
-  const std::string program = absolute_path("/proc/self/exe");
-  return absolute_path(program.substr(0, program.rfind('/')) + "/../" + relative);
-}
-
 std::string library_folder() {
   std::string folder = installed_path("lib");
   if (!path_exists(folder + "/liba2av_capture.so"))

@@ -5,9 +5,6 @@
 
 namespace a2av::launch {
 
-/// A path within the installation that this program is part of.
-std::string installed_path(const std::string& relative);
-
 /// The folder of liba2av_capture.so. Throws if it is not there, or cannot be preloaded from there.
 std::string library_folder();
 

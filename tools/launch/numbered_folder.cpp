@@ -9,6 +9,7 @@
 #include "core/base/units.hpp"
 #include "core/base/work_folder.hpp"
 #include "core/result_format/result_folder.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "tools/launch/command_line.hpp"
 #include "tools/launch/queue.hpp"
 
@@ -100,7 +101,7 @@ class Launcher {
  private:
   [[nodiscard]] std::vector<std::string> arguments_of(std::uint64_t number) const {
     std::vector<std::string> flags = options_.flags;
-    flags.insert(flags.begin(), absolute_path(options_.trace));
+    flags.insert(flags.begin(), is_shipped(options_.trace) ? options_.trace : absolute_path(options_.trace));
     if (options_.own_seeds) flags.insert(flags.end(), {"--seed", std::to_string(number)});
     if (std::ranges::count(flags, "--label") == 0)
       flags.push_back("--label=" + file_name(absolute_path(options_.folder)));

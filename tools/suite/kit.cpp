@@ -10,7 +10,6 @@
 #include "core/trace/file/container.hpp"
 #include "core/trace/file/rank_log_format.hpp"
 #include "core/trace/file/trace_file.hpp"
-#include "tools/launch/installation.hpp"
 
 namespace a2av::suite {
 namespace {
@@ -25,8 +24,9 @@ Trace traffic_alone(Trace trace) {
   trace.tallies.clear();
   if (trace.rest) trace.rest->forget_times();
   trace.notes.clear();
-  std::erase_if(trace.provenance,
-                [](const auto& entry) { return entry.first != "about" && entry.first != device_fact; });
+  std::erase_if(trace.provenance, [](const auto& entry) {
+    return entry.first != "about" && entry.first != "traffic" && entry.first != device_fact;
+  });
   return trace;
 }
 
@@ -39,10 +39,13 @@ std::string rank_list(const Requirements& requirements) {
 std::string readme_text(const Manifest& manifest) {
   const Requirements& requirements = manifest.requirements;
   std::string members;
-  for (const Member& member : manifest.members)
-    members += fmt::format(
-        "| {} | {:g} | {} |\n", member.name, member.weight,
-        member.synthetic ? "generated: " + member.synthetic->family : format_identity(member.identity));
+  for (const Member& member : manifest.members) {
+    std::vector<std::string> identities;
+    for (const MemberFile& file : member.files) identities.push_back(format_identity(file.identity));
+    members +=
+        fmt::format("| {} | {:g} | {} |\n", member.name, member.weight,
+                    member.synthetic ? "generated: " + member.synthetic->family : join(identities, ", "));
+  }
   return fmt::format(R"(# {0}, version {1}
 
 This is a benchmark of MPI_Alltoallv. It needs a2av and your MPI library, and no application.
@@ -103,6 +106,12 @@ exec a2av suite run "${{1:?name the kit}}" -o "${{2:?name a folder for the resul
           : "");
 }
 
+std::string file_in_kit(const Member& member, const Trace& trace) {
+  // No member's name has a comma.
+  return member.files.size() > 1 ? fmt::format("{},{}.a2av", member.name, trace.ranks)
+                                 : member.name + ".a2av";
+}
+
 /// A trace is one of them only if it has nothing but traffic: the user may have put a capture in its place.
 std::vector<std::string> kit_files_in(const std::string& folder) {
   if (!has_mark(fmt::format("{}/{}", folder, manifest_file), "\"format_version\"")) return {};
@@ -112,26 +121,35 @@ std::vector<std::string> kit_files_in(const std::string& folder) {
   if (has_mark(folder + "/run.sbatch", "--job-name=a2av-suite")) names.emplace_back("run.sbatch");
   const Kit kit = read_kit(folder);
   for (const Member& member : kit.manifest.members) {
-    if (member.trace != member.name + ".a2av" || !has_mark(folder + "/" + member.trace, trace_magic))
-      continue;
-    const Trace trace = read_trace(folder + "/" + member.trace);
-    if (trace_identity(trace) == member.identity && encode_trace(traffic_alone(trace)) == encode_trace(trace))
-      names.push_back(member.trace);
+    for (const auto& [name, identity] : member.files) {
+      const std::string path = fmt::format("{}/{}", folder, name);
+      if (name != file_name(name) || !has_mark(path, trace_magic)) continue;
+      const Trace trace = read_trace(path);
+      if (name == file_in_kit(member, trace) && trace_identity(trace) == identity &&
+          encode_trace(traffic_alone(trace)) == encode_trace(trace))
+        names.push_back(name);
+    }
   }
   return names;
 }
 
 }  // namespace
 
-Trace Kit::trace_of(const Member& member) const {
-  const std::string path = folder + "/" + member.trace;
+Trace Kit::trace_of(const MemberFile& file) const {
+  const std::string path = folder + "/" + file.name;
   Trace trace = read_trace(path);
-  if (trace_identity(trace) != member.identity)
-    fail("{} is not the trace that {} names for {}; get the kit again", path, manifest_file, member.name);
+  if (trace_identity(trace) != file.identity)
+    fail("{} is not the trace that {} names; get the kit again", path, manifest_file);
   return trace;
 }
 
+bool is_standard_kit(std::string_view name) {
+  return name == "standard" || name == "standard-1" || name == "standard-2";
+}
+
 Kit read_kit(const std::string& path) {
+  if (is_standard_kit(path) && !path_exists(fmt::format("{}/{}", path, manifest_file)))
+    return standard_kit(path);
   finish_replacing(path);
   const std::string file = is_folder(path) ? fmt::format("{}/{}", path, manifest_file) : path;
   if (!path_exists(file) || !file.ends_with(".json"))
@@ -140,29 +158,29 @@ Kit read_kit(const std::string& path) {
           decode_record(read_text(file), file).manifest};
 }
 
-Kit standard_kit() { return read_kit(launch::installed_path("share/a2av/patterns")); }
+Kit standard_kit(std::string_view name) {
+  return read_kit(
+      installed_path(name == "standard-1" ? "share/a2av/patterns" : "share/a2av/patterns/applications"));
+}
 
 void write_kit(const std::string& folder, Manifest manifest, bool force) {
   check_manifest(manifest);
   if (has_files(folder) && !force)
     fail("{} exists; choose another folder, or add --force to replace the kit in it", folder);
   const std::vector<std::string> earlier = kit_files_in(folder);
-  for (const std::string& name : earlier) {
-    for (const Member& member : manifest.members) {
-      if (!member.synthetic &&
-          absolute_path(member.trace) == absolute_path(fmt::format("{}/{}", folder, name)))
-        refuse_input(member.trace);
-    }
-  }
   // All are read first, so that one that is missing leaves no half kit.
   std::vector<std::pair<std::string, std::string>> files;
   for (Member& member : manifest.members) {
-    if (member.synthetic) continue;
-    const Trace trace = traffic_alone(read_trace(member.trace));
-    if (!trace.complete) warn(member.trace + " is incomplete: its capture did not run to the end");
-    member.identity = trace_identity(trace);
-    member.trace = member.name + ".a2av";
-    files.emplace_back(member.trace, encode_trace(trace));
+    for (MemberFile& file : member.files) {
+      for (const std::string& name : earlier) {
+        if (absolute_path(file.name) == absolute_path(fmt::format("{}/{}", folder, name)))
+          refuse_input(file.name);
+      }
+      const Trace trace = traffic_alone(read_trace(file.name));
+      if (!trace.complete) warn(file.name + " is incomplete: its capture did not run to the end");
+      file = {file_in_kit(member, trace), trace_identity(trace)};
+      files.emplace_back(file.name, encode_trace(trace));
+    }
   }
   files.insert(files.end(), {{"README.md", readme_text(manifest)},
                              {"run.sbatch", batch_script(manifest.requirements)},

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/trace/file/shipped.hpp"
 #include "generators/families/families.hpp"
-#include "generators/transforms/destinations.hpp"
 #include "generators/transforms/sweep.hpp"
 
 namespace a2av::suite {
@@ -14,19 +14,20 @@ namespace {
 /// square.
 constexpr Rank max_partners = 1024;
 
-Trace fitted(Trace trace, Keep keep, Rank ranks) {
-  if (trace.ranks == ranks) return trace;
-  // Scores compare results of any release, so a member is fitted as it always was.
-  Trace variant = rescaled(trace, {.ranks = ranks, .keep = keep, .overlay = false});
-  // Merged ranks would send most of their bytes to themselves.
-  if (ranks < trace.ranks) restore_shares(variant, {}, trace);
-  return variant;
+Trace fitted(const Kit& kit, const Member& member, Rank ranks) {
+  std::vector<Trace> traces;
+  std::vector<Rank> sizes;
+  for (const MemberFile& file : member.files) sizes.push_back(traces.emplace_back(kit.trace_of(file)).ranks);
+  // Scores compare results of any release, so a member of one size is fitted as it always was.
+  return fitted_to(traces[nearest_size(sizes, ranks)],
+                   {.ranks = ranks, .keep = member.keep, .by_kind = sizes.size() > 1});
 }
 
 Trace generated(const Synthetic& synthetic, Rank ranks, std::span<const Rank> ranks_by_host) {
   const Family* family = &row_named(families(), synthetic.family);
   if (ranks == 1) family = &row_named(families(), "uniform");
   Recipe recipe{ranks};
+  recipe.skew = synthetic.skew.value_or(1);
   Rank partners = std::min(ranks, max_partners);
   if (family->by_node) {
     if (const auto [least, most] = std::ranges::minmax(ranks_by_host); least == most && most < ranks)
@@ -52,8 +53,7 @@ Trace generated(const Synthetic& synthetic, Rank ranks, std::span<const Rank> ra
 
 Trace member_trace(const Kit& kit, const Member& member, std::span<const Rank> ranks_by_host) {
   const Rank ranks = std::accumulate(ranks_by_host.begin(), ranks_by_host.end(), Rank{0});
-  return member.synthetic ? generated(*member.synthetic, ranks, ranks_by_host)
-                          : fitted(kit.trace_of(member), member.keep, ranks);
+  return member.synthetic ? generated(*member.synthetic, ranks, ranks_by_host) : fitted(kit, member, ranks);
 }
 
 }  // namespace a2av::suite

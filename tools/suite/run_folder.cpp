@@ -96,6 +96,7 @@ void RunFolder::go_on_with(const Record& earlier) {
   std::ranges::sort(all.ranks);
   all.launches = std::max(all.launches, earlier.manifest.requirements.launches);
   record.traffic = earlier.traffic;
+  record.uncounted = earlier.uncounted;
 }
 
 void RunFolder::refuse(std::string_view difference) const {

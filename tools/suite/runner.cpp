@@ -7,6 +7,7 @@
 #include "core/base/work_folder.hpp"
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/file/trace_file.hpp"
+#include "core/trace/traffic.hpp"
 #include "tools/launch/installation.hpp"
 #include "tools/launch/queue.hpp"
 #include "tools/suite/member_trace.hpp"
@@ -47,7 +48,7 @@ Requirements checked_requirements(const Kit& kit, const RunOptions& options) {
   std::ranges::sort(requirements.ranks);
   check_launcher(options.launcher, requirements);
   for (const Member& member : kit.manifest.members) {
-    if (!member.synthetic) static_cast<void>(kit.trace_of(member));
+    for (const MemberFile& file : member.files) static_cast<void>(kit.trace_of(file));
   }
   return requirements;
 }
@@ -176,6 +177,8 @@ class Runner {
     if (!entry.platform.launches.empty() && recorded != identity)
       fail("its earlier launches had other traffic; choose another folder");
     recorded = identity;
+    if (share_between_ranks(trace) < kit_.manifest.least_between_ranks)
+      folder_.record.uncounted.insert(entry_name(member.name, entry.ranks));
     make_folder(parent_folder(path));
     write_trace(trace, path);
     return path;

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/trace/file/section_coder.hpp"
 #include "core/trace/file/sections.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/rest_patterns.hpp"
 #include "core/trace/validate.hpp"
 
@@ -112,7 +113,11 @@ void write_trace(const Trace& trace, const std::string& path) {
   });
 }
 
-Trace read_stored_trace(const std::string& path, Load load) {
+Trace read_stored_trace(const std::string& name, Load load) {
+  const std::string path = trace_file_for(name);
+  if (!path_exists(path) && path.find_first_of("./") == std::string::npos && path != "-")
+    fail("there is no file {}, and no shipped trace of that name. The applications are {}", path,
+         shipped_applications());
   if (is_folder(path)) fail("{} is a folder, not a trace; `a2av import` joins a folder of logs", path);
   // A large file of another kind is refused before more of it is read.
   bool first = true;
