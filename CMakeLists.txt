@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(a2av VERSION 0.1.0 DESCRIPTION "Capture and replay MPI_Alltoallv" LANGUAGES C CXX)
+project(a2av VERSION 0.2.0 DESCRIPTION "Capture and replay MPI_Alltoallv" LANGUAGES C CXX)
 
 option(A2AV_WITH_MPI "Build capture and replay" ON)
 option(A2AV_WITH_SCOTCH "Use Scotch, if it is found" ON)

@@ -2,9 +2,9 @@ add_library(a2av_analysis STATIC
   compare/case_matching.cpp compare/comparison.cpp compare/differences.cpp compare/whole_job.cpp
   explain/outcomes.cpp
   hosts/rates.cpp
-  launches/conditions.cpp launches/platform.cpp
+  launches/conditions.cpp launches/platform.cpp launches/slowdowns.cpp
   profile/application.cpp profile/breakdown.cpp profile/cost.cpp profile/distributions.cpp profile/findings.cpp
-  profile/pattern_metrics.cpp profile/profile.cpp profile/waiting.cpp profile/waits.cpp
+  profile/pattern_metrics.cpp profile/profile.cpp profile/typical_step.cpp profile/waiting.cpp profile/waits.cpp
   score/manifest.cpp score/score.cpp score/suite_results.cpp
   series/combinations.cpp series/scaling.cpp series/trend.cpp
   statistics/cases.cpp statistics/cohort_estimates.cpp statistics/estimates.cpp statistics/largest_rank.cpp

@@ -173,7 +173,7 @@ void print_closing(const RootState& root) {
   report::Document document = report::replay_document(
       platform,
       draft.application() ? try_compare(*draft.application(), platform, Match::content) : std::nullopt);
-  add_links(document, root.design);
+  add_links(document, root.design, platform);
   write_file("-", fmt::format("{}Result: {}\n", terminal_text(document), printable(draft.result.folder)));
   if (std::ranges::count(root.design.conditions, BufferState::recorded, &Condition::buffers) > 0 ||
       draft.result.memory != MemoryKind::host)

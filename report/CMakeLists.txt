@@ -10,7 +10,7 @@ set_source_files_properties(page_sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-ove
 # What the replay prints too.
 add_library(a2av_text STATIC
   answers/comparison.cpp answers/explanation.cpp answers/findings.cpp answers/links.cpp answers/platform.cpp
-  answers/series.cpp answers/suite.cpp answers/trace.cpp answers/waits.cpp answers/whole_job.cpp
+  answers/series.cpp answers/suite.cpp answers/sweep.cpp answers/trace.cpp answers/waits.cpp answers/whole_job.cpp
   document/figure.cpp document/terminal.cpp document/words.cpp)
 target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
@@ -22,6 +22,7 @@ add_library(a2av_report STATIC page_sources.cpp
   heat/axes.cpp heat/heat.cpp heat/palette.cpp heat/svg_heatmap.cpp heat/terminal_heatmap.cpp
   json/comparison_json.cpp json/info_json.cpp json/parts.cpp json/platform_json.cpp json/suite_json.cpp
   page/figure_files.cpp page/page.cpp page/page_html.cpp
-  pictures/fabric.cpp pictures/model.cpp pictures/patterns.cpp pictures/replay.cpp pictures/time.cpp)
+  pictures/fabric.cpp pictures/model.cpp pictures/patterns.cpp pictures/replay.cpp pictures/run.cpp pictures/sweep.cpp
+  pictures/time.cpp)
 set_source_files_properties(page/page.cpp PROPERTIES COMPILE_DEFINITIONS A2AV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(a2av_report PUBLIC a2av_text)

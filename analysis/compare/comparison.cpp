@@ -82,7 +82,8 @@ class Comparer {
     if (is_of_application()) {
       const Estimate& ratio = result_.total.ratio;
       const Estimate replayed = a_.capture() ? ratio : inverse(ratio);
-      result_.agreement = {replayed, on_one_platform(a_, b_), verdict_of(replayed, agreement_threshold)};
+      result_.agreement = {replayed, on_one_platform(a_, b_), verdict_of(replayed, agreement_threshold),
+                           std::sqrt(2) * std::log(probe_error_.high) > std::log(ratio.high / ratio.value)};
     }
     result_.wait = total_ratio(pairs, wait_of);
     if (a_.trace_identity == b_.trace_identity) {
@@ -95,6 +96,7 @@ class Comparer {
     if (result_.totals.size() == 1) result_.totals.clear();
     result_.differences = differences_between(a_, b_);
     note_likeness(matched);
+    if (result_.unlike.empty()) add_sweep_and_job();
     note_options();
     note_method(pairs, origin_covers_more);
     for (const Platform* platform : {&baseline_, &other_}) note_launches(*platform);
@@ -170,6 +172,17 @@ class Comparer {
       result_.totals.push_back(
           {std::string(trim(name)), by_point.size() == 1 ? with_range(total, condition) : total});
     }
+  }
+
+  void add_sweep_and_job() {
+    if (baseline_.slowdowns && other_.slowdowns && a_.sweep == b_.sweep)
+      result_.slowdowns = compare_slowdowns(*baseline_.slowdowns, *other_.slowdowns, threshold_);
+    const auto played = [](const Platform& side) { return side.whole_run && !side.whole_run->runs.empty(); };
+    if (!played(baseline_) || !played(other_) || !same_trace(a_, b_)) return;
+    const Estimate& ours = baseline_.whole_run->runs[0].seconds;
+    const Estimate& theirs = other_.whole_run->runs[0].seconds;
+    const Estimate ratio = ratio_of_estimates(ours, theirs);
+    result_.whole_runs = {ours.value, theirs.value, ratio, verdict_of(ratio, threshold_)};
   }
 
   void note_likeness(std::span<const CasePair> matched) {

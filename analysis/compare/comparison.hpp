@@ -32,6 +32,7 @@ struct Agreement {
   bool on_platform_of_capture =
       false;  ///< elsewhere the ratio is of the platforms, and nothing is meant to agree
   Verdict verdict = Verdict::inconclusive;
+  bool few_probes = false;  ///< they widen the interval more than the launches do
 };
 
 struct Comparison {
@@ -49,7 +50,9 @@ struct Comparison {
   Ratio spent;                     ///< likewise; only where both sides made the same calls
   std::vector<TotalRatio> totals;  ///< per condition and sweep point, where there are several
   std::vector<CaseRatio> cases;
-  double baseline_share = 0;  ///< of the traffic that was matched
+  std::optional<Ratio> slowdowns;   ///< of a sweep over imbalance; see `compare_slowdowns`
+  std::optional<Ratio> whole_runs;  ///< where both sides played the same job
+  double baseline_share = 0;        ///< of the traffic that was matched
   double other_share = 0;
   bool complete = false;  ///< every launch is, and every case was matched and measured
   /// How the other's ranks, bytes or patterns are not the baseline's. Empty if it is like for like.

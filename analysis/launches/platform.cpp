@@ -91,8 +91,23 @@ Platform platform_of(const std::string& name, std::vector<Result> launches) {
     platform.outcomes = outcomes_of(all);
   } else {
     rank_conditions(platform);
+    platform.slowdowns = slowdowns_of(all);
   }
   return platform;
+}
+
+std::string fastest_other_placement(const Platform& platform) {
+  const std::vector<ConditionNames>& conditions = platform.first().conditions;
+  std::string fastest;
+  double least = INFINITY;
+  for (Id id = 0; const Estimate& total : pooled_each(platform.launches, condition_totals)) {
+    const ConditionNames& own = conditions[id++];
+    if (own.placement == conditions[0].placement || own.traffic != "whole" || !(total.value < least))
+      continue;
+    fastest = own.placement;
+    least = total.value;
+  }
+  return fastest;
 }
 
 std::vector<Platform> read_platforms(const std::string& path) {

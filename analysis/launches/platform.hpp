@@ -5,6 +5,7 @@
 
 #include "analysis/explain/outcomes.hpp"
 #include "analysis/hosts/rates.hpp"
+#include "analysis/launches/slowdowns.hpp"
 #include "analysis/statistics/ranking.hpp"
 #include "core/result_format/result.hpp"
 
@@ -38,6 +39,7 @@ struct Platform {
   std::vector<Ranked> ranking{};          ///< of several conditions
   std::vector<Contest> contests{};
   std::vector<SweepEffect> effects{};
+  std::optional<Slowdowns> slowdowns{};
   std::vector<RestResult> rest{};
   std::optional<WholeRun> whole_run{};
   std::optional<Outcomes> outcomes{};
@@ -49,6 +51,9 @@ struct Platform {
 
 /// Without launches it has no figures.
 Platform platform_of(const std::string& name, std::vector<Result> launches);
+
+/// Of all but the first condition's. Empty if there is none.
+std::string fastest_other_placement(const Platform& platform);
 
 /// A result, or a folder of them: one platform for each rank count, the smallest first.
 std::vector<Platform> read_platforms(const std::string& path);

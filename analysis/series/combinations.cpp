@@ -1,6 +1,7 @@
 #include "analysis/series/combinations.hpp"
 
 #include "analysis/statistics/verdict.hpp"
+#include "core/base/text.hpp"
 
 namespace a2av {
 namespace {
@@ -42,6 +43,31 @@ std::vector<std::size_t> values_in(std::span<const Factor> factors, std::size_t 
     values.push_back(combination / count_combinations(factors.subspan(each + 1)) %
                      factors[each].values.size());
   return values;
+}
+
+std::vector<Factor> factors_of(std::span<const Result> results) {
+  const auto value_in = [](const Result& result, const std::string& flag) {
+    const std::vector<std::string> words = shell_words(result.command);
+    const auto found = std::ranges::find(words, "--" + flag);
+    return result.model() && words.end() - found > 1 ? found[1] : "";
+  };
+  std::vector<Factor> factors;
+  for (const char* flag : factor_flags) {
+    Factor factor{flag, {}};
+    for (const Result& result : results) {
+      if (std::ranges::count(factor.values, value_in(result, flag)) == 0)
+        factor.values.push_back(value_in(result, flag));
+    }
+    if (factor.values.size() > 1) factors.push_back(std::move(factor));
+  }
+  if (count_combinations(factors) != results.size()) return {};
+  for (std::size_t id = 0; id < results.size(); ++id) {
+    for (std::size_t each = 0; const std::size_t value : values_in(factors, id)) {
+      if (factors[each].values[value] != value_in(results[id], factors[each].name)) return {};
+      ++each;
+    }
+  }
+  return factors;
 }
 
 Combinations combinations_of(std::vector<Factor> factors, std::span<const Platform> platforms) {

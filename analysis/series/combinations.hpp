@@ -4,6 +4,9 @@
 
 namespace a2av {
 
+/// The flags of `a2av simulate` that take several values, in the order of a combination's number.
+inline constexpr std::array factor_flags{"fabric", "link-rate", "latency", "algorithm", "compute-ratio"};
+
 /// Something that a buyer can choose.
 struct Factor {
   std::string name;
@@ -32,6 +35,9 @@ struct Combinations {
 std::size_t count_combinations(std::span<const Factor> factors);
 /// For each factor, the place of its value. The last factor changes fastest.
 std::vector<std::size_t> values_in(std::span<const Factor> factors, std::size_t combination);
+
+/// What the commands of these simulations varied, if they are every combination of it, in order.
+std::vector<Factor> factors_of(std::span<const Result> results);
 
 /// There is a platform for each combination.
 Combinations combinations_of(std::vector<Factor> factors, std::span<const Platform> platforms);

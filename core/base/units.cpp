@@ -194,6 +194,10 @@ std::uint64_t parse_identity(std::string_view text) {
 }
 
 std::string format_ratio(double ratio) {
+  if (ratio >= 999.5 && ratio < 1e18) {
+    const double unit = std::pow(10, std::floor(std::log10(ratio)) - 2);
+    return format_count(static_cast<std::uint64_t>(std::round(ratio / unit) * unit));
+  }
   const double magnitude = ratio > 0 && std::isfinite(ratio) ? std::floor(std::log10(ratio / 0.9995)) : 0;
   return fmt::format("{:.{}f}", ratio, std::max(0, 2 - static_cast<int>(magnitude)));
 }

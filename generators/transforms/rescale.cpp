@@ -273,7 +273,8 @@ Trace rescaled(const Trace& trace, Rescaling rescaling) {
 Trace fitted_to(const Trace& trace, const Rescaling& rescaling) {
   if (trace.ranks == rescaling.ranks) return trace;
   Trace variant = rescaled(trace, rescaling);
-  if (rescaling.ranks < trace.ranks) restore_shares(variant, {}, trace);
+  if (rescaling.ranks < trace.ranks && (!rescaling.by_kind || share_change(trace, variant, {}).notable))
+    restore_shares(variant, {}, trace);
   return variant;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/units.hpp"
 #include "report/answers/platform.hpp"
+#include "report/answers/sweep.hpp"
 
 namespace a2av::report {
 namespace {
@@ -46,33 +47,53 @@ Figure cases_figure(const Platform& baseline, const Platform& other, const Compa
 }
 
 void lead_with_agreement(Document& document, const Result& replay, const Comparison& comparison) {
-  const auto& [ratio, at_home, verdict] = *comparison.agreement;
+  const auto& [ratio, at_home, verdict, few_probes] = *comparison.agreement;
   document.topic = Topic::agreement;
   document.lead("{}", agreement_text(comparison));
   document.headlines[0] = {"Agreement",
-                           !at_home                           ? "another platform"
-                           : verdict == Verdict::same         ? "they agree"
-                           : verdict == Verdict::inconclusive ? "too noisy to tell"
-                                                              : "they differ",
+                           !at_home                   ? "another platform"
+                           : verdict == Verdict::same ? "they agree"
+                           : verdict == Verdict::inconclusive
+                               ? few_probes ? "too few probes" : "too noisy to tell"
+                               : "they differ",
                            "beside the application"};
   document.advice =
       ratio.value < 0.5 && replay.mode != "trace"
           ? "Replay with --mode trace, which repeats the application's late arrivals and cold caches."
       : !at_home ? "To see how far the replay can be trusted, add one from where the job was captured."
-      : verdict == Verdict::same         ? "Use this replay as the baseline for other platforms."
-      : verdict == Verdict::inconclusive ? "Capture a longer run, and make more launches of its replay."
-                                         : "Check that the replay was launched as the application was.";
+      : verdict == Verdict::same ? "Use this replay as the baseline for other platforms."
+      : verdict == Verdict::inconclusive
+          ? few_probes ? "Capture a longer run, which has more probes." : "Make more launches of the replay."
+          : "Check that the replay was launched as the application was.";
+}
+
+/// The calls may be a sliver of the run, so that comes first.
+void lead_with_whole_runs(Document& document, const std::string& baseline, const std::string& other,
+                          const Ratio& runs) {
+  document.lead("The whole run is predicted to take {} on {}, and {} on {}: {}.", format_time(runs.baseline),
+                baseline, format_time(runs.other), other,
+                runs.stands_out() ? fmt::format("{} times as long{}", format_ratio(runs.ratio.value),
+                                                bracketed(runs.ratio, {true}))
+                                  : "no clear difference");
+  document.say("The rest is of the replayed calls alone, without the computing.");
 }
 
 void lead_with_verdict(Document& document, const Platform& baseline, const Platform& other,
                        const Comparison& comparison) {
   const Ratio& total = comparison.total;
+  if (comparison.whole_runs)
+    lead_with_whole_runs(document, baseline.name, other.name, *comparison.whole_runs);
   add_verdict(document, baseline.name, other.name, total, comparison.threshold, {comparison.predicted});
   document.gist("The typical {} of {} is {} on {}, and {} on {}.",
                 comparison.of_transfer ? "transfer" : "total",
                 baseline.first().capture() ? "the calls" : baseline.first().trace_name,
                 format_time(total.baseline), baseline.name, format_time(total.other), other.name);
-  if (total.verdict == Verdict::same) {
+  if (comparison.whole_runs && !comparison.whole_runs->stands_out()) {
+    document.advice = "For this job, choose between them on other grounds, such as their processors.";
+  } else if (comparison.slowdowns) {
+    document.advice =
+        "See what imbalance and message sizes your own job has, by capturing it, and read them off here.";
+  } else if (total.verdict == Verdict::same) {
     document.advice = "For these calls, choose between them on other grounds.";
   } else if (total.verdict != Verdict::inconclusive) {
     document.advice = "To learn what holds the slower one back, run this there: " +
@@ -119,6 +140,7 @@ Document comparison_document(const Platform& baseline, const Platform& other, co
   if (!comparison.agreement && comparison.unlike.empty())
     lead_with_verdict(document, baseline, other, comparison);
   if (!comparison.unlike.empty()) {
+    document.topic = comparison.agreement ? Topic::agreement : Topic::mismatch;
     document.lead("{} is not like for like, so neither can be called faster: {}.", other.name,
                   join(comparison.unlike, "; "));
     document.advice = "Replay the same trace on both, with the same options.";
@@ -147,6 +169,8 @@ Document comparison_document(const Platform& baseline, const Platform& other, co
                    format_time(comparison.wait.baseline));
   }
   add_differences(document, baseline.name, other.name, comparison.differences);
+  if (comparison.slowdowns)
+    document.lead("{}", document.opening = sufferer_text(baseline, other, *comparison.slowdowns));
   if (!comparison.agreement) {
     for (const Platform* side : {&baseline, &other}) add_caveats(document, *side);
   }
@@ -167,7 +191,9 @@ Document captures_document(const Capture& baseline, const Capture& other, const 
         format_percent(baseline.off_node_share), baseline.platform.name, format_percent(other.off_node_share),
         other.platform.name);
   const auto [less, more] = std::minmax(comparison.spent.baseline, comparison.spent.other);
-  if (slower.waiting_share * more - faster.waiting_share * less > (more - less) / 2 && more > less)
+  const bool by_waiting = slower.waiting_share * more - faster.waiting_share * less > (more - less) / 2 &&
+                          more > (1 + comparison.threshold) * less;
+  if (by_waiting)
     document.lead("The gap is mostly waiting for late ranks, which is {} of the time in {}, and {} in {}.",
                   format_percent(slower.waiting_share), slower.platform.name,
                   format_percent(faster.waiting_share), faster.platform.name);
@@ -176,9 +202,23 @@ Document captures_document(const Capture& baseline, const Capture& other, const 
     document.lead(
         "A placement can save only what the network costs. In {} that is predicted to be {} of the time.",
         spread.platform.name, with_interval(spread.network, {true}, "share"));
-  const Capture& to_mend = comparison.total.verdict == Verdict::slower ? other : baseline;
-  document.lead("In {}: {}", to_mend.platform.name, to_mend.cause.text);
-  document.advice = to_mend.cause.remedy();
+  if (std::abs(std::log(comparison.total.ratio.value)) < std::log(1 + comparison.threshold) && !by_waiting) {
+    document.advice = "Report either run alone, to see what could make both faster.";
+    return document;
+  }
+  // A cause that both runs have explains no difference.
+  const auto own = std::ranges::find_if(slower.causes, [&](const auto& cause) {
+    return std::ranges::count(faster.causes, cause.first, &std::pair<Cause, FindingText>::first) == 0;
+  });
+  if (own != slower.causes.end()) {
+    document.lead("Only in {}: {}", slower.platform.name, own->second.text);
+    document.advice = own->second.remedy();
+    return document;
+  }
+  if (!by_waiting && (placed_alike || slower.off_node_share <= faster.off_node_share))
+    document.lead("Nothing that the two captures record explains the difference.");
+  document.advice = by_waiting ? "To see who is late: " + NextCommands{slower.path}.a2av("info", "--late")
+                               : "Capture each again, to see whether the difference lasts.";
   return document;
 }
 
@@ -208,7 +248,7 @@ void add_ranking(Document& document, std::span<const Ranked> ranking, Bounds bou
     if (each.is_tied) tied.push_back(each.name);
   }
   const auto beside_baseline = [&](const Ranked& each) {
-    return fmt::format("takes {:.2f} times as long as the baseline{}.", each.ratio.value,
+    return fmt::format("takes {} times as long as the baseline{}.", formatted(each.ratio.value, "ratio"),
                        bracketed(each.ratio, bounds));
   };
   if (tied.size() == 1) document.lead("The fastest of the {} is {}.", ranking.size(), tied[0]);
@@ -233,9 +273,9 @@ void add_verdict(Document& document, const std::string& baseline, const std::str
                          format_percent(threshold));
   const bool other_wins = ratio.verdict == Verdict::faster;
   const Estimate speed = other_wins ? inverse(ratio.ratio) : ratio.ratio;
-  document.lead("{} is {}{:.2f} times as fast as {}{}.", other_wins ? other : baseline,
-                bounds.predicted ? "predicted to be " : "", speed.value, other_wins ? baseline : other,
-                bracketed(speed, bounds));
+  document.lead("{} is {}{} times as fast as {}{}.", other_wins ? other : baseline,
+                bounds.predicted ? "predicted to be " : "", formatted(speed.value, "ratio"),
+                other_wins ? baseline : other, bracketed(speed, bounds));
 }
 
 Figure ratios_figure(const std::string& noun, const std::string& what, double threshold, Bounds bounds,
@@ -253,6 +293,7 @@ Figure ratios_figure(const std::string& noun, const std::string& what, double th
 void add_differences(Document& document, const std::string& baseline, const std::string& other,
                      std::span<const Difference> differences) {
   Figure figure("table", "What else differs", "", {{"what", "text"}, {baseline, "text"}, {other, "text"}});
+  figure.folded = true;
   std::vector<std::string> names;
   for (const auto& [what, ours, theirs] : differences) {
     figure.add({what, ours, theirs});
@@ -273,14 +314,16 @@ std::string more_launches_text(const Result& result) {
 }
 
 std::string agreement_text(const Comparison& comparison) {
-  const auto& [ratio, at_home, verdict] = *comparison.agreement;
+  const auto& [ratio, at_home, verdict, few_probes] = *comparison.agreement;
   const double percent = 100 * agreement_threshold;
   return fmt::format(
       "{} {} takes {} times as long as the application did ({}: {}). {}",
       comparison.of_transfer ? "Without the waiting, the" : "The", comparison.predicted ? "model" : "replay",
       format_ratio(ratio.value), Bounds{comparison.predicted}.name(), interval_text(ratio, "fine ratio"),
-      !at_home                           ? "It is not on the platform of the capture, so they need not agree."
-      : verdict == Verdict::inconclusive ? "That is too noisy to tell whether they agree."
+      !at_home ? "It is not on the platform of the capture, so they need not agree."
+      : verdict == Verdict::inconclusive
+          ? few_probes ? "The capture probed the caches too seldom to tell whether they agree."
+                       : "That is too noisy to tell whether they agree."
       : verdict == Verdict::same
           ? fmt::format("They agree to within {:.0f}%.", percent)
           : fmt::format("They differ by over {:.0f}%, so the transport or the caches are not the capture's.",

@@ -16,8 +16,9 @@ struct Capture {
   std::vector<HostId> host_of_rank{};
   double off_node_share = unknown;
   double waiting_share = unknown;
-  Estimate network{};   ///< what a free network is predicted to save
-  FindingText cause{};  ///< its first finding
+  Estimate network{};  ///< what a free network is predicted to save
+  std::string path{};
+  std::vector<std::pair<Cause, FindingText>> causes{};
 };
 
 /// Two runs of the same traffic.

@@ -66,7 +66,8 @@ class FindingWriter {
       case Cause::sliver:
         return {fmt::format("The calls are at most {} of a rank's run. For a faster run, look elsewhere.",
                             formatted(profile_.cost.share_of_run(), "share")),
-                "For a faster run, look elsewhere than at these calls", ""};
+                "To predict the whole job on another platform, run this there",
+                next_.a2av("replay", fmt::format("-o there -- mpirun -np {}", trace_.ranks))};
       case Cause::waiting_elsewhere:
       case Cause::time_elsewhere: return elsewhere(finding);
       case Cause::no_bytes:
@@ -121,7 +122,7 @@ class FindingWriter {
                           time_text(tally.time_ns), format_time(std::fmax(profile_.cost.spent, 0))),
         finding.cause == Cause::waiting_elsewhere ? "Even out the work before that call. To see more of it"
                                                   : "Capture again",
-        "a2av capture --collectives, to record those calls too"};
+        "a2av capture --collectives -o TRACE -- LAUNCHER... APPLICATION..."};
   }
 
   [[nodiscard]] FindingText late_ranks() const {

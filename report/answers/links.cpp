@@ -102,11 +102,14 @@ void add_hottest_links(Document& document, const PlacedLinks& placed) {
   document.show(Section::fabric, figure);
 }
 
-void add_links(Document& document, const Design& design) {
+void add_links(Document& document, const Design& design, const Platform& platform) {
   if (design.links.empty()) return;
   add_hottest_links(document, design.links[0]);
   if (const Loads& loads = design.placements[0].loads; loads.most_hops > 0)
     document.say("An off-node byte takes {:.2f} hops, and at most {}.", loads.mean_hops, loads.most_hops);
+  const auto winner =
+      std::ranges::find(design.links, fastest_other_placement(platform), &PlacedLinks::placement);
+  if (winner != design.links.end() && winner != design.links.begin()) add_hottest_links(document, *winner);
 }
 
 }  // namespace a2av::report

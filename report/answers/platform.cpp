@@ -6,6 +6,7 @@
 #include "core/base/units.hpp"
 #include "core/trace/cohorts.hpp"
 #include "report/answers/comparison.hpp"
+#include "report/answers/sweep.hpp"
 #include "report/answers/trace.hpp"
 #include "report/answers/whole_job.hpp"
 
@@ -113,6 +114,7 @@ Figure totals_figure(const Platform& platform, bool with_spent) {
                 bounds_of(first));
   figure.wide = true;
   figure.shares_axis = figure.title + first.trace_name;
+  figure.opens = sweep.names.empty();
   std::vector<Total> totals = platform.totals;
   if (sweep.names.empty())
     std::ranges::stable_sort(totals, {},
@@ -147,13 +149,6 @@ void add_contests(Document& document, const Platform& platform) {
 void add_variants(Document& document, const Platform& platform, bool with_spent) {
   const Result& first = platform.first();
   document.topic = Topic::variants;
-  for (const auto& [parameter, from, to, ratio] : platform.effects) {
-    const std::vector<std::string> others = other_parameters(first.sweep, to, parameter);
-    document.lead(
-        "With {} it takes {:.2f} times as long as with {}{}{}.", parameter_words(first.sweep, to, parameter),
-        ratio.value, parameter_words(first.sweep, from, parameter),
-        others.empty() ? "" : ", both at " + join(others, " and "), bracketed(ratio, bounds_of(first)));
-  }
   add_ranking(document, platform.ranking, bounds_of(first));
   document.show(Section::replay, totals_figure(platform, with_spent));
   add_contests(document, platform);
@@ -176,10 +171,16 @@ void add_totals(Document& document, const Platform& platform, bool whole) {
   } else if (platform.totals.size() > 1 || !first.sweep.names.empty()) {
     add_variants(document, platform, with_spent);
   } else if (!std::isnan(platform.total.value)) {
-    document.lead("{} total: {}.", bounds.predicted ? "Predicted" : "Typical",
-                  with_interval(platform.total, bounds));
-    document.gist("That is what the calls of {} take on {}{}.", first.trace_name,
-                  count_of(first.ranks, "rank"), bounds.predicted ? "" : ", without the slow outliers");
+    // The whole run is the answer, and the calls may be a sliver of it.
+    const bool has_run = platform.whole_run && !platform.whole_run->runs.empty();
+    document.add(has_run ? Sentence::Role::detail : Sentence::Role::lead,
+                 fmt::format("{} total: {}.", bounds.predicted ? "Predicted" : "Typical",
+                             with_interval(platform.total, bounds)));
+    if (!has_run)
+      document.opening = fmt::format("The calls of {} {} {} on {}{}.", first.trace_name,
+                                     bounds.predicted ? "are predicted to take" : "typically take",
+                                     format_time(platform.total.value), count_of(first.ranks, "rank"),
+                                     bracketed(platform.total, bounds, "seconds"));
     if (platform.launches.size() == 1 && !bounds.predicted)
       document.say("The interval is of this launch alone. Launches differ by more.");
     if (const Estimate& spent = platform.totals[0].spent.time; with_spent && spent.value >= 0)
@@ -258,7 +259,7 @@ std::string layout_words(const Result& result) {
 
 void add_once(Document& document, const std::string& caveat) {
   if (std::ranges::count(document.sentences(), caveat, &Sentence::text) == 0)
-    document.add(Sentence::Role::gist, caveat);
+    document.add(Sentence::Role::caveat, caveat);
 }
 
 }  // namespace
@@ -292,6 +293,7 @@ Document platform_document(const Platform& platform) {
     document.show(Section::replay, state_table(*first.replay()->state));
   add_rest(document, platform, !several);
   add_whole_run(document, platform);
+  add_sweep_conclusion(document, platform);
   add_caveats(document, platform);
 
   std::uint64_t samples = 0;
@@ -336,6 +338,7 @@ Document replay_document(const Platform& platform, const std::optional<Compariso
                    ? "Payload checked: every received byte of every pattern was right."
                    : "Payload checked only for the patterns that ran, and right in those.");
   add_whole_run(document, platform);
+  add_sweep_conclusion(document, platform);
   return document;
 }
 
@@ -346,6 +349,7 @@ Document simulation_document(const Platform& platform) {
   add_totals(document, platform, false);
   if (!platform.whole_run || platform.whole_run->runs.empty()) add_rest(document, platform, false);
   add_whole_run(document, platform);
+  add_sweep_conclusion(document, platform);
   return document;
 }
 
@@ -386,20 +390,6 @@ void add_caveats(Document& document, const Platform& platform) {
   if (const double reach = (total.high - total.low) / 2 / total.value; reach > noisy && first.replay())
     add_once(document, fmt::format("The times of {} are noisy: its total is uncertain by {:.0f}%.",
                                    platform.name, 100 * reach));
-}
-
-std::string parameter_words(const Sweep& sweep, Id point, std::size_t parameter) {
-  const double value = sweep.points[point][parameter];
-  return sweep.names[parameter] == "bytes" ? format_bytes(value)
-                                           : fmt::format("{} {:g}", sweep.names[parameter], value);
-}
-
-std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter) {
-  std::vector<std::string> parts;
-  for (std::size_t other = 0; other < sweep.names.size(); ++other) {
-    if (other != parameter) parts.push_back(parameter_words(sweep, point, other));
-  }
-  return parts;
 }
 
 std::vector<std::string> same_work(const Result& result) {

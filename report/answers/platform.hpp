@@ -29,13 +29,9 @@ void add_rates(Document& document, const Context& context, const HostFigures& ho
 std::vector<std::string> link_check_findings(const LinkCheck& check, const HostFigures& hosts);
 Figure rates_figure(const Context& context, const HostFigures& hosts);
 void add_hottest_links(Document& document, const PlacedLinks& placed);
-/// Of the first placement, if there is a fabric.
-void add_links(Document& document, const Design& design);
+/// Of the first placement and the fastest other, if there is a fabric.
+void add_links(Document& document, const Design& design, const Platform& platform);
 
-/// "4.00 KiB", or "imbalance 2"
-std::string parameter_words(const Sweep& sweep, Id point, std::size_t parameter);
-/// Of all of the point's parameters but that one.
-std::vector<std::string> other_parameters(const Sweep& sweep, Id point, std::size_t parameter);
 /// What a replay needs to do the same work as that result did: its trace and flags.
 std::vector<std::string> same_work(const Result& result);
 /// The command that replays the same work under --explain.

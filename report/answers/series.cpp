@@ -130,12 +130,19 @@ Figure scaling_figure(const std::string& trace,
 Document combinations_document(const Combinations& combinations) {
   const auto& [factors, times, of_whole_run, values, effects] = combinations;
   const char* subject = of_whole_run ? "the whole run" : "the calls' typical total";
-  Document document{.title = "Simulated, not measured", .subtitle = count_of(times.size(), "combination")};
+  Document document{Topic::platforms, "Simulated, not measured", count_of(times.size(), "combination")};
+  document.add(Sentence::Role::caveat, "The times are simulated, not measured.");
+  document.advice =
+      effects[0].matters
+          ? fmt::format("Spend on the {} first. Before you buy, check it with a replay on the offer.",
+                        factors[effects[0].factor].name)
+          : "For this job, take the cheapest.";
   std::vector<Series> columns{{"result", "id"}};
   for (const Factor& factor : factors) columns.push_back({factor.name, "text"});
   columns.insert(columns.end(),
                  {{of_whole_run ? "whole run" : "typical total", "seconds", "other"}, {"/ first", "ratio"}});
   Figure figure("table", "Every combination", "", columns, {true});
+  figure.folded = true;
   for (std::size_t id = 0; id < times.size(); ++id) {
     std::vector<Value> row{id + 1};
     for (std::size_t each = 0; each < factors.size(); ++each)
@@ -170,12 +177,22 @@ Document scaling_document(const ScalingCurve& curve) {
                     fmt::format("from {} to {}", first.ranks, count_of(last.ranks, "rank")), curve.trace};
   document.show(Section::scaling, scaling_figure(curve.trace, {{"", &curve}}));
   document.lead("{}", scaling_finding(curve));
-  document.lead("{}", efficiency_note);
+  document.say("{}", efficiency_note);
   document.headlines = {
       {"Efficiency", formatted(last.efficiency.value, "share"), "on " + count_of(last.ranks, "rank")},
       {"Time", format_time(last.time.value), "on " + count_of(last.ranks, "rank")},
       {"Time", format_time(first.time.value), "on " + count_of(first.ranks, "rank")}};
-  document.advice = "Under Scaling, look for the rank count from which the time no longer falls.";
+  const auto good = std::ranges::find_if(
+      curve.points, [](const ScalingPoint& point) { return point.efficiency.value < 0.5; });
+  document.advice =
+      good == curve.points.end() || good == curve.points.begin()
+          ? fmt::format("Nothing: up to {}, these calls keep at least half of their efficiency.",
+                        count_of(last.ranks, "rank"))
+          : fmt::format(
+                "Weigh the computing's gain before you go past {}: on {}, these calls are under half as "
+                "efficient.",
+                count_of(good[-1].ranks, "rank"), format_count(good->ranks));
+  if (curve.simulated) document.add(Sentence::Role::caveat, "The times are simulated, not measured.");
   return document;
 }
 

@@ -41,11 +41,12 @@ std::string members_sentence(const std::string& winner, const suite::Manifest& s
            entry.speed.verdict == (verdict == Verdict::slower ? Verdict::faster : Verdict::slower);
   });
   const auto& widest = *std::ranges::max_element(score.entries, {}, gap);
-  return fmt::format("Of the suite's {}, {} is clearly faster in {} and clearly slower in {}.{}",
-                     count_of(score.entries.size(), "measurement"), winner, wins, losses,
-                     wins == 0 ? ""
-                               : fmt::format(" The gap is widest in {}, at {:.2f} times.",
-                                             entry_title(widest.member, widest.ranks, sent), gap(widest)));
+  return fmt::format(
+      "Of the suite's {}, {} is clearly faster in {} and clearly slower in {}.{}",
+      count_of(score.entries.size(), "measurement"), winner, wins, losses,
+      wins == 0 ? ""
+                : fmt::format(" The gap is widest in {}, at {} times.",
+                              entry_title(widest.member, widest.ranks, sent), format_ratio(gap(widest))));
 }
 
 void add_suite_caveats(Document& document, std::span<const suite::SuiteResults* const> sides) {

@@ -62,7 +62,8 @@ void add_run(Document& document, const Trace& trace, const Breakdown& breakdown)
     if (seconds >= least_share_of_run * breakdown.run || (part == 1 && seconds > 0))
       shares.push_back(fmt::format("{} to {}", formatted(seconds / breakdown.run, "share"), name));
   }
-  document.gist("On average over the ranks, the run gives {}.", listed(shares));
+  document.gist(
+      "{}", document.opening = fmt::format("On average over the ranks, the run gives {}.", listed(shares)));
   document.show(Section::time, figure);
 }
 
@@ -238,6 +239,8 @@ void add_findings(Document& document, const TraceInput& input) {
         leads && place++ < std::max<std::size_t>(tied, 1) ? Sentence::Role::lead : Sentence::Role::detail,
         next});
   document.advice = texts[0].remedy();
+  const bool is_sliver = !input.findings.ranked.empty() && input.findings.ranked[0].cause == Cause::sliver;
+  if (leads && !is_sliver) document.opening = texts[0].text;
 }
 
 }  // namespace
@@ -259,10 +262,9 @@ Document trace_document(const TraceInput& input, SortBy sort, std::size_t top) {
   document.show(Section::summary, trace_facts(trace, profile));
   if (!profile.cost.shared_cores) add_functions(document, input, top);
   if (trace.calls.empty()) {
-    document.say("It has no all-to-all calls.{}",
-                 trace.rest && !trace.rest->messages.empty()
-                     ? " --traffic point-to-point shows the exchanges that it writes by hand."
-                     : "");
+    if (trace.rest && !trace.rest->messages.empty())
+      document.say("To see the exchanges that it writes by hand: {}",
+                   next.a2av("info", "--traffic point-to-point"));
     document.advice = "To predict the whole job on another platform, run this there: " +
                       next.a2av("replay", fmt::format("-o there -- mpirun -np {}", trace.ranks));
   } else {
@@ -288,7 +290,13 @@ std::string hosts_summary(const std::vector<std::string>& hosts) {
 }
 
 std::string trace_headline(const Trace& trace) {
-  if (trace.calls.empty()) return count_of(trace.ranks, "rank") + ", no all-to-all calls";
+  if (trace.calls.empty()) {
+    std::uint64_t messages = 0;
+    for (const RestMessages& each : trace.rest ? trace.rest->messages : std::vector<RestMessages>())
+      messages += each.function == RestFunction::send ? each.messages : 0;
+    return fmt::format("{}, {}no all-to-all calls", count_of(trace.ranks, "rank"),
+                       messages > 0 ? count_of(messages, "message") + ", " : "");
+  }
   return fmt::format("{}, {}, {}, {}", count_of(trace.ranks, "rank"), count_of(trace.calls.size(), "call"),
                      count_of(trace.patterns.size(), "pattern"), bytes_text(total_bytes(trace)));
 }

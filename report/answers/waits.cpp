@@ -39,6 +39,7 @@ void add_costs(Document& document, const TraceInput& input, bool by_site, std::s
                  {"mean of all ranks", "seconds"},
                  {"called from", "text"}});
   figure.keep("The costliest", top, all.size(), noun);
+  figure.folded = true;
   const std::vector<std::string> places = places_of(input.trace, shown);
   for (std::size_t row = 0; const CallsCost& cost : shown)
     figure.add({cost.function, cost.rank, cost.calls, cost.spent, cost.wait, cost.transfer(), cost.mean,
@@ -52,6 +53,11 @@ std::string cost_words(const Waits& waits, double seconds) {
 }
 
 }  // namespace
+
+std::string call_place(const Trace& trace, Id site) {
+  const Site stack = stack_at(trace, site);
+  return function_at(trace, site) + (stack.empty() ? "" : " in " + site_text(stack, 1));
+}
 
 void add_functions(Document& document, const TraceInput& input, std::size_t top) {
   add_costs(document, input, false, top);
@@ -97,9 +103,7 @@ FindingText delay_finding(const TraceInput& input, Cause cause) {
         fmt::format("Ranks compute in turn, while the others wait. That {}.", cost_words(waits, waits.turns)),
         "To see the chain, open this in Perfetto", next.a2av("export", "--format perfetto -o timeline.json")};
   const auto& [worst, caused, ratio] = waits.late_rank.value();
-  const Site stack = stack_at(input.trace, worst.site);
-  const std::string place =
-      function_at(input.trace, worst.site) + (stack.empty() ? "" : " in " + site_text(stack, 1));
+  const std::string place = call_place(input.trace, worst.site);
   const auto longer = [](double times) {
     return times >= 1.05 && times < 100 ? fmt::format("{:.1f} times as long as", times) : "longer than";
   };

@@ -4,6 +4,9 @@
 
 namespace a2av::report {
 
+/// "MPI_Wait in solve", for one of the timeline's sites.
+std::string call_place(const Trace& trace, Id site);
+
 // Each adds nothing if the trace does not tell. `top` is how many rows a table has.
 void add_functions(Document& document, const TraceInput& input, std::size_t top);
 void add_step_sites(Document& document, const TraceInput& input, std::size_t top);

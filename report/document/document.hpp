@@ -8,9 +8,10 @@ namespace a2av::report {
 
 struct Sentence {
   enum class Role {
-    lead,    ///< it is part of the answer that a page opens with
-    gist,    ///< only there: it sums up what the terminal has in a table or a warning
-    detail,  ///< it is not
+    lead,    ///< it is part of the answer. A page opens with the first.
+    gist,    ///< only on a page: it sums up what the terminal has in a table or a warning
+    caveat,  ///< likewise, and the answer is not to be read without it
+    detail,
   };
 
   std::string text;
@@ -25,7 +26,7 @@ struct Headline {
   std::string detail{};
 };
 
-/// In the order in which a reader wants them.
+/// In the order of a page's sections.
 enum class Topic {
   whole_job,
   platforms,
@@ -50,6 +51,7 @@ struct Document {
   std::string advice{};  ///< what a reader of the page should do next. It may end in a command.
   std::vector<std::string> warnings{};
   bool opens_page = true;  ///< unless another's answer takes its place
+  std::string opening{};   ///< the sentence that it then opens with, if that is not its first lead
 
   void add(Sentence::Role role, std::string text) {
     if (!text.empty()) parts.emplace_back(Sentence{std::move(text), role});

@@ -55,6 +55,9 @@ struct Highlight {
   std::size_t map = 0;
 };
 
+/// The name of a curve that is no measurement.
+inline constexpr std::string_view bound_curve = "bound";
+
 /// The parts of a page, in their order.
 enum class Section { summary, patterns, time, replay, tuning, suite, scaling, trend, platforms, fabric };
 
@@ -70,6 +73,9 @@ struct Figure {
   Bounds bounds;
   Section section = Section::summary;
   bool wide;
+  bool opens = false;                 ///< it is its document's picture of the answer; otherwise the first is
+  bool folded = false;                ///< a page shows it on request
+  bool ordered = false;               ///< curves: their groups follow one another, and so do their colours
   double threshold = unknown;         ///< dots: half the width of the band around 1
   std::string omitted{};              ///< which rows it has, if not all. It goes with whatever is saved.
   std::string shares_axis{};          ///< figures with the same text here have one axis
@@ -86,6 +92,7 @@ struct Figure {
   /// Notes that a bar stands for several ranks, if it does.
   void bin(std::size_t ranks);
 
+  [[nodiscard]] bool is_drawn() const { return kind != "facts" && kind != "table"; }
   [[nodiscard]] std::size_t rows() const;
   /// The first column with that role, or null.
   [[nodiscard]] const Series* column(std::string_view role) const;

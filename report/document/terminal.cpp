@@ -78,7 +78,8 @@ std::string terminal_text(const Document& document) {
       continue;
     }
     const auto& [text, role, next] = std::get<Sentence>(part);
-    if (role != Sentence::Role::gist) blocks.back() += (next ? "  - " : "") + printable(text) + "\n";
+    if (role == Sentence::Role::lead || role == Sentence::Role::detail)
+      blocks.back() += (next ? "  - " : "") + printable(text) + "\n";
     if (next && !next->empty()) blocks.back() += "    Next: " + printable(*next) + "\n";
   }
   for (const std::string& warning : document.warnings)

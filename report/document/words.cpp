@@ -13,6 +13,7 @@ std::string formatted(double value, std::string_view unit) {
   if (unit == "bytes") return format_bytes(value);
   if (unit == "rate") return format_bytes(value) + "/s";
   if (unit == "count") return format_count(static_cast<std::uint64_t>(std::clamp(value, 0.0, 0x1p63)));
+  if (unit.ends_with("ratio") && value >= 9.995) return format_ratio(value);
   if (unit == "ratio") return fmt::format("{:.2f}", value);
   if (unit == "fine ratio") return fmt::format("{:.3f}", value);
   if (unit != "share") return fmt::format("{:.12g}", value);
@@ -27,7 +28,12 @@ std::string interval_text(const Estimate& figure, std::string_view unit) {
   const bool says_nothing = unit == "share" ? std::isnan(figure.low) && !std::isnan(figure.high)
                                             : figure.high > 100 * figure.low &&
                                                   (unit != "seconds" || figure.high > 10 * figure.value);
-  if (says_nothing) return "unknown";
+  // One of its ends may still settle a verdict.
+  if (says_nothing && unit.ends_with("ratio") && figure.low > 1)
+    return "above " + formatted(figure.low, unit);
+  if (says_nothing && unit.ends_with("ratio") && figure.high < 1)
+    return "below " + formatted(figure.high, unit);
+  if (says_nothing) return unit == "share" ? "up to " + formatted(figure.high, unit) : "very wide";
   return figure.low < figure.high ? formatted(figure.low, unit) + " to " + formatted(figure.high, unit) : "-";
 }
 

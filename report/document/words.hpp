@@ -19,7 +19,7 @@ struct Bounds {
 
 /// As viewer/format.js has it, and "-" if it is unknown. `unit` is that of a `Series`, or "fine ratio".
 std::string formatted(double value, std::string_view unit);
-/// "1.20 ms to 1.31 ms"; "unknown" if it says nothing, and "-" if there is none.
+/// "1.20 ms to 1.31 ms"; in words if it is very wide, and "-" if there is none.
 std::string interval_text(const Estimate& figure, std::string_view unit = "seconds");
 /// "1.25 ms (95% interval: 1.20 ms to 1.31 ms)"
 std::string with_interval(const Estimate& figure, Bounds bounds, std::string_view unit = "seconds");

@@ -8,7 +8,6 @@
 namespace a2av::report {
 namespace {
 
-/// As many as fit a first screen.
 constexpr std::size_t max_answers = 4;
 /// An interval that reaches past this many times the largest value would squeeze the values to nothing.
 constexpr double widest_interval = 4;
@@ -65,39 +64,74 @@ void finish_figures(std::vector<Document>& documents) {
   }
 }
 
-void choose_answers(std::vector<Document>& documents) {
-  std::vector<std::pair<Topic, std::string>> offered;
-  for (const Document& each : documents) {
-    if (each.opens_page) offered.emplace_back(each.topic, each.trace);
+/// In the order in which a reader wants them. A trace only suggests what an explanation has measured, and
+/// that in turn what tuning has found.
+constexpr std::array answering_topics{Topic::whole_job,   Topic::platforms, Topic::trend, Topic::tuning,
+                                      Topic::explanation, Topic::variants,  Topic::trace, Topic::agreement,
+                                      Topic::result,      Topic::mismatch};
+
+Answer answer_of(const Document& document) {
+  Answer answer{document.title, document.opening, {}, {}, document.advice};
+  for (const Sentence::Role role : {Sentence::Role::lead, Sentence::Role::gist}) {
+    for (const Sentence* sentence : document.sentences()) {
+      if (sentence->role != role || sentence->text == document.opening) continue;
+      (answer.sentence.empty() ? answer.sentence : answer.more.emplace_back()) = sentence->text;
+    }
   }
-  std::size_t chosen = 0;
-  for (Document& own : documents) {
-    const auto has = [&](Topic topic) {
-      return std::ranges::count(offered, std::pair(topic, own.trace)) > 0;
+  for (const Sentence* sentence : document.sentences()) {
+    if (sentence->role == Sentence::Role::caveat) answer.caveats.push_back(sentence->text);
+  }
+  return answer;
+}
+
+Figure* picture_of(Document& document) {
+  std::vector<Figure*> figures = document.figures();
+  std::erase_if(figures, [](const Figure* figure) { return !figure->is_drawn() || figure->timeline; });
+  const auto chosen = std::ranges::find_if(figures, &Figure::opens);
+  return chosen != figures.end() ? *chosen : figures.empty() ? nullptr : figures[0];
+}
+
+std::vector<Answer> choose_answers(std::vector<Document>& documents) {
+  std::vector<Document*> offered;
+  for (const Topic topic : answering_topics) {
+    for (Document& each : documents) {
+      if (each.opens_page && each.topic == topic) offered.push_back(&each);
+    }
+  }
+  std::vector<Answer> answers;
+  Figure* picture = nullptr;
+  for (Document* own : offered) {
+    const auto has = [&](std::initializer_list<Topic> topics) {
+      return std::ranges::any_of(offered, [&](const Document* other) {
+        return other != own && other->trace == own->trace && std::ranges::count(topics, other->topic) > 0;
+      });
     };
-    const bool is_outdone = own.topic == Topic::result &&
-                            std::ranges::any_of(std::array{Topic::whole_job, Topic::platforms, Topic::trend,
-                                                           Topic::variants, Topic::explanation},
-                                                has);
-    own.opens_page = own.opens_page && !is_outdone && chosen++ < max_answers;
-    // A trace only suggests what an explanation has measured, and that in turn what tuning has found.
-    if ((own.topic == Topic::trace && has(Topic::explanation)) ||
-        (own.topic == Topic::result && has(Topic::trace)) ||
-        (own.topic != Topic::tuning && has(Topic::tuning)))
-      own.advice = has(Topic::tuning)        ? "Follow the advice on the tuned settings."
-                   : has(Topic::explanation) ? "Follow the advice on the measured cause."
-                                             : "Follow the advice on the trace.";
+    if (answers.size() == max_answers ||
+        (own->topic == Topic::result &&
+         has({Topic::whole_job, Topic::platforms, Topic::trend, Topic::variants, Topic::explanation})))
+      continue;
+    // Its advice would be to do what is on this page.
+    if ((own->topic == Topic::trace && has({Topic::explanation, Topic::variants, Topic::tuning})) ||
+        (own->topic == Topic::explanation && has({Topic::tuning})) ||
+        (own->topic == Topic::variants && has({Topic::platforms})))
+      own->advice.clear();
+    answers.push_back(answer_of(*own));
+    if (answers.size() == 1) picture = picture_of(*own);
   }
+  for (Document& document : documents) {
+    for (Figure* figure : document.figures()) figure->opens = figure == picture;
+  }
+  return answers;
 }
 
 }  // namespace
 
 Page page_of(std::string title, std::vector<Document> documents) {
   std::ranges::stable_sort(documents, {}, &Document::topic);
-  choose_answers(documents);
+  std::vector<Answer> answers = choose_answers(documents);
   finish_figures(documents);
   return {std::move(title), fmt::format("a2av {} · {}", A2AV_VERSION, utc_date(std::time(nullptr))),
-          std::move(documents)};
+          std::move(documents), std::move(answers)};
 }
 
 }  // namespace a2av::report

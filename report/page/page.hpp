@@ -4,10 +4,21 @@
 
 namespace a2av::report {
 
+/// What a page says before its sections.
+struct Answer {
+  std::string about;
+  std::string sentence;
+  std::vector<std::string> more{};
+  std::vector<std::string> caveats{};
+  std::string advice{};
+};
+
 struct Page {
   std::string title;
   std::string origin;
-  std::vector<Document> documents;  ///< by topic. Those that it opens with still have `opens_page`.
+  std::vector<Document>
+      documents;                  ///< by topic. The one figure that still `opens` goes with the first answer.
+  std::vector<Answer> answers{};  ///< all but the first are folded away
 };
 
 /// Chooses the answers that it opens with, drops the columns without values, and gives each figure its

@@ -116,14 +116,16 @@ Json dark_colours_json() {
   add(figures::single_colours);
   add(figures::series_colours);
   add(figures::load_colours);
+  add(figures::ordered_colours);
   return colours;
 }
 
 Json figure_json(const Figure& figure, const std::string& owner) {
-  Json json{{"kind", figure.kind},         {"owner", owner},
-            {"title", figure.title},       {"note", figure.note},
-            {"omitted", figure.omitted},   {"wide", figure.wide},
-            {"highlights", Json::array()}, {"columns", Json::array()}};
+  Json json{{"kind", figure.kind},       {"owner", owner},
+            {"title", figure.title},     {"note", figure.note},
+            {"omitted", figure.omitted}, {"wide", figure.wide || figure.opens},
+            {"folded", figure.folded},   {"highlights", Json::array()},
+            {"columns", Json::array()}};
   for (const Series& column : figure.columns) {
     Json values = column.texts;
     for (const double number : column.numbers) values.push_back(number_json(number));
@@ -150,7 +152,7 @@ Json block_json(const Document& document, Section section) {
             {"warnings", Json::array()},  {"figures", Json::array()}};
   std::vector<std::string> facts{document.subtitle};
   for (const Figure* figure : document.figures()) {
-    if (figure->section == section && figure->kind != "facts")
+    if (figure->section == section && figure->kind != "facts" && !figure->opens)
       json["figures"].push_back(figure_json(*figure, document.title));
     for (std::size_t row = 0; figure->kind == "facts" && row < figure->rows(); ++row)
       facts.push_back(figure->columns[0].texts[row] + " " + figure->columns[1].texts[row]);
@@ -175,14 +177,13 @@ std::string data_text(const Page& page) {
             {"darkColours", dark_colours_json()},
             {"answers", Json::array()},
             {"sections", Json::array()}};
+  for (const auto& [about, sentence, more, caveats, advice] : page.answers)
+    json["answers"].push_back(
+        {{"about", about}, {"sentence", sentence}, {"more", more}, {"caveats", caveats}, {"advice", advice}});
   for (const Document& document : page.documents) {
-    std::vector<std::string> sentences;
-    for (const Sentence* sentence : document.sentences()) {
-      if (sentence->role != Sentence::Role::detail) sentences.push_back(sentence->text);
+    for (const Figure* figure : document.figures()) {
+      if (figure->opens) json["picture"] = figure_json(*figure, document.title);
     }
-    if (document.opens_page)
-      json["answers"].push_back(
-          {{"about", document.title}, {"sentences", sentences}, {"advice", document.advice}});
   }
   for (int section = 0; const char* name : {"Summary", "Patterns", "Time", "Replay", "Tuning", "Suite",
                                             "Scaling", "Trend", "Platforms", "Fabric"}) {

@@ -99,9 +99,10 @@ void draw_fabric(Document& document, std::vector<Placed> placements) {
   if (placements[0].nodes.size() < 2) return;
   const std::size_t drawn = std::min(placements.size(), max_drawn_placements);
   if (drawn < placements.size())
-    document.say("Fabric shows {} of {} placements: the first, and the others with the least load.", drawn,
-                 placements.size());
-  std::ranges::stable_sort(placements.begin() + 1, placements.end(), {}, heat_of);
+    document.say(
+        "Fabric shows {} of {} placements: the first, the fastest other, and those with the least load.",
+        drawn, placements.size());
+  if (placements.size() > 2) std::ranges::stable_sort(placements.begin() + 2, placements.end(), {}, heat_of);
   for (const Placed& placed : first_of(placements, drawn)) {
     std::vector<Figure> figures =
         node_figures(placed.nodes, drawn > 1 ? ", placement " + placed.placement : "");

@@ -44,7 +44,7 @@ Figure picture_figure(const model::CallPicture& picture, const std::string& titl
                 fmt::format("Predicted for a call of pattern {}, {}", picture.pattern, note),
                 {{"rank", "id", "label"},
                  {"is", "text", "group"},
-                 {"from", "seconds", "low"},
+                 {"time since the first rank came", "seconds", "low"},
                  {"to", "seconds", "value"}}};
   figure.legend = {"in the call", "moving bytes"};
   if (picture.every > 1) figure.omitted = fmt::format("It shows one rank in {}.", picture.every);

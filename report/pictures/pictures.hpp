@@ -2,6 +2,7 @@
 
 #include "analysis/profile/distributions.hpp"
 #include "analysis/score/suite_results.hpp"
+#include "analysis/series/combinations.hpp"
 #include "core/placement/link_table.hpp"
 #include "model/predict/savings.hpp"
 #include "report/answers/trace.hpp"
@@ -18,6 +19,8 @@ void draw_patterns(Document& document, const TraceInput& input, const Distributi
                    std::size_t traces);
 void draw_times(Document& document, const TraceInput& input, const Distributions& distributions,
                 std::size_t traces);
+/// Where each rank's run went, its time in MPI, and a typical step.
+void draw_run(Document& document, const TraceInput& input);
 void draw_model(Document& document, const TraceInput& input, const model::FittedView& view);
 
 /// Of a platform's first launch.
@@ -28,6 +31,12 @@ struct LaunchDetail {
 
 void draw_times(Document& document, const Platform& platform, const LaunchDetail& detail);
 void draw_replay(Document& document, const Platform& platform, const LaunchDetail& detail);
+void draw_sweep(Document& document, const Platform& platform);
+/// Each has its `slowdowns`.
+Figure slowdowns_figure(std::span<const Platform* const> platforms);
+/// They did the same work.
+void draw_platforms(Document& document, std::span<const Platform* const> platforms);
+void draw_combinations(Document& document, const Combinations& combinations);
 void draw_whole_jobs(Document& document, std::span<const WholeJob> jobs);
 /// `all` are the page's suites. The first one's document gets what they have in common.
 void draw_suite(Document& document, const suite::SuiteResults& results,
@@ -40,6 +49,7 @@ struct Placed {
   std::vector<LinkLoad> links{};  ///< empty without a fabric
 };
 
+/// The first is the baseline, and the second the fastest of the others.
 void draw_fabric(Document& document, std::vector<Placed> placements);
 
 }  // namespace a2av::report

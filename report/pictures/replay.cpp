@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "generators/families/families.hpp"
@@ -12,46 +13,6 @@ namespace a2av::report {
 namespace {
 
 constexpr std::size_t max_rows = 24;
-constexpr std::size_t max_curves = 8;
-
-/// One curve for each condition at each setting of the other parameters. Settings are left out whole, so that
-/// the conditions can be compared at those that stay.
-Figure curves_figure(const Platform& platform, std::size_t parameter) {
-  const Result& result = platform.first();
-  const Sweep& sweep = result.sweep;
-  const std::string& name = sweep.names[parameter];
-  const auto across = [&](const Total& total) { return sweep.points[total.point][parameter]; };
-  std::vector<std::vector<Total>> settings;
-  std::map<std::vector<std::string>, std::size_t> known;
-  for (const Total& total : platform.totals) {
-    const auto [place, added] =
-        known.try_emplace(other_parameters(sweep, total.point, parameter), settings.size());
-    (added ? settings.emplace_back() : settings[place->second]).push_back(total);
-  }
-  const Bounds bounds = bounds_of(result);
-  Figure figure{"curves",
-                "Total against " + name,
-                fmt::format("With {}s.", bounds.name()),
-                {{name, name == "bytes" ? "bytes" : "number", "label"},
-                 {"curve", "text", "group"},
-                 {"total", "seconds", "estimate"}},
-                bounds};
-  if (settings[0].size() < 2 * result.conditions.size()) return figure;
-  const std::size_t conditions = std::min(result.conditions.size(), max_curves);
-  const std::size_t shown = std::min(settings.size(), max_curves / conditions);
-  figure.keep("It shows", shown * conditions, settings.size() * result.conditions.size(), "curve");
-  for (std::size_t i = 0; i < shown; ++i) {
-    std::vector<Total>& totals = settings[i * (settings.size() - 1) / std::max<std::size_t>(shown - 1, 1)];
-    std::ranges::stable_sort(totals, {},
-                             [&](const Total& total) { return std::pair(total.condition, across(total)); });
-    for (const Total& total : totals) {
-      std::vector<std::string> parts = other_parameters(sweep, total.point, parameter);
-      if (conditions > 1) parts.push_back(condition_name(result, total.condition));
-      if (total.condition < conditions) figure.add({across(total), join(parts, ", "), total.time});
-    }
-  }
-  return figure;
-}
 
 Figure samples_figure(const Platform& platform, const LaunchDetail& detail) {
   const Result& result = platform.first();
@@ -76,6 +37,17 @@ Figure samples_figure(const Platform& platform, const LaunchDetail& detail) {
     figure.add({case_title(result, id), least, first, middle, third, most, result.cases[id].samples,
                 result.cases[id].weight});
   }
+  return figure;
+}
+
+Figure run_figure(const Platform& platform) {
+  Figure figure("rows", "The whole run",
+                "Measured where it was captured, and predicted here, with its range.",
+                {{"run", "text", "label"}, {"time", "seconds", "estimate"}}, {true});
+  figure.wide = figure.opens = true;
+  if (platform.whole_run->runs.empty()) return figure;
+  figure.add({"measured", Estimate{platform.whole_run->measured}});
+  figure.add({platform.name + ", predicted", platform.whole_run->runs[0].seconds});
   return figure;
 }
 
@@ -106,9 +78,49 @@ void draw_replay(Document& document, const Platform& platform, const LaunchDetai
   const Result& first = platform.first();
   if (platform.outcomes && first.hosts.size() > 1)
     document.show(Section::replay, rates_figure(first, platform.hosts));
-  for (std::size_t parameter = 0; !platform.outcomes && parameter < first.sweep.names.size(); ++parameter)
-    document.show(Section::replay, curves_figure(platform, parameter));
+  if (!platform.outcomes) draw_sweep(document, platform);
+  if (platform.whole_run && document.topic == Topic::result)
+    document.show(Section::replay, run_figure(platform));
   document.show(Section::replay, samples_figure(platform, detail));
+}
+
+void draw_platforms(Document& document, std::span<const Platform* const> platforms) {
+  const auto all = [&](auto holds) { return std::ranges::all_of(platforms, holds); };
+  if (all([](const Platform* each) { return each->slowdowns.has_value(); }))
+    document.show(Section::platforms, slowdowns_figure(platforms));
+  const bool of_runs =
+      all([](const Platform* each) { return each->whole_run && !each->whole_run->runs.empty(); });
+  const Bounds bounds{of_runs || all([](const Platform* each) { return each->first().model() != nullptr; })};
+  Figure figure("rows", of_runs ? "The whole run on each platform" : "Time on each platform",
+                fmt::format("{}, with {}s. Shorter is faster.",
+                            of_runs ? "Predicted" : "The typical total of the calls", bounds.name()),
+                {{"platform", "text", "label"}, {"time", "seconds", "estimate"}}, bounds);
+  figure.wide = figure.opens = true;
+  for (const Platform* each : platforms)
+    figure.add({each->name, of_runs ? each->whole_run->runs[0].seconds : each->total});
+  document.show(Section::platforms, figure);
+}
+
+void draw_combinations(Document& document, const Combinations& combinations) {
+  constexpr std::size_t most = 32;
+  const auto& [factors, times, of_whole_run, values, effects] = combinations;
+  std::vector<std::string> names;
+  for (const FactorEffect& effect : effects) names.push_back(factors[effect.factor].name);
+  Figure figure("rows", of_whole_run ? "The whole run in each combination" : "The calls in each combination",
+                fmt::format("By {}, with ranges. The fastest comes first.", listed(names)),
+                {{"combination", "text", "label"}, {"time", "seconds", "estimate"}, {"result", "id"}},
+                {true});
+  figure.wide = true;
+  std::vector<Id> order = whole_group(static_cast<Id>(times.size()));
+  std::ranges::stable_sort(order, {}, [&](Id id) { return combinations.times[id].value; });
+  figure.keep("The fastest", most, order.size(), "combination");
+  for (const Id id : first_of(order, most)) {
+    std::vector<std::string> parts;
+    for (const FactorEffect& effect : effects)
+      parts.push_back(file_name(factors[effect.factor].values[values[id][effect.factor]]));
+    figure.add({join(parts, ", "), times[id], id + 1});
+  }
+  document.show(Section::platforms, figure);
 }
 
 void draw_whole_jobs(Document& document, std::span<const WholeJob> jobs) {

@@ -77,6 +77,7 @@ void add_portions(Document& document, const std::vector<Portion>& ranks, bool on
       Figure figure = portion_figure(view, of_ranks ? ranks : nodes, of_ranks);
       figure.note += which;
       figure.wide = nodes.size() < 2;
+      figure.opens = of_ranks && trace.empty();
       figure.shares_axis = trace.empty() ? "" : figure.title + trace;
       if (of_ranks || nodes.size() > 1) document.show(Section::time, std::move(figure));
     }

@@ -29,6 +29,18 @@ inline constexpr auto series_colours = std::to_array<Colour>({{"#2f6fb7", "#5d9b
                                                               {"#7f8a36", "#a9b557"},
                                                               {"#4fb0d9", "#8ad3f0"},
                                                               {"#8a6a4f", "#b8977a"}});
+/// From teal to red, for curves that follow one another.
+inline constexpr auto ordered_colours = std::to_array<Colour>({{"#8fd3c7", "#a5e3d8"},
+                                                               {"#57bdb8", "#6fd1cc"},
+                                                               {"#33a3bd", "#55bcd6"},
+                                                               {"#2f86c0", "#58a6e0"},
+                                                               {"#3f68bd", "#6c90e6"},
+                                                               {"#5d4fb3", "#9082e8"},
+                                                               {"#8243a8", "#b379d9"},
+                                                               {"#a63b93", "#d570c3"},
+                                                               {"#c23a70", "#ec6f9f"},
+                                                               {"#d1484b", "#f57d7f"},
+                                                               {"#c4581a", "#f7914f"}});
 inline constexpr auto load_colours = std::to_array<Colour>({{"#b9c6d6", "#44505f"},
                                                             {"#6f9fd0", "#4f83bd"},
                                                             {"#e9b949", "#d9b04a"},

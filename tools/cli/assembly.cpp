@@ -26,7 +26,8 @@ using report::Document;
 constexpr std::size_t rows_on_a_page = 12;
 
 /// One for each placement, from the first condition that has it.
-std::vector<report::Placed> placements_of(const Result& result) {
+std::vector<report::Placed> placements_of(const Platform& platform) {
+  const Result& result = platform.first();
   const std::string path = result.folder + "/links.csv";
   const auto links = path_exists(path) ? parse_link_table(read_text(path), path) : std::vector<PlacedLinks>();
   std::vector<report::Placed> all;
@@ -37,6 +38,8 @@ std::vector<report::Placed> placements_of(const Result& result) {
     all.push_back({name, node_portions(read_rank_portions(result.folder, result, id), result.hosts),
                    own == links.end() ? std::vector<LinkLoad>() : own->links});
   }
+  const auto fastest = std::ranges::find(all, fastest_other_placement(platform), &report::Placed::placement);
+  if (fastest != all.end()) std::rotate(all.begin() + 1, fastest, fastest + 1);
   return all;
 }
 
@@ -52,7 +55,7 @@ Document drawn_platform(const Platform& platform) {
   Document document = report::platform_document(platform);
   draw_times(document, platform, detail);
   draw_replay(document, platform, detail);
-  if (first.hosts.size() > 1) draw_fabric(document, placements_of(first));
+  if (first.hosts.size() > 1) draw_fabric(document, placements_of(platform));
   return document;
 }
 
@@ -115,8 +118,24 @@ class Assembly {
       if (auto* result = std::get_if<Result>(&stored))
         platforms_.push_back(platform_of(path, {std::move(*result)}));
     } else if (!read_nights(path)) {
-      std::ranges::move(read_platforms(path), std::back_inserter(platforms_));
+      for (Platform& platform : read_platforms(path)) {
+        if (!add_combinations(platform)) platforms_.push_back(std::move(platform));
+      }
     }
+  }
+
+  /// What `a2av simulate` wrote for lists of values reads as the launches of one platform.
+  bool add_combinations(const Platform& folder) {
+    if (!folder.first().model() || folder.launches.size() < 2) return false;
+    std::vector<Result> results = folder.launches;
+    std::ranges::stable_sort(results, {}, [](const Result& result) { return result.folder.size(); });
+    const std::vector<Factor> factors = factors_of(results);
+    if (factors.empty()) return false;
+    std::vector<Platform> each;
+    for (const Result& result : results) each.push_back(platform_of(result.folder, {result}));
+    const Combinations combinations = combinations_of(factors, each);
+    draw_combinations(add(report::combinations_document(combinations)), combinations);
+    return true;
   }
 
   /// Folders of `a2av replay` whose names start with their dates. The newest is shown in full.
@@ -157,7 +176,12 @@ class Assembly {
   }
 
   void add_platform(const Platform& platform) {
-    add(drawn_platform(platform));
+    Document& document = add(drawn_platform(platform));
+    if (inputs_.fabric && !path_exists(platform.first().folder + "/links.csv"))
+      warn(document.warnings.emplace_back(fmt::format(
+          "{} is not drawn on the fabric, since a result has no matrices; give --fabric to its replay or "
+          "simulation, or report its trace",
+          platform.path)));
     if (!spans_days(platform)) return;
     std::vector<Platform> points;
     for (const Result& launch : platform.launches) points.push_back(platform_of(launch.folder, {launch}));
@@ -200,24 +224,26 @@ class Assembly {
       Document& mismatch =
           add({report::Topic::mismatch, fmt::format("{} beside {}", set[0].name, plain->name)});
       mismatch.lead("It is not compared with the baseline, because it has none of its patterns and options.");
-      mismatch.advice = "To see how they differ: " +
-                        shell_line(std::vector<std::string>{"a2av", "compare", plain->path, set[0].path});
-      note(set[0].path +
-           " does not match the first result, and is not compared with it; `a2av compare` says why");
+      mismatch.advice = "Replay the same trace on both, with the same options.";
+      note(set[0].path + " does not match the first result, and is not compared with it");
     }
   }
 
   void compare_set(std::span<const Platform> set) {
     const std::vector<Ranked> ranking = platform_ranking(set, inputs_.threshold);
     for (std::size_t i = 1; i < set.size(); ++i) {
-      add(report::comparison_document(set[0], set[i],
-                                      compare(set[0], set[i], std::nullopt, inputs_.threshold)))
-          .opens_page = std::ranges::count(ranking, i, &Ranked::index) == 0;
+      const Comparison comparison = compare(set[0], set[i], std::nullopt, inputs_.threshold);
+      Document& document = add(report::comparison_document(set[0], set[i], comparison));
+      document.opens_page = std::ranges::count(ranking, i, &Ranked::index) == 0;
+      if (document.opens_page && comparison.unlike.empty())
+        draw_platforms(document, std::array{set.data(), &set[i]});
     }
     if (ranking.empty()) return;
     Document& document = add(report::ranking_document(ranking, set, inputs_.threshold));
     document.trace = set[0].first().trace_name;
-    for (const Ranked& each : ranking) add_caveats(document, set[each.index]);
+    std::vector<const Platform*> ranked;
+    for (const Ranked& each : ranking) add_caveats(document, *ranked.emplace_back(&set[each.index]));
+    draw_platforms(document, ranked);
   }
 
   void add_trace(const std::string& path, std::size_t traces) {
@@ -235,9 +261,11 @@ class Assembly {
       add_lateness(document, input, rows_on_a_page);
       const Trace stand_in = stand_in_for(trace);
       document.warnings.emplace_back(stand_in_note);
-      return draw_trace(document, {input.name, path, stand_in, profile_of(stand_in)}, traces);
+      draw_trace(document, {input.name, path, stand_in, profile_of(stand_in)}, traces);
+      return draw_run(document, input);
     }
     draw_trace(document, input, traces);
+    draw_run(document, input);
     if (!view.as_it_is.lanes.empty()) draw_model(document, input, view);
     if (trace.timings.timestamps || !std::isnan(input.profile.total.time)) add_capture(document, input);
   }
@@ -293,7 +321,10 @@ class Assembly {
                          : unknown,
         profile.waiting_share,
         findings.savings ? findings.savings->network : Estimate(),
-        findings_text(input)[0]};
+        path};
+    const std::vector<report::FindingText> texts = findings_text(input);
+    for (std::size_t i = 0; i < findings.ranked.size(); ++i)
+      capture.causes.emplace_back(findings.ranked[i].cause, texts[i]);
     for (auto& [baseline, document] : captures_) {
       const auto comparison =
           try_compare(baseline.platform, capture.platform, Match::content, inputs_.threshold);
@@ -308,6 +339,7 @@ class Assembly {
       return;
     }
     for (const Platform& platform : platforms_) {
+      if (platform.first().ranks != trace.ranks) continue;
       if (const auto comparison = try_compare(capture.platform, platform, std::nullopt, inputs_.threshold))
         add(report::comparison_document(capture.platform, platform, *comparison));
     }

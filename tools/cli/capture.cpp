@@ -135,7 +135,7 @@ Joined join_into(const std::string& output, const LogFolder& folder, const std::
   for (const std::string& text : best.notes)
     tell(text.starts_with(no_timeline_note) ? "note" : "warning", text);
   if (shared_cores(best)) warn(shared_cores_note);
-  if (best.calls.empty()) note(explain_no_calls(best));
+  if (best.calls.empty() && !best.tallies.empty()) note(explain_no_calls(best));
   if (with_content > 1) {
     warn(fmt::format(
         "the command made {} that used MPI, and only that of {} is written; `a2av import {}` lists them all",

@@ -136,7 +136,7 @@ Platform simulate_on(Rank ranks, bool on_curve, const Arguments& arguments, Trac
   Platform made = platform_of(result.folder, {result});
   if (!prints) return made;
   report::Document document = report::simulation_document(made);
-  add_links(document, simulation.design);
+  add_links(document, simulation.design, made);
   document.warnings.insert(document.warnings.end(), remarks.begin(), remarks.end());
   write_file("-", fmt::format("{}Result: {}\n", terminal_text(document), printable(result.folder)));
   return made;

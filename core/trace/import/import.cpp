@@ -51,7 +51,7 @@ Trace import_rank_logs(const std::string& path, const std::vector<std::string>& 
   }
   Trace trace = join_logs(jobs[options.job.value_or(1) - 1], options.trust_senders);
   if (is_empty(trace)) fail("{}", explain_no_calls(trace));
-  if (trace.calls.empty()) note(explain_no_calls(trace));
+  if (trace.calls.empty() && !trace.tallies.empty()) note(explain_no_calls(trace));
   return trace;
 }
 

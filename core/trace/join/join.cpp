@@ -180,21 +180,17 @@ bool is_empty(const Trace& trace) {
 }
 
 std::string explain_no_calls(const Trace& trace) {
-  std::string text =
-      is_empty(trace)
-          ? "nothing was captured: MPI was started, but no MPI_Alltoallv was logged by all its ranks."
-          : "no MPI_Alltoallv was logged by all its ranks, so the trace has only the other calls.";
-  for (const std::string& note : is_empty(trace) ? trace.notes : std::vector<std::string>())
-    text += "\n  - " + note;
-  for (const Tally& tally : trace.tallies) {
-    text += fmt::format("\n  - it made {} to {}; `a2av capture --collectives` records those",
-                        count_of(tally.calls, "call"), tally.function);
+  std::vector<std::string> lines;
+  if (is_empty(trace)) {
+    lines = trace.notes;
+    lines.insert(lines.begin(),
+                 "nothing was captured: MPI was started, but no call was logged by all its ranks.");
   }
-  if (!is_empty(trace)) return text;
-  return text +
-         "\n  - the input may not lead to MPI_Alltoallv: WRF needs nested domains, GPAW plane waves on "
-         "several ranks,"
-         "\n    and pw.x task groups (-nt 2)";
+  for (const Tally& tally : trace.tallies) {
+    lines.push_back(fmt::format("it made {} to {}; `a2av capture --collectives` records those",
+                                count_of(tally.calls, "call"), tally.function));
+  }
+  return join(lines, "\n  - ");
 }
 
 }  // namespace a2av

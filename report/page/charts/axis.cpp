@@ -7,6 +7,7 @@
 
 #include "core/base/quantile.hpp"
 #include "core/base/units.hpp"
+#include "report/document/words.hpp"
 
 namespace a2av::figures {
 namespace {
@@ -61,7 +62,7 @@ std::string value_text(double value, std::string_view unit) {
   if (unit == "bytes" || unit == "rate") return format_bytes(value) + (unit == "rate" ? "/s" : "");
   if (unit == "share") return format_percent(value);
   if (unit == "count") return format_count(static_cast<std::uint64_t>(value));
-  if (unit == "ratio") return fmt::format("{:.2f}", value);
+  if (unit == "ratio") return report::formatted(value, unit);
   if (unit != "seconds") return fmt::format("{:.9g}", value);
   std::string text = format_time(value);
   return text.ends_with(" us") ? text.replace(text.size() - 2, 1, "µ") : text;
@@ -92,6 +93,18 @@ Axis axis_over(const std::vector<double>& values, std::string_view unit, double 
   Axis axis = spread > 0 && least > 1e-100 && most > spread * least && most < 1e100
                   ? log_axis(least, most, unit)
                   : linear_axis(least, most, unit);
+  for (const double tick : axis.ticks) axis.labels.push_back(tick_text(tick, unit));
+  return axis;
+}
+
+Axis axis_through(std::vector<double> values, std::string_view unit, double spread) {
+  constexpr std::size_t most_values = 12;
+  Axis axis = axis_over(values, unit, spread);
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (values.size() < 2 || values.size() > most_values) return axis;
+  axis = {values.front(), values.back(), axis.log, values};
   for (const double tick : axis.ticks) axis.labels.push_back(tick_text(tick, unit));
   return axis;
 }

@@ -22,6 +22,9 @@ struct Axis {
 /// It is logarithmic where the largest value is more than `spread` times the least, which is above 0.
 Axis axis_over(const std::vector<double>& values, std::string_view unit, double spread = 0);
 
+/// The same, but where the values are few, each has a tick, and no other has.
+Axis axis_through(std::vector<double> values, std::string_view unit, double spread);
+
 /// 1, 2 or 5 times a power of ten, and at least `rough`.
 double round_step(double rough);
 

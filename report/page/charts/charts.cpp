@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -211,26 +212,25 @@ void draw_bars(Sheet& sheet, const Figure& figure) {
                                 cut == 1 ? "one goes on" : fmt::format("{} go on", cut)));
 }
 
-/// Rank against time. A row is a period of one rank, and a rank's first row is its whole call.
+/// Rank against time. A row is a period of one rank, and a rank's first row lies below its others.
 void draw_lanes(Sheet& sheet, const Figure& figure) {
   const std::vector<double>& ranks = figure.columns[0].numbers;
   const std::vector<std::string> groups = figure.texts("group");
   const std::vector<double> from = figure.numbers("low");
   const std::vector<double> to = figure.numbers("value");
-  const std::vector<Swatch> swatches{{figure.legend[0], load_colours[0]},
-                                     {figure.legend[1], series_colours[0]}};
+  const std::vector<Swatch> swatches = swatches_of(figure.legend);
   std::vector<double> reach = figure.reach;
   reach.push_back(0);
   const Axis axis = axis_over(reach, "seconds");
   const auto lanes = static_cast<double>(std::ranges::count(groups, groups[0]));
-  const double step = std::min(24.0, 320 / lanes);
+  const double step = std::min(lanes < 5 ? 40.0 : 24.0, 320 / lanes);
   const auto every = static_cast<std::size_t>(std::max(1.0, round_step(24 / step)));
 
   sheet.legend(swatches);
   const double left = text_width("rank " + value_text(std::ranges::max(ranks), "id")) + 8;
   const Frame frame{{{left, sheet.top + 8}, {sheet.width - 6, sheet.top + 8 + step * lanes}}};
   draw_level_axis(sheet, axis, frame, true);
-  std::array<std::vector<Box>, 2> boxes;
+  std::vector<std::vector<Box>> boxes(swatches.size());
   for (std::size_t row = 0; row < ranks.size(); ++row) {
     const bool opens = groups[row] == groups[0];
     const std::size_t lane = boxes[0].size() - (opens ? 0 : 1);
@@ -238,25 +238,38 @@ void draw_lanes(Sheet& sheet, const Figure& figure) {
     const double x = frame.x(axis.at(from[row]));
     const Box box{{x, top},
                   {std::max(frame.x(axis.at(to[row])), x + 0.7), top + (step > 6 ? step - 2 : step)}};
-    sheet.marks.push_back(boxes[opens ? 0 : 1].emplace_back(box));
+    sheet.marks.push_back(
+        boxes[std::ranges::find(figure.legend, groups[row]) - figure.legend.begin()].emplace_back(box));
     if (opens && lane % every == 0)
       sheet.text({left - 6, top + step / 2}, "rank " + value_text(ranks[row], "id"), soft_ink, "end");
   }
   for (std::size_t i = 0; i < boxes.size(); ++i) sheet.boxes(boxes[i], swatches[i].colour);
-  end_with_caption(sheet, frame, "time since the first rank came");
+  end_with_caption(sheet, frame, figure.column("low")->name);
+}
+
+std::vector<Swatch> curve_swatches(const Figure& figure) {
+  std::vector<Swatch> swatches = swatches_of(figure.texts("group"));
+  const std::size_t curves = swatches.size() - (swatches.back().label == report::bound_curve ? 1 : 0);
+  for (std::size_t i = 0; figure.ordered && i < curves && curves > 2; ++i)
+    swatches[i].colour = ordered_colours[i * (ordered_colours.size() - 1) / (curves - 1)];
+  return swatches;
 }
 
 void draw_curves(Sheet& sheet, const Figure& figure) {
   const Series& label = figure.columns[0];
   const std::vector<std::string> groups = figure.texts("group");
-  const std::vector<Swatch> swatches = swatches_of(groups);
+  const std::vector<Swatch> swatches = curve_swatches(figure);
   const std::vector<double> values = figure.numbers("value");
   const std::vector<double> lows = figure.numbers("low");
   const std::vector<double> highs = figure.numbers("high");
   std::vector<double> reach = values;
   for (const auto* ends : {&lows, &highs}) reach.insert(reach.end(), ends->begin(), ends->end());
-  const Axis upright = axis_over(reach, "seconds", 12);
-  const Axis level = axis_over(label.numbers, label.unit, 3.9);
+  const std::string& unit = figure.column("value")->unit;
+  // A slowdown is read against the straight line of its bound.
+  const bool linear = unit == "ratio";
+  if (linear) reach = figure.reach;
+  const Axis upright = axis_over(reach, unit, linear ? 0 : 12);
+  const Axis level = axis_through(label.numbers, label.unit, linear ? 0 : 3.9);
 
   if (!groups[0].empty()) sheet.legend(swatches);
   const Frame frame = upright_frame(sheet, upright, 240);
@@ -271,12 +284,13 @@ void draw_curves(Sheet& sheet, const Figure& figure) {
     std::vector<Point> band;
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (groups[row] != name || std::isnan(values[row])) continue;
-      sheet.dot(line.emplace_back(at(row, values[row])), 3, colour);
+      line.push_back(at(row, values[row]));
+      if (name != report::bound_curve) sheet.dot(line.back(), 3, colour);
       band.insert(band.begin(), at(row, std::fmin(lows[row], values[row])));
       band.push_back(at(row, std::fmax(highs[row], values[row])));
     }
-    sheet.area(band, colour, 0.18);
-    sheet.line(line, colour, 2);
+    sheet.area(band, colour, swatches.size() > 6 ? 0.08 : 0.18);
+    sheet.line(line, colour, name == report::bound_curve ? 1 : 2);
   }
   const std::string logs = std::string(level.log ? "across" : "") +
                            (level.log && upright.log ? " and " : "") + (upright.log ? "upwards" : "");
@@ -286,13 +300,15 @@ void draw_curves(Sheet& sheet, const Figure& figure) {
 }  // namespace
 
 std::vector<Swatch> swatches_of(const std::vector<std::string>& names) {
+  static const std::map<std::string_view, Colour> fixed{
+      {"wait", series_colours[1]}, {"arrival", series_colours[1]}, {"received", series_colours[2]},
+      {"others", plain},           {"computing", load_colours[0]}, {"in the call", load_colours[0]},
+      {"the delay", bad},          {report::bound_curve, ink}};
   std::vector<Swatch> swatches;
-  for (const std::string& name : names) {
+  for (std::size_t next = 0; const std::string& name : names) {
     if (std::ranges::count(swatches, name, &Swatch::label) > 0) continue;
-    const std::size_t index = name == "wait" || name == "arrival" ? 1
-                              : name == "received"                ? 2
-                                                                  : swatches.size();
-    swatches.push_back({name, name == "others" ? plain : series_colours[index % series_colours.size()]});
+    swatches.push_back(
+        {name, fixed.contains(name) ? fixed.at(name) : series_colours[next++ % series_colours.size()]});
   }
   return swatches;
 }

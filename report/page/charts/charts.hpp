@@ -9,7 +9,7 @@ namespace a2av::figures {
 void draw_chart(Sheet& sheet, const report::Figure& figure);
 void draw_fabric(Sheet& sheet, const report::Figure& figure);
 
-/// Each name once. Waiting and receiving have the same colours everywhere.
+/// Each name once. Computing, waiting and receiving have the same colours everywhere.
 std::vector<Swatch> swatches_of(const std::vector<std::string>& names);
 
 }  // namespace a2av::figures

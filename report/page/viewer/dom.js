@@ -98,10 +98,23 @@ export function boxPath(x, y, width, height) {
   return `M${+x.toFixed(2)} ${+y.toFixed(2)}h${+width.toFixed(2)}v${+height.toFixed(2)}h${-width.toFixed(2)}z`;
 }
 
-/** A sentence. If it ends in a command, that is set apart. @param {string} text */
+/** @param {string} label @param {Node[]} content */
+export function folded(label, content) {
+  return html('details', {}, [html('summary', {}, [label]), ...content]);
+}
+
+/** A flag that is broken after its dashes would read as something else. @param {string} command */
+function code(command) {
+  return html(
+    'code',
+    {},
+    command.split(/( )/).map((part) => (part === ' ' ? part : html('span', {}, [part]))),
+  );
+}
+
+/** A sentence. What stands in backticks is set apart, and so is a command that it ends in. @param {string} text */
 export function sentence(text) {
-  const [, words, command] = /^(.*?: )((?:a2av|mpirun|sbatch)[ -].*)$/.exec(text) ?? ['', text];
-  // A flag that is broken after its dashes would read as something else.
-  const parts = command?.split(/( )/).map((part) => (part === ' ' ? part : html('span', {}, [part])));
-  return parts ? [typeset(words), html('code', {}, parts)] : [typeset(words)];
+  const [, words, command] = /^([^`]*?: )((?:a2av|mpirun|sbatch)[ -].*)$/.exec(text) ?? ['', text];
+  const parts = words.split(/`([^`]+)`/).map((part, i) => (i % 2 === 1 ? code(part) : typeset(part)));
+  return command ? [...parts, code(command)] : parts;
 }

@@ -1,6 +1,6 @@
 // What all figures share: a caption, their highlights, and saving.
 
-import {button, html} from './dom.js';
+import {button, html, sentence} from './dom.js';
 import {typeset} from './format.js';
 import {saveCsv, savePng, saveSvg} from './save.js';
 import {Stage} from './stage.js';
@@ -26,7 +26,7 @@ export function framed(figure, content, {stage, shown = () => figure, visit = ({
   const caption = html('figcaption', {}, [
     html('h4', {}, [figure.title]),
     html('span', {class: 'tools'}, tools),
-    html('p', {class: 'soft'}, [typeset(`${figure.note} ${figure.omitted}`.trim())]),
+    html('p', {class: 'soft'}, sentence(`${figure.note} ${figure.omitted}`.trim())),
     ...figure.highlights.map((highlight) =>
       html('p', {class: 'highlight'}, [
         `${typeset(highlight.text)} `,

@@ -35,6 +35,14 @@ export class Matrix {
     return String(rank + position - start);
   }
 
+  /** Of a world rank, or of a node by its number; negative if it has none. @param {number} number */
+  positionOf(number) {
+    const {runs, size} = this.heat;
+    if (this.ofNodes || runs.length === 0) return number < size ? number : -1;
+    const run = runs.find(([start, rank], i) => number >= rank && start + number - rank < (runs[i + 1]?.[0] ?? size));
+    return run ? run[0] + number - run[1] : -1;
+  }
+
   /**
    * Squares of `per` × `per` cells, each shown by its largest, so that a lone heavy one is never lost.
    * @param {View} view @param {number} most Squares on a side.

@@ -1,5 +1,5 @@
 import {chartOf, darkStyle} from './chart.js';
-import {button, html} from './dom.js';
+import {button, folded, html} from './dom.js';
 import {fillRows, framed, plotted} from './figure.js';
 import {patternExplorer} from './patterns.js';
 import {answersElement, blockWords} from './prose.js';
@@ -26,7 +26,11 @@ function figureElement(figure) {
 /** @param {Block} block */
 function blockElement(block) {
   const {title, figures} = block;
-  const parts = [...blockWords(block), html('div', {class: 'figures'}, fillRows(figures).map(figureElement))];
+  const parts = [
+    ...blockWords(block),
+    html('div', {class: 'figures'}, fillRows(figures.filter((each) => !each.folded)).map(figureElement)),
+    ...figures.filter((each) => each.folded).map((each) => folded(each.title, [figureElement(each)])),
+  ];
   return html('article', {class: figures.length === 0 ? 'block card' : 'block'}, [
     html('h3', {}, [title]),
     ...parts.filter((part) => part.hasChildNodes()),
@@ -64,10 +68,8 @@ document.title = `${report.title} · a2av`;
 document.head.append(html('style', {}, [darkStyle(report.darkColours)]));
 document.body.append(
   html('header', {}, [
-    html('p', {class: 'kicker'}, ['All-to-all report']),
-    html('h1', {}, [report.title]),
-    html('p', {class: 'soft'}, [report.origin]),
-    answersElement(report.answers),
+    html('div', {class: 'title'}, [html('h1', {}, [report.title]), html('p', {class: 'soft'}, [report.origin])]),
+    answersElement(report.answers, report.picture ? [figureElement(report.picture)] : []),
   ]),
   html('nav', {}, [
     html('div', {}, [

@@ -26,7 +26,7 @@ class Explorer {
     this.binning = '';
     this.status = html('p', {class: 'soft', role: 'status'});
     this.stage = new Stage(
-      'Heat map; plus and minus zoom, shift with an arrow moves it, and N goes to the next message',
+      'Heat map; plus and minus zoom, A shows all, shift with an arrow moves it, and N goes to the next message',
       (width) => this.draw(width),
     );
     this.thumbnails = maps.map(({name, detail}, i) => {
@@ -38,6 +38,13 @@ class Explorer {
       return element;
     });
     this.stage.onPut = () => (this.held = this.pointed());
+    this.stage.goTo = (rank) => {
+      const row = this.matrix().positionOf(rank);
+      if (row < 0) return false;
+      const [sender, receiver] = this.matrix().count > 0 ? this.matrix().nextCell([row, -1], 1) : [-1];
+      this.visit([row, sender === row ? receiver : row]);
+      return true;
+    };
     this.listen(this.stage.element);
   }
 
@@ -158,7 +165,7 @@ class Explorer {
   press({key, shiftKey, ctrlKey, metaKey}) {
     if (ctrlKey || metaKey) return;
     /** @type {Record<string, number>} */
-    const factors = {'+': 2, '=': 2, '-': 0.5, 0: 1e-9};
+    const factors = {'+': 2, '=': 2, '-': 0.5, a: 1e-9};
     if (key in factors) this.zoom(factors[key]);
     const direction = {n: 1, p: -1}[key.toLowerCase()];
     if (direction && this.matrix().count > 0) this.visit(this.matrix().nextCell(this.held, direction));
@@ -186,7 +193,7 @@ export function patternExplorer(figure) {
       button('−', () => explorer.zoom(0.5), 'Zoom out'),
       button('All', () => explorer.show(0, 0, Infinity), 'Show all'),
     ]),
-    'Double-click to zoom, drag to move, and press N for the next message.',
+    'Double-click to zoom, and drag to move. Type a rank, or N for the next message.',
   ]);
   const body = html('div', {class: maps.length > 1 ? 'explorer' : 'explorer single'}, [
     html('div', {class: 'thumbnails'}, explorer.thumbnails),

@@ -1,21 +1,41 @@
 // The words of a page: its answers, and each block's headlines and findings.
 
-import {html, sentence} from './dom.js';
+import {folded, html, sentence} from './dom.js';
 import {typeset} from './format.js';
 
 /** @import {Answer, Block} from './types.js' */
 
-/** @param {Answer[]} answers */
-export function answersElement(answers) {
-  const named = new Set(answers.map(({about}) => about)).size > 1;
-  const parts = answers.map(({about, sentences, advice}) =>
-    html('div', {}, [
-      ...(named ? [html('p', {class: 'about'}, [about])] : []),
-      ...(answers.length > 1 ? [sentences.join(' ')] : sentences).map((text) => html('p', {}, [typeset(text)])),
-      ...(advice ? [html('p', {class: 'advice'}, [html('b', {}, ['What to do. ']), ...sentence(advice)])] : []),
-    ]),
-  );
-  return html('div', {id: 'answer', class: 'card'}, parts);
+/** @param {string} advice */
+function adviceElements(advice) {
+  return advice ? [html('p', {class: 'advice'}, [html('b', {}, ['What to do. ']), ...sentence(advice)])] : [];
+}
+
+/** @param {string[]} texts */
+function paragraphs(texts) {
+  return texts.map((text) => html('p', {}, sentence(text)));
+}
+
+/** One sentence, one picture and one thing to do. All else is folded away.
+ * @param {Answer[]} answers @param {Node[]} picture */
+export function answersElement([first, ...others], picture) {
+  const rest = [
+    ...paragraphs(first?.more ?? []),
+    ...others.map((other) =>
+      html('div', {class: 'other'}, [
+        html('p', {class: 'about'}, [other.about]),
+        ...paragraphs([[other.sentence, ...other.more, ...other.caveats].join(' ')]),
+        ...adviceElements(other.advice),
+      ]),
+    ),
+  ];
+  if (!first) return html('div', {id: 'answer'});
+  return html('div', {id: 'answer', class: 'card'}, [
+    html('p', {class: 'opening'}, sentence(first.sentence)),
+    ...(first.caveats.length > 0 ? [html('p', {class: 'caveats'}, sentence(first.caveats.join(' ')))] : []),
+    ...picture,
+    ...adviceElements(first.advice),
+    ...(rest.length > 0 ? [folded('More of the answer', rest)] : []),
+  ]);
 }
 
 /** @param {Block} block */
@@ -28,11 +48,14 @@ export function blockWords({subtitle, headlines, findings, warnings}) {
     ]),
   );
   const points = findings.map((finding) => html('li', {}, sentence(finding)));
-  const notes = warnings.map((warning) => html('li', {}, [`Note: ${typeset(warning)}.`]));
-  return [
+  const notes = [
     html('p', {class: 'soft'}, subtitle ? [subtitle] : []),
-    html('dl', {}, tiles),
-    html('ul', {}, points),
-    html('ul', {class: 'warnings'}, notes),
-  ];
+    html(
+      'ul',
+      {class: 'warnings'},
+      warnings.map((warning) => html('li', {}, sentence(`Note: ${warning}.`))),
+    ),
+  ].filter((part) => part.hasChildNodes());
+  const label = warnings.length === 0 ? 'Details' : `Details, and ${warnings.length} note${warnings.length > 1 ? 's' : ''}`;
+  return [html('dl', {}, tiles), html('ul', {}, points), ...(notes.length > 0 ? [folded(label, notes)] : [])];
 }

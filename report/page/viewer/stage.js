@@ -7,6 +7,8 @@ import {html, shape} from './dom.js';
 /** @type {WeakMap<Element, Stage>} */
 const stages = new WeakMap();
 let onPaper = false;
+/** After such a pause, a digit begins another number. */
+const typingPauseMs = 1000;
 
 /** Holds a plot, and draws it again when its width changes. */
 export class Stage {
@@ -21,6 +23,13 @@ export class Stage {
     this.plot = undefined;
     this.tip = html('div', {class: 'tip', 'aria-live': 'polite'});
     this.typed = '';
+    this.typedAt = 0;
+    /** Takes the reader to a number that was typed. False if it lies past the last. @param {number} number */
+    this.goTo = (number) => {
+      const mark = this.plot?.markOf?.(number) ?? -1;
+      if (mark >= 0) this.visit(mark);
+      return mark >= 0;
+    };
     // One of its two outlines shows on any colour.
     this.cursor = shape('g', {class: 'cursor'}, [shape('rect', {class: 'halo'}), shape('rect')]);
     this.element = html(
@@ -104,11 +113,12 @@ export class Stage {
   /** @param {KeyboardEvent} event */
   press(event) {
     if (!this.plot || event.altKey || event.ctrlKey || event.metaKey) return;
-    const {count, rowStep = 1, markOf} = this.plot;
-    if (markOf && /^\d$/.test(event.key)) {
+    const {count, rowStep = 1} = this.plot;
+    if (/^\d$/.test(event.key)) {
+      this.typed = (event.timeStamp - this.typedAt < typingPauseMs ? this.typed : '') + event.key;
+      this.typedAt = event.timeStamp;
       // A number that has grown past the last starts anew.
-      this.typed = markOf(Number(this.typed + event.key)) < 0 ? event.key : this.typed + event.key;
-      if (markOf(Number(this.typed)) >= 0) this.visit(markOf(Number(this.typed)));
+      if (!this.goTo(Number(this.typed))) this.goTo(Number((this.typed = event.key)));
       return;
     }
     this.typed = '';
@@ -134,5 +144,10 @@ export function fitStages() {
 /** Paper gets the same drawings from any screen. @param {boolean} printing */
 export function drawForPaper(printing) {
   onPaper = printing;
+  for (const details of document.querySelectorAll('details')) {
+    if (printing && !details.open) details.dataset.forPaper = '';
+    if ('forPaper' in details.dataset) details.open = printing;
+    if (!printing) delete details.dataset.forPaper;
+  }
   fitStages();
 }

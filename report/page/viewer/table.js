@@ -26,10 +26,13 @@ export function drawTable({title, columns}) {
       }),
     ),
   );
-  return html('div', {class: 'scroll', tabindex: 0, role: 'group', 'aria-label': title}, [
+  const scroll = html('div', {class: 'scroll', tabindex: 0, role: 'group', 'aria-label': title}, [
     html('table', {class: columns.some(({values}) => values.some(isLong)) ? 'prose' : ''}, [
       html('thead', {}, [head]),
       html('tbody', {}, rows),
     ]),
   ]);
+  const cue = html('p', {class: 'soft cue'}, ['More columns: scroll sideways →']);
+  new ResizeObserver(() => (cue.hidden = scroll.scrollWidth <= scroll.clientWidth + 1)).observe(scroll);
+  return html('div', {}, [cue, scroll]);
 }

@@ -16,6 +16,7 @@
  * @property {Highlight[]} highlights
  * @property {Column[]} columns
  * @property {boolean} [wide]
+ * @property {boolean} [folded]
  * @property {Drawing[]} [drawings] The narrowest first.
  * @property {HeatMap[]} [maps]
  * @property {Timeline} [timeline]
@@ -56,13 +57,14 @@
  * @property {string[]} warnings
  * @property {Figure[]} figures
  */
-/** @typedef {{about: string, sentences: string[], advice: string}} Answer */
+/** @typedef {{about: string, sentence: string, more: string[], caveats: string[], advice: string}} Answer */
 /**
  * @typedef {object} Report
  * @property {string} title
  * @property {string} origin
  * @property {Record<string, string>} darkColours
  * @property {Answer[]} answers
+ * @property {Figure} [picture] It goes with the first answer.
  * @property {{name: string, blocks: Block[]}[]} sections
  */
 
