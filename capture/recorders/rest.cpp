@@ -1,5 +1,7 @@
 // The hooks of the rest. They take their arguments as plain words, and a function's `Shape` says what those
 // mean.
+//
+// One rank describes a collective of the rest: its root, whose arguments all count. The others only time it.
 
 #include <bit>
 #include <cstring>

@@ -1,5 +1,8 @@
 // As in the engine of single calls, a rank runs ahead until it needs something that has not happened yet.
 // Messages go through the queues. A collective takes the time that it takes on its own.
+//
+// Nobody but the root waits for a small reduction or gather. Only the root is waited for in a small broadcast
+// or scatter.
 #include "model/engine/job_engine.hpp"
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// The defaults pull weakly on the fit. Large messages tell the rates, and empty ones the latencies.
 #include "model/fit/calibration.hpp"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The start-up is played once. The rest of a run that does not fit is cut into strata, and one passage is
+// played from each. The figure is that of the rank that took longest over all passages.
 #include "replay/job/passages.hpp"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// A message's tag is its number between its two ranks. So all travel on one communicator, and meet the
+// receives that they met in the application.
 #include "replay/job/player.hpp"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// A graph is part of its communicator. So it is built before any call, as in the application, and counts
+// against the limit on communicators.
 #include "replay/plan/graphs.hpp"
 
 #include <map>

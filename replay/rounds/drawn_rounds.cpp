@@ -1,5 +1,9 @@
 // The sampler's rounds of drawn calls. Every condition makes the same calls in a round, so they can be
 // paired.
+//
+// A missed start is kept, less the waiting that it caused. An experiment is settled once it has a verdict and
+// an interval within ±2.5 percentage points, or else within ±1. Parts of the traffic are compared by
+// transfer, since leaving out bytes cannot change who comes late.
 
 #include <algorithm>
 #include <set>
