@@ -2,6 +2,7 @@
 
 install(DIRECTORY patterns model/machines scripts/slurm DESTINATION share/a2av)
 install(FILES scripts/site/reframe_check.py DESTINATION share/a2av)
+install(DIRECTORY scripts/site/spack DESTINATION share/a2av PATTERN __pycache__ EXCLUDE)
 install(FILES scripts/site/modulefile.tcl DESTINATION share/a2av/modulefiles/a2av RENAME ${PROJECT_VERSION})
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME a2av)
 install(DIRECTORY docs results DESTINATION share/a2av)
