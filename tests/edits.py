@@ -42,3 +42,19 @@ def scale_result(folder, factor, **facts):
 def copy_result(source, folder, factor=1, **facts):
     shutil.copytree(source, folder)
     scale_result(folder, factor, **facts)
+
+
+def copy_with_times(source, folder, times):
+    """Of a sweep with one case at each point, which then takes exactly that long."""
+    def change(about):
+        for total, seconds in zip(about["totals"], times):
+            total.update({name: seconds for name, value in total.items() if value and is_time(name)})
+
+    shutil.copytree(source, folder)
+    rows = csv_file(Path(folder, "summary.csv"))
+    with open(Path(folder, "summary.csv"), "w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        for row, seconds in zip(rows, times):
+            writer.writerow({name: seconds if text and is_time(name) else text for name, text in row.items()})
+    edit_json(Path(folder, "run.json"), change)

@@ -32,6 +32,16 @@ bool is_one_step(const Offset& offset) {
   return std::ranges::all_of(offset, [](std::int64_t step) { return std::abs(step) <= 1; });
 }
 
+/// Whether no rank sends to half of the others, or receives from half.
+bool has_few_partners(const std::vector<Cell>& cells, Rank ranks) {
+  std::vector<Rank> partners(2 * std::size_t{ranks});
+  for (const Cell& cell : cells) {
+    ++partners[cell.src];
+    ++partners[ranks + cell.dst];
+  }
+  return 2 * std::ranges::max(partners) < ranks;
+}
+
 /// A new message, and the old one that it copies.
 struct Copy {
   Cell made;
@@ -76,7 +86,7 @@ std::optional<std::vector<Cell>> halo_on(const std::vector<Cell>& cells, const G
   const bool on_line = from.size() == 1;
   std::set<Offset> offsets;
   for (const Cell& cell : cells) offsets.insert(offset_of(cell, from, periodic));
-  if (on_line ? to[0] < from[0] || offsets.size() > most_neighbours || cells.size() < 4 * offsets.size()
+  if (on_line ? to[0] < from[0] || offsets.size() > most_neighbours || !has_few_partners(cells, from[0])
               : !std::ranges::all_of(offsets, is_one_step))
     return std::nullopt;
   const Rank ranks = ranks_in(to);

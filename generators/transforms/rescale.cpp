@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <unordered_map>
 
 #include "core/base/machine.hpp"
@@ -46,12 +47,31 @@ Heirs heirs_of(Rank rank, const Grid& from, const Grid& to) {
 
 struct NewGroup {
   Group ranks;
-  std::vector<Heirs> heirs;  ///< per old position, as new positions
-  std::unordered_map<Rank, Rank> positions;
+  std::vector<Heirs> heirs;                  ///< per old position, as new positions
+  std::unordered_map<Rank, Rank> positions;  ///< of the heirs of its ranks; empty if it has others
 };
+
+/// Every so many ranks of a line, as a program's ranks for one task or a grid's column are. On more ranks
+/// such a group goes on in the same steps. None for any other.
+std::optional<NewGroup> continued_group(const Group& group, const Rescaling& rescaling) {
+  const auto members = static_cast<Rank>(group.size());
+  const Rank stride = rescaling.from[0] / members;
+  if (!rescaling.by_kind || rescaling.from.size() > 1 || rescaling.ranks < rescaling.from[0] || members < 2 ||
+      stride < 2 || rescaling.from[0] % members != 0 || rescaling.ranks % stride != 0)
+    return std::nullopt;
+  NewGroup result;
+  for (Rank position = 0; position < members; ++position) {
+    if (group[position] != group[0] + position * stride) return std::nullopt;
+    for (Heir& heir : result.heirs.emplace_back(heirs_of(position, {members}, {rescaling.ranks / stride})))
+      heir.part *= stride;
+  }
+  for (Rank rank = group[0]; rank < rescaling.ranks; rank += stride) result.ranks.push_back(rank);
+  return result;
+}
 
 /// The heirs of a group's ranks, in rising order if the group's were, and otherwise as they first appear.
 NewGroup rescale_group(const Group& group, const Rescaling& rescaling) {
+  if (auto continued = continued_group(group, rescaling)) return std::move(*continued);
   NewGroup result;
   std::unordered_map<Rank, Rank>& positions = result.positions;
   for (const Rank rank : group) {
@@ -141,7 +161,7 @@ void rescale_pattern(std::vector<Cell>& cells, const Group& old_group, const New
                      const Rescaling& rescaling) {
   const bool per_rank = rescaling.keep == Keep::per_rank;
   if (per_rank && rescaling.ranks > old_ranks) scale_exactly(cells, rescaling.ranks, old_ranks);
-  cells = rescaling.by_kind && rescaling.ranks > old_ranks && is_sparse(cells)
+  cells = rescaling.by_kind && rescaling.ranks > old_ranks && !group.positions.empty() && is_sparse(cells)
               ? overlaid_cells(cells, old_group, group, rescaling)
               : rescale_cells(cells, group, rescaling.ranks);
   if (per_rank && rescaling.ranks < old_ranks) scale_exactly(cells, rescaling.ranks, old_ranks);
@@ -150,7 +170,7 @@ void rescale_pattern(std::vector<Cell>& cells, const Group& old_group, const New
 /// For messages that are sent one by one, in world ranks. False if they are no halo.
 bool rescale_halo(std::vector<Cell>& cells, const Rescaling& rescaling, bool periodic) {
   auto halo = rescaling.by_kind ? halo_on(cells, rescaling.from, rescaling.to, periodic) : std::nullopt;
-  if (!halo || (halo->empty() && rescaling.keep == Keep::total)) return false;
+  if (!halo || (halo->empty() && (rescaling.keep == Keep::total || rescaling.ranks == 1))) return false;
   if (rescaling.keep == Keep::total) scale_exactly(*halo, bytes_of(cells), bytes_of(*halo));
   cells = std::move(*halo);
   return true;

@@ -71,11 +71,12 @@ constexpr std::array answering_topics{Topic::whole_job,   Topic::platforms, Topi
                                       Topic::result,      Topic::mismatch};
 
 Answer answer_of(const Document& document) {
-  Answer answer{document.title, document.opening, {}, {}, document.advice};
+  Answer answer{document.title, {}, {}, document.advice};
+  if (!document.opening.empty()) answer.sentences.push_back(document.opening);
   for (const Sentence::Role role : {Sentence::Role::lead, Sentence::Role::gist}) {
     for (const Sentence* sentence : document.sentences()) {
-      if (sentence->role != role || sentence->text == document.opening) continue;
-      (answer.sentence.empty() ? answer.sentence : answer.more.emplace_back()) = sentence->text;
+      if (sentence->role == role && sentence->text != document.opening)
+        answer.sentences.push_back(sentence->text);
     }
   }
   for (const Sentence* sentence : document.sentences()) {

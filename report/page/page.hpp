@@ -7,8 +7,7 @@ namespace a2av::report {
 /// What a page says before its sections.
 struct Answer {
   std::string about;
-  std::string sentence;
-  std::vector<std::string> more{};
+  std::vector<std::string> sentences{};  ///< all but the first are folded away
   std::vector<std::string> caveats{};
   std::string advice{};
 };

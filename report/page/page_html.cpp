@@ -177,9 +177,9 @@ std::string data_text(const Page& page) {
             {"darkColours", dark_colours_json()},
             {"answers", Json::array()},
             {"sections", Json::array()}};
-  for (const auto& [about, sentence, more, caveats, advice] : page.answers)
+  for (const auto& [about, sentences, caveats, advice] : page.answers)
     json["answers"].push_back(
-        {{"about", about}, {"sentence", sentence}, {"more", more}, {"caveats", caveats}, {"advice", advice}});
+        {{"about", about}, {"sentences", sentences}, {"caveats", caveats}, {"advice", advice}});
   for (const Document& document : page.documents) {
     for (const Figure* figure : document.figures()) {
       if (figure->opens) json["picture"] = figure_json(*figure, document.title);

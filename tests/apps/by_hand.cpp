@@ -1,4 +1,5 @@
 // by_hand STYLE CALLS SEED: exchanges without MPI_Alltoallv, of matrices that test_by_hand.py knows too.
+// by_hand mixed: on two ranks, two such exchanges and then an MPI_Alltoallv.
 // by_hand delayed RANK MILLISECONDS, pipeline or one_sided: jobs whose ranks wait for each other.
 
 #include <mpi.h>
@@ -133,6 +134,17 @@ void delayed(int late, int milliseconds) {
   if (own == late) std::printf("%f\n", seconds);
 }
 
+void mixed() {
+  const std::vector<int> ones(ranks, 1);
+  const std::vector<int> places{0, 1};
+  for (int step = 0; step < steps; ++step) {
+    for (const int call : {0, 1}) all_at_once(call);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Alltoallv(out.data(), ones.data(), places.data(), MPI_BYTE, in.data(), ones.data(), places.data(),
+                  MPI_BYTE, MPI_COMM_WORLD);
+  }
+}
+
 void one_sided() {
   MPI_Comm reversed = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, 0, -own, &reversed);
@@ -168,6 +180,7 @@ int main(int argc, char** argv) {
     for (int call = 0; call < std::stoi(words[1]); ++call) styles.at(words[0])(call);
   }
   if (words[0] == "delayed") delayed(std::stoi(words.at(1)), std::stoi(words.at(2)));
+  if (words[0] == "mixed" && ranks == 2) mixed();
   if (words[0] == "one_sided") one_sided();
   for (int step = 0; step < 2 * steps && words[0] == "pipeline"; ++step) {
     pass_along(0, 10);

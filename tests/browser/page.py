@@ -96,7 +96,13 @@ class Page:
         self.settle()
 
     def answer(self):
+        """With what is folded away."""
+        self.unfold()
         return self.all("#answer")[0].text
+
+    def unfold(self):
+        self.browser.execute_script("for (const each of document.querySelectorAll('details')) each.open = true")
+        self.settle()
 
     def all(self, selector, within=None):
         return (within or self.browser).find_elements(By.CSS_SELECTOR, selector)
@@ -169,6 +175,7 @@ class Page:
 
     def check(self):
         """Every plot is drawn and tidy at both widths, and the page has neither complained nor called out."""
+        self.unfold()
         for width in (1280, 360):
             self.resize(width)
             assert len(self.all(".plot > svg")) == len(self.all(".plot")) > 0

@@ -18,12 +18,16 @@ class Report:
         a2av("report", *arguments, "-o", "r.html", "--force")
         data = json.loads(re.search(r'id="data">(.*?)</script>', Path("r.html").read_text())[1])
         self.answers = data["answers"]
-        assert all(each["advice"] for each in self.answers)
-        self.answer = " ".join(" ".join([*each["sentences"], each["advice"]]) for each in data["answers"])
+        self.opening, self.advice = self.answers[0]["sentences"][0], self.answers[0]["advice"]
+        self.picture = data.get("picture")
+        assert self.advice and not any("Follow the advice" in each["advice"] for each in self.answers)
+        self.answer = " ".join(" ".join([*each["sentences"], *each["caveats"], each["advice"]])
+                               for each in data["answers"]).strip()
         self.blocks = [block for section in data["sections"] for block in section["blocks"]]
 
     def figures(self, title):
-        return [figure for block in self.blocks for figure in block["figures"] if figure["title"].startswith(title)]
+        figures = [self.picture] * bool(self.picture) + [figure for block in self.blocks for figure in block["figures"]]
+        return [figure for figure in figures if figure["title"].startswith(title)]
 
 
 def column(figure, name):
@@ -34,9 +38,10 @@ def test_a_trace_opens_with_its_share_its_costliest_pattern_the_cause_and_a_comm
     facts = info(LAMMPS)
     costliest = max(facts["patterns"], key=lambda pattern: pattern["time_share"])
     answer = Report(LAMMPS).answer
-    assert answer.startswith(f"{facts['share_of_run']:.1%} of the run is in all-to-all calls")
+    assert answer.startswith(f"The calls take {facts['page_faults']:,} page faults")
+    assert f"{facts['share_of_run']:.1%} of the run is in all-to-all calls" in answer
     assert f"Pattern {costliest['id']} costs most, with {costliest['byte_share']:.1%} of the bytes" in answer
-    assert f"{facts['page_faults']:,} page faults" in answer and "a2av tune" in answer
+    assert "a2av tune" in answer
     assert f"last to arrive: rank 1 ({facts['late_ranks'][0]['last']} calls)" in answer
 
     answer = Report(trace_from("0,90000,90000\n1,0,1\n1,1,0\n")).answer

@@ -30,6 +30,12 @@ def test_phases_have_the_exact_matrices_in_order(style, ranks):
     assert sorted((each["weight"], *each["forms"]) for each in patterns) == [(n, "point-to-point") for n in (2, 2, 3)]
 
 
+def test_calls_and_phases_come_together_in_their_order():
+    capture(2, BY_HAND, "mixed")
+    rows = table("calls", "t.a2av", "--traffic", "all")
+    assert [row["form"] for row in rows] == ["point-to-point", "point-to-point", "MPI_Alltoallv"] * 10
+
+
 def test_a_pipeline_forms_no_phase():
     capture(4, BY_HAND, "pipeline")
     assert {row["form"] for row in table("calls", "t.a2av", *AS_CALLS)} == {"point-to-point, no phase"}

@@ -99,3 +99,26 @@ def test_capture_stores_a_grid():
     assert info()["grid"] == [1, 2]
     result = capture(2, APPS / "mishaps", "calls", 1, flags=["--grid", "2x2", "--force"])
     assert "is not stored" in said(result, "warning")[0] and info()["grid"] == []
+
+
+def test_a_member_that_sends_next_to_nothing_between_ranks_does_not_count():
+    trace_from("9000,1\n1,9000\n", output="idle.a2av")
+    a2av("suite", "create", "-o", "kit", "idle.a2av", trace_from("0,9000\n9000,0\n"), "--ranks", 2, "--launches", 1)
+    a2av("suite", "run", "kit", "-o", "r", *launcher())
+    assert json_file("r/suite-run.json")["uncounted"] == ["idle/2"]
+    entries = json.loads(a2av("suite", "score", "r", "r", "--json").stdout)["scores"][0]["members"]
+    assert [each["weight"] for each in entries] == [0, 1]
+    assert "do not count: idle on 2 ranks" in a2av("suite", "score", "r", "r").stdout
+
+
+def test_the_first_standard_suite_is_the_traffic_that_was_released():
+    a2av("suite", "run", "standard-1", "-o", "r", "--ranks", 2, "--launches", 1, *launcher())
+    released = json_file(PATTERNS.parent / "results/suite-emulated-1000mbit/suite-run.json")
+    assert json_file("r/suite-run.json")["traffic"] == released["traffic"]
+    assert "uncounted" not in json_file("r/suite-run.json")
+
+
+def test_a_shipped_trace_is_replayed_by_its_name_with_a_checked_payload():
+    result = a2av("replay", "gromacs", "-o", "new", "--launches", 1, "--samples", 1, "--", MPIEXEC, "-np", 2)
+    assert "Replay of gromacs-16.a2av on 2 ranks" in result.stdout and "every received byte" in result.stdout
+    assert "gromacs was captured on 16 ranks, and is fitted to 2" in result.stderr

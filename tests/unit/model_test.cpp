@@ -329,7 +329,7 @@ TEST_CASE("on more ranks, an overlay is cut as the application would cut it") {
   double misplaced = 0;
   for (const auto& [pair, bytes] : difference) misplaced += std::max(0.0, bytes);
   CHECK(misplaced < 0.05 * static_cast<double>(bytes_of(real)));
-  CHECK(rescaled(coarse, {.ranks = 256, .overlay = false}).patterns[0].cells.size() ==
+  CHECK(rescaled(coarse, {.ranks = 256, .by_kind = false}).patterns[0].cells.size() ==
         16 * coarse.patterns[0].cells.size());
 }
 

@@ -12,7 +12,16 @@ using namespace a2av::testing;
 
 namespace {
 
-suite::Kit shipped_kit() { return suite::read_kit(SOURCE_DIR "/patterns"); }
+suite::Kit shipped_kit(int version) {
+  return suite::read_kit(version == 1 ? SOURCE_DIR "/patterns" : SOURCE_DIR "/patterns/applications");
+}
+
+std::string identity_on(const suite::Kit& kit, const std::vector<Rank>& hosts) {
+  std::uint64_t all = 0;
+  for (const suite::Member& member : kit.manifest.members)
+    all = 31 * all + trace_identity(suite::member_trace(kit, member, hosts));
+  return format_identity(all);
+}
 
 /// The most that one rank sends or receives in one call.
 Bytes largest_buffer(const Trace& trace) {
@@ -29,7 +38,7 @@ Bytes largest_buffer(const Trace& trace) {
 }  // namespace
 
 TEST_CASE("the standard suite fits any hosts, and a laptop's memory") {
-  const suite::Kit kit = shipped_kit();
+  const suite::Kit kit = shipped_kit(GENERATE(1, 2));
   const std::vector<Rank> hosts =
       GENERATE(values<std::vector<Rank>>({{1}, {2}, {3}, {1, 1, 1}, {7}, {4, 4, 1}, {6, 6, 6}, {17, 17}}));
   for (const suite::Member& member : kit.manifest.members) {
@@ -42,17 +51,16 @@ TEST_CASE("the standard suite fits any hosts, and a laptop's memory") {
 }
 
 // A change here needs a new version of the suite, and the old one must stay.
-TEST_CASE("version 1 of the standard suite is the same traffic in every release") {
-  const suite::Kit kit = shipped_kit();
-  REQUIRE(kit.manifest.version == 1);
-  const auto identity_on = [&](const std::vector<Rank>& hosts) {
-    std::uint64_t all = 0;
-    for (const suite::Member& member : kit.manifest.members)
-      all = 31 * all + trace_identity(suite::member_trace(kit, member, hosts));
-    return format_identity(all);
-  };
-  CHECK(identity_on({2}) == "4e142ab9a360091b");
-  CHECK(identity_on({10, 10, 10, 10}) == "33569e2339505653");
+TEST_CASE("a version of the standard suite is the same traffic in every release") {
+  const suite::Kit first = shipped_kit(1);
+  REQUIRE(first.manifest.version == 1);
+  CHECK(identity_on(first, {2}) == "4e142ab9a360091b");
+  CHECK(identity_on(first, {10, 10, 10, 10}) == "33569e2339505653");
+  const suite::Kit second = shipped_kit(2);
+  REQUIRE(second.manifest.version == 2);
+  CHECK(identity_on(second, {2}) == "c588043a059df4e2");
+  CHECK(identity_on(second, {10, 10, 10, 10}) == "3c4bb19334df6ea9");
+  CHECK(identity_on(second, {40, 40}) == "2e52ce8057966d5b");
 }
 
 TEST_CASE("a default label tells folders of one name apart") {

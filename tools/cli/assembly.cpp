@@ -6,6 +6,7 @@
 #include "analysis/profile/application.hpp"
 #include "core/base/files.hpp"
 #include "core/result_format/result_folder.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "core/trace/rest_patterns.hpp"
 #include "report/answers/comparison.hpp"
@@ -247,7 +248,9 @@ class Assembly {
   }
 
   void add_trace(const std::string& path, std::size_t traces) {
-    Trace trace = read_stored_trace(path);
+    const std::string file =
+        trace_file_for(path, platforms_.empty() ? usual_shipped_ranks : platforms_[0].first().ranks);
+    Trace trace = read_stored_trace(file);
     add_whole_jobs(trace, name_of(path));
     if (inputs_.ranks_per_node) assume_nodes(trace);
     report::TraceInput input{name_of(path), path, trace, profile_of(trace), {}, waits_of(trace)};
@@ -256,6 +259,7 @@ class Assembly {
         findings_of(trace, input.profile,
                     trace.calls.empty() ? std::nullopt : model::savings_of(trace, &view), input.waits);
     Document& document = add(trace_document(input, report::SortBy::time, rows_on_a_page));
+    document.trace = file_name(file);
     if (!input.profile.cost.shared_cores) add_step_sites(document, input, rows_on_a_page);
     if (trace.calls.empty()) {
       add_lateness(document, input, rows_on_a_page);

@@ -6,6 +6,7 @@
 #include "core/result_format/result_folder.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/file/container.hpp"
+#include "core/trace/file/shipped.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "model/fit/calibration.hpp"
 #include "model/fit/probe_trace.hpp"
@@ -73,7 +74,8 @@ std::string replayed_trace(const Result& result, std::map<std::string, Trace>& t
   };
   if (const auto named = std::ranges::find_if(traces, is_source); named != traces.end()) return named->first;
   for (const std::string& path :
-       {result.trace_name, installed_path("share/a2av/patterns/" + result.trace_name), result.source.path}) {
+       {result.trace_name, installed_path("share/a2av/patterns/" + result.trace_name),
+        trace_file_for(result.source.path, result.source.ranks)}) {
     if (!is_regular_file(path) || traces.contains(path)) continue;
     if (is_source(*traces.emplace(path, read_trace(path)).first)) return path;
   }

@@ -18,19 +18,20 @@ function paragraphs(texts) {
 /** One sentence, one picture and one thing to do. All else is folded away.
  * @param {Answer[]} answers @param {Node[]} picture */
 export function answersElement([first, ...others], picture) {
+  if (!first) return html('div', {id: 'answer'});
+  const [opening = '', ...more] = first.sentences;
   const rest = [
-    ...paragraphs(first?.more ?? []),
+    ...paragraphs(more),
     ...others.map((other) =>
       html('div', {class: 'other'}, [
         html('p', {class: 'about'}, [other.about]),
-        ...paragraphs([[other.sentence, ...other.more, ...other.caveats].join(' ')]),
+        ...paragraphs([[...other.sentences, ...other.caveats].join(' ')]),
         ...adviceElements(other.advice),
       ]),
     ),
   ];
-  if (!first) return html('div', {id: 'answer'});
   return html('div', {id: 'answer', class: 'card'}, [
-    html('p', {class: 'opening'}, sentence(first.sentence)),
+    html('p', {class: 'opening'}, sentence(opening)),
     ...(first.caveats.length > 0 ? [html('p', {class: 'caveats'}, sentence(first.caveats.join(' ')))] : []),
     ...picture,
     ...adviceElements(first.advice),
@@ -56,6 +57,6 @@ export function blockWords({subtitle, headlines, findings, warnings}) {
       warnings.map((warning) => html('li', {}, sentence(`Note: ${warning}.`))),
     ),
   ].filter((part) => part.hasChildNodes());
-  const label = warnings.length === 0 ? 'Details' : `Details, and ${warnings.length} note${warnings.length > 1 ? 's' : ''}`;
+  const label = warnings.length === 0 ? 'Details' : `Details and notes (${warnings.length})`;
   return [html('dl', {}, tiles), html('ul', {}, points), ...(notes.length > 0 ? [folded(label, notes)] : [])];
 }

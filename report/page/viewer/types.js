@@ -57,7 +57,7 @@
  * @property {string[]} warnings
  * @property {Figure[]} figures
  */
-/** @typedef {{about: string, sentence: string, more: string[], caveats: string[], advice: string}} Answer */
+/** @typedef {{about: string, sentences: string[], caveats: string[], advice: string}} Answer */
 /**
  * @typedef {object} Report
  * @property {string} title
