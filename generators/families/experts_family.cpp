@@ -10,8 +10,8 @@
 namespace a2av {
 namespace {
 
-/// With it the busiest of 64 experts, at top-8, has the 3.7 times its share that is the median in OLMoE.
-constexpr double real_skew = 0.5;
+/// With it the busiest of 64 experts, at top-8, has 4 times its share: the median of OLMoE's layers.
+constexpr double real_skew = 0.55;
 
 /// Draws by popularity, without drawing one expert twice for a token.
 class Router {

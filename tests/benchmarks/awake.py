@@ -6,10 +6,11 @@ import sys
 
 # The scheduler shares a core equally among sessions, and an emulated host is one. So its own session gives way too.
 IDLING = """import contextlib, os
+parent = os.getppid()
 os.setsid()
 with contextlib.suppress(OSError), open("/proc/self/autogroup", "w") as group:
     group.write("19")
-while True:
+while os.getppid() == parent:
     os.sched_yield()"""
 
 

@@ -2,6 +2,8 @@
 """model_benchmark.py: calibrates on 2 emulated hosts, and sets its predictions for 4 and 8 beside replays there.
 
 model_benchmark.py FITTED... -- OTHER...: calibrates on some timed traces, and predicts them and the others.
+
+model_benchmark.py rescaling: each shipped application's 16 ranks, stretched, beside its larger captures.
 """
 import itertools
 import os
@@ -10,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import A2AV, MPIEXEC, NETLAB, REPLAY, a2av, info, json_file, run  # noqa: E402
+from harness import A2AV, MPIEXEC, NETLAB, PATTERNS, REPLAY, a2av, info, json_file, run  # noqa: E402
 
 MBIT = 200
 SLOTS = 2
@@ -55,11 +57,24 @@ def emulated_hosts():
           f"{sum(in_order)} are predicted in the right order.")
 
 
+def rescaling():
+    def total(trace, ranks):
+        a2av("simulate", trace, "--ranks", ranks, "--ranks-per-node", 16, "-o", "r", "--force")
+        return info("r")["total_s"]
+
+    for path in sorted((PATTERNS / "applications").glob("*.a2av")):
+        name, ranks = path.stem.split("-")
+        if ranks != "16":
+            print(f"{path.stem}: {total(f'{name}-16', ranks) / total(path, ranks):.2f}")
+
+
 def main():
     paths = [word if word == "--" else Path(word).resolve() for word in sys.argv[1:]]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        if paths:
+        if sys.argv[1:] == ["rescaling"]:
+            rescaling()
+        elif paths:
             real_runs(paths[:paths.index("--")], paths[paths.index("--") + 1:])
         else:
             emulated_hosts()

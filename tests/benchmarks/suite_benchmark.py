@@ -13,8 +13,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from harness import A2AV, MPIEXEC, NETLAB, REPLAY, a2av, run  # noqa: E402
 
 
-def suite_run(output, *kit):
-    return [A2AV, "suite", "run", *kit, "-o", output, "--ranks", 2, "--max-time", "30s", "--", MPIEXEC, "-np", 2]
+def suite_run(output, *flags, limit="45s"):
+    return [A2AV, "suite", "run", *flags, "-o", output, "--ranks", 2, "--max-time", limit, "--", MPIEXEC, "-np", 2]
 
 
 def itself():
@@ -26,13 +26,9 @@ def itself():
 
 
 def half_rate():
-    families = ("fan-in", "node-unbalanced", "permutation")
-    for family in families:
-        a2av("generate", family, "--ranks", 2, "--bytes", "2MiB", "-o", f"{family}.a2av")
-    a2av("suite", "create", "-o", "kit", *(f"{family}.a2av" for family in families))
-    for mbit in (200, 100):
-        run(NETLAB, 2, mbit, 1, *suite_run(mbit, "kit"))
-    print(a2av("suite", "score", 200, 100).stdout)
+    for name, mbit in (("fast", 1000), ("slow", 500)):
+        run(NETLAB, 2, mbit, 1, *suite_run(name, "--launches", 3, limit="90s"), timeout=200)
+    print(a2av("suite", "score", "fast", "slow").stdout)
 
 
 def links():

@@ -18,10 +18,22 @@ def test_a_guide_runs_and_ends_with_a_report(guide):
     if "lmp " in guide.read_text() and not is_debian_open_mpi():
         pytest.skip("LAMMPS is linked to Debian's Open MPI")
     script = "\n".join(re.findall(r"```sh\n(.*?)```", guide.read_text(), re.S))
+    script = script.replace("a2av replay", "a2av replay --launches 2")
     script = re.sub(r"(LIMIT=|--max-time )\d+\w+", r"\g<1>4min", script)
     path = f"{with_few_samples('mpirun').parent}:{PATH['PATH']}"
     run("bash", "-euo", "pipefail", "-c", script, env={"PATH": path}, timeout=600)
     assert list(Path().glob("*.html"))
+
+
+def test_the_uses_in_the_readme_run():
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text().split("## Three uses")[1], re.S)
+    assert [len(block.splitlines()) for block in blocks] == [1, 3, 2, 3]
+    Path("build/demo").mkdir(parents=True)
+    Path("build/demo/nest").write_text(f"#!/bin/sh\nexec {BUILD}/apps/nest 5\n")
+    Path("build/demo/nest").chmod(0o755)
+    script = "".join(blocks).replace("a2av replay", "a2av replay --launches 1")
+    run("bash", "-euo", "pipefail", "-c", script, env={"PATH": f"{with_few_samples('mpirun').parent}:{PATH['PATH']}"})
+    assert sorted(path.name for path in Path().glob("*.html")) == ["job.html", "sweep.html"]
 
 
 @pytest.mark.parametrize(

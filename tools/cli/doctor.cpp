@@ -17,7 +17,8 @@ Usage doctor_usage() {
       "Says what this build can do. Given a launcher, it makes a small capture and replay through it,\nand "
       "names what is wrong and the remedy. The exit status is then 1.",
       "a2av doctor -- srun --mpi=pmix -N 2 -n 4",
-      {{"json", "", "print JSON"},
+      {{"patterns", "", "print only the folder of the shipped traces and inputs"},
+ {"json", "", "print JSON"},
        {"log-dir", "FOLDER", "where the ranks are to log (default: the working directory)"},
        {"timeout", "TIME", "for each of the three launches (default: 60s)"}}};
 }
@@ -98,6 +99,10 @@ std::string doctor_json(const Build& build, const std::vector<Check>& checks, bo
 }
 
 int run_doctor(const Arguments& arguments) {
+  if (arguments.has("patterns")) {
+    write_file("-", installed_path("share/a2av/patterns") + "\n");
+    return 0;
+  }
   const double limit_s = arguments.get("timeout", above_zero(parse_time)).value_or(60);
   const Build build;
   std::vector<Check> checks = faults_of(build);

@@ -36,7 +36,7 @@ std::vector<Flag> family_flags() {
       {"experts", "N", "experts: how many there are (default: one per rank)"},
       {"top-k", "K", "experts: how many each token goes to (default: 2)"},
       {"tokens", "N", "experts: tokens per rank (default: 1024)"},
-      {"skew", "S", "zipf, experts: the exponent of the power law (default: 1, and for experts 0.5)"},
+      {"skew", "S", "zipf, experts: the exponent of the power law (default: 1, and for experts 0.55)"},
       {"loads", "FILE", "experts: a table of tokens by expert, in the place of --experts and --skew"},
       {"moving-hot", "N", "experts: make N calls, in each of which the hottest expert is on the next rank"}};
 }
