@@ -7,14 +7,19 @@ from pathlib import Path
 from harness import csv_file, json_file
 
 
-def scale_table(path, factor):
+def edit_times(path, change):
+    """`change` gets a row and one of its times."""
     rows = csv_file(path)
     with open(path, "w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         for row in rows:
-            writer.writerow({name: float(text) * factor if text and is_time(name) else text
+            writer.writerow({name: change(row, float(text)) if text and is_time(name) else text
                              for name, text in row.items()})
+
+
+def scale_table(path, factor):
+    edit_times(path, lambda _, seconds: seconds * factor)
 
 
 def is_time(name):
@@ -51,10 +56,6 @@ def copy_with_times(source, folder, times):
             total.update({name: seconds for name, value in total.items() if value and is_time(name)})
 
     shutil.copytree(source, folder)
-    rows = csv_file(Path(folder, "summary.csv"))
-    with open(Path(folder, "summary.csv"), "w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        for row, seconds in zip(rows, times):
-            writer.writerow({name: seconds if text and is_time(name) else text for name, text in row.items()})
+    for name in ("summary.csv", "samples.csv"):
+        edit_times(Path(folder, name), lambda row, _: times[int(row["case"])])
     edit_json(Path(folder, "run.json"), change)

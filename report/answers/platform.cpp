@@ -388,8 +388,9 @@ void add_caveats(Document& document, const Platform& platform) {
     add_once(document, fmt::format("Take care: {} ran out of time, or was stopped.", platform.name));
   const Estimate& total = platform.total;
   if (const double reach = (total.high - total.low) / 2 / total.value; reach > noisy && first.replay())
-    add_once(document, fmt::format("The times of {} are noisy: its total is uncertain by {:.0f}%.",
-                                   platform.name, 100 * reach));
+    add_once(document,
+             fmt::format("The times of {} are noisy: its total is uncertain by {}.", platform.name,
+                         reach > 1 ? "more than its own size" : fmt::format("{:.0f}%", 100 * reach)));
 }
 
 std::vector<std::string> same_work(const Result& result) {

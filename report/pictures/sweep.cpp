@@ -105,7 +105,7 @@ void draw_sweep(Document& document, const Platform& platform) {
   for (Id id = 0; platform.slowdowns && id < std::min(first.conditions.size(), max_mixed_curves); ++id)
     document.show(Section::replay, slowdown_figure(platform, id));
   for (std::size_t parameter = 0; parameter < first.sweep.names.size(); ++parameter) {
-    if (!platform.slowdowns || parameter != platform.slowdowns->parameter)
+    if (!platform.slowdowns || first.conditions.size() > 1 || parameter != platform.slowdowns->parameter)
       document.show(Section::replay, curves_figure(platform, parameter));
   }
 }

@@ -56,7 +56,8 @@ def test_it_opens_with_one_sentence_one_picture_and_one_thing_to_do(browser, tit
     for width, height in ((1280, 800), (390, 800)):
         page.resize(width, height)
         assert page.box(page.all("#answer .plot svg")[0])["top"] < height - 150
-    assert not any(each.is_displayed() for each in page.all(".warnings li, details table, #answer details p"))
+    script = "return [...document.querySelectorAll(arguments[0])].filter((each) => each.checkVisibility()).length"
+    assert browser.execute_script(script, ".warnings li, #answer > p ~ details p") == 0
     page.check()
     text = page.all("body")[0].text
     assert not re.search("`|Follow the advice|interval: unknown|[Nn]either can be called|Measure it", text)
@@ -96,7 +97,7 @@ def test_a_scaling_curve_marks_its_rank_counts(browser):
 
 
 def test_the_fastest_placement_has_its_hottest_link_and_a_missing_fabric_is_named(browser):
-    flags = ["wrf-16", "--ranks-per-node", 4, "--placement", "launched,cyclic,random,packed,optimised"]
+    flags = ["wrf-16", "--ranks-per-node", 4, "--placement", "launched,spread,random,packed,optimised"]
     fabric = ["--fabric", "fat-tree:2x2,spines=1"]
     printed = a2av("simulate", *flags, *fabric, "-o", "r").stdout
     fastest = re.findall("Hottest links under (.*):", printed)[1]

@@ -85,7 +85,8 @@ def test_the_model_is_shown_beside_the_times_and_lock_step_as_a_staircase():
     fit = report.figures("The model beside")[0]
     assert column(fit, "measured") == pytest.approx([0.015, 0.075]) and 0.8 < column(fit, "ratio")[-1] < 1.25
     picture = report.figures("One call in the model")[0]
-    starts = [start for rank, kind, start in zip(*(column(picture, name) for name in ("rank", "is", "from")))
+    since = "time since the first rank came"
+    starts = [start for rank, kind, start in zip(*(column(picture, name) for name in ("rank", "is", since)))
               if kind == "moving bytes" and rank > 0]
     assert len(starts) == size - 1 and all(later - earlier > 0.0005 for earlier, later in zip(starts, starts[1:]))
 

@@ -119,7 +119,8 @@ def test_a_sweep_shows_each_exchange_at_the_same_sizes():
     a2av("sweep", "hotspot", "--ranks", 2, "--imbalance", "1,1.5", "--bytes", "1KiB..32KiB", "-o", "sweep.a2av")
     replay(2, "sweep.a2av", "--samples", 2, "--exchange", "alltoallv,sparse", "-o", "r")
     assert Report("sweep.a2av").answer.startswith("This is a sweep over bytes and imbalance, with 12 points.")
-    assert re.match(r"With imbalance 1.5 it takes .* as with imbalance 1, both at 32.0 KiB", Report("r").answer)
+    assert Report("r").opening.startswith("Imbalance 1.5 ")
+    assert re.search(r"With imbalance 1.5 it takes .* as with imbalance 1, both at 32.0 KiB", a2av("info", "r").stdout)
     figure = Report("r").figures("Total against imbalance")[0]
     curves = {tuple(name.split(", ")) for name in column(figure, "curve")}
     assert curves == {(size, exchange) for size, _ in curves for exchange in ("alltoallv", "sparse")}

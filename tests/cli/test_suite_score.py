@@ -84,7 +84,7 @@ def test_a_side_that_ran_something_else_has_no_score(mistake, cause):
 
 
 def test_the_kit_binds_the_baseline_too():
-    a2av("suite", "create", "-o", "kit", "standard", "--ranks", "2,4", "--ranks-per-node", 2, "--launches", 4)
+    a2av("suite", "create", "-o", "kit", "standard-1", "--ranks", "2,4", "--ranks-per-node", 2, "--launches", 4)
     problems = score(FAST, SLOW, "--suite", "kit", status=4)["problems"]
     for side in (FAST, SLOW):
         assert [problem for problem in problems if problem.startswith(f"{side}:")] == [

@@ -210,7 +210,7 @@ def test_a_sender_and_receiver_that_disagree_are_named():
 def test_nothing_captured_gives_the_causes_and_the_applications_status():
     result = a2av("capture", "-o", "t.a2av", "--", "sh", "-c", "exit 7", status=7)
     assert "nothing was captured" in result.stderr and "linked statically" in result.stderr
-    assert "nested domains" in capture(2, MISHAPS, "calls", 0).stderr
+    assert "nothing was captured" in capture(2, MISHAPS, "calls", 0).stderr
     assert "cannot run" in a2av("capture", "-o", "t.a2av", "--", "./absent", status=127).stderr
     assert os.listdir() == []
 

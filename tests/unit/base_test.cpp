@@ -79,7 +79,7 @@ TEST_CASE("figures are shown to three digits") {
   CHECK(format_ratio(0.0021) == "0.00210");
   CHECK(format_ratio(0.9999) == "1.00");
   CHECK(format_ratio(112.2) == "112");
-  CHECK(format_ratio(1120) == "1120");
+  CHECK(format_ratio(1120) == "1,120");
   CHECK(count_of(1024, "rank") == "1,024 ranks");
 }
 

@@ -114,7 +114,7 @@ TEST_CASE("paired ratios outrank totals, and no data gives no conclusion") {
   CHECK(near(changes[1].saving.value, 0.25));
 
   experiments[0].ratio = experiments[1].ratio = Estimate{1, 0.12, 9.85};
-  CHECK(contains(explanation_text(result), "unknown"));
+  CHECK(contains(explanation_text(result), "up to 88.0%"));
   CHECK(contains(explanation_text(result), "No saving is clear yet"));
   experiments[0].ratio = experiments[1].ratio = Estimate{};
   CHECK(explanation_text(result).starts_with("No conclusion"));

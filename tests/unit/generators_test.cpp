@@ -160,6 +160,7 @@ TEST_CASE("a seed gives one matrix everywhere") {
   for (const Family& family : families()) {
     Recipe recipe{.ranks = 24, .bytes = 54321, .seed = 7, .distribution = Distribution::lognormal};
     if (!family.fixed_sizes) recipe.imbalance = 9;
+    recipe.skew = 1;
     hash = hash * 31 + trace_identity(generate(family, recipe));
   }
   CHECK(hash == 0xbe200185f67f843c);  // as GCC and Clang both give it

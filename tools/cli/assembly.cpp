@@ -118,18 +118,17 @@ class Assembly {
         add(report::link_check_document(*check, host_figures(*check)));
       if (auto* result = std::get_if<Result>(&stored))
         platforms_.push_back(platform_of(path, {std::move(*result)}));
-    } else if (!read_nights(path)) {
-      for (Platform& platform : read_platforms(path)) {
-        if (!add_combinations(platform)) platforms_.push_back(std::move(platform));
-      }
+    } else if (!read_nights(path) && !read_combinations(path)) {
+      std::ranges::move(read_platforms(path), std::back_inserter(platforms_));
     }
   }
 
-  /// What `a2av simulate` wrote for lists of values reads as the launches of one platform.
-  bool add_combinations(const Platform& folder) {
-    if (!folder.first().model() || folder.launches.size() < 2) return false;
-    std::vector<Result> results = folder.launches;
-    std::ranges::stable_sort(results, {}, [](const Result& result) { return result.folder.size(); });
+  /// What `a2av simulate` wrote for lists of values.
+  bool read_combinations(const std::string& path) {
+    std::vector<Result> results;
+    for (std::string folder; is_result_folder(folder = fmt::format("{}/{}", path, results.size() + 1));) {
+      if (!results.emplace_back(read_result(folder)).model()) return false;
+    }
     const std::vector<Factor> factors = factors_of(results);
     if (factors.empty()) return false;
     std::vector<Platform> each;
@@ -178,7 +177,8 @@ class Assembly {
 
   void add_platform(const Platform& platform) {
     Document& document = add(drawn_platform(platform));
-    if (inputs_.fabric && !path_exists(platform.first().folder + "/links.csv"))
+    if (inputs_.fabric && std::ranges::all_of(inputs_.paths, is_folder) &&
+        !path_exists(platform.first().folder + "/links.csv"))
       warn(document.warnings.emplace_back(fmt::format(
           "{} is not drawn on the fabric, since a result has no matrices; give --fabric to its replay or "
           "simulation, or report its trace",
