@@ -136,8 +136,11 @@ void Timeline::put(StepKind kind, Write fields) {
   if (block_ != nullptr) {
     char* at = put_varint(block_->bytes.data() + block_->used, code_of(kind));
     at = put_varint(at, has_step_ ? 0 : 1 + site_);
-    at = put_varint(at, static_cast<std::uint64_t>(computing_));
-    at = put_varint(at, static_cast<std::uint64_t>(left_ - stepped_ - computing_));
+    // A number below 0 would read as a huge one, and cost the run its timeline.
+    const std::int64_t length = std::max<std::int64_t>(left_ - stepped_, 0);
+    const std::int64_t computing = std::clamp<std::int64_t>(computing_, 0, length);
+    at = put_varint(at, static_cast<std::uint64_t>(computing));
+    at = put_varint(at, static_cast<std::uint64_t>(length - computing));
     block_->used = static_cast<std::uint16_t>(fields(at) - block_->bytes.data());
   }
   starts_ += kind.starts ? 1 : 0;

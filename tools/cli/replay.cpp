@@ -67,7 +67,10 @@ int run_launches(const Arguments& arguments) {
     std::set<std::string> seen;
     for (const Result& launch : platform.launches) {
       for (const std::string& warning : launch.warnings) {
-        if (seen.insert(warning).second) warn(warning);
+        // Launches repeat one another, but for their figures.
+        std::string words = warning;
+        std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
+        if (seen.insert(words).second) warn(warning);
       }
     }
     const auto agreement =

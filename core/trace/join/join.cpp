@@ -17,6 +17,7 @@
 #include "core/trace/join/symbols.hpp"
 #include "core/trace/join/timelines.hpp"
 #include "core/trace/traffic.hpp"
+#include "core/trace/validate.hpp"
 
 namespace a2av {
 namespace {
@@ -162,6 +163,7 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) try {
   timelines.finish(trace, find_call, clock_rates, lines);
   move_to_common_clock(clocks, trace);
   straighten_calls(trace, lines);
+  if (!is_empty(trace)) validate(trace);
   resolve_sites(trace.sites, first.wall_ns);
   return trace;
 } catch (const MislaidLog&) {
