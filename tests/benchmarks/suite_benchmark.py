@@ -26,8 +26,9 @@ def itself():
 
 
 def half_rate():
-    for name, mbit in (("fast", 1000), ("slow", 500)):
-        run(NETLAB, 2, mbit, 1, *suite_run(name, "--launches", 3, limit="90s"), timeout=200)
+    for name, mbit in (("fast", 400), ("slow", 200)):
+        run(NETLAB, 2, mbit, 1, *suite_run(name, "--launches", 3, limit="90s"), timeout=200,
+            env={"NETLAB_BURST": 3200})
     print(a2av("suite", "score", "fast", "slow").stdout)
 
 
