@@ -177,8 +177,7 @@ class Comparer {
   void add_sweep_and_job() {
     if (baseline_.slowdowns && other_.slowdowns && a_.sweep == b_.sweep)
       result_.slowdowns = compare_slowdowns(*baseline_.slowdowns, *other_.slowdowns, threshold_);
-    const auto played = [](const Platform& side) { return side.whole_run && !side.whole_run->runs.empty(); };
-    if (!played(baseline_) || !played(other_) || !same_trace(a_, b_)) return;
+    if (!baseline_.has_run() || !other_.has_run() || !same_trace(a_, b_)) return;
     const Estimate& ours = baseline_.whole_run->runs[0].seconds;
     const Estimate& theirs = other_.whole_run->runs[0].seconds;
     const Estimate ratio = ratio_of_estimates(ours, theirs);

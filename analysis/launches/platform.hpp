@@ -46,6 +46,8 @@ struct Platform {
   HostFigures hosts{};
 
   [[nodiscard]] const Result& first() const { return launches.front(); }
+  /// Whether it has a figure for the whole run.
+  [[nodiscard]] bool has_run() const { return whole_run && !whole_run->runs.empty(); }
   [[nodiscard]] bool complete() const { return std::ranges::all_of(launches, &Result::complete); }
 };
 

@@ -49,7 +49,7 @@ void conclude(Slowdowns& slowdowns, const Sweep& sweep) {
   for (auto each = by_size.rbegin(); each != by_size.rend(); ++each) {
     const double ratio = each->ratio.value;
     if (verdict_of(each->ratio, usual_threshold) != Verdict::slower ||
-        2 * (ratio - 1) < slowdowns.worst.ratio.value - 1)
+        2 * (ratio - 1) < by_size.back().ratio.value - 1)
       break;
     const CostlySizes before = slowdowns.costly.value_or(CostlySizes{0, ratio, ratio});
     slowdowns.costly = {each->point, std::min(before.least, ratio), std::max(before.most, ratio)};

@@ -25,7 +25,7 @@ struct MeanSlowdown {
   Estimate ratio{};
 };
 
-/// The largest sizes, as far down as the imbalance costs at least half as much as where it costs most.
+/// The largest sizes, as far down as the imbalance costs at least half as much as at the largest.
 struct CostlySizes {
   Id from = 0;  ///< a point
   double least = 0;

@@ -81,7 +81,10 @@ void find_in_traffic(const Trace& trace, const Profile& profile,
   if (share(profile.off_node.value_or(0)) >= notable_part) add(Cause::off_node, &PredictedSavings::network);
   // A rank's fair part of an even exchange is no finding.
   if (share(profile.to_self) > 0.6) findings.push_back({Cause::to_self});
-  if (!savings && profile.patterns[0].metrics.sparsity >= 0.8) findings.push_back({Cause::empty_cells});
+  // A phase or a neighbourhood collective leaves out the other ranks already.
+  const auto heaviest = std::ranges::find(trace.calls, profile.patterns[0].id, &Call::pattern);
+  if (!savings && profile.patterns[0].metrics.sparsity >= 0.8 && !heaviest->form.neighbor)
+    findings.push_back({Cause::empty_cells});
 }
 
 /// `spent` is what the all-to-all calls took, or 0 where these come before all that is said of them.

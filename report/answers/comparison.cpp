@@ -69,12 +69,12 @@ void lead_with_agreement(Document& document, const Result& replay, const Compari
 
 /// The calls may be a sliver of the run, so that comes first.
 void lead_with_whole_runs(Document& document, const std::string& baseline, const std::string& other,
-                          const Ratio& runs) {
+                          const Ratio& runs, double threshold) {
   document.lead("The whole run is predicted to take {} on {}, and {} on {}: {}.", format_time(runs.baseline),
                 baseline, format_time(runs.other), other,
                 runs.stands_out() ? fmt::format("{} times as long{}", format_ratio(runs.ratio.value),
                                                 bracketed(runs.ratio, {true}))
-                                  : "no clear difference");
+                                  : fmt::format("not clearly more than {} apart", format_percent(threshold)));
   document.say("The rest is of the replayed calls alone, without the computing.");
 }
 
@@ -82,7 +82,7 @@ void lead_with_verdict(Document& document, const Platform& baseline, const Platf
                        const Comparison& comparison) {
   const Ratio& total = comparison.total;
   if (comparison.whole_runs)
-    lead_with_whole_runs(document, baseline.name, other.name, *comparison.whole_runs);
+    lead_with_whole_runs(document, baseline.name, other.name, *comparison.whole_runs, comparison.threshold);
   add_verdict(document, baseline.name, other.name, total, comparison.threshold, {comparison.predicted});
   document.gist("The typical {} of {} is {} on {}, and {} on {}.",
                 comparison.of_transfer ? "transfer" : "total",
@@ -91,8 +91,7 @@ void lead_with_verdict(Document& document, const Platform& baseline, const Platf
   if (comparison.whole_runs && !comparison.whole_runs->stands_out()) {
     document.advice = "For this job, choose between them on other grounds, such as their processors.";
   } else if (comparison.slowdowns) {
-    document.advice =
-        "See what imbalance and message sizes your own job has, by capturing it, and read them off here.";
+    document.advice = "Capture your own job, to see how much imbalance it has.";
   } else if (total.verdict == Verdict::same) {
     document.advice = "For these calls, choose between them on other grounds.";
   } else if (total.verdict != Verdict::inconclusive) {

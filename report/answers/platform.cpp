@@ -172,7 +172,7 @@ void add_totals(Document& document, const Platform& platform, bool whole) {
     add_variants(document, platform, with_spent);
   } else if (!std::isnan(platform.total.value)) {
     // The whole run is the answer, and the calls may be a sliver of it.
-    const bool has_run = platform.whole_run && !platform.whole_run->runs.empty();
+    const bool has_run = platform.has_run();
     document.add(has_run ? Sentence::Role::detail : Sentence::Role::lead,
                  fmt::format("{} total: {}.", bounds.predicted ? "Predicted" : "Typical",
                              with_interval(platform.total, bounds)));
@@ -387,7 +387,8 @@ void add_caveats(Document& document, const Platform& platform) {
   if (!platform.complete())
     add_once(document, fmt::format("Take care: {} ran out of time, or was stopped.", platform.name));
   const Estimate& total = platform.total;
-  if (const double reach = (total.high - total.low) / 2 / total.value; reach > noisy && first.replay())
+  if (const double reach = (total.high - total.low) / 2 / total.value;
+      reach > noisy && first.replay() && !platform.has_run())
     add_once(document,
              fmt::format("The times of {} are noisy: its total is uncertain by {}.", platform.name,
                          reach > 1 ? "more than its own size" : fmt::format("{:.0f}%", 100 * reach)));

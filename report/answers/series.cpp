@@ -8,6 +8,11 @@ namespace {
 constexpr std::size_t most_dates = 20;
 constexpr std::size_t most_trend_hosts = 8;
 
+std::string factor_words(std::string flag) {
+  std::ranges::replace(flag, '-', ' ');
+  return flag == "compute ratio" ? "processors' speed" : flag;
+}
+
 std::string unit_of(const Trend& trend) { return trend.of_links ? "rate" : "seconds"; }
 
 /// The newest, and any older one that stands out.
@@ -134,8 +139,8 @@ Document combinations_document(const Combinations& combinations) {
   document.add(Sentence::Role::caveat, "The times are simulated, not measured.");
   document.advice =
       effects[0].matters
-          ? fmt::format("Spend on the {} first. Before you buy, check it with a replay on the offer.",
-                        factors[effects[0].factor].name)
+          ? fmt::format("Choose by the {} first. Before you buy, check it with a replay on the offer.",
+                        factor_words(factors[effects[0].factor].name))
           : "For this job, take the cheapest.";
   std::vector<Series> columns{{"result", "id"}};
   for (const Factor& factor : factors) columns.push_back({factor.name, "text"});

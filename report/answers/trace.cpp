@@ -239,8 +239,13 @@ void add_findings(Document& document, const TraceInput& input) {
         leads && place++ < std::max<std::size_t>(tied, 1) ? Sentence::Role::lead : Sentence::Role::detail,
         next});
   document.advice = texts[0].remedy();
-  const bool is_sliver = !input.findings.ranked.empty() && input.findings.ranked[0].cause == Cause::sliver;
-  if (leads && !is_sliver) document.opening = texts[0].text;
+  const std::vector<Finding>& ranked = input.findings.ranked;
+  if (leads && !ranked.empty() && ranked[0].cause != Cause::sliver) document.opening = texts[0].text;
+  if (leads && ranked.empty() && document.opening.empty())
+    document.opening =
+        fmt::format("Its {} move {} among {}, and nothing stands out in that traffic.",
+                    count_of(input.trace.calls.size(), "call"), bytes_text(input.profile.total_bytes),
+                    count_of(input.trace.ranks, "rank"));
 }
 
 }  // namespace

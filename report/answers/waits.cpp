@@ -59,6 +59,17 @@ std::string call_place(const Trace& trace, Id site) {
   return function_at(trace, site) + (stack.empty() ? "" : " in " + site_text(stack, 1));
 }
 
+std::vector<std::string> short_places(const Trace& trace, std::span<const CallsCost> costs) {
+  std::vector<std::string> places = places_of(trace, costs);
+  for (std::size_t row = 0; std::string & place : places) {
+    for (std::size_t at = 0;
+         (at = place.find(" (")) != std::string::npos && place.find(')', at) != std::string::npos;)
+      place.erase(at, place.find(')', at) + 1 - at);
+    place.insert(0, costs[row++].function + (place.empty() ? "" : " in "));
+  }
+  return places;
+}
+
 void add_functions(Document& document, const TraceInput& input, std::size_t top) {
   add_costs(document, input, false, top);
 }

@@ -6,6 +6,8 @@ namespace a2av::report {
 
 /// "MPI_Wait in solve", for one of the timeline's sites.
 std::string call_place(const Trace& trace, Id site);
+/// The same, with the frames that tell the sites apart, and without their files.
+std::vector<std::string> short_places(const Trace& trace, std::span<const CallsCost> costs);
 
 // Each adds nothing if the trace does not tell. `top` is how many rows a table has.
 void add_functions(Document& document, const TraceInput& input, std::size_t top);

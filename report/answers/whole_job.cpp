@@ -97,8 +97,15 @@ Document whole_job_document(std::span<const WholeJob> jobs) {
     figure.add({"whole run", job.run, unknown, unknown, job.predicted_run.value});
     document.show(Section::platforms, figure);
   }
+  std::vector<std::string> places;
+  for (const WholeJob& job : jobs) {
+    if (!job.obstacle) places.push_back(format_time(job.predicted_run.value) + " on " + job.there);
+  }
+  if (places.size() > 1)
+    document.opening = fmt::format("The whole run of {}, measured at {}, is predicted to take {}.",
+                                   jobs[0].name, format_time(jobs[0].run), listed(places));
   for (const std::string& assumption : assumptions) document.lead("{}", assumption);
-  document.advice = "If the processors differ, give their ratio to the replay, as --compute-ratio.";
+  document.advice = "If the processors differ, give their ratio to the replay, as `--compute-ratio`.";
   return document;
 }
 

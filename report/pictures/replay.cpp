@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "generators/families/families.hpp"
@@ -45,7 +44,6 @@ Figure run_figure(const Platform& platform) {
                 "Measured where it was captured, and predicted here, with its range.",
                 {{"run", "text", "label"}, {"time", "seconds", "estimate"}}, {true});
   figure.wide = figure.opens = true;
-  if (platform.whole_run->runs.empty()) return figure;
   figure.add({"measured", Estimate{platform.whole_run->measured}});
   figure.add({platform.name + ", predicted", platform.whole_run->runs[0].seconds});
   return figure;
@@ -79,7 +77,7 @@ void draw_replay(Document& document, const Platform& platform, const LaunchDetai
   if (platform.outcomes && first.hosts.size() > 1)
     document.show(Section::replay, rates_figure(first, platform.hosts));
   if (!platform.outcomes) draw_sweep(document, platform);
-  if (platform.whole_run && document.topic == Topic::result)
+  if (platform.has_run() && document.topic == Topic::result)
     document.show(Section::replay, run_figure(platform));
   document.show(Section::replay, samples_figure(platform, detail));
 }
@@ -88,8 +86,7 @@ void draw_platforms(Document& document, std::span<const Platform* const> platfor
   const auto all = [&](auto holds) { return std::ranges::all_of(platforms, holds); };
   if (all([](const Platform* each) { return each->slowdowns.has_value(); }))
     document.show(Section::platforms, slowdowns_figure(platforms));
-  const bool of_runs =
-      all([](const Platform* each) { return each->whole_run && !each->whole_run->runs.empty(); });
+  const bool of_runs = all(&Platform::has_run);
   const Bounds bounds{of_runs || all([](const Platform* each) { return each->first().model() != nullptr; })};
   Figure figure("rows", of_runs ? "The whole run on each platform" : "Time on each platform",
                 fmt::format("{}, with {}s. Shorter is faster.",
@@ -117,7 +114,7 @@ void draw_combinations(Document& document, const Combinations& combinations) {
   for (const Id id : first_of(order, most)) {
     std::vector<std::string> parts;
     for (const FactorEffect& effect : effects)
-      parts.push_back(file_name(factors[effect.factor].values[values[id][effect.factor]]));
+      parts.push_back(factors[effect.factor].values[values[id][effect.factor]]);
     figure.add({join(parts, ", "), times[id], id + 1});
   }
   document.show(Section::platforms, figure);

@@ -47,9 +47,11 @@ Figure costs_figure(const TraceInput& input, bool by_site) {
                  {"rank", "id"},
                  {"calls", "count"}});
   figure.keep("The costliest", max_cost_rows, all.size(), noun);
-  for (const CallsCost& cost : first_of(all, max_cost_rows))
-    figure.add({by_site ? call_place(input.trace, cost.site) : cost.function,
-                std::isnan(cost.wait) ? cost.spent : cost.transfer(), cost.wait, cost.rank, cost.calls});
+  figure.wide = true;
+  const std::vector<std::string> names = short_places(input.trace, first_of(all, max_cost_rows));
+  for (std::size_t row = 0; const CallsCost& cost : first_of(all, max_cost_rows))
+    figure.add({names[row++], std::isnan(cost.wait) ? cost.spent : cost.transfer(), cost.wait, cost.rank,
+                cost.calls});
   return figure;
 }
 

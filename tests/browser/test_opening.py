@@ -90,6 +90,12 @@ def test_two_runs_are_not_given_a_cause_that_both_have(browser):
     assert "Nothing that the two captures record explains the difference." in answer and "off-node" not in answer
 
 
+def test_each_combination_is_a_bar_with_its_values(browser):
+    page = Page(browser, *KINDS["The calls in each combination"]())
+    bars = page.saved(page.figure("The calls in each"))
+    assert [bar["combination"] for bar in bars] == ["9Gbit/s, 1us", "9Gbit/s, 2us", "1Gbit/s, 1us", "1Gbit/s, 2us"]
+
+
 def test_a_scaling_curve_marks_its_rank_counts(browser):
     page = Page(browser, *scaling())
     assert [text.text for text in page.all("#answer svg text") if text.text.isdigit() and text.text != "0"] == [

@@ -113,7 +113,7 @@ def test_the_whole_job_is_the_same_everywhere(program):
     page = same_page_in_every_order([], trace, "there", "why")
     sentences = [a2av("compare", trace, "there").stdout.splitlines()[0],
                  line_of(a2av("info", "there").stdout, "The whole run"),
-                 next(each for each in page.answers[0]["sentences"] if " on there " in each)]
+                 next(each for each in page.answers[0]["sentences"] if " on there (range" in each)]
     assert [seconds_in(each)[:3] for each in sentences] == [run] * 3
 
 

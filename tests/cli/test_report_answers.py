@@ -99,7 +99,9 @@ def test_where_the_run_went_and_the_whole_job():
     parts = report.figures("Where the run of")[0]
     assert column(parts, "part")[:2] == ["computing", "all-to-all"] and sum(column(parts, "of the run")) <= 1.001
     assert f"{column(parts, 'of the run')[0]:.1%}" in a2av("info", "t.a2av").stdout
-    assert report.answer.startswith(a2av("compare", "t.a2av", "here").stdout.splitlines()[0])
+    alone = a2av("compare", "t.a2av", "here").stdout.splitlines()[0]
+    assert Report("t.a2av", "here").opening == alone and alone in report.answer
+    assert re.search(r"take (.*? on here)", alone)[1] + " and " in report.opening
     assert column(report.figures("The whole run")[0], "platform") == ["measured", "here, predicted", "there, predicted"]
 
 
@@ -187,17 +189,22 @@ def test_every_suggested_command_runs():
     replay(2, uneven, "--rescale", "--scale-bytes", 0.5, "--samples", 2, "--exchange", "alltoallv,sparse", "-o", "r")
     late = timed_run("late", "abab", PAIRS, lambda _, rank: 0.01 * (rank > 0) + 0.001,
                      lambda _, rank: 0.01 * (rank > 0))
-    pages = [(OLD, NEW), (OLD / "1", OLD / "2"), (LAMMPS,), (uneven,), ("sweep.a2av",), ("r",), (SUITES[0],), (late,),
+    capture(2, APPS / "by_hand", "delayed", 1, 5, output="by-hand.a2av")
+    a2av("replay", "openfoam-16", "-o", "named", "--launches", 1, "--samples", 1, "--", "mpirun", "-np", 2)
+    a2av("simulate", "wrf-16.a2av", "--ranks", "4,8", "--ranks-per-node", 2, "-o", "planned")
+    pages = [("by-hand.a2av",), ("named",), ("planned", "r"), (OLD, NEW), (OLD / "1", OLD / "2"), (LAMMPS,), (uneven,), ("sweep.a2av",), ("r",), (SUITES[0],), (late,),
              (timed_run("far", "abab", PAIRS, lambda *_: 0.01),), (trace_from("0,0\n0,0\n", output="empty.a2av"),)]
     commands = set()
     for report in (Report(*inputs) for inputs in pages):
         texts = [each["advice"] for each in report.answers]
         texts += [text for each in report.blocks for text in each["findings"]]
         commands |= {found[1] for text in texts if (found := re.search(r": ((?:a2av|mpirun)[ -].*)", text))}
-    assert len(commands) >= 10
+    printed = a2av("info", "by-hand.a2av").stdout + a2av("info", late).stdout
+    commands |= set(re.findall(r": ((?:a2av|mpirun)[ -].*)", printed))
+    assert len(commands) >= 12
     Path("HOSTFILE").write_text("a:2\nb:2\n")
     Path("OTHER").symlink_to(SUITES[1])
     env = {"PATH": f"{with_few_samples('mpirun').parent}:{BUILD}/bin:{os.environ['PATH']}",
            "OMPI_MCA_rmaps_base_oversubscribe": 1, "OMPI_MCA_mpi_yield_when_idle": 1}
     for command in sorted(commands):
-        run("sh", "-c", f"rm -rf few_samples/first settings* rankfile FOLDER; {command}", env=env)
+        run("sh", "-c", f"rm -rf few_samples/first settings* rankfile FOLDER there timeline.json; {command}", env=env)

@@ -45,6 +45,7 @@ def test_the_calls_and_the_phases_can_be_had_apart():
     calls, phases, both = (info("wrf-16", "--traffic", kind) for kind in kinds)
     assert calls["total_bytes"] + phases["total_bytes"] == both["total_bytes"] == info("wrf-16")["total_bytes"]
     assert {form for each in calls["patterns"] for form in each["forms"]} == {"MPI_Alltoallv", "MPI_Alltoall"}
+    assert "cells are empty" not in " ".join(both["findings"])
     assert all(form.startswith("point-to-point") for each in phases["patterns"] for form in each["forms"])
 
 

@@ -17,6 +17,8 @@
 #include "core/trace/import/import.hpp"
 #include "core/trace/overlap.hpp"
 #include "core/trace/rest_patterns.hpp"
+#include "generators/families/expert_loads.hpp"
+#include "generators/families/families.hpp"
 #include "model/platform/platform_file.hpp"
 #include "replay/job/job_plan.hpp"
 #include "replay/plan/planner.hpp"
@@ -175,6 +177,11 @@ std::span<const Named<Target>> targets() {
       {"suite", [](std::string_view input) { suite::encode_record(suite::decode_record(input, "input")); }},
       {"platform",
        [](std::string_view input) { model::platform_file_text({model::parse_platform(input, "input")}); }},
+      {"loads",
+       [](std::string_view input) {
+         Recipe recipe{.ranks = 3, .tokens = 2, .loads = parse_expert_loads(input, "input")};
+         generate(row_named(families(), "experts"), std::move(recipe));
+       }},
       {"values", fuzz_values},
   });
   return table;

@@ -99,8 +99,9 @@ SEEDS = {
         "rank,host\n0,a\n1,a\n2,b\n3,b",
     ],
     "settings": ["# ranks: 2\nexport A='x y' C=\"${B:+$B:}z\"; D=~/a\\ b # why\nexport B\n"],
-    "suite": [PATTERNS / "suite.json", SUITE / "suite-run.json"],
+    "suite": [PATTERNS / "suite.json", PATTERNS / "applications/suite.json", SUITE / "suite-run.json"],
     "platform": ["algorithm: mpich\nlink rate: 1 Gbit/s\ncall_time: 2us\nalternatives:\n  - {copy_rate: 2}\n"],
+    "loads": ["layer;expert;tokens\n0;1;7\n0;2;1e3\n1;1;0\n1;3;5\n", "expert,load\n0,0.25\n1,0.75\n"],
     "values": ["01KiB..1MB,3", "11..4,0.5", "21e3", "350ms", "45%", "5100Gbit/s", "60-3,8", "71e9"],
 }
 

@@ -198,6 +198,16 @@ TEST_CASE("few probes widen the interval of a replay beside its application") {
   CHECK(near(reach_with(probes), of_launches));
 }
 
+TEST_CASE("a wide interval is blamed on the probes only where they are few") {
+  const auto blames_probes = [](const std::vector<double>& coldness) {
+    Result application = launch_of(1);
+    application.timed = ByCapture{coldness};
+    return compared(platform_of("app", {application}), launches_of({0.9, 1, 1, 1.1})).agreement->few_probes;
+  };
+  CHECK(blames_probes({0.7}));
+  CHECK(!blames_probes(std::vector(600, 0.7)));
+}
+
 TEST_CASE("what else differs is listed") {
   Platform a = launches_of({1});
   Platform b = a;

@@ -23,6 +23,11 @@ function figureElement(figure) {
   }
 }
 
+/** @param {Figure} figure */
+function isTall({kind, columns}) {
+  return kind === 'heat' || (['rows', 'dots', 'boxes'].includes(kind) && columns[0].values.length > 10);
+}
+
 /** @param {Block} block */
 function blockElement(block) {
   const {title, figures} = block;
@@ -64,12 +69,13 @@ function themeButton() {
 
 /** @type {Report} */
 const report = JSON.parse(document.getElementById('data')?.textContent ?? '');
+const {picture} = report;
 document.title = `${report.title} · a2av`;
 document.head.append(html('style', {}, [darkStyle(report.darkColours)]));
 document.body.append(
   html('header', {}, [
     html('div', {class: 'title'}, [html('h1', {}, [report.title]), html('p', {class: 'soft'}, [report.origin])]),
-    answersElement(report.answers, report.picture ? [figureElement(report.picture)] : []),
+    answersElement(report.answers, picture ? [figureElement(picture)] : [], Boolean(picture && isTall(picture))),
   ]),
   html('nav', {}, [
     html('div', {}, [

@@ -16,12 +16,14 @@ function paragraphs(texts) {
 }
 
 /** One sentence, one picture and one thing to do. All else is folded away.
- * @param {Answer[]} answers @param {Node[]} picture */
-export function answersElement([first, ...others], picture) {
+ * @param {Answer[]} answers @param {Node[]} picture @param {boolean} tall It would push the advice off the screen. */
+export function answersElement([first, ...others], picture, tall) {
   if (!first) return html('div', {id: 'answer'});
-  const [opening = '', ...more] = first.sentences;
+  const [text = '', ...more] = first.sentences;
+  // A few words alone would not be an answer.
+  const [, opening = text, further] = /^(.{40,}?\.) ([A-Z].*)$/.exec(text) ?? [];
   const rest = [
-    ...paragraphs(more),
+    ...paragraphs(further ? [further, ...more] : more),
     ...others.map((other) =>
       html('div', {class: 'other'}, [
         html('p', {class: 'about'}, [other.about]),
@@ -33,8 +35,7 @@ export function answersElement([first, ...others], picture) {
   return html('div', {id: 'answer', class: 'card'}, [
     html('p', {class: 'opening'}, sentence(opening)),
     ...(first.caveats.length > 0 ? [html('p', {class: 'caveats'}, sentence(first.caveats.join(' ')))] : []),
-    ...picture,
-    ...adviceElements(first.advice),
+    ...(tall ? [...adviceElements(first.advice), ...picture] : [...picture, ...adviceElements(first.advice)]),
     ...(rest.length > 0 ? [folded('More of the answer', rest)] : []),
   ]);
 }
