@@ -24,13 +24,17 @@ std::vector<std::vector<double>> parse_expert_loads(std::string_view text, const
                            Column{{"model"}, false}};
   std::map<std::vector<std::string>, Id> known;
   std::vector<std::map<std::uint64_t, double>> lists;
+  std::vector<std::string> above(columns.size() - first_key);
   std::uint64_t lowest = 1;
   read_table(text, name, columns, [&](const TableRow& row) {
     if (!row.has(tokens) && !row.has(share)) fail("the header has no column tokens or load");
-    std::vector<std::string> key;
-    for (std::size_t column = first_key; column < columns.size(); ++column)
-      key.push_back(lowercase(row.has(column) ? row.text(column) : ""));
+    std::vector<std::string> key = above;
+    // Of merged cells, a spreadsheet saves only the first.
+    for (std::size_t column = first_key; column < columns.size(); ++column) {
+      if (row.has(column) && !row.text(column).empty()) key[column - first_key] = lowercase(row.text(column));
+    }
     if (is_total(row.text(expert)) || std::ranges::any_of(key, is_total)) return;
+    above = key;
     const std::uint64_t id = row.count(expert);
     const double load = row.has(tokens) ? static_cast<double>(row.count(tokens)) : row.number(share);
     if (id >= max_experts) fail("the limit is {}", count_of(max_experts, "expert"));
@@ -42,6 +46,11 @@ std::vector<std::vector<double>> parse_expert_loads(std::string_view text, const
     lowest = std::min(lowest, id);
   });
   if (lists.empty()) fail("{} has no rows", name);
+  for (const auto& [key, list] : known) {
+    if (lists.size() > 1 && lists[list].size() == 1)
+      fail("{}: the call {} has a single row; is its step, layer, text or model mistyped?", name,
+           excerpt(trim(join(key, " "))));
+  }
   std::vector<std::vector<double>> all;
   for (const auto& list : lists) {
     std::vector<double>& loads = all.emplace_back(list.rbegin()->first + 1 - lowest);

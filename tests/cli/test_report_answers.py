@@ -192,7 +192,8 @@ def test_every_suggested_command_runs():
     capture(2, APPS / "by_hand", "delayed", 1, 5, output="by-hand.a2av")
     a2av("replay", "openfoam-16", "-o", "named", "--launches", 1, "--samples", 1, "--", "mpirun", "-np", 2)
     a2av("simulate", "wrf-16.a2av", "--ranks", "4,8", "--ranks-per-node", 2, "-o", "planned")
-    pages = [("by-hand.a2av",), ("named",), ("planned", "r"), (OLD, NEW), (OLD / "1", OLD / "2"), (LAMMPS,), (uneven,), ("sweep.a2av",), ("r",), (SUITES[0],), (late,),
+    pages = [("by-hand.a2av",), ("named",), ("planned", "r"),
+             (OLD, NEW), (OLD / "1", OLD / "2"), (LAMMPS,), (uneven,), ("sweep.a2av",), ("r",), (SUITES[0],), (late,),
              (timed_run("far", "abab", PAIRS, lambda *_: 0.01),), (trace_from("0,0\n0,0\n", output="empty.a2av"),)]
     commands = set()
     for report in (Report(*inputs) for inputs in pages):

@@ -92,6 +92,7 @@ def test_experts_are_as_uneven_as_real_ones():
 @pytest.mark.parametrize("text", [
     "expert,tokens\n0,700\n1,100\n3,200\n",
     "Layer 3\n\nTokens;Expert\n200;4\n700;1\n\n100;2\n1000;Total\n",
+    "layer,expert,tokens\n5,0,700\n,1,100\n,3,200\n",
     "expert\tload\n0\t0.7\n1\t0.1\n2\t0\n3\t0.2\n",
 ])
 def test_experts_follow_a_table_of_loads(text):
@@ -100,6 +101,7 @@ def test_experts_follow_a_table_of_loads(text):
 
 
 @pytest.mark.parametrize("text, cause", [("expert,tokens\n0,1\n0,2\n", "expert 0 is there twice"),
+                                         ("layer,expert,tokens\n0,0,1\n0,1,1\nO,2,1\n", "a single row"),
                                          ("expert,tokens\n0,0\n", "without tokens"), ("expert,x\n0,1\n", "no column")])
 def test_a_bad_table_of_loads_is_refused(text, cause):
     Path("loads.csv").write_text(text)

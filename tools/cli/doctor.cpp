@@ -18,7 +18,7 @@ Usage doctor_usage() {
       "names what is wrong and the remedy. The exit status is then 1.",
       "a2av doctor -- srun --mpi=pmix -N 2 -n 4",
       {{"patterns", "", "print only the folder of the shipped traces and inputs"},
- {"json", "", "print JSON"},
+       {"json", "", "print JSON"},
        {"log-dir", "FOLDER", "where the ranks are to log (default: the working directory)"},
        {"timeout", "TIME", "for each of the three launches (default: 60s)"}}};
 }
