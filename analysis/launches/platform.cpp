@@ -74,6 +74,20 @@ std::optional<WholeRun> pooled_whole_run(std::span<const Result> launches) {
   return whole;
 }
 
+std::string fastest_other_placement(const Platform& platform) {
+  const std::vector<ConditionNames>& conditions = platform.first().conditions;
+  std::string fastest;
+  double least = INFINITY;
+  for (Id id = 0; const Estimate& total : pooled_each(platform.launches, condition_totals)) {
+    const ConditionNames& own = conditions[id++];
+    if (own.placement == conditions[0].placement || own.traffic != "whole" || !(total.value < least))
+      continue;
+    fastest = own.placement;
+    least = total.value;
+  }
+  return fastest;
+}
+
 }  // namespace
 
 Platform platform_of(const std::string& name, std::vector<Result> launches) {
@@ -87,6 +101,7 @@ Platform platform_of(const std::string& name, std::vector<Result> launches) {
   platform.rest = pooled_rest(all);
   platform.whole_run = pooled_whole_run(all);
   platform.hosts = host_figures(all[0]);
+  if (all[0].conditions.size() > 1) platform.fastest_other_placement = fastest_other_placement(platform);
   if (std::ranges::all_of(all, [](const Result& launch) { return launch.explanation.has_value(); })) {
     platform.outcomes = outcomes_of(all);
   } else {
@@ -94,20 +109,6 @@ Platform platform_of(const std::string& name, std::vector<Result> launches) {
     platform.slowdowns = slowdowns_of(all);
   }
   return platform;
-}
-
-std::string fastest_other_placement(const Platform& platform) {
-  const std::vector<ConditionNames>& conditions = platform.first().conditions;
-  std::string fastest;
-  double least = INFINITY;
-  for (Id id = 0; const Estimate& total : pooled_each(platform.launches, condition_totals)) {
-    const ConditionNames& own = conditions[id++];
-    if (own.placement == conditions[0].placement || own.traffic != "whole" || !(total.value < least))
-      continue;
-    fastest = own.placement;
-    least = total.value;
-  }
-  return fastest;
 }
 
 std::vector<Platform> read_platforms(const std::string& path) {

@@ -44,6 +44,7 @@ struct Platform {
   std::optional<WholeRun> whole_run{};
   std::optional<Outcomes> outcomes{};
   HostFigures hosts{};
+  std::string fastest_other_placement{};  ///< of all but the first condition's, if there are any
 
   [[nodiscard]] const Result& first() const { return launches.front(); }
   /// Whether it has a figure for the whole run.
@@ -53,9 +54,6 @@ struct Platform {
 
 /// Without launches it has no figures.
 Platform platform_of(const std::string& name, std::vector<Result> launches);
-
-/// Of all but the first condition's. Empty if there is none.
-std::string fastest_other_placement(const Platform& platform);
 
 /// A result, or a folder of them: one platform for each rank count, the smallest first.
 std::vector<Platform> read_platforms(const std::string& path);

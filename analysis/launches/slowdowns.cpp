@@ -42,6 +42,7 @@ void conclude(Slowdowns& slowdowns, const Sweep& sweep) {
   std::ranges::sort(by_size, {}, [&](const Slowdown& each) { return sweep.points[each.point][size]; });
   if (by_size.empty()) return;
   slowdowns.worst = std::ranges::max(by_size, {}, [](const Slowdown& each) { return each.ratio.value; });
+  slowdowns.worst_is_clear = verdict_of(slowdowns.worst.ratio, usual_threshold) == Verdict::slower;
   for (const auto& [point, condition, ratio] : by_size) {
     if (!(ratio.value < 1 + usual_threshold && ratio.high < surely_free)) break;
     slowdowns.free_up_to = point;

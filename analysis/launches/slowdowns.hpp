@@ -39,6 +39,7 @@ struct Slowdowns {
   std::vector<MeanSlowdown> means{};  ///< the least imbalance first
   // The rest is of the most imbalance, under the first condition.
   Slowdown worst{};
+  bool worst_is_clear = false;
   std::optional<CostlySizes> costly{};
   std::optional<Id> free_up_to{};  ///< a point
 

@@ -108,7 +108,7 @@ void add_links(Document& document, const Design& design, const Platform& platfor
   if (const Loads& loads = design.placements[0].loads; loads.most_hops > 0)
     document.say("An off-node byte takes {:.2f} hops, and at most {}.", loads.mean_hops, loads.most_hops);
   const auto winner =
-      std::ranges::find(design.links, fastest_other_placement(platform), &PlacedLinks::placement);
+      std::ranges::find(design.links, platform.fastest_other_placement, &PlacedLinks::placement);
   if (winner != design.links.end() && winner != design.links.begin()) add_hottest_links(document, *winner);
 }
 

@@ -25,7 +25,7 @@ std::string imbalance_conclusion(const Sweep& sweep, const Slowdowns& slowdowns,
     return fmt::format("{} takes {} {}{}{}.", subject, least == most ? most : least + " to " + most, as_long,
                        size_at("from", costly->from), free.empty() ? "" : ", and " + free);
   }
-  if (verdict_of(worst, usual_threshold) == Verdict::slower)
+  if (slowdowns.worst_is_clear)
     return fmt::format("{} takes up to {:.1f} {},{}{}.", subject, worst.value, as_long,
                        size_at("at", slowdowns.worst.point), free.empty() ? "" : ", and " + free);
   return fmt::format("{} {}.", subject, free.empty() ? "has no clear cost" : free);

@@ -85,7 +85,7 @@ Answer answer_of(const Document& document) {
   return answer;
 }
 
-Figure* picture_of(Document& document) {
+Figure* opening_figure(Document& document) {
   std::vector<Figure*> figures = document.figures();
   std::erase_if(figures, [](const Figure* figure) { return !figure->is_drawn() || figure->timeline; });
   const auto chosen = std::ranges::find_if(figures, &Figure::opens);
@@ -117,7 +117,7 @@ std::vector<Answer> choose_answers(std::vector<Document>& documents) {
         (own->topic == Topic::variants && has({Topic::platforms})))
       own->advice.clear();
     answers.push_back(answer_of(*own));
-    if (answers.size() == 1) picture = picture_of(*own);
+    if (answers.size() == 1) picture = opening_figure(*own);
   }
   for (Document& document : documents) {
     for (Figure* figure : document.figures()) figure->opens = figure == picture;

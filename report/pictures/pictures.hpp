@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/profile/distributions.hpp"
+#include "analysis/profile/typical_step.hpp"
 #include "analysis/score/suite_results.hpp"
 #include "analysis/series/combinations.hpp"
 #include "core/placement/link_table.hpp"
@@ -20,7 +21,7 @@ void draw_patterns(Document& document, const TraceInput& input, const Distributi
 void draw_times(Document& document, const TraceInput& input, const Distributions& distributions,
                 std::size_t traces);
 /// Where each rank's run went, its time in MPI, and a typical step.
-void draw_run(Document& document, const TraceInput& input);
+void draw_run(Document& document, const TraceInput& input, const std::optional<TypicalStep>& step);
 void draw_model(Document& document, const TraceInput& input, const model::FittedView& view);
 
 /// Of a platform's first launch.

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "analysis/profile/typical_step.hpp"
 #include "core/base/units.hpp"
 #include "report/answers/waits.hpp"
 #include "report/document/picks.hpp"
@@ -11,7 +10,6 @@ namespace {
 
 constexpr std::size_t max_rank_rows = 8;
 constexpr std::size_t max_cost_rows = 8;
-constexpr Rank max_lanes = 32;
 
 Figure ranks_figure(const Breakdown& breakdown) {
   const bool few = breakdown.ranks.size() <= max_rank_rows;
@@ -83,11 +81,10 @@ Figure step_figure(const Trace& trace, const TypicalStep& step) {
 
 }  // namespace
 
-void draw_run(Document& document, const TraceInput& input) {
+void draw_run(Document& document, const TraceInput& input, const std::optional<TypicalStep>& step) {
   if (input.profile.cost.shared_cores || !input.profile.breakdown) return;
   std::vector figures{ranks_figure(*input.profile.breakdown)};
-  if (const auto step = typical_step_of(input.trace, input.waits, max_lanes))
-    figures.push_back(step_figure(input.trace, *step));
+  if (step) figures.push_back(step_figure(input.trace, *step));
   figures.insert(figures.end(), {costs_figure(input, false), costs_figure(input, true)});
   const auto before = std::ssize(document.parts);
   for (Figure& figure : figures) document.show(Section::time, std::move(figure));

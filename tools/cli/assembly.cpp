@@ -25,6 +25,7 @@ namespace {
 using report::Document;
 
 constexpr std::size_t rows_on_a_page = 12;
+constexpr Rank lanes_on_a_page = 32;
 
 /// One for each placement, from the first condition that has it.
 std::vector<report::Placed> placements_of(const Platform& platform) {
@@ -39,7 +40,7 @@ std::vector<report::Placed> placements_of(const Platform& platform) {
     all.push_back({name, node_portions(read_rank_portions(result.folder, result, id), result.hosts),
                    own == links.end() ? std::vector<LinkLoad>() : own->links});
   }
-  const auto fastest = std::ranges::find(all, fastest_other_placement(platform), &report::Placed::placement);
+  const auto fastest = std::ranges::find(all, platform.fastest_other_placement, &report::Placed::placement);
   if (fastest != all.end()) std::rotate(all.begin() + 1, fastest, fastest + 1);
   return all;
 }
@@ -261,15 +262,16 @@ class Assembly {
     Document& document = add(trace_document(input, report::SortBy::time, rows_on_a_page));
     document.trace = file_name(file);
     if (!input.profile.cost.shared_cores) add_step_sites(document, input, rows_on_a_page);
+    const std::optional<TypicalStep> step = typical_step_of(trace, input.waits, lanes_on_a_page);
     if (trace.calls.empty()) {
       add_lateness(document, input, rows_on_a_page);
       const Trace stand_in = stand_in_for(trace);
       document.warnings.emplace_back(stand_in_note);
       draw_trace(document, {input.name, path, stand_in, profile_of(stand_in)}, traces);
-      return draw_run(document, input);
+      return draw_run(document, input, step);
     }
     draw_trace(document, input, traces);
-    draw_run(document, input);
+    draw_run(document, input, step);
     if (!view.as_it_is.lanes.empty()) draw_model(document, input, view);
     if (trace.timings.timestamps || !std::isnan(input.profile.total.time)) add_capture(document, input);
   }
