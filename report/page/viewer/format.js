@@ -27,7 +27,8 @@ export function formatted(value, unit) {
   if (value === null) return '–';
   if (typeof value === 'string' || unit === 'id') return String(value);
   if (unit === 'count' || unit === 'number') return decimals(value, 4, 0);
-  if (unit === 'ratio') return value < 9.995 ? decimals(value, 2) : decimals(+value.toPrecision(3), Number(value < 99.95));
+  if (unit === 'ratio')
+    return value < 9.995 ? decimals(value, 2) : decimals(+value.toPrecision(3), Number(value < 99.95));
   const {factor, name} = multipleOf(value, unit);
   const size = Math.abs(value / factor);
   const places = unit === 'share' ? 1 : name === ' B' || size === 0 ? 0 : Number(size < 9.995) + Number(size < 99.95);
