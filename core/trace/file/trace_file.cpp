@@ -113,8 +113,8 @@ void write_trace(const Trace& trace, const std::string& path) {
   });
 }
 
-Trace read_stored_trace(const std::string& name, Load load) {
-  const std::string path = trace_file_for(name);
+Trace read_stored_trace(const std::string& path, Load load) {
+  if (is_shipped(path)) return read_stored_trace(trace_file_for(path), load);
   if (!path_exists(path) && path.find_first_of("./") == std::string::npos && path != "-")
     fail("there is no file {}, and no shipped trace of that name. The applications are {}", path,
          shipped_applications());
