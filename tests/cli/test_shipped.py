@@ -1,6 +1,5 @@
 """The shipped applications: their names, their rescaling, and the generators that go with them."""
 import collections
-import json
 import shutil
 from pathlib import Path
 
@@ -25,7 +24,7 @@ def test_each_application_ships_in_three_sizes_without_times_or_paths():
         assert [each["ranks"] for each in facts] in ([16, 64, 128], [16, 64, 256])
         assert [each["identity"] for each in facts] == [size["identity"] for size in members[name]["sizes"]]
         assert all(each["complete"] and not each["hosts"] and each["run_s"] is None for each in facts)
-        assert "/tmp" not in json.dumps(facts)
+        assert all(each["provenance"] == {"traffic": "point-to-point"} and not each["sites"] for each in facts)
 
 
 def test_a_name_stands_for_the_nearest_size_and_a_file_wins():
