@@ -57,7 +57,7 @@ class RestSteps {
     if (choice == 0) polled(ring);
     if (choice == 1) restarted(ring);
     if (choice == 2) from_threads(ring);
-    if (choice == 3) beside_listener(ring, own);
+    if (choice == 3) beside_listener(ring);
     if (choice == 4) freed_in_flight(ring);
     if (ring.type != MPI_DATATYPE_NULL) MPI_Type_free(&ring.type);
     if (ring.comm != MPI_COMM_NULL) MPI_Comm_free(&ring.comm);
@@ -156,15 +156,17 @@ class RestSteps {
     }
   }
 
-  void beside_listener(const Ring& ring, int own) {
+  /// It listens on the world. On a communicator of one rank, MPICH 4.0 itself may never wake it.
+  void beside_listener(const Ring& ring) {
+    const int own = world_rank();
     const std::jthread listener(
-        [&] { MPI_Recv(nullptr, 0, MPI_BYTE, own, 9, ring.comm, MPI_STATUS_IGNORE); });
+        [&] { MPI_Recv(nullptr, 0, MPI_BYTE, own, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE); });
     for (int i = 1 + below(3); i > 0; --i) {
       ledger_.compute(2000);
       swap(ring, 0);
     }
-    MPI_Send(nullptr, 0, MPI_BYTE, own, 9, ring.comm);
-    ledger_.add_message(world_rank(), 0);
+    MPI_Send(nullptr, 0, MPI_BYTE, own, 9, MPI_COMM_WORLD);
+    ledger_.add_message(own, 0);
   }
 
   /// Once every rank has seen its message announced, all the sends are under way. Each lasts until it is
