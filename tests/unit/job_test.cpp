@@ -133,6 +133,22 @@ TEST_CASE("excerpts stand for the run to its end, though the last one is earlier
   CHECK(trace.timings.timeline->excerpts.size() == 10);
 }
 
+TEST_CASE("damaged steps cost a trace only its timeline") {
+  RankLog log{};
+  log.header.ranks = 1;
+  log.windows.emplace();
+  log.blocks.push_back({1, 0, 1000, 0, "\xff"});  // it ends within a number
+  Trace trace;
+  trace.ranks = 1;
+  trace.rest.emplace();
+  trace.processes.emplace_back();
+  Timelines timelines;
+  timelines.add(log, {});
+  timelines.finish(trace, [](Id, std::uint64_t) { return no_id; });
+  CHECK(!trace.timings.timeline);
+  CHECK(trace.notes.at(0).starts_with("there is no timeline: its steps are damaged"));
+}
+
 TEST_CASE("a whole run that is too large to decode at once is cut into excerpts that leave nothing out") {
   const auto joined = [](double most_whole_bytes) {
     RankLog log{};

@@ -128,13 +128,17 @@ void Timelines::finish(Trace& trace, const CallFinder& find_call, std::span<cons
 
   for (Rank rank = 0; rank < clock_rates.size(); ++rank) ranks_[rank].clock_rate = clock_rates[rank];
   StepMatching matching(trace, groups_, find_call, lines);
-  for (Excerpt& excerpt : timeline.excerpts) {
-    std::vector<LoggedSteps> steps(ranks_.size());
-    in_parallel(steps.size(), [&](std::size_t rank) {
-      steps[rank] = logged_steps(ranks_[rank], trace.ranks, excerpt.begin_ns, excerpt.end_ns);
-      if (whole) ranks_[rank].blocks = {};
-    });
-    excerpt.steps = matching.join(std::move(steps));
+  try {
+    for (Excerpt& excerpt : timeline.excerpts) {
+      std::vector<LoggedSteps> steps(ranks_.size());
+      in_parallel(steps.size(), [&](std::size_t rank) {
+        steps[rank] = logged_steps(ranks_[rank], trace.ranks, excerpt.begin_ns, excerpt.end_ns);
+        if (whole) ranks_[rank].blocks = {};
+      });
+      excerpt.steps = matching.join(std::move(steps));
+    }
+  } catch (const Error& error) {
+    return leave_out(fmt::format("its steps are damaged: {}", error.what()));
   }
   // A program may leave a few messages unreceived, and an excerpt loses those at its edges.
   if (matching.unmatched_ends > 2 * trace.ranks + matching.messages / (whole ? 100 : 2))
