@@ -31,6 +31,43 @@ Cost cost_from_durations(const Trace& trace) {
   return {static_cast<Rank>(longest - spent.begin()), *longest};
 }
 
+/// From the timed calls to all. What a rank spent is exact where its summary has it.
+void scale_to_all_calls(const Trace& trace, const StandIns& stand_ins, std::vector<RankCost>& ranks) {
+  std::vector<double> weights(trace.calls.size());
+  for (Id call = 0; call < trace.calls.size(); ++call) ++weights[stand_ins[call]];
+  std::vector<std::array<RankCost, 2>> sums(trace.ranks);  // plain, and weighted
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    const auto spans = trace.spans_of(call);
+    if (spans.empty()) continue;
+    const std::int64_t last_ns = std::ranges::max(spans, {}, &Span::enter_ns).enter_ns;
+    for (std::size_t i = 0; const Rank rank : trace.group_of(trace.calls[call])) {
+      const InsideMpi inside = inside_mpi(trace, call, i);
+      for (const bool weighted : {false, true}) {
+        const double weight = weighted ? weights[call] : 1;
+        RankCost& sum = sums[rank][weighted];
+        sum.spent += weight * static_cast<double>(inside.ns());
+        sum.wait += weight * static_cast<double>(inside.waited_ns(last_ns));
+        sum.doubt += weight;
+        sum.in_flight += weight * static_cast<double>(spans[i].exit_ns - spans[i].enter_ns);
+      }
+      ++i;
+    }
+  }
+  for (Rank rank = 0; RankCost & own : ranks) {
+    const auto& [plain, weighted] = sums[rank];
+    for (const auto field : {&RankCost::spent, &RankCost::wait, &RankCost::doubt, &RankCost::in_flight}) {
+      if (plain.*field > 0) own.*field *= weighted.*field / plain.*field;
+    }
+    const auto exact_ns =
+        trace.rest && !trace.rest->times.empty() ? trace.rest->times[rank].all_to_all_ns : std::nullopt;
+    if (exact_ns > 0 && own.spent > 0) {
+      const double spent = static_cast<double>(exact_ns.value_or(0)) / 1e9;
+      own.wait *= spent / std::exchange(own.spent, spent);
+    }
+    ++rank;
+  }
+}
+
 std::vector<RankCost> rank_costs(const Trace& trace) {
   const TraceTimes times(trace);
   std::vector<RankCost> ranks(trace.ranks);
@@ -53,6 +90,7 @@ std::vector<RankCost> rank_costs(const Trace& trace) {
     std::tie(ranks[rank].spent, ranks[rank].wait) = inside[rank].spent_and_wait();
     ranks[rank].in_flight = in_flight.empty() ? unknown : in_flight[rank].spent_and_wait().first;
   }
+  if (times.stand_ins().any()) scale_to_all_calls(trace, times.stand_ins(), ranks);
   return ranks;
 }
 
@@ -65,7 +103,7 @@ std::vector<double> spent_by_rank(const Trace& trace) {
 }
 
 Cost cost_of(const Trace& trace) {
-  if (!trace.calls.empty() && !trace.timed()) return {};
+  if (!trace.calls.empty() && trace.timings.spans.empty()) return {};
   if (!trace.calls.empty() && !trace.timings.timestamps) return cost_from_durations(trace);
   const std::vector<RankCost> ranks = rank_costs(trace);
   const auto longest = std::ranges::max_element(ranks, {}, &RankCost::spent);
@@ -94,10 +132,11 @@ std::optional<std::uint64_t> page_faults_of(const Trace& trace, std::span<const 
   for (Id call = 0; call < trace.calls.size(); ++call) {
     std::vector<Alike>& ranks = known[{trace.calls[call].site, cohort_of_call[call]}];
     ranks.resize(trace.group_of(trace.calls[call]).size());
-    for (std::size_t i = 0; i < trace.spans_of(call).size(); ++i) {
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
       const std::uint64_t span = timings.calls[call].first + i;
       ++ranks[i].uncounted;
-      if (!timings.faults_counted.empty() && !timings.faults_counted[span]) continue;
+      if (!timings.calls[call].any() || (!timings.faults_counted.empty() && !timings.faults_counted[span]))
+        continue;
       faults += ranks[i].uncounted * timings.page_faults[span];
       ranks[i] = {0, timings.page_faults[span]};
     }

@@ -22,7 +22,8 @@ void add_pattern_times(const Trace& trace, const TraceTimes& times, Profile& pro
   for (PatternProfile& pattern : profile.patterns) {
     const std::vector<CallTimes> samples = times.samples(calls[pattern.id]);
     pattern.median = median_times(samples);
-    pattern.timed_calls = samples.size();
+    pattern.timed_calls = static_cast<std::uint64_t>(
+        std::ranges::count_if(calls[pattern.id], [&](Id call) { return !trace.spans_of(call).empty(); }));
     for (const CallTimes& sample : samples) {
       if (!std::isnan(sample.time)) pattern.time_share = std::fmax(pattern.time_share, 0) + sample.time;
     }
@@ -54,7 +55,8 @@ void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile)
   profile.ranks.resize(trace.ranks);
   profile.hosts.resize(has_nodes(trace) ? trace.hosts.size() : 0);
   std::vector<Id> seen_in(profile.hosts.size(), no_id);
-  for (Id call = 0; call < trace.calls.size(); ++call) {
+  for (Id each = 0; each < trace.calls.size(); ++each) {
+    const Id call = times.stand_ins()[each];
     const Group& ranks = trace.group_of(trace.calls[call]);
     const auto spans = trace.spans_of(call);
     for (std::size_t i = 0; i < spans.size(); ++i)
@@ -77,7 +79,7 @@ void add_lateness(const Trace& trace, const TraceTimes& times, Profile& profile)
       profile.ranks[ranks[i]].wait += waits[i];
       if (seen_in.empty()) continue;
       const Id host = number_of(trace.processes[ranks[i]].host);
-      if (std::exchange(seen_in[host], call) != call) ++profile.hosts[host].ordered_calls;
+      if (std::exchange(seen_in[host], each) != each) ++profile.hosts[host].ordered_calls;
     }
   }
   profile.last_ranks = most_often_last(profile.ranks);

@@ -111,7 +111,8 @@ CallTimes TraceTimes::times_of(Id call) const {
 std::vector<CallTimes> TraceTimes::samples(std::span<const Id> calls) const {
   std::vector<CallTimes> samples;
   for (const Id call : calls) {
-    if (!trace_.spans_of(call).empty()) samples.push_back(times_of(call));
+    if (const Id timed = stand_ins_[call]; !trace_.spans_of(timed).empty())
+      samples.push_back(times_of(timed));
   }
   if (!samples.empty())
     withhold_uncertain(samples, clock_errors_[trace_.patterns[trace_.calls[calls[0]].pattern].group]);

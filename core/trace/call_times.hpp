@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/base/quantile.hpp"
-#include "core/trace/trace.hpp"
+#include "core/trace/stand_ins.hpp"
 
 namespace a2av {
 
@@ -88,9 +88,12 @@ class TraceTimes {
  public:
   explicit TraceTimes(const Trace& trace);
 
-  /// For calls of one pattern, with the uncertain withheld. Calls that were not timed are left out.
+  /// For calls of one pattern, with the uncertain withheld. A call that was not timed has its stand-in's
+  /// times, or is left out.
   [[nodiscard]] std::vector<CallTimes> samples(std::span<const Id> calls) const;
   [[nodiscard]] double clock_error_of(Id group) const { return clock_errors_[group]; }
+
+  [[nodiscard]] const StandIns& stand_ins() const { return stand_ins_; }
 
   /// Per rank of the call's group. Empty if its arrivals are not known.
   [[nodiscard]] std::vector<double> waits(Id call) const;
@@ -99,6 +102,7 @@ class TraceTimes {
   [[nodiscard]] CallTimes times_of(Id call) const;
 
   const Trace& trace_;
+  StandIns stand_ins_{trace_};
   std::vector<double> clock_errors_;
 };
 

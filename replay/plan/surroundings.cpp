@@ -54,9 +54,38 @@ void SurroundingsPlanner::add_times(Plan& plan) const {
   }
 }
 
+/// After a call without times, the work before the next is not known either.
+void SurroundingsPlanner::borrow_times(Plan& plan) const {
+  std::map<Id, Surroundings> last_known;  // by kind
+  Surroundings latest;
+  std::map<Id, const Surroundings*> of_timed;
+  for (bool follows_timed = true; const Event event : plan.order) {
+    PlannedCall& call = plan.calls[event.call];
+    const bool timed = !trace_.spans_of(call.id).empty();
+    const bool known = std::exchange(follows_timed, timed);
+    if (!timed) continue;
+    of_timed[call.id] = &call.surroundings;
+    Surroundings& usual = last_known.try_emplace(call.kind, latest).first->second;
+    for (const auto work :
+         {&Surroundings::gap_ns, &Surroundings::before_start_ns, &Surroundings::before_wait_ns}) {
+      if (event.completes != (work == &Surroundings::before_wait_ns)) continue;
+      if (known) latest.*work = usual.*work = call.surroundings.*work;
+      call.surroundings.*work = usual.*work;
+    }
+  }
+  for (PlannedCall& call : plan.calls) {
+    if (const auto timed = of_timed.find(stand_ins_[call.id]);
+        timed != of_timed.end() && timed->first != call.id) {
+      call.surroundings = *timed->second;
+      call.surroundings.ends_with_next = false;
+    }
+  }
+}
+
 void SurroundingsPlanner::add_to(Plan& plan) const {
   if (!trace_.timed()) return;
   add_times(plan);
+  if (stand_ins_.any()) borrow_times(plan);
   add_states(trace_, plan);
 }
 

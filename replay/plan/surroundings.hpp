@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace/stand_ins.hpp"
 #include "replay/plan/plan.hpp"
 
 namespace a2av::replay {
@@ -24,8 +25,10 @@ class SurroundingsPlanner {
   };
 
   void add_times(Plan& plan) const;
+  void borrow_times(Plan& plan) const;
 
   const Trace& trace_;
+  StandIns stand_ins_{trace_};
   std::vector<Arrivals> arrivals_;
 };
 

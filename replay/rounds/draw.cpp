@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/base/quantile.hpp"
+#include "core/trace/stand_ins.hpp"
 
 namespace a2av::replay {
 namespace {
@@ -89,10 +90,11 @@ Draw::Draw(const Trace& trace, std::span<const CallKind> kinds, std::span<const 
   std::vector<Likely> likely(cohorts_.count);
   std::vector<Id> cohort_of_call(calls);
   std::vector<double> seconds(calls);
+  const StandIns stand_ins(trace);
   for (Id kind = 0; kind < kinds.size(); ++kind) {
     for (const Id call : kinds[kind].calls) {
       likely[cohort_of_call[call] = cohorts_.of_kind[kind]].calls.push_back(call);
-      seconds[call] = recorded_seconds(trace, call);
+      seconds[call] = recorded_seconds(trace, stand_ins[call]);
     }
   }
   std::vector<bool> outliers(calls);

@@ -61,7 +61,7 @@ void write_calls(const Export& source) {
   csv.row("call", "pattern", "communicator", "ranks", "first_side", "form", "bytes", "time_s", "wait_s",
           "transfer_s", "site", "on_device");
   for_each_call(source, [&](Id id, const Call& call) {
-    const CallTimes own = median_times(times.samples({&id, 1}));
+    const CallTimes own = trace.spans_of(id).empty() ? CallTimes() : median_times(times.samples({&id, 1}));
     const std::string traffic = traffic_name(trace, call);
     csv.row(id, call.pattern, call.communicator, trace.group_of(call).size(),
             trace.communicators[call.communicator].first_side,

@@ -1,4 +1,4 @@
-"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files] [timeline]: time and peak memory at scale."""
+"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files] [timeline] [huge]: time and peak memory."""
 import os
 import subprocess
 import sys
@@ -57,6 +57,16 @@ def timeline():
         subprocess.run([BUILD / "benchmarks/start_up_benchmark", "t.a2av"], check=True)
 
 
+def huge():
+    """Logs of 100,000 ranks. They take 6 GB of disk."""
+    for kind, count in (("calls", 3000), ("steps", 600_000)):
+        with tempfile.TemporaryDirectory(dir=".") as logs:
+            measure(INPUTS, kind, 100_000, count, logs)
+            show(f"join, 100,000 ranks x {count:,} {kind}", A2AV, "import", logs, "-o", "t.a2av", "--force",
+                 output="t.a2av")
+        show("info of it", A2AV, "info", "t.a2av")
+
+
 def launch():
     """A real replay under Open MPI, on however few cores there are."""
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1")
@@ -66,7 +76,7 @@ def launch():
 
 
 PARTS = {"start-up": start_up, "launch": launch, "files": lambda: run_jobs(1), "large-files": lambda: run_jobs(10),
-         "timeline": timeline}
+         "timeline": timeline, "huge": huge}
 
 for part in sys.argv[2:] or PARTS:
     with tempfile.TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ add_executable(unit_tests
   analysis_test.cpp base_test.cpp cost_test.cpp coverage_test.cpp destinations_test.cpp draw_test.cpp exchange_test.cpp
   explanation_test.cpp generators_test.cpp import_test.cpp job_test.cpp join_test.cpp
   launcher_test.cpp model_test.cpp placement_test.cpp plan_test.cpp report_test.cpp rest_test.cpp sampling_test.cpp
-  state_test.cpp suite_test.cpp support.cpp trace_test.cpp tuning_test.cpp waits_test.cpp)
+  stand_ins_test.cpp state_test.cpp suite_test.cpp support.cpp trace_test.cpp tuning_test.cpp waits_test.cpp)
 target_link_libraries(unit_tests PRIVATE a2av_assembly a2av_planning a2av_recording a2av_suite rapidcheck Threads::Threads)
 # Each file says `using namespace`, and these two's have names that others have too.
 set_source_files_properties(exchange_test.cpp tuning_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

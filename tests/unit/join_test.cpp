@@ -224,15 +224,21 @@ TEST_CASE("logs whose names promise a whole launch are still sorted by what they
   CHECK(contains(join(join_folder(folder).notes, " "), "rank 1 left no log"));
 }
 
-TEST_CASE("a large group is translated in few steps, if its members come in runs") {
+TEST_CASE("a large group is translated in few steps, if its members come in runs, tiles or nodes") {
   constexpr int world = 20'000;
   Random random(1);
-  std::vector<std::vector<int>> groups(4);
+  std::vector<std::vector<int>> groups(7);
   for (int rank = 0; rank < world; ++rank) {
     groups[0].push_back(world - 1 - rank);
     groups[1].push_back(rank % 100 * 200 + rank / 100);
     if (random.below(2) == 0) groups[2].push_back(rank);
     if (rank < 50) groups[3].push_back(rank % 7 == 0 ? -1 : rank * 7919 % world);
+    groups[4].push_back(rank / 800 * 800 + rank % 16 / 4 * 200 + rank % 800 / 16 * 4 + rank % 4);  // tiles
+    int morton = 0;
+    for (int bit = 0; bit < 14; ++bit) morton |= (rank >> bit & 1) << (bit / 2 + bit % 2 * 7);
+    if (rank < 1 << 14) groups[5].push_back(morton);
+    groups[6].push_back(rank);  // shuffled within each node
+    std::swap(groups[6].back(), groups[6][rank - random.below(rank % 100 + 1)]);
   }
   for (const std::vector<int>& group : groups) {
     std::size_t steps = 0;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/base/machine.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "core/trace/builder.hpp"
 #include "core/trace/disagreement.hpp"
 #include "core/trace/join/ordering.hpp"
@@ -134,9 +136,11 @@ void add_timings(Matching& matching, std::span<const Id> order, Timings& timings
   std::uint64_t count = 0;
   bool in_place = true;
   for (const Id call : order) {
-    in_place = in_place && matching.calls[call].first == count;
-    timings.calls.push_back({count, true, true});
-    count += matching.calls[call].arrived;
+    const Matching::JointCall& joint = matching.calls[call];
+    timings.calls.push_back(joint.timed ? CallTiming{count, true, true} : CallTiming());
+    if (!joint.timed) continue;
+    in_place = in_place && joint.first == count;
+    count += joint.arrived;
   }
   const auto take = [&]<class T>(std::vector<T>& from, std::vector<T>& to) {
     if (in_place) {
@@ -146,6 +150,7 @@ void add_timings(Matching& matching, std::span<const Id> order, Timings& timings
     require_memory(static_cast<double>(count * sizeof(T)), "joining the calls");
     to.reserve(count);
     for (const Id call : order) {
+      if (!matching.calls[call].timed) continue;
       const auto first = from.begin() + static_cast<std::ptrdiff_t>(matching.calls[call].first);
       to.insert(to.end(), first, first + matching.calls[call].arrived);
     }
@@ -192,6 +197,13 @@ std::vector<Id> assemble(Matching& matching, bool trust_senders, Trace& trace) {
   LogAssembly assembly(matching, trust_senders, trace);
   for (const Id call : order) assembly.add(matching.calls[call]);
   add_timings(matching, order, trace.timings);
+  if (const auto timed =
+          static_cast<std::size_t>(std::ranges::count_if(trace.timings.calls, &CallTiming::any));
+      timed < order.size()) {
+    trace.notes.push_back(
+        fmt::format("the times of {} of its {} are kept, and stand for the others; all matrices are exact",
+                    format_count(timed), count_of(order.size(), "all-to-all call")));
+  }
   trace.timings.states = in_trace_order(std::move(matching.states), numbers);
   trace.timings.flights = in_trace_order(std::move(matching.flights), numbers);
   trace.layouts = std::move(matching.layout_pool.layouts);

@@ -91,8 +91,9 @@ void move_to_common_clock(const Clocks& clocks, Trace& trace) {
         "the hosts' clocks were not compared, so wait and transfer across hosts are withheld");
   }
   auto span = trace.timings.spans.begin();
-  for (const Call& call : trace.calls) {
-    for (const Rank rank : trace.group_of(call)) {
+  for (Id call = 0; call < trace.calls.size(); ++call) {
+    if (trace.spans_of(call).empty()) continue;
+    for (const Rank rank : trace.group_of(trace.calls[call])) {
       // The duration stays as measured: over one call, the estimate of the drift is mostly noise.
       const std::int64_t enter_ns = clocks.common_ns(trace.processes[rank].clock, span->enter_ns);
       *span = {enter_ns, enter_ns + (span->exit_ns - span->enter_ns)};
@@ -124,7 +125,7 @@ void for_each_log(const LaunchLogs& launch,
 
 }  // namespace
 
-Trace join_logs(const LaunchLogs& launch, bool trust_senders) try {
+Trace join_logs(const LaunchLogs& launch, bool trust_senders, std::size_t most_spans) try {
   const LogHeader& first = launch.front();
   Trace trace;
   trace.ranks = first.ranks;
@@ -135,7 +136,7 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) try {
   std::vector<bool> logged(trace.ranks);
   for (const LogHeader& header : launch) logged[header.rank] = true;
 
-  Matching matching(logged);
+  Matching matching(logged, most_spans);
   Clocks clocks;
   Description description(trace);
   Summaries summaries(trace.ranks);
@@ -170,7 +171,8 @@ Trace join_logs(const LaunchLogs& launch, bool trust_senders) try {
   if (launch.back().was_read) throw;
   std::vector<std::string> paths;
   for (const LogHeader& header : launch) paths.push_back(header.path);
-  return join_logs(std::ranges::max(sort_by_headers(paths), {}, &LaunchLogs::size), trust_senders);
+  return join_logs(std::ranges::max(sort_by_headers(paths), {}, &LaunchLogs::size), trust_senders,
+                   most_spans);
 }
 
 bool is_empty(const Trace& trace) {

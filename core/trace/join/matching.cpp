@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/machine.hpp"
+#include "core/base/random.hpp"
 #include "core/base/units.hpp"
 #include "core/trace/builder.hpp"
 
@@ -68,22 +69,42 @@ Id Matching::site_for(const Site& site) {
   return interned(site_ids_, std::move(key), sites, site);
 }
 
-/// Only the lowest member opens a call: one that it lacks can never be whole.
-void Matching::make_room(const RankLog& log, std::span<const Membership> memberships) {
-  std::size_t more = 0;
-  for (const rank_log::CallRecord& record : log.calls) {
+/// Only the lowest member opens a call: one that it lacks can never be whole. It also decides whether the
+/// call keeps its times. If not all can, the first few of each matrix do, and short runs that are drawn by
+/// lot.
+std::vector<bool> Matching::choose_timed(const RankLog& log, std::span<const Membership> memberships) {
+  constexpr std::size_t run = 8;
+  constexpr int first_calls = 3;
+  const auto opened_spans = [&](const rank_log::CallRecord& record) {
     const Members& own = members[channels[memberships[record.channel].channel].members];
-    if (own.logged && own.lowest() == log.header.rank) more += own.ranks.size();
+    return own.logged && own.lowest() == log.header.rank ? own.ranks.size() : 0;
+  };
+  std::size_t wanted = spans.size();
+  for (const rank_log::CallRecord& record : log.calls) wanted += opened_spans(record);
+  std::vector<bool> timed(log.calls.size(), true);
+  if (wanted == spans.size()) return timed;
+  // The other ranks will have about as many calls.
+  const std::size_t likely = log.calls.size() * logged_.size();
+  if (likely > most_spans_ && wanted > most_spans_ / 4) {
+    std::map<std::array<std::uint32_t, 4>, int> seen;
+    Random random(1);  // so that ranks in step draw the same runs
+    bool drawn = false;
+    for (std::size_t index = 0; const rank_log::CallRecord& record : log.calls) {
+      if (index % run == 0) drawn = random.below(likely) < most_spans_;
+      int& before = seen[{record.channel, record.site, record.send_row, record.receive_row}];
+      before = std::min(before + 1, first_calls + 1);
+      if (!(timed[index++] = drawn || before <= first_calls)) wanted -= opened_spans(record);
+    }
   }
-  const std::size_t wanted = spans.size() + more;
-  if (wanted <= spans.capacity()) return;
+  if (wanted <= spans.capacity()) return timed;
   // Each span later takes a few bytes in the file too.
   require_memory(static_cast<double>(wanted) * 2 * sizeof(Span), "joining its calls");
-  // The other ranks will have about as many calls. Room that is never used costs no memory.
-  const auto likely = std::min(static_cast<double>(log.calls.size() * logged_.size()),
-                               std::min(available_memory(), own_memory_limit()) / 4 / sizeof(Span));
-  spans.reserve(std::max({wanted, spans.size() + spans.size() / 2, static_cast<std::size_t>(likely)}));
+  // Room that is never used costs no memory.
+  const auto room = std::min(static_cast<double>(std::min(likely, most_spans_ + most_spans_ / 2)),
+                             std::min(available_memory(), own_memory_limit()) / 4 / sizeof(Span));
+  spans.reserve(std::max({wanted, spans.size() + spans.size() / 2, static_cast<std::size_t>(room)}));
   page_faults.reserve(spans.capacity());
+  return timed;
 }
 
 Id Matching::find_call(Id channel, std::uint64_t sequence) const {
@@ -91,7 +112,7 @@ Id Matching::find_call(Id channel, std::uint64_t sequence) const {
   return found == call_ids_.end() ? no_id : found->second;
 }
 
-Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely) {
+Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely, bool timed) {
   const Members& own = members[channels[channel].members];
   if (!own.logged) return no_id;
   if (rank != own.lowest()) {
@@ -104,8 +125,8 @@ Id Matching::call_for(const rank_log::CallRecord& record, Id channel, Rank rank,
   const auto [entry, added] =
       call_ids_.try_emplace({channel, record.sequence}, static_cast<Id>(calls.size()));
   if (!added) return entry->second;
-  calls.push_back({channel, rank, record.sequence, record.form, no_id, 0, own.no_rows, spans.size()});
-  spans.resize(spans.size() + own.ranks.size());
+  calls.push_back({channel, rank, record.sequence, record.form, no_id, 0, own.no_rows, spans.size(), timed});
+  spans.resize(spans.size() + (timed ? own.ranks.size() : 0));
   page_faults.resize(spans.size());
   faults_counted.resize(spans.size());
   return entry->second;
@@ -147,7 +168,7 @@ std::vector<Id> Matching::add(const RankLog& log) {
   std::vector<Id> channel_ids;
   for (const Membership membership : memberships) channel_ids.push_back(membership.channel);
   tallies.add(log, channel_ids);
-  make_room(log, memberships);
+  const std::vector<bool> timed = choose_timed(log, memberships);
 
   std::unordered_map<RowLink, Id, Hash> own_links;
   std::vector<Id> ids;
@@ -156,7 +177,8 @@ std::vector<Id> Matching::add(const RankLog& log) {
   own_spans.reserve(log.calls.size());
   for (const rank_log::CallRecord& record : log.calls) {
     const auto [channel, position] = memberships[record.channel];
-    const Id id = ids.emplace_back(call_for(record, channel, rank, ids.empty() ? 0 : ids.back() + 1));
+    const Id id = ids.emplace_back(
+        call_for(record, channel, rank, ids.empty() ? 0 : ids.back() + 1, timed[ids.size()]));
     unmatched = unmatched || id == no_id;
     if (id == no_id) continue;
     JointCall& call = calls[id];
@@ -171,8 +193,8 @@ std::vector<Id> Matching::add(const RankLog& log) {
     call.form.on_device = call.form.on_device || record.form.on_device;
     if (position == 0) call.site = site_ids[record.site];
     ++call.arrived;
-    own_spans.push_back({call.first + position, {record.enter_ns, record.exit_ns}});
-    if (record.page_faults != rank_log::CallRecord::uncounted) {
+    if (call.timed) own_spans.push_back({call.first + position, {record.enter_ns, record.exit_ns}});
+    if (call.timed && record.page_faults != rank_log::CallRecord::uncounted) {
       faults_counted[call.first + position] = true;
       if (record.page_faults > 0) page_faults[call.first + position] = record.page_faults;
     }
@@ -188,7 +210,7 @@ std::vector<Id> Matching::add(const RankLog& log) {
   }
   const auto keep = [&](const auto& own, auto& all) {
     for (const auto& [index, value] : own) {
-      if (index < ids.size() && ids[index] != no_id)
+      if (index < ids.size() && ids[index] != no_id && calls[ids[index]].timed)
         all.push_back({ids[index], memberships[log.calls[index].channel].position, value});
     }
   };
@@ -196,7 +218,7 @@ std::vector<Id> Matching::add(const RankLog& log) {
   keep(log.flights, flights);
   keep_order(log, std::move(ids));
   constexpr std::size_t max_held_logs = 16;
-  if (held_.size() == max_held_logs || 32 * held_.size() * log.calls.size() > spans.size()) store_spans();
+  if (held_.size() == max_held_logs || 32 * held_.size() * own_spans.size() > spans.size()) store_spans();
   return channel_ids;
 }
 

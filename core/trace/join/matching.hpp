@@ -13,7 +13,7 @@
 namespace a2av {
 
 /// Finds, log by log, the records that belong to one call. For each rank and call it keeps little more than
-/// the trace will: the times and the page faults.
+/// the trace will: the times and the page faults. Past a limit, it keeps those of only some calls.
 class Matching {
  public:
   /// The ranks of a communicator.
@@ -48,10 +48,12 @@ class Matching {
     Rank arrived = 0;
     Id rows = 0;              ///< the last link so far
     std::uint64_t first = 0;  ///< of its spans and page faults, which go by position
+    bool timed = true;        ///< it has any
   };
 
   /// `logged[rank]` says whether that rank's log will be added.
-  explicit Matching(std::vector<bool> logged) : starts_of_rank(logged.size()), logged_(std::move(logged)) {}
+  Matching(std::vector<bool> logged, std::size_t most_spans)
+      : starts_of_rank(logged.size()), logged_(std::move(logged)), most_spans_(most_spans) {}
 
   /// Logs must come in the order of their ranks. Returns the numbers of the log's channels.
   std::vector<Id> add(const RankLog& log);
@@ -108,11 +110,12 @@ class Matching {
   std::vector<Membership> memberships_of(const RankLog& log);
   Id row_for(const std::string& row);
   Id site_for(const Site& site);
-  void make_room(const RankLog& log, std::span<const Membership> memberships);
-  Id call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely);
+  std::vector<bool> choose_timed(const RankLog& log, std::span<const Membership> memberships);
+  Id call_for(const rank_log::CallRecord& record, Id channel, Rank rank, Id likely, bool timed);
   void keep_order(const RankLog& log, std::vector<Id> ids);
 
   std::vector<bool> logged_;
+  std::size_t most_spans_;
   std::vector<std::vector<HeldSpan>> held_;  ///< per log
   std::map<std::pair<RankRuns, RankRuns>, Id> members_by_runs_;
   std::map<std::pair<Rank, Group>, Id> members_by_ranks_;

@@ -19,11 +19,12 @@ bool is_picked(std::uint64_t number, double every) {
 /// In each call, those of each clock's last sender say most.
 std::vector<Wander::Message> messages_in_calls(const Trace& trace, std::size_t clocks) {
   const double per_sender = std::min<double>(most_partners_tried, trace.ranks - 1);
-  const double every = static_cast<double>(trace.calls.size() * clocks) * per_sender / Wander::most_messages;
+  const auto timed = static_cast<std::size_t>(std::ranges::count_if(trace.timings.calls, &CallTiming::any));
+  const double every = static_cast<double>(timed * clocks) * per_sender / Wander::most_messages;
   std::vector<Wander::Message> messages;
   std::map<Id, std::vector<Rank>> senders;  // per pattern, those that reach another clock
   for (Id call = 0; call < trace.calls.size(); ++call) {
-    if (!is_picked(call, every)) continue;
+    if (trace.spans_of(call).empty() || !is_picked(call, every)) continue;
     const std::vector<Cell>& cells = trace.patterns[trace.calls[call].pattern].cells;
     const Group& group = trace.group_of(trace.calls[call]);
     const auto clock_of = [&](Rank position) { return trace.processes[group[position]].clock; };
@@ -101,6 +102,7 @@ void straighten_calls(Trace& trace, std::span<const Wander::Line> lines) {
   std::vector<std::pair<Id, std::int64_t>> corrections(lines.size(),
                                                        {no_id, 0});  // with the call that it is for
   for (Id call = 0; call < trace.calls.size(); ++call) {
+    if (trace.spans_of(call).empty()) continue;
     for (const Rank rank : trace.group_of(trace.calls[call])) {
       const Id clock = trace.processes[rank].clock;
       if (corrections[clock].first != call)
