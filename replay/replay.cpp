@@ -26,7 +26,7 @@
 namespace a2av::replay {
 namespace {
 
-/// Of the time.
+/// Of the time that planning leaves.
 constexpr double share_for_job = 0.6;
 constexpr double share_for_explained_job = 0.25;
 
@@ -209,10 +209,13 @@ int replay_trace(const Options& options, bool has_threads) {
                   plays_job);
   if (plays_job) {
     const double share = options.design.explain ? share_for_explained_job : share_for_job;
-    const auto time_ns = static_cast<std::int64_t>(std::min(options.sampling.max_time_s, 1e9) * share * 1e9);
-    root.job_had_time = root.job.play({options.compute_ratio, options.sampling.samples, options.design.seed},
-                                      began_ns + time_ns, workers, machine, memories) ||
-                        options.design.explain;
+    const std::int64_t now_ns = monotonic_ns();
+    const double left_ns =
+        std::min(options.sampling.max_time_s, 1e9) * 1e9 - static_cast<double>(now_ns - began_ns);
+    root.job_had_time =
+        root.job.play({options.compute_ratio, options.sampling.samples, options.design.seed},
+                      now_ns + static_cast<std::int64_t>(share * left_ns), workers, machine, memories) ||
+        options.design.explain;
   }
 
   on_root([&] {

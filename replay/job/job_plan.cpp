@@ -92,7 +92,7 @@ JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
   for (ByteWriter& writer : writers) encoded.push_back(writer.take());
 }
 
-JobPlan decode_job_plan(std::string_view bytes) {
+JobPlan decode_job_plan(std::string_view bytes, Bytes most_bytes) {
   ByteReader reader(bytes);
   JobPlan plan{std::vector<JobCommunicator>(reader.length()), {}};
   for (JobCommunicator& each : plan.communicators)
@@ -100,6 +100,9 @@ JobPlan decode_job_plan(std::string_view bytes) {
   while (!reader.done()) {
     AnchoredSteps& own = plan.excerpts.emplace_back();
     own.steps = decode_steps(reader.text());
+    for (Step& step : own.steps) {
+      if (step.is_joint()) step.bytes = std::min(step.bytes, most_bytes);
+    }
     for (std::int64_t anchor = 0; own.anchors_ns.size() < own.steps.size();)
       own.anchors_ns.push_back((anchor += unzigzag(reader.varint())) << anchor_unit_bits);
   }

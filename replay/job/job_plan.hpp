@@ -57,6 +57,7 @@ struct JobPlans {
   std::vector<std::string> encoded;  ///< per rank
 };
 
-JobPlan decode_job_plan(std::string_view bytes);
+/// Larger messages and blocks are cut to `most_bytes`.
+JobPlan decode_job_plan(std::string_view bytes, Bytes most_bytes = UINT64_MAX);
 
 }  // namespace a2av::replay

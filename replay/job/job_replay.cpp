@@ -24,17 +24,16 @@ double seconds_for(int turns, Work work) {
 
 /// Collective. A barrier, and a ring of messages that are as large as a few milliseconds allow.
 Prices measure_prices(exchange::Memory& memory) {
-  constexpr int most_bytes = 4 << 20;
   constexpr double enough_s = 0.005;
   Prices prices{seconds_for(10, [] { MPI_Barrier(MPI_COMM_WORLD); })};
   exchange::Block buffer;
-  together([&] { buffer = memory.allocate(2 * Bytes{most_bytes}); });
+  together([&] { buffer = memory.allocate(2 * Bytes{priced_bytes}); });
   const Id own = number_of(own_process());
   const Id all = process_count();
   const OwnedComm ring = exchange::make_graph(MPI_COMM_WORLD, {{(own + 1) % all}, {(own + all - 1) % all}});
-  for (int bytes = 64 << 10; bytes <= most_bytes && !(prices.byte * bytes / 4 > enough_s); bytes *= 4) {
+  for (int bytes = 64 << 10; bytes <= priced_bytes && !(prices.byte * bytes / 4 > enough_s); bytes *= 4) {
     const auto pass_on = [&] {
-      MPI_Neighbor_allgather(buffer.data.get(), bytes, MPI_BYTE, buffer.data.get() + most_bytes, bytes,
+      MPI_Neighbor_allgather(buffer.data.get(), bytes, MPI_BYTE, buffer.data.get() + priced_bytes, bytes,
                              MPI_BYTE, ring.get());
     };
     prices.byte = seconds_for(2, pass_on) / bytes;
@@ -92,6 +91,14 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
   broadcast(totals);
   broadcast(excerpts);
   broadcast(conditions_);
+  const auto time_left = [&] {
+    double seconds = static_cast<double>(deadline_ns - monotonic_ns()) / 1e9;
+    broadcast(seconds);
+    return seconds;
+  };
+  const JobFacts facts{totals, excerpts, measure_prices(memories.of(false)), process_count(),
+                       static_cast<Id>(conditions_.size())};
+  const Bytes most_bytes = most_bytes_played(facts, options, time_left());
   std::map<Id, Player> players;
   for (const Condition& condition : conditions_) {
     if (players.contains(condition.plan)) continue;
@@ -106,23 +113,16 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
     };
     const std::string bytes = scatter(own_process(), process_count(), plan_of, {send_bytes, receive_bytes});
     JobPlan plan;
-    together([&] { plan = decode_job_plan(bytes); });
+    together([&] { plan = decode_job_plan(bytes, most_bytes); });
     players.try_emplace(condition.plan, std::move(plan), totals.splits, std::move(process_of_rank),
                         workers.runner(condition.plan), machine, memories);
   }
   plans_.reset();
 
-  const Prices prices = measure_prices(memories.of(false));
   const auto play = [&](Id id, const Passage& passage, bool timed) {
     return players.at(conditions_[id].plan).play(conditions_[id], passage, options.compute_ratio, timed);
   };
-  const auto time_left = [&] {
-    double seconds = static_cast<double>(deadline_ns - monotonic_ns()) / 1e9;
-    broadcast(seconds);
-    return seconds;
-  };
-  WholeRun made = play_job({totals, excerpts, prices, process_count(), static_cast<Id>(conditions_.size())},
-                           options, {play, of_slowest, time_left});
+  WholeRun made = play_job(facts, options, {play, of_slowest, time_left});
   if (!is_root()) return true;
   if (made.runs.empty()) {
     result_->warnings.emplace_back(
@@ -140,8 +140,8 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
     made.runs[id].exchange = exchange::catalogue()[conditions_[id].exchange].name;
     made.runs[id].placement = design_->placements[conditions_[id].placement].name;
   }
-  const auto obstacle =
-      unreplayed_obstacle(summary_, breakdown, result_->hosts.size(), prices, made.runs[0].seconds.value);
+  const auto obstacle = unreplayed_obstacle(summary_, breakdown, result_->hosts.size(), facts.prices,
+                                            made.runs[0].seconds.value);
   result_->whole_run = obstacle ? WholeRun{.withheld = obstacle_words(*obstacle)} : std::move(made);
   return true;
 }

@@ -3,6 +3,7 @@
 #include "replay/job/passages.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "analysis/statistics/estimates.hpp"
@@ -36,6 +37,11 @@ struct Sample {
   std::vector<Played> played{};  ///< per condition; empty if there was no time for it
 };
 
+/// Of the whole run, without its computing. It errs on the slow side.
+double expected_traffic_s(const JobFacts& facts) {
+  return facts.totals.bytes * facts.prices.byte / facts.ranks + facts.totals.steps * facts.prices.message;
+}
+
 class JobPlay {
  public:
   JobPlay(const JobFacts& facts, const JobOptions& options, const JobHooks& hooks)
@@ -45,7 +51,7 @@ class JobPlay {
         run_s_(seconds_of(facts.totals.run_ns)),
         byte_s_(facts.prices.byte / facts.ranks),
         random_(options.seed),
-        traffic_s_(facts.totals.bytes * byte_s_ + facts.totals.steps * facts.prices.message) {}
+        traffic_s_(expected_traffic_s(facts)) {}
 
   WholeRun run() {
     check();
@@ -211,11 +217,23 @@ class JobPlay {
   double run_s_;
   double byte_s_;  ///< what a byte adds to the run, if all ranks send alike
   Random random_;
-  double traffic_s_;  ///< of the whole run, without its computing; it errs on the slow side
+  double traffic_s_;
   WholeRun made_;
 };
 
 }  // namespace
+
+Bytes most_bytes_played(const JobFacts& facts, const JobOptions& options, double left_s) {
+  constexpr double preparing_byte_s = 1e-9;
+  const double whole_s =
+      (options.compute_ratio * seconds_of(facts.totals.run_ns) + expected_traffic_s(facts)) *
+      facts.conditions;
+  // Checking may find that the traffic takes less.
+  if (facts.excerpts.size() == 1 && whole_s <= (1 + 2 * share_for_checking) * left_s) return UINT64_MAX;
+  const double bytes =
+      left_s / usual_strata / std::max(facts.prices.byte * facts.conditions, preparing_byte_s);
+  return std::bit_floor(static_cast<Bytes>(std::clamp<double>(bytes, priced_bytes, 0x1p60)));
+}
 
 WholeRun play_job(const JobFacts& facts, const JobOptions& options, const JobHooks& hooks) {
   return JobPlay(facts, options, hooks).run();

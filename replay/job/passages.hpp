@@ -37,6 +37,13 @@ struct JobFacts {
   Id conditions = 1;
 };
 
+/// The largest message from which `Prices::byte` is taken.
+inline constexpr int priced_bytes = 4 << 20;
+
+/// In passages, a message or a collective's block is cut to this, so that no single one uses up the time. The
+/// estimate adds the other bytes at their price.
+Bytes most_bytes_played(const JobFacts& facts, const JobOptions& options, double left_s);
+
 /// Plays the whole run under each condition in turn, or else passages from across it. It has no runs if the
 /// time ran out.
 WholeRun play_job(const JobFacts& facts, const JobOptions& options, const JobHooks& hooks);

@@ -7,7 +7,7 @@ from pathlib import Path
 from application_benchmark import APPLICATIONS, NETWORKS, capture_line, capture_on, main, spread
 from harness import A2AV, APPS, NETLAB, a2av, info, mpirun, run, table
 
-APPLICATIONS["changing"] = [APPS / "jobs", "changing", 10_000_000]
+APPLICATIONS["changing"] = [APPS / "jobs", "changing", 10_800_000]
 
 
 def add_links(share):
@@ -90,8 +90,11 @@ def excerpts(name, runs):
     add_links(0.8)
     capture_on("saving", name)
     about = info("memory.a2av")
-    errors = [error_of("memory", "saving", "--max-time", "6s", "--seed", seed) for seed in range(runs)]
-    return f"{summary(errors)}; {about['timeline']['share_of_run']:.1%} of {about['run_s']:.0f} s was kept"
+    text = f"{about['timeline']['share_of_run']:.1%} of {about['run_s']:.0f} s was kept"
+    for there in ("memory", "saving"):
+        errors = [error_of("memory", there, "--max-time", "6s", "--seed", seed) for seed in range(runs)]
+        text += f"\n  to {there}: {summary(errors)}"
+    return text
 
 
 if __name__ == "__main__":

@@ -260,3 +260,14 @@ TEST_CASE("a few seconds of passages estimate a long run whose behaviour changes
     CHECK(close >= 85);
   }
 }
+
+TEST_CASE("only passages cut a message, and only one that would outlast them") {
+  const std::vector<replay::ExcerptBounds> whole{{0, 20 * second_ns}};
+  const auto most_mib = [&](double byte_s, double left_s) {
+    return replay::most_bytes_played({{20 * second_ns, 2e9}, whole, {0, byte_s}, 2}, {}, left_s) >> 20;
+  };
+  CHECK(most_mib(1e-8, 30) == UINT64_MAX >> 20);
+  CHECK(most_mib(1e-8, 12) == 32);
+  CHECK(most_mib(1e-11, 12) == 256);
+  CHECK(most_mib(1e-6, 12) == 4);
+}
