@@ -42,7 +42,8 @@ std::string buffer_advice(BufferState state) {
          : state == BufferState::rewritten
              ? "allocate the receive buffer once, and pack just before the call, while the data is in the "
                "caches"
-             : fmt::format("a2av-replay --buffers {}", name_in(buffer_names, state));
+             : fmt::format("no setting gives it; a replay shows it with --buffers {}",
+                           name_in(buffer_names, state));
 }
 
 class Experiments {

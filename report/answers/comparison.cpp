@@ -161,8 +161,9 @@ Document comparison_document(const Platform& baseline, const Platform& other, co
     for (const auto& [side, condition] : comparison.chosen)
       document.say("Of {}, this is {}.", side, condition.empty() ? "the calls as they are" : condition);
     if (const Ratio& spent = comparison.spent; std::isfinite(spent.ratio.value) && !bounds.predicted)
-      document.say("Spent: {} against the baseline's {}, or {}.", format_time(spent.other),
-                   format_time(spent.baseline), with_interval(spent.ratio, bounds, "fine ratio"));
+      document.say("Spent: {} against the baseline's {}, or {}. That counts the slow calls too.",
+                   format_time(spent.other), format_time(spent.baseline),
+                   with_interval(spent.ratio, bounds, "fine ratio"));
     if (comparison.of_transfer && std::isfinite(comparison.wait.ratio.value))
       document.say("Wait: {} against the baseline's {}.", format_time(comparison.wait.other),
                    format_time(comparison.wait.baseline));
@@ -307,9 +308,8 @@ void add_differences(Document& document, const std::string& baseline, const std:
 }
 
 std::string more_launches_text(const Result& result) {
-  return fmt::format(
-      "For a verdict, make several launches on each side: a2av replay {} -o FOLDER -- mpirun -np {}",
-      printable(shell_line(same_work(result))), result.ranks);
+  return "For a verdict, make several launches on each side: " +
+         printable(replay_again(result, {}, "FOLDER"));
 }
 
 std::string agreement_text(const Comparison& comparison) {

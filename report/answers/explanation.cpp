@@ -88,7 +88,8 @@ void add_no_cause(Document& document, const Result& result, const Outcomes& outc
                   result.hosts.size() > 1 ? "nodes and their links" : "node");
   document.advice =
       !result.model() && outcomes.open > 0
-          ? "Give it more time: " + explain_command(result) + " --max-time 10min"
+          ? "Give it more time: " +
+                replay_again(result, {"--explain", "--max-time", "10min"}, "explained-longer")
           : "See whether a setting of MPI helps: " + NextCommands{result.source.path, result.ranks}.tune();
 }
 

@@ -59,20 +59,20 @@ class FindingWriter {
       case Cause::shared_cores:
         return {"No cause can be told from these times. A replay needs only the traffic.",
                 "Capture again with a core for each rank, or replay this traffic",
-                next_.replay("--mode patterns")};
+                next_.replay("--mode patterns", "replayed")};
       case Cause::late_rank:
       case Cause::noise:
       case Cause::turns: return delay_finding(input_, finding.cause);
       case Cause::sliver:
         return {fmt::format("The calls are at most {} of a rank's run. For a faster run, look elsewhere.",
                             formatted(profile_.cost.share_of_run(), "share")),
-                "To predict the whole job on another platform, run this there",
-                next_.a2av("replay", fmt::format("-o there -- mpirun -np {}", trace_.ranks))};
+                "To predict the whole job on another platform, run this there", next_.replay("", "there")};
       case Cause::waiting_elsewhere:
       case Cause::time_elsewhere: return elsewhere(finding);
       case Cause::no_bytes:
         return {fmt::format("No bytes move in its {}.", count_of(trace_.calls.size(), "call")),
-                "See what leaving out the empty messages saves", next_.replay("--exchange alltoallv,sparse")};
+                "See what leaving out the empty messages saves",
+                next_.replay("--exchange alltoallv,sparse", "exchanges")};
       case Cause::late_ranks: return late_ranks();
       case Cause::page_faults:
         return {fmt::format("The calls take {} page faults, for {} of their bytes: the application allocates "
@@ -105,7 +105,8 @@ class FindingWriter {
 
  private:
   [[nodiscard]] std::string tune_or_replay() const {
-    return replaceable_calls(trace_) > 0 ? next_.tune() : next_.replay("--exchange alltoallv,sparse");
+    return replaceable_calls(trace_) > 0 ? next_.tune()
+                                         : next_.replay("--exchange alltoallv,sparse", "exchanges");
   }
 
   [[nodiscard]] FindingText elsewhere(const Finding& finding) const {
@@ -149,7 +150,7 @@ class FindingWriter {
     }
     return {"The traffic is uneven. " + text + predicted_saving_text(finding, "Balancing the ranks"),
             findings_.savings ? "See what each change would save" : std::string(measure_changes),
-            findings_.savings ? next_.a2av("simulate", "--explain") : next_.replay("--explain")};
+            findings_.savings ? next_.a2av("simulate", "--explain") : next_.replay("--explain", "explained")};
   }
 
   [[nodiscard]] FindingText off_node(const Finding& finding) const {
@@ -186,8 +187,9 @@ std::string NextCommands::a2av(std::string_view name, std::string_view flags) co
   return fmt::format("a2av {} {} {}", name, shell_line(std::vector{path}), flags);
 }
 
-std::string NextCommands::replay(std::string_view flags) const {
-  return fmt::format("mpirun -np {} a2av-replay {} {}", ranks, shell_line(std::vector{path}), flags);
+std::string NextCommands::replay(std::string_view flags, std::string_view folder) const {
+  return a2av("replay",
+              fmt::format("{}{}-o {} -- mpirun -np {}", flags, flags.empty() ? "" : " ", folder, ranks));
 }
 
 std::string NextCommands::tune() const {
@@ -200,7 +202,7 @@ std::vector<FindingText> findings_text(const TraceInput& input) {
   for (const Finding& finding : input.findings.ranked) texts.push_back(writer.text_of(finding));
   if (texts.empty() && !input.trace.calls.empty())
     texts.push_back({"Nothing stands out in the traffic.", std::string(measure_changes),
-                     NextCommands{input.path, input.trace.ranks}.replay("--explain")});
+                     NextCommands{input.path, input.trace.ranks}.replay("--explain", "explained")});
   return texts;
 }
 

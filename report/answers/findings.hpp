@@ -10,7 +10,7 @@ struct NextCommands {
   Rank ranks = 0;
 
   [[nodiscard]] std::string a2av(std::string_view name, std::string_view flags) const;
-  [[nodiscard]] std::string replay(std::string_view flags) const;
+  [[nodiscard]] std::string replay(std::string_view flags, std::string_view folder) const;
   [[nodiscard]] std::string tune() const;
 };
 

@@ -6,6 +6,7 @@
 #include "core/base/units.hpp"
 #include "core/trace/cohorts.hpp"
 #include "report/answers/comparison.hpp"
+#include "report/answers/findings.hpp"
 #include "report/answers/sweep.hpp"
 #include "report/answers/trace.hpp"
 #include "report/answers/whole_job.hpp"
@@ -184,7 +185,7 @@ void add_totals(Document& document, const Platform& platform, bool whole) {
     if (platform.launches.size() == 1 && !bounds.predicted)
       document.say("The interval is of this launch alone. Launches differ by more.");
     if (const Estimate& spent = platform.totals[0].spent.time; with_spent && spent.value >= 0)
-      document.say("Spent: {}.", with_interval(spent, bounds));
+      document.say("Spent: {}. That counts the slow calls too.", with_interval(spent, bounds));
     document.advice = "To learn why: " + explain_command(first);
   }
   if (std::isnan(platform.total.value)) {
@@ -394,20 +395,15 @@ void add_caveats(Document& document, const Platform& platform) {
                          reach > 1 ? "more than its own size" : fmt::format("{:.0f}%", 100 * reach)));
 }
 
-std::vector<std::string> same_work(const Result& result) {
+std::string replay_again(const Result& result, std::vector<std::string> flags, std::string_view folder) {
   const TraceSource& source = result.source;
-  std::vector<std::string> work{source.path};
-  if (source.rescaled) work.emplace_back("--rescale");
-  if (source.rescaled && source.keep_shares) work.emplace_back("--keep-shares");
+  if (source.rescaled) flags.emplace_back("--rescale");
+  if (source.rescaled && source.keep_shares) flags.emplace_back("--keep-shares");
   if (source.scale_bytes != 1)
-    work.insert(work.end(), {"--scale-bytes", fmt::format("{:g}", source.scale_bytes)});
-  return work;
+    flags.insert(flags.end(), {"--scale-bytes", fmt::format("{:g}", source.scale_bytes)});
+  return NextCommands{source.path, result.ranks}.replay(shell_line(flags), folder);
 }
 
-std::string explain_command(const Result& result) {
-  std::vector<std::string> work = same_work(result);
-  work.insert(work.begin() + 1, "--explain");
-  return fmt::format("mpirun -np {} a2av-replay {}", result.ranks, shell_line(work));
-}
+std::string explain_command(const Result& result) { return replay_again(result, {"--explain"}, "explained"); }
 
 }  // namespace a2av::report

@@ -32,9 +32,8 @@ void add_hottest_links(Document& document, const PlacedLinks& placed);
 /// Of the first placement and the fastest other, if there is a fabric.
 void add_links(Document& document, const Design& design, const Platform& platform);
 
-/// What a replay needs to do the same work as that result did: its trace and flags.
-std::vector<std::string> same_work(const Result& result);
-/// The command that replays the same work under --explain.
+/// The command that does the same work as that result did, with those flags added.
+std::string replay_again(const Result& result, std::vector<std::string> flags, std::string_view folder);
 std::string explain_command(const Result& result);
 
 }  // namespace a2av::report

@@ -270,15 +270,15 @@ Document trace_document(const TraceInput& input, SortBy sort, std::size_t top) {
     if (trace.rest && !trace.rest->messages.empty())
       document.say("To see the exchanges that it writes by hand: {}",
                    next.a2av("info", "--traffic point-to-point"));
-    document.advice = "To predict the whole job on another platform, run this there: " +
-                      next.a2av("replay", fmt::format("-o there -- mpirun -np {}", trace.ranks));
+    document.advice =
+        "To predict the whole job on another platform, run this there: " + next.replay("", "there");
   } else {
     add_calls(document, trace, profile, sort, top);
   }
   if (!trace.calls.empty() || (!findings.ranked.empty() && !profile.cost.shared_cores))
     add_findings(document, input);
   if (!trace.sweep.names.empty())
-    document.advice = "Measure it, and report the result: " + next.replay("-o results/sweep");
+    document.advice = "Measure it, and report the result: " + next.replay("", "results/sweep");
   if (!trace.complete)
     document.warnings.emplace_back("the trace is incomplete: its capture did not run to the end");
   std::ranges::copy(first_of(trace.notes, most_notes), std::back_inserter(document.warnings));

@@ -29,7 +29,7 @@ void add_costs(Document& document, const TraceInput& input, bool by_site, std::s
   const std::span<const CallsCost> shown = first_of(all, top);
   const char* noun = by_site ? "site" : "function";
   Figure figure("table", fmt::format("MPI by {}, on the rank that spent longest in each", noun),
-                "Waiting is the time until the last rank that a call needed had come.",
+                "Waiting is the time until the last rank that a call needed had come, to about 1 us a call.",
                 {{"function", "text"},
                  {"rank", "id"},
                  {"calls", "count"},

@@ -12,7 +12,7 @@ void add_whole_run(Document& document, const Platform& platform) {
   const auto& [withheld, compute_ratio, measured, share_of_run, runs] = *platform.whole_run;
   if (runs.empty()) return document.say("There is no figure for the whole run: {}.", withheld);
   const Estimate& seconds = runs[0].seconds;
-  const char* where = platform.first().model() ? "there" : "here";
+  const char* where = platform.first().model() ? "on the simulated platform" : "here";
   document.lead("The whole run is predicted to take {} {} (range: {}). That is {} times the measured {}.",
                 format_time(seconds.value), where, interval_text(seconds),
                 format_ratio(seconds.value / measured), format_time(measured));

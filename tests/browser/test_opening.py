@@ -3,6 +3,7 @@ import re
 import time
 
 import pytest
+from cli.test_advice import slower_nights
 from cli.test_report_answers import PAIRS, SUITES, timed_run
 from cli.test_sweep import sweep_with
 from harness import APPS, PATTERNS, ROOT, a2av, capture, replay
@@ -44,6 +45,9 @@ KINDS = {
     "The calls in each combination": lambda: simulated("--ranks-per-node", 1, "--link-rate", "1Gbit/s,9Gbit/s",
                                                        "--latency", "1us,2us"),
     "lammps-2.a2av: time against ranks": scaling,
+    "By date": lambda: [slower_nights()],
+    "Predicted time with the settings": lambda: [ROOT / "tests/formats/v1/settings"],
+    "What each link delivers": lambda: [SUITES[0] / "links/2"],
 }
 
 

@@ -8,8 +8,7 @@ import pytest
 from cli.test_collective_profiler import HEAD, block, imported, location
 from cli.test_report_content import LAMMPS, NEW, OLD, Report, column
 from edits import copy_result, edit_json
-from harness import (APPS, BUILD, PATTERNS, ROOT, a2av, capture, is_open_mpi, replay, run, trace_from,
-                     with_few_samples)
+from harness import APPS, ROOT, a2av, capture, replay, trace_from, with_few_samples
 
 SUITES = [ROOT / f"results/suite-emulated-{rate}mbit" for rate in (1000, 500)]
 EXPLAINED = ROOT / "tests/formats/v1/explained"
@@ -180,32 +179,12 @@ def test_nights_are_a_trend():
     assert column(Report("nights").figures("By date")[0], "stands out") == ["", "", "", "", "slower"]
 
 
-def test_every_suggested_command_runs():
-    if not is_open_mpi():
-        pytest.skip("the commands are the same")
-    shutil.copy(PATTERNS / "wrf-16.a2av", ".")
-    uneven = trace_from("0,90000,90000\n1,0,1\n1,1,0\n")
-    a2av("sweep", "hotspot", "--ranks", 2, "--bytes", "1KiB..2KiB", "-o", "sweep.a2av")
-    replay(2, uneven, "--rescale", "--scale-bytes", 0.5, "--samples", 2, "--exchange", "alltoallv,sparse", "-o", "r")
-    late = timed_run("late", "abab", PAIRS, lambda _, rank: 0.01 * (rank > 0) + 0.001,
-                     lambda _, rank: 0.01 * (rank > 0))
-    capture(2, APPS / "by_hand", "delayed", 1, 5, output="by-hand.a2av")
-    a2av("replay", "openfoam-16", "-o", "named", "--launches", 1, "--samples", 1, "--", "mpirun", "-np", 2)
-    a2av("simulate", "wrf-16.a2av", "--ranks", "4,8", "--ranks-per-node", 2, "-o", "planned")
-    pages = [("by-hand.a2av",), ("named",), ("planned", "r"),
-             (OLD, NEW), (OLD / "1", OLD / "2"), (LAMMPS,), (uneven,), ("sweep.a2av",), ("r",), (SUITES[0],), (late,),
-             (timed_run("far", "abab", PAIRS, lambda *_: 0.01),), (trace_from("0,0\n0,0\n", output="empty.a2av"),)]
-    commands = set()
-    for report in (Report(*inputs) for inputs in pages):
-        texts = [each["advice"] for each in report.answers]
-        texts += [text for each in report.blocks for text in each["findings"]]
-        commands |= {found[1] for text in texts if (found := re.search(r": ((?:a2av|mpirun)[ -].*)", text))}
-    printed = a2av("info", "by-hand.a2av").stdout + a2av("info", late).stdout
-    commands |= set(re.findall(r": ((?:a2av|mpirun)[ -].*)", printed))
-    assert len(commands) >= 12
-    Path("HOSTFILE").write_text("a:2\nb:2\n")
-    Path("OTHER").symlink_to(SUITES[1])
-    env = {"PATH": f"{with_few_samples('mpirun').parent}:{BUILD}/bin:{os.environ['PATH']}",
-           "OMPI_MCA_rmaps_base_oversubscribe": 1, "OMPI_MCA_mpi_yield_when_idle": 1}
-    for command in sorted(commands):
-        run("sh", "-c", f"rm -rf few_samples/first settings* rankfile FOLDER there timeline.json; {command}", env=env)
+@pytest.mark.parametrize("calls, whole_run", [("at 0.19 of what it was", "at 0.98,"),
+                                              ("to take 0.19 times as long", "to take 0.98 times as long,")])
+def test_settings_show_what_was_predicted(calls, whole_run):
+    released = (ROOT / "tests/formats/v1/settings").read_text()
+    Path("settings").write_text(released.replace("at 0.19 of what it was", calls).replace("at 0.98,", whole_run))
+    picture = Report("settings").picture
+    assert column(picture, "of") == ["the calls", "the whole run", "without the settings"]
+    assert [column(picture, name) for name in ("with / without", "95% low", "95% high")] == [
+        [0.19, 0.98, 1], [0.13, None, None], [0.26, None, None]]

@@ -45,7 +45,7 @@ def test_a_trace_opens_with_its_share_its_costliest_pattern_the_cause_and_a_comm
     assert f"last to arrive: rank 1 ({facts['late_ranks'][0]['last']} calls)" in answer
 
     answer = Report(trace_from("0,90000,90000\n1,0,1\n1,1,0\n")).answer
-    assert "not how long they took" in answer and "is uneven" in answer and answer.endswith("--explain")
+    assert "not how long they took" in answer and "is uneven" in answer and "--explain -o explained" in answer
 
 
 def test_the_faster_platform_is_named_in_either_order():
@@ -78,7 +78,7 @@ def test_a_replay_that_is_too_warm_says_what_to_do():
 def test_results_that_do_not_match_say_so():
     replay(2, trace_from("0,5,1\n7,0,1\n1,1,1\n"), "--rescale", "--samples", 2, "-o", "other")
     assert "rescaled from 3 ranks" in Report("other").answer
-    assert Report("other").answer.endswith("mpirun -np 2 a2av-replay t.a2av --explain --rescale")
+    assert Report("other").answer.endswith("a2av replay t.a2av --explain --rescale -o explained -- mpirun -np 2")
     assert "It is not compared" in Report(OLD, "other").answer
     assert "not compared" not in Report(ROOT / "tests/formats/v1/explained", "other").answer
 

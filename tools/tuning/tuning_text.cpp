@@ -61,6 +61,32 @@ std::string unproven_text(const tuning::Tuning& tuning, const std::string& setti
       confirming_line(tuning, path));
 }
 
+/// The first number after `mark`, and the text is left behind it.
+double number_after(std::string_view& text, std::string_view mark) {
+  const std::size_t begin = text.find_first_of("0123456789", text.find(mark));
+  if (begin == std::string_view::npos) return unknown;
+  text.remove_prefix(begin);
+  return as_number(text.substr(0, text.find_first_of(" ,)"))).value_or(unknown);
+}
+
+/// A settings file has its figures only in the sentences of its summary.
+report::Figure prediction_figure(const tuning::Settings& settings) {
+  report::Figure figure("rows", "Predicted time with the settings, against without",
+                        "With 95% intervals. Shorter is faster.",
+                        {{"of", "text", "label"}, {"with / without", "ratio", "estimate"}});
+  figure.wide = true;
+  for (std::string_view sentence : settings.summary) {
+    const char* subject =
+        sentence.find("whole run") == std::string_view::npos ? "the calls" : "the whole run";
+    // A braced list is evaluated in order.
+    const Estimate ratio{number_after(sentence, "predicted"), number_after(sentence, "interval: "),
+                         number_after(sentence, " to ")};
+    if (!std::isnan(ratio.value)) figure.add({subject, ratio});
+  }
+  if (figure.rows() > 0) figure.add({"without the settings", Estimate{1}});
+  return figure;
+}
+
 }  // namespace
 
 std::string tuning_summary(const tuning::Tuning& tuning) {
@@ -119,6 +145,7 @@ report::Document settings_document(const std::string& path, const tuning::Settin
   report::Document document{report::Topic::tuning, file_name(path),
                             "What a2av tune found, under " + settings.mpi, settings.trace};
   for (const std::string& sentence : settings.summary) document.lead("{}", sentence);
+  document.show(report::Section::tuning, prediction_figure(settings));
   report::Figure table("table", "Settings", "As the file has them now.",
                        {{"setting", "text"}, {"why", "text"}});
   for (const auto& [text, why] : settings.lines) table.add({text, why});
