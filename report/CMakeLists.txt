@@ -10,8 +10,8 @@ set_source_files_properties(page_sources.cpp PROPERTIES COMPILE_OPTIONS -Wno-ove
 # What the replay prints too.
 add_library(a2av_text STATIC
   answers/comparison.cpp answers/explanation.cpp answers/findings.cpp answers/links.cpp answers/platform.cpp
-  answers/series.cpp answers/suite.cpp answers/sweep.cpp answers/trace.cpp answers/waits.cpp answers/whole_job.cpp
-  document/figure.cpp document/terminal.cpp document/words.cpp)
+  answers/runs.cpp answers/series.cpp answers/suite.cpp answers/sweep.cpp answers/trace.cpp answers/waits.cpp
+  answers/whole_job.cpp document/figure.cpp document/terminal.cpp document/words.cpp)
 target_link_libraries(a2av_text PUBLIC a2av_experiments)
 
 add_library(a2av_report STATIC page_sources.cpp

@@ -34,6 +34,10 @@ struct Breakdown {
   bool whole = true;  ///< otherwise `computing` includes calls that were left out
   std::vector<RankBreakdown> ranks;
 
+  /// In the order of `JobPart`.
+  [[nodiscard]] double mean_of(std::size_t part) const {
+    return part == 0 ? computing : part == 1 ? all_to_all : classes[part - 2].mean;
+  }
   [[nodiscard]] const ClassCost& of(RestClass rest_class) const {
     return classes[static_cast<std::size_t>(rest_class)];
   }

@@ -54,9 +54,7 @@ void add_run(Document& document, const Trace& trace, const Breakdown& breakdown)
   std::vector<std::string> shares;
   for (std::size_t part = 0; part < job_parts; ++part) {
     if (part > played_parts && breakdown.classes[part - 2].calls == 0) continue;
-    const double seconds = part == 0   ? breakdown.computing
-                           : part == 1 ? breakdown.all_to_all
-                                       : breakdown.classes[part - 2].mean;
+    const double seconds = breakdown.mean_of(part);
     const std::string_view name = part_name(static_cast<JobPart>(part));
     figure.add({name, seconds, seconds / breakdown.run, traffic[part]});
     if (seconds >= least_share_of_run * breakdown.run || (part == 1 && seconds > 0))

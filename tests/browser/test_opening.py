@@ -1,6 +1,7 @@
 """What a page opens with, and what stays out of the reader's way."""
 import re
 import time
+from pathlib import Path
 
 import pytest
 from cli.test_advice import slower_nights
@@ -36,6 +37,7 @@ def scaling():
 
 KINDS = {
     "Where each rank's run went": captured,
+    "Where each run went": lambda: [Path(captured()[0]).rename("first.a2av"), *captured()],
     "Who sends": lambda: ["wrf"],
     "The whole run": whole_job,
     "The whole run on each platform": lambda: whole_job()[1:],

@@ -188,3 +188,12 @@ def test_settings_show_what_was_predicted(calls, whole_run):
     assert column(picture, "of") == ["the calls", "the whole run", "without the settings"]
     assert [column(picture, name) for name in ("with / without", "95% low", "95% high")] == [
         [0.19, 0.98, 1], [0.13, None, None], [0.26, None, None]]
+
+
+def test_two_runs_without_all_to_all_calls_are_set_against_each_other():
+    capture(2, APPS / "jobs", "hidden_halo", 1)
+    shutil.copy("t.a2av", "again.a2av")
+    report = Report("t.a2av", "again.a2av")
+    assert report.opening.startswith("The runs took about as long") and "not the same" not in report.answer
+    assert column(report.picture, "run") == ["t.a2av", "again.a2av"]
+    assert "`a2av report`" in a2av("compare", "t.a2av", "again.a2av", status=1).stderr

@@ -1,9 +1,28 @@
 #include "report/answers/platform.hpp"
+#include "report/answers/runs.hpp"
 #include "report/page/figure_files.hpp"
 #include "tests/unit/support.hpp"
 
 namespace a2av {
 namespace {
+
+TEST_CASE("runs without all-to-all calls are told apart by the part that grew most") {
+  const auto run = [](const char* name, double computing, double in_messages, std::uint64_t traffic) {
+    Breakdown breakdown{.run = computing + in_messages, .computing = computing, .all_to_all = 0, .ranks = {}};
+    for (ClassCost& cost : breakdown.classes) cost.mean = 0;
+    breakdown.classes[0].mean = in_messages;
+    return report::CapturedRun{name, name, breakdown, traffic};
+  };
+  const report::Document slow_link =
+      report::runs_document(std::array{run("b", 9, 6, 1), run("a", 8, 2, 1)}, 0.05);
+  CHECK(slow_link.sentences().back()->text ==
+        "b ran 1.50 times as long as a, 15.0 s against 10.0 s, and point-to-point took 4.00 s longer.");
+  CHECK((slow_link.advice.ends_with("a2av info b --sites") && slow_link.sentences().size() == 2));
+  const report::Document more_work =
+      report::runs_document(std::array{run("a", 8, 2, 1), run("b", 12, 3, 2)}, 0.05);
+  CHECK(more_work.sentences().back()->text.ends_with("computing took 4.00 s longer."));
+  CHECK(more_work.sentences()[1]->text.starts_with("Their messages are not the same"));
+}
 
 std::string answer_for(const std::vector<Estimate>& times) {
   Result result = result_for(trace_of_matrices(2, {{{0, 1, 8}}}), "t");

@@ -11,6 +11,7 @@
 #include "core/trace/rest_patterns.hpp"
 #include "report/answers/comparison.hpp"
 #include "report/answers/platform.hpp"
+#include "report/answers/runs.hpp"
 #include "report/answers/series.hpp"
 #include "report/answers/suite.hpp"
 #include "report/answers/waits.hpp"
@@ -92,6 +93,7 @@ class Assembly {
     add_suites();
     compare_platforms();
     for (const std::string& path : traces) add_trace(path, traces.size());
+    if (runs_.size() > 1) add(report::runs_document(runs_, inputs_.threshold));
     // The baselines come first, and the others by name.
     std::ranges::stable_sort(documents_, {}, [&](const Document& document) {
       const bool leads = (!traces.empty() && document.title == name_of(traces[0])) ||
@@ -264,6 +266,9 @@ class Assembly {
     if (!input.profile.cost.shared_cores) add_step_sites(document, input, rows_on_a_page);
     const std::optional<TypicalStep> step = typical_step_of(trace, input.waits, lanes_on_a_page);
     if (trace.calls.empty()) {
+      if (const auto& breakdown = input.profile.breakdown;
+          breakdown && breakdown->run > 0 && trace.complete && !input.profile.cost.shared_cores)
+        runs_.push_back({input.name, path, *breakdown, rest_identity(trace)});
       add_lateness(document, input, rows_on_a_page);
       const Trace stand_in = stand_in_for(trace);
       document.warnings.emplace_back(stand_in_note);
@@ -357,6 +362,7 @@ class Assembly {
   std::vector<Platform> platforms_;
   std::vector<suite::SuiteResults> suites_;
   std::vector<std::pair<report::Capture, Document*>> captures_;  ///< the first of each traffic
+  std::vector<report::CapturedRun> runs_;
 };
 
 }  // namespace

@@ -44,6 +44,8 @@ std::vector<Platform> load_platforms(const std::string& path) {
     fail("{} has a suite's results; `a2av suite score` compares those", path);
   if (is_folder(path)) return read_platforms(path);
   const Trace trace = read_trace(path);
+  if (trace.rest && trace.rest->stands_in)
+    fail("{} has no all-to-all calls to compare; `a2av report` sets its run beside other captures", path);
   if (!trace.timed()) fail("{} has no timings to compare; replay it, and compare the results", path);
   return {platform_of(path, {application_result(trace, file_name(path))})};
 }

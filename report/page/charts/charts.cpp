@@ -122,7 +122,11 @@ void draw_rows(Sheet& sheet, const Figure& figure) {
   const std::vector<double> highs = figure.numbers(boxes ? "most" : "high");
   std::vector<std::string> notes;
   for (std::size_t row = 0; row < values.size(); ++row)
-    notes.emplace_back(trim(value_text(values[row], stack.unit) + " " + verdicts[row]));
+    notes.push_back(value_text(values[row], stack.unit) +
+                    (verdicts[row].empty()     ? ""
+                     : std::isnan(values[row]) ? " "
+                                               : ", ") +
+                    verdicts[row]);
   std::vector<double> reach = figure.reach;
   if (figure.kind == "rows") reach.push_back(0);
   const Axis axis = axis_over(reach, stack.unit, boxes ? 12 : 8);
