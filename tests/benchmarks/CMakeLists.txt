@@ -20,3 +20,8 @@ target_link_libraries(scale_inputs PRIVATE a2av_recording a2av_trace)
 
 add_executable(start_up_benchmark start_up_benchmark.cpp)
 target_link_libraries(start_up_benchmark PRIVATE a2av_planning)
+
+add_library(init_clock SHARED init_clock.cpp)
+target_link_libraries(init_clock PUBLIC a2av_options MPI::MPI_CXX)
+add_executable(init_time init_time.cpp)
+target_link_libraries(init_time PRIVATE init_clock)

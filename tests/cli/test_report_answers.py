@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from cli.test_collective_profiler import HEAD, block, imported, location
-from cli.test_report_content import LAMMPS, NEW, OLD, Report, column
+from cli.test_report_content import NEW, OLD, Report, column
 from edits import copy_result, edit_json
 from harness import APPS, ROOT, a2av, capture, replay, trace_from, with_few_samples
 
