@@ -114,9 +114,7 @@ void BufferProbe::calibrate(const CacheSweeper& sweeper) {
     displace();
     LoadTimes times{};
     for (std::size_t frame = 0; frame < times.size(); ++frame) {
-      // In no steady order, which a prefetcher would follow.
-      const std::byte* byte =
-          own.data() + (frame * (frame + 1) / 2) % times.size() * frame_bytes + frame * line_bytes;
+      const std::byte* byte = own.data() + scattered(frame, times.size()) * frame_bytes + frame * line_bytes;
       times[frame] = Target{byte, byte + witness_distance}.time();
     }
     std::ranges::sort(times);
@@ -156,7 +154,9 @@ ProbedBuffer BufferProbe::look(const Footprint& footprint) const {
   found.alignment = static_cast<std::uint16_t>(address_of(footprint.first_byte()) % FoundBuffer::aligned_to);
   found.parts = static_cast<std::uint8_t>(
       std::clamp<Bytes>(footprint.bytes() / (2 * frame_bytes), 1, FoundBuffer::max_parts));
-  for (std::size_t part = 0; part < found.parts; ++part) {
+  for (std::size_t step = 0; step < FoundBuffer::max_parts; ++step) {
+    const std::size_t part = scattered(step, FoundBuffer::max_parts);
+    if (part >= found.parts) continue;
     const Bytes from = start_of_part(footprint.bytes(), part, found.parts);
     const Bytes length = start_of_part(footprint.bytes(), part + 1, found.parts) - from;
     const Bytes searched = std::min(length, 2 * witness_distance + 2 * line_bytes);

@@ -25,6 +25,10 @@ inline constexpr Bytes line_bytes = 64;
 #endif
 }
 
+/// Visits each of `count` places once, in no steady order, which a prefetcher would follow, even across
+/// pages. `count` is a power of 2.
+constexpr std::size_t scattered(std::size_t step, std::size_t count) { return step * (step + 1) / 2 % count; }
+
 /// Sends the lines of these bytes out of every cache, where the processor can. End with `finish_flushing`.
 void flush_lines(const std::byte* first, Bytes bytes);
 /// The same for the code of all shared libraries.

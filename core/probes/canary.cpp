@@ -22,10 +22,8 @@ void follow_links(const void* link) {
 
 Mapping new_chain() {
   Mapping chain(links * link_bytes, Pages::small);
-  // In no steady order, which a prefetcher would follow. The last link is null.
-  const auto link = [&](std::size_t step) {
-    return chain.data() + step * (step + 1) / 2 % links * link_bytes;
-  };
+  // The last link is null.
+  const auto link = [&](std::size_t step) { return chain.data() + scattered(step, links) * link_bytes; };
   for (std::size_t step = 0; step < links; ++step) {
     const std::byte* next = step + 1 < links ? link(step + 1) : nullptr;
     std::memcpy(link(step), static_cast<const void*>(&next), sizeof next);
