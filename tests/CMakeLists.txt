@@ -40,7 +40,7 @@ foreach(script ${scripts})
   get_filename_component(label ${script} DIRECTORY)
   add_pytest(${name} ${label} "not timed" ${script})
   # The longest start first.
-  if(name MATCHES "^(slurm.*|mpi.harmless|mpi.outputs|browser.report|docs.manual)$")
+  if(name MATCHES "^(slurm.*|browser.*|docs.manual|mpi.(harmless|job|outputs|tune))$")
     set_tests_properties(${name} PROPERTIES COST 1000)
   endif()
 endforeach()

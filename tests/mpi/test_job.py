@@ -31,12 +31,13 @@ def messages_of_a_pass(ranks, eager):
     return {pair: sums for pair, sums in more.items() if sums != (0, 0)}
 
 
-@pytest.mark.parametrize("ranks, eager", [(2, "nothing"), (3, "everything"), (5, "everything"), (8, "nothing")])
-def test_generated_programs_are_played_with_their_messages_under_any_eager_limit(ranks, eager):
-    """200 programs, 50 to a launch."""
+@pytest.mark.parametrize("ranks, programs, eager", [
+    (2, 50, "nothing"), (2, 50, "everything"), (3, 65, "nothing"), (5, 20, "everything"), (8, 15, "nothing")])
+def test_generated_programs_are_played_with_their_messages_under_any_eager_limit(ranks, programs, eager):
+    """200 programs. One on 8 ranks costs as much as eight on 2."""
     if ranks > 2 and not is_open_mpi():
         pytest.skip("MPICH's ranks take minutes for this where they share cores")
-    capture(ranks, APPS / "generated", 7000 * ranks, 50, flags=["--collectives"])
+    capture(ranks, APPS / "generated", 7000 * ranks + programs * list(EAGER).index(eager), programs, flags=["--collectives"])
     assert messages_of_a_pass(ranks, eager) == pairs_of()
 
 

@@ -134,7 +134,7 @@ TEST_CASE("offset and drift put two hosts on one clock") {
   }
 }
 
-TEST_CASE("waits stay within the stated error where clocks wander by 500 us in 12 hours") {
+TEST_CASE("waits stay within the stated error where clocks wander by 500 us in 12 hours", "[long]") {
   constexpr int ranks = 8;
   constexpr int calls = 43'200;
   constexpr double run_ns = calls * 1e9;
