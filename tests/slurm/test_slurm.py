@@ -46,7 +46,8 @@ def capture_under(*command, **options):
 
 def with_mpi_settings(*command):
     """What slurmlab tells Open MPI, for ranks that are exported nothing."""
-    settings = ["pml=ob1", "btl=self,tcp", "btl_tcp_if_include=lo", "mpi_yield_when_idle=1"]
+    settings = ["pml=ob1", "btl=self,tcp", "btl_tcp_if_include=lo", "mpi_yield_when_idle=1",
+                "pmix_base_async_modex=1"]
     return ["/usr/bin/env", *(f"OMPI_MCA_{setting}" for setting in settings), *command]
 
 
@@ -140,7 +141,6 @@ def test_a_placement_file_places_the_ranks():
     trace = trace_from("src,dst,bytes\n0,3,4096\n3,0,4096\n1,2,4096\n2,1,4096\n")
     a2av("place", trace, "--hosts", "n1:2,n2:2", "--format", "slurm", "-o", "hosts")
     Path("settings").write_text(f"export SLURM_HOSTFILE={Path.cwd()}/hosts SLURM_DISTRIBUTION=arbitrary\n")
-    # Not an MPI program: placed like this, about one in a hundred crashes inside Open MPI 4.1's MPI_Init.
     launch = ["srun", "-N", 2, "-n", 4, "--ntasks-per-node=2", "sh", "-c", "echo $SLURM_PROCID $(hostname)"]
     lines = in_slurm(A2AV, "run", "settings", "--", *launch).stdout.splitlines()
     hosts = [line.split()[1] for line in sorted(lines)]
