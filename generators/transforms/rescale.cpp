@@ -190,6 +190,7 @@ std::vector<Cell> rescaled_alltoall(const std::vector<Cell>& cells, Rank members
                           ? cells[0].bytes
                           : static_cast<Bytes>(std::clamp(std::round(total / pairs), 1.0, 0x1p62));
   std::vector<Cell> made;
+  made.reserve(static_cast<std::size_t>(pairs));
   for (Rank src = 0; src < members; ++src) {
     for (Rank dst = 0; dst < members; ++dst) made.push_back({src, dst, block});
   }
