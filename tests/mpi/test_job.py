@@ -37,7 +37,8 @@ def test_generated_programs_are_played_with_their_messages_under_any_eager_limit
     """200 programs. One on 8 ranks costs as much as eight on 2."""
     if ranks > 2 and not is_open_mpi():
         pytest.skip("MPICH's ranks take minutes for this where they share cores")
-    capture(ranks, APPS / "generated", 7000 * ranks + programs * list(EAGER).index(eager), programs, flags=["--collectives"])
+    seed = 7000 * ranks + programs * list(EAGER).index(eager)
+    capture(ranks, APPS / "generated", seed, programs, flags=["--collectives"])
     assert messages_of_a_pass(ranks, eager) == pairs_of()
 
 
