@@ -39,15 +39,24 @@ def environment(extra=None):
     return {**os.environ, **ENVIRONMENT, **{name: str(value) for name, value in (extra or {}).items()}}
 
 
+def stacks_under(pid):
+    """Of the processes at the ends of its tree, which in a launch are the ranks."""
+    children = [child for each in Path(f"/proc/{pid}/task").glob("*/children") for child in each.read_text().split()]
+    if children or not shutil.which("eu-stack"):
+        return "".join(map(stacks_under, children))
+    return subprocess.run(["eu-stack", "-m", "-n", "16", "-p", str(pid)], text=True, capture_output=True).stdout
+
+
 def run(*command, status=0, env=None, timeout=300):
     """`status` is the exit status that is required, or None for any."""
     with subprocess.Popen(list(map(str, command)), env=environment(env), text=True, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             stdout, stderr = process.communicate(timeout=timeout)
-        except subprocess.TimeoutExpired:
+        except subprocess.TimeoutExpired as expired:
+            stacks = stacks_under(process.pid)
             process.terminate()
-            pytest.fail(f"{command} hangs")
+            raise pytest.fail.Exception(f"{command} hangs after {expired.stdout}\n{stacks}", pytrace=False) from None
     assert status in (None, process.returncode), f"{command} gave {process.returncode}\n{stdout}\n{stderr}"
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 

@@ -13,7 +13,8 @@ constexpr double as_good_as_even = 1.01;
 
 bool is_uneven(const Trace& trace, const Pattern& pattern) {
   const auto ranks = static_cast<Rank>(trace.group_of(pattern).size());
-  return std::max(imbalance_of(pattern.cells, ranks, &Cell::src),
+  return pattern.cells.block() == 0 &&
+         std::max(imbalance_of(pattern.cells, ranks, &Cell::src),
                   imbalance_of(pattern.cells, ranks, &Cell::dst)) > as_good_as_even;
 }
 
@@ -69,7 +70,7 @@ void even_out(Trace& trace, std::span<const HostId> host_of_rank) {
     Pattern& pattern = trace.patterns[id];
     if (!is_uneven(trace, pattern)) continue;
     pattern.cells = evened(pattern.cells, partners[pattern.group], inter[id]);
-    if (in_place[id]) make_symmetric(pattern.cells);
+    if (in_place[id]) make_symmetric(pattern.cells.to_change());
   }
 }
 

@@ -181,7 +181,7 @@ class Experiments {
   /// At worst, on a host, for forwarding the messages of others.
   [[nodiscard]] double forwarded_bytes() const {
     Bytes most = 0;
-    for (const Pattern& pattern : trace_.patterns) most = std::max(most, bytes_of(pattern.cells));
+    for (const Pattern& pattern : trace_.patterns) most = std::max(most, pattern.cells.bytes());
     return 2.0 * static_cast<double>(most) * std::bit_width(trace_.ranks) /
            static_cast<double>(cluster_.hosts.size());
   }

@@ -61,7 +61,7 @@ std::string_view shape_of(const PatternMetrics& metrics) {
 PatternMetrics rank_metrics(const Pattern& pattern, Rank ranks, Loads& loads) {
   PatternMetrics metrics;
   metrics.ranks = ranks;
-  metrics.bytes = bytes_of(pattern.cells);
+  metrics.bytes = pattern.cells.bytes();
   metrics.messages = pattern.cells.size();
   metrics.sparsity = 1 - static_cast<double>(metrics.messages) / ranks / ranks;
   std::vector<double> sizes;

@@ -5,15 +5,9 @@
 #include <utility>
 
 #include "core/trace/cohorts.hpp"
-#include "core/trace/rest_patterns.hpp"
 
 namespace a2av {
 namespace {
-
-std::string name_of_kind(const Trace& trace, const CallKind& kind) {
-  const std::string traffic = traffic_name(trace, trace.calls[kind.calls[0]]);
-  return traffic.empty() ? kind_name(kind) : traffic;
-}
 
 void add_pattern_times(const Trace& trace, const TraceTimes& times, Profile& profile) {
   std::vector<std::vector<Id>> calls(trace.patterns.size());
@@ -136,7 +130,7 @@ void add_cohorts(const Trace& trace, const TraceTimes& times, std::span<const Ca
     const Bytes bytes = kind.calls.size() * own.bytes;
     CohortProfile& cohort = profile.cohorts[id];
     if (cohort.calls == 0)
-      cohort = {.id = id, .form = name_of_kind(trace, kind), .heaviest = kind.pattern, .ranks = own.ranks};
+      cohort = {.id = id, .form = kind_name(kind), .heaviest = kind.pattern, .ranks = own.ranks};
     if (bytes > heaviest[id]) cohort.heaviest = kind.pattern;
     heaviest[id] = std::max(heaviest[id], bytes);
     cohort.calls += kind.calls.size();
@@ -174,7 +168,7 @@ Profile profile_of(const Trace& trace) {
   const auto weights = weights_of(trace);
   std::vector<std::vector<std::string>> forms(trace.patterns.size());
   const std::vector<CallKind> kinds = kinds_of(trace);
-  for (const CallKind& kind : kinds) forms[kind.pattern].push_back(name_of_kind(trace, kind));
+  for (const CallKind& kind : kinds) forms[kind.pattern].push_back(kind_name(kind));
 
   profile.patterns.reserve(metrics.size());
   for (const Id id : heaviest_first(trace)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/trace/traffic.hpp"
+
 namespace a2av {
 namespace {
 
@@ -34,6 +36,16 @@ std::vector<Cell> host_cells(const Trace& trace, const Pattern& pattern,
                              std::span<const HostId> host_of_rank) {
   const Group& ranks = trace.group_of(pattern);
   std::vector<Cell> cells;
+  if (const Bytes block = pattern.cells.block(); block > 0) {
+    const auto on_host = ranks_by_host(ranks, host_of_rank);
+    for (const auto& [from, senders] : on_host) {
+      for (const auto& [to, receivers] : on_host)
+        cells.push_back(
+            {number_of(from), number_of(to), block * senders * (receivers - (from == to ? 1 : 0))});
+    }
+    normalise(cells);
+    return cells;
+  }
   for (const auto& [src, dst, bytes] : pattern.cells) {
     const Cell cell{number_of(host_of_rank[ranks[src]]), number_of(host_of_rank[ranks[dst]]),
                     src == dst ? 0 : bytes};

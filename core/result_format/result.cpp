@@ -23,7 +23,7 @@ Result result_for(const Trace& trace, const std::string& trace_name) {
   const auto identities = pattern_identities(trace);
   for (Id id = 0; id < trace.patterns.size(); ++id) {
     const Pattern& pattern = trace.patterns[id];
-    result.patterns.push_back({pattern.group, bytes_of(pattern.cells), pattern.cells.size(), identities[id],
+    result.patterns.push_back({pattern.group, pattern.cells.bytes(), pattern.cells.size(), identities[id],
                                pattern.origin ? pattern.origin->identity : identities[id], pattern.point});
   }
   return result;
@@ -115,6 +115,15 @@ std::vector<Id> heaviest_cases(const Result& result) {
     return static_cast<double>(result.cases[id].weight) *
            static_cast<double>(result.patterns[result.cases[id].pattern].bytes);
   });
+  return order;
+}
+
+std::vector<Id> costliest_cases(const Result& result) {
+  std::vector<double> seconds(result.patterns.size());
+  for (const Case& entry : result.cases)
+    seconds[entry.pattern] += static_cast<double>(entry.weight) * std::fmax(entry.time.value, 0);
+  std::vector<Id> order = heaviest_cases(result);
+  std::ranges::stable_sort(order, std::greater(), [&](Id id) { return seconds[result.cases[id].pattern]; });
   return order;
 }
 

@@ -245,6 +245,8 @@ Spent spent_under(const Result& result, Id condition);
 
 /// Case ids by weight × bytes.
 std::vector<Id> heaviest_cases(const Result& result);
+/// By weight × time. A pattern's cases stay together.
+std::vector<Id> costliest_cases(const Result& result);
 /// Its pattern or sweep point, and as much of its condition and form as sets it apart.
 std::string case_title(const Result& result, Id id);
 

@@ -6,8 +6,8 @@ add_library(a2av_trace STATIC
   import/pytorch/entries.cpp import/pytorch/groups.cpp import/pytorch/pytorch.cpp import/pytorch/rank_file.cpp
   join/assemble.cpp join/clocks.cpp join/join.cpp join/launches.cpp join/layout_pool.cpp join/matching.cpp join/ordering.cpp
   join/logged_steps.cpp join/rank_log.cpp join/step_matching.cpp join/straightening.cpp join/summaries.cpp join/wander.cpp join/tallies.cpp join/timelines.cpp
-  builder.cpp call_times.cpp stand_ins.cpp cohorts.cpp collectives.cpp device.cpp disagreement.cpp form.cpp kinds.cpp linked_steps.cpp
-  overlap.cpp phases.cpp portions.cpp provenance.cpp rest.cpp rest_patterns.cpp rest_steps.cpp site_text.cpp trace.cpp
+  builder.cpp call_times.cpp cells.cpp stand_ins.cpp cohorts.cpp collectives.cpp device.cpp disagreement.cpp form.cpp kinds.cpp
+  linked_steps.cpp overlap.cpp phases.cpp portions.cpp provenance.cpp rest.cpp rest_patterns.cpp rest_steps.cpp site_text.cpp trace.cpp
   timeline.cpp traffic.cpp validate.cpp)
 target_link_libraries(a2av_trace PUBLIC a2av_base PRIVATE a2av::zstd a2av::xxhash Boost::headers)
 if(TARGET a2av::dw)

@@ -15,7 +15,7 @@ Id TraceBuilder::pattern(Id group, std::vector<Cell> cells) {
   const std::uint64_t hash = XXH3_64bits_withSeed(cells.data(), cells.size() * sizeof(Cell), group);
   for (auto [entry, end] = patterns_.equal_range(hash); entry != end; ++entry) {
     const Pattern& known = trace_.patterns[entry->second];
-    if (known.group == group && known.cells == cells) return entry->second;
+    if (known.group == group && known.cells.listed() == cells) return entry->second;
   }
   const auto id = static_cast<Id>(trace_.patterns.size());
   trace_.patterns.push_back({group, std::move(cells)});

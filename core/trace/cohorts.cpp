@@ -20,9 +20,9 @@ Cohorts cohorts_of(const Trace& trace, std::span<const CallKind> kinds) {
   std::vector<const Id*> found;
   for (const CallKind& kind : kinds) {
     const Pattern& pattern = trace.patterns[kind.pattern];
-    found.push_back(&numbers[{pattern.point, pattern.group, form_code(kind.form), kind.first_side,
-                              size_class(bytes_of(pattern.cells)),
-                              static_cast<Id>(std::bit_width(pattern.cells.size()))}]);
+    found.push_back(
+        &numbers[{pattern.point, pattern.group, form_code(kind.form), kind.first_side,
+                  size_class(pattern.cells.bytes()), static_cast<Id>(std::bit_width(pattern.cells.size()))}]);
   }
   Cohorts cohorts;
   for (auto& [key, number] : numbers) number = cohorts.count++;

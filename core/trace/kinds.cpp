@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "core/trace/facts.hpp"
+#include "core/trace/rest_patterns.hpp"
 
 namespace a2av {
 
 std::vector<CallKind> kinds_of(const Trace& trace) {
-  const bool of_phases = trace.provenance.contains(std::string(phases_fact));
   std::vector<CallKind> kinds;
   std::vector<std::vector<Id>> of_pattern(trace.patterns.size());
   for (Id id = 0; id < trace.calls.size(); ++id) {
@@ -19,7 +18,7 @@ std::vector<CallKind> kinds_of(const Trace& trace) {
     });
     if (kind == known.end()) {
       kind = known.insert(kind, static_cast<Id>(kinds.size()));
-      kinds.push_back({call.pattern, call.form, first_side, {}, of_phases});
+      kinds.push_back({call.pattern, call.form, first_side, {}, traffic_name(trace, call)});
     }
     kinds[*kind].form.on_device |= call.form.on_device;
     kinds[*kind].calls.push_back(id);
@@ -28,7 +27,7 @@ std::vector<CallKind> kinds_of(const Trace& trace) {
 }
 
 std::string kind_name(const CallKind& kind) {
-  if (kind.is_phase) return "point-to-point";
+  if (!kind.traffic.empty()) return kind.traffic;
   return form_name(kind.form) + (kind.first_side == 0 ? "" : " inter");
 }
 

@@ -13,13 +13,13 @@ struct CallKind {
   Form form{};
   Rank first_side = 0;
   std::vector<Id> calls{};
-  bool is_phase = false;  ///< the application wrote it by hand, and its form is only the replay's
+  std::string traffic{};  ///< its `traffic_name`. If there is one, the form is only the replay's.
 };
 
 /// In the order of their first calls.
 std::vector<CallKind> kinds_of(const Trace& trace);
 
-/// The name of its form, followed by " inter" on an intercommunicator. A phase is "point-to-point".
+/// The name of its form, followed by " inter" on an intercommunicator. Or else its traffic.
 std::string kind_name(const CallKind& kind);
 
 }  // namespace a2av

@@ -6,19 +6,14 @@
 #include <numeric>
 
 #include "core/base/bytes.hpp"
-#include "core/base/error.hpp"
 #include "core/trace/rest_patterns.hpp"
 
 namespace a2av {
 namespace {
 
-std::uint64_t pair_key(const Cell& cell) { return std::uint64_t{cell.src} << 32 | cell.dst; }
-
 std::uint64_t hash_of(const ByteWriter& writer, std::uint64_t seed) {
   return XXH64(writer.bytes().data(), writer.bytes().size(), seed);
 }
-
-[[noreturn]] void fail_too_many_bytes() { fail("the bytes add up to more than the limit of 8 EiB"); }
 
 }  // namespace
 
@@ -28,48 +23,11 @@ Group whole_group(Rank ranks) {
   return group;
 }
 
-void normalise(std::vector<Cell>& cells) {
-  const auto before = [](const Cell& a, const Cell& b) { return pair_key(a) < pair_key(b); };
-  if (!std::is_sorted(cells.begin(), cells.end(), before)) std::sort(cells.begin(), cells.end(), before);
-  std::size_t kept = 0;
-  for (const Cell cell : cells) {
-    if (cell.bytes == 0) continue;
-    if (kept > 0 && pair_key(cells[kept - 1]) == pair_key(cell)) {
-      cells[kept - 1].bytes = add_bytes(cells[kept - 1].bytes, cell.bytes);
-    } else {
-      cells[kept++] = cell;
-    }
-  }
-  cells.resize(kept);
-}
-
-std::vector<Cell> transposed(std::vector<Cell> cells) {
-  for (Cell& cell : cells) std::swap(cell.src, cell.dst);
-  normalise(cells);
-  return cells;
-}
-
-Bytes add_bytes(Bytes a, Bytes b) {
-  if (a > max_total_bytes || b > max_total_bytes - a) fail_too_many_bytes();
-  return a + b;
-}
-
-Bytes multiply_bytes(Bytes bytes, std::uint64_t factor) {
-  if (factor != 0 && bytes > max_total_bytes / factor) fail_too_many_bytes();
-  return bytes * factor;
-}
-
-Bytes bytes_of(std::span<const Cell> cells) {
-  Bytes sum = 0;
-  for (const Cell& cell : cells) sum = add_bytes(sum, cell.bytes);
-  return sum;
-}
-
 Bytes total_bytes(const Trace& trace) {
   const auto weights = weights_of(trace);
   Bytes sum = 0;
   for (Id id = 0; id < weights.size(); ++id) {
-    sum = add_bytes(sum, multiply_bytes(bytes_of(trace.patterns[id].cells), weights[id]));
+    sum = add_bytes(sum, multiply_bytes(trace.patterns[id].cells.bytes(), weights[id]));
   }
   return sum;
 }
@@ -105,15 +63,8 @@ std::vector<std::uint64_t> pattern_identities(const Trace& trace) {
     group_hashes.push_back(hash_of(writer, 0));
   }
   std::vector<std::uint64_t> identities;
-  for (const Pattern& pattern : trace.patterns) {
-    ByteWriter writer;
-    for (const Cell& cell : pattern.cells) {
-      writer.varint(cell.src);
-      writer.varint(cell.dst);
-      writer.varint(cell.bytes);
-    }
-    identities.push_back(hash_of(writer, group_hashes[pattern.group]));
-  }
+  for (const Pattern& pattern : trace.patterns)
+    identities.push_back(pattern.cells.hash(group_hashes[pattern.group]));
   return identities;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/ids.hpp"
+#include "core/trace/cells.hpp"
 #include "core/trace/form.hpp"
 #include "core/trace/layouts.hpp"
 #include "core/trace/rest.hpp"
@@ -19,8 +20,6 @@
 namespace a2av {
 
 inline constexpr Id max_calls = 500'000'000;
-inline constexpr std::uint64_t max_cells = 1'000'000'000;
-inline constexpr Bytes max_total_bytes = INT64_MAX;
 
 /// The end of the note in a trace whose senders and receivers did not agree.
 inline constexpr std::string_view trusted_senders_note =
@@ -36,7 +35,7 @@ struct Origin {
 
 struct Pattern {
   Id group = 0;
-  std::vector<Cell> cells;  ///< ordered by sender, then receiver
+  Cells cells;
   std::optional<Origin> origin{};
   Id point = 0;  ///< its row of Sweep::points
 
@@ -221,15 +220,7 @@ struct Trace {
 
 /// Ranks 0 to `ranks` - 1.
 Group whole_group(Rank ranks);
-/// Puts cells in order, adds up those of the same pair, and drops empty ones.
-void normalise(std::vector<Cell>& cells);
-std::vector<Cell> transposed(std::vector<Cell> cells);
 
-/// Checked against `max_total_bytes`.
-Bytes add_bytes(Bytes a, Bytes b);
-Bytes multiply_bytes(Bytes bytes, std::uint64_t factor);
-
-Bytes bytes_of(std::span<const Cell> cells);
 Bytes total_bytes(const Trace& trace);
 /// The number of calls of each pattern.
 std::vector<std::uint64_t> weights_of(const Trace& trace);

@@ -21,7 +21,7 @@ double imbalance_of(std::span<const Cell> cells, Rank ranks, Rank Cell::*end) {
 
 std::vector<Id> heaviest_first(const Trace& trace) {
   std::vector<Bytes> loads = weights_of(trace);
-  for (Id id = 0; id < loads.size(); ++id) loads[id] *= bytes_of(trace.patterns[id].cells);
+  for (Id id = 0; id < loads.size(); ++id) loads[id] *= trace.patterns[id].cells.bytes();
   std::vector<Id> order(loads.size());
   std::iota(order.begin(), order.end(), Id{0});
   std::ranges::stable_sort(order, std::greater(), [&](Id id) { return loads[id]; });
@@ -82,11 +82,28 @@ std::vector<HostId> recorded_hosts(const Trace& trace) {
   return hosts;
 }
 
+std::map<HostId, Rank> ranks_by_host(const Group& group, std::span<const HostId> host_of_rank) {
+  std::map<HostId, Rank> counts;
+  for (const Rank rank : host_of_rank.empty() ? std::span<const Rank>() : group) ++counts[host_of_rank[rank]];
+  return counts;
+}
+
 std::vector<Traffic> traffic_by_rank(const Trace& trace, std::span<const HostId> host_of_rank) {
   const auto weights = weights_of(trace);
   std::vector<Traffic> traffic(trace.ranks);
   for (Id id = 0; id < weights.size(); ++id) {
     const Group& ranks = trace.group_of(trace.patterns[id]);
+    if (const Bytes block = weights[id] * trace.patterns[id].cells.block(); block > 0) {
+      const auto on_host = ranks_by_host(ranks, host_of_rank);
+      for (const Rank rank : ranks) {
+        const Bytes off_node = on_host.empty() ? 0 : block * (ranks.size() - on_host.at(host_of_rank[rank]));
+        traffic[rank].sent += block * ranks.size();
+        traffic[rank].received += block * ranks.size();
+        traffic[rank].off_node_sent += off_node;
+        traffic[rank].off_node_received += off_node;
+      }
+      continue;
+    }
     for (const Cell& cell : trace.patterns[id].cells) {
       const Rank from = ranks[cell.src];
       const Rank to = ranks[cell.dst];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,9 @@ void assume_packed_nodes(Trace& trace, Rank ranks_per_node);
 
 /// Per rank. Empty unless `has_nodes`.
 std::vector<HostId> recorded_hosts(const Trace& trace);
+
+/// How many of the group's ranks each host has. Empty if `host_of_rank` is.
+std::map<HostId, Rank> ranks_by_host(const Group& group, std::span<const HostId> host_of_rank);
 
 struct Traffic {
   Bytes sent = 0;

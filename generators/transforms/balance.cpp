@@ -90,7 +90,7 @@ Trace with_balance(const Trace& trace, Balance balance) {
   for (Pattern& pattern : variant.patterns) {
     Shape shape = balanced_shape(pattern.cells, static_cast<Rank>(trace.group_of(pattern).size()), balance);
     sort_shares(shape);
-    pattern.cells = to_cells(shape, bytes_of(pattern.cells));
+    pattern.cells = to_cells(shape, pattern.cells.bytes());
   }
   fit_forms(variant);
   return variant;

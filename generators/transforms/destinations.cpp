@@ -25,13 +25,24 @@ Split split_of(const std::vector<Cell>& cells, const Partners& partners) {
   return bytes;
 }
 
+Split split_of(const Pattern& pattern, const Partners& partners) {
+  if (pattern.cells.block() == 0) return split_of(pattern.cells, partners);
+  Split bytes{};
+  for (Rank src = 0; src < partners.ranks(); ++src) {
+    for (const Destination destination : destinations)
+      part_of(bytes, destination) +=
+          static_cast<double>(pattern.cells.block()) * partners.count(src, destination);
+  }
+  return bytes;
+}
+
 Split shares_of(const Trace& trace, std::span<const HostId> host_of_rank) {
   const std::vector<Partners> partners = partners_by_group(trace, host_of_rank);
   const double all = std::max(1.0, static_cast<double>(total_bytes(trace)));
   Split shares{};
   for (Id id = 0; const std::uint64_t weight : weights_of(trace)) {
     const Pattern& pattern = trace.patterns[id++];
-    const Split bytes = split_of(pattern.cells, partners[pattern.group]);
+    const Split bytes = split_of(pattern, partners[pattern.group]);
     for (std::size_t i = 0; i < shares.size(); ++i) shares[i] += static_cast<double>(weight) * bytes[i] / all;
   }
   return shares;
@@ -133,9 +144,9 @@ void restore_shares(Trace& rescaled, std::span<const HostId> host_of_rank, const
     if (old_cells.empty()) continue;
     Split wanted = split_of(old_cells, before[pattern.group]);
     for (double& bytes : wanted)
-      bytes *= static_cast<double>(bytes_of(pattern.cells)) / static_cast<double>(bytes_of(old_cells));
-    turn_messages(pattern.cells, after[pattern.group], wanted);
-    if (in_place[id]) make_symmetric(pattern.cells);
+      bytes *= static_cast<double>(pattern.cells.bytes()) / static_cast<double>(bytes_of(old_cells));
+    turn_messages(pattern.cells.to_change(), after[pattern.group], wanted);
+    if (in_place[id]) make_symmetric(pattern.cells.to_change());
   }
   rescaled.provenance["derived"] += ", keeping their shares by destination";
   fit_forms(rescaled);

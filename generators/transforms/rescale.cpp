@@ -106,16 +106,11 @@ void share_out(const Cell& cell, const NewGroup& group, Wide whole, std::vector<
   }
 }
 
-[[noreturn]] void refuse_cells(Rank ranks) {
-  fail("on {} a pattern would have more cells than the limit of {}", count_of(ranks, "rank"),
-       format_count(max_cells));
-}
-
 std::vector<Cell> rescale_cells(const std::vector<Cell>& old_cells, const NewGroup& group, Rank ranks) {
   double pairs = 0;
   for (const Cell& cell : old_cells)
     pairs += static_cast<double>(group.heirs[cell.src].size() * group.heirs[cell.dst].size());
-  if (pairs > static_cast<double>(max_cells)) refuse_cells(ranks);
+  require_few_cells(pairs, ranks);
   require_memory(2 * sizeof(Cell) * std::min(pairs, static_cast<double>(bytes_of(old_cells))),
                  "the rescaled trace");
   std::vector<Cell> cells;
@@ -178,23 +173,15 @@ bool rescale_halo(std::vector<Cell>& cells, const Rescaling& rescaling, bool per
 
 /// The messages stay equal, or the library would need another algorithm. A tiny one is a count or a flag,
 /// whose size has nothing to do with the ranks.
-std::vector<Cell> rescaled_alltoall(const std::vector<Cell>& cells, Rank members, Rank old_ranks,
-                                    const Rescaling& rescaling) {
+Cells rescaled_alltoall(const Cells& cells, Rank members, Rank old_ranks, const Rescaling& rescaling) {
   constexpr Bytes largest_count = 16;
   const double pairs = static_cast<double>(members) * members;
-  if (pairs > static_cast<double>(max_cells)) refuse_cells(rescaling.ranks);
-  require_memory(sizeof(Cell) * pairs, "the rescaled trace");
   const double total = static_cast<double>(bytes_of(cells)) *
                        (rescaling.keep == Keep::total ? 1 : static_cast<double>(rescaling.ranks) / old_ranks);
   const Bytes block = cells[0].bytes <= largest_count
                           ? cells[0].bytes
                           : static_cast<Bytes>(std::clamp(std::round(total / pairs), 1.0, 0x1p62));
-  std::vector<Cell> made;
-  made.reserve(static_cast<std::size_t>(pairs));
-  for (Rank src = 0; src < members; ++src) {
-    for (Rank dst = 0; dst < members; ++dst) made.push_back({src, dst, block});
-  }
-  return made;
+  return Cells::even(members, block);
 }
 
 /// Per pattern: whether all its calls are a plain MPI_Alltoall.
@@ -278,12 +265,12 @@ Trace rescaled(const Trace& trace, Rescaling rescaling) {
     periodic = one_by_one[id] && wraps_around(trace.patterns[id].cells, rescaling.from);
   const std::vector<bool> alltoall = sent_by_alltoall(trace);
   for (Id id = 0; id < variant.patterns.size(); ++id) {
-    std::vector<Cell>& cells = variant.patterns[id].cells;
+    Cells& cells = variant.patterns[id].cells;
     const Id group = variant.patterns[id].group;
     if (alltoall[id] && rescaling.by_kind) {
       cells = rescaled_alltoall(cells, static_cast<Rank>(groups[group].ranks.size()), trace.ranks, rescaling);
-    } else if (!one_by_one[id] || !rescale_halo(cells, rescaling, periodic)) {
-      rescale_pattern(cells, trace.groups[group], groups[group], trace.ranks, rescaling);
+    } else if (!one_by_one[id] || !rescale_halo(cells.to_change(), rescaling, periodic)) {
+      rescale_pattern(cells.to_change(), trace.groups[group], groups[group], trace.ranks, rescaling);
     }
   }
   if (trace.rest) variant.rest = rescaled_rest(*trace.rest, trace.ranks, rescaling, periodic);

@@ -61,7 +61,7 @@ ImbalanceRange common_range(const Trace& trace, Side side) {
   std::optional<ImbalanceRange> common;
   for (const Pattern& pattern : trace.patterns) {
     if (!has_skew(trace, pattern)) continue;
-    const Bytes total = bytes_of(pattern.cells);
+    const Bytes total = pattern.cells.bytes();
     const double low = imbalance_range(shape_for(trace, pattern, 1, side), total, side).low;
     const double high = imbalance_range(shape_for(trace, pattern, max_ranks, side), total, side).high;
     common = {std::max(low, common ? common->low : low), std::min(high, common ? common->high : high)};
@@ -78,7 +78,7 @@ Trace with_skew(const Trace& trace, double imbalance, Side side) {
       begin_variant(trace, fmt::format("imbalance {:g} ({})", imbalance, name_in(side_names, side)));
   for (Pattern& pattern : variant.patterns) {
     if (!has_skew(trace, pattern)) continue;
-    pattern.cells = with_imbalance(shape_for(trace, pattern, imbalance, side), bytes_of(pattern.cells),
+    pattern.cells = with_imbalance(shape_for(trace, pattern, imbalance, side), pattern.cells.bytes(),
                                    imbalance, side, true);
   }
   fit_forms(variant);

@@ -15,7 +15,8 @@ bool crosses_sides(const std::vector<Cell>& cells, Rank first_side) {
 }
 
 /// Each side of an intercommunicator may send its own size.
-bool is_uniform(const std::vector<Cell>& cells, std::uint64_t size, Rank first_side) {
+bool is_uniform(const Cells& cells, std::uint64_t size, Rank first_side) {
+  if (cells.block() > 0 && first_side == 0) return true;
   const auto split = std::ranges::lower_bound(cells, first_side, {}, &Cell::src);
   const std::uint64_t full = first_side == 0 ? size * size : first_side * (size - first_side);
   return std::ranges::all_of(
@@ -56,7 +57,8 @@ void fit_forms(Trace& trace) {
   for (const CallKind& kind : kinds_of(trace)) {
     const Pattern& pattern = trace.patterns[kind.pattern];
     Form form = kind.form;
-    form.in_place = form.in_place && kind.first_side == 0 && pattern.cells == transposed(pattern.cells);
+    form.in_place = form.in_place && kind.first_side == 0 &&
+                    (pattern.cells.block() > 0 || pattern.cells.listed() == transposed(pattern.cells));
     // Whether a neighbourhood collective is uniform depends on its graph, which the replay works out.
     if (form.collective == Collective::alltoall && !form.neighbor &&
         !is_uniform(pattern.cells, trace.group_of(pattern).size(), kind.first_side)) {
@@ -74,7 +76,12 @@ Trace with_scaled_bytes(const Trace& trace, double factor) {
           static_cast<Bytes>(std::clamp(std::round(static_cast<long double>(bytes) * factor), 1.0L, 0x1p63L));
   };
   for (Pattern& pattern : variant.patterns) {
-    for (Cell& cell : pattern.cells) scale(cell.bytes);
+    if (Bytes block = pattern.cells.block(); block > 0) {
+      scale(block);
+      pattern.cells = Cells::even(static_cast<Rank>(variant.group_of(pattern).size()), block);
+    } else {
+      for (Cell& cell : pattern.cells.to_change()) scale(cell.bytes);
+    }
   }
   if (variant.rest) {
     for (RestMessages& messages : variant.rest->messages) scale(messages.bytes);
@@ -87,7 +94,7 @@ Trace with_scaled_bytes(const Trace& trace, double factor) {
 
 Trace with_transposed(const Trace& trace) {
   Trace variant = begin_variant(trace, "transposed");
-  for (Pattern& pattern : variant.patterns) pattern.cells = transposed(std::move(pattern.cells));
+  for (Pattern& pattern : variant.patterns) pattern.cells = transposed(std::move(pattern.cells.to_change()));
   if (variant.rest) {
     for (RestMessages& messages : variant.rest->messages) std::swap(messages.src, messages.dst);
     normalise(*variant.rest);

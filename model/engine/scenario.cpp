@@ -1,6 +1,7 @@
 #include "model/engine/scenario.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -106,7 +107,7 @@ void Scenario::find_likes() {
     double bytes = 0;
     for (const Id kind : own) {
       key.push_back(cohorts.of_kind[kind]);
-      bytes += static_cast<double>(bytes_of(trace_.patterns[kinds_[kind].pattern].cells));
+      bytes += static_cast<double>(trace_.patterns[kinds_[kind].pattern].cells.bytes());
     }
     alike[key].emplace_back(bytes, batch.like);
   }
@@ -125,8 +126,11 @@ double Scenario::work(const Batch& batch, const Library& library, bool may_sweep
   for (const Id kind : batch.kinds) {
     const Pattern& pattern = trace_.patterns[kinds_[kind].pattern];
     const auto size = static_cast<Rank>(trace_.group_of(pattern).size());
-    to_all = to_all && steps_of(library, kinds_[kind].form, false, size).sends_empty;
-    messages += static_cast<double>(pattern.cells.size());
+    const Bytes block = method == exchange::Method::as_recorded ? pattern.cells.block() : 0;
+    const bool by_bruck = block > 0 && !all_to_all_steps(library, size, block);
+    to_all = to_all && !by_bruck && steps_of(library, kinds_[kind].form, false, size).sends_empty;
+    messages +=
+        static_cast<double>(by_bruck ? std::size_t{size} * std::bit_width(size) : pattern.cells.size());
     ranks += size;
     pairs += static_cast<double>(size) * size;
   }
@@ -172,7 +176,7 @@ Script Scenario::script(const Batch& batch, const Library& library) const {
   double first = 0;
   for (const Id id : batch.kinds) {
     const CallKind& kind = kinds_[id];
-    calls.push_back({trace_.patterns[kind.pattern].cells, kind.form, kind.first_side != 0, players_of(id)});
+    calls.push_back({&trace_.patterns[kind.pattern].cells, kind.form, kind.first_side != 0, players_of(id)});
     first = std::min(first, std::ranges::min(calls.back().players, {}, &Player::arrival).arrival);
   }
   // The engine's time starts at 0.

@@ -20,8 +20,8 @@ Bytes block_of(const exchange::Listing& entry, const ScriptedCall& call) {
   const bool plain =
       on_host(call.form) == Form{.collective = Collective::alltoall, .large_count = call.form.large_count};
   return entry.method == Method::as_recorded && plain && !call.inter &&
-                 call.cells.size() == call.players.size() * call.players.size()
-             ? call.cells[0].bytes
+                 call.cells->size() == call.players.size() * call.players.size()
+             ? (call.cells->block() > 0 ? call.cells->block() : (*call.cells)[0].bytes)
              : 0;
 }
 
@@ -82,14 +82,14 @@ class ScriptWriter {
       return;
     }
     const double hops = entry.method == Method::forwarding ? std::bit_width(size) : 1;
-    require_memory(bytes_per_transfer * hops * static_cast<double>(call.cells.size()), "simulating a call");
+    require_memory(bytes_per_transfer * hops * static_cast<double>(call.cells->size()), "simulating a call");
     std::vector<std::uint64_t> hosts;
     for (const Player& player : call.players) hosts.push_back(player.host);
     const exchange::Nodes nodes(hosts);
 
     std::vector<exchange::Call> parts(size);
     std::vector<std::vector<Cell>> relayed(size);
-    for (const Cell& cell : call.cells) {
+    for (const Cell& cell : *call.cells) {
       parts[cell.src].sends.push_back({cell.dst, cell.bytes});
       parts[cell.dst].receives.push_back({cell.src, cell.bytes});
       if (entry.route == nullptr || cell.src == cell.dst) continue;
@@ -116,7 +116,7 @@ class ScriptWriter {
     };
     sweep.begins.resize(size + 1);
     std::vector<double> partners(size);
-    for (const Cell& cell : call.cells) {
+    for (const Cell& cell : *call.cells) {
       ++sweep.begins[distance(cell) + 1];
       const Id from = call.players[cell.src].host;
       const Id to = call.players[cell.dst].host;
@@ -126,11 +126,11 @@ class ScriptWriter {
     for (Rank own = 0; own < size && !steps.sends_empty; ++own)
       reaches_.add_rank(call.players[own].host, partners[own], steps.steps.window);
     std::partial_sum(sweep.begins.begin(), sweep.begins.end(), sweep.begins.begin());
-    require_memory(static_cast<double>(sizeof(Script::Sweep::Message) * call.cells.size()),
+    require_memory(static_cast<double>(sizeof(Script::Sweep::Message) * call.cells->size()),
                    "simulating a call");
-    sweep.messages.resize(call.cells.size());
+    sweep.messages.resize(call.cells->size());
     std::vector<std::size_t> next = sweep.begins;
-    for (const Cell& cell : call.cells)
+    for (const Cell& cell : *call.cells)
       sweep.messages[next[distance(cell)]++] = {cell.src, static_cast<float>(cell.bytes)};
   }
 
@@ -154,8 +154,9 @@ class ScriptWriter {
                const std::optional<LibrarySteps>& steps) {
     const auto first = static_cast<Id>(script_.roles.size());
     const auto size = static_cast<Rank>(call.players.size());
-    std::vector<double> received(size);
-    for (const Cell& cell : call.cells) received[cell.dst] += static_cast<double>(cell.bytes);
+    std::vector<double> received(size, static_cast<double>(call.cells->block()) * size);
+    for (const Cell& cell : call.cells->block() > 0 ? std::span<const Cell>() : *call.cells)
+      received[cell.dst] += static_cast<double>(cell.bytes);
     std::unordered_map<Id, Rank> on_host;
     for (const Player& player : call.players) ++on_host[player.host];
     for (Rank own = 0; own < size; ++own) {
@@ -224,7 +225,7 @@ Script script_for(std::span<const ScriptedCall> calls, const exchange::Listing& 
     const auto steps = swept_steps(exchange, library, call);
     stepped = stepped && steps;
     sends_empty = sends_empty && steps && steps->sends_empty;
-    messages += static_cast<double>(call.cells.size());
+    messages += static_cast<double>(call.cells->size());
     pairs += static_cast<double>(call.players.size() * call.players.size());
   }
   const bool sweeps = stepped && is_worth_sweeping(messages, pairs, sends_empty);

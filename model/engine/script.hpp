@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/trace/cells.hpp"
 #include "exchange/catalogue.hpp"
 #include "model/engine/costs.hpp"
 #include "model/engine/wiring.hpp"
@@ -20,7 +21,7 @@ struct Player {
 };
 
 struct ScriptedCall {
-  std::span<const Cell> cells;
+  const Cells* cells = nullptr;
   Form form{};
   bool inter = false;
   std::vector<Player> players{};  ///< by position

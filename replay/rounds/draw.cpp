@@ -49,7 +49,7 @@ void judge_cohort(const std::vector<double>& seconds, Likely& cohort, std::vecto
 /// part in the size, and a fifth is shared out evenly, which bounds the weight of any call.
 std::vector<double> sizes_of(const Trace& trace, std::span<const double> seconds) {
   std::vector<double> bytes;
-  for (const Pattern& pattern : trace.patterns) bytes.push_back(static_cast<double>(bytes_of(pattern.cells)));
+  for (const Pattern& pattern : trace.patterns) bytes.push_back(static_cast<double>(pattern.cells.bytes()));
   struct Sums {
     double seconds = 0;
     double bytes = 0;

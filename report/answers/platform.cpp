@@ -17,8 +17,8 @@ namespace {
 constexpr std::size_t most_cases = 24;
 
 Figure cases_table(const Result& result) {
-  const std::vector<Id> order = heaviest_cases(result);
-  Figure figure("table", "The heaviest cases", "summary.csv has them all.",
+  const std::vector<Id> order = costliest_cases(result);
+  Figure figure("table", "The costliest cases", "summary.csv has them all.",
                 {{"pattern", "id"},
                  {"form", "text"},
                  {"condition", "text"},
@@ -30,7 +30,7 @@ Figure cases_table(const Result& result) {
                  {"wait", "seconds"},
                  {"transfer", "seconds"}},
                 bounds_of(result));
-  figure.keep("The heaviest", most_cases, order.size(), "case");
+  figure.keep("The costliest", most_cases, order.size(), "case");
   for (const Id id : first_of(order, most_cases)) {
     const Case& entry = result.cases[id];
     const PatternSummary& pattern = result.patterns[entry.pattern];

@@ -54,7 +54,7 @@ void write_calls(const Export& source) {
   const Trace& trace = source.trace;
   const TraceTimes times(trace);
   std::vector<Bytes> bytes;
-  for (const Pattern& pattern : trace.patterns) bytes.push_back(bytes_of(pattern.cells));
+  for (const Pattern& pattern : trace.patterns) bytes.push_back(pattern.cells.bytes());
   std::vector<std::string> sites;
   for (const Site& site : trace.sites) sites.push_back(site_text(site));
   CsvWriter csv(source.output);

@@ -78,3 +78,10 @@ def test_a_full_disk_is_an_error_and_leaves_the_old_file():
 
 def test_the_memory_check_heeds_ulimit():
     assert "`ulimit` leaves this process" in refusal("generate", "uniform", "--ranks", 6000)
+
+
+def test_a_rescaled_alltoall_is_simulated_without_its_cells():
+    """They would take 1 GiB."""
+    large = ["simulate", "wrf", "--ranks", 8192, "--ranks-per-node", 128, "--algorithm", "ompi", "-o", "r"]
+    assert "Predicted total" in run("prlimit", f"--as={700 << 20}", A2AV, *large).stdout
+    assert "limit" in refusal("derive", "wrf-16", "--traffic", "all-to-all", "--ranks", 32_000)

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PATTERNS, ROOT, a2av, calls_of, info, json_file, said, trace_from
+from harness import PATTERNS, ROOT, a2av, calls_of, csv_file, info, json_file, said, trace_from
 
 LIBRARY = PATTERNS / "applications"
 NAMES = ["wrf", "gpaw", "qe", "lammps", "gromacs", "ectrans", "petsc", "openfoam"]
@@ -25,6 +25,25 @@ def test_each_application_ships_in_three_sizes_without_times_or_paths():
         assert [each["identity"] for each in facts] == [size["identity"] for size in members[name]["sizes"]]
         assert all(each["complete"] and not each["hosts"] and each["run_s"] is None for each in facts)
         assert all(each["provenance"] == {"traffic": "point-to-point"} and not each["sites"] for each in facts)
+
+
+@pytest.mark.parametrize("flags", [["--fabric", "fat-tree:4x4", "--placement", "launched,spread"], ["--scale-bytes", 3]])
+def test_a_rescaled_trace_is_simulated_as_its_file_is(flags):
+    """Only the file lists the cells of WRF's MPI_Alltoall."""
+    a2av("derive", "wrf-128", "--ranks", 200, "--keep", "per-rank", "-o", "t.a2av")
+    for folder, source in (("fitted", ["wrf", "--ranks", 200]), ("read", ["t.a2av"])):
+        a2av("simulate", *source, "--ranks-per-node", 30, *flags, "-o", folder)
+    tables = [{path.name: path.read_text() for path in Path(folder).glob("*.csv")} for folder in ("fitted", "read")]
+    assert tables[0] == tables[1] and "ranks.csv" in tables[0]
+    assert json_file("fitted/run.json")["trace"]["identity"] == json_file("read/run.json")["trace"]["identity"]
+
+
+def test_cases_go_by_their_time_and_name_only_what_was_called():
+    text = simulated("wrf", 1024)[1].stdout
+    cases = csv_file("r/summary.csv")
+    assert {case["form"] for case in cases} == {"MPI_Alltoall", "MPI_Alltoallv", "point-to-point"}
+    costliest = max(cases, key=lambda case: int(case["weight"]) * float(case["median_s"]))
+    assert text.partition("The costliest cases:")[2].splitlines()[2].split()[0] == costliest["pattern"]
 
 
 def test_a_name_stands_for_the_nearest_size_and_a_file_wins():

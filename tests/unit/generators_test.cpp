@@ -81,7 +81,7 @@ TEST_CASE("every family meets any request in the range that it states") {
       Recipe recipe = draw_recipe(family);
       const Trace natural = generate(family, recipe);
       const Bytes total = recipe.bytes * natural.patterns[0].cells.size();
-      if (bytes_of(natural.patterns[0].cells) != total) return "its own total is off";
+      if (natural.patterns[0].cells.bytes() != total) return "its own total is off";
       const auto range = stated_range(family, recipe);
       if (!range) return recipe.side == Side::both ? "" : "it states no range";
       recipe.imbalance =
@@ -178,14 +178,13 @@ TEST_CASE("variants keep totals, calls and origins") {
       validate(variant);
       if (variant.calls != trace.calls) return "the calls changed";
       for (Id id = 0; id < trace.patterns.size(); ++id) {
-        if (bytes_of(variant.patterns[id].cells) != bytes_of(trace.patterns[id].cells))
-          return "a total changed";
+        if (variant.patterns[id].cells.bytes() != trace.patterns[id].cells.bytes()) return "a total changed";
         if (variant.patterns[id].origin != Origin{id, pattern_identities(trace)[id]})
           return "an origin is lost";
       }
     }
     for (const Pattern& pattern : balanced.patterns) {
-      const bool level = balance != Balance::pairs && bytes_of(pattern.cells) > 10'000;
+      const bool level = balance != Balance::pairs && pattern.cells.bytes() > 10'000;
       if (level && !has_imbalance(pattern.cells, trace.group_of(pattern).size(), 1, Side::both))
         return "it is not balanced";
     }

@@ -131,7 +131,7 @@ TEST_CASE("what is exported imports as the same patterns") {
     }
     Trace small = trace;
     for (Pattern& pattern : small.patterns) {
-      for (Cell& cell : pattern.cells) cell.bytes = 16 * (cell.bytes % (1 << 28) + 1);
+      for (Cell& cell : pattern.cells.to_change()) cell.bytes = 16 * (cell.bytes % (1 << 28) + 1);
     }
     const Trace ucc = import_trace(exported(folder, small, write_ucc, "u"), {});
     return ucc.calls.size() == small.calls.size() && weighted_sum(ucc) == weighted_sum(small) ? "" : "UCC";

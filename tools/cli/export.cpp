@@ -97,7 +97,7 @@ Write* writer_for(Format format, const ExportTable* table, bool has_pattern) {
 /// The file can hold no comments, so this goes to the terminal.
 void tell_nccl_tests(const Trace& trace, Id pattern, const std::string& output) {
   const NcclMatrix nccl = nccl_matrix(trace, pattern);
-  const Bytes bytes = bytes_of(trace.patterns[pattern].cells);
+  const Bytes bytes = trace.patterns[pattern].cells.bytes();
   note(fmt::format("this is pattern {}, of {}", pattern, count_of(nccl.matrix.ranks.size(), "rank")));
   note(nccl.rounded_messages == 0
            ? "every message is a multiple of 16 bytes, so alignment changed nothing"

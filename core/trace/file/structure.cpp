@@ -43,7 +43,8 @@ void code_patterns(SectionCoder& coder, Trace& trace) {
     coder.optional(origin);
     if (coder.reading() && origin != no_id) pattern.origin = {origin, coder.reader().fixed(8)};
     if (!coder.reading() && pattern.origin) coder.writer().fixed(pattern.origin->identity, 8);
-    code_cells(coder, pattern.cells);
+    code_cells(coder, coder.reading() ? pattern.cells.to_change()
+                                      : const_cast<std::vector<Cell>&>(pattern.cells.listed()));
   }
 }
 
