@@ -1,4 +1,4 @@
-"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files] [timeline] [huge]: time and peak memory."""
+"""scale_benchmark.py BUILD [start-up] [launch] [files] [large-files] [timeline] [huge] [model]: time and memory."""
 import os
 import subprocess
 import sys
@@ -67,6 +67,12 @@ def huge():
         show("info of it", A2AV, "info", "t.a2av")
 
 
+def model():
+    measure(A2AV, "generate", "uniform", "--ranks", 4096, "-o", "uniform")
+    for trace, ranks in (("uniform", 4096), *((name, 20_480) for name in ("wrf", "petsc", "ectrans"))):
+        show(f"simulate {trace}, {ranks:,} ranks", A2AV, "simulate", trace, "--ranks", ranks, "--ranks-per-node", 128)
+
+
 def launch():
     """A real replay under Open MPI, on however few cores there are."""
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1")
@@ -76,7 +82,7 @@ def launch():
 
 
 PARTS = {"start-up": start_up, "launch": launch, "files": lambda: run_jobs(1), "large-files": lambda: run_jobs(10),
-         "timeline": timeline, "huge": huge}
+         "timeline": timeline, "huge": huge, "model": model}
 
 for part in sys.argv[2:] or PARTS:
     with tempfile.TemporaryDirectory() as folder:
