@@ -27,7 +27,8 @@ def test_each_application_ships_in_three_sizes_without_times_or_paths():
         assert all(each["provenance"] == {"traffic": "point-to-point"} and not each["sites"] for each in facts)
 
 
-@pytest.mark.parametrize("flags", [["--fabric", "fat-tree:4x4", "--placement", "launched,spread"], ["--scale-bytes", 3]])
+@pytest.mark.parametrize("flags", [["--fabric", "fat-tree:4x4", "--placement", "launched,spread"],
+                                   ["--scale-bytes", 3]])
 def test_a_rescaled_trace_is_simulated_as_its_file_is(flags):
     """Only the file lists the cells of WRF's MPI_Alltoall."""
     a2av("derive", "wrf-128", "--ranks", 200, "--keep", "per-rank", "-o", "t.a2av")
