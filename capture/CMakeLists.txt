@@ -4,7 +4,10 @@ add_library(a2av_recording STATIC
   log/recorder.cpp log/requests.cpp log/settings.cpp log/step_store.cpp log/summary.cpp log/threads.cpp log/timeline.cpp
   log/type_maps.cpp)
 target_link_libraries(a2av_recording PUBLIC a2av_probes a2av_in_process PRIVATE a2av_secrets a2av::xxhash_header ${CMAKE_DL_LIBS})
-target_compile_options(a2av_recording PUBLIC -O3)
+if(NOT A2AV_SANITIZE AND NOT A2AV_SANITIZE_MPI)
+  # For the recorders too, but not for the tests that link it.
+  target_compile_options(a2av_recording PRIVATE -O3 INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>:-O3>)
+endif()
 set_target_properties(a2av_recording PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

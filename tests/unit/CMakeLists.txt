@@ -1,7 +1,5 @@
 find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
-# It would pass its own -O3 on to the tests.
-set_property(TARGET rapidcheck PROPERTY INTERFACE_COMPILE_OPTIONS "")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 add_executable(unit_tests
