@@ -31,12 +31,14 @@ Figure cases_table(const Result& result) {
                  {"transfer", "seconds"}},
                 bounds_of(result));
   figure.keep("The costliest", most_cases, order.size(), "case");
+  const bool plain =
+      std::ranges::all_of(result.cases, [](const Case& entry) { return entry.form == "MPI_Alltoallv"; });
   for (const Id id : first_of(order, most_cases)) {
     const Case& entry = result.cases[id];
     const PatternSummary& pattern = result.patterns[entry.pattern];
-    figure.add({entry.pattern, entry.form == "MPI_Alltoallv" ? "" : entry.form,
-                condition_name(result, entry.condition), entry.weight, result.groups[pattern.group].size(),
-                pattern.bytes, result.model() ? unknown : static_cast<double>(entry.samples),
+    figure.add({entry.pattern, plain ? "" : entry.form, condition_name(result, entry.condition), entry.weight,
+                result.groups[pattern.group].size(), pattern.bytes,
+                result.model() ? unknown : static_cast<double>(entry.samples),
                 entry.has_own_interval() ? entry.time : Estimate{entry.time.value}, entry.wait,
                 entry.transfer.value});
   }

@@ -92,8 +92,13 @@ void add_cost(Document& document, const Cost& cost, bool has_means) {
 
 Figure trace_facts(const Trace& trace, const Profile& profile) {
   std::vector<std::pair<std::string, std::string>> facts;
-  for (const auto& [key, value] : trace.provenance)
+  const auto own =
+      std::ranges::count(trace.calls, "", [&](const Call& call) { return traffic_name(trace, call); });
+  for (const auto& [key, value] : trace.provenance) {
     facts.emplace_back(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
+    if (key == "traffic" && own > 0 && own < std::ssize(trace.calls))
+      facts.back().second += " and all-to-all";
+  }
   facts.emplace_back(
       "identity",
       format_identity(trace_identity(trace)) +
@@ -179,11 +184,11 @@ Figure pattern_table(const Trace& trace, const Profile& profile, SortBy sort, st
 }
 
 Figure cohort_table(const Profile& profile, SortBy sort, std::size_t top) {
-  const auto cells = [](const CohortProfile& cohort) -> std::vector<Value> {
-    return {cohort.id,          cohort.form == "MPI_Alltoallv" ? "" : cohort.form,
-            cohort.calls,       cohort.patterns,
-            cohort.least_bytes, cohort.most_bytes,
-            cohort.byte_share,  cohort.imbalance};
+  const bool plain = std::ranges::all_of(
+      profile.cohorts, [](const CohortProfile& cohort) { return cohort.form == "MPI_Alltoallv"; });
+  const auto cells = [&](const CohortProfile& cohort) -> std::vector<Value> {
+    return {cohort.id,          plain ? "" : cohort.form, cohort.calls,      cohort.patterns,
+            cohort.least_bytes, cohort.most_bytes,        cohort.byte_share, cohort.imbalance};
   };
   return parts_table(profile.cohorts, "cohort",
                      {{"cohort", "id"},

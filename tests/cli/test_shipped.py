@@ -44,7 +44,11 @@ def test_cases_go_by_their_time_and_name_only_what_was_called():
     cases = csv_file("r/summary.csv")
     assert {case["form"] for case in cases} == {"MPI_Alltoall", "MPI_Alltoallv", "point-to-point"}
     costliest = max(cases, key=lambda case: int(case["weight"]) * float(case["median_s"]))
-    assert text.partition("The costliest cases:")[2].splitlines()[2].split()[0] == costliest["pattern"]
+    assert text.partition("The costliest cases:")[2].splitlines()[2].split()[:2] == [
+        costliest["pattern"], "MPI_Alltoallv"]
+    assert "point-to-point and all-to-all" in a2av("info", "wrf").stdout
+    for kept, other in (("point-to-point", "all-to-all"), ("all-to-all", "point-to-point")):
+        assert other not in a2av("info", "wrf", "--traffic", kept).stdout
 
 
 def test_a_name_stands_for_the_nearest_size_and_a_file_wins():

@@ -86,6 +86,7 @@ Trace with_traffic(const Trace& trace, TrafficKind kind) {
   Trace part = part_of(trace, name,
                        [&](const Call& call) { return is_phase(call) == (kind != TrafficKind::all_to_all); });
   if (part.calls.empty()) fail("this trace has no {} calls", name);
+  if (kind == TrafficKind::all_to_all) part.provenance.erase("traffic");
   return part;
 }
 
