@@ -19,7 +19,6 @@ from harness import A2AV, APPS, MPIEXEC, NETLAB, REPLAY, ROOT, a2av, csv_file, i
 
 INPUTS = ROOT / "tests/apps"
 APPLICATIONS = {
-    "wrf": ["./wrf.exe"],
     "qe": ["pw.x", "-nt", 2, "-in", INPUTS / "qe-silicon.in"],
     "gpaw": [sys.executable, INPUTS / "gpaw-silicon.py"],
     "lammps": ["lmp", "-in", ROOT / "patterns/lammps-salt.in"],
@@ -145,21 +144,36 @@ def overhead(name, runs):
     return f"{spread(shares)}% of the samples"
 
 
+def add_applications(parser, default):
+    chosen = parser.add_mutually_exclusive_group()
+    chosen.add_argument("--only", nargs="+", choices=APPLICATIONS, default=default)
+    chosen.add_argument("--programs", nargs="+", type=lambda path: Path(path).absolute(),
+                        help="other applications, such as run/wrf.exe; each runs in its folder, without arguments")
+
+
+def each_application(options):
+    """Their names, each while its folder is the current one."""
+    for program in options.programs or []:
+        os.chdir(program.parent)
+        APPLICATIONS[program.name] = [program]
+        yield program.name
+    for name in [] if options.programs else options.only:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            prepare(name)
+            yield name
+
+
 def main(benchmarks, description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
-    parser.add_argument("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
+    add_applications(parser, list(APPLICATIONS))
     parser.add_argument("--runs", type=int, default=15)
-    parser.add_argument("--wrf", type=os.path.abspath, help="a folder in which ./wrf.exe is ready to run")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_STACK, 2 * resource.getrlimit(resource.RLIMIT_STACK)[1:])
     for benchmark in options.benchmark:
-        for name in options.only:
-            if name == "wrf" and not options.wrf:
-                continue
-            with tempfile.TemporaryDirectory() as folder, cores_awake():
-                os.chdir(options.wrf if name == "wrf" else folder)
-                prepare(name)
+        for name in each_application(options):
+            with cores_awake():
                 print(f"{benchmark}, {name}: {benchmarks[benchmark](name, options.runs)}", flush=True)
 
 

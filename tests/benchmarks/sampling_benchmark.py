@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from application_benchmark import capture_on, spread
+from application_benchmark import add_applications, capture_on, each_application, spread
 from awake import cores_awake
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -44,9 +44,7 @@ def long_runs(options):
 
 def sharpness(options):
     """Half the width of the median row's interval, in points."""
-    for name in ("lammps", "qe", "gpaw", "fft", "ectrans", *(["wrf"] if options.wrf else [])):
-        if name == "wrf":
-            os.chdir(options.wrf)
+    for name in each_application(options):
         capture_on("memory", name)
         reaches, lengths = [], []
         for _ in range(options.runs):
@@ -89,7 +87,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--wrf", type=os.path.abspath, help="a folder in which ./wrf.exe is ready to run")
+    add_applications(parser, ["lammps", "qe", "gpaw", "fft", "ectrans"])
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_STACK, 2 * resource.getrlimit(resource.RLIMIT_STACK)[1:])
     for name in options.benchmark:

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from application_benchmark import APPLICATIONS, NETWORKS, capture_on, spread
+from application_benchmark import APPLICATIONS, NETWORKS, add_applications, capture_on, each_application, spread
 from awake import cores_awake
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -28,11 +28,7 @@ def interval(figures, value, low, high):
 
 
 def applications(options):
-    for name in options.only:
-        if name == "wrf" and not options.wrf:
-            continue
-        folder = os.getcwd()
-        os.chdir(options.wrf if name == "wrf" else folder)
+    for name in each_application(options):
         capture_on("memory", name)
         tuned, seconds = tune("memory.a2av", mpirun(2), "60s")
         print(f"{name}: in {seconds:.0f} s, {tuned['settings'] or 'nothing'}", flush=True)
@@ -43,7 +39,6 @@ def applications(options):
                                for key in ("transfer_ratio", "run_ratio"))
             print(f"  transfer: predicted {interval(tuned, 'predicted_ratio', 'ci_low', 'ci_high')}, confirmed "
                   f"{transfer}; run: predicted {tuned['predicted_run_ratio']:.2f}, confirmed {whole}", flush=True)
-        os.chdir(folder)
 
 
 def nothing(options):
@@ -69,11 +64,9 @@ def main():
     benchmarks = {each.__name__: each for each in (applications, nothing, late)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=benchmarks)
-    parser.add_argument("--only", nargs="+", choices=APPLICATIONS,
-                        default=["lammps", "qe", "gpaw", "fft", "ectrans", "wrf"])
+    add_applications(parser, ["lammps", "qe", "gpaw", "fft", "ectrans"])
     parser.add_argument("--confirm", type=int, default=5, help="runs of an application with the settings, and without")
     parser.add_argument("--limit", default="60s", help="of each search in `nothing`")
-    parser.add_argument("--wrf", type=os.path.abspath, help="a folder in which ./wrf.exe is ready to run")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_STACK, 2 * resource.getrlimit(resource.RLIMIT_STACK)[1:])
     for name in options.benchmark:
