@@ -203,7 +203,8 @@ std::string format_ratio(double ratio) {
 }
 
 std::string format_percent(double fraction) {
-  return std::isnan(fraction) ? "-" : fmt::format("{:.1f}%", fraction * 100);
+  return std::isnan(fraction) ? "-"
+                              : fmt::format("{:.1f}%", std::abs(fraction) < 0.0005 ? 0 : fraction * 100);
 }
 
 }  // namespace a2av

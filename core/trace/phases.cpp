@@ -180,6 +180,7 @@ class PhaseFinder {
   /// A message continues a chain if its sender received before it sent anything on that level.
   void mark_exchanges(std::span<Phase> phases) const {
     std::vector<Id> before(linked_.joints.size(), no_id);
+    std::vector<const LinkedSteps*> last_on_level(phases.size());
     for (const LinkedSteps& own : linked_.ranks) {
       Id level = no_id;
       Id received = no_id;
@@ -190,9 +191,9 @@ class PhaseFinder {
         if (std::exchange(level, level_of_[id]) != level_of_[id]) {
           received = no_id;
           has_sent = false;
-        } else if (own.steps[index].is_message()) {
-          phases[level].is_exchange = true;
         }
+        if (own.steps[index].is_message() && std::exchange(last_on_level[level], &own) == &own)
+          phases[level].is_exchange = true;
         const bool sends = own.steps[own.start_of(index)].kind.action == Action::send;
         if (sends && own.steps[index].is_message()) before[id] = received;
         has_sent = has_sent || sends;

@@ -18,8 +18,9 @@ std::string formatted(double value, std::string_view unit) {
   if (unit == "fine ratio") return fmt::format("{:.3f}", value);
   if (unit != "share") return fmt::format("{:.12g}", value);
   // A share that is tiny is the very news, so it keeps a digit.
-  return value > 1e-9 && value < 0.001
-             ? fmt::format("{:.{}f}%", 100 * value, static_cast<int>(std::ceil(-std::log10(100 * value))))
+  const double size = std::abs(value);
+  return size > 1e-9 && size < 0.001
+             ? fmt::format("{:.{}f}%", 100 * value, static_cast<int>(std::ceil(-std::log10(100 * size))))
              : format_percent(value);
 }
 

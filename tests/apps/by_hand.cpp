@@ -57,6 +57,22 @@ void all_at_once(int call) {
   wait_for_all(requests);
 }
 
+/// Each pair's three messages are in flight together.
+void in_parts(int call) {
+  std::vector<MPI_Request> requests;
+  std::vector<char> parts(3 * in.size());
+  for_partners(call, false, [&](int peer, int bytes) {
+    for (std::size_t part = 0; part < 3; ++part)
+      MPI_Irecv(&parts[part * in.size() + std::size_t{most_bytes} * peer], bytes, MPI_BYTE, peer, 0,
+                MPI_COMM_WORLD, &requests.emplace_back());
+  });
+  for_partners(call, true, [&](int peer, int bytes) {
+    for (int part = 0; part < 3; ++part)
+      MPI_Isend(out.data(), bytes, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &requests.emplace_back());
+  });
+  wait_for_all(requests);
+}
+
 void one_by_one(int call) {
   std::vector<MPI_Request> requests = post_receives(call);
   for_partners(call, true,
@@ -165,11 +181,10 @@ void one_sided() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(int)> styles{{"all_at_once", all_at_once},
-                                                    {"one_by_one", one_by_one},
-                                                    {"blocking_receives", blocking_receives},
-                                                    {"shifts", shifts},
-                                                    {"sparse", sparse}};
+  const std::map<std::string, void (*)(int)> styles{
+      {"all_at_once", all_at_once}, {"in_parts", in_parts},
+      {"one_by_one", one_by_one},   {"blocking_receives", blocking_receives},
+      {"shifts", shifts},           {"sparse", sparse}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &own);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

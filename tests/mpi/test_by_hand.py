@@ -30,6 +30,13 @@ def test_phases_have_the_exact_matrices_in_order(style, ranks):
     assert sorted((each["weight"], *each["forms"]) for each in patterns) == [(n, "point-to-point") for n in (2, 2, 3)]
 
 
+def test_several_messages_for_each_pair_make_a_phase_each():
+    capture(4, BY_HAND, "in_parts", 3, 1)
+    calls = table("calls", "t.a2av", *AS_CALLS)
+    assert [(row["form"], int(row["bytes"])) for row in calls] == [
+        ("point-to-point", sum(matrix(call, 4, 1).values())) for call in range(3) for _ in range(3)]
+
+
 def test_calls_and_phases_come_together_in_their_order():
     capture(2, BY_HAND, "mixed")
     rows = table("calls", "t.a2av", "--traffic", "all")

@@ -79,5 +79,7 @@ TEST_CASE("an interval that says nothing is given in words") {
   CHECK(report::interval_text({0.02, 0.014, 286551961649004}) == "very wide");
   CHECK(report::bracketed({1163.32, 9.5, 142000}, {}) == " (95% interval: above 9.50)");
   CHECK(report::formatted(1163.32, "ratio") == "1,160");
+  CHECK(report::formatted(-0.0002, "share") == "-0.02%");
+  CHECK(report::formatted(-1e-12, "share") == "0.0%");
   CHECK(report::interval_text({0.02, 0.014, 0.05}) == "14.0 ms to 50.0 ms");
 }
