@@ -87,17 +87,18 @@ void write_perfetto(const Export& source) {
   std::vector<std::string> names;
   for (const StepSite& site : timeline.sites) names.push_back(json_string(site.function));
   Output& output = source.output;
-  output.write(R"({"displayTimeUnit":"ns","traceEvents":[)");
-  for (Rank rank = 0; rank < trace.ranks; ++rank) {
-    const std::string host = has_nodes(trace) ? " on " + trace.host_name_of(rank) : "";
-    output.write(fmt::format(R"({}{{"ph":"M","pid":{},"tid":{},"name":"process_name","args":{{"name":{}}}}})",
-                             rank == 0 ? "\n" : ",\n", rank, rank,
-                             json_string(fmt::format("rank {}{}", rank, host))));
-  }
+  // Ranks are threads, since Perfetto keeps only those in order. It shows each one's number after its name.
+  output.write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+               "\n"
+               R"({"ph":"M","pid":0,"name":"process_name","args":{"name":"job"}})");
   const auto event = [&](char phase, Rank rank, std::int64_t time_ns, const std::string& rest) {
-    output.write(fmt::format(R"(,{}{{"ph":"{}","pid":{},"tid":{},"ts":{}.{:03},{}}})", '\n', phase, rank,
-                             rank, time_ns / 1000, time_ns % 1000, rest));
+    output.write(fmt::format(R"(,{}{{"ph":"{}","pid":0,"tid":{},"ts":{}.{:03},{}}})", '\n', phase, rank,
+                             time_ns / 1000, time_ns % 1000, rest));
   };
+  for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    const std::string name = has_nodes(trace) ? trace.host_name_of(rank) + ", rank" : "rank";
+    event('M', rank, 0, fmt::format(R"("name":"thread_name","args":{{"name":{}}})", json_string(name)));
+  }
   // A flow's ends lie inside their calls, which therefore last at least this long.
   constexpr std::int64_t least_ns = 2;
   std::uint64_t flows = 0;

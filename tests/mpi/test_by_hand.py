@@ -76,11 +76,12 @@ def test_functions_sites_and_exports_count_every_call():
     events = json_file("t.json")["traceEvents"]
     slices = [each for each in events if each["ph"] == "X"]
     assert collections.Counter(each["name"] for each in slices) == calls
+    assert {(each["pid"], each["tid"]) for each in slices} == {(0, rank) for rank in range(4)}
     starts, ends = ({each["id"]: each for each in events if each["ph"] == phase} for phase in "sf")
     assert len(starts) == messages and starts.keys() == ends.keys()
     assert all(starts[flow]["ts"] < ends[flow]["ts"] for flow in starts)
     for end in [*starts.values(), *(each for each in ends.values() if "bp" in each)]:
-        assert any(each["pid"] == end["pid"] and each["ts"] <= end["ts"] <= each["ts"] + each["dur"] + 1e-4
+        assert any(each["tid"] == end["tid"] and each["ts"] <= end["ts"] <= each["ts"] + each["dur"] + 1e-4
                    for each in slices)
 
 
