@@ -1,5 +1,6 @@
 // hazards SCENARIO [ARGUMENT]: correct programs on 2 ranks that a tool easily gets wrong.
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -222,6 +223,29 @@ void halos() {
   }
 }
 
+/// Its 2 ^ `depth` calls each have a stack of their own.
+template <int depth>
+[[gnu::noinline]] void swap_from_many_places() {
+  if constexpr (depth == 0) {
+    MPI_Sendrecv_replace(out.data(), 1, MPI_INT, 1 - world_rank(), 0, 1 - world_rank(), 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
+    exchange(MPI_COMM_WORLD, 1);
+  } else {
+    swap_from_many_places<depth - 1>();
+    swap_from_many_places<depth - 1>();
+  }
+  asm volatile("");
+}
+
+/// Prints how much more of the heap is in use after calls that the library has seen before.
+void heap() {
+  const auto in_use = [] { return static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+  for (int warming = 0; warming < 100; ++warming) swap_from_many_places<0>();
+  const long before = in_use();
+  swap_from_many_places<9>();
+  if (world_rank() == 0) std::printf("%ld\n", in_use() - before);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -236,6 +260,7 @@ int main(int argc, char** argv) {
                                                     {"file_calls", file_calls},
                                                     {"late_for_management", late_for_management},
                                                     {"one_sided", one_sided},
+                                                    {"heap", heap},
                                                     {"halos", halos}};
   const auto scenario = scenarios.find(argc > 1 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;

@@ -23,12 +23,12 @@ def add_links(share):
 def error_of(home, there, *flags):
     before, launcher = NETWORKS[there]
     run(*before, A2AV, "replay", f"{home}.a2av", "-o", "r", "--force", "--launches", 1, *flags, "--", *launcher)
-    return error_in_result(home, there)
+    return error_in_result(home, there, "r")
 
 
-def error_in_result(home, there):
+def error_in_result(home, there, result):
     """The ratio, whether the range holds the real run, and how far the range reaches."""
-    job = json.loads(a2av("compare", f"{home}.a2av", "r", "--json").stdout)["comparisons"][0]
+    job = json.loads(a2av("compare", f"{home}.a2av", result, "--json").stdout)["comparisons"][0]
     assert job["predicted_run_s"], job["prediction"]
     seconds, low, high = (job[f"predicted_run_s{end}"] for end in ("", "_ci_low", "_ci_high"))
     real = info(f"{there}.a2av")["run_s"]
@@ -66,8 +66,8 @@ def model(there, name, runs):
     for _ in range(runs):
         capture_on("memory", name)
         capture_on(there, name)
-        a2av("simulate", "memory.a2av", "--platform", "hosts.yaml", "--ranks-per-node", 1, "-o", "r", "--force")
-        errors.append(error_in_result("memory", there))
+        a2av("simulate", "memory.a2av", "--platform", "hosts.yaml", "--ranks-per-node", 1, "-o", "s", "--force")
+        errors.append(error_in_result("memory", there, "s"))
     return f"{rate} Mbit/s: {summary(errors)}"
 
 

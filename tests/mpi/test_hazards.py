@@ -122,6 +122,12 @@ def test_generated_programs_have_exact_pairs_and_classes_that_add_up(ranks, thre
         assert pairs_of() == expected and info()["complete"]
 
 
+def test_capture_keeps_out_of_the_applications_heap():
+    """A block of ours there would change which pages `malloc` gives back, and so how long the job takes."""
+    assert int(capture(2, HAZARDS, "heap").stdout) < 16_384
+    assert len(info()["function_sites"]) > 1 and info()["calls"] == 612
+
+
 def test_ranks_that_shared_a_core_give_no_shares_and_no_advice():
     one_core = ["taskset", "-c", min(os.sched_getaffinity(0)), HAZARDS, "halos", 1000]
     result = capture(2, *one_core, env={"A2AV_ALLOW_SHARED_CORES": ""})

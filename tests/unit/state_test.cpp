@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "capture/log/budget.hpp"
+#include "capture/log/own_heap.hpp"
 #include "core/base/files.hpp"
 #include "core/base/quantile.hpp"
 #include "core/probes/buffer_probe.hpp"
@@ -180,4 +181,20 @@ TEST_CASE("one probe that read far too cold stands for no call") {
   const replay::Plan plan = replay::Planner(trace).plan_for(0);
   for (const replay::PlannedCall& call : plan.calls)
     CHECK(plan.states.at(call.surroundings.state).coldness.caches == 100);
+}
+
+TEST_CASE("capture's own heap gives aligned blocks that never overlap, and uses freed ones again") {
+  const auto heap = std::make_unique<capture::OwnHeap>();
+  std::vector<std::span<char>> blocks;
+  for (std::size_t size = 0; size < 600'000; size += 1 + size / 16) {
+    blocks.emplace_back(static_cast<char*>(heap->allocate(size)), size);
+    std::ranges::fill(blocks.back(), static_cast<char>(size));
+  }
+  for (const std::span<char> block : blocks) {
+    REQUIRE(reinterpret_cast<std::uintptr_t>(block.data()) % alignof(std::max_align_t) == 0);
+    REQUIRE(std::ranges::count(block, static_cast<char>(block.size())) == std::ssize(block));
+    heap->release(block.data());
+    if (block.size() < 200'000) REQUIRE(heap->allocate(block.size()) == block.data());
+  }
+  CHECK_THROWS_AS(heap->allocate(SIZE_MAX), std::bad_alloc);
 }
