@@ -95,6 +95,11 @@ class RankCapture {
   void note_library_ran() {
     if (prober_.armed()) [[unlikely]]
       prober_.keep_warm(monotonic_ns());
+    // Threads may lose a count, which costs less than sharing one.
+    const int left = until_timed_return_.load(std::memory_order_relaxed);
+    until_timed_return_.store(left - 1, std::memory_order_relaxed);
+    if (left <= 1) [[unlikely]]
+      time_return();
   }
 
   /// Runs `work`, and ends the log if it throws.
@@ -181,6 +186,7 @@ class RankCapture {
   }
   void open_log(const std::string& name, const ProcessInfo& process);
   bool ask_drivers(const void* buffer) noexcept;
+  void time_return() noexcept;
   void leave_out(bool& noted, const char* reason);
   void stop(const char* reason) noexcept;
 
@@ -190,6 +196,7 @@ class RankCapture {
   Threads threads_;
   Budget fault_budget_;
   std::atomic<int> fault_price_ = 1;
+  std::atomic<int> until_timed_return_ = 0;
   std::string problem_;
   std::string token_;
   std::mutex mutex_;

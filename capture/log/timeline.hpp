@@ -41,6 +41,8 @@ class Timeline {
   /// Keeps a matched probe's message until its receive takes it.
   void hold(std::uint64_t message, const Part& part);
   std::optional<Part> take(std::uint64_t message);
+  /// The last call returns to the application `now`. Some such moments tell what capture's own work takes.
+  void returns(std::int64_t now) { own_work_ += std::min(now - left_, microsecond_) > own_work_ ? 1 : -1; }
   /// The computing up to now is the run's last.
   void end();
   /// The order is no longer known, as after a Wait that failed.
@@ -94,6 +96,7 @@ class Timeline {
   std::int64_t computing_ = 0;     ///< since then
   std::int64_t wake_ = 0;          ///< when to look again whether a window has begun
   std::int64_t microsecond_ = 0;
+  std::int64_t own_work_ = 0;  ///< after a call has ended, and no computing; it drifts to the median
 
   std::uint32_t site_ = 0;  ///< of the last call; 0 if it is not known
   bool has_step_ = false;   ///< that call

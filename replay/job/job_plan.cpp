@@ -69,8 +69,14 @@ JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
     totals.splits = std::max(totals.splits, split + 1);
     ++id;
   }
+  std::vector<Id> probing_sites;
+  for (Id site = 0; site < timeline.sites.size(); ++site) {
+    if (timeline.sites[site].function.ends_with("probe")) probing_sites.push_back(site);
+  }
   std::vector<ByteWriter> writers(trace.ranks);
   for (Rank rank = 0; rank < trace.ranks; ++rank) {
+    writers[rank].varint(probing_sites.size());
+    for (const Id site : probing_sites) writers[rank].varint(site);
     writers[rank].varint(communicators[rank].size());
     for (const auto [id, split, position, ranks] : communicators[rank]) {
       for (const Id number : {id, split, position, ranks}) writers[rank].varint(number);
@@ -86,15 +92,22 @@ JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
         writer.varint(zigzag(anchor - std::exchange(last, anchor)));
       }
       totals.steps += static_cast<double>(std::ranges::count_if(steps, &Step::is_joint));
+      for (const Step& step : steps)
+        totals.calls += step.kind.action == Action::poll ? static_cast<double>(step.bytes)
+                        : step.kind.continues            ? 0
+                                                         : 1;
     }
   }
-  totals.steps /= timeline.share_of_run() * trace.ranks;
+  for (double* count : {&totals.steps, &totals.calls}) *count /= timeline.share_of_run() * trace.ranks;
   for (ByteWriter& writer : writers) encoded.push_back(writer.take());
 }
 
 JobPlan decode_job_plan(std::string_view bytes, Bytes most_bytes) {
   ByteReader reader(bytes);
-  JobPlan plan{std::vector<JobCommunicator>(reader.length()), {}};
+  JobPlan plan;
+  plan.probing_sites.resize(reader.length());
+  for (Id& site : plan.probing_sites) site = reader.below(no_id);
+  plan.communicators.resize(reader.length());
   for (JobCommunicator& each : plan.communicators)
     each = {reader.below(no_id), reader.below(no_id), reader.below(no_id), reader.below(no_id)};
   while (!reader.done()) {

@@ -26,6 +26,7 @@ struct JobCommunicator {
 struct JobPlan {
   std::vector<JobCommunicator> communicators;  ///< by id
   std::vector<AnchoredSteps> excerpts;
+  std::vector<Id> probing_sites{};  ///< in order; a poll from any other site is a Test
 };
 
 struct ExcerptBounds {
@@ -38,6 +39,7 @@ struct JobTotals {
   std::int64_t run_ns = 0;
   double bytes = 0;  ///< that passed between ranks in the whole run, by the exact summary
   double steps = 0;  ///< that a rank has with others in the whole run, on average
+  double calls = 0;  ///< likewise, with the polls of working loops
   Id splits = 0;
 };
 

@@ -10,6 +10,9 @@
 namespace a2av::replay {
 namespace {
 
+/// As `call_loop` measures it. No figure but a warning's rests on it.
+constexpr double capture_s_per_call = 55e-9;
+
 /// Collective. What the slowest process takes for a turn of `work`, after one that is not timed.
 template <class Work>
 double seconds_for(int turns, Work work) {
@@ -133,6 +136,12 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
   const Breakdown breakdown = breakdown_of(summary_).value();
   made.compute_ratio = options.compute_ratio;
   made.measured = breakdown.run;
+  if (const double of_capture = totals.calls * capture_s_per_call;
+      of_capture > std::max(0.1 * made.measured, 0.02))
+    result_->warnings.push_back(
+        fmt::format("the job makes so many calls that capture itself took roughly {:.0f}% of its measured "
+                    "run; the prediction is for a run without capture",
+                    std::min(90.0, 100 * of_capture / made.measured)));
   for (std::size_t id = 0; id < conditions_.size(); ++id) {
     // The capture took interrupts for computing, and the replay adds this platform's own.
     Estimate& seconds = made.runs[id].seconds;

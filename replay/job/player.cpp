@@ -61,6 +61,13 @@ Player::Player(JobPlan plan, Id splits, std::vector<ProcessId> process_of_rank, 
       if (used[on_device]) mailboxes_[on_device].allocate(memories.of(on_device), runner.rank());
     }
   });
+  MPI_Irecv(nullptr, 0, MPI_BYTE, static_cast<int>(rank_in(messages_.get())), tags_, messages_.get(),
+            &unanswered_);
+}
+
+Player::~Player() {
+  MPI_Send(nullptr, 0, MPI_BYTE, static_cast<int>(rank_in(messages_.get())), tags_, messages_.get());
+  MPI_Wait(&unanswered_, MPI_STATUS_IGNORE);
 }
 
 std::size_t Player::index_of(Id communicator) const {
@@ -147,6 +154,15 @@ void Player::end(const Pass& pass, Id index) {
   check(pass, index);
 }
 
+/// Under Open MPI, a probe takes four times as long as a Test.
+void Player::poll(const Step& step, Bytes times) {
+  const bool probes = std::ranges::binary_search(plan_.probing_sites, step.site);
+  for (int found = 0; times > 0; --times) {
+    probes ? MPI_Iprobe(MPI_ANY_SOURCE, tags_, messages_.get(), &found, MPI_STATUS_IGNORE)
+           : MPI_Test(&unanswered_, &found, MPI_STATUS_IGNORE);
+  }
+}
+
 void Player::check(const Pass& pass, Id index) {
   if (!pass.checked || failure_.status != 0) return;
   const Step& step = pass.own.steps[index];
@@ -180,9 +196,7 @@ Player::Sums Player::run(Pass& pass, const Script& script) {
     } else if (step.kind.action == Action::wait) {
       end(pass, step.subject);
     } else {
-      int found = 0;
-      for (Bytes left = pass.checked ? 1 : std::max<Bytes>(step.bytes, 1); left > 0; --left)
-        MPI_Iprobe(MPI_ANY_SOURCE, tags_, messages_.get(), &found, MPI_STATUS_IGNORE);
+      poll(step, pass.checked ? 1 : std::max<Bytes>(step.bytes, 1));
     }
     now_ns = monotonic_ns();
     const std::int64_t anchor_ns = pass.own.anchors_ns[index];

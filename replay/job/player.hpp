@@ -15,6 +15,10 @@ class Player {
   Player(JobPlan plan, Id splits, std::vector<ProcessId> process_of_rank, Runner& runner,
          const Machine& machine, const Memories& memories);
 
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+  ~Player();
+
   /// Collective. See `JobHooks::play`.
   Played play(const Condition& condition, const Passage& passage, double compute_ratio, bool timed);
 
@@ -41,6 +45,7 @@ class Player {
   double get_ready(const Pass& pass, Id index);
   void begin(Pass& pass, Id index);
   void end(const Pass& pass, Id index);
+  void poll(const Step& step, Bytes times);
   void check(const Pass& pass, Id index);
 
   JobPlan plan_;
@@ -48,7 +53,8 @@ class Player {
   Runner& runner_;
   OwnedComm messages_;
   int tags_ = 0;
-  std::vector<OwnedComm> comms_;  ///< as the plan's
+  MPI_Request unanswered_ = MPI_REQUEST_NULL;  ///< what a Test finds unfinished
+  std::vector<OwnedComm> comms_;               ///< as the plan's
   Collectives collectives_;
   std::array<Mailbox, 2> mailboxes_;  ///< on the host, and on a GPU
   Work work_;

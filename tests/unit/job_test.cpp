@@ -1,6 +1,9 @@
 #include <cmath>
+#include <thread>
 
 #include "capture/log/step_store.hpp"
+#include "capture/log/timeline.hpp"
+#include "core/base/bytes.hpp"
 #include "core/base/random.hpp"
 #include "core/trace/file/trace_file.hpp"
 #include "core/trace/join/timelines.hpp"
@@ -270,4 +273,33 @@ TEST_CASE("only passages cut a message, and only one that would outlast them") {
   CHECK(most_mib(1e-8, 12) == 32);
   CHECK(most_mib(1e-11, 12) == 256);
   CHECK(most_mib(1e-6, 12) == 4);
+}
+
+TEST_CASE("what capture does after a call is not the application's computing") {
+  const auto timeline = std::make_unique<capture::Timeline>(1);
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));  // so that it learns the ticks' rate
+  std::int64_t now = capture::quick_ticks();
+  for (int call = 0; call < 50; ++call) {
+    now += 1000;
+    timeline->enter({nullptr, rank_log::Account::io, now, now});
+    timeline->returns(now + (call == 40 ? 900 : 10));
+  }
+  const capture::StepBlock& block = *timeline->store().blocks().back();
+  ByteReader steps({block.bytes.data(), block.used});
+  std::array<std::uint64_t, 4> kind_site_computing_inside{};
+  while (!steps.done()) std::ranges::generate(kind_site_computing_inside, [&] { return steps.varint(); });
+  const auto [kind, site, computing, inside] = kind_site_computing_inside;
+  CHECK((computing == 990 || computing == 991));
+  CHECK(computing + inside == 1000);
+}
+
+TEST_CASE("a job's plan tells probes from Tests, and counts a working loop's polls") {
+  Step polls{{.action = Action::poll, .described = true}};
+  polls.bytes = 1000;
+  polls.site = 0;
+  Trace trace = trace_of_steps({{polls, barrier()}});
+  trace.timings.timeline->sites = {{"MPI_Testany"}, {"MPI_Iprobe"}, {"MPI_Test"}, {"MPI_Improbe"}};
+  const replay::JobPlans plans(trace, 1);
+  CHECK(replay::decode_job_plan(plans.encoded[0], 0).probing_sites == std::vector<Id>{1, 3});
+  CHECK(plans.totals.calls == 1001);
 }
