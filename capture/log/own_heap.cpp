@@ -12,7 +12,7 @@ namespace a2av::capture {
 namespace {
 
 /// A larger block is mapped on its own, and goes back to the system.
-constexpr std::size_t most_pooled_bytes = 256 << 10;
+constexpr std::size_t most_pooled_bytes = 1 << 20;
 
 struct SizeClass {
   std::size_t number;

@@ -19,7 +19,7 @@ class OwnHeap {
   std::mutex& mutex() { return mutex_; }
 
  private:
-  static constexpr std::size_t room_bytes = 1 << 20;
+  static constexpr std::size_t room_bytes = 4 << 20;
   struct alignas(std::max_align_t) Block {
     std::size_t bytes;  ///< with this header
     Block* next_free;

@@ -118,7 +118,7 @@ void polling() {
 void working_polls() {
   for (int turn = 0; turn < 20; ++turn) {
     for (int piece = 0, found = 0; piece < number; ++piece) {
-      compute(20);
+      compute(200);  // more than capture itself does after a poll, and far less than a wait
       MPI_Iprobe(other(), 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     }
     swap(8, 0);

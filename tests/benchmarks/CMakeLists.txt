@@ -25,3 +25,6 @@ add_library(init_clock SHARED init_clock.cpp)
 target_link_libraries(init_clock PUBLIC a2av_options MPI::MPI_CXX)
 add_executable(init_time init_time.cpp)
 target_link_libraries(init_time PRIVATE init_clock)
+
+add_library(run_clock MODULE run_clock.cpp)
+target_link_libraries(run_clock PRIVATE a2av_options MPI::MPI_CXX ${CMAKE_DL_LIBS})

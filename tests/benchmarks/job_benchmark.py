@@ -1,11 +1,12 @@
 #!/usr/bin/python3
 """The predicted whole run / the real one, between shared memory and two kinds of emulated link. It needs root."""
 import json
+import re
 import statistics
 from pathlib import Path
 
 from application_benchmark import APPLICATIONS, NETWORKS, capture_line, capture_on, main, spread
-from harness import A2AV, APPS, NETLAB, a2av, info, mpirun, run, table
+from harness import A2AV, APPS, BUILD, NETLAB, a2av, info, mpirun, run, table
 
 APPLICATIONS["changing"] = [APPS / "jobs", "changing", 10_800_000]
 
@@ -20,18 +21,24 @@ def add_links(share):
     return rate
 
 
-def error_of(home, there, *flags):
+def real_run(network, name):
+    """Without capture, which could change it."""
+    before, launcher = NETWORKS[network]
+    said = run(*before, *launcher, "env", f"LD_PRELOAD={BUILD}/lib/librun_clock.so", *APPLICATIONS[name], timeout=1800)
+    return max(map(float, re.findall(r"run_clock (\S+)", said.stderr)))
+
+
+def error_of(home, there, real, *flags):
     before, launcher = NETWORKS[there]
     run(*before, A2AV, "replay", f"{home}.a2av", "-o", "r", "--force", "--launches", 1, *flags, "--", *launcher)
-    return error_in_result(home, there, "r")
+    return error_in_result(home, "r", real)
 
 
-def error_in_result(home, there, result):
-    """The ratio, whether the range holds the real run, and how far the range reaches."""
+def error_in_result(home, result, real):
+    """The ratio, whether the range holds the real run, how far the range reaches, and real / captured."""
     job = json.loads(a2av("compare", f"{home}.a2av", result, "--json").stdout)["comparisons"][0]
     assert job["predicted_run_s"], job["prediction"]
     seconds, low, high = (job[f"predicted_run_s{end}"] for end in ("", "_ci_low", "_ci_high"))
-    real = info(f"{there}.a2av")["run_s"]
     return seconds / real, low <= real <= high, (high - low) / 2 / seconds, real / job["application_run_s"]
 
 
@@ -48,10 +55,9 @@ def links(name, runs):
     for _ in range(runs):
         capture_on("memory", name)
         rate = rate or add_links(0.8)
+        capture_on("strict", name)
         for home, there in errors:
-            if there != "memory":
-                capture_on(there, name)
-            errors[home, there].append(error_of(home, there, "--samples", 1))
+            errors[home, there].append(error_of(home, there, real_run(there, name), "--samples", 1))
     return f"{rate} Mbit/s" + "".join(f"\n  {home} to {there}: {summary(each)}" for (home, there),
                                       each in errors.items())
 
@@ -61,13 +67,12 @@ def model(there, name, runs):
     capture_on("memory", name)
     rate = add_links(0.8)
     before, launcher = NETWORKS[there]
-    run(*before, A2AV, "calibrate", "-o", "hosts.yaml", "--max-time", "8s", "--", *launcher)
+    run(*before, A2AV, "calibrate", "-o", "hosts.yaml", "--force", "--max-time", "8s", "--", *launcher)
     errors = []
     for _ in range(runs):
         capture_on("memory", name)
-        capture_on(there, name)
         a2av("simulate", "memory.a2av", "--platform", "hosts.yaml", "--ranks-per-node", 1, "-o", "s", "--force")
-        errors.append(error_in_result("memory", there, "s"))
+        errors.append(error_in_result("memory", "s", real_run(there, name)))
     return f"{rate} Mbit/s: {summary(errors)}"
 
 
@@ -88,11 +93,11 @@ def excerpts(name, runs):
     """The replay gets 6 s, however long the job is."""
     capture_on("memory", name)
     add_links(0.8)
-    capture_on("saving", name)
     about = info("memory.a2av")
     text = f"{about['timeline']['share_of_run']:.1%} of {about['run_s']:.0f} s was kept"
     for there in ("memory", "saving"):
-        errors = [error_of("memory", there, "--max-time", "6s", "--seed", seed) for seed in range(runs)]
+        real = real_run(there, name)
+        errors = [error_of("memory", there, real, "--max-time", "6s", "--seed", seed) for seed in range(runs)]
         text += f"\n  to {there}: {summary(errors)}"
     return text
 

@@ -136,7 +136,7 @@ def test_polling_is_waiting_and_computing_scales():
 
 @pytest.mark.timed
 def test_work_between_polls_is_computing():
-    capture(2, JOBS, "working_polls", 50_000)
+    capture(2, JOBS, "working_polls", 20_000)
     runs = []
     for ratio in (1, 3):
         a2av("simulate", "t.a2av", "--compute-ratio", ratio, "-o", "r", "--force")

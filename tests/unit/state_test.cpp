@@ -186,7 +186,7 @@ TEST_CASE("one probe that read far too cold stands for no call") {
 TEST_CASE("capture's own heap gives aligned blocks that never overlap, and uses freed ones again") {
   const auto heap = std::make_unique<capture::OwnHeap>();
   std::vector<std::span<char>> blocks;
-  for (std::size_t size = 0; size < 600'000; size += 1 + size / 16) {
+  for (std::size_t size = 0; size < 1'500'000; size += 1 + size / 16) {
     blocks.emplace_back(static_cast<char*>(heap->allocate(size)), size);
     std::ranges::fill(blocks.back(), static_cast<char>(size));
   }
@@ -194,7 +194,7 @@ TEST_CASE("capture's own heap gives aligned blocks that never overlap, and uses 
     REQUIRE(reinterpret_cast<std::uintptr_t>(block.data()) % alignof(std::max_align_t) == 0);
     REQUIRE(std::ranges::count(block, static_cast<char>(block.size())) == std::ssize(block));
     heap->release(block.data());
-    if (block.size() < 200'000) REQUIRE(heap->allocate(block.size()) == block.data());
+    if (block.size() < 1'000'000) REQUIRE(heap->allocate(block.size()) == block.data());
   }
   CHECK_THROWS_AS(heap->allocate(SIZE_MAX), std::bad_alloc);
 }
