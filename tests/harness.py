@@ -32,6 +32,9 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader,tcp",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # Looking for devices would be two thirds of a launch's work.
+    "HWLOC_COMPONENTS": "-linux:pci,-linux:io",
+    "HWLOC_PLUGINS_PATH": "/nonexistent",
 }
 
 
