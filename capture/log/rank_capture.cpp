@@ -82,7 +82,7 @@ void RankCapture::leave_out(bool& noted, const char* reason) {
   noted = true;
 }
 
-[[gnu::noinline]] [[gnu::noinline]] void RankCapture::time_return() noexcept {
+[[gnu::noinline]] void RankCapture::time_return() noexcept {
   const std::int64_t now = quick_ticks();
   constexpr int period = 61;  // a prime, so that no loop hides one of its calls
   until_timed_return_.store(period, std::memory_order_relaxed);
@@ -90,7 +90,7 @@ void RankCapture::leave_out(bool& noted, const char* reason) {
   if (timeline_ && summing()) timeline_->returns(now);
 }
 
-void RankCapture::stop(const char* reason) noexcept {
+[[gnu::noinline]] void RankCapture::stop(const char* reason) noexcept {
   const std::lock_guard lock(mutex_);
   if (!logging_.exchange(false)) return;
   recorder_->stop(reason);

@@ -92,11 +92,12 @@ void add_cost(Document& document, const Cost& cost, bool has_means) {
 
 Figure trace_facts(const Trace& trace, const Profile& profile) {
   std::vector<std::pair<std::string, std::string>> facts;
-  const auto own =
-      std::ranges::count(trace.calls, "", [&](const Call& call) { return traffic_name(trace, call); });
   for (const auto& [key, value] : trace.provenance) {
     facts.emplace_back(key, value.size() > 86 ? value.substr(0, 83) + "..." : value);
-    if (key == "traffic" && own > 0 && own < std::ssize(trace.calls))
+    if (key != "traffic") continue;
+    const auto own =
+        std::ranges::count(trace.calls, "", [&](const Call& call) { return traffic_name(trace, call); });
+    if (own > 0 && own < std::ssize(trace.calls))
       facts.back().second += " and all-to-all";
   }
   facts.emplace_back(
