@@ -325,8 +325,9 @@ std::string agreement_text(const Comparison& comparison) {
                        : "That is too noisy to tell whether they agree."
       : verdict == Verdict::same
           ? fmt::format("They agree to within {:.0f}%.", percent)
-          : fmt::format("They differ by over {:.0f}%, so the transport or the caches are not the capture's.",
-                        percent));
+          : fmt::format(
+                "They differ by over {:.0f}%, so do not take its times of single calls for the job's.",
+                percent));
 }
 
 }  // namespace a2av::report
