@@ -97,8 +97,7 @@ Figure trace_facts(const Trace& trace, const Profile& profile) {
     if (key != "traffic") continue;
     const auto own =
         std::ranges::count(trace.calls, "", [&](const Call& call) { return traffic_name(trace, call); });
-    if (own > 0 && own < std::ssize(trace.calls))
-      facts.back().second += " and all-to-all";
+    if (own > 0 && own < std::ssize(trace.calls)) facts.back().second += " and all-to-all";
   }
   facts.emplace_back(
       "identity",
