@@ -43,7 +43,7 @@ CaseList case_list(const Trace& trace, const Design& design, const Planner& plan
   CaseList list{
       design.conditions, {}, planner.kind_of_call(), planner.epochs(), static_cast<Id>(trace.groups.size())};
   for (Id call = 0; call < trace.calls.size(); ++call)
-    list.pipelined.push_back(planner.overlap_of(call) == Overlap::pipelined);
+    list.unfilled.push_back(planner.overlap_of(call) == Overlap::pipelined || planner.resends(call));
   for (const CallKind& kind : planner.kinds()) {
     list.weights.push_back(kind.calls.size());
     list.points.push_back(trace.patterns[kind.pattern].point);

@@ -77,18 +77,22 @@ bool Prober::finds_unmapped(const void* buffer, Bytes bytes) {
 void Prober::arm() {
   const std::int64_t now_ns = monotonic_ns();
   canary_->warm_all();
-  warmed_ns_.store(monotonic_ns(), std::memory_order_relaxed);
-  budget_.charge(now_ns, warmed_ns_ - now_ns);
   resting_ = 0;
   armed_ = true;
+  const std::int64_t armed_ns = monotonic_ns();
+  armed_ns_.store(armed_ns, std::memory_order_relaxed);
+  warmed_ns_.store(armed_ns, std::memory_order_relaxed);
+  budget_.charge(now_ns, armed_ns - now_ns);
 }
 
-void Prober::keep_warm(std::int64_t now_ns) {
+void Prober::keep_warm(std::int64_t now_ns, bool large) {
   // Little cools down in less, and calls that follow each other so closely would feel it.
   constexpr std::int64_t least_interval_ns = 5'000;
-  if (now_ns - warmed_ns_.load(std::memory_order_relaxed) < least_interval_ns) return;
+  if (now_ns - (large ? all_warmed_ns_ : warmed_ns_).load(std::memory_order_relaxed) < least_interval_ns)
+    return;
   warmed_ns_.store(now_ns, std::memory_order_relaxed);
-  canary_->warm();
+  if (large) all_warmed_ns_.store(now_ns, std::memory_order_relaxed);
+  large ? canary_->warm_all() : canary_->warm();
   budget_.charge(now_ns, monotonic_ns() - now_ns);
   if (!budget_.allows(now_ns)) armed_ = false;
 }
@@ -104,7 +108,8 @@ bool Prober::is_due(std::uint64_t hash) {
   return true;
 }
 
-std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void(Footprints&)>& describe) {
+std::optional<Probed> Prober::probe(std::int64_t now_ns, std::uint64_t kind,
+                                    const std::function<void(Footprints&)>& describe) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || !armed_.exchange(false)) return std::nullopt;
   if (!is_due(kind)) {
@@ -119,7 +124,10 @@ std::optional<Probed> Prober::probe(std::uint64_t kind, const std::function<void
   footprints_.send.clear();
   footprints_.receive.clear();
   describe(footprints_);
-  return Probed{buffers_->look(footprints_.send), buffers_->look(footprints_.receive), coldness};
+  // No core writes more than a line in a nanosecond.
+  const auto writing_ns = static_cast<std::int64_t>(footprints_.send.bytes() / probes::line_bytes);
+  return Probed{buffers_->look(footprints_.send), buffers_->look(footprints_.receive), coldness,
+                now_ns - armed_ns_.load(std::memory_order_relaxed) < writing_ns};
 }
 
 /// A program's first calls are not like the rest, so what has been saved is spread over many.

@@ -16,6 +16,7 @@ struct Probed {
   probes::ProbedBuffer send;
   probes::ProbedBuffer receive;
   Coldness coldness;
+  bool too_soon_to_write = false;  ///< the send buffer, since the last call
 
   /// Call it once the call is over.
   State finish();
@@ -45,18 +46,25 @@ class Prober {
     return false;
   }
   void arm();
-  /// Call it if `armed`, whenever the library has run.
-  void keep_warm(std::int64_t now_ns);
+  /// Call it if `armed`, whenever the library has run. A `large` message takes a recorded call's paths.
+  void keep_warm(std::int64_t now_ns, bool large);
 
   /// Call it before a call, if `armed`. `kind` stands for the call's site and counts, and `describe` gives
   /// its footprints, if it can. Returns nothing if that kind has been probed enough for now.
-  std::optional<Probed> probe(std::uint64_t kind, const std::function<void(Footprints&)>& describe);
+  std::optional<Probed> probe(std::int64_t now_ns, std::uint64_t kind,
+                              const std::function<void(Footprints&)>& describe);
   void charge(std::int64_t now_ns, std::int64_t spent_ns);
 
   /// Whether the kernel has yet to provide the pages of a large receive buffer. While there is no time to
   /// ask, the answer is the last for that size class.
   bool finds_unmapped(const void* buffer, Bytes bytes);
 
+  /// Notes a call's send buffer, or null for one in place. Returns whether the last call had it.
+  bool note_sent(const void* buffer) {
+    const void* last = last_sent_.load(std::memory_order_relaxed);
+    last_sent_.store(buffer, std::memory_order_relaxed);
+    return buffer != nullptr && buffer == last;
+  }
   /// Notes a call's buffer. Returns whether no recent call had it.
   bool note_buffer(const void* buffer) {
     const auto address = reinterpret_cast<std::uintptr_t>(buffer);
@@ -84,7 +92,10 @@ class Prober {
   std::mutex mutex_;
   std::optional<probes::BufferProbe> buffers_;
   std::optional<probes::Canary> canary_;
+  std::atomic<std::int64_t> armed_ns_ = 0;
   std::atomic<std::int64_t> warmed_ns_ = 0;
+  std::atomic<std::int64_t> all_warmed_ns_ = 0;
+  std::atomic<const void*> last_sent_ = nullptr;
   std::atomic<std::uint32_t> not_due_ = 0;  ///< calls that it was armed for in vain, since the last probe
   Footprints footprints_;                   ///< kept, so that probing leaves the application's heap alone
   std::array<std::atomic<std::uintptr_t>, 256> addresses_{};

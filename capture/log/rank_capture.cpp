@@ -82,6 +82,12 @@ void RankCapture::leave_out(bool& noted, const char* reason) {
   noted = true;
 }
 
+[[gnu::noinline]] void RankCapture::keep_prober_warm(std::span<const Counted> traffic) {
+  constexpr Bytes eager_bytes = 4096;  // of Open MPI, on a node
+  prober_.keep_warm(monotonic_ns(),
+                    std::ranges::any_of(traffic, [](Counted each) { return each.bytes > eager_bytes; }));
+}
+
 [[gnu::noinline]] void RankCapture::time_return() noexcept {
   const std::int64_t now = quick_ticks();
   constexpr int period = 61;  // a prime, so that no loop hides one of its calls

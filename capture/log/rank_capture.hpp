@@ -92,9 +92,9 @@ class RankCapture {
     note_library_ran();
   }
   /// Call it last in any other call that communicates.
-  void note_library_ran() {
+  void note_library_ran(std::span<const Counted> traffic = {}) {
     if (prober_.armed()) [[unlikely]]
-      prober_.keep_warm(monotonic_ns());
+      keep_prober_warm(traffic);
     // Threads may lose a count, which costs less than sharing one.
     const int left = until_timed_return_.load(std::memory_order_relaxed);
     until_timed_return_.store(left - 1, std::memory_order_relaxed);
@@ -186,6 +186,7 @@ class RankCapture {
   }
   void open_log(const std::string& name, const ProcessInfo& process);
   bool ask_drivers(const void* buffer) noexcept;
+  void keep_prober_warm(std::span<const Counted> traffic);
   void time_return() noexcept;
   void leave_out(bool& noted, const char* reason);
   void stop(const char* reason) noexcept;

@@ -125,7 +125,8 @@ void add_footprints(const Arguments<Side>& call, Footprints& footprints) {
 }
 
 template <class Side>
-std::optional<Probed> probe(const Interception& interception, const Arguments<Side>& call) {
+std::optional<Probed> probe(const Interception& interception, const Arguments<Side>& call,
+                            std::int64_t now_ns) {
   const std::size_t sends = call.form.in_place ? 0 : call.entries.send;
   const std::size_t receives = call.entries.receive;
   std::uint64_t kind = bits_of(interception.caller.stack) ^ bits_of(interception.caller.resume) << 16;
@@ -134,7 +135,7 @@ std::optional<Probed> probe(const Interception& interception, const Arguments<Si
     kind = (kind ^ kind >> 32) + (i < receives ? call.receive.message(i).bytes() : 0);
   }
   const auto describe = [&](Footprints& footprints) { add_footprints(call, footprints); };
-  return rank_capture->prober().probe(kind, std::cref(describe));
+  return rank_capture->prober().probe(now_ns, kind, std::cref(describe));
 }
 
 /// Returns the time at which the call then begins.
@@ -142,7 +143,7 @@ template <class Side>
 [[gnu::noinline]] std::int64_t begin_sample(const Interception& interception, const Arguments<Side>& call,
                                             std::int64_t now_ns, Sample& sample) {
   if (rank_capture->prober().armed()) {
-    rank_capture->guarded([&] { sample.probed = probe(interception, call); });
+    rank_capture->guarded([&] { sample.probed = probe(interception, call, now_ns); });
     const std::int64_t began_ns = std::exchange(now_ns, monotonic_ns());
     rank_capture->prober().charge(now_ns, now_ns - began_ns);
   }
@@ -155,15 +156,22 @@ template <class Side>
   return counted_ns;
 }
 
-[[gnu::noinline]] void end_sample(Sample& sample, bool send_moved, bool receive_moved,
-                                  rank_log::CallRecord& record) {
+/// What the addresses of a call's buffers say.
+struct Addresses {
+  bool send_moved = false;
+  bool receive_moved = false;
+  bool sent_last = false;
+};
+
+[[gnu::noinline]] void end_sample(Sample& sample, Addresses addresses, rank_log::CallRecord& record) {
   if (sample.faults_before >= 0) {
     record.page_faults = static_cast<std::uint32_t>(page_faults() - sample.faults_before);
     rank_capture->charge_fault_count(record.exit_ns, 2 * sample.counting_ns, record.page_faults);
   }
   if (!sample.probed) return;
-  sample.probed->send.found.moved = send_moved;
-  sample.probed->receive.found.moved = receive_moved;
+  sample.probed->send.found.moved = addresses.send_moved;
+  sample.probed->send.found.resent = addresses.sent_last && sample.probed->too_soon_to_write;
+  sample.probed->receive.found.moved = addresses.receive_moved;
   if (record.form.mode != Mode::blocking) return;
   sample.found = sample.probed->finish();
   rank_capture->prober().charge(record.exit_ns, monotonic_ns() - record.exit_ns);
@@ -196,9 +204,11 @@ template <class Side>
 void record_in_full(const Interception& interception, const Arguments<Side>& call,
                     rank_log::CallRecord& record, const Stay& stay, Sample* sample) {
   const bool in_place = call.form.in_place;
-  const bool send_moved = !in_place && rank_capture->prober().note_buffer(call.send.buffer);
-  const bool receive_moved = rank_capture->prober().note_buffer(call.receive.buffer);
-  if (sample != nullptr) end_sample(*sample, send_moved, receive_moved, record);
+  Prober& prober = rank_capture->prober();
+  const Addresses addresses{!in_place && prober.note_buffer(call.send.buffer),
+                            prober.note_buffer(call.receive.buffer),
+                            prober.note_sent(in_place ? nullptr : call.send.buffer)};
+  if (sample != nullptr) end_sample(*sample, addresses, record);
   CommunicatorState& state = *call.state;
   const Members& members = *state.members;
 
@@ -281,7 +291,7 @@ int make_and_record(const Interception& interception, Arguments<Side>& call, Rea
   if (can_be_sampled(call.form)) {
     rank_capture->arm_prober(exit_ns);
   } else {
-    rank_capture->note_library_ran();
+    rank_capture->note_library_ran(call.traffic ? call.traffic->counted.all() : std::span<Counted>());
   }
   return code;
 }

@@ -203,7 +203,7 @@ void add_steps(const ShapedCall& call, CallTraffic& traffic, Outcome outcome, Ti
   } else {
     sum_guarded(shape, stay, traffic, from_word<const MPI_Request*>(outcome.last_argument));
   }
-  rank_capture->note_library_ran();
+  rank_capture->note_library_ran(traffic.counted.all());
 }
 
 template <std::size_t>

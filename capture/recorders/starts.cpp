@@ -17,8 +17,8 @@ struct Starting {
 /// Only the first of the requests that are started together is probed.
 std::optional<Probed> probe_persistent(const Starting& first) {
   const std::int64_t began_ns = monotonic_ns();
-  const auto probed =
-      rank_capture->prober().probe(first.handle, [&](Footprints& own) { own = first.request->footprints; });
+  const auto probed = rank_capture->prober().probe(began_ns, first.handle,
+                                                   [&](Footprints& own) { own = first.request->footprints; });
   rank_capture->prober().charge(began_ns, monotonic_ns() - began_ns);
   return probed;
 }

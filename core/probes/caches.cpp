@@ -1,13 +1,11 @@
 #include "core/probes/caches.hpp"
 
-#include <link.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
 #include <algorithm>
 #include <array>
-#include <span>
 #include <utility>
 
 #include "core/probes/cache_sizes.hpp"
@@ -65,19 +63,6 @@ void for_each_line(Byte* first, Bytes bytes, Visit visit) {
 }  // namespace
 
 void flush_lines(const std::byte* first, Bytes bytes) { for_each_line(first, bytes, flush_line); }
-
-void flush_libraries() {
-  const auto flush = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
-    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-      if (library->dlpi_name[0] != '/' || segment.p_type != PT_LOAD || segment.p_flags != (PF_R | PF_X))
-        continue;
-      // NOLINTNEXTLINE(*-int-to-ptr): the loader gives numbers
-      flush_lines(reinterpret_cast<const std::byte*>(library->dlpi_addr + segment.p_vaddr), segment.p_filesz);
-    }
-    return 0;
-  };
-  dl_iterate_phdr(flush, nullptr);
-}
 
 void finish_flushing() {
 #if defined(__x86_64__)

@@ -31,8 +31,6 @@ constexpr std::size_t scattered(std::size_t step, std::size_t count) { return st
 
 /// Sends the lines of these bytes out of every cache, where the processor can. End with `finish_flushing`.
 void flush_lines(const std::byte* first, Bytes bytes);
-/// The same for the code of all shared libraries.
-void flush_libraries();
 void finish_flushing();
 /// Brings the lines of these bytes into the core's cache, as written, and leaves their values.
 void rewrite_lines(std::byte* first, Bytes bytes);

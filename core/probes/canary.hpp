@@ -12,7 +12,7 @@ class Canary {
   /// Times itself warm, and after a sweep of the core. Those are the ends of the scale.
   explicit Canary(const CacheSweeper& sweeper);
 
-  /// Call it after a recorded call, and `warm` after any other.
+  /// Call it after a recorded call or a large message, and `warm` after any other call.
   void warm_all() const;
   void warm() const;
   /// As in `Coldness`. Each warms its chain. Undetermined if the counter is too coarse for it.

@@ -173,6 +173,9 @@ std::string method_difference(const Result& a, const Result& b) {
       std::isnan(ours->state->replayed.branch_coldness) !=
           std::isnan(theirs->state->replayed.branch_coldness))
     return "left the caches in another state";
+  if (ours != nullptr && theirs != nullptr && ours->staged.has_value() != theirs->staged.has_value() &&
+      ours->staged.value_or(true) && theirs->staged.value_or(true))
+    return "left the caches in another state";
   return (ours != nullptr && ours->times_flights) == (theirs != nullptr && theirs->times_flights)
              ? ""
              : "counted the computing behind a nonblocking call as its time";

@@ -145,6 +145,8 @@ struct ByReplay {
   bool payload_checked = false;  ///< of every pattern
   /// As earlier releases did: a nonblocking call's time includes the pause before its Wait.
   bool times_flights = false;
+  /// Whether calls were given recorded states. Earlier releases do not say, and gave them in another way.
+  std::optional<bool> staged{};
   double clock_error = 0;
   std::optional<Drawn> drawn{};
   std::optional<StateCheck> state{};

@@ -158,6 +158,7 @@ void run_fields(JsonRecord& record, RunFile& file) {
   record.field("sync", file.replay.sync);
   record.derived("time_of_calls", "inside MPI");
   file.replay.times_flights = !record.has("time_of_calls");
+  record.field("staged", file.replay.staged, later);
   record.object("mpi", result, mpi_fields);
   record.field("cpu", result.cpu);
   record.text(

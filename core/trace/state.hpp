@@ -24,6 +24,7 @@ struct FoundBuffer {
   std::array<Location, max_parts> locations{};
   Pages pages = Pages::undetermined;
   bool moved = false;           ///< no recent call had this address
+  bool resent = false;          ///< the last call sent it too, with no time to write it since
   std::uint16_t alignment = 0;  ///< the first byte's address, modulo `aligned_to`
 
   [[nodiscard]] double share(Location location) const {
@@ -42,7 +43,7 @@ struct Coldness {
 
   std::int32_t caches = undetermined;
   std::int32_t branches = undetermined;  ///< only in traces of earlier releases, and it steers nothing
-  /// As `caches`, of what only the recorded calls use, and other MPI calls do not warm.
+  /// As `caches`, of what only the recorded calls and large messages use, and other MPI calls do not warm.
   std::int32_t own_paths = undetermined;
 
   bool operator==(const Coldness&) const = default;
@@ -58,6 +59,7 @@ struct State {
 
 /// A state as traces and rank logs store it (docs/formats.md).
 using StateCode = std::array<std::uint64_t, 7>;
+inline constexpr std::uint64_t resent_code = std::uint64_t{8} * FoundBuffer::aligned_to;
 
 inline StateCode state_code(const State& state) {
   const auto lines = [](const FoundBuffer& buffer) {
@@ -67,8 +69,8 @@ inline StateCode state_code(const State& state) {
     return code;
   };
   const auto pages = [](const FoundBuffer& buffer) {
-    return std::uint64_t{buffer.alignment} * 8 + static_cast<std::uint64_t>(buffer.pages) * 2 +
-           (buffer.moved ? 1 : 0);
+    return (buffer.resent ? resent_code : 0) + std::uint64_t{buffer.alignment} * 8 +
+           static_cast<std::uint64_t>(buffer.pages) * 2 + (buffer.moved ? 1 : 0);
   };
   return {lines(state.send),
           pages(state.send),
@@ -84,6 +86,7 @@ inline State state_of_code(const StateCode& code) {
   const auto buffer = [](std::uint64_t lines, std::uint64_t pages) {
     FoundBuffer found{.pages = static_cast<Pages>(pages / 2 % 4 % 3),
                       .moved = pages % 2 == 1,
+                      .resent = (pages & resent_code) != 0,
                       .alignment = static_cast<std::uint16_t>(pages / 8 % FoundBuffer::aligned_to)};
     for (; lines > 0 && found.parts < FoundBuffer::max_parts; lines /= 8) {
       const std::uint64_t location = lines % 8 - 1;

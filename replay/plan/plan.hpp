@@ -46,6 +46,7 @@ struct Surroundings {
   Bytes unmapped_bytes = 0;  ///< of the receive buffer
   Id state = no_id;
   bool probed = false;          ///< the state is this call's own, not a similar one's
+  bool resends = false;         ///< all ranks send their buffers again as they are
   bool ends_with_next = false;  ///< one Wait completed it and the call of the next event
 };
 

@@ -23,6 +23,7 @@ class Planner {
   [[nodiscard]] const std::vector<CallKind>& kinds() const { return kinds_; }
   [[nodiscard]] const std::vector<Id>& kind_of_call() const { return kind_of_call_; }
   [[nodiscard]] const std::vector<Id>& epochs() const { return epochs_; }
+  [[nodiscard]] bool resends(Id call) const { return surroundings_.resends(call); }
   [[nodiscard]] Overlap overlap_of(Id call) const { return overlaps_[epochs_[call]]; }
   [[nodiscard]] const SharedCommunicators& communicators() const { return communicators_; }
   /// Where the replay departs from the application.

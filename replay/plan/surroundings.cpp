@@ -10,6 +10,13 @@ namespace a2av::replay {
 
 SurroundingsPlanner::SurroundingsPlanner(const Trace& trace) : trace_(trace) {
   if (!trace.timed()) return;
+  std::map<Id, std::int64_t> votes;
+  // A small buffer could have been written in any gap, so its vote counts for less.
+  for (const auto& [call, position, state] : trace.timings.states)
+    votes[trace.calls[call].site] += (state.send.resent ? 1 : -1) * state.send.parts;
+  for (const auto& [site, lead] : votes) {
+    if (lead > 0) resending_sites_.insert(site);
+  }
   const TraceTimes times(trace);
   arrivals_.resize(trace.calls.size());
   for (Id call = 0; call < trace.calls.size(); ++call) {
@@ -87,6 +94,10 @@ void SurroundingsPlanner::add_to(Plan& plan) const {
   add_times(plan);
   if (stand_ins_.any()) borrow_times(plan);
   add_states(trace_, plan);
+  for (PlannedCall& call : plan.calls) {
+    call.surroundings.resends = resends(call.id);
+    if (call.surroundings.resends) call.surroundings.state = no_id;
+  }
 }
 
 }  // namespace a2av::replay

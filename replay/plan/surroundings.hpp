@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/trace/stand_ins.hpp"
 #include "replay/plan/plan.hpp"
 
@@ -16,6 +18,9 @@ class SurroundingsPlanner {
   explicit SurroundingsPlanner(const Trace& trace);
 
   void add_to(Plan& plan) const;
+  /// Whether most probes at the call's site found the last call's send buffer, unwritten. Ranks must agree on
+  /// that, since such a call gets no payload of its own.
+  [[nodiscard]] bool resends(Id call) const { return resending_sites_.contains(trace_.calls[call].site); }
 
  private:
   /// How a call's recorded entries become delays.
@@ -30,6 +35,7 @@ class SurroundingsPlanner {
   const Trace& trace_;
   StandIns stand_ins_{trace_};
   std::vector<Arrivals> arrivals_;
+  std::set<Id> resending_sites_;
 };
 
 }  // namespace a2av::replay

@@ -18,6 +18,9 @@ ResultDraft::ResultDraft(OutputOptions options, const Workload& workload, const 
     result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
   result.conditions = design.names;
   result.explanation = design.explanation;
+  result.replay()->staged =
+      !workload.trace.timings.states.empty() &&
+      std::ranges::count(design.conditions, BufferState::recorded, &Condition::buffers) > 0;
   for (const CallKind& kind : planner.kinds()) {
     blocking_.push_back(kind.form.mode == Mode::blocking);
     for (Id condition = 0; condition < result.conditions.size(); ++condition)

@@ -232,7 +232,7 @@ bool Sampler::run_pass(Id condition, Id round) {
       CaseSamples& entry = cases_[list_.kind_of_call[call] * list_.conditions.size() + condition];
       if (round == 0)
         entry.add_trial(measured[call - first], list_.conditions[condition].buffers != BufferState::reused &&
-                                                    (list_.pipelined.empty() || !list_.pipelined[call]));
+                                                    (list_.unfilled.empty() || !list_.unfilled[call]));
       if (round > 0) entry.add(measured[call - first], round);
     }
     if (round == 0 && turns_to_drawing((condition + static_cast<double>(end) / calls) /

@@ -28,9 +28,9 @@ struct CaseList {
   std::vector<Id> kind_of_call;
   std::vector<Id> epochs;  ///< per call; a task must hold whole epochs
   Id communicators = 1;
-  std::vector<bool> pipelined{};  ///< empty, or per call: its trial is filled and checked while others fly
-  std::vector<Id> points{};       ///< empty, or per kind: its sweep point
-  std::optional<Draw> draw{};     ///< none if every call must be made
+  std::vector<bool> unfilled{};  ///< empty, or per call: only its trial is filled and checked
+  std::vector<Id> points{};      ///< empty, or per kind: its sweep point
+  std::optional<Draw> draw{};    ///< none if every call must be made
 
   [[nodiscard]] Id point_of(Id kind) const { return points.empty() ? 0 : points[kind]; }
 };

@@ -22,6 +22,12 @@ ProcessId process_at(MPI_Comm comm, Rank position) {
   return static_cast<ProcessId>(process);
 }
 
+/// Whether a timed call gets a payload of its own.
+bool is_filled(const Condition& condition, const PlannedCall& call) {
+  return condition.buffers != BufferState::reused &&
+         !(condition.buffers == BufferState::recorded && call.surroundings.resends);
+}
+
 std::uint64_t salt_of(const Task& task, Id index) { return task.serial << 32 | index; }
 
 }  // namespace
@@ -69,7 +75,7 @@ std::vector<OwnTiming> Runner::repeat_kind(const Task& task) {
     run_alone({condition, call_for(0), task.start.sync, 0, salt_of(task, task.count), true, false});
   for (Id sample = 0; sample < task.count; ++sample) {
     timings.push_back(run_alone({condition, call_for(sample), task.start.sync, sample, salt_of(task, sample),
-                                 task.trial || condition.buffers != BufferState::reused, true}));
+                                 task.trial || is_filled(condition, call_for(sample)), true}));
   }
   return timings;
 }
@@ -79,7 +85,7 @@ Runner::Step Runner::step_of(const Task& task, Event event) const {
   const Condition& condition = conditions_[task.condition];
   const Id index = call.id - task.first;
   // A pipeline has no moment at which its buffers could be filled without holding up the calls in flight.
-  const bool checked = task.trial || (condition.buffers != BufferState::reused && !call.pipelined);
+  const bool checked = task.trial || (is_filled(condition, call) && !call.pipelined);
   return {condition, call, task.start.sync, index, salt_of(task, index), checked, !task.trial};
 }
 
@@ -228,7 +234,8 @@ const PlannedCall& Runner::planned(Id call) const {
 OwnCall& Runner::prepare_in_job(Condition condition, Id call, bool checked, std::int64_t spare_ns) {
   if (plan_.kinds[planned(call).kind].form.mode != Mode::blocking) condition.exchange = 0;
   OwnCall& own = prepare({condition, planned(call), {}, 0, call, checked, !checked});
-  if (!checked) equipment_.state_setter.stage_within(own.in_state, spare_ns);
+  if (!checked)
+    equipment_.state_setter.stage_within(own.in_state, planned(call).surroundings.resends ? 0 : spare_ns);
   return own;
 }
 

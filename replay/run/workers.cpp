@@ -26,7 +26,7 @@ Workers::Workers(std::vector<Plan> plans, std::vector<Condition> conditions, Id 
         buffers_.reserve(plan, laid_out_[condition.plan], BufferState::recorded);
       const bool staged = (plays_job || condition.buffers == BufferState::recorded) && !plan.states.empty();
       for (const State& state : plan.states) {
-        if (staged) coldest = std::max(coldest, state.coldness.caches);
+        if (staged) coldest = std::max({coldest, state.coldness.caches, state.coldness.own_paths});
       }
       sweeps = sweeps || staged || condition.buffers == BufferState::cold;
     }

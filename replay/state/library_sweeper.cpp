@@ -1,9 +1,7 @@
 // The library is not probed by a tiny call. On a private communicator that runs code which the application
 // never does, and so always reads cold.
-// The shared cache is swept only where the canary had left it. Sweeping it for the chain of the recorded
-// calls too makes WRF's calls 1.25 to 1.5 times too long, so the libraries' code is flushed for that. With no
-// such sweep at all, large cold calls take 0.7 of their time.
-// The branch predictor is not probed. Sweeping it moves none of six applications' replays by more than 4%.
+// The branch predictor is not probed. Sweeping it mends GPAW's replay and spoils Quantum ESPRESSO's, and a
+// canary of branches reads nearly warm in both.
 #include "replay/state/library_sweeper.hpp"
 
 #include <algorithm>

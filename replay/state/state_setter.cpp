@@ -116,15 +116,21 @@ double StateSetter::data_depth(StagedCalls calls) const {
                           : 0;
 }
 
+/// None where the quick step goes as deep.
+double StateSetter::own_depth(StagedCalls calls) const {
+  if (!library_sweeper_) return 0;
+  const double depth = library_sweeper_->depth_for(calls[0]->state.coldness.own_paths, calls[0]->gap_ns);
+  return depth > data_depth(calls) ? depth : 0;
+}
+
 void StateSetter::move_to_shared(StagedCalls calls) const {
   if (bytes_in(calls, Location::shared) > 0) sweeper_.move_to_shared([&] { touch(calls, Location::shared); });
 }
 
 void StateSetter::stage_buffers(StagedCalls calls) const {
-  // The ranks' agreement then warms what other calls use too. A sweep would also take the buffers' page
-  // tables.
-  if (calls[0]->state.coldness.own_paths > 2 * Coldness::swept && data_depth(calls) <= 1)
-    probes::flush_libraries();
+  // The own paths include the kernel's, and its tables of the buffers' pages. The ranks' agreement then warms
+  // what other calls use too.
+  if (const double depth = own_depth(calls); depth > 0) sweeper_.sweep_data(depth);
   for (const BuffersInState* call : calls) {
     write_and_flush(call->receive, call->state.receive, call->unmapped_bytes);
     write_and_flush(call->send, call->state.send, 0);
@@ -187,7 +193,7 @@ void StateSetter::stage_within(const BuffersInState& call, std::int64_t spare_ns
   const std::array calls{&call};
   const double work = static_cast<double>(call.send.bytes() + call.receive.bytes()) /
                           static_cast<double>(sweeper_.core_bytes()) +
-                      sweeping_work(calls) + touching_work(calls);
+                      own_depth(calls) + sweeping_work(calls) + touching_work(calls);
   if (library_sweeper_ && staging_.allow_ns(work) < spare_ns) {
     return staging_.time(work, [&] {
       stage_buffers(calls);

@@ -70,6 +70,7 @@ class StateSetter {
   };
 
   [[nodiscard]] double data_depth(StagedCalls calls) const;
+  [[nodiscard]] double own_depth(StagedCalls calls) const;
   void move_to_shared(StagedCalls calls) const;
   /// In sweeps of the core.
   [[nodiscard]] double sweeping_work(StagedCalls calls) const;

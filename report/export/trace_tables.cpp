@@ -115,7 +115,7 @@ void write_states(const Export& source) {
     fail("this trace has no probed calls; only a capture of several calls has");
   CsvWriter csv(source.output);
   csv.row("call", "rank", "cache_coldness", "branch_coldness", "own_paths_coldness", "buffer", "core",
-          "shared", "memory", "unmapped", "unknown", "pages", "moved", "alignment");
+          "shared", "memory", "unmapped", "unknown", "pages", "moved", "alignment", "resent");
   const auto number = [](std::int32_t coldness) {
     return coldness == Coldness::undetermined ? unknown : static_cast<double>(coldness) / Coldness::swept;
   };
@@ -128,7 +128,7 @@ void write_states(const Export& source) {
       for (const Location location : known_locations) csv.field(buffer->share(location));
       csv.row(buffer->parts == 0 ? 1 : buffer->share(Location::undetermined),
               std::array{"unknown", "small", "huge"}[static_cast<std::size_t>(buffer->pages)],
-              buffer->moved ? 1 : 0, if_known(buffer->parts > 0, buffer->alignment));
+              buffer->moved ? 1 : 0, if_known(buffer->parts > 0, buffer->alignment), buffer->resent ? 1 : 0);
     }
   }
 }

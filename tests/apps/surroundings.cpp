@@ -133,6 +133,20 @@ void fresh() {
   });
 }
 
+/// Calls follow each other at once. Rank 0 sends one buffer again and again, and rank 1 takes turns between
+/// two.
+void resent() {
+  constexpr int bytes = 8 << 20;
+  const std::array counts{bytes, bytes};
+  const std::array offsets{0, bytes};
+  const std::vector<char> out(std::size_t{4} * bytes, 1);
+  std::vector<char> in(std::size_t{2} * bytes);
+  for (std::size_t call = 0; call < 40; ++call) {
+    MPI_Alltoallv(&out[call % 2 * world_rank() * 2 * bytes], counts.data(), offsets.data(), MPI_BYTE,
+                  in.data(), counts.data(), offsets.data(), MPI_BYTE, MPI_COMM_WORLD);
+  }
+}
+
 /// 6 KiB to each rank, in slots that lie 128 MiB apart.
 void far_apart() {
   constexpr int slot = 128 << 20;
@@ -160,11 +174,9 @@ void computing() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> scenarios{{"datatypes", datatypes},
-                                                    {"guarded", guarded},
-                                                    {"fresh", fresh},
-                                                    {"computing", computing},
-                                                    {"far_apart", far_apart}};
+  const std::map<std::string, void (*)()> scenarios{{"datatypes", datatypes}, {"guarded", guarded},
+                                                    {"fresh", fresh},         {"resent", resent},
+                                                    {"computing", computing}, {"far_apart", far_apart}};
   const auto scenario = scenarios.find(argc == 2 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;
   MPI_Init(&argc, &argv);

@@ -85,13 +85,32 @@ def test_new_pages_and_alignment_are_seen_and_replayed():
     assert state["replay"]["unmapped"] == pytest.approx(state["application"]["unmapped"], rel=0.1)
 
 
-def test_a_result_with_the_sweeps_of_an_earlier_release_passes_no_gate():
+def test_a_buffer_that_is_sent_again_unwritten_is_seen():
+    def resending_ranks():
+        return {row["rank"] for row in table("states") if row["resent"] == "1"}
+
+    capture(2, SURROUNDINGS, "resent")
+    assert resending_ranks() == {"0"}
+    capture(2, SURROUNDINGS, "fresh", flags=["--force"])
+    assert resending_ranks() == set()
+
+
+def test_calls_that_resend_their_buffers_are_checked_all_the_same():
+    capture(2, APPS / "long_run", 1000, "distinct", 0)
+    for mode in ("trace", "patterns"):
+        played = replay(2, "t.a2av", "--mode", mode, "--buffers", "recorded", "--samples", 1)
+        assert "every received byte" in played.stdout
+
+
+@pytest.mark.parametrize("edit", [lambda old: old["state"]["replay"].update(branch_coldness=0.5),
+                                  lambda old: old.pop("staged")])
+def test_a_result_with_the_sweeps_of_an_earlier_release_passes_no_gate(edit):
     capture(2, SURROUNDINGS, "fresh")
     replay(2, "t.a2av", "--mode", "trace", "--samples", 1, "-o", "new")
     shutil.copytree("new", "old")
     assert json.loads(a2av("compare", "old", "new", "--json").stdout)["comparisons"][0]["like_for_like"]
     old = json_file("old/run.json")
-    old["state"]["replay"]["branch_coldness"] = 0.5
+    edit(old)
     Path("old/run.json").write_text(json.dumps(old))
     assert "earlier release" in a2av("compare", "old", "new", "--fail-if-slower", "300%", status=4).stderr
 

@@ -20,7 +20,7 @@ using namespace a2av::testing;
 namespace {
 
 State state_in(Location location, std::int32_t coldness) {
-  return {{2, {location, Location::undetermined}, Pages::huge, true, 4095},
+  return {{2, {location, Location::undetermined}, Pages::huge, true, false, 4095},
           {1, {Location::core}},
           {coldness, 7, 9}};
 }
@@ -172,6 +172,24 @@ TEST_CASE("the probes tell lines in a cache from lines in memory", "[long]") {
   CHECK(median(coldness[0]) < 0.25 * Coldness::swept);
   CHECK(median(coldness[1]) > 0.5 * Coldness::swept);
 #endif
+}
+
+TEST_CASE("a site's calls resend their buffers if most of its probed bytes were sent again") {
+  Trace trace = timed_calls({0, 1, 0, 1, 0, 1, 0, 1});
+  const auto probe = [&](Id call, std::uint8_t parts, bool resent) {
+    const State state{.send = {.parts = parts, .resent = resent}};
+    CHECK(state_of_code(state_code(state)) == state);
+    trace.timings.states.push_back({call, 0, state});
+  };
+  probe(0, 1, false);
+  probe(1, 16, false);
+  probe(2, 1, false);
+  probe(3, 16, true);
+  probe(4, 16, true);
+  for (const replay::PlannedCall& call : replay::Planner(trace).plan_for(0).calls) {
+    CHECK(call.surroundings.resends == (call.id % 2 == 0));
+    CHECK((call.surroundings.state == no_id) == call.surroundings.resends);
+  }
 }
 
 TEST_CASE("one probe that read far too cold stands for no call") {
