@@ -1,7 +1,7 @@
 # What needs no MPI, so that it is unit-tested.
 add_library(a2av_planning STATIC
   options.cpp
-  job/job_plan.cpp job/passages.cpp job/script.cpp
+  job/interrupts.cpp job/job_plan.cpp job/passages.cpp job/script.cpp
   plan/communicators.cpp plan/graphs.cpp plan/laid_out.cpp plan/launch_planner.cpp plan/plan.cpp
   plan/planner.cpp plan/scatter.cpp plan/states.cpp plan/surroundings.cpp
   rounds/case_samples.cpp rounds/draw.cpp rounds/drawn_rounds.cpp rounds/round_sums.cpp rounds/sampler.cpp

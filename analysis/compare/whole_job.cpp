@@ -318,6 +318,8 @@ WholeJob whole_job(const Trace& trace, const std::string& name, const Platform* 
   if (job.obstacle) return job;
   add_measured_parts(job, *breakdown);
   if (played) {
+    job.parts[0].predicted =
+        job.compute_ratio * std::max(0.0, breakdown->computing - there.whole_run->interrupts);
     predict_from_play(job, *breakdown, job.here_is_foreign ? std::nullopt : at_home, *played, played_ratio);
   } else {
     predict_from_model(job, *breakdown, ours, theirs);

@@ -67,9 +67,6 @@ std::optional<Breakdown> breakdown_of(const Trace& trace) {
     in_mpi += (own.run - own.computing) / ran;
     own.computing = std::max(0.0, own.computing);
     breakdown.run = std::fmax(breakdown.run, own.run);
-    breakdown.most_interrupted =
-        std::max(breakdown.most_interrupted,
-                 std::min(own.computing, seconds_in(trace.processes[rank].interrupted_ns)));
     breakdown.most_computing = std::fmax(breakdown.most_computing, own.computing);
   }
   breakdown.computing = std::max(0.0, breakdown.run - in_mpi);

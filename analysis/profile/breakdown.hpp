@@ -28,7 +28,6 @@ struct Breakdown {
   double run = unknown;  ///< of the rank that ran longest
   double computing = unknown;
   double most_computing = unknown;  ///< of any rank
-  double most_interrupted = 0;      ///< the most of a rank's computing that may have been interrupts
   double all_to_all = unknown;
   std::array<ClassCost, rest_classes> classes{};
   bool whole = true;  ///< otherwise `computing` includes calls that were left out

@@ -7,6 +7,8 @@
 #include <memory>
 #include <span>
 
+#include "capture/log/summary.hpp"
+
 namespace a2av::capture {
 namespace {
 
@@ -112,7 +114,9 @@ std::uint32_t StackCache::find_or_add(const Interception& call) {
   }
   const auto added = static_cast<std::uint16_t>(known_.size());
   if (added < max_stacks && passed < max_stacks_per_bucket) {
+    const std::int64_t began = quick_ticks();
     known_.push_back({call.function, call.frame, unwind_above(call.frame), 0, first});
+    unwinding_ticks_ += quick_ticks() - began;
     return first = added;
   }
   std::uint16_t& number = without_stack_[call.function->number];

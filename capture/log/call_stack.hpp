@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "capture/entries.hpp"
@@ -58,6 +59,9 @@ class StackCache {
     return search(call);
   }
 
+  /// What unwinding has taken since this was last asked.
+  std::int64_t take_unwinding_ticks() { return std::exchange(unwinding_ticks_, 0); }
+
   Known& operator[](std::uint32_t number) { return known_[number]; }
   /// From number 1 on.
   [[nodiscard]] std::span<const Known> all() const { return std::span(known_).subspan(1); }
@@ -70,6 +74,7 @@ class StackCache {
   std::array<std::uint16_t, 1 << 11> buckets_{};
   std::array<std::uint16_t, most_functions> without_stack_{};
   std::uint32_t last_ = 0;
+  std::int64_t unwinding_ticks_ = 0;
 };
 
 }  // namespace a2av::capture

@@ -63,7 +63,8 @@ void Timeline::enter(const Stay& stay, std::uint32_t thread, bool listens) {
   if (!missed_ && polling_.callers != 0) [[unlikely]]
     end_polling();
   unstepped_ = {has_step_ ? 0 : site_, left_, computing_};
-  const std::int64_t gap = std::max<std::int64_t>(stay.entered - left_ - own_work_, 0);
+  const std::int64_t gap =
+      std::max<std::int64_t>(stay.entered - left_ - own_work_ - sites_.take_unwinding_ticks(), 0);
   loop_gap_ = missed_ && stay.polls && gap < most_loop_us * microsecond_ ? gap : 0;
   computing_ += gap - loop_gap_;
   inside_ = stay.left - stay.entered;

@@ -137,6 +137,7 @@ struct WholeRun {
   double measured = unknown;      ///< the application's own run
   double share_of_run = unknown;  ///< that was played and timed
   std::vector<PlayedRun> runs{};
+  double interrupts = 0;  ///< that were taken off a rank's computing, on average
 };
 
 /// Times that a2av-replay measured.

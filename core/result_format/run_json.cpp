@@ -56,6 +56,7 @@ void whole_run_fields(JsonRecord& record, WholeRun& whole) {
   record.field("compute_ratio", whole.compute_ratio);
   record.field("application_run_s", whole.measured);
   record.field("share_of_run", whole.share_of_run);
+  record.field("interrupts_s", whole.interrupts, later);
   record.list("runs", whole.runs, [](JsonRecord& own, PlayedRun& run) {
     own.field("exchange", run.exchange);
     own.field("placement", run.placement);

@@ -31,7 +31,7 @@ double bytes_between_ranks(const Trace& trace) {
 
 }  // namespace
 
-std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excerpt) {
+std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excerpt, Interrupts& interrupts) {
   LinkedExcerpt linked = link_steps(trace, excerpt);
   detach_buffered_sends(linked);
   std::vector<std::int64_t> anchors_ns;
@@ -41,6 +41,7 @@ std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excer
       throw Unplayable{"the job has a message or a collective of over 2 GiB"};
     anchors_ns.push_back(linked.enter_ns(joint.last));
   }
+  interrupts.take_off(excerpt, linked);
   std::vector<AnchoredSteps> ranks;
   for (LinkedSteps& own : linked.ranks) {
     AnchoredSteps& anchored = ranks.emplace_back(AnchoredSteps{std::move(own.steps), {}});
@@ -82,9 +83,10 @@ JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
       for (const Id number : {id, split, position, ranks}) writers[rank].varint(number);
     }
   }
+  Interrupts interrupts(trace);
   for (const Excerpt& excerpt : timeline.excerpts) {
     excerpts.push_back({excerpt.begin_ns, excerpt.end_ns});
-    for (Rank rank = 0; const auto& [steps, anchors_ns] : anchor_steps(trace, excerpt)) {
+    for (Rank rank = 0; const auto& [steps, anchors_ns] : anchor_steps(trace, excerpt, interrupts)) {
       ByteWriter& writer = writers[rank++];
       writer.text(encode_steps(steps));
       for (std::int64_t last = 0; const std::int64_t anchor_ns : anchors_ns) {
@@ -98,6 +100,7 @@ JobPlans::JobPlans(const Trace& trace, std::size_t placements) {
                                                          : 1;
     }
   }
+  totals.interrupts = interrupts.totals();
   for (double* count : {&totals.steps, &totals.calls}) *count /= timeline.share_of_run() * trace.ranks;
   for (ByteWriter& writer : writers) encoded.push_back(writer.take());
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/linked_steps.hpp"
+#include "replay/job/interrupts.hpp"
 
 namespace a2av::replay {
 
@@ -11,8 +11,9 @@ struct AnchoredSteps {
   std::vector<std::int64_t> anchors_ns;
 };
 
-/// Its sends are detached where they must be. Throws an Error or an Unplayable.
-std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excerpt);
+/// Its sends are detached where they must be, and its computing is without interrupts. Throws an Error or an
+/// Unplayable.
+std::vector<AnchoredSteps> anchor_steps(const Trace& trace, const Excerpt& excerpt, Interrupts& interrupts);
 
 /// A communicator of the timeline, as one of its members makes it.
 struct JobCommunicator {
@@ -41,6 +42,7 @@ struct JobTotals {
   double steps = 0;  ///< that a rank has with others in the whole run, on average
   double calls = 0;  ///< likewise, with the polls of working loops
   Id splits = 0;
+  Interrupts::Totals interrupts{};
 };
 
 /// What a collective's member sends to the others, as `JobTotals::bytes` counts it.

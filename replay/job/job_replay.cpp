@@ -136,6 +136,7 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
   const Breakdown breakdown = breakdown_of(summary_).value();
   made.compute_ratio = options.compute_ratio;
   made.measured = breakdown.run;
+  made.interrupts = totals.interrupts.mean_taken_s;
   if (const double of_capture = totals.calls * capture_s_per_call;
       of_capture > std::max(0.1 * made.measured, 0.02))
     result_->warnings.push_back(
@@ -143,9 +144,9 @@ bool JobReplay::play(const JobOptions& options, std::int64_t deadline_ns, Worker
                     "run; the prediction is for a run without capture",
                     std::min(90.0, 100 * of_capture / made.measured)));
   for (std::size_t id = 0; id < conditions_.size(); ++id) {
-    // The capture took interrupts for computing, and the replay adds this platform's own.
     Estimate& seconds = made.runs[id].seconds;
-    seconds.low = std::max(0.0, seconds.low - options.compute_ratio * breakdown.most_interrupted);
+    seconds.low = std::max(0.0, seconds.low - options.compute_ratio * totals.interrupts.most_left_s);
+    seconds.high += options.compute_ratio * totals.interrupts.most_taken_s;
     made.runs[id].exchange = exchange::catalogue()[conditions_[id].exchange].name;
     made.runs[id].placement = design_->placements[conditions_[id].placement].name;
   }

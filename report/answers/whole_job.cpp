@@ -9,7 +9,7 @@ namespace a2av::report {
 
 void add_whole_run(Document& document, const Platform& platform) {
   if (!platform.whole_run) return;
-  const auto& [withheld, compute_ratio, measured, share_of_run, runs] = *platform.whole_run;
+  const auto& [withheld, compute_ratio, measured, share_of_run, runs, interrupts] = *platform.whole_run;
   if (runs.empty()) return document.say("There is no figure for the whole run: {}.", withheld);
   const Estimate& seconds = runs[0].seconds;
   const char* where = platform.first().model() ? "on the simulated platform" : "here";
@@ -17,6 +17,9 @@ void add_whole_run(Document& document, const Platform& platform) {
                 format_time(seconds.value), where, interval_text(seconds),
                 format_ratio(seconds.value / measured), format_time(measured));
   if (share_of_run < 1) document.say("It is estimated from {} of the run.", format_percent(share_of_run));
+  if (interrupts >= least_share_of_run * seconds.value)
+    document.say("It leaves out about {} of the capture's computing, which was the kernel's work on packets.",
+                 format_time(interrupts));
   if (compute_ratio != 1)
     document.lead("It assumes that computing takes {:g} times as long {}.", compute_ratio, where);
   Figure figure(

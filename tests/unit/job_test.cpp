@@ -39,7 +39,8 @@ Trace trace_of_steps(std::vector<std::vector<Step>> ranks) {
 std::vector<replay::AnchoredSteps> linked(std::vector<std::vector<Step>> ranks) {
   const Trace trace = trace_of_steps(std::move(ranks));
   CHECK(decode_trace(encode_trace(trace), "t") == trace);
-  return replay::anchor_steps(trace, trace.timings.timeline->excerpts[0]);
+  replay::Interrupts interrupts(trace);
+  return replay::anchor_steps(trace, trace.timings.timeline->excerpts[0], interrupts);
 }
 
 /// A run of 600 s, of which a moment takes `pace` times as long here, and moves `bytes` a second.
@@ -302,4 +303,42 @@ TEST_CASE("a job's plan tells probes from Tests, and counts a working loop's pol
   const replay::JobPlans plans(trace, 1);
   CHECK(replay::decode_job_plan(plans.encoded[0], 0).probing_sites == std::vector<Id>{1, 3});
   CHECK(plans.totals.calls == 1001);
+}
+
+TEST_CASE("interrupts leave only the computing during which bytes passed between hosts") {
+  constexpr std::int64_t step_ns = 1 << 20;
+  const auto halo = [](Rank peer) {
+    Step send = message(Action::send, peer);
+    Step receive = message(Action::receive, peer);
+    send.kind.starts = receive.kind.starts = true;
+    return std::vector<Step>{receive,
+                             send,
+                             {{Action::wait}, RestFunction::send, 0},
+                             {{Action::wait}, RestFunction::send, 1},
+                             barrier()};
+  };
+  Trace trace = trace_of_steps({halo(1), halo(0)});
+  trace.hosts = {"a", "b"};
+  trace.processes = {{.host = HostId{0}, .interrupted_ns = step_ns}, {.host = HostId{1}}};
+  const auto computing_of = [&](Rank rank) {
+    const replay::JobPlans plans(trace, 1);
+    std::vector<std::int64_t> times_ns;
+    const replay::JobPlan plan = replay::decode_job_plan(plans.encoded[rank]);
+    for (const Step& step : plan.excerpts[0].steps) times_ns.push_back(step.computing_ns);
+    return std::pair(times_ns, plans.totals.interrupts);
+  };
+  const std::vector<std::int64_t> untouched(5, step_ns);
+
+  // Two small messages and a barrier are four packets. The messages are under way for two steps.
+  const auto [times_ns, totals] = computing_of(0);
+  CHECK(times_ns == std::vector{step_ns, step_ns, step_ns * 3 / 4, step_ns * 3 / 4, step_ns});
+  CHECK(near(totals.most_taken_s, 0.5e-9 * step_ns, 0.01));
+  CHECK(near(totals.mean_taken_s, 0.25e-9 * step_ns, 0.01));
+  CHECK(near(totals.most_left_s, 0.5e-9 * step_ns, 0.01));
+  CHECK(computing_of(1).first == untouched);
+
+  trace.processes[0].interrupted_ns = 100 * step_ns;
+  CHECK(computing_of(0).first == std::vector<std::int64_t>{step_ns, step_ns, 0, 0, step_ns});
+  trace.processes[1].host = HostId{0};
+  CHECK(computing_of(0).first == untouched);
 }
