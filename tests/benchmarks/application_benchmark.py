@@ -35,6 +35,7 @@ APPLICATIONS = {
     "overlapping": [APPS / "overlapping"],
     "spinning": [APPS / "spinning"],
     "nest": [APPS / "nest"],
+    "distinct": [APPS / "long_run", 100_000, "distinct"],
 }
 # What comes before the whole command line, and the launcher.
 NETWORKS = {
