@@ -80,7 +80,7 @@ class Progress {
 }  // namespace
 
 Interrupts::Interrupts(const Trace& trace) : trace_(trace) {
-  if (trace.hosts.size() < 2 || std::ranges::none_of(trace.processes, &Process::interrupted_ns)) return;
+  if (std::ranges::none_of(trace.processes, &Process::interrupted_ns)) return;
   ranks_.resize(trace.ranks);
   for (const Pattern& pattern : trace.patterns) {
     const Group& group = trace.groups[pattern.group];
@@ -108,8 +108,8 @@ void Interrupts::take_off(const Excerpt& excerpt, LinkedExcerpt& linked) {
   if (ranks_.empty()) return;
   const Timeline& timeline = *trace_.timings.timeline;
   const std::vector<UnderWay> times = times_under_way(linked);
-  const double share_of_run =
-      static_cast<double>(excerpt.end_ns - excerpt.begin_ns) / static_cast<double>(timeline.run_ns);
+  const auto length_ns = static_cast<double>(excerpt.end_ns - excerpt.begin_ns);
+  const double share_of_run = length_ns / static_cast<double>(timeline.run_ns);
   for (Rank rank = 0; rank < ranks_.size(); ++rank) {
     LinkedSteps& own = linked.ranks[rank];
     Progress progress;
@@ -119,22 +119,26 @@ void Interrupts::take_off(const Excerpt& excerpt, LinkedExcerpt& linked) {
       if (bytes > 0) progress.add(times[own.joints[index]], bytes);
       all_bytes += bytes;
     }
-    if (all_bytes == 0) continue;
     const double all_ns = share_of_run * static_cast<double>(trace_.processes[rank].interrupted_ns);
     double taken_ns = 0;
     double exposed_ns = 0;
+    double computing_ns = 0;
     for (std::int64_t last_exit_ns = 0; Step & step : own.steps) {
       // What a loop that only waits seems to compute are interrupts from anywhere in it.
       const bool waits = step.kind.action == Action::poll && !step.kind.described;
       const Progress::Sums from = progress.until(last_exit_ns);
       const Progress::Sums to = progress.until(waits ? step.exit_ns : last_exit_ns + step.computing_ns);
       const auto most_ns = static_cast<double>(std::min(to.busy_ns - from.busy_ns, step.computing_ns));
-      const double time_ns = std::clamp(all_ns * (to.bytes - from.bytes) / all_bytes, 0.0, most_ns);
+      const double time_ns =
+          most_ns == 0 ? 0 : std::clamp(all_ns * (to.bytes - from.bytes) / all_bytes, 0.0, most_ns);
+      computing_ns += static_cast<double>(step.computing_ns);
       step.computing_ns -= std::llround(time_ns);
       taken_ns += time_ns;
       exposed_ns += most_ns;
       last_exit_ns = step.exit_ns;
     }
+    // Packets also leave the caches cold, and so slow computing that they never interrupt.
+    exposed_ns = std::max(exposed_ns, all_ns * computing_ns / length_ns);
     ranks_[rank].taken_s += timeline.weight_of(excerpt) * taken_ns / 1e9;
     ranks_[rank].left_s += timeline.weight_of(excerpt) * (std::min(all_ns, exposed_ns) - taken_ns) / 1e9;
   }

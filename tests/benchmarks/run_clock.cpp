@@ -2,13 +2,17 @@
 // It has both names of each function, since Open MPI's Fortran bindings call the second.
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <cstdio>
 
 namespace {
 
 double began = 0;
+/// WRF sends its standard error to a file.
+const int launchers_error = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
 
 template <class... Arguments>
 int call_library(const char* name, Arguments... arguments) {
@@ -29,7 +33,7 @@ int PMPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
   return begin(call_library("PMPI_Init_thread", argc, argv, required, provided));
 }
 int PMPI_Finalize() {
-  std::fprintf(stderr, "run_clock %f\n", PMPI_Wtime() - began);
+  dprintf(launchers_error, "run_clock %f\n", PMPI_Wtime() - began);
   return call_library("PMPI_Finalize");
 }
 

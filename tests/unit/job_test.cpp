@@ -305,6 +305,23 @@ TEST_CASE("a job's plan tells probes from Tests, and counts a working loop's pol
   CHECK(plans.totals.calls == 1001);
 }
 
+TEST_CASE("a loop that only waits loses the interrupts of its whole length") {
+  constexpr std::int64_t step_ns = 1 << 20;
+  const auto computing_of = [](Step poll) {
+    Trace trace = trace_of_steps({{message(Action::send, 1)}, {}});
+    // The message is sent as the loop's computing ends, and received after the loop.
+    Step receive = message(Action::receive, 0);
+    poll.computing_ns = step_ns;
+    poll.exit_ns = receive.exit_ns = 4 * step_ns;
+    trace.timings.timeline->excerpts[0].steps[1] = encode_steps(std::array{poll, receive});
+    trace.hosts = {"a", "b"};
+    trace.processes = {{.host = HostId{0}}, {.host = HostId{1}, .interrupted_ns = step_ns / 2}};
+    return replay::decode_job_plan(replay::JobPlans(trace, 1).encoded[1]).excerpts[0].steps[0].computing_ns;
+  };
+  CHECK(computing_of({{Action::poll}}) == step_ns / 2);
+  CHECK(computing_of({.kind = {.action = Action::poll, .described = true}, .bytes = 1000}) == step_ns);
+}
+
 TEST_CASE("interrupts leave only the computing during which bytes passed between hosts") {
   constexpr std::int64_t step_ns = 1 << 20;
   const auto halo = [](Rank peer) {
@@ -341,4 +358,6 @@ TEST_CASE("interrupts leave only the computing during which bytes passed between
   CHECK(computing_of(0).first == std::vector<std::int64_t>{step_ns, step_ns, 0, 0, step_ns});
   trace.processes[1].host = HostId{0};
   CHECK(computing_of(0).first == untouched);
+  // The rank computes for 5 steps of a second.
+  CHECK(near(computing_of(0).second.most_left_s, 100e-9 * step_ns * 5e-9 * step_ns, 0.01));
 }
