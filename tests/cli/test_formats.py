@@ -52,7 +52,9 @@ def test_stored_results_keep_their_extras(name, marks):
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
 def test_a_stored_trace_with_states(version):
-    assert a2av("export", version / "states.a2av", "--table", "states").stdout == (version / "states.csv").read_text()
+    header, *rows = (version / "states.csv").read_text().splitlines()
+    exported = a2av("export", version / "states.a2av", "--table", "states").stdout.splitlines()
+    assert exported == [f"{header},resent", *(f"{row},0" for row in rows)]
     assert info(version / "states.a2av")["calls"] == 38
 
 
